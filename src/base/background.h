@@ -1,0 +1,27 @@
+// One helper thread that runs tasks in order, behind a bounded queue. The thread starts with the
+// first task. One owner submits, waits and finally calls background_destroy.
+#ifndef TRACED_BASE_BACKGROUND_H
+#define TRACED_BASE_BACKGROUND_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+typedef struct Background Background;
+
+// Runs exactly once, also after an earlier task failed, so a task may free its argument.
+typedef bool (*BackgroundTask)(void *argument, Error *error);
+
+// `capacity` counts the running task too.
+Background *background_create(size_t capacity, Error *error);
+
+// Blocks while the queue is full. False once any task has failed; this one still runs.
+bool background_submit(Background *background, BackgroundTask task, void *argument, Error *error);
+
+// Blocks until every task has run. False if any failed.
+bool background_wait(Background *background, Error *error);
+
+// Runs what is still queued first. Accepts NULL.
+void background_destroy(Background *background);
+
+#endif

@@ -1,0 +1,72 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SMALLEST_CAPACITY = 64 };
+
+bool buffer_grow(Buffer *buffer, size_t extra) {
+  char *data = NULL;
+  size_t capacity = buffer->capacity ? buffer->capacity * 2 : SMALLEST_CAPACITY;
+  if (extra <= SIZE_MAX / 4 - buffer->size) {
+    if (capacity < buffer->size + extra) capacity = buffer->size + extra;
+    data = realloc(buffer->data, capacity);
+  }
+  if (!data) {
+    buffer->failed = true;
+    return false;
+  }
+  buffer->data = data;
+  buffer->capacity = capacity;
+  return true;
+}
+
+void buffer_add_int(Buffer *buffer, int64_t value) {
+  char digits[20];
+  char *start = digits + sizeof digits;
+  uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  do {
+    *--start = (char)('0' + rest % 10);
+    rest /= 10;
+  } while (rest);
+  if (value < 0) *--start = '-';
+  buffer_add(buffer, text_between(start, digits + sizeof digits));
+}
+
+void buffer_printf(Buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+  va_end(arguments);
+  if (!buffer_reserve(buffer, size + 1)) return;
+  va_start(arguments, format);
+  vsnprintf(buffer->data + buffer->size, size + 1, format, arguments);
+  va_end(arguments);
+  buffer->size += size;
+}
+
+bool buffer_zero_extend(Buffer *buffer, size_t size) {
+  if (size <= buffer->size) return true;
+  if (!buffer_reserve(buffer, size - buffer->size)) return false;
+  memset(buffer->data + buffer->size, 0, size - buffer->size);
+  buffer->size = size;
+  return true;
+}
+
+bool buffer_pad(Buffer *buffer) {
+  if (!buffer_reserve(buffer, BUFFER_PADDING)) return false;
+  memset(buffer->data + buffer->size, 0, BUFFER_PADDING);
+  return !buffer->failed;
+}
+
+void buffer_free(Buffer *buffer) {
+  free(buffer->data);
+  *buffer = (Buffer){0};
+}
+
+void *allocate(size_t size, Error *error) {
+  void *memory = calloc(1, size ? size : 1);
+  if (!memory) (void)FAIL_MEMORY(error);
+  return memory;
+}

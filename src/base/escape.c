@@ -1,0 +1,123 @@
+#include "base/escape.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// Writes an ASCII or C1 character if it needs special treatment, and says whether it did.
+typedef bool (*Escaper)(Buffer *out, unsigned c);
+
+static bool is_control(unsigned c) { return c < 0x20 || (c >= 0x7F && c < 0xA0); }
+
+static void add_escaped(Buffer *out, Text text, Escaper escape) {
+  while (text.size) {
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    size_t size = bytes[0] < 0x80 ? 1 : utf8_length(text);
+    if (!size) {
+      buffer_add(out, TEXT(REPLACEMENT_CHARACTER));
+      size = utf8_invalid_length(text);
+    } else if (bytes[0] > 0xC2 || !escape || !escape(out, bytes[size - 1])) {
+      buffer_append(out, bytes, size);
+    }
+    text = text_after(text, size);
+  }
+}
+
+static bool escape_whitespace(Buffer *out, unsigned c) {
+  if (c != '\n' && c != '\r' && c != '\t') return false;
+  buffer_add(out, c == '\n' ? TEXT("\\n") : c == '\r' ? TEXT("\\r") : TEXT("\\t"));
+  return true;
+}
+
+static bool escape_for_json(Buffer *out, unsigned c) {
+  if (c == '"' || c == '\\') buffer_add_char(out, '\\');
+  if (!is_control(c)) return false;
+  if (!escape_whitespace(out, c)) buffer_printf(out, "\\u%04x", c);
+  return true;
+}
+
+static bool escape_for_csv(Buffer *out, unsigned c) {
+  if (c == '"') buffer_add_char(out, '"');
+  return false;
+}
+
+static bool escape_for_terminal(Buffer *out, unsigned c) {
+  if (!is_control(c)) return false;
+  if (!escape_whitespace(out, c)) buffer_printf(out, "\\x%02x", c);
+  return true;
+}
+
+void escape_invalid_utf8(Buffer *out, Text text) { add_escaped(out, text, NULL); }
+
+void escape_json(Buffer *out, Text text) {
+  if (!text.data) {
+    buffer_add(out, TEXT("null"));
+    return;
+  }
+  buffer_add_char(out, '"');
+  add_escaped(out, text, escape_for_json);
+  buffer_add_char(out, '"');
+}
+
+static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
+
+void escape_csv(Buffer *out, Text text) {
+  bool quoted = !text.size;  // tells empty text from NULL
+  for (size_t i = 0; i < text.size && !quoted; i++) quoted = is_one_of(text.data[i], "\",;\t\r\n");
+  if (quoted) buffer_add_char(out, '"');
+  if (text.size && is_one_of(text.data[0], "=+-@\t\r")) buffer_add_char(out, '\'');
+  add_escaped(out, text, escape_for_csv);
+  if (quoted) buffer_add_char(out, '"');
+}
+
+void escape_terminal(Buffer *out, Text text) { add_escaped(out, text, escape_for_terminal); }
+
+static void add_real(Buffer *out, double real) {
+  if (!isfinite(real)) {
+    buffer_add(out, TEXT("null"));
+    return;
+  }
+  char digits[32];
+  for (int precision = 15; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, real);
+    if (strtod(digits, NULL) == real) break;
+  }
+  buffer_add(out, text_of(digits));
+  if (!strpbrk(digits, ".e")) buffer_add(out, TEXT(".0"));
+}
+
+static void add_hex(Buffer *out, Text bytes) {
+  static const char DIGITS[] = "0123456789abcdef";
+  buffer_add_char(out, '"');
+  for (size_t i = 0; i < bytes.size; i++) {
+    buffer_add_char(out, DIGITS[(unsigned char)bytes.data[i] >> 4]);
+    buffer_add_char(out, DIGITS[bytes.data[i] & 15]);
+  }
+  buffer_add_char(out, '"');
+}
+
+void escape_json_value(Buffer *out, Value value) {
+  switch (value.type) {
+    case VALUE_NULL:
+      buffer_add(out, TEXT("null"));
+      break;
+    case VALUE_INTEGER:
+      buffer_add_int(out, value.integer);
+      break;
+    case VALUE_REAL:
+      add_real(out, value.real);
+      break;
+    case VALUE_TEXT:
+      escape_json(out, value.text);
+      break;
+    case VALUE_BLOB:
+      add_hex(out, value.text);
+      break;
+  }
+}
+
+void escape_json_error(Buffer *out, const Error *error) {
+  buffer_printf(out, "{\"code\":\"%s\",\"message\":", error_code_name(error->code));
+  escape_json(out, text_of(error->message));
+  buffer_add_char(out, '}');
+}

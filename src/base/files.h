@@ -1,0 +1,42 @@
+// File system chores, each complete: no short reads or writes, and errors that name the file.
+// Callers close the descriptors that they get.
+#ifndef TRACED_BASE_FILES_H
+#define TRACED_BASE_FILES_H
+
+#include <limits.h>
+
+#include "base/buffer.h"
+
+typedef struct {
+  char text[PATH_MAX];
+} Path;
+
+// A path that is too long becomes empty, so that using it fails instead of naming another file.
+Path path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+const char *path_base_name(const char *path);
+
+bool file_write(int fd, Text bytes, Error *error);
+bool file_read_at(int fd, void *bytes, size_t size, int64_t offset, Error *error);
+bool file_read_all(int fd, Buffer *out, Error *error);
+
+// Creates or empties a file for writing. -1 on failure.
+int file_create(const char *path, Error *error);
+
+// A file in `directory` that has no name, and so vanishes when closed. -1 on failure.
+int file_create_scratch(const char *directory, Error *error);
+
+// Syncs the file, renames it and syncs its new directory: `to` is then whole, also after a crash.
+bool file_publish(const char *from, const char *to, Error *error);
+
+// Like `mkdir -p`.
+bool directory_create(const char *path, Error *error);
+
+// Calls `visit` for each entry except hidden ones, until it fails.
+bool directory_visit(const char *path, bool (*visit)(void *context, const char *name, Error *error),
+                     void *context, Error *error);
+
+// Removes a directory of plain files, as far as it can.
+void directory_remove(const char *path);
+
+#endif

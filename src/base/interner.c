@@ -1,0 +1,58 @@
+#include "base/interner.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct {
+  uint32_t hash;
+  uint32_t id;  // 0 in a free slot
+} Slot;
+
+enum { FIRST_SLOT_COUNT = 64, MOST_KEYS = 1 << 30 };
+
+static bool grow_slots(Interner *interner, Error *error) {
+  size_t old_count = BUFFER_COUNT(Slot, &interner->slots);
+  size_t count = old_count ? old_count * 2 : FIRST_SLOT_COUNT;
+  Buffer grown = {0};
+  if (interner_count(interner) >= MOST_KEYS || !buffer_zero_extend(&grown, count * sizeof(Slot))) {
+    return FAIL_MEMORY(error);
+  }
+  Slot *slots = BUFFER_ITEMS(Slot, &grown);
+  for (size_t i = 0; i < old_count; i++) {
+    Slot slot = BUFFER_ITEMS(Slot, &interner->slots)[i];
+    if (!slot.id) continue;
+    size_t at = slot.hash & (count - 1);
+    while (slots[at].id) at = (at + 1) & (count - 1);
+    slots[at] = slot;
+  }
+  buffer_free(&interner->slots);
+  interner->slots = grown;
+  return true;
+}
+
+uint32_t interner_add(Interner *interner, Text key, Error *error) {
+  bool half_full = interner_count(interner) >= BUFFER_COUNT(Slot, &interner->slots) / 2;
+  if (half_full && !grow_slots(interner, error)) return 0;
+
+  Slot *slots = BUFFER_ITEMS(Slot, &interner->slots);
+  size_t mask = BUFFER_COUNT(Slot, &interner->slots) - 1;
+  uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
+  size_t at = hash & mask;
+  for (; slots[at].id; at = (at + 1) & mask) {
+    if (slots[at].hash == hash && text_equal(interner_key(interner, slots[at].id), key)) {
+      return slots[at].id;
+    }
+  }
+  if (!buffer_reserve(&interner->ends, sizeof(size_t)) || !buffer_add(&interner->keys, key)) {
+    return FAIL_MEMORY(error);
+  }
+  BUFFER_PUSH(&interner->ends, interner->keys.size);
+  slots[at] = (Slot){hash, interner_count(interner)};
+  return slots[at].id;
+}
+
+void interner_free(Interner *interner) {
+  buffer_free(&interner->keys);
+  buffer_free(&interner->ends);
+  buffer_free(&interner->slots);
+}

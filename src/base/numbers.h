@@ -1,0 +1,55 @@
+// Integer helpers: arithmetic that cannot overflow, and little-endian bytes.
+#ifndef TRACED_BASE_NUMBERS_H
+#define TRACED_BASE_NUMBERS_H
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+// Stands for a time that was not recorded. No event has it.
+#define NO_TIME INT64_MIN
+
+static inline int64_t min_int64(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t max_int64(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
+
+static inline int64_t saturating_add(int64_t a, int64_t b) {
+  int64_t sum;
+  return !__builtin_add_overflow(a, b, &sum) ? sum : b > 0 ? INT64_MAX : INT64_MIN;
+}
+
+static inline int64_t saturating_subtract(int64_t a, int64_t b) {
+  int64_t difference;
+  return !__builtin_sub_overflow(a, b, &difference) ? difference : b < 0 ? INT64_MAX : INT64_MIN;
+}
+
+static inline uint32_t load_le16(const void *bytes) {
+  uint16_t value;
+  memcpy(&value, bytes, sizeof value);
+  return le16toh(value);
+}
+
+static inline uint32_t load_le32(const void *bytes) {
+  uint32_t value;
+  memcpy(&value, bytes, sizeof value);
+  return le32toh(value);
+}
+
+static inline uint64_t load_le64(const void *bytes) {
+  uint64_t value;
+  memcpy(&value, bytes, sizeof value);
+  return le64toh(value);
+}
+
+static inline void store_le32(void *bytes, uint32_t value) {
+  value = htole32(value);
+  memcpy(bytes, &value, sizeof value);
+}
+
+static inline void store_le64(void *bytes, uint64_t value) {
+  value = htole64(value);
+  memcpy(bytes, &value, sizeof value);
+}
+
+#endif

@@ -1,0 +1,27 @@
+#include "base/progress.h"
+
+#include <time.h>
+
+static const double REPORT_SECONDS = 0.1;
+
+void progress_begin_stage(Progress *progress, double end) {
+  progress->stage_start = progress->stage_end;
+  progress->stage_end = end;
+}
+
+bool progress_update(Progress *progress, double done, Error *error) {
+  double now = monotonic_seconds();
+  if (!progress->report || now < progress->next_report) return true;
+  progress->next_report = now + REPORT_SECONDS;
+  double stage = progress->stage_end - progress->stage_start;
+  double whole = progress->stage_start + stage * (done < 1 ? done : 1);
+  if (whole > progress->reported) progress->reported = whole;
+  return progress->report(progress->context, progress->reported) ||
+         FAIL(error, ERROR_CANCELLED, "cancelled");
+}
+
+double monotonic_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}

@@ -1,0 +1,26 @@
+// How long work tells its owner how far it is, and learns that it should stop.
+// A Progress owns nothing. One thread at a time updates it.
+#ifndef TRACED_BASE_PROGRESS_H
+#define TRACED_BASE_PROGRESS_H
+
+#include "base/error.h"
+
+typedef struct {
+  // Gets the share done, 0 to 1, about ten times a second. Returns false to cancel. May be NULL.
+  bool (*report)(void *context, double done);
+  void *context;
+  double stage_start;
+  double stage_end;
+  double reported;     // never goes down
+  double next_report;  // in monotonic_seconds()
+} Progress;
+
+// Says that the stage which starts now ends when `end` of the whole is done.
+void progress_begin_stage(Progress *progress, double end);
+
+// `done` is the share of the current stage. Fails with ERROR_CANCELLED if the owner says so.
+bool progress_update(Progress *progress, double done, Error *error);
+
+double monotonic_seconds(void);
+
+#endif

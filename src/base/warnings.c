@@ -1,0 +1,69 @@
+#include "base/warnings.h"
+
+static const struct {
+  const char *name;
+  const char *message;
+} KINDS[WARNING_KIND_COUNT] = {
+    [WARNING_COMPRESSION_CUT] = {"compression_cut", "the compressed data is cut short"},
+    [WARNING_COMPRESSION_DAMAGED] = {"compression_damaged",
+                                     "the compressed data is damaged; the rest of that gzip member "
+                                     "or zstd frame is lost, and values before it may be wrong"},
+    [WARNING_CHECKSUM_MISMATCH] = {"checksum_mismatch",
+                                   "a checksum of the compressed data does not match, so values "
+                                   "before it may be wrong"},
+    [WARNING_COMPRESSION_JUNK] = {"compression_junk",
+                                  "bytes after the compressed data were skipped"},
+    [WARNING_TRUNCATED] = {"truncated", "the text is cut short; its complete events were kept"},
+    [WARNING_BROKEN_JSON] = {"broken_json", "broken JSON was skipped, up to the next event"},
+    [WARNING_TOO_LARGE] = {"too_large",
+                           "an event over 64 MiB, or a metadata value over 16 MiB, was skipped"},
+    [WARNING_INVALID_UNICODE] = {"invalid_unicode", "invalid Unicode was replaced by U+FFFD"},
+    [WARNING_CONTROL_CHARACTER] = {"control_character",
+                                   "a raw control character in a string was kept"},
+    [WARNING_INVALID_ESCAPE] = {"invalid_escape",
+                                "a string has an invalid escape, so its backslashes were read "
+                                "literally"},
+    [WARNING_UNESCAPED_QUOTE] = {"unescaped_quote",
+                                 "an unescaped quote was read as part of its string"},
+    [WARNING_BARE_WORD] = {"bare_word", "a value that JSON lacks, such as NaN, became null"},
+    [WARNING_NOT_AN_EVENT] = {"not_an_event", "an entry without a phase (\"ph\") was dropped"},
+    [WARNING_UNSUPPORTED_EVENT] = {"unsupported_event",
+                                   "an event of a kind that is not read (sample, object, memory "
+                                   "dump, clock sync or unknown) was dropped"},
+    [WARNING_UNSUPPORTED_SECTION] = {"unsupported_section",
+                                     "a section that is not read (samples, stack frames or system "
+                                     "events) was skipped"},
+    [WARNING_BAD_TIMESTAMP] = {"bad_timestamp",
+                               "an event was dropped: its \"ts\" is missing, not a number, or "
+                               "beyond 64 bits of nanoseconds"},
+    [WARNING_BAD_DURATION] = {"bad_duration",
+                              "a slice's \"dur\" is missing, negative or out of range; it was kept "
+                              "with no length"},
+    [WARNING_MISSING_ID] = {"missing_id", "an async or flow event without an id was dropped"},
+    [WARNING_BAD_COUNTER] = {"bad_counter", "a counter value that is not a number was dropped"},
+    [WARNING_BAD_ALLOCATION] = {"bad_allocation",
+                                "a memory event has no byte count, so it is only a slice"},
+    [WARNING_UNMATCHED_END] = {"unmatched_end", "an end event that matches no begin was dropped"},
+    [WARNING_UNFINISHED_SLICE] = {"unfinished_slice",
+                                  "a slice never ends; it runs to the end of the trace"},
+    [WARNING_UNMATCHED_FLOW] = {"unmatched_flow",
+                                "a flow event without its other end, or outside any slice, was "
+                                "dropped"},
+};
+
+void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset) {
+  pthread_mutex_lock(&warnings->lock);
+  WarningTally *tally = &warnings->tallies[kind];
+  if (!tally->count++ || offset < tally->first_offset) tally->first_offset = offset;
+  pthread_mutex_unlock(&warnings->lock);
+}
+
+WarningTally warnings_tally(Warnings *warnings, WarningKind kind) {
+  pthread_mutex_lock(&warnings->lock);
+  WarningTally tally = warnings->tallies[kind];
+  pthread_mutex_unlock(&warnings->lock);
+  return tally;
+}
+
+const char *warning_name(WarningKind kind) { return KINDS[kind].name; }
+const char *warning_message(WarningKind kind) { return KINDS[kind].message; }

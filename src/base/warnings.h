@@ -1,0 +1,58 @@
+// The tally of every repair and every dropped record of one import. Any thread may add to it.
+// It owns no memory; initialise it with WARNINGS_INIT.
+#ifndef TRACED_BASE_WARNINGS_H
+#define TRACED_BASE_WARNINGS_H
+
+#include <pthread.h>
+#include <stdint.h>
+
+typedef enum {
+  WARNING_COMPRESSION_CUT,
+  WARNING_COMPRESSION_DAMAGED,
+  WARNING_CHECKSUM_MISMATCH,
+  WARNING_COMPRESSION_JUNK,
+  WARNING_TRUNCATED,
+  WARNING_BROKEN_JSON,
+  WARNING_TOO_LARGE,
+  WARNING_INVALID_UNICODE,
+  WARNING_CONTROL_CHARACTER,
+  WARNING_INVALID_ESCAPE,
+  WARNING_UNESCAPED_QUOTE,
+  WARNING_BARE_WORD,
+  WARNING_NOT_AN_EVENT,
+  WARNING_UNSUPPORTED_EVENT,
+  WARNING_UNSUPPORTED_SECTION,
+  WARNING_BAD_TIMESTAMP,
+  WARNING_BAD_DURATION,
+  WARNING_MISSING_ID,
+  WARNING_BAD_COUNTER,
+  WARNING_BAD_ALLOCATION,
+  WARNING_UNMATCHED_END,
+  WARNING_UNFINISHED_SLICE,
+  WARNING_UNMATCHED_FLOW,
+  WARNING_KIND_COUNT,
+} WarningKind;
+
+typedef struct {
+  int64_t count;
+  int64_t first_offset;  // the lowest offset, whatever order they were found in
+} WarningTally;
+
+typedef struct {
+  pthread_mutex_t lock;
+  WarningTally tallies[WARNING_KIND_COUNT];
+} Warnings;
+
+#define WARNINGS_INIT \
+  { .lock = PTHREAD_MUTEX_INITIALIZER }
+
+// `offset` counts packed bytes for faults of the compression, and unpacked bytes otherwise.
+void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset);
+
+WarningTally warnings_tally(Warnings *warnings, WarningKind kind);
+
+// The `kind` and `message` columns of the warnings table.
+const char *warning_name(WarningKind kind);
+const char *warning_message(WarningKind kind);
+
+#endif
