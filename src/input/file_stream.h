@@ -1,0 +1,11 @@
+// A file or pipe as a Stream. The descriptor stays the caller's.
+#ifndef TRACED_INPUT_FILE_STREAM_H
+#define TRACED_INPUT_FILE_STREAM_H
+
+#include "base/progress.h"
+#include "input/stream.h"
+
+// Reports the share read to `progress`, which can cancel it even while a pipe is silent.
+Stream *file_stream_open(int fd, Progress *progress, Error *error);
+
+#endif

@@ -1,0 +1,115 @@
+#include "input/json_number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "input/json_scan.h"
+
+static const uint64_t POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
+                                         100000, 1000000, 10000000, 100000000, 1000000000};
+
+enum { DIGITS_THAT_FIT = 19, LARGEST_EXPONENT = 1 << 28 };
+
+typedef struct {
+  bool negative;
+  Text whole;
+  Text fraction;
+  int64_t exponent;
+} Decimal;
+
+static Text unquoted(Text value) {
+  return json_is_string(value) ? (Text){value.data + 1, value.size - 2} : value;
+}
+
+static bool split_decimal(Text text, Decimal *decimal) {
+  if (!text.size) return false;
+  const char *at = text.data;
+  *decimal = (Decimal){.negative = *at == '-'};
+  if (*at == '-' || *at == '+') at++;
+  decimal->whole = text_between(at, json_skip_digits(at));
+  at += decimal->whole.size;
+  if (*at == '.') {
+    decimal->fraction = text_between(at + 1, json_skip_digits(at + 1));
+    at += 1 + decimal->fraction.size;
+  }
+  if ((*at | 0x20) == 'e') {
+    int sign = at[1] == '-' ? -1 : 1;
+    at += at[1] == '-' || at[1] == '+' ? 2 : 1;
+    if (!is_digit(*at)) return false;
+    for (; is_digit(*at); at++) {
+      decimal->exponent = min_int64(decimal->exponent * 10 + (*at - '0'), LARGEST_EXPONENT);
+    }
+    decimal->exponent *= sign;
+  }
+  return at == text.data + text.size && decimal->whole.size + decimal->fraction.size > 0;
+}
+
+// Digit `index` of the whole and fractional digits in a row; zero outside them.
+static unsigned digit_at(const Decimal *decimal, int64_t index) {
+  if (index < 0) return 0;
+  size_t at = (size_t)index;
+  if (at < decimal->whole.size) return (unsigned)(decimal->whole.data[at] - '0');
+  at -= decimal->whole.size;
+  return at < decimal->fraction.size ? (unsigned)(decimal->fraction.data[at] - '0') : 0;
+}
+
+static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
+  Decimal decimal;
+  if (!split_decimal(text, &decimal)) return false;
+  int64_t written = (int64_t)(decimal.whole.size + decimal.fraction.size);
+  int64_t point = (int64_t)decimal.whole.size + decimal.exponent + scale;
+  int64_t sum = 0;
+  for (int64_t i = 0; i < point && (sum || i < written); i++) {
+    if (__builtin_mul_overflow(sum, 10, &sum) ||
+        __builtin_add_overflow(sum, digit_at(&decimal, i), &sum)) {
+      return false;
+    }
+  }
+  if (__builtin_add_overflow(sum, digit_at(&decimal, point) >= 5, &sum)) return false;
+  *result = decimal.negative ? -sum : sum;
+  return true;
+}
+
+// Adds the digits at `at` to the right of `sum`, eight at a time, and returns where they end.
+static inline const char *append_digits(const char *at, uint64_t *sum) {
+  unsigned count;
+  do {
+    uint64_t word = load_le64(at);
+    count = json_count_digits(word);
+    if (!count) break;
+    word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+    *sum = *sum * POWERS_OF_TEN[count] + word;
+    at += count;
+  } while (count == 8);
+  return at;
+}
+
+bool json_scaled_integer(Text value, unsigned scale, int64_t *result) {
+  Text text = unquoted(value);
+  if (!text.size) return false;
+  // Nearly every time is plain digits with no more decimals than the scale.
+  uint64_t sum = 0;
+  const char *point = append_digits(text.data, &sum);
+  const char *end = *point == '.' ? append_digits(point + 1, &sum) : point;
+  size_t whole = (size_t)(point - text.data);
+  size_t decimals = end > point ? (size_t)(end - point - 1) : 0;
+  if (end != text.data + text.size || !whole || whole + scale > DIGITS_THAT_FIT ||
+      decimals > scale) {
+    return scale_any_decimal(text, scale, result);
+  }
+  sum *= POWERS_OF_TEN[scale - decimals];
+  *result = (int64_t)sum;
+  return sum <= INT64_MAX;
+}
+
+Value json_number(Text value) {
+  Text text = unquoted(value);
+  int64_t integer;
+  if (text_to_int64(text, &integer)) return integer_value(integer);
+  Decimal decimal;
+  double real = split_decimal(text, &decimal) ? strtod(text.data, NULL) : NAN;
+  return isfinite(real) ? real_value(real) : NULL_VALUE;
+}

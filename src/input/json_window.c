@@ -1,0 +1,67 @@
+#include "input/json_window.h"
+
+#include "input/json_repair.h"
+#include "input/json_scan.h"
+
+static JsonPeek peek_visible(Text text, Buffer *scratch, bool *saw_end) {
+  const char *end = json_skip_value(text.data);
+  if (end) {
+    // A container speaks for itself. Anything else is whole only if the right thing follows.
+    const char *next = json_skip_space(end);
+    if (json_is_object(text) || json_is_array(text) || *next == ',' || *next == '}') {
+      *saw_end = false;
+      return (JsonPeek){JSON_FOUND, text_between(text.data, end), (size_t)(end - text.data), 0};
+    }
+  }
+  JsonRepair repair = json_repair(text, scratch);
+  *saw_end = repair.saw_end;
+  if (!repair.repaired) return (JsonPeek){.outcome = repair.saw_end ? JSON_CUT : JSON_BROKEN};
+  return (JsonPeek){JSON_FOUND, buffer_text(scratch), repair.size, repair.repairs};
+}
+
+bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek, Error *error) {
+  for (;;) {
+    bool saw_end;
+    *peek = peek_visible(window_text(window), scratch, &saw_end);
+    if (!buffer_check(scratch, error)) return false;
+    bool undecided = saw_end && !window->ended;
+    if (peek->size > size_limit || (undecided && window_size(window) > size_limit)) {
+      *peek = (JsonPeek){.outcome = JSON_TOO_LARGE};
+      return true;
+    }
+    if (!undecided) return true;
+    if (!window_fill(window, min_size(2 * window_size(window), size_limit) + 1, error))
+      return false;
+  }
+}
+
+bool json_window_skip_space(Window *window, Error *error) {
+  while ((window->at = json_skip_space(window->at)) == window->end && !window->ended) {
+    if (!window_fill(window, 1, error)) return false;
+  }
+  return true;
+}
+
+bool json_window_skip_value(Window *window, Error *error) {
+  size_t depth = 0;
+  bool in_string = false;
+  bool escaped = false;
+  do {
+    if (in_string && !escaped) window->at = json_find_special(window->at);
+    if (!window_fill(window, 1, error)) return false;
+    if (!window_size(window)) return true;
+    char c = *window->at++;
+    if (escaped) {
+      escaped = false;
+    } else if (c == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      escaped = c == '\\';
+    } else if (c == '[' || c == '{') {
+      depth++;
+    } else if ((c == ']' || c == '}') && depth) {
+      depth--;
+    }
+  } while (depth || in_string);
+  return true;
+}

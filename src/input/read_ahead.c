@@ -1,0 +1,75 @@
+#include "input/read_ahead.h"
+
+#include <stdlib.h>
+
+#include "base/background.h"
+#include "base/numbers.h"
+
+enum { CHUNK_SIZE = 1 << 20, CHUNKS_AHEAD = 4, RING_SIZE = CHUNKS_AHEAD + 1 };
+
+typedef struct {
+  Stream stream;
+  Stream *origin;
+  Background *background;
+  Buffer ring[RING_SIZE];
+
+  // The reader's side.
+  size_t requested;
+  Text unread;  // the rest of the chunk being read
+
+  // The background thread's side.
+  Stream *source;
+  size_t filled;
+  bool source_ended;
+} ReadAhead;
+
+static bool fill_chunk(void *argument, Error *error) {
+  ReadAhead *ahead = argument;
+  Buffer *chunk = &ahead->ring[ahead->filled++ % RING_SIZE];
+  chunk->size = 0;
+  if (!ahead->source_ended && !buffer_reserve(chunk, CHUNK_SIZE)) return FAIL_MEMORY(error);
+  while (!ahead->source_ended && chunk->capacity - chunk->size >= STREAM_LEAST_ROOM) {
+    size_t before = chunk->size;
+    ahead->source_ended =
+        !ahead->source->read(ahead->source, chunk, error) || chunk->size == before;
+  }
+  return !error_occurred(error);
+}
+
+// The queue holds CHUNKS_AHEAD tasks, so once one more is accepted, the oldest chunk is filled.
+static bool take_chunk(ReadAhead *ahead, Error *error) {
+  do {
+    if (!background_submit(ahead->background, fill_chunk, ahead, error)) return false;
+  } while (++ahead->requested < RING_SIZE);
+  ahead->unread = buffer_text(&ahead->ring[ahead->requested % RING_SIZE]);
+  return true;
+}
+
+static bool read_chunks(Stream *stream, Buffer *out, Error *error) {
+  ReadAhead *ahead = (ReadAhead *)stream;
+  if (!ahead->unread.size && !take_chunk(ahead, error)) return false;
+  size_t size = min_size(ahead->unread.size, out->capacity - out->size);
+  buffer_append(out, ahead->unread.data, size);
+  ahead->unread = text_after(ahead->unread, size);
+  return true;
+}
+
+static void close_read_ahead(Stream *stream) {
+  ReadAhead *ahead = (ReadAhead *)stream;
+  ahead->origin->abandoned = true;
+  background_destroy(ahead->background);
+  ahead->source->close(ahead->source);
+  for (size_t i = 0; i < RING_SIZE; i++) buffer_free(&ahead->ring[i]);
+  free(ahead);
+}
+
+bool read_ahead(Window *window, Stream *origin, Error *error) {
+  ReadAhead *ahead = allocate(sizeof *ahead, error);
+  if (!ahead) return false;
+  *ahead = (ReadAhead){{read_chunks, close_read_ahead, false},
+                       .origin = origin,
+                       .background = background_create(CHUNKS_AHEAD, error),
+                       .source = window->source};
+  window->source = &ahead->stream;
+  return ahead->background != NULL;
+}

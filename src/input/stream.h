@@ -1,0 +1,59 @@
+// Stream is a source of bytes. Window is the part of one that a scanner can look at.
+// Whatever is opened on a stream or window takes it over, also on failure, and closes it.
+#ifndef TRACED_INPUT_STREAM_H
+#define TRACED_INPUT_STREAM_H
+
+#include <stdatomic.h>
+
+#include "base/buffer.h"
+
+// The first member of each implementation's own struct.
+typedef struct Stream Stream;
+struct Stream {
+  // Appends at least one byte to `out` unless the stream has ended, and never past its capacity,
+  // of which at least STREAM_LEAST_ROOM bytes are free.
+  bool (*read)(Stream *stream, Buffer *out, Error *error);
+  void (*close)(Stream *stream);
+  atomic_bool abandoned;  // set by another thread: a read that waits for bytes should give up
+};
+
+enum { STREAM_LEAST_ROOM = 4096 };
+
+typedef struct {
+  const char *at;   // the next unread byte; scanners advance it
+  const char *end;  // followed by BUFFER_PADDING zero bytes
+  bool ended;       // the source has nothing after `end`
+  int64_t end_offset;
+  Stream *source;
+  Buffer storage;
+} Window;
+
+Window window_open(Stream *source);
+
+bool window_refill(Window *window, size_t wanted, Error *error);
+
+static inline Text window_text(const Window *window) {
+  return text_between(window->at, window->end);
+}
+
+static inline size_t window_size(const Window *window) { return window_text(window).size; }
+
+// Makes `wanted` bytes visible, or all that are left. Pointers into the window do not survive it.
+static inline bool window_fill(Window *window, size_t wanted, Error *error) {
+  return window_size(window) >= wanted || window->ended || window_refill(window, wanted, error);
+}
+
+// Where `at` is in the stream.
+static inline int64_t window_offset(const Window *window) {
+  return window->end_offset - (int64_t)window_size(window);
+}
+
+// Advances to the next occurrence of `pattern`, or to the end.
+bool window_skip_to(Window *window, Text pattern, Error *error);
+
+bool window_skip_zeros(Window *window, Error *error);
+
+// Harmless on a closed window.
+void window_close(Window *window);
+
+#endif

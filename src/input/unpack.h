@@ -1,0 +1,12 @@
+// Turns a stream into plain bytes: it undoes whatever layers of gzip, zstd and UTF-16 it finds,
+// on a thread of their own that reads ahead.
+#ifndef TRACED_INPUT_UNPACK_H
+#define TRACED_INPUT_UNPACK_H
+
+#include "base/warnings.h"
+#include "input/stream.h"
+
+// Takes over `source`. The caller closes `plain`, also after a failure.
+bool unpack(Stream *source, Warnings *warnings, Window *plain, Error *error);
+
+#endif
