@@ -1,0 +1,135 @@
+#include "store/db.h"
+
+#include <ctype.h>
+
+#include "base/buffer.h"
+
+bool db_fail(sqlite3 *db, int result, Error *error) {
+  // Another thread may share the connection, and change its message.
+  sqlite3_mutex *lock = db ? sqlite3_db_mutex(db) : NULL;
+  sqlite3_mutex_enter(lock);
+  const char *message = sqlite3_errcode(db) == result ? sqlite3_errmsg(db) : sqlite3_errstr(result);
+  if (result == SQLITE_NOMEM) {
+    (void)FAIL_MEMORY(error);
+  } else if (result == SQLITE_FULL) {
+    error_set(error, ERROR_NO_SPACE, "the store's disk is full");
+  } else if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) {
+    error_set(error, ERROR_DAMAGED_STORE, "a file of the store is damaged: %s", message);
+  } else {
+    int number = db ? sqlite3_system_errno(db) : 0;
+    error_set(error, ERROR_SYSTEM, "cannot use a file of the store: %s",
+              number ? strerror(number) : message);
+  }
+  sqlite3_mutex_leave(lock);
+  return false;
+}
+
+sqlite3 *db_open(const char *path, int flags, Error *error) {
+  sqlite3 *db = NULL;
+  int result = sqlite3_open_v2(path, &db, flags, NULL);
+  if (result == SQLITE_OK) return db;
+  db_fail(db, result, error);
+  sqlite3_close(db);
+  return NULL;
+}
+
+sqlite3 *db_open_immutable(const char *path, Error *error) {
+  Buffer uri = {0};
+  buffer_add(&uri, TEXT("file:"));
+  for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+    buffer_printf(&uri, isalnum(*at) ? "%c" : "%%%02X", *at);
+  }
+  buffer_add(&uri, TEXT("?immutable=1"));
+  buffer_pad(&uri);
+  int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  sqlite3 *db = buffer_check(&uri, error) ? db_open(uri.data, flags, error) : NULL;
+  buffer_free(&uri);
+  if (!db) return NULL;
+  sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  return db;
+}
+
+bool db_exec(sqlite3 *db, const char *script, Error *error) {
+  int result = sqlite3_exec(db, script, NULL, NULL, NULL);
+  return result == SQLITE_OK || db_fail(db, result, error);
+}
+
+static int bind_value(sqlite3_stmt *statement, int index, Value value) {
+  switch (value.type) {
+    case VALUE_INTEGER:
+      return sqlite3_bind_int64(statement, index, value.integer);
+    case VALUE_REAL:
+      return sqlite3_bind_double(statement, index, value.real);
+    case VALUE_TEXT:
+      return sqlite3_bind_text64(statement, index, value.text.data, value.text.size, SQLITE_STATIC,
+                                 SQLITE_UTF8);
+    case VALUE_BLOB:
+      return sqlite3_bind_blob64(statement, index, value.text.data, value.text.size, SQLITE_STATIC);
+    default:
+      return sqlite3_bind_null(statement, index);
+  }
+}
+
+bool db_bind(sqlite3_stmt *statement, const Value *values, size_t count, Error *error) {
+  sqlite3_reset(statement);
+  for (size_t i = 0; i < count; i++) {
+    int result = bind_value(statement, (int)i + 1, values[i]);
+    if (result != SQLITE_OK) return db_fail(sqlite3_db_handle(statement), result, error);
+  }
+  return true;
+}
+
+sqlite3_stmt *db_prepare(sqlite3 *db, const char *sql, const Value *values, size_t count,
+                         Error *error) {
+  sqlite3_stmt *statement = NULL;
+  int result = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+  if (result == SQLITE_OK ? db_bind(statement, values, count, error) : db_fail(db, result, error)) {
+    return statement;
+  }
+  sqlite3_finalize(statement);
+  return NULL;
+}
+
+bool db_step(sqlite3_stmt *statement, Error *error) {
+  if (!statement) return false;
+  int result = sqlite3_step(statement);
+  if (result == SQLITE_ROW || result == SQLITE_DONE) return result == SQLITE_ROW;
+  return db_fail(sqlite3_db_handle(statement), result, error);
+}
+
+bool db_run(sqlite3 *db, const char *sql, const Value *values, size_t count, Error *error) {
+  sqlite3_stmt *statement = db_prepare(db, sql, values, count, error);
+  db_step(statement, error);
+  sqlite3_finalize(statement);
+  return !error_occurred(error);
+}
+
+bool db_get_integer(sqlite3 *db, const char *sql, int64_t *result, Error *error) {
+  sqlite3_stmt *statement = db_prepare(db, sql, NO_VALUES, error);
+  *result = db_step(statement, error) ? sqlite3_column_int64(statement, 0) : 0;
+  sqlite3_finalize(statement);
+  return !error_occurred(error);
+}
+
+Text db_column_text(sqlite3_stmt *statement, int column) {
+  const char *data = (const char *)sqlite3_column_text(statement, column);
+  return data ? (Text){data, (size_t)sqlite3_column_bytes(statement, column)} : NO_TEXT;
+}
+
+Value db_column(sqlite3_stmt *statement, int column) {
+  switch (sqlite3_column_type(statement, column)) {
+    case SQLITE_INTEGER:
+      return integer_value(sqlite3_column_int64(statement, column));
+    case SQLITE_FLOAT:
+      return real_value(sqlite3_column_double(statement, column));
+    case SQLITE_TEXT:
+      return text_value(db_column_text(statement, column));
+    case SQLITE_BLOB: {
+      const char *data = sqlite3_column_blob(statement, column);
+      return blob_value((Text){data ? data : "", (size_t)sqlite3_column_bytes(statement, column)});
+    }
+    default:
+      return NULL_VALUE;
+  }
+}

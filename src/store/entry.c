@@ -1,0 +1,138 @@
+#include "store/entry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/numbers.h"
+#include "store/db_json.h"
+#include "store/trace.h"
+
+// Without the letters that look like digits.
+static const char ID_LETTERS[] = "abcdefghjkmnpqrstuvwxyz123456789";
+
+bool trace_id_generate(TraceId *id, Error *error) {
+  enum { LETTERS = 23, LETTERS_AND_DIGITS = sizeof ID_LETTERS - 1 };
+  unsigned char bytes[TRACE_ID_LENGTH];
+  if (getentropy(bytes, sizeof bytes) != 0) return FAIL_ERRNO(error, "cannot make an id");
+  for (size_t i = 0; i < TRACE_ID_LENGTH; i++) {
+    id->text[i] = ID_LETTERS[bytes[i] % (i ? LETTERS_AND_DIGITS : LETTERS)];  // never a number
+  }
+  id->text[TRACE_ID_LENGTH] = '\0';
+  return true;
+}
+
+bool trace_id_parse(Text text, TraceId *id) {
+  if (text.size != TRACE_ID_LENGTH) return false;
+  *id = (TraceId){0};
+  memcpy(id->text, text.data, text.size);
+  return strspn(id->text, ID_LETTERS) == TRACE_ID_LENGTH;
+}
+
+const char *trace_state_name(TraceState state) {
+  static const char *const NAMES[] = {"queued", "importing", "ready", "failed"};
+  return NAMES[state];
+}
+
+void entry_set_name(Entry *entry, Text name) {
+  Buffer valid = {0};
+  escape_invalid_utf8(&valid, name);
+  Text text = buffer_text(&valid);
+  size_t size = min_size(text.size, sizeof entry->name - 1);
+  while (size < text.size && (text.data[size] & 0xC0) == 0x80) size--;
+  snprintf(entry->name, sizeof entry->name, "%.*s", (int)size, text.data);
+  buffer_free(&valid);
+}
+
+static bool summarize(Entry *entry, const Trace *trace, Error *error) {
+  static const char OVERVIEW[] =
+      "SELECT (SELECT group_concat(DISTINCT format) FROM sources) AS format,"
+      " CAST(start_ts AS TEXT) AS start, CAST(end_ts AS TEXT) AS end FROM trace_bounds";
+  static const char COUNTS[] =
+      "SELECT ?1 AS slices, ?2 AS counters, ?3 AS samples, ?4 AS allocations, ?5 AS flows,"
+      " (SELECT count(*) FROM tracks) AS tracks, (SELECT count(*) FROM threads) AS threads,"
+      " (SELECT count(*) FROM processes) AS processes";
+  Value counts[EVENTS_FLOWS + 1];
+  for (size_t kind = 0; kind < COUNT_OF(counts); kind++) {
+    counts[kind] = integer_value(trace->indexes[kind].event_count);
+  }
+  json_t *overview = db_rows_as_json(trace->db, OVERVIEW, NO_VALUES, error);
+  json_t *count_rows = db_rows_as_json(trace->db, COUNTS, counts, COUNT_OF(counts), error);
+  json_t *metrics = db_rows_as_json(trace->db, "SELECT name, unit FROM metrics", NO_VALUES, error);
+  json_t *warnings = db_rows_as_json(trace->db, "SELECT * FROM warnings", NO_VALUES, error);
+
+  json_decref(entry->summary);
+  entry->summary = json_pack("{s:O, s:o, s:o}", "counts", json_array_get(count_rows, 0), "metrics",
+                             metrics, "warnings", warnings);
+  if (json_object_update(entry->summary, json_array_get(overview, 0)) != 0) {
+    error_set(error, ERROR_DAMAGED_STORE, "the stored trace is damaged: it has no time range");
+  }
+  json_decref(overview);
+  json_decref(count_rows);
+  return !error_occurred(error);
+}
+
+bool entry_summarize(Entry *entry, const char *trace_path, Error *error) {
+  Trace *trace = trace_open(trace_path, error);
+  bool ok = trace && summarize(entry, trace, error);
+  trace_close(trace);
+  return ok;
+}
+
+json_t *entry_to_json(const Entry *entry) {
+  char created[32] = "";
+  time_t seconds = entry->created_ms / 1000;
+  struct tm utc;
+  if (gmtime_r(&seconds, &utc)) strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", &utc);
+  json_t *failure = entry->state == STATE_FAILED ? error_to_json(&entry->failure) : NULL;
+  json_t *json =
+      json_pack("{s:s, s:s, s:n, s:s, s:f, s:s, s:o?, s:[], s:n, s:n, s:n, s:[]}", "id",
+                entry->id.text, "name", entry->name, "format", "state",
+                trace_state_name(entry->state), "progress", entry->progress, "created", created,
+                "error", failure, "warnings", "start", "end", "counts", "metrics");
+  if (entry->summary) json_object_update(json, entry->summary);
+  return json;
+}
+
+bool entry_write_label(const Entry *entry, const char *path, Error *error) {
+  // A path that is not UTF-8 is left out, and its file would only be read once more.
+  json_t *label = json_pack("{s:s, s:I, s:b, s:o*, s:s}", "name", entry->name, "created_ms",
+                            (json_int_t)entry->created_ms, "listed", entry->listed, "path",
+                            json_string(entry->path.text), "fingerprint", entry->fingerprint);
+  char *text = json_dumps(label, JSON_INDENT(2));
+  json_decref(label);
+  if (!text) return FAIL_MEMORY(error);
+  int fd = file_create(path, error);
+  bool ok = fd >= 0 && file_write(fd, text_of(text), error);
+  if (fd >= 0) close(fd);
+  free(text);
+  return ok;
+}
+
+bool entry_read_label(Entry *entry, const char *path, Error *error) {
+  json_error_t problem;
+  json_t *label = json_load_file(path, 0, &problem);
+  const char *name = "";
+  const char *origin = "";
+  const char *fingerprint = "";
+  json_int_t created_ms = 0;
+  int listed = true;
+  bool ok = label && json_unpack_ex(label, &problem, 0, "{s:s, s:I, s:b, s?s, s?s}", "name", &name,
+                                    "created_ms", &created_ms, "listed", &listed, "path", &origin,
+                                    "fingerprint", &fingerprint) == 0;
+  entry_set_name(entry, text_of(name));
+  entry->created_ms = created_ms;
+  entry->listed = listed;
+  entry->path = path_format("%s", origin);
+  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%s", fingerprint);
+  json_decref(label);
+  return ok || FAIL(error, ERROR_DAMAGED_STORE, "cannot read %s: %s", path, problem.text);
+}
+
+void entry_clear(Entry *entry) {
+  json_decref(entry->summary);
+  *entry = (Entry){0};
+}

@@ -1,0 +1,74 @@
+#include "store/trace.h"
+
+#include <stdlib.h>
+
+#include "store/column_codec.h"
+
+bool is_trace_file(Text head) {
+  enum { APPLICATION_ID_OFFSET = 68 };
+  return head.size > APPLICATION_ID_OFFSET && text_starts_with(head, TEXT("SQLite format 3\0")) &&
+         text_starts_with(text_after(head, APPLICATION_ID_OFFSET), TEXT("TRCD"));
+}
+
+static bool check_format(sqlite3 *db, Error *error) {
+  // A view or trigger in place of a table would run a stranger's SQL outside the sandbox.
+  static const char COUNT_CODE[] =
+      "SELECT count(*) FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
+  int64_t application;
+  int64_t version;
+  int64_t code;
+  if (!db_get_integer(db, "PRAGMA application_id", &application, error) ||
+      !db_get_integer(db, "PRAGMA user_version", &version, error)) {
+    return false;
+  }
+  if (application != TRACE_APPLICATION_ID) return FAIL_DAMAGED(error, "it is another kind of file");
+  if (version > TRACE_FORMAT_VERSION) {
+    return FAIL(error, ERROR_BAD_INPUT,
+                "the trace is stored in format %lld, by a newer traced; this one reads up to %d",
+                (long long)version, TRACE_FORMAT_VERSION);
+  }
+  return db_get_integer(db, COUNT_CODE, &code, error) &&
+         (!code || FAIL_DAMAGED(error, "it holds more than tables"));
+}
+
+static bool load_heaps(Trace *trace, Error *error) {
+  sqlite3_stmt *rows =
+      db_prepare(trace->db, "SELECT name FROM heaps ORDER BY id", NO_VALUES, error);
+  while (db_step(rows, error) && interner_add(&trace->heaps, db_column_text(rows, 0), error))
+    continue;
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+Text trace_heap_name(const Trace *trace, int64_t id) {
+  bool exists = id >= 1 && id <= interner_count(&trace->heaps);
+  return interner_key(&trace->heaps, exists ? (uint32_t)id : 0);
+}
+
+Trace *trace_open(const char *path, Error *error) {
+  Trace *trace = allocate(sizeof *trace, error);
+  if (!trace) return NULL;
+  trace->path = path_format("%s", path);
+  if ((trace->db = db_open_immutable(path, error)) && check_format(trace->db, error) &&
+      db_get_integer(trace->db, "SELECT start_ts FROM trace_bounds", &trace->start_ts, error) &&
+      db_get_integer(trace->db, "SELECT end_ts FROM trace_bounds", &trace->end_ts, error) &&
+      db_get_integer(trace->db, "SELECT max(id) FROM tracks", &trace->track_count, error) &&
+      block_index_load(trace->db, trace->indexes, error) && load_heaps(trace, error) &&
+      (trace->blocks = block_reader_create(trace->db, &trace->stacks, error)) &&
+      (trace->details = details_reader_create(trace->db, error))) {
+    return trace;
+  }
+  trace_close(trace);
+  return NULL;
+}
+
+void trace_close(Trace *trace) {
+  if (!trace) return;
+  details_reader_destroy(trace->details);
+  block_reader_destroy(trace->blocks);
+  interner_free(&trace->heaps);
+  stack_table_free(&trace->stacks);
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) block_index_free(&trace->indexes[kind]);
+  sqlite3_close(trace->db);
+  free(trace);
+}

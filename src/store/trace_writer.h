@@ -1,0 +1,33 @@
+// Writes the file of one trace. Blocks are packed and stored on a background thread.
+// The owner calls trace_writer_destroy, and removes the file unless trace_writer_finish succeeded.
+#ifndef TRACED_STORE_TRACE_WRITER_H
+#define TRACED_STORE_TRACE_WRITER_H
+
+#include "store/db.h"
+#include "store/details.h"
+#include "store/layout.h"
+
+typedef struct TraceWriter TraceWriter;
+
+TraceWriter *trace_writer_create(const char *path, Error *error);
+
+// Adds a row to one of the small tables of sql/trace.sql, whose name is a literal.
+bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
+                         Error *error);
+
+// Adds an event and returns its id, or 0 on failure. `row` has the kind's columns of layout.h; for
+// a slice also SLICE_DEPTH, and its parent's id as SLICE_OUTER_PARENT wherever the parent lies.
+// Each owner's events must come together and ascend by key, and slices after their parents.
+int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, const int64_t *row,
+                         Error *error);
+
+// Returns 0 on failure.
+DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, Error *error);
+
+// Completes the file, but does not sync it.
+bool trace_writer_finish(TraceWriter *writer, Error *error);
+
+// Accepts NULL.
+void trace_writer_destroy(TraceWriter *writer);
+
+#endif
