@@ -1,0 +1,378 @@
+#include "formats/chrome_events.h"
+
+#include <xxhash.h>
+
+#include "input/json_number.h"
+#include "input/json_scan.h"
+
+enum { MICROSECOND_DIGITS = 3, UNFINISHED_DUR = -1000 };
+
+// One event on its way to the builder.
+typedef struct {
+  ChromeEvents *events;
+  const ChromeFields *fields;
+  Topology *topology;
+  Event event;
+} Reading;
+
+static bool drop(const Reading *reading, WarningKind kind) {
+  warnings_add(reading->events->warnings, kind, reading->event.offset);
+  return true;
+}
+
+static Text field_text(const Reading *reading, Field field) {
+  return json_text(field_value(reading->fields, field), &reading->events->text);
+}
+
+static inline int64_t field_time(const ChromeFields *fields, Field field) {
+  int64_t time;
+  return has_field(fields, field) &&
+                 json_scaled_integer(fields->values[field], MICROSECOND_DIGITS, &time)
+             ? time
+             : NO_TIME;
+}
+
+// 7, 7.0 and "7" are one pid. Anything that is not exactly a 64-bit integer stays text.
+static Value task_id(const Reading *reading, Field field, Value absent) {
+  Text text = field_text(reading, field);
+  if (!text.data) return absent;
+  Text digits = text;
+  if (digits.size > 2 && text_equal(text_after(digits, digits.size - 2), TEXT(".0"))) {
+    digits.size -= 2;
+  }
+  int64_t number;
+  return text_to_int64(digits, &number) ? integer_value(number) : text_value(text);
+}
+
+static ProcessId find_process(const Reading *reading, Error *error) {
+  return topology_process(reading->topology, task_id(reading, FIELD_PID, integer_value(0)), error);
+}
+
+static ThreadId find_thread(const Reading *reading, Error *error) {
+  ProcessId process = find_process(reading, error);
+  Value tid = task_id(reading, FIELD_TID, NULL_VALUE);
+  if (tid.type == VALUE_NULL) tid = task_id(reading, FIELD_PID, integer_value(0));
+  return topology_thread(reading->topology, process, tid, error);
+}
+
+static inline TrackId thread_track(const Reading *reading, Error *error) {
+  ChromeEvents *events = reading->events;
+  Text pid = field_value(reading->fields, FIELD_PID);
+  Text tid = field_value(reading->fields, FIELD_TID);
+  if (events->thread_track && text_equal(tid, buffer_text(&events->tid)) &&
+      text_equal(pid, buffer_text(&events->pid))) {
+    return events->thread_track;
+  }
+  events->pid.size = events->tid.size = 0;
+  if (!buffer_add(&events->pid, pid) || !buffer_add(&events->tid, tid)) return FAIL_MEMORY(error);
+  events->thread = find_thread(reading, error);
+  return events->thread_track = topology_thread_track(reading->topology, events->thread, error);
+}
+
+// Decimal, or hexadecimal after "0x".
+static bool parse_unsigned(Text text, uint64_t *number) {
+  bool is_hex = text_starts_with(text, TEXT("0x")) || text_starts_with(text, TEXT("0X"));
+  unsigned base = is_hex ? 16 : 10;
+  size_t first = is_hex ? 2 : 0;
+  *number = 0;
+  for (size_t i = first; i < text.size; i++) {
+    unsigned digit = (unsigned)hex_digit(text.data[i]);
+    if (digit >= base || __builtin_mul_overflow(*number, base, number) ||
+        __builtin_add_overflow(*number, digit, number)) {
+      return false;
+    }
+  }
+  return text.size > first;
+}
+
+static void add_key_part(Buffer *key, Text part) {
+  BUFFER_PUSH(key, part.size);
+  buffer_add(key, part);
+}
+
+// What, besides the id, two events must share in order to match.
+typedef enum { BY_ID, BY_CATEGORY, BY_CATEGORY_AND_NAME } Matching;
+
+// False if the event has no id.
+static bool match_key(const Reading *reading, Matching matching, MatchKey *key, Error *error) {
+  const ChromeFields *fields = reading->fields;
+  Text id = matching == BY_ID ? field_value(fields, FIELD_BIND_ID) : NO_TEXT;
+  if (!id.data) id = field_value(fields, FIELD_ID);
+  if (!id.data) id = json_member(field_value(fields, FIELD_ID2), TEXT("global"));
+  bool is_local = !id.data;
+  if (is_local) id = json_member(field_value(fields, FIELD_ID2), TEXT("local"));
+  ProcessId process = id.data && is_local ? find_process(reading, error) : 0;
+  id = json_text(id, &reading->events->text);
+  if (!id.data) return false;
+
+  uint64_t number;
+  bool is_number = parse_unsigned(id, &number);
+  const uint32_t header[] = {matching, process, is_number};
+  Buffer *parts = &reading->events->joined;
+  parts->size = 0;
+  BUFFER_PUSH(parts, header);
+  add_key_part(parts, is_number ? KEY_OF(number) : id);
+  if (matching != BY_ID) {
+    add_key_part(parts, field_text(reading, FIELD_SCOPE));
+    add_key_part(parts, reading->event.category);
+  }
+  if (matching == BY_CATEGORY_AND_NAME) add_key_part(parts, reading->event.name);
+  XXH128_hash_t hash = XXH3_128bits(parts->data, parts->size);
+  *key = (MatchKey){{(int64_t)hash.high64, (int64_t)hash.low64}};
+  return true;
+}
+
+static bool is_true(const ChromeFields *fields, Field field) {
+  Text value = field_value(fields, field);
+  return text_equal(value, TEXT("true")) || text_equal(value, TEXT("1"));
+}
+
+// A slice can be a flow's start or end itself, with bind_id.
+static void read_own_flow(Reading *reading, Error *error) {
+  FlowRole role = (is_true(reading->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
+                  (is_true(reading->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
+  if (!role) return;
+  if (match_key(reading, BY_ID, &reading->event.flow_key, error)) {
+    reading->event.flow_role = role;
+  } else {
+    drop(reading, WARNING_UNMATCHED_FLOW);
+  }
+}
+
+static inline bool add_complete(const Reading *reading, Error *error) {
+  Builder *builder = reading->events->builder;
+  TrackId track = thread_track(reading, error);
+  int64_t dur = field_time(reading->fields, FIELD_DUR);
+  if (dur == UNFINISHED_DUR) {
+    return builder_mark(builder, track, &reading->event, MARK_ENDLESS, error);
+  }
+  int64_t end;
+  if (dur < 0 || __builtin_add_overflow(reading->event.ts, dur, &end)) {
+    drop(reading, WARNING_BAD_DURATION);
+    return builder_instant(builder, track, &reading->event, NULL, error);
+  }
+  return builder_slice(builder, track, &reading->event, dur, error);
+}
+
+// PyTorch's "[memory]" instants.
+static bool add_memory_event(const Reading *reading, Error *error) {
+  enum { CPU = 0, CUDA = 1 };
+  ChromeEvents *events = reading->events;
+  TrackId track = thread_track(reading, error);
+  Allocation allocation = {.thread = events->thread};
+  bool has_bytes = false;
+  int64_t type = CPU;
+  int64_t device = -1;
+  for (JsonItems arg = json_items(reading->event.details.json); json_next_item(&arg);) {
+    uint64_t address;
+    if (text_equal(arg.key, TEXT("\"Bytes\""))) {
+      has_bytes = json_scaled_integer(arg.value, 0, &allocation.bytes);
+    } else if (text_equal(arg.key, TEXT("\"Device Type\""))) {
+      json_scaled_integer(arg.value, 0, &type);
+    } else if (text_equal(arg.key, TEXT("\"Device Id\""))) {
+      json_scaled_integer(arg.value, 0, &device);
+    } else if (text_equal(arg.key, TEXT("\"Addr\"")) &&
+               !text_to_int64(arg.value, &allocation.address) &&
+               parse_unsigned(json_text(arg.value, &events->text), &address)) {
+      allocation.address = (int64_t)address;
+    }
+  }
+  Buffer *heap = &events->joined;
+  heap->size = 0;
+  buffer_add(heap, type == CPU ? TEXT("cpu") : type == CUDA ? TEXT("cuda") : TEXT("device type "));
+  if (type != CPU && type != CUDA) buffer_add_int(heap, type);
+  if (type != CPU && device >= 0 && buffer_add_char(heap, ':')) buffer_add_int(heap, device);
+  allocation.heap = buffer_text(heap);
+  if (!has_bytes) drop(reading, WARNING_BAD_ALLOCATION);
+  return builder_instant(events->builder, track, &reading->event, has_bytes ? &allocation : NULL,
+                         error);
+}
+
+static bool add_instant(const Reading *reading, Error *error) {
+  if (text_equal(reading->event.name, TEXT("[memory]"))) return add_memory_event(reading, error);
+  Text scope = field_text(reading, FIELD_S);
+  TrackId track;
+  if (text_equal(scope, TEXT("g"))) {
+    track = topology_track(reading->topology, TRACK_GLOBAL, 0, 0, error);
+  } else if (text_equal(scope, TEXT("p"))) {
+    track =
+        topology_track(reading->topology, TRACK_PROCESS, find_process(reading, error), 0, error);
+  } else {
+    track = thread_track(reading, error);
+  }
+  return builder_instant(reading->events->builder, track, &reading->event, NULL, error);
+}
+
+static bool add_async(const Reading *reading, MarkKind kind, Matching matching, Error *error) {
+  MatchKey key;
+  if (!match_key(reading, matching, &key, error)) return drop(reading, WARNING_MISSING_ID);
+  return builder_async_mark(reading->events->builder, find_process(reading, error), key,
+                            &reading->event, kind, error);
+}
+
+static bool add_flow(Reading *reading, FlowRole role, Error *error) {
+  if (!match_key(reading, BY_CATEGORY_AND_NAME, &reading->event.flow_key, error)) {
+    return drop(reading, WARNING_MISSING_ID);
+  }
+  reading->event.flow_role = role;
+  bool takes_next = role == FLOW_END && !text_equal(field_text(reading, FIELD_BP), TEXT("e"));
+  return builder_flow_point(reading->events->builder, thread_track(reading, error), &reading->event,
+                            takes_next, error);
+}
+
+// Each arg is a series of its own, named "NAME KEY" or "NAME id: ID KEY" as in Perfetto.
+static bool add_counters(const Reading *reading, Error *error) {
+  ChromeEvents *events = reading->events;
+  Text args = reading->event.details.json;
+  if (!json_is_object(args)) return drop(reading, WARNING_BAD_COUNTER);
+  ProcessId process = find_process(reading, error);
+  Buffer *name = &events->joined;
+  name->size = 0;
+  buffer_add(name, reading->event.name);
+  Text id = field_text(reading, FIELD_ID);
+  if (id.size && buffer_add(name, TEXT(" id: "))) buffer_add(name, id);
+  if (name->size) buffer_add_char(name, ' ');
+  size_t prefix_size = name->size;
+
+  for (JsonItems arg = json_items(args); json_next_item(&arg);) {
+    Value value = json_number(arg.value);
+    if (value.type == VALUE_NULL && !text_equal(arg.value, TEXT("null"))) {
+      drop(reading, WARNING_BAD_COUNTER);
+      continue;
+    }
+    name->size = prefix_size;
+    buffer_add(name, json_text(arg.key, &events->text));
+    StringId name_id = dictionary_string(reading->topology->dictionary, buffer_text(name), error);
+    TrackId track = topology_track(reading->topology, TRACK_COUNTER, process, name_id, error);
+    if (!builder_counter(events->builder, track, reading->event.ts, value, error)) return false;
+  }
+  return true;
+}
+
+bool chrome_add_metadata(ChromeEvents *events, Text key, Text value, Error *error) {
+  Value stored = json_is_string(value) ? NULL_VALUE : json_number(value);
+  if (json_is_object(value) || json_is_array(value)) {
+    events->joined.size = 0;
+    json_minify(value, &events->joined);
+    stored = text_value(buffer_text(&events->joined));
+  } else if (stored.type == VALUE_NULL) {
+    stored = text_value(json_text(value, &events->text));
+  }
+  return builder_metadata(events->builder, key, stored, error);
+}
+
+static bool add_metadata_event(const Reading *reading, Error *error) {
+  static const struct {
+    const char *event;
+    const char *arg;
+    bool of_thread;
+    enum { NAME, LABELS, SORT_INDEX } property;
+  } KNOWN[] = {
+      {"process_name", "name", false, NAME},
+      {"process_labels", "labels", false, LABELS},
+      {"process_sort_index", "sort_index", false, SORT_INDEX},
+      {"thread_name", "name", true, NAME},
+      {"thread_sort_index", "sort_index", true, SORT_INDEX},
+  };
+  Topology *topology = reading->topology;
+  Text args = reading->event.details.json;
+  for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
+    if (!text_equal(reading->event.name, text_of(KNOWN[i].event))) continue;
+    Text value = json_member(args, text_of(KNOWN[i].arg));
+    if (!value.data) break;
+    uint32_t id = KNOWN[i].of_thread ? find_thread(reading, error) : find_process(reading, error);
+    if (!id) return false;
+    Task *task =
+        KNOWN[i].of_thread ? topology_thread_at(topology, id) : topology_process_at(topology, id);
+    if (KNOWN[i].property == SORT_INDEX) {
+      task->sort_index = json_number(value);
+    } else {
+      *(KNOWN[i].property == NAME ? &task->name : &task->labels) =
+          dictionary_string(topology->dictionary, json_text(value, &reading->events->text), error);
+    }
+    return !error_occurred(error);
+  }
+  return chrome_add_metadata(reading->events, reading->event.name, args, error);
+}
+
+static bool add_timed_event(Reading *reading, char phase, Error *error) {
+  switch (phase) {
+    case 'X':
+      return add_complete(reading, error);
+    case 'B':
+    case 'E':
+      return builder_mark(reading->events->builder, thread_track(reading, error), &reading->event,
+                          phase == 'B' ? MARK_BEGIN : MARK_END, error);
+    case 'i':
+    case 'I':
+    case 'R':
+      return add_instant(reading, error);
+    case 'C':
+      return add_counters(reading, error);
+    case 'b':
+      return add_async(reading, MARK_BEGIN, BY_CATEGORY, error);
+    case 'e':
+      return add_async(reading, MARK_END, BY_CATEGORY, error);
+    case 'n':
+      return add_async(reading, MARK_INSTANT, BY_CATEGORY, error);
+    case 'S':
+      return add_async(reading, MARK_BEGIN, BY_CATEGORY_AND_NAME, error);
+    case 'F':
+      return add_async(reading, MARK_END, BY_CATEGORY_AND_NAME, error);
+    case 'T':
+    case 'p':
+      return add_async(reading, MARK_INSTANT, BY_CATEGORY_AND_NAME, error);
+    case 's':
+      return add_flow(reading, FLOW_START, error);
+    case 't':
+      return add_flow(reading, FLOW_STEP, error);
+    case 'f':
+      return add_flow(reading, FLOW_END, error);
+    default:
+      return drop(reading, WARNING_UNSUPPORTED_EVENT);
+  }
+}
+
+static inline Text read_args(const ChromeFields *fields) {
+  Text args = field_value(fields, FIELD_ARGS);
+  bool is_empty = text_equal(args, TEXT("{}")) || text_equal(args, TEXT("null"));
+  return is_empty ? NO_TEXT : args;
+}
+
+bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
+                      Error *error) {
+  Reading reading = {
+      .events = events,
+      .fields = fields,
+      .topology = builder_topology(events->builder),
+      .event = {.ts = field_time(fields, FIELD_TS),
+                .offset = offset,
+                .name = json_text(field_value(fields, FIELD_NAME), &events->name),
+                .category = json_text(field_value(fields, FIELD_CAT), &events->category),
+                .details = {read_args(fields), field_time(fields, FIELD_TTS),
+                            field_time(fields, FIELD_TDUR)}}};
+  Text phase = fields->values[FIELD_PH];
+  if (phase.size != sizeof "\"X\"" - 1)
+    phase = field_text(&reading, FIELD_PH);
+  else if (json_is_string(phase))
+    phase = (Text){phase.data + 1, 1};
+  if (phase.size != 1) return drop(&reading, WARNING_UNSUPPORTED_EVENT);
+  if (*phase.data == 'M') return add_metadata_event(&reading, error);
+  if (reading.event.ts == NO_TIME) return drop(&reading, WARNING_BAD_TIMESTAMP);
+  char letter = *phase.data;
+  if (has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
+    read_own_flow(&reading, error);
+  }
+  return add_timed_event(&reading, letter, error);
+}
+
+bool chrome_events_check(const ChromeEvents *events, Error *error) {
+  return buffer_check(&events->name, error) && buffer_check(&events->category, error) &&
+         buffer_check(&events->text, error) && buffer_check(&events->joined, error);
+}
+
+void chrome_events_free(ChromeEvents *events) {
+  Buffer *buffers[] = {&events->pid,      &events->tid,  &events->name,
+                       &events->category, &events->text, &events->joined};
+  for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+}

@@ -1,0 +1,65 @@
+// Splits one Chrome event into its fields, which point into its text.
+#ifndef TRACED_FORMATS_CHROME_FIELDS_H
+#define TRACED_FORMATS_CHROME_FIELDS_H
+
+#include "base/text.h"
+
+typedef enum {
+  FIELD_PH,
+  FIELD_NAME,
+  FIELD_CAT,
+  FIELD_PID,
+  FIELD_TID,
+  FIELD_TS,
+  FIELD_DUR,
+  FIELD_TTS,
+  FIELD_TDUR,
+  FIELD_ARGS,
+  FIELD_ID,
+  FIELD_ID2,
+  FIELD_SCOPE,
+  FIELD_S,
+  FIELD_BP,
+  FIELD_BIND_ID,
+  FIELD_FLOW_IN,
+  FIELD_FLOW_OUT,
+  FIELD_TRACE_EVENTS,  // not of an event, but of the document around them
+  FIELD_OTHER,
+  FIELD_END,  // the closing brace
+  FIELD_COUNT,
+} Field;
+
+typedef struct {
+  uint32_t present;  // bit 1 << Field
+  Text values[FIELD_COUNT];
+} ChromeFields;
+
+static inline bool has_field(const ChromeFields *fields, Field field) {
+  return fields->present >> field & 1;
+}
+
+// The field's JSON, or NO_TEXT.
+static inline Text field_value(const ChromeFields *fields, Field field) {
+  return has_field(fields, field) ? fields->values[field] : NO_TEXT;
+}
+
+// The bytes that last stood between two values, such as `,"tid":`, and the field they led to.
+typedef struct {
+  uint64_t bytes[4];
+  uint64_t mask[4];
+  uint32_t size;
+  Field field;
+} Gap;
+
+// A writer spells its keys the same way each time, so comparing the next bytes with the last
+// event's mostly replaces parsing them. It starts zeroed and owns nothing.
+typedef struct {
+  Gap after[FIELD_COUNT];  // after FIELD_END comes an event's start
+} KeyGuesses;
+
+// `at` is an opening brace, in text padded as for json_scan.h. Returns the byte after the closing
+// brace, or NULL if the object is not strict JSON or has FIELD_TRACE_EVENTS. The fields up to that
+// point are marked present in either case.
+const char *chrome_split_fields(const char *at, KeyGuesses *guesses, ChromeFields *fields);
+
+#endif

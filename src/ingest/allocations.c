@@ -1,0 +1,155 @@
+#include "ingest/allocations.h"
+
+#include "base/numbers.h"
+
+// The same event goes through three sorters, each with its own key.
+typedef struct {
+  int64_t key[3];
+  int64_t offset;
+  int64_t ts;
+  int64_t bytes;
+  int64_t address;
+  ThreadId thread;  // 0 in the record that only brings the stack
+  StackId stack;
+  uint32_t heap;
+  uint32_t origin;  // as ALLOCATION_ORIGIN
+} Record;
+
+typedef struct {
+  ThreadId thread;
+  StackId stack;
+  int64_t allocated;
+  int64_t live;
+} Total;
+
+bool allocations_open(Allocations *allocations, Draft *draft, Error *error) {
+  allocations->draft = draft;
+  allocations->by_offset = sorter_create(&draft->space, sizeof(Record), 2, error);
+  allocations->by_address = sorter_create(&draft->space, sizeof(Record), 4, error);
+  allocations->by_thread = sorter_create(&draft->space, sizeof(Record), 4, error);
+  return !error_occurred(error);
+}
+
+static bool sort_by(Sorter *sorter, Record record, int64_t first, int64_t second, Error *error) {
+  record.key[0] = first;
+  record.key[1] = second;
+  record.key[2] = record.ts;
+  return sorter_add(sorter, &record, error);
+}
+
+bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
+                     const Allocation *allocation, Error *error) {
+  Record record = {.offset = offset,
+                   .ts = ts,
+                   .bytes = allocation->bytes,
+                   .address = allocation->address,
+                   .thread = allocation->thread,
+                   .heap = interner_add(&allocations->heaps, allocation->heap, error)};
+  allocations->has_frees |= allocation->bytes < 0;
+  return record.heap && sort_by(allocations->by_offset, record, offset, 1, error);
+}
+
+bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error) {
+  return sort_by(allocations->by_offset, (Record){.stack = stack}, offset, 0, error);
+}
+
+static bool join_with_stacks(Allocations *allocations, Error *error) {
+  StackId stack = 0;
+  for (const Record *next;
+       (next = draft_next(allocations->draft, allocations->by_offset, error));) {
+    Record record = *next;
+    record.stack = stack;
+    stack = next->stack;
+    if (record.thread &&
+        !sort_by(allocations->by_address, record, record.heap, record.address, error)) {
+      break;
+    }
+  }
+  return !error_occurred(error);
+}
+
+static bool charge(Allocations *allocations, const Record *owner, int64_t bytes, Error *error) {
+  const uint32_t key[] = {owner->thread, owner->stack};
+  uint32_t id = interner_add(&allocations->total_keys, KEY_OF(key), error);
+  if (!id || !buffer_zero_extend(&allocations->totals, id * sizeof(Total))) {
+    return FAIL_MEMORY(error);
+  }
+  Total *total = BUFFER_ITEMS(Total, &allocations->totals) + (id - 1);
+  *total =
+      (Total){owner->thread, owner->stack, saturating_add(total->allocated, max_int64(bytes, 0)),
+              saturating_add(total->live, bytes)};
+  return true;
+}
+
+static bool match_frees(Allocations *allocations, Error *error) {
+  Record live = {0};  // the allocation at the current address, if it has not been freed
+  for (const Record *next;
+       (next = draft_next(allocations->draft, allocations->by_address, error));) {
+    Record record = *next;
+    if (record.bytes > 0) {
+      live = record;
+      charge(allocations, &live, record.bytes, error);
+    } else if (record.bytes < 0 && live.address && live.address == record.address &&
+               live.heap == record.heap) {
+      record.origin = live.stack + 1;
+      charge(allocations, &live, record.bytes, error);
+      live.address = 0;
+    }
+    if (error_occurred(error) ||
+        !sort_by(allocations->by_thread, record, record.thread, 0, error)) {
+      break;
+    }
+  }
+  return !error_occurred(error);
+}
+
+static bool write_events(Allocations *allocations, Error *error) {
+  Draft *draft = allocations->draft;
+  for (const Record *record; (record = draft_next(draft, allocations->by_thread, error));) {
+    const int64_t row[ALLOCATION_COLUMNS] = {
+        [ALLOCATION_TS] = record->ts,       [ALLOCATION_STACK] = record->stack,
+        [ALLOCATION_BYTES] = record->bytes, [ALLOCATION_ADDRESS] = record->address,
+        [ALLOCATION_HEAP] = record->heap,   [ALLOCATION_ORIGIN] = record->origin};
+    if (!trace_writer_add(draft->writer, EVENTS_ALLOCATIONS, record->thread, row, error)) break;
+  }
+  for (uint32_t id = 1; id <= interner_count(&allocations->heaps) && !error_occurred(error); id++) {
+    Text name = interner_key(&allocations->heaps, id);
+    trace_writer_insert(draft->writer, "heaps", VALUES(id_value(id), text_value(name)), error);
+  }
+  return !error_occurred(error);
+}
+
+static bool write_metric(const Allocations *allocations, int64_t id, bool live, Error *error) {
+  TraceWriter *writer = allocations->draft->writer;
+  bool ok =
+      trace_writer_insert(writer, "metrics",
+                          VALUES(id_value(id), string_value(live ? "live_bytes" : "alloc_bytes"),
+                                 string_value("bytes")),
+                          error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(Total, &allocations->totals); i++) {
+    const Total *total = BUFFER_ITEMS(Total, &allocations->totals) + i;
+    int64_t value = live ? total->live : total->allocated;
+    ok = !value || trace_writer_insert(writer, "stack_totals",
+                                       VALUES(id_value(total->thread), id_value(total->stack),
+                                              id_value(id), integer_value(value)),
+                                       error);
+  }
+  return ok;
+}
+
+bool allocations_write(Allocations *allocations, int64_t last_metric, Error *error) {
+  if (!interner_count(&allocations->heaps)) return true;
+  return join_with_stacks(allocations, error) && match_frees(allocations, error) &&
+         write_events(allocations, error) &&
+         write_metric(allocations, last_metric + 1, false, error) &&
+         (!allocations->has_frees || write_metric(allocations, last_metric + 2, true, error));
+}
+
+void allocations_close(Allocations *allocations) {
+  interner_free(&allocations->heaps);
+  sorter_destroy(allocations->by_offset);
+  sorter_destroy(allocations->by_address);
+  sorter_destroy(allocations->by_thread);
+  interner_free(&allocations->total_keys);
+  buffer_free(&allocations->totals);
+}

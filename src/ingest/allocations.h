@@ -1,0 +1,39 @@
+// Gives allocations their stacks, traces each free to what it frees, and adds up both.
+// The owner zeroes it first, and calls allocations_close, also after allocations_open failed.
+#ifndef TRACED_INGEST_ALLOCATIONS_H
+#define TRACED_INGEST_ALLOCATIONS_H
+
+#include "ingest/draft.h"
+
+typedef struct {
+  ThreadId thread;
+  int64_t bytes;    // negative for a free
+  int64_t address;  // 0 if unrecorded
+  Text heap;
+} Allocation;
+
+typedef struct {
+  Draft *draft;
+  Interner heaps;
+  Sorter *by_offset;  // allocations, and the stacks that they happen in
+  Sorter *by_address;
+  Sorter *by_thread;
+  Interner total_keys;
+  Buffer totals;
+  bool has_frees;
+} Allocations;
+
+bool allocations_open(Allocations *allocations, Draft *draft, Error *error);
+
+bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
+                     const Allocation *allocation, Error *error);
+
+// Says which stack the allocation at `offset` is charged to.
+bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error);
+
+// Writes the events, their heaps, metrics and totals. The metrics' ids follow `last_metric`.
+bool allocations_write(Allocations *allocations, int64_t last_metric, Error *error);
+
+void allocations_close(Allocations *allocations);
+
+#endif

@@ -1,0 +1,224 @@
+#include "ingest/builder.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "ingest/marks.h"
+#include "ingest/nesting.h"
+
+typedef struct {
+  int64_t track;
+  int64_t row[COUNTER_COLUMNS];
+} CounterRecord;
+
+struct Builder {
+  Draft draft;
+  Sorter *slices;
+  Sorter *counters;
+  Marks marks;
+  Flows flows;
+  Allocations allocations;
+  bool has_slices;
+  bool has_counters;
+};
+
+Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, Progress *progress,
+                        Error *error) {
+  Builder *builder = allocate(sizeof *builder, error);
+  if (!builder) return NULL;
+  Draft *draft = &builder->draft;
+  *draft = (Draft){.topology = {.dictionary = &draft->dictionary},
+                   .writer = trace_writer_create(path, error),
+                   .warnings = warnings,
+                   .progress = progress,
+                   .space = space,
+                   .first_ts = INT64_MAX,
+                   .last_ts = INT64_MIN};
+  builder->slices =
+      sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
+  builder->counters = sorter_create(&draft->space, sizeof(CounterRecord), 2, error);
+  if (marks_open(&builder->marks, draft, error) && flows_open(&builder->flows, draft, error) &&
+      allocations_open(&builder->allocations, draft, error)) {
+    return builder;
+  }
+  builder_destroy(builder);
+  return NULL;
+}
+
+Topology *builder_topology(Builder *builder) { return &builder->draft.topology; }
+
+static void cover(Draft *draft, int64_t start, int64_t end) {
+  draft->first_ts = min_int64(draft->first_ts, start);
+  draft->last_ts = max_int64(draft->last_ts, end);
+}
+
+static inline DetailsId store_details(Builder *builder, const Details *details, Error *error) {
+  if (!details->json.size && details->thread_ts == NO_TIME && details->thread_dur == NO_TIME) {
+    return 0;
+  }
+  return trace_writer_add_details(builder->draft.writer, details, error);
+}
+
+// Returns the flag that the event's slice needs for its flow point.
+static inline uint8_t add_flow_point(Builder *builder, const Event *event, Error *error) {
+  if (!event->flow_role) return 0;
+  flows_add(&builder->flows, event->offset, event->ts, event->flow_key, event->flow_role, error);
+  return CARRIES_FLOW;
+}
+
+static inline bool add_slice(Builder *builder, TrackId track, const Event *event, int64_t dur,
+                             uint8_t flags, Error *error) {
+  cover(&builder->draft, event->ts, event->ts + dur);
+  builder->has_slices = true;
+  SliceRecord slice = {.track = track, .ts = event->ts, .order = -dur, .offset = event->offset};
+  slice.frame =
+      dictionary_named_frame(&builder->draft.dictionary, event->name, event->category, error);
+  slice.flags = flags | add_flow_point(builder, event, error);
+  slice.details = store_details(builder, &event->details, error);
+  return !error_occurred(error) && sorter_add(builder->slices, &slice, error);
+}
+
+bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error) {
+  return add_slice(builder, track, event, dur, 0, error);
+}
+
+bool builder_instant(Builder *builder, TrackId track, const Event *event,
+                     const Allocation *allocation, Error *error) {
+  if (!allocation) return add_slice(builder, track, event, 0, IS_INSTANT, error);
+  return add_slice(builder, track, event, 0, IS_INSTANT | CARRIES_ALLOCATION, error) &&
+         allocations_add(&builder->allocations, event->offset, event->ts, allocation, error);
+}
+
+static bool make_mark(Builder *builder, const Event *event, MarkKind kind, Mark *mark,
+                      Error *error) {
+  Dictionary *dictionary = &builder->draft.dictionary;
+  cover(&builder->draft, event->ts, event->ts);
+  *mark = (Mark){.ts = event->ts, .offset = event->offset, .kind = (uint16_t)kind};
+  bool is_end = kind == MARK_END;
+  builder->has_slices |= !is_end;
+  if (!is_end || event->name.size) mark->name = dictionary_string(dictionary, event->name, error);
+  if (!is_end || event->category.size) {
+    mark->category = dictionary_string(dictionary, event->category, error);
+  }
+  mark->details = store_details(builder, &event->details, error);
+  mark->flags = add_flow_point(builder, event, error) | (kind == MARK_INSTANT ? IS_INSTANT : 0);
+  return !error_occurred(error);
+}
+
+bool builder_mark(Builder *builder, TrackId track, const Event *event, MarkKind kind,
+                  Error *error) {
+  Mark mark;
+  return make_mark(builder, event, kind, &mark, error) &&
+         marks_add(&builder->marks, track, &mark, error);
+}
+
+bool builder_async_mark(Builder *builder, ProcessId process, MatchKey key, const Event *event,
+                        MarkKind kind, Error *error) {
+  Mark mark;
+  return make_mark(builder, event, kind, &mark, error) &&
+         marks_add_async(&builder->marks, process, key, &mark, error);
+}
+
+bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,
+                        Error *error) {
+  cover(&builder->draft, event->ts, event->ts);
+  add_flow_point(builder, event, error);
+  // It sorts before or after all slices that start at its time.
+  SliceRecord seeker = {.track = track,
+                        .ts = event->ts,
+                        .order = takes_next ? INT64_MIN : INT64_MAX,
+                        .offset = event->offset,
+                        .flags = takes_next ? SEEKS_NEXT : SEEKS_ENCLOSING};
+  return !error_occurred(error) && sorter_add(builder->slices, &seeker, error);
+}
+
+bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, Error *error) {
+  cover(&builder->draft, ts, ts);
+  builder->has_counters = true;
+  CounterRecord record = {track, {[COUNTER_TS] = ts}};
+  number_to_columns(value, &record.row[COUNTER_VALUE], &record.row[COUNTER_IS_REAL]);
+  return !error_occurred(error) && sorter_add(builder->counters, &record, error);
+}
+
+bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
+  return trace_writer_insert(builder->draft.writer, "metadata",
+                             VALUES(id_value(ONLY_SOURCE), text_value(key), value), error);
+}
+
+bool builder_is_empty(const Builder *builder) {
+  return !builder->has_slices && !builder->has_counters;
+}
+
+static bool write_counters(Builder *builder, Error *error) {
+  Draft *draft = &builder->draft;
+  for (const CounterRecord *record; (record = draft_next(draft, builder->counters, error));) {
+    TrackId track = (TrackId)record->track;
+    topology_track_at(&draft->topology, track)->event_count++;
+    if (!trace_writer_add(draft->writer, EVENTS_COUNTERS, track, record->row, error)) break;
+  }
+  return !error_occurred(error);
+}
+
+static bool write_duration_metric(const Builder *builder, Error *error) {
+  return !builder->has_slices ||
+         trace_writer_insert(builder->draft.writer, "metrics",
+                             VALUES(id_value(1), string_value("duration"), string_value("ns")),
+                             error);
+}
+
+static bool write_events(Builder *builder, Error *error) {
+  Draft *draft = &builder->draft;
+  progress_begin_stage(draft->progress, 0.75);
+  if (!marks_make_slices(&builder->marks, builder->slices, error)) return false;
+  progress_begin_stage(draft->progress, 0.95);
+  if (!nest_slices(draft, builder->slices, &builder->flows, &builder->allocations, error)) {
+    return false;
+  }
+  progress_begin_stage(draft->progress, 1);
+  return write_duration_metric(builder, error) && write_counters(builder, error) &&
+         flows_write(&builder->flows, error) &&
+         allocations_write(&builder->allocations, builder->has_slices, error);
+}
+
+static bool write_warnings(const Draft *draft, Error *error) {
+  for (WarningKind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
+    WarningTally tally = warnings_tally(draft->warnings, kind);
+    if (tally.count &&
+        !trace_writer_insert(
+            draft->writer, "warnings",
+            VALUES(string_value(warning_name(kind)), integer_value(tally.count),
+                   integer_value(tally.first_offset), string_value(warning_message(kind))),
+            error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool builder_finish(Builder *builder, const char *source_name, const char *format, Error *error) {
+  Draft *draft = &builder->draft;
+  TraceWriter *writer = draft->writer;
+  return write_events(builder, error) && dictionary_write(&draft->dictionary, writer, error) &&
+         topology_write(&draft->topology, writer, error) && write_warnings(draft, error) &&
+         trace_writer_insert(writer, "sources",
+                             VALUES(id_value(ONLY_SOURCE), string_value(source_name),
+                                    string_value(format), integer_value(0), integer_value(true)),
+                             error) &&
+         trace_writer_insert(writer, "trace_bounds",
+                             VALUES(integer_value(draft->first_ts), integer_value(draft->last_ts)),
+                             error) &&
+         trace_writer_finish(writer, error);
+}
+
+void builder_destroy(Builder *builder) {
+  if (!builder) return;
+  allocations_close(&builder->allocations);
+  flows_close(&builder->flows);
+  marks_close(&builder->marks);
+  sorter_destroy(builder->counters);
+  sorter_destroy(builder->slices);
+  trace_writer_destroy(builder->draft.writer);
+  topology_free(&builder->draft.topology);
+  dictionary_free(&builder->draft.dictionary);
+  free(builder);
+}

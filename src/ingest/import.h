@@ -1,0 +1,31 @@
+// Brings a file into a store: first an entry, which is quick, then the import itself.
+#ifndef TRACED_INGEST_IMPORT_H
+#define TRACED_INGEST_IMPORT_H
+
+#include "base/progress.h"
+#include "store/store.h"
+
+// Fills `entry` for the open file `fd`, called `path` ("-" for standard input). If the file has
+// not changed since an earlier import, the entry is that one's and is ready. Otherwise it is new
+// and queued. `name` may be NULL.
+bool import_submit_file(Store *store, int fd, const char *path, const char *name, bool listed,
+                        Entry *entry, Error *error);
+
+typedef struct {
+  bool strict;  // any warning is a failure
+  // Told the share done, now and then; returns false to cancel. May be NULL.
+  bool (*report)(void *context, double done);
+  void *context;
+} ImportOptions;
+
+// Imports a queued entry from `fd` and makes it ready. Removing the entry cancels it. After a
+// failure no file is left, and the caller removes the entry or marks it as failed.
+bool import_run(Store *store, Entry *entry, int fd, ImportOptions options, Error *error);
+
+// Fails if the ready entry has any warning.
+bool import_check_strict(const Entry *entry, Error *error);
+
+// Logs each warning of a ready entry.
+void import_log_warnings(const Entry *entry);
+
+#endif

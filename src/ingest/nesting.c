@@ -1,0 +1,214 @@
+// A slice that outlasts the one it starts in moves to a further lane of its track. Those lanes are
+// nested in a second pass, so that each track's slices get consecutive ids.
+#include "ingest/nesting.h"
+
+#include "base/numbers.h"
+#include "ingest/lanes.h"
+
+// A slice that may still get children.
+typedef struct {
+  int64_t id;
+  int64_t ts;
+  int64_t end;
+  StackId stack;
+  uint32_t flags : 8;
+  uint32_t level : 24;
+} Open;
+
+// A slice that went to another lane.
+typedef struct {
+  int64_t ts;
+  int64_t end;
+  TrackId track;
+} Moved;
+
+typedef struct {
+  int64_t count;
+  int64_t dur;
+  int64_t self_dur;
+} Total;
+
+typedef struct {
+  Draft *draft;
+  Flows *flows;
+  Allocations *allocations;
+  Sorter *overflow;  // for the second pass
+  Buffer totals;     // Total, by stack
+
+  // Of the current track.
+  TrackId track;
+  Buffer open;     // Open, innermost last
+  Open latest;     // the slice written last, which may be an instant
+  Lanes lanes;     // from lane 1 on
+  Buffer moved;    // Moved: each starts later and ends earlier than the one before
+  Buffer seekers;  // int64_t: the offsets of flow points that wait for the next slice
+  Buffer counted;  // StackId: those that have a total
+} Nester;
+
+static bool end_track(Nester *nester, Error *error) {
+  for (size_t i = 0; i < BUFFER_COUNT(StackId, &nester->counted); i++) {
+    StackId stack = BUFFER_ITEMS(StackId, &nester->counted)[i];
+    Total *total = BUFFER_ITEMS(Total, &nester->totals) + stack;
+    topology_track_at(&nester->draft->topology, nester->track)->event_count += total->count;
+    if (!trace_writer_insert(
+            nester->draft->writer, "slice_totals",
+            VALUES(id_value(nester->track), id_value(stack), integer_value(total->count),
+                   integer_value(total->dur), integer_value(total->self_dur)),
+            error)) {
+      return false;
+    }
+    *total = (Total){0};
+  }
+  nester->open.size = nester->moved.size = nester->seekers.size = nester->counted.size = 0;
+  nester->latest = (Open){0};
+  lanes_free(&nester->lanes);
+  return true;
+}
+
+static bool add_to_totals(Nester *nester, StackId stack, StackId parent, int64_t dur) {
+  if (!buffer_zero_extend(&nester->totals, (stack + 1) * sizeof(Total))) return false;
+  Total *totals = BUFFER_ITEMS(Total, &nester->totals);
+  totals[stack].dur = saturating_add(totals[stack].dur, dur);
+  totals[stack].self_dur = saturating_add(totals[stack].self_dur, dur);
+  totals[parent].self_dur = saturating_subtract(totals[parent].self_dur, dur);
+  return totals[stack].count++ || BUFFER_PUSH(&nester->counted, stack);
+}
+
+// Whether `slice` starts inside `open`. At the very end of `open`, only one of no length can.
+static inline bool starts_inside(const Open *open, const SliceRecord *slice) {
+  if (slice->ts != open->end) return slice->ts < open->end;
+  if (slice_record_dur(slice)) return false;
+  if (open->flags & slice->flags & IS_PAIRED) return open->level < slice->level;
+  return open->flags & IS_UNFINISHED || (open->ts == open->end && !(open->flags & IS_PAIRED));
+}
+
+// Hands a flow point to the second pass, which knows the ids on `track`.
+static bool move_seeker(Nester *nester, SliceRecord seeker, TrackId track, Error *error) {
+  seeker.track = track;
+  return sorter_add(nester->overflow, &seeker, error);
+}
+
+static bool move_to_lane(Nester *nester, SliceRecord slice, int64_t end, Error *error) {
+  uint32_t lane;
+  if (!lanes_place(&nester->lanes, slice.ts, end, true, &lane, error)) return false;
+  Moved moved = {slice.ts, end,
+                 topology_lane(&nester->draft->topology, nester->track, lane + 1, error)};
+  while (nester->moved.size && BUFFER_LAST(Moved, &nester->moved)->end <= end) {
+    nester->moved.size -= sizeof moved;
+  }
+  if (!moved.track || !BUFFER_PUSH(&nester->moved, moved)) return FAIL_MEMORY(error);
+
+  for (size_t i = 0; i < BUFFER_COUNT(int64_t, &nester->seekers); i++) {
+    SliceRecord seeker = {.ts = slice.ts,
+                          .order = INT64_MIN,
+                          .offset = BUFFER_ITEMS(int64_t, &nester->seekers)[i],
+                          .flags = SEEKS_NEXT};
+    if (!move_seeker(nester, seeker, moved.track, error)) return false;
+  }
+  nester->seekers.size = 0;
+  slice.track = moved.track;
+  return sorter_add(nester->overflow, &slice, error);
+}
+
+// A flow point belongs to the slice that began last among those around it, on any lane.
+static bool seek_enclosing(Nester *nester, const SliceRecord *seeker, Error *error) {
+  const Open *open;
+  while ((open = BUFFER_LAST(Open, &nester->open)) && open->end < seeker->ts) {
+    nester->open.size -= sizeof *open;
+  }
+  const Moved *moved;
+  while ((moved = BUFFER_LAST(Moved, &nester->moved)) && moved->end < seeker->ts) {
+    nester->moved.size -= sizeof *moved;
+  }
+  if (moved && (!open || moved->ts > open->ts)) {
+    return move_seeker(nester, *seeker, moved->track, error);
+  }
+  if (!open && nester->latest.id && nester->latest.ts == seeker->ts) open = &nester->latest;
+  return !open || flows_attach(nester->flows, seeker->offset, open->id, error);
+}
+
+static bool attach_passengers(Nester *nester, const SliceRecord *slice, StackId parent,
+                              Error *error) {
+  int64_t id = nester->latest.id;
+  for (size_t i = 0; i < BUFFER_COUNT(int64_t, &nester->seekers); i++) {
+    if (!flows_attach(nester->flows, BUFFER_ITEMS(int64_t, &nester->seekers)[i], id, error)) {
+      return false;
+    }
+  }
+  nester->seekers.size = 0;
+  return (!(slice->flags & CARRIES_FLOW) ||
+          flows_attach(nester->flows, slice->offset, id, error)) &&
+         (!(slice->flags & CARRIES_ALLOCATION) ||
+          allocations_attach(nester->allocations, slice->offset, parent, error));
+}
+
+static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) {
+  static const Open NO_PARENT = {.end = INT64_MAX};
+  const Open *parent;
+  while ((parent = BUFFER_LAST(Open, &nester->open)) && !starts_inside(parent, slice)) {
+    nester->open.size -= sizeof *parent;
+  }
+  if (!parent) parent = &NO_PARENT;
+  int64_t dur = slice_record_dur(slice);
+  int64_t end = slice->ts + dur;
+  if (end > parent->end) return move_to_lane(nester, *slice, end, error);
+
+  Draft *draft = nester->draft;
+  StackId stack = dictionary_stack(&draft->dictionary, parent->stack, slice->frame, error);
+  uint32_t depth = (uint32_t)BUFFER_COUNT(Open, &nester->open);
+  const int64_t row[] = {[SLICE_TS] = slice->ts,
+                         [SLICE_DUR] = dur,
+                         [SLICE_STACK] = stack,
+                         [SLICE_UNFINISHED] = (slice->flags & IS_UNFINISHED) != 0,
+                         [SLICE_DETAILS] = slice->details,
+                         [SLICE_END_DETAILS] = slice->end_details,
+                         [SLICE_OUTER_PARENT] = parent->id,
+                         [SLICE_DEPTH] = depth};
+  int64_t id =
+      stack ? trace_writer_add(draft->writer, EVENTS_SLICES, nester->track, row, error) : 0;
+  if (!id) return false;
+  Track *track = topology_track_at(&draft->topology, nester->track);
+  if (depth > track->max_depth) track->max_depth = depth;
+
+  StackId parent_stack = parent->stack;
+  Open placed = {id, slice->ts, end, stack, slice->flags, slice->level};
+  nester->latest = placed;
+  if (!add_to_totals(nester, stack, parent_stack, dur) ||
+      !(slice->flags & IS_INSTANT || BUFFER_PUSH(&nester->open, placed))) {
+    return FAIL_MEMORY(error);
+  }
+  return attach_passengers(nester, slice, parent_stack, error);
+}
+
+static bool nest_pass(Nester *nester, Sorter *slices, Error *error) {
+  for (const SliceRecord *slice; (slice = draft_next(nester->draft, slices, error));) {
+    if (slice->track != nester->track && !end_track(nester, error)) return false;
+    nester->track = (TrackId)slice->track;
+    bool ok;
+    if (slice->flags & SEEKS_ENCLOSING) {
+      ok = seek_enclosing(nester, slice, error);
+    } else if (slice->flags & SEEKS_NEXT) {
+      ok = BUFFER_PUSH(&nester->seekers, slice->offset) || FAIL_MEMORY(error);
+    } else {
+      ok = place_slice(nester, slice, error);
+    }
+    if (!ok) return false;
+  }
+  return !error_occurred(error) && end_track(nester, error);
+}
+
+bool nest_slices(Draft *draft, Sorter *slices, Flows *flows, Allocations *allocations,
+                 Error *error) {
+  Nester nester = {.draft = draft, .flows = flows, .allocations = allocations};
+  nester.overflow =
+      sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
+  // The lanes were chosen so that their slices nest: nothing overflows a second time.
+  bool ok = nester.overflow && nest_pass(&nester, slices, error) &&
+            nest_pass(&nester, nester.overflow, error);
+  sorter_destroy(nester.overflow);
+  lanes_free(&nester.lanes);
+  Buffer *buffers[] = {&nester.totals, &nester.open, &nester.moved, &nester.seekers,
+                       &nester.counted};
+  for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+  return ok;
+}

@@ -1,0 +1,112 @@
+// Slices of one start are later sorted longest first, which would make a zero-length pair the child
+// of a slice that began after it had ended:
+//
+//     B tick 5, E tick 5, B work 5, E work 9
+//
+// So `tick` waits until `work` ends and borrows its place in the order. File order then keeps it
+// ahead.
+#include "ingest/pairing.h"
+
+#include "base/numbers.h"
+
+// Bounds the memory for a clock that stands still.
+enum { MOST_WAITING = 1 << 16, DEEPEST_LEVEL = (1 << 24) - 1 };
+
+typedef struct {
+  Mark begin;
+  uint32_t level;
+  Buffer before;  // SliceRecord: the zero-length pairs just before it
+} Open;
+
+static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *error) {
+  bool ok = buffer_check(slices, error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(SliceRecord, slices); i++) {
+    SliceRecord slice = BUFFER_ITEMS(SliceRecord, slices)[i];
+    slice.order = order;
+    ok = pairing->emit(pairing->context, slice, error);
+  }
+  if (slices->data) buffer_free(slices);
+  return ok;
+}
+
+// Takes over `open`. `end` is NULL for a slice that has none.
+static bool close_slice(Pairing *pairing, Open open, const Mark *end, Error *error) {
+  const Mark *begin = &open.begin;
+  if (!end) warnings_add(pairing->warnings, WARNING_UNFINISHED_SLICE, begin->offset);
+  SliceRecord slice = {
+      .ts = begin->ts,
+      .order = -saturating_subtract(end ? end->ts : pairing->last_ts, begin->ts),
+      .offset = begin->offset,
+      .frame = dictionary_frame(pairing->dictionary, begin->name, begin->category, error),
+      .flags = (uint8_t)(begin->flags | (begin->kind == MARK_ENDLESS ? 0 : IS_PAIRED) |
+                         (end ? 0 : IS_UNFINISHED)),
+      .level = open.level & DEEPEST_LEVEL,
+      .details = begin->details,
+      .end_details = end ? end->details : 0};
+  if (slice.order || !end) {
+    return emit_all(pairing, &open.before, slice.order, error) && slice.frame &&
+           pairing->emit(pairing->context, slice, error);
+  }
+  slice.flags |= IS_ZERO_LENGTH;
+  buffer_add(&open.before, buffer_text(&pairing->waiting));
+  BUFFER_PUSH(&open.before, slice);
+  buffer_free(&pairing->waiting);
+  pairing->waiting = open.before;
+  return slice.frame && buffer_check(&pairing->waiting, error);
+}
+
+static bool agrees(StringId given, StringId begun) { return !given || given == begun; }
+
+// Closes the innermost slice that agrees with the end's name and category.
+static bool add_end(Pairing *pairing, const Mark *end, Error *error) {
+  Open *open = BUFFER_ITEMS(Open, &pairing->open);
+  size_t count = BUFFER_COUNT(Open, &pairing->open);
+  for (size_t i = count; i-- > 0;) {
+    if (agrees(end->name, open[i].begin.name) && agrees(end->category, open[i].begin.category)) {
+      Open closed = open[i];
+      memmove(open + i, open + i + 1, (count - i - 1) * sizeof *open);
+      pairing->open.size -= sizeof *open;
+      return close_slice(pairing, closed, end, error);
+    }
+  }
+  warnings_add(pairing->warnings, WARNING_UNMATCHED_END, end->offset);
+  return true;
+}
+
+bool pairing_add(Pairing *pairing, const Mark *mark, Error *error) {
+  const SliceRecord *waiting = BUFFER_LAST(SliceRecord, &pairing->waiting);
+  if (waiting &&
+      (waiting->ts < mark->ts || BUFFER_COUNT(SliceRecord, &pairing->waiting) >= MOST_WAITING) &&
+      !emit_all(pairing, &pairing->waiting, 0, error)) {
+    return false;
+  }
+  if (mark->kind == MARK_END) return add_end(pairing, mark, error);
+
+  const Open *outer = BUFFER_LAST(Open, &pairing->open);
+  Open open = {.begin = *mark, .level = outer ? outer->level + 1 : 0};
+  if (mark->kind != MARK_BEGIN) {
+    Mark end = {.ts = mark->ts};
+    return close_slice(pairing, open, mark->kind == MARK_INSTANT ? &end : NULL, error);
+  }
+  open.before = pairing->waiting;
+  if (!BUFFER_PUSH(&pairing->open, open)) return FAIL_MEMORY(error);
+  pairing->waiting = (Buffer){0};
+  return true;
+}
+
+bool pairing_flush(Pairing *pairing, Error *error) {
+  while (pairing->open.size) {
+    Open open = *BUFFER_LAST(Open, &pairing->open);
+    pairing->open.size -= sizeof open;
+    if (!close_slice(pairing, open, NULL, error)) return false;
+  }
+  return emit_all(pairing, &pairing->waiting, 0, error);
+}
+
+void pairing_free(Pairing *pairing) {
+  for (size_t i = 0; i < BUFFER_COUNT(Open, &pairing->open); i++) {
+    buffer_free(&BUFFER_ITEMS(Open, &pairing->open)[i].before);
+  }
+  buffer_free(&pairing->open);
+  buffer_free(&pairing->waiting);
+}

@@ -1,0 +1,76 @@
+// The processes, threads and tracks of a trace being built. Each is made when first asked for.
+// A Topology starts zeroed but for `dictionary`, and its owner calls topology_free.
+// Functions that return an id return 0 on failure, and when given the 0 of an earlier failure.
+#ifndef TRACED_INGEST_TOPOLOGY_H
+#define TRACED_INGEST_TOPOLOGY_H
+
+#include "ingest/dictionary.h"
+
+// A file holds one source.
+enum { ONLY_SOURCE = 1 };
+
+typedef enum { TRACK_THREAD, TRACK_ASYNC, TRACK_COUNTER, TRACK_PROCESS, TRACK_GLOBAL } TrackKind;
+
+// A process or a thread.
+typedef struct {
+  int64_t number;  // its pid or tid, unless that is text
+  StringId text;
+  ProcessId process;  // of a thread
+  StringId name;
+  StringId labels;  // of a process
+  Value sort_index;
+} Task;
+
+typedef struct {
+  TrackKind kind;
+  StringId name;
+  ProcessId process;
+  ThreadId thread;
+  TrackId overflow_of;
+  uint32_t max_depth;
+  int64_t event_count;
+} Track;
+
+typedef struct {
+  Dictionary *dictionary;
+  Interner process_keys;
+  Interner thread_keys;
+  Interner track_keys;
+  Buffer processes;  // Task
+  Buffer threads;    // Task
+  Buffer tracks;     // Track
+} Topology;
+
+// A pid or tid is an integer or text.
+ProcessId topology_process(Topology *topology, Value pid, Error *error);
+ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error *error);
+
+TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error);
+
+// Any other kind of track. A global one has no process.
+TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,
+                       Error *error);
+
+// Lane 0 is `track` itself; the others take what does not fit there.
+TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *error);
+
+// These pointers are valid until the next of their kind is made.
+
+static inline Task *topology_process_at(const Topology *topology, ProcessId id) {
+  return BUFFER_ITEMS(Task, &topology->processes) + (id - 1);
+}
+
+static inline Task *topology_thread_at(const Topology *topology, ThreadId id) {
+  return BUFFER_ITEMS(Task, &topology->threads) + (id - 1);
+}
+
+static inline Track *topology_track_at(const Topology *topology, TrackId id) {
+  return BUFFER_ITEMS(Track, &topology->tracks) + (id - 1);
+}
+
+// Writes the tables processes, threads and tracks.
+bool topology_write(const Topology *topology, TraceWriter *writer, Error *error);
+
+void topology_free(Topology *topology);
+
+#endif

@@ -1,0 +1,27 @@
+// The daemon's import thread and its queue. Any thread may submit. The owner calls worker_destroy.
+#ifndef TRACED_INGEST_WORKER_H
+#define TRACED_INGEST_WORKER_H
+
+#include "store/store.h"
+
+typedef struct Worker Worker;
+
+// Borrows the store, and starts with the uploads that an earlier daemon left unimported.
+Worker *worker_create(Store *store, bool strict, Error *error);
+
+// Fills `entry` as import_submit_file does, lists it, and queues it unless it is ready.
+// Takes over `fd`.
+bool worker_submit_file(Worker *worker, int fd, const char *path, const char *name, Entry *entry,
+                        Error *error);
+
+// `upload` is a complete file in the store's work directory; on success it has been moved.
+bool worker_submit_upload(Worker *worker, const char *upload, const char *name, Entry *entry,
+                          Error *error);
+
+// Waits until the worker finishes an import, but for no more than a tenth of a second.
+void worker_pause(Worker *worker);
+
+// Cancels the running import. Uploads stay queued in the store for the next daemon. Accepts NULL.
+void worker_destroy(Worker *worker);
+
+#endif
