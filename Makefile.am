@@ -1,0 +1,116 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(ISAL_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
+LDADD = src/libtraced.a $(DEPS_LIBS) $(ISAL_LIBS) -lm
+
+bin_PROGRAMS = src/traced
+src_traced_SOURCES = \
+  src/cli/commands.h \
+  src/cli/console.c src/cli/console.h \
+  src/cli/httpd.c \
+  src/cli/import.c \
+  src/cli/list.c \
+  src/cli/main.c \
+  src/cli/operands.c src/cli/operands.h \
+  src/cli/options.c src/cli/options.h \
+  src/cli/query.c \
+  src/cli/rm.c
+
+# All but the command line, so that the unit tests can link it too.
+noinst_LIBRARIES = src/libtraced.a
+nodist_src_libtraced_a_SOURCES = src/assets.c
+src_libtraced_a_SOURCES = \
+  src/base/assets.h \
+  src/base/background.c src/base/background.h \
+  src/base/buffer.c src/base/buffer.h \
+  src/base/error.c src/base/error.h \
+  src/base/escape.c src/base/escape.h \
+  src/base/files.c src/base/files.h \
+  src/base/interner.c src/base/interner.h \
+  src/base/log.c src/base/log.h \
+  src/base/numbers.h \
+  src/base/progress.c src/base/progress.h \
+  src/base/run_sort.c src/base/run_sort.h \
+  src/base/sorter.c src/base/sorter.h \
+  src/base/text.c src/base/text.h \
+  src/base/value.h \
+  src/base/warnings.c src/base/warnings.h \
+  src/input/decoders.c src/input/decoders.h \
+  src/input/file_stream.c src/input/file_stream.h \
+  src/input/gzip.c \
+  src/input/inflater.c src/input/inflater.h \
+  src/input/json_number.c src/input/json_number.h \
+  src/input/json_repair.c src/input/json_repair.h \
+  src/input/json_scan.c src/input/json_scan.h \
+  src/input/json_simd.c src/input/json_simd.h \
+  src/input/json_window.c src/input/json_window.h \
+  src/input/read_ahead.c src/input/read_ahead.h \
+  src/input/stream.c src/input/stream.h \
+  src/input/unpack.c src/input/unpack.h \
+  src/input/utf16.c \
+  src/input/zstd.c \
+  src/store/block_index.c src/store/block_index.h \
+  src/store/block_reader.c src/store/block_reader.h \
+  src/store/catalog.c src/store/catalog.h \
+  src/store/column_codec.c src/store/column_codec.h \
+  src/store/db.c src/store/db.h \
+  src/store/db_json.c src/store/db_json.h \
+  src/store/details.c src/store/details.h \
+  src/store/details_reader.c src/store/details_reader.h \
+  src/store/entry.c src/store/entry.h \
+  src/store/event_scan.c src/store/event_scan.h \
+  src/store/layout.h \
+  src/store/stack_table.c src/store/stack_table.h \
+  src/store/store.c src/store/store.h \
+  src/store/summary.c src/store/summary.h \
+  src/store/trace.c src/store/trace.h \
+  src/store/trace_writer.c src/store/trace_writer.h \
+  src/formats/chrome.c src/formats/chrome.h \
+  src/formats/chrome_events.c src/formats/chrome_events.h \
+  src/formats/chrome_fields.c src/formats/chrome_fields.h \
+  src/formats/formats.c src/formats/formats.h \
+  src/ingest/allocations.c src/ingest/allocations.h \
+  src/ingest/builder.c src/ingest/builder.h \
+  src/ingest/convert.c src/ingest/convert.h \
+  src/ingest/dictionary.c src/ingest/dictionary.h \
+  src/ingest/draft.h \
+  src/ingest/flows.c src/ingest/flows.h \
+  src/ingest/import.c src/ingest/import.h \
+  src/ingest/lanes.c src/ingest/lanes.h \
+  src/ingest/marks.c src/ingest/marks.h \
+  src/ingest/nesting.c src/ingest/nesting.h \
+  src/ingest/pairing.c src/ingest/pairing.h \
+  src/ingest/records.h \
+  src/ingest/topology.c src/ingest/topology.h \
+  src/ingest/worker.c src/ingest/worker.h \
+  src/sql/args.c src/sql/args.h \
+  src/sql/args_table.c src/sql/args_table.h \
+  src/sql/event_fields.c src/sql/event_fields.h \
+  src/sql/event_table.c src/sql/event_table.h \
+  src/sql/query.c src/sql/query.h \
+  src/sql/sandbox.c src/sql/sandbox.h \
+  src/sql/session.c src/sql/session.h \
+  src/analysis/timeline.h \
+  src/analysis/timeline_counters.c \
+  src/analysis/timeline_slices.c \
+  src/export/rows.c src/export/rows.h \
+  src/http/guard.c src/http/guard.h \
+  src/http/listener.c src/http/listener.h \
+  src/http/request.c src/http/request.h \
+  src/http/route_page.c \
+  src/http/route_query.c \
+  src/http/route_timeline.c \
+  src/http/route_traces.c \
+  src/http/routes.h \
+  src/http/server.c src/http/server.h \
+  src/http/settings.h \
+  src/http/trace_pool.c src/http/trace_pool.h \
+  src/http/upload.c src/http/upload.h
+
+include www/files.am
+assets = sql/catalog.sql sql/perfetto.sql sql/tables.sql sql/trace.sql $(page_files)
+
+src/assets.c: scripts/embed $(assets) Makefile
+	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
+
+CLEANFILES = src/assets.c
+EXTRA_DIST = $(assets) scripts

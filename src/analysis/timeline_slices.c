@@ -1,0 +1,154 @@
+#include "analysis/timeline.h"
+#include "base/numbers.h"
+
+// A run ends at this width, so that a busy stretch still shows what it is mostly made of.
+enum { WIDEST_RUN_PIXELS = 8 };
+
+typedef struct {
+  Trace *trace;
+  TimeWindow window;
+  uint64_t pixel;
+  Buffer *out;
+  Buffer runs;  // size_t, by depth: 1 + the index in `out` of the run that may still grow, or 0
+} Painter;
+
+static uint64_t distance(int64_t from, int64_t to) { return (uint64_t)to - (uint64_t)from; }
+
+// An instant counts as being in the window that starts at it.
+static bool is_visible(TimeWindow window, int64_t ts, int64_t dur) {
+  return ts < window.end && (ts >= window.start || saturating_add(ts, dur) > window.start);
+}
+
+static bool may_be_visible(TimeWindow window, const BlockInfo *info) {
+  return info->first_key < window.end && info->latest_end >= window.start;
+}
+
+static inline bool paint(Painter *painter, const VisibleSlice *slice) {
+  size_t depth = stack_entry(&painter->trace->stacks, slice->stack)->depth;
+  if (depth >= BUFFER_COUNT(size_t, &painter->runs) &&
+      !buffer_zero_extend(&painter->runs, (depth + 1) * sizeof(size_t))) {
+    return false;
+  }
+  size_t *open = BUFFER_ITEMS(size_t, &painter->runs) + depth;
+  bool is_narrow = (uint64_t)slice->dur < painter->pixel;
+  if (is_narrow && *open) {
+    VisibleSlice *run = BUFFER_ITEMS(VisibleSlice, painter->out) + (*open - 1);
+    uint64_t offset = distance(run->ts, slice->ts);
+    if (offset - (uint64_t)run->dur < painter->pixel &&
+        offset / WIDEST_RUN_PIXELS < painter->pixel) {
+      run->dur = (int64_t)(offset + (uint64_t)slice->dur);
+      run->count += slice->count;
+      run->unfinished = false;
+      if (slice->longest_dur > run->longest_dur) {
+        run->id = slice->id;
+        run->stack = slice->stack;
+        run->longest_dur = slice->longest_dur;
+      }
+      return true;
+    }
+  }
+  *open = is_narrow ? BUFFER_COUNT(VisibleSlice, painter->out) + 1 : 0;
+  return BUFFER_PUSH(painter->out, *slice);
+}
+
+typedef struct {
+  const BlockInfo *info;
+  const int64_t *ts;
+  const int64_t *dur;
+  const int64_t *stack;
+  const int64_t *unfinished;
+} Rows;
+
+static bool read_rows(Block *block, Rows *rows, Error *error) {
+  *rows = (Rows){block->info, block_column(block, SLICE_TS, error),
+                 block_column(block, SLICE_DUR, error), block_column(block, SLICE_STACK, error),
+                 block_column(block, SLICE_UNFINISHED, error)};
+  return rows->ts && rows->dur && rows->stack && rows->unfinished;
+}
+
+static inline VisibleSlice slice_at(const Rows *rows, size_t row) {
+  return (VisibleSlice){.id = rows->info->first_id + (int64_t)row,
+                        .stack = rows->stack[row],
+                        .longest_dur = rows->dur[row],
+                        .track = rows->info->owner,
+                        .ts = rows->ts[row],
+                        .dur = rows->dur[row],
+                        .count = 1,
+                        .unfinished = rows->unfinished[row]};
+}
+
+static bool paint_rows(Painter *painter, Block *block, Error *error) {
+  Rows rows;
+  if (!read_rows(block, &rows, error)) return false;
+  for (size_t row = 0; row < block->info->count; row++) {
+    if (!is_visible(painter->window, rows.ts[row], rows.dur[row])) continue;
+    VisibleSlice slice = slice_at(&rows, row);
+    if (!paint(painter, &slice)) return FAIL_MEMORY(error);
+  }
+  return true;
+}
+
+static bool paint_summary(Painter *painter, const BlockInfo *info, const Buffer *summary,
+                          Error *error) {
+  for (size_t i = 0; i < BUFFER_COUNT(SliceSummary, summary); i++) {
+    const SliceSummary *part = BUFFER_ITEMS(SliceSummary, summary) + i;
+    VisibleSlice slice = {.id = saturating_add(info->first_id, part->longest_row),
+                          .stack = part->longest_stack,
+                          .longest_dur = part->longest_dur,
+                          .track = info->owner,
+                          .ts = saturating_add(info->first_key, part->start),
+                          .dur = part->dur,
+                          .count = part->count};
+    if (!paint(painter, &slice)) return FAIL_MEMORY(error);
+  }
+  return true;
+}
+
+static bool paint_block(Painter *painter, Block *block, Error *error) {
+  const BlockInfo *info = block->info;
+  // If all its slices start within one pixel, the summary shows the same. It does not know which
+  // are unfinished, but those end with the trace.
+  if (distance(info->first_key, info->last_key) < painter->pixel &&
+      info->first_key >= painter->window.start && info->last_key < painter->window.end &&
+      info->latest_end < painter->trace->end_ts) {
+    const Buffer *summary = block_summary(block, error);
+    if (!summary || summary->size) return summary && paint_summary(painter, info, summary, error);
+  }
+  return paint_rows(painter, block, error);
+}
+
+bool timeline_slices(Trace *trace, int64_t track, TimeWindow window, Buffer *out, Error *error) {
+  Painter painter = {
+      .trace = trace, .window = window, .pixel = time_window_pixel(window), .out = out};
+  bool ok = true;
+  for (BlockRange blocks = block_index_owner(&trace->indexes[EVENTS_SLICES], track);
+       ok && blocks.at < blocks.end; blocks.at++) {
+    if (!may_be_visible(window, blocks.at)) continue;
+    Block *block = block_acquire(trace->blocks, EVENTS_SLICES, blocks.at, error);
+    ok = block && paint_block(&painter, block, error);
+    block_release(block);
+  }
+  buffer_free(&painter.runs);
+  return ok;
+}
+
+bool timeline_page(Trace *trace, int64_t track, TimeWindow window, int64_t after_id, size_t limit,
+                   Buffer *out, Error *error) {
+  BlockRange blocks = block_index_owner(&trace->indexes[EVENTS_SLICES], track);
+  size_t full = limit * sizeof(VisibleSlice);
+  bool ok = true;
+  for (blocks = blocks_from_id(blocks, after_id); ok && blocks.at < blocks.end && out->size < full;
+       blocks.at++) {
+    if (!may_be_visible(window, blocks.at)) continue;
+    Block *block = block_acquire(trace->blocks, EVENTS_SLICES, blocks.at, error);
+    Rows rows;
+    ok = block && read_rows(block, &rows, error);
+    for (size_t row = 0; ok && row < blocks.at->count && out->size < full; row++) {
+      VisibleSlice slice = slice_at(&rows, row);
+      if (slice.id <= after_id || !is_visible(window, slice.ts, slice.dur)) continue;
+      ok = BUFFER_PUSH(out, slice) || FAIL_MEMORY(error);
+    }
+    block_release(block);
+  }
+  return ok;
+}

@@ -1,0 +1,14 @@
+// The commands, one to a file. Each borrows its arguments.
+#ifndef TRACED_CLI_COMMANDS_H
+#define TRACED_CLI_COMMANDS_H
+
+#include "cli/options.h"
+#include "store/store.h"
+
+bool command_httpd(const Options *options, Store *store, Error *error);
+bool command_import(const Options *options, Store *store, Error *error);
+bool command_query(const Options *options, Store *store, Error *error);
+bool command_list(const Options *options, Store *store, Error *error);
+bool command_rm(const Options *options, Store *store, Error *error);
+
+#endif

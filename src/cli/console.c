@@ -1,0 +1,71 @@
+#include "cli/console.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/log.h"
+
+#define CLEAR_LINE "\r\033[K"
+
+static atomic_int stop_signal;
+static atomic_bool shows_progress;
+
+static void on_signal(int number) { stop_signal = number; }
+
+void console_catch_signals(void) {
+  static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+  const struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
+  for (size_t i = 0; i < COUNT_OF(SIGNALS); i++) {
+    struct sigaction before;
+    sigaction(SIGNALS[i], NULL, &before);
+    bool under_nohup = SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN;
+    if (!under_nohup) sigaction(SIGNALS[i], &action, NULL);
+  }
+  // These become failed writes.
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+int console_stop_signal(void) { return stop_signal; }
+
+bool console_report(void *label, double done) {
+  if (label && done > 0 && isatty(STDERR_FILENO)) {
+    Buffer name = {0};
+    escape_terminal(&name, text_of(label));
+    if (buffer_pad(&name)) fprintf(stderr, CLEAR_LINE "%3.0f%% %s", done * 100, name.data);
+    buffer_free(&name);
+    shows_progress = true;
+  }
+  return !stop_signal;
+}
+
+void console_clear_progress(void) {
+  if (atomic_exchange(&shows_progress, false)) fputs(CLEAR_LINE, stderr);
+}
+
+bool console_flush(Buffer *out, Error *error) {
+  if (!buffer_check(out, error)) return false;
+  Text rest = buffer_text(out);
+  out->size = 0;
+  // Not file_write: a signal must be able to end a write that a pager holds up.
+  while (rest.size && !stop_signal) {
+    ssize_t written = write(STDOUT_FILENO, rest.data, rest.size);
+    if (written >= 0) {
+      rest = text_after(rest, (size_t)written);
+    } else if (errno == EPIPE) {
+      stop_signal = SIGPIPE;
+    } else if (errno != EINTR) {
+      return FAIL_ERRNO(error, "cannot write to standard output");
+    }
+  }
+  return !rest.size || FAIL(error, ERROR_CANCELLED, "cancelled");
+}
+
+void console_defer_failure(Error *error, const Error *failure) {
+  if (error_occurred(error)) log_line("%s", error->message);
+  *error = *failure;
+}

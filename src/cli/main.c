@@ -1,0 +1,45 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "sql/sandbox.h"
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_WRONG_USAGE = 2 };
+
+static bool run(const Options *options, Error *error) {
+  static bool (*const COMMANDS[])(const Options *, Store *, Error *) = {
+      [COMMAND_HTTPD] = command_httpd, [COMMAND_IMPORT] = command_import,
+      [COMMAND_QUERY] = command_query, [COMMAND_LIST] = command_list,
+      [COMMAND_RM] = command_rm,
+  };
+  if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
+    fputs(options->command == COMMAND_HELP ? USAGE : PACKAGE_STRING "\n", stdout);
+    return true;
+  }
+  console_catch_signals();
+  Store *store = store_open(options->store.text, error);
+  if (!store) return false;
+  sandbox_set_temporary_directory(store_work_directory(store));
+  bool ok = COMMANDS[options->command](options, store, error);
+  store_close(store);
+  return ok;
+}
+
+int main(int argc, char **argv) {
+  Options options;
+  Error error = {0};
+  bool ok = options_parse(argc, argv, &options, &error) && run(&options, &error);
+  options_free(&options);
+  if (ok) return EXIT_DONE;
+  // Ending by the signal itself tells a shell's loop to stop too.
+  if (console_stop_signal()) {
+    signal(console_stop_signal(), SIG_DFL);
+    raise(console_stop_signal());
+  }
+  log_line("%s", error.message);
+  if (error.code != ERROR_USAGE) return EXIT_FAILED;
+  fputs("Try 'traced --help'.\n", stderr);
+  return EXIT_WRONG_USAGE;
+}

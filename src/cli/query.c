@@ -1,0 +1,53 @@
+#include "sql/query.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/operands.h"
+
+enum { BATCH_SIZE = 64 << 10 };
+
+static bool read_sql(const Options *options, Buffer *sql, Error *error) {
+  const char *file = options->sql_file;
+  if (!file) return buffer_add(sql, text_of(options->operands[1])) || FAIL_MEMORY(error);
+  if (!strcmp(file, "-")) {
+    return strcmp(options->operands[0], "-")
+               ? file_read_all(STDIN_FILENO, sql, error)
+               : FAIL(error, ERROR_USAGE, "standard input cannot be both the trace and the SQL");
+  }
+  int fd = open(file, O_RDONLY | O_CLOEXEC);
+  bool ok = (fd >= 0 || FAIL_ERRNO(error, "cannot open it")) && file_read_all(fd, sql, error);
+  if (fd >= 0) close(fd);
+  return ok || operand_blame(file, error);
+}
+
+static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
+  QueryOptions options = {.format = format, .progress.report = console_report};
+  Query *query = query_start(trace, sql, options, error);
+  Buffer out = {0};
+  bool ok = query != NULL;
+  for (bool is_first = true; ok && !query_is_finished(query); is_first = false) {
+    ok = query_write(query, &out, BATCH_SIZE, error);
+    if (ok || !is_first) ok = console_flush(&out, error) && ok;
+  }
+  buffer_free(&out);
+  query_destroy(query);
+  return ok;
+}
+
+bool command_query(const Options *options, Store *store, Error *error) {
+  Buffer sql = {0};
+  Entry entry = {0};
+  bool found = read_sql(options, &sql, error) &&
+               operand_find_trace(options, store, options->operands[0], &entry, error);
+  Trace *trace = found ? store_open_trace(store, &entry, error) : NULL;
+  bool ok = trace && print_rows(trace, buffer_text(&sql), options->format, error);
+  trace_close(trace);
+  // What came through a pipe can never be found in the cache again.
+  if (found && !entry.listed && !*entry.path.text) store_remove(store, entry.id, &(Error){0});
+  entry_clear(&entry);
+  buffer_free(&sql);
+  return ok;
+}

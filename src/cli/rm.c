@@ -1,0 +1,16 @@
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/operands.h"
+
+bool command_rm(const Options *options, Store *store, Error *error) {
+  for (size_t i = 0; i < options->operand_count; i++) {
+    Entry entry = {0};
+    Error failure = {0};
+    if (!operand_find_id(store, options->operands[i], &entry, &failure) ||
+        !store_remove(store, entry.id, &failure)) {
+      console_defer_failure(error, &failure);
+    }
+    entry_clear(&entry);
+  }
+  return !error_occurred(error);
+}

@@ -1,0 +1,144 @@
+#include "export/rows.h"
+
+#include <math.h>
+
+#include "base/escape.h"
+#include "base/numbers.h"
+
+enum { MEASURED_ROWS = 1000, MEASURED_BYTES = 1 << 20, WIDEST_PADDING = 80 };
+
+typedef struct {
+  size_t size;  // of its part of the writer's `texts`
+  size_t width;
+  bool is_number;
+} Cell;
+
+bool row_format_named(const char *name, RowFormat *format) {
+  *format = !strcmp(name, "json") ? ROWS_JSON : !strcmp(name, "csv") ? ROWS_CSV : ROWS_TABLE;
+  return *format != ROWS_TABLE || !strcmp(name, "table");
+}
+
+static void write_json(const RowWriter *writer, const Value *cells, Buffer *out) {
+  buffer_add(out, writer->written == 0   ? TEXT("{\"columns\":[")
+                  : writer->written == 1 ? TEXT("\n[")
+                                         : TEXT(",\n["));
+  for (size_t i = 0; i < writer->column_count; i++) {
+    if (i) buffer_add_char(out, ',');
+    escape_json_value(out, cells[i]);
+  }
+  buffer_add(out, writer->written ? TEXT("]") : TEXT("],\"rows\":["));
+}
+
+// Anything but text and NULL, outside JSON.
+static void write_plain_value(Value value, Buffer *out) {
+  if (value.type == VALUE_REAL && isinf(value.real)) {
+    buffer_add(out, value.real > 0 ? TEXT("Inf") : TEXT("-Inf"));
+  } else {
+    escape_json_value(out, value);
+  }
+}
+
+static void write_csv(RowWriter *writer, const Value *cells, Buffer *out) {
+  for (size_t i = 0; i < writer->column_count; i++) {
+    if (i) buffer_add_char(out, ',');
+    if (cells[i].type == VALUE_TEXT && writer->format == ROWS_CSV_ON_TERMINAL) {
+      writer->scratch.size = 0;
+      escape_terminal(&writer->scratch, cells[i].text);
+      escape_csv(out, buffer_text(&writer->scratch));
+    } else if (cells[i].type == VALUE_TEXT) {
+      escape_csv(out, cells[i].text);
+    } else if (cells[i].type != VALUE_NULL) {
+      write_plain_value(cells[i], out);
+    }
+  }
+  buffer_add_char(out, '\n');
+}
+
+static void hold_cell(RowWriter *writer, Value value) {
+  Buffer *texts = &writer->texts;
+  size_t start = texts->size;
+  if (value.type == VALUE_TEXT || value.type == VALUE_NULL) {
+    escape_terminal(texts, value.type == VALUE_TEXT ? value.text : TEXT("NULL"));
+  } else {
+    write_plain_value(value, texts);
+  }
+  Cell cell = {texts->size - start, 0, value.type == VALUE_INTEGER || value.type == VALUE_REAL};
+  for (size_t i = start; i < texts->size; i++) cell.width += (texts->data[i] & 0xC0) != 0x80;
+  BUFFER_PUSH(&writer->cells, cell);
+}
+
+static void repeat(Buffer *out, char c, size_t count) {
+  while (count--) buffer_add_char(out, c);
+}
+
+static void write_rule(const RowWriter *writer, Buffer *out) {
+  for (size_t i = 0; i < writer->column_count; i++) {
+    repeat(out, ' ', i ? 2 : 0);
+    repeat(out, '-', BUFFER_ITEMS(size_t, &writer->widths)[i]);
+  }
+  buffer_add_char(out, '\n');
+}
+
+static void release_table_rows(RowWriter *writer, Buffer *out) {
+  size_t columns = writer->column_count;
+  bool has_header = !writer->widths.size;
+  if (!columns || !buffer_zero_extend(&writer->widths, columns * sizeof(size_t))) return;
+  size_t *widths = BUFFER_ITEMS(size_t, &writer->widths);
+  const Cell *cells = BUFFER_ITEMS(Cell, &writer->cells);
+  size_t count = BUFFER_COUNT(Cell, &writer->cells);
+  for (size_t i = 0; has_header && i < count; i++) {
+    widths[i % columns] = max_size(widths[i % columns], min_size(cells[i].width, WIDEST_PADDING));
+  }
+  Text texts = buffer_text(&writer->texts);
+  for (size_t i = 0; i < count; i++) {
+    bool is_last = i % columns == columns - 1;
+    size_t padding = widths[i % columns] - min_size(widths[i % columns], cells[i].width);
+    if (cells[i].is_number) repeat(out, ' ', padding);
+    buffer_append(out, texts.data, cells[i].size);
+    texts = text_after(texts, cells[i].size);
+    repeat(out, is_last ? '\n' : ' ', is_last ? 1 : cells[i].is_number ? 2 : padding + 2);
+    if (has_header && i == columns - 1) write_rule(writer, out);
+  }
+  writer->cells.size = writer->texts.size = 0;
+}
+
+static void pass_on_failure(const RowWriter *writer, Buffer *out) {
+  out->failed |= writer->scratch.failed || writer->cells.failed || writer->texts.failed ||
+                 writer->widths.failed;
+}
+
+void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out) {
+  writer->column_count = count;
+  if (writer->format == ROWS_JSON) {
+    write_json(writer, cells, out);
+  } else if (writer->format != ROWS_TABLE) {
+    write_csv(writer, cells, out);
+  } else {
+    for (size_t i = 0; i < count; i++) hold_cell(writer, cells[i]);
+    if (writer->widths.size || writer->written >= MEASURED_ROWS ||
+        writer->texts.size >= MEASURED_BYTES) {
+      release_table_rows(writer, out);
+    }
+  }
+  writer->written++;
+  pass_on_failure(writer, out);
+}
+
+void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
+  if (writer->format == ROWS_TABLE) release_table_rows(writer, out);
+  pass_on_failure(writer, out);
+  if (writer->format != ROWS_JSON) return;
+  buffer_add_char(out, ']');
+  if (failure) {
+    buffer_add(out, TEXT(",\"error\":"));
+    escape_json_error(out, failure);
+  }
+  buffer_add(out, TEXT("}\n"));
+}
+
+void rows_free(RowWriter *writer) {
+  buffer_free(&writer->scratch);
+  buffer_free(&writer->cells);
+  buffer_free(&writer->texts);
+  buffer_free(&writer->widths);
+}

@@ -1,0 +1,75 @@
+// One HTTP request, and the ways to answer it. The server owns it, from its headers to its end.
+#ifndef TRACED_HTTP_REQUEST_H
+#define TRACED_HTTP_REQUEST_H
+
+#include <microhttpd.h>
+#include <stdatomic.h>
+
+#include "http/settings.h"
+#include "http/trace_pool.h"
+#include "ingest/worker.h"
+#include "sql/query.h"
+
+// What all requests share.
+typedef struct {
+  const ServerSettings *settings;
+  bool is_loopback;
+  Store *store;
+  Worker *worker;
+  TracePool *traces;
+  atomic_bool stopping;
+} Service;
+
+typedef struct Upload Upload;
+
+// A query whose rows are still being sent.
+typedef struct {
+  Query *query;
+  RowFormat format;
+  Buffer batch;
+  size_t sent;  // of the batch
+  bool is_broken;
+} QueryStream;
+
+typedef struct {
+  Service *service;
+  struct MHD_Connection *connection;
+  int socket;
+  const char *path;
+  char trace_id[32];  // as the path has it, perhaps "latest"
+  Buffer body;
+  Upload *upload;  // takes the body instead, if set
+  Entry entry;     // after request_find_entry
+  Trace *trace;    // after request_open_trace
+  QueryStream rows;
+
+  unsigned status;
+  struct MHD_Response *response;
+} Request;
+
+// NULL if absent.
+const char *request_header(const Request *request, const char *name);
+
+// NULL if absent or empty.
+const char *request_parameter(const Request *request, const char *name);
+
+// Leaves `value` alone if the parameter is absent.
+bool request_integer(const Request *request, const char *name, int64_t lowest, int64_t highest,
+                     int64_t *value, Error *error);
+
+// False once the client has left or the server is stopping. It fits Progress.report.
+bool request_is_wanted(void *request, double done);
+
+bool request_find_entry(Request *request, Error *error);
+bool request_open_trace(Request *request, Error *error);
+
+// Each of these sets the request's answer, and takes over the body that it is given.
+bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
+           Error *error);
+bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error);
+bool reply_json(Request *request, unsigned status, json_t *body, Error *error);
+void reply_error(Request *request, const Error *error);
+
+#define JSON_TYPE "application/json"
+
+#endif

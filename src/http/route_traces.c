@@ -1,0 +1,103 @@
+#include "http/guard.h"
+#include "http/routes.h"
+#include "http/upload.h"
+
+enum { USUAL_PAGE = 100, LARGEST_PAGE = 1000 };
+
+typedef struct {
+  json_t *traces;
+  size_t limit;
+  int64_t last_serial;
+  bool has_more;
+} Listing;
+
+static bool list_entry(void *context, Entry *entry, Error *error) {
+  Listing *listing = context;
+  listing->has_more = json_array_size(listing->traces) == listing->limit;
+  if (listing->has_more) return true;
+  listing->last_serial = entry->serial;
+  return json_array_append_new(listing->traces, entry_to_json(entry)) == 0 || FAIL_MEMORY(error);
+}
+
+bool route_list_traces(Request *request, Error *error) {
+  CatalogPage page = {.search = request_parameter(request, "search"), .limit = USUAL_PAGE};
+  if (!request_integer(request, "limit", 1, LARGEST_PAGE, &page.limit, error) ||
+      !request_integer(request, "cursor", 1, INT64_MAX, &page.before, error)) {
+    return false;
+  }
+  trace_pool_sweep(request->service->traces);
+  Listing listing = {.traces = json_array(), .limit = (size_t)page.limit++};
+  if (!catalog_visit_listed(store_catalog(request->service->store), page, list_entry, &listing,
+                            error)) {
+    json_decref(listing.traces);
+    return false;
+  }
+  json_t *next = listing.has_more ? json_sprintf("%lld", (long long)listing.last_serial) : NULL;
+  return reply_json(request, MHD_HTTP_OK,
+                    json_pack("{s:o, s:o?}", "traces", listing.traces, "next", next), error);
+}
+
+bool route_prepare_submission(Request *request, Error *error) {
+  int64_t wait;
+  return request_integer(request, "wait", 0, 1, &wait, error) &&
+         (request_parameter(request, "path") || (request->upload = upload_create(request, error)));
+}
+
+static bool submit(Request *request, Error *error) {
+  const Service *service = request->service;
+  const char *name = request_parameter(request, "name");
+  if (request->upload) {
+    const char *file = upload_finish(request->upload, error);
+    return file &&
+           worker_submit_upload(service->worker, file, name ? name : upload_name(request->upload),
+                                &request->entry, error);
+  }
+  if (request->body.size) return FAIL(error, ERROR_USAGE, "send a body or ?path=, not both");
+  const char *path = request_parameter(request, "path");
+  int fd = guard_open_path(service->settings, path, error);
+  return fd >= 0 && worker_submit_file(service->worker, fd, path, name, &request->entry, error);
+}
+
+static bool wait_until_ready(Request *request, Error *error) {
+  const Service *service = request->service;
+  Entry *entry = &request->entry;
+  TraceId id = entry->id;
+  for (;; worker_pause(service->worker)) {
+    if (!catalog_find(store_catalog(service->store), id.text, entry, error)) return false;
+    if (entry->state == STATE_READY) return true;
+    if (entry->state == STATE_FAILED) break;
+    if (!request_is_wanted(request, 0)) {
+      return FAIL(error, ERROR_CANCELLED, "the wait was cancelled; %s stays queued", id.text);
+    }
+  }
+  // This client is told why, so the failure need not stay in the list.
+  store_remove(service->store, id, &(Error){0});
+  return FAIL(error, entry->failure.code, "%s", entry->failure.message);
+}
+
+bool route_submit_trace(Request *request, Error *error) {
+  int64_t wait = 0;
+  if (!request_integer(request, "wait", 0, 1, &wait, error) || !submit(request, error) ||
+      (wait && !wait_until_ready(request, error)) ||
+      !reply_json(request, wait ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED,
+                  entry_to_json(&request->entry), error)) {
+    return false;
+  }
+  Path location = path_format("/api/v1/traces/%s", request->entry.id.text);
+  return MHD_add_response_header(request->response, "Location", location.text) ||
+         FAIL_MEMORY(error);
+}
+
+bool route_get_trace(Request *request, Error *error) {
+  return request_find_entry(request, error) &&
+         reply_json(request, MHD_HTTP_OK, entry_to_json(&request->entry), error);
+}
+
+bool route_delete_trace(Request *request, Error *error) {
+  if (!request_find_entry(request, error) ||
+      !store_remove(request->service->store, request->entry.id, error)) {
+    return false;
+  }
+  trace_pool_sweep(request->service->traces);
+  return reply_json(request, MHD_HTTP_OK, entry_to_json(&request->entry), error);
+}

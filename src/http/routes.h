@@ -1,0 +1,25 @@
+// The handlers of docs/http.md. Each sets the request's answer, or fails with an error.
+#ifndef TRACED_HTTP_ROUTES_H
+#define TRACED_HTTP_ROUTES_H
+
+#include "http/request.h"
+
+// route_traces.c
+bool route_list_traces(Request *request, Error *error);
+bool route_prepare_submission(Request *request, Error *error);  // before the body arrives
+bool route_submit_trace(Request *request, Error *error);
+bool route_get_trace(Request *request, Error *error);
+bool route_delete_trace(Request *request, Error *error);
+
+// route_query.c
+bool route_query(Request *request, Error *error);
+
+// route_timeline.c
+bool route_tracks(Request *request, Error *error);
+bool route_slices(Request *request, Error *error);
+bool route_counters(Request *request, Error *error);
+
+// route_page.c
+bool route_page(Request *request, Error *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "http/trace_pool.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_IDLE = 4 };
+
+typedef struct {
+  TraceId id;
+  Trace *trace;  // NULL in a free place
+} Idle;
+
+struct TracePool {
+  Store *store;
+  pthread_mutex_t lock;
+  Idle idle[MOST_IDLE];  // the most recently used first
+};
+
+TracePool *trace_pool_create(Store *store, Error *error) {
+  TracePool *pool = allocate(sizeof *pool, error);
+  if (pool) *pool = (TracePool){.store = store, .lock = PTHREAD_MUTEX_INITIALIZER};
+  return pool;
+}
+
+Trace *trace_pool_take(TracePool *pool, const Entry *entry, Error *error) {
+  Trace *trace = NULL;
+  pthread_mutex_lock(&pool->lock);
+  for (Idle *idle = pool->idle; !trace && idle < pool->idle + MOST_IDLE; idle++) {
+    if (strcmp(idle->id.text, entry->id.text) != 0) continue;
+    trace = idle->trace;
+    idle->trace = NULL;
+  }
+  pthread_mutex_unlock(&pool->lock);
+  return trace ? trace : store_open_trace(pool->store, entry, error);
+}
+
+void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace) {
+  Idle moving = {id, trace};
+  pthread_mutex_lock(&pool->lock);
+  for (Idle *idle = pool->idle; moving.trace && idle < pool->idle + MOST_IDLE; idle++) {
+    Idle displaced = *idle;
+    *idle = moving;
+    moving = displaced;
+  }
+  pthread_mutex_unlock(&pool->lock);
+  trace_close(moving.trace);
+  trace_pool_sweep(pool);
+}
+
+void trace_pool_sweep(TracePool *pool) {
+  pthread_mutex_lock(&pool->lock);
+  for (Idle *idle = pool->idle; idle < pool->idle + MOST_IDLE; idle++) {
+    if (!idle->trace || access(idle->trace->path.text, F_OK) == 0) continue;
+    trace_close(idle->trace);
+    idle->trace = NULL;
+  }
+  pthread_mutex_unlock(&pool->lock);
+}
+
+void trace_pool_destroy(TracePool *pool) {
+  if (!pool) return;
+  for (size_t i = 0; i < MOST_IDLE; i++) trace_close(pool->idle[i].trace);
+  free(pool);
+}

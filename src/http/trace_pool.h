@@ -1,0 +1,24 @@
+// Keeps a few traces open between requests, so that their indexes and caches are not built again.
+// Any thread may use it. The owner calls trace_pool_destroy.
+#ifndef TRACED_HTTP_TRACE_POOL_H
+#define TRACED_HTTP_TRACE_POOL_H
+
+#include "store/store.h"
+
+typedef struct TracePool TracePool;
+
+TracePool *trace_pool_create(Store *store, Error *error);
+
+// The trace is the caller's alone, until given back.
+Trace *trace_pool_take(TracePool *pool, const Entry *entry, Error *error);
+
+// Accepts NULL.
+void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace);
+
+// Closes the traces whose files have been removed, which frees their disk space.
+void trace_pool_sweep(TracePool *pool);
+
+// Accepts NULL.
+void trace_pool_destroy(TracePool *pool);
+
+#endif

@@ -1,0 +1,35 @@
+// What SQL can read of each kind of event. sql/tables.sql and sql/perfetto.sql make columns of it.
+#ifndef TRACED_SQL_EVENT_FIELDS_H
+#define TRACED_SQL_EVENT_FIELDS_H
+
+#include "store/event_scan.h"
+
+// How a constraint on a field narrows a scan.
+typedef enum {
+  NARROWS_NOTHING,
+  NARROWS_ID,
+  NARROWS_OWNER,
+  NARROWS_KEY,
+  NARROWS_PARENT,
+  NARROWS_FLOW_END,
+  NARROWING_COUNT,
+} Narrowing;
+
+typedef struct {
+  const char *name;
+  // Text lies in `scratch`, or else lasts as long as the trace. The caller checks for failure.
+  Value (*read)(const EventScan *event, int column, Buffer *scratch, Error *error);
+  int column;  // of layout.h, where `read` serves several
+  Narrowing narrows;
+} EventField;
+
+typedef struct {
+  const char *module;
+  EventKind kind;
+  const EventField *fields;  // the first is the id, and one without a name ends them
+} EventSchema;
+
+// One without a module ends them.
+extern const EventSchema EVENT_SCHEMAS[];
+
+#endif

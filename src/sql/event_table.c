@@ -1,0 +1,224 @@
+#include "sql/event_table.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "sql/event_fields.h"
+
+enum { MOST_COLUMNS = 32, MOST_CONSTRAINTS = 16 };
+
+typedef struct {
+  SqlTable base;
+  const EventSchema *schema;
+  const EventField *columns[MOST_COLUMNS];
+} Table;
+
+typedef struct {
+  sqlite3_vtab_cursor base;
+  EventScan scan;
+  Buffer scratch;
+} Cursor;
+
+// `definition` is "NAME TYPE" or "NAME TYPE FROM FIELD".
+static const EventField *add_column(const EventSchema *schema, const char *definition,
+                                    Buffer *sql) {
+  static const char FROM[] = " FROM ";
+  const char *from = strstr(definition, FROM);
+  Text name = from ? text_of(from + strlen(FROM)) : (Text){definition, strcspn(definition, " ")};
+  buffer_add(sql, from ? text_between(definition, from) : text_of(definition));
+  const EventField *field = schema->fields;
+  while (field->name && !text_equal(text_of(field->name), name)) field++;
+  return field->name ? field : NULL;
+}
+
+static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
+                         sqlite3_vtab **result, char **message) {
+  enum { FIRST_COLUMN = 3 };
+  (void)message;
+  Table made = {.schema = EVENT_SCHEMAS};
+  while (strcmp(made.schema->module, argv[0]) != 0) made.schema++;
+  int count = argc - FIRST_COLUMN;
+  bool ok = count > 0 && count <= MOST_COLUMNS;
+  Buffer sql = {0};
+  for (int i = 0; ok && i < count; i++) {
+    buffer_add(&sql, i ? TEXT(", ") : TEXT("CREATE TABLE x ("));
+    made.columns[i] = add_column(made.schema, argv[FIRST_COLUMN + i], &sql);
+    ok = made.columns[i] != NULL;
+  }
+  buffer_add_char(&sql, ')');
+  int status = !ok                 ? SQLITE_ERROR
+               : !buffer_pad(&sql) ? SQLITE_NOMEM
+                                   : sql_table_connect(db, session, sql.data, sizeof made, result);
+  buffer_free(&sql);
+  if (status != SQLITE_OK) return status;
+  made.base = *(SqlTable *)*result;
+  *(Table *)*result = made;
+  return SQLITE_OK;
+}
+
+// Column -1 is the rowid.
+static Narrowing narrowing_of(const Table *table, int column) {
+  return column < 0 ? NARROWS_ID : table->columns[column]->narrows;
+}
+
+static bool is_supported(Narrowing narrows, int op) {
+  bool is_range = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
+                  op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+  return (narrows && op == SQLITE_INDEX_CONSTRAINT_EQ) ||
+         (is_range && (narrows == NARROWS_ID || narrows == NARROWS_KEY));
+}
+
+typedef struct {
+  bool equal[NARROWING_COUNT];
+  int ranges;
+} Constraints;
+
+static void estimate(const BlockIndex *index, const Constraints *used, sqlite3_index_info *info) {
+  enum { FEW_ROWS = 4, SEEK_COST = 10 };
+  double owners = (double)max_size(block_index_owner_count(index), 1);
+  double rows = (double)index->event_count / (used->equal[NARROWS_OWNER] ? owners : 1);
+  for (int i = 0; i < used->ranges; i++) rows /= 8;
+  double seeks = 1;
+  if (used->equal[NARROWS_ID]) {
+    rows = 1;
+  } else if (used->equal[NARROWS_PARENT] || used->equal[NARROWS_FLOW_END]) {
+    rows = fmin(rows, FEW_ROWS);
+  } else {
+    if (used->equal[NARROWS_KEY]) rows = fmin(rows, FEW_ROWS);
+    if (!used->equal[NARROWS_OWNER]) seeks = owners;
+  }
+  info->estimatedRows = (sqlite3_int64)rows + 1;
+  info->estimatedCost = rows + seeks * SEEK_COST;
+}
+
+// Rows come by id, which within one owner is also by time.
+static bool is_scan_order(const Table *table, const Constraints *used,
+                          const sqlite3_index_info *info) {
+  if (info->nOrderBy != 1 || info->aOrderBy[0].desc || used->equal[NARROWS_FLOW_END]) return false;
+  int column = info->aOrderBy[0].iColumn;
+  const EventField *field = column < 0 ? table->schema->fields : table->columns[column];
+  return field->read == table->schema->fields->read ||
+         (field->narrows == NARROWS_KEY && used->equal[NARROWS_OWNER]);
+}
+
+// The plan is a string with two bytes for each constraint: what it narrows, and its operator.
+static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
+  const Table *table = (Table *)base;
+  char steps[2 * MOST_CONSTRAINTS + 1] = "";
+  size_t count = 0;
+  Constraints used = {0};
+  for (int i = 0; i < info->nConstraint && count < MOST_CONSTRAINTS; i++) {
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (!constraint->usable || !is_supported(NARROWS_ID, constraint->op)) continue;
+    Narrowing narrows = narrowing_of(table, constraint->iColumn);
+    if (!is_supported(narrows, constraint->op)) continue;
+    steps[2 * count] = (char)('0' + narrows);
+    steps[2 * count + 1] = (char)('0' + constraint->op);
+    info->aConstraintUsage[i].argvIndex = (int)++count;
+    used.equal[narrows] |= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
+    used.ranges += constraint->op != SQLITE_INDEX_CONSTRAINT_EQ;
+  }
+  estimate(&table->base.session->trace->indexes[table->schema->kind], &used, info);
+  info->orderByConsumed = is_scan_order(table, &used, info);
+  info->idxStr = sqlite3_mprintf("%s", steps);
+  info->needToFreeIdxStr = true;
+  return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
+  *cursor = allocate(sizeof(Cursor), &((SqlTable *)table)->session->fault);
+  return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  event_scan_stop(&cursor->scan);
+  buffer_free(&cursor->scratch);
+  free(cursor);
+  return SQLITE_OK;
+}
+
+// Children follow their parent on its track, and start no later than it ends.
+static void narrow_to_descendants(EventScan *scan, SqlSession *session, int64_t parent,
+                                  EventFilter *filter) {
+  Error *error = &session->fault;
+  if (!event_scan_find(scan, session->trace, EVENTS_SLICES, parent, error) || !scan->block) {
+    filter->id = (Bounds){1, 0};
+    return;
+  }
+  int64_t end =
+      saturating_add(event_column(scan, SLICE_TS, error), event_column(scan, SLICE_DUR, error));
+  filter->id.low = max_int64(filter->id.low, parent + 1);
+  filter->owner = (Bounds){scan->block->info->owner, scan->block->info->owner};
+  filter->key.high = min_int64(filter->key.high, end);
+}
+
+static bool is_one_or_none(Bounds bounds) { return bounds.low >= bounds.high; }
+
+static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int argc,
+                 sqlite3_value **argv) {
+  (void)number;
+  const Table *table = (Table *)base->pVtab;
+  SqlSession *session = table->base.session;
+  EventScan *scan = &((Cursor *)base)->scan;
+  Bounds bounds[NARROWING_COUNT];
+  for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
+  for (size_t i = 0; i < (size_t)argc; i++) {
+    sql_narrow(&bounds[steps[2 * i] - '0'], steps[2 * i + 1] - '0', argv[i]);
+  }
+
+  EventKind kind = table->schema->kind;
+  EventFilter filter = {bounds[NARROWS_ID], bounds[NARROWS_OWNER], bounds[NARROWS_KEY]};
+  if (is_one_or_none(bounds[NARROWS_PARENT]) && !is_one_or_none(filter.id)) {
+    narrow_to_descendants(scan, session, bounds[NARROWS_PARENT].high, &filter);
+  } else if (is_one_or_none(bounds[NARROWS_FLOW_END])) {
+    kind = EVENTS_FLOWS_BY_END;
+    filter = (EventFilter){UNBOUNDED, UNBOUNDED, bounds[NARROWS_FLOW_END]};
+  }
+  event_scan_start(scan, session->trace, kind, filter, &session->fault);
+  return sql_status(session);
+}
+
+static int advance(sqlite3_vtab_cursor *base) {
+  SqlSession *session = ((SqlTable *)base->pVtab)->session;
+  return event_scan_next(&((Cursor *)base)->scan, &session->fault) ? SQLITE_OK : SQLITE_ERROR;
+}
+
+static int at_end(sqlite3_vtab_cursor *base) { return !((Cursor *)base)->scan.block; }
+
+static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+  const Table *table = (Table *)base->pVtab;
+  Cursor *cursor = (Cursor *)base;
+  const EventField *field = table->columns[column];
+  Value value =
+      field->read(&cursor->scan, field->column, &cursor->scratch, &table->base.session->fault);
+  sql_return(context, value, value.type == VALUE_TEXT && value.text.data != cursor->scratch.data);
+  return sql_status(table->base.session);
+}
+
+static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
+  const Table *table = (Table *)base->pVtab;
+  SqlSession *session = table->base.session;
+  *id = table->schema->fields->read(&((Cursor *)base)->scan, 0, NULL, &session->fault).integer;
+  return sql_status(session);
+}
+
+int event_tables_register(sqlite3 *db, SqlSession *session) {
+  static const sqlite3_module MODULE = {.xCreate = connect_table,
+                                        .xConnect = connect_table,
+                                        .xBestIndex = plan,
+                                        .xDisconnect = sql_table_disconnect,
+                                        .xDestroy = sql_table_disconnect,
+                                        .xOpen = open_cursor,
+                                        .xClose = close_cursor,
+                                        .xFilter = start,
+                                        .xNext = advance,
+                                        .xEof = at_end,
+                                        .xColumn = read_column,
+                                        .xRowid = read_row_id};
+  int result = SQLITE_OK;
+  for (const EventSchema *schema = EVENT_SCHEMAS; schema->module && result == SQLITE_OK; schema++) {
+    result = sqlite3_create_module(db, schema->module, &MODULE, session);
+  }
+  return result;
+}

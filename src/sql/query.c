@@ -1,0 +1,130 @@
+#include "sql/query.h"
+
+#include <stdlib.h>
+
+#include "sql/sandbox.h"
+
+enum { STEPS_BETWEEN_CHECKS = 2000 };
+
+struct Query {
+  SqlSession session;
+  QueryOptions options;
+  sqlite3 *db;
+  sqlite3_stmt *statement;
+  RowWriter writer;
+  Buffer cells;  // Value, one for each column
+  double deadline;
+  double paused_at;
+  bool started;
+  bool finished;
+};
+
+static int should_stop(void *context) {
+  Query *query = context;
+  Error *fault = &query->session.fault;
+  if (query->options.time_limit && monotonic_seconds() > query->deadline) {
+    error_set(fault, ERROR_TIME_LIMIT,
+              "the query ran past the time limit of %g s; --query-timeout raises it",
+              query->options.time_limit);
+    return true;
+  }
+  return !progress_update(&query->options.progress, 0, fault);
+}
+
+static bool fail_query(Query *query, int result, Error *error) {
+  const Error *fault = &query->session.fault;
+  if (error_occurred(fault)) return FAIL(error, fault->code, "%s", fault->message);
+  if (result == SQLITE_NOMEM || result == SQLITE_FULL || result == SQLITE_IOERR ||
+      result == SQLITE_CORRUPT) {
+    return db_fail(query->db, result, error);
+  }
+  return FAIL(error, ERROR_SQL, "%s", sqlite3_errmsg(query->db));
+}
+
+// Skips white space, comments and empty statements.
+static const char *next_statement(const char *sql) {
+  for (;;) {
+    sql += strspn(sql, " \t\r\n\f;");
+    bool is_line_comment = !strncmp(sql, "--", 2);
+    if (!is_line_comment && strncmp(sql, "/*", 2) != 0) return sql;
+    const char *closer = is_line_comment ? "\n" : "*/";
+    const char *end = strstr(sql + 2, closer);
+    if (!end) return "";
+    sql = end + strlen(closer);
+  }
+}
+
+static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
+  if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
+  if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
+  for (;;) {
+    int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
+    if (result != SQLITE_OK) return fail_query(query, result, error);
+    if (!*(sql = next_statement(sql))) return true;
+    while ((result = sqlite3_step(query->statement)) == SQLITE_ROW) continue;
+    if (result != SQLITE_DONE || should_stop(query)) return fail_query(query, result, error);
+    sqlite3_finalize(query->statement);
+  }
+}
+
+Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
+  Query *query = allocate(sizeof *query, error);
+  if (!query) return NULL;
+  *query = (Query){.session = {.trace = trace},
+                   .options = options,
+                   .writer = {.format = options.format},
+                   .deadline = monotonic_seconds() + options.time_limit};
+  Buffer script = {0};
+  buffer_add(&script, sql);
+  bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
+            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte")) &&
+            (query->db = sandbox_open(&query->session, error));
+  if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
+  ok = ok && prepare_last_statement(query, script.data, error);
+  buffer_free(&script);
+  query->paused_at = monotonic_seconds();
+  if (ok) return query;
+  query_destroy(query);
+  return NULL;
+}
+
+static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
+  int count = sqlite3_column_count(query->statement);
+  if (!buffer_reserve(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
+  Value *cells = BUFFER_ITEMS(Value, &query->cells);
+  for (int i = 0; i < count; i++) {
+    cells[i] = names ? string_value(sqlite3_column_name(query->statement, i))
+                     : db_column(query->statement, i);
+  }
+  rows_write(&query->writer, cells, (size_t)count, out);
+  return buffer_check(out, error);
+}
+
+bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
+  query->deadline += monotonic_seconds() - query->paused_at;
+  bool ok = query->started || write_cells(query, true, out, error);
+  query->started = true;
+  int result = SQLITE_ROW;
+  while (ok && out->size < size && (result = sqlite3_step(query->statement)) == SQLITE_ROW) {
+    ok = write_cells(query, false, out, error);
+  }
+  // Rows may be few and huge, so that SQLite's count of steps says little of the time.
+  if (result == SQLITE_ROW ? should_stop(query) : result != SQLITE_DONE) {
+    ok = fail_query(query, result, error);
+  }
+  query->finished = !ok || result == SQLITE_DONE;
+  if (query->finished) rows_finish(&query->writer, ok ? NULL : error, out);
+  query->paused_at = monotonic_seconds();
+  return buffer_check(out, error) && ok;
+}
+
+bool query_is_finished(const Query *query) { return query->finished; }
+
+void query_destroy(Query *query) {
+  if (!query) return;
+  sqlite3_finalize(query->statement);
+  sqlite3_close(query->db);
+  rows_free(&query->writer);
+  buffer_free(&query->cells);
+  free(query);
+}

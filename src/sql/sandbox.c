@@ -1,0 +1,91 @@
+#include "sql/sandbox.h"
+
+#include "base/assets.h"
+#include "sql/args_table.h"
+#include "sql/event_table.h"
+
+enum { LONGEST_VALUE = 256 << 20 };
+
+static bool is_among(const char *name, const char *const *names) {
+  while (*names && sqlite3_stricmp(*names, name) != 0) names++;
+  return *names != NULL;
+}
+
+static int refuse(SqlSession *session, const char *reason) {
+  error_set(&session->fault, ERROR_SQL, "not authorized: %s", reason);
+  return SQLITE_DENY;
+}
+
+static int authorize(void *session, int action, const char *first, const char *second,
+                     const char *database, const char *view) {
+  static const char *const PRAGMAS[] = {"table_info", "table_xinfo",   "table_list", "index_list",
+                                        "index_info", "function_list", NULL};
+  static const char *const FORBIDDEN_FUNCTIONS[] = {"load_extension", "fts3_tokenizer", NULL};
+  (void)view;
+  switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE:
+    case SQLITE_TRANSACTION:
+    case SQLITE_SAVEPOINT:
+      return SQLITE_OK;
+    case SQLITE_FUNCTION:
+      return is_among(second, FORBIDDEN_FUNCTIONS) ? refuse(session, "queries cannot load code")
+                                                   : SQLITE_OK;
+    case SQLITE_PRAGMA:
+      return is_among(first, PRAGMAS) ? SQLITE_OK
+                                      : refuse(session, "a PRAGMA may only describe the schema");
+    case SQLITE_ATTACH:
+    case SQLITE_DETACH:
+      return refuse(session, "queries cannot open files");
+    case SQLITE_CREATE_VTABLE:
+      return refuse(session, "queries cannot create virtual tables");
+    case SQLITE_ALTER_TABLE:
+      database = first;
+      break;
+    case SQLITE_UPDATE:
+      // SQLite asks this when json_each and its like declare their columns. It writes nothing.
+      if (!strcmp(first, "sqlite_master")) return SQLITE_OK;
+      break;
+    default:
+      break;
+  }
+  return database && !strcmp(database, "temp")
+             ? SQLITE_OK
+             : refuse(session, "a trace is read-only; use CREATE TEMP TABLE or CREATE TEMP VIEW");
+}
+
+static int restrict_connection(sqlite3 *db, SqlSession *session) {
+  static const int SWITCHED_OFF[] = {SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER,
+                                     SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, SQLITE_DBCONFIG_DQS_DML,
+                                     SQLITE_DBCONFIG_DQS_DDL};
+  static const char *KEPT_MODULES[] = {"json_each", "json_tree", NULL};
+  for (size_t i = 0; i < COUNT_OF(SWITCHED_OFF); i++) {
+    int result = sqlite3_db_config(db, SWITCHED_OFF[i], 0, NULL);
+    if (result != SQLITE_OK) return result;
+  }
+  sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
+  sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+  int result = sqlite3_drop_modules(db, KEPT_MODULES);
+  if (result == SQLITE_OK) result = event_tables_register(db, session);
+  return result == SQLITE_OK ? args_table_register(db, session) : result;
+}
+
+sqlite3 *sandbox_open(SqlSession *session, Error *error) {
+  sqlite3 *db = db_open_immutable(session->trace->path.text, error);
+  if (!db) return NULL;
+  int result = restrict_connection(db, session);
+  if ((result == SQLITE_OK || db_fail(db, result, error)) &&
+      db_exec(db, asset_find("sql/tables.sql").data, error) &&
+      db_exec(db, asset_find("sql/perfetto.sql").data, error)) {
+    sqlite3_set_authorizer(db, authorize, session);
+    return db;
+  }
+  sqlite3_close(db);
+  return NULL;
+}
+
+void sandbox_set_temporary_directory(const char *directory) {
+  sqlite3_free(sqlite3_temp_directory);
+  sqlite3_temp_directory = directory ? sqlite3_mprintf("%s", directory) : NULL;
+}

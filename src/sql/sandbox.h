@@ -1,0 +1,14 @@
+// A connection on which anyone's SQL may run: it can read the trace and use temporary tables, and
+// nothing else. The caller closes it before the session ends.
+#ifndef TRACED_SQL_SANDBOX_H
+#define TRACED_SQL_SANDBOX_H
+
+#include "sql/session.h"
+
+// When the sandbox refuses a statement, it says why in the session's fault.
+sqlite3 *sandbox_open(SqlSession *session, Error *error);
+
+// Where large sorts and temporary tables spill, for the whole process. Call it before any query.
+void sandbox_set_temporary_directory(const char *directory);
+
+#endif

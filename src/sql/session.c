@@ -1,0 +1,54 @@
+#include "sql/session.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+int sql_table_connect(sqlite3 *db, SqlSession *session, const char *schema, size_t size,
+                      sqlite3_vtab **table) {
+  int result = sqlite3_declare_vtab(db, schema);
+  if (result != SQLITE_OK) return result;
+  sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+  SqlTable *made = allocate(size, &session->fault);
+  if (!made) return SQLITE_NOMEM;
+  made->session = session;
+  *table = &made->base;
+  return SQLITE_OK;
+}
+
+int sql_table_disconnect(sqlite3_vtab *table) {
+  free(table);
+  return SQLITE_OK;
+}
+
+static int64_t clamp_to_integer(double real) {
+  return real >= 0x1p63 ? INT64_MAX : real <= -0x1p63 ? INT64_MIN : (int64_t)real;
+}
+
+// The integers next to `value`, as an INTEGER column compares them.
+static Bounds integers_around(sqlite3_value *value) {
+  sqlite3_value *copy = sqlite3_value_type(value) == SQLITE_TEXT ? sqlite3_value_dup(value) : NULL;
+  if (copy) value = copy;
+  int type = copy ? sqlite3_value_numeric_type(copy) : sqlite3_value_type(value);
+  Bounds around = UNBOUNDED;
+  if (type == SQLITE_INTEGER) {
+    around.low = around.high = sqlite3_value_int64(value);
+  } else if (type == SQLITE_FLOAT) {
+    double real = sqlite3_value_double(value);
+    around = (Bounds){clamp_to_integer(floor(real)), clamp_to_integer(ceil(real))};
+  } else if (type == SQLITE_NULL) {
+    around = (Bounds){INT64_MAX, INT64_MIN};
+  }
+  sqlite3_value_free(copy);
+  return around;
+}
+
+void sql_narrow(Bounds *bounds, int op, sqlite3_value *value) {
+  Bounds around = integers_around(value);
+  if (op != SQLITE_INDEX_CONSTRAINT_LT && op != SQLITE_INDEX_CONSTRAINT_LE) {
+    bounds->low = max_int64(bounds->low, around.low);
+  }
+  if (op != SQLITE_INDEX_CONSTRAINT_GT && op != SQLITE_INDEX_CONSTRAINT_GE) {
+    bounds->high = min_int64(bounds->high, around.high);
+  }
+}

@@ -1,0 +1,58 @@
+// Runs the program under test: $TRACED, or else src/traced.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const TRACED = resolve(process.env.TRACED ?? join(ROOT, 'src/traced'));
+export const EXAMPLE = join(ROOT, 'examples/pytorch-training.json.gz');
+
+const scratchRoot = mkdtempSync(join(tmpdir(), 'traced-test-'));
+process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
+
+/** A new directory that is removed when the test file ends. */
+export function scratchDirectory() {
+  return mkdtempSync(join(scratchRoot, 'dir-'));
+}
+
+/** Runs one command to its end. `options` are those of spawnSync. */
+export function run(args, options = {}) {
+  return spawnSync(TRACED, args, {
+    encoding: 'utf8',
+    timeout: 120_000,
+    maxBuffer: 256 << 20,
+    ...options,
+  });
+}
+
+/** Starts a daemon on a free loopback port, and stops it when test `t` ends. */
+export async function startDaemon(t, args = [], store = scratchDirectory()) {
+  const child = spawn(TRACED, ['--httpd', '--http-port', '0', '--store', store, ...args]);
+  let log = '';
+  child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
+  const closed = once(child, 'close');
+  let stopped = false;
+
+  /** Ends the daemon. Unless it is killed, it must exit cleanly, as it does not after a leak. */
+  async function stop(signal = 'SIGTERM') {
+    if (stopped) return;
+    stopped = true;
+    child.kill(signal);
+    const [status, endedBy] = await closed;
+    if (signal !== 'SIGKILL' && status !== 0) {
+      throw new Error(`traced ended with ${status ?? endedBy}:\n${log}`);
+    }
+  }
+  t.after(() => stop());
+
+  const [url] = await Promise.race([
+    once(createInterface({ input: child.stdout }), 'line'),
+    closed.then(() => [null]),
+  ]);
+  if (!url) throw new Error(`traced did not start:\n${log}`);
+  return { url, api: `${url}api/v1`, store, child, stop, log: () => log };
+}
