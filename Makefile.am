@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(ISAL_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
+ARFLAGS = cr
 LDADD = src/libtraced.a $(DEPS_LIBS) $(ISAL_LIBS) -lm
 
 bin_PROGRAMS = src/traced
@@ -29,6 +30,7 @@ src_libtraced_a_SOURCES = \
   src/base/log.c src/base/log.h \
   src/base/numbers.h \
   src/base/progress.c src/base/progress.h \
+  src/base/run_codec.h \
   src/base/run_sort.c src/base/run_sort.h \
   src/base/sorter.c src/base/sorter.h \
   src/base/text.c src/base/text.h \
@@ -112,5 +114,40 @@ assets = sql/catalog.sql sql/perfetto.sql sql/tables.sql sql/trace.sql $(page_fi
 src/assets.c: scripts/embed $(assets) Makefile
 	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
 
-CLEANFILES = src/assets.c
-EXTRA_DIST = $(assets) scripts
+check_PROGRAMS = tests/unit/run
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
+tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
+tests_unit_run_SOURCES = \
+  tests/unit/main.c \
+  tests/unit/oracle.c \
+  tests/unit/oracle.h \
+  tests/unit/support.c \
+  tests/unit/support.h \
+  tests/unit/test_chrome.c \
+  tests/unit/test_damage.c \
+  tests/unit/test_json.c \
+  tests/unit/test_nesting.c \
+  tests/unit/test_recordings.c \
+  tests/unit/test_sorter.c \
+  tests/unit/test_store.c \
+  tests/unit/test_tables.c \
+  tests/unit/test_timeline.c \
+  tests/unit/test_unpack.c
+
+check-local: tests/unit/run
+	tests/unit/run
+
+# make bench [BENCH_FILES='a.json.gz b.json.gz'] [PERFETTO=path/to/trace_processor_shell]
+BENCH_FILES = $(srcdir)/../shared/bench/*.json.gz
+EXTRA_PROGRAMS = bench/make-large
+bench_make_large_LDADD =
+
+.PHONY: bench
+bench: src/traced bench/make-large
+	PERFETTO='$(PERFETTO)' $(srcdir)/bench/run src/traced bench/make-large bench/data $(BENCH_FILES)
+
+clean-local:
+	rm -rf bench/data
+
+CLEANFILES = src/assets.c $(EXTRA_PROGRAMS)
+EXTRA_DIST = $(assets) README.md bench/run docs examples scripts systemd tests/fixtures

@@ -5,6 +5,8 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([foreign subdir-objects no-define -Wall])
 AM_SILENT_RULES([yes])
 
+# -O3 vectorises the loops over columns.
+: "${CFLAGS=-O3 -g}"
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE

@@ -24,7 +24,7 @@ CREATE TABLE warnings (kind TEXT, count INTEGER, first_offset INTEGER, message T
 -- A pid or tid is an integer, or text if the file has text.
 CREATE TABLE processes (
   id INTEGER PRIMARY KEY,
-  pid INTEGER,
+  pid,
   name TEXT,
   source_id INTEGER,
   labels TEXT,
@@ -33,7 +33,7 @@ CREATE TABLE processes (
 
 CREATE TABLE threads (
   id INTEGER PRIMARY KEY,
-  tid INTEGER,
+  tid,
   name TEXT,
   process_id INTEGER,
   sort_index INTEGER

@@ -24,6 +24,20 @@ static inline int64_t saturating_subtract(int64_t a, int64_t b) {
   return !__builtin_sub_overflow(a, b, &difference) ? difference : b < 0 ? INT64_MAX : INT64_MIN;
 }
 
+// Gives numbers near zero, of either sign, few bits.
+static inline uint64_t zigzag(int64_t value) {
+  return (uint64_t)value << 1 ^ (value < 0 ? ~0ULL : 0);
+}
+static inline int64_t unzigzag(uint64_t word) { return (int64_t)(word >> 1 ^ (0 - (word & 1))); }
+
+// Differences wrap around, so that any values can be restored.
+static inline int64_t wrapping_add(int64_t a, int64_t b) {
+  return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+static inline int64_t wrapping_subtract(int64_t a, int64_t b) {
+  return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
 static inline uint32_t load_le16(const void *bytes) {
   uint16_t value;
   memcpy(&value, bytes, sizeof value);

@@ -5,17 +5,18 @@
 
 #include "base/background.h"
 #include "base/files.h"
-#include "base/numbers.h"
+#include "base/run_codec.h"
 #include "base/run_sort.h"
 
-enum { WRITE_STEP = 256 << 10, LARGEST_READ = 128 << 10, FEWEST_RECORDS_READ = 32 };
+enum { WRITE_STEP = 256 << 10, LARGEST_READ = 64 << 10, SMALLEST_READ = 1 << 10 };
 
 // A sorted run, and the part of it that is in memory while merging.
 typedef struct {
-  int64_t offset;  // of the unread rest, in the scratch file
+  int64_t head[MOST_RECORD_WORDS];  // its smallest record
+  const char *at;                   // the packed records after that
+  const char *loaded_end;
+  int64_t offset;  // of the rest, in the scratch file
   int64_t end;
-  const int64_t *head;
-  const int64_t *loaded_end;
   char *memory;
 } Run;
 
@@ -31,9 +32,10 @@ struct Sorter {
   Background *background;
   Buffer spilling;
   Buffer workspace;
-  Buffer sorted;  // records on their way to the file; later, the runs' memory
+  Buffer packed;  // records on their way to the file; later, the runs' memory
   Buffer runs;    // Run
   int fd;
+  int64_t file_size;
 
   bool merging;
   size_t read_size;
@@ -53,39 +55,38 @@ Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_wor
   return NULL;
 }
 
-static inline void append_record(const Sorter *sorter, Buffer *to, const void *record) {
-  // Word by word: records are too small to pay for a call to memcpy.
-  char *end = to->data + to->size;
-  for (size_t at = 0; at < sorter->record_size; at += sizeof(int64_t)) {
-    memcpy(end + at, (const char *)record + at, sizeof(int64_t));
-  }
-  to->size += sorter->record_size;
+static bool write_packed(Sorter *sorter, Error *error) {
+  Text bytes = buffer_text(&sorter->packed);
+  sorter->file_size += (int64_t)bytes.size;
+  sorter->packed.size = 0;
+  return file_write(sorter->fd, bytes, error);
 }
 
-// Sorts `records` into sorter->sorted, and on into the scratch file if there is one.
-static bool sort_records(Sorter *sorter, const Buffer *records, Error *error) {
+// Sorts `records` into sorter->packed, and on into the scratch file if there is one.
+static bool pack_sorted(Sorter *sorter, const Buffer *records, Error *error) {
+  static const int64_t ZEROS[MOST_RECORD_WORDS] = {0};
   const uint32_t *order = run_sort(records, sorter->shape, &sorter->workspace);
-  size_t step = sorter->fd < 0 ? records->size : WRITE_STEP;
-  if (!order || !buffer_reserve(&sorter->sorted, step + sorter->record_size)) {
-    return FAIL_MEMORY(error);
+  if (!order) return FAIL_MEMORY(error);
+  size_t words = sorter->shape.words;
+  Buffer *packed = &sorter->packed;
+  const int64_t *previous = ZEROS;
+  for (size_t i = 0, count = records->size / sorter->record_size; i < count; i++) {
+    if (sorter->fd >= 0 && packed->size >= WRITE_STEP && !write_packed(sorter, error)) return false;
+    if (!buffer_reserve(packed, 2 * packed_record_room(words))) return FAIL_MEMORY(error);
+    const int64_t *record = BUFFER_ITEMS(int64_t, records) + order[i] * words;
+    char *end = pack_record(record, previous, words, packed->data + packed->size);
+    packed->size = (size_t)(end - packed->data);
+    previous = record;
   }
-  size_t count = records->size / sorter->record_size;
-  for (size_t i = 0; i < count; i++) {
-    append_record(sorter, &sorter->sorted, records->data + order[i] * sorter->record_size);
-    if (sorter->fd >= 0 && (sorter->sorted.size >= step || i + 1 == count)) {
-      if (!file_write(sorter->fd, buffer_text(&sorter->sorted), error)) return false;
-      sorter->sorted.size = 0;
-    }
-  }
-  return true;
+  return sorter->fd < 0 || write_packed(sorter, error);
 }
 
 static bool write_run(void *argument, Error *error) {
   Sorter *sorter = argument;
   if (sorter->fd < 0) sorter->fd = file_create_scratch(sorter->space->directory, error);
-  if (sorter->fd < 0 || !sort_records(sorter, &sorter->spilling, error)) return false;
-  int64_t start = sorter->runs.size ? BUFFER_LAST(Run, &sorter->runs)->end : 0;
-  Run run = {.offset = start, .end = start + (int64_t)sorter->spilling.size};
+  Run run = {.offset = sorter->file_size};
+  if (sorter->fd < 0 || !pack_sorted(sorter, &sorter->spilling, error)) return false;
+  run.end = sorter->file_size;
   return BUFFER_PUSH(&sorter->runs, run) || FAIL_MEMORY(error);
 }
 
@@ -100,18 +101,31 @@ static bool spill(Sorter *sorter, Error *error) {
 
 bool sorter_add(Sorter *sorter, const void *record, Error *error) {
   if (sorter->filling.size >= sorter->space->run_size && !spill(sorter, error)) return false;
-  if (!buffer_reserve(&sorter->filling, sorter->record_size)) return FAIL_MEMORY(error);
-  append_record(sorter, &sorter->filling, record);
   sorter->added++;
-  return true;
+  return buffer_append(&sorter->filling, record, sorter->record_size) || FAIL_MEMORY(error);
 }
 
 static bool load_more(const Sorter *sorter, Run *run, Error *error) {
-  size_t size = min_size(sorter->read_size, (size_t)(run->end - run->offset));
-  if (!file_read_at(sorter->fd, run->memory, size, run->offset, error)) return false;
+  size_t kept = (size_t)(run->loaded_end - run->at);
+  size_t size = min_size(sorter->read_size - kept, (size_t)(run->end - run->offset));
+  memmove(run->memory, run->at, kept);
+  run->at = run->memory;
+  run->loaded_end = run->memory + kept + size;
   run->offset += (int64_t)size;
-  run->head = (const void *)run->memory;
-  run->loaded_end = (const void *)(run->memory + size);
+  return file_read_at(sorter->fd, run->memory + kept, size, run->offset - (int64_t)size, error);
+}
+
+static inline bool is_exhausted(const Run *run) {
+  return run->at == run->loaded_end && run->offset == run->end;
+}
+
+static inline bool advance(const Sorter *sorter, Run *run, Error *error) {
+  size_t words = sorter->shape.words;
+  if ((size_t)(run->loaded_end - run->at) < packed_record_room(words) && run->offset < run->end &&
+      !load_more(sorter, run, error)) {
+    return false;
+  }
+  run->at = unpack_record(run->at, words, run->head);
   return true;
 }
 
@@ -133,25 +147,23 @@ static inline void sift_down(Sorter *sorter, size_t at) {
   heap[at] = run;
 }
 
-static bool load_spilled_runs(Sorter *sorter, Error *error) {
+static bool prepare_spilled_runs(Sorter *sorter, Error *error) {
   if (!spill(sorter, error) || !background_wait(sorter->background, error)) return false;
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
-  size_t share = min_size(2 * sorter->space->run_size / count, LARGEST_READ);
   sorter->read_size =
-      max_size(share / sorter->record_size, FEWEST_RECORDS_READ) * sorter->record_size;
-  if (!buffer_reserve(&sorter->sorted, count * sorter->read_size)) return FAIL_MEMORY(error);
+      max_size(min_size(2 * sorter->space->run_size / count, LARGEST_READ), SMALLEST_READ);
+  size_t room = count * sorter->read_size + packed_record_room(sorter->shape.words);
+  if (!buffer_reserve(&sorter->packed, room)) return FAIL_MEMORY(error);
   for (size_t i = 0; i < count; i++) {
     Run *run = BUFFER_ITEMS(Run, &sorter->runs) + i;
-    run->memory = sorter->sorted.data + i * sorter->read_size;
-    if (!load_more(sorter, run, error)) return false;
+    run->at = run->loaded_end = run->memory = sorter->packed.data + i * sorter->read_size;
   }
   return true;
 }
 
-static bool load_only_run(Sorter *sorter, Error *error) {
-  if (!sort_records(sorter, &sorter->filling, error)) return false;
-  Run run = {.head = (const void *)sorter->sorted.data,
-             .loaded_end = (const void *)(sorter->sorted.data + sorter->sorted.size)};
+static bool prepare_only_run(Sorter *sorter, Error *error) {
+  if (!pack_sorted(sorter, &sorter->filling, error)) return false;
+  Run run = {.at = sorter->packed.data, .loaded_end = sorter->packed.data + sorter->packed.size};
   return BUFFER_PUSH(&sorter->runs, run) || FAIL_MEMORY(error);
 }
 
@@ -165,12 +177,13 @@ static bool start_merging(Sorter *sorter, Error *error) {
   sorter->merging = true;
   if (!sorter->added) return true;
   bool spilled = (size_t)sorter->added * sorter->record_size > sorter->filling.size;
-  if (!(spilled ? load_spilled_runs(sorter, error) : load_only_run(sorter, error))) return false;
+  if (!(spilled ? prepare_spilled_runs : prepare_only_run)(sorter, error)) return false;
   free_unsorted(sorter);
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
   if (!buffer_zero_extend(&sorter->heap, count * sizeof(Run *))) return FAIL_MEMORY(error);
   for (size_t i = 0; i < count; i++) {
-    BUFFER_ITEMS(Run *, &sorter->heap)[i] = BUFFER_ITEMS(Run, &sorter->runs) + i;
+    Run *run = BUFFER_ITEMS(Run *, &sorter->heap)[i] = BUFFER_ITEMS(Run, &sorter->runs) + i;
+    if (!advance(sorter, run, error)) return false;
   }
   for (size_t i = count / 2; i-- > 0;) sift_down(sorter, i);
   return true;
@@ -179,22 +192,18 @@ static bool start_merging(Sorter *sorter, Error *error) {
 static bool drop_smallest(Sorter *sorter, Error *error) {
   if (!sorter->heap.size) return true;
   Run **heap = BUFFER_ITEMS(Run *, &sorter->heap);
-  Run *run = heap[0];
-  run->head += sorter->shape.words;
-  if (run->head == run->loaded_end) {
-    if (run->offset == run->end) {
-      sorter->heap.size -= sizeof(Run *);
-      heap[0] = heap[BUFFER_COUNT(Run *, &sorter->heap)];
-    } else if (!load_more(sorter, run, error)) {
-      return false;
-    }
+  if (is_exhausted(heap[0])) {
+    sorter->heap.size -= sizeof(Run *);
+    heap[0] = heap[BUFFER_COUNT(Run *, &sorter->heap)];
+  } else if (!advance(sorter, heap[0], error)) {
+    return false;
   }
   sift_down(sorter, 0);
   return true;
 }
 
 static void free_sorted(Sorter *sorter) {
-  buffer_free(&sorter->sorted);
+  buffer_free(&sorter->packed);
   buffer_free(&sorter->runs);
   buffer_free(&sorter->heap);
   if (sorter->fd >= 0) close(sorter->fd);

@@ -34,7 +34,19 @@ static inline bool text_starts_with(Text text, Text prefix) {
   return text.size >= prefix.size && (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
 }
 
-static inline bool text_equal(Text a, Text b) { return a.size == b.size && text_starts_with(a, b); }
+// The importer compares several short texts for each event, too short to pay for a call to memcmp.
+// Two comparisons of a fixed size, which may overlap, cover them.
+static inline bool text_equal(Text a, Text b) {
+  size_t size = a.size;
+  if (size != b.size) return false;
+  if (size > 16 || __builtin_constant_p(size)) return text_starts_with(a, b);
+  if (size >= 8)
+    return !memcmp(a.data, b.data, 8) && !memcmp(a.data + size - 8, b.data + size - 8, 8);
+  if (size >= 4)
+    return !memcmp(a.data, b.data, 4) && !memcmp(a.data + size - 4, b.data + size - 4, 4);
+  return !size || (a.data[0] == b.data[0] && a.data[size / 2] == b.data[size / 2] &&
+                   a.data[size - 1] == b.data[size - 1]);
+}
 
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 

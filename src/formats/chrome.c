@@ -76,7 +76,8 @@ static bool resume(Reader *reader, WarningKind reason, Error *error) {
     input->at++;
     if (!window_fill(input, LARGEST_EPILOGUE + 1, error)) return false;
     if (*input->at == ']') {
-      found = reader->in_document && previous != '[' && at_epilogue(reader);
+      found = reader->in_document && reason != WARNING_TRUNCATED && previous != '[' &&
+              at_epilogue(reader);
     } else if (*input->at == '{' && previous != ':') {  // after a colon it is part of some args
       JsonPeek peek;
       if (!peek_object(reader, &peek, error)) return false;
@@ -199,6 +200,17 @@ static bool read_zeros(Reader *reader, Error *error) {
   return true;
 }
 
+// A string, number or word among the events is dropped alone. Anything else there is damage.
+static bool read_stray_value(Reader *reader, Error *error) {
+  const char *end = json_skip_value(reader->input->at);
+  if (!reader->in_list || !end || (*json_skip_space(end) != ',' && *json_skip_space(end) != ']')) {
+    return resume(reader, WARNING_BROKEN_JSON, error);
+  }
+  warn_here(reader, WARNING_NOT_AN_EVENT);
+  reader->input->at = end;
+  return true;
+}
+
 static inline bool read_next(Reader *reader, Error *error) {
   Window *input = reader->input;
   char next = *input->at;
@@ -219,7 +231,7 @@ static inline bool read_next(Reader *reader, Error *error) {
     input->at += BYTE_ORDER_MARK.size;
     return true;
   }
-  return resume(reader, WARNING_BROKEN_JSON, error);
+  return read_stray_value(reader, error);
 }
 
 static bool read_all(Reader *reader, Error *error) {
@@ -241,8 +253,10 @@ bool chrome_read(Window *input, Builder *builder, Warnings *warnings, Error *err
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);
   if (!ok || !builder_is_empty(builder)) return ok;
-  return FAIL(error, ERROR_BAD_INPUT, "%s (read to byte %lld)",
-              reader.saw_events ? "the trace is empty: its JSON has no usable events"
-                                : "the file is JSON, but not a trace: it has no trace events",
+  const char *what = "the file is JSON, but not a trace: it has no trace events";
+  if (warnings_tally(warnings, WARNING_BROKEN_JSON).count)
+    what = "the file is plain text or broken JSON, with no trace events";
+  if (reader.saw_events) what = "the trace is empty: its JSON has no usable events";
+  return FAIL(error, ERROR_BAD_INPUT, "%s (read to byte %lld)", what,
               (long long)window_offset(input));
 }

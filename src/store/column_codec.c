@@ -1,20 +1,11 @@
-// A blob is a header and a zstd frame. The frame holds the values' lowest bytes, then their second
-// bytes and so on, as far as any is not zero: similar bytes side by side compress far better.
+// A blob is a zstd frame. It holds a header, the values' lowest bytes, then their second bytes and
+// so on, as far as any is not zero: similar bytes side by side compress far better.
 #include "store/column_codec.h"
 
 #include "base/numbers.h"
 
 enum { AT_ENCODING = 0, AT_PLANES = 1, AT_THOUSANDS = 2, AT_BASE = 3, HEADER_SIZE = 11 };
 enum { COMPRESSION_LEVEL = 1, LARGEST_COLUMN = 1 << 20 };
-
-static uint64_t zigzag(int64_t value) { return (uint64_t)value << 1 ^ (value < 0 ? ~0ULL : 0); }
-static int64_t unzigzag(uint64_t word) { return (int64_t)(word >> 1 ^ (0 - (word & 1))); }
-
-// Differences wrap around, so that any values can be restored.
-static int64_t wrapping_add(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
-static int64_t wrapping_subtract(int64_t a, int64_t b) {
-  return (int64_t)((uint64_t)a - (uint64_t)b);
-}
 
 bool codec_compress(Codec *codec, Text bytes, Buffer *out, Error *error) {
   if (!codec->compressor) {
@@ -86,7 +77,8 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
   if (first == count) return true;
   size_t most_bytes = count * sizeof *values;
   codec->planes.size = 0;
-  if (!buffer_reserve(&codec->words, most_bytes) || !buffer_reserve(&codec->planes, most_bytes)) {
+  if (!buffer_reserve(&codec->words, most_bytes) ||
+      !buffer_reserve(&codec->planes, HEADER_SIZE + most_bytes)) {
     return FAIL_MEMORY(error);
   }
 
@@ -96,40 +88,37 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
   bool thousands = are_thousands(differences, count);
   uint64_t *words = (uint64_t *)differences;
   uint64_t used_bits = 1;
-  for (size_t i = 0; i < count; i++) {
-    used_bits |= words[i] = zigzag(thousands ? differences[i] / 1000 : differences[i]);
-  }
+  for (size_t i = 0; thousands && i < count; i++) differences[i] /= 1000;
+  for (size_t i = 0; i < count; i++) used_bits |= words[i] = zigzag(differences[i]);
 
   unsigned planes = 8 - (unsigned)__builtin_clzll(used_bits) / 8;
   for (unsigned plane = 0; plane < planes; plane++) {
-    char *restrict bytes = codec->planes.data + plane * count;
+    char *restrict bytes = codec->planes.data + HEADER_SIZE + plane * count;
     for (size_t i = 0; i < count; i++) bytes[i] = (char)(words[i] >> 8 * plane);
   }
 
   char header[HEADER_SIZE] = {
       [AT_ENCODING] = (char)encoding, [AT_PLANES] = (char)planes, [AT_THOUSANDS] = (char)thousands};
   store_le64(header + AT_BASE, (uint64_t)base);
-  return (BUFFER_PUSH(blob, header) || FAIL_MEMORY(error)) &&
-         codec_compress(codec, (Text){codec->planes.data, planes * count}, blob, error);
+  memcpy(codec->planes.data, header, sizeof header);
+  return codec_compress(codec, (Text){codec->planes.data, HEADER_SIZE + planes * count}, blob,
+                        error);
 }
 
 bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error) {
-  const unsigned char *header = (const unsigned char *)blob.data;
-  if (blob.size < HEADER_SIZE || header[AT_ENCODING] > ENCODING_SPARSE_DELTA ||
+  if (!codec_decompress(codec, blob, LARGEST_COLUMN, &codec->planes, error)) return false;
+  const unsigned char *header = (const unsigned char *)codec->planes.data;
+  if (codec->planes.size < HEADER_SIZE || header[AT_ENCODING] > ENCODING_SPARSE_DELTA ||
       header[AT_PLANES] < 1 || header[AT_PLANES] > 8) {
     return FAIL_DAMAGED(error, "a column has no valid header");
   }
-  if (!codec_decompress(codec, text_after(blob, HEADER_SIZE), LARGEST_COLUMN, &codec->planes,
-                        error)) {
-    return false;
-  }
-  size_t count = codec->planes.size / header[AT_PLANES];
+  size_t count = (codec->planes.size - HEADER_SIZE) / header[AT_PLANES];
   values->size = 0;
   if (!buffer_zero_extend(values, count * sizeof(int64_t))) return FAIL_MEMORY(error);
 
   uint64_t *words = BUFFER_ITEMS(uint64_t, values);
   for (unsigned plane = 0; plane < header[AT_PLANES]; plane++) {
-    const unsigned char *restrict bytes = (const unsigned char *)codec->planes.data + plane * count;
+    const unsigned char *restrict bytes = header + HEADER_SIZE + plane * count;
     for (size_t i = 0; i < count; i++) words[i] |= (uint64_t)bytes[i] << 8 * plane;
   }
   uint64_t unit = header[AT_THOUSANDS] ? 1000 : 1;

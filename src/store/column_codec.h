@@ -7,7 +7,7 @@
 
 #include "base/buffer.h"
 
-// Stored as a blob's first byte.
+// Stored in each blob's header.
 typedef enum {
   ENCODING_PLAIN,
   ENCODING_DELTA,         // each value as its difference from the one before

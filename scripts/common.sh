@@ -1,0 +1,33 @@
+# Shared by the other scripts, which source it from the top of the tree.
+
+BUILD_PACKAGES='build-essential autoconf automake pkg-config libmicrohttpd-dev zlib1g-dev
+  libsqlite3-dev libjansson-dev libzstd-dev libxxhash-dev check'
+case $(dpkg --print-architecture 2>/dev/null) in
+  amd64 | arm64) BUILD_PACKAGES="$BUILD_PACKAGES libisal-dev" ;;
+esac
+
+# install_packages NAME...: installs those of Debian's packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "Not Debian: assuming that the equivalents of these are installed:" "$@" >&2
+    return
+  fi
+  missing=
+  for package; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+      missing="$missing $package"
+  done
+  [ -n "$missing" ] || return 0
+  echo "Installing$missing" >&2
+  [ "$(id -u)" = 0 ] && as_root= || as_root=sudo
+  $as_root apt-get update -qq >&2 </dev/null
+  $as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends $missing >&2 </dev/null
+}
+
+# build [CONFIGURE_OPTION...]: leaves the program at src/traced.
+build() {
+  [ -x configure ] || autoreconf --install >&2
+  if [ ! -f Makefile ] || [ $# -gt 0 ]; then ./configure --quiet "$@" >&2; fi
+  make -s -j"$(nproc)" >&2
+}

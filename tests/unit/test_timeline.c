@@ -1,0 +1,82 @@
+#include "analysis/timeline.h"
+#include "support.h"
+
+enum { SLICE_TRACK = 1, COUNTER_TRACK = 2, DEPTHS = 3 };
+
+// Bursts so dense that whole blocks fit a pixel, with pauses between them.
+static Trace *import_bursts(void) {
+  Buffer *text = new_buffer();
+  for (int i = 0, now = 0; i < 15000; i++) {
+    int dur = random_below(6000) ? 2 + (int)random_below(5) : 300000;
+    buffer_add(text, json(format("{'ph':'X','name':'a','ts':%d,'dur':%d}"
+                                 "{'ph':'X','name':'b','ts':%d,'dur':1}{'ph':'i','ts':%d}"
+                                 "{'ph':'C','ts':%d,'args':{'v':%d}}\n",
+                                 now, dur, now + 1, now + 1, now, (int)random_below(100000))));
+    now += dur + (random_below(6000) ? 0 : 1000000);
+  }
+  return import(buffer_text(text));
+}
+
+static TimeWindow random_window(const Trace *trace, int round) {
+  int64_t span = trace->end_ts + 1;
+  int64_t start = round % 2 ? random_below(span) : 0;
+  int64_t width = 1 + random_below(round % 3 ? 40 : 2000);
+  return (TimeWindow){start, start + 1 + span / (1 << random_below(round % 2 ? 12 : 1)), width};
+}
+
+START_TEST(a_window_counts_each_slice_once_and_shows_the_wide_ones) {
+  Trace *trace = import_bursts();
+  for (int round = 0; round < 40; round++) {
+    TimeWindow window = random_window(trace, round);
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_slices(trace, SLICE_TRACK, window, visible, &(Error){0}));
+    long long count = 0;
+    long long wide_ids = 0;
+    int64_t ends[DEPTHS] = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, visible); i++) {
+      const VisibleSlice *slice = BUFFER_ITEMS(VisibleSlice, visible) + i;
+      int64_t *end = &ends[stack_entry(&trace->stacks, slice->stack)->depth];
+      REQUIRE(slice->ts >= *end);
+      *end = slice->ts + slice->dur;
+      count += slice->count;
+      if (slice->count == 1 && (uint64_t)slice->dur >= time_window_pixel(window))
+        wide_ids += slice->id;
+    }
+    REQUIRE((int64_t)BUFFER_COUNT(VisibleSlice, visible) <= DEPTHS * (2 * window.width + 2));
+    ck_assert_str_eq(format("[%lld,%lld]", count, wide_ids),
+                     rows(trace, format("SELECT count(*), coalesce(sum(id * (dur >= %lld)), 0) FROM"
+                                        " slices WHERE ts < %lld AND max(ts + dur - 1, ts) >= %lld",
+                                        (long long)time_window_pixel(window), (long long)window.end,
+                                        (long long)window.start)));
+  }
+}
+END_TEST
+
+START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
+  Trace *trace = import_bursts();
+  for (int round = 0; round < 40; round++) {
+    TimeWindow window = random_window(trace, round);
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_counter(trace, COUNTER_TRACK, window, visible, &(Error){0}));
+    VisibleCounter all = {.lowest = NAN, .highest = NAN};
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleCounter, visible); i++) {
+      const VisibleCounter *next = BUFFER_ITEMS(VisibleCounter, visible) + i;
+      all = (VisibleCounter){.count = all.count + next->count,
+                             .lowest = fmin(all.lowest, next->lowest),
+                             .highest = fmax(all.highest, next->highest)};
+    }
+    REQUIRE((int64_t)BUFFER_COUNT(VisibleCounter, visible) <= window.width + 1);
+    ck_assert_str_eq(
+        format("[%lld,%.0f,%.0f]", (long long)all.count, all.lowest, all.highest),
+        rows(trace, format("SELECT count(*), min(value), max(value) FROM counters WHERE"
+                           " ts < %lld AND ts >= (SELECT coalesce(max(ts), 0) FROM"
+                           " counters WHERE ts < %lld)",
+                           (long long)window.end, (long long)window.start)));
+  }
+}
+END_TEST
+
+void add_timeline_tests(TCase *tests) {
+  tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
+  tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
+}
