@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+
+import { Api, assertError } from '../support/api.js';
+import { ID } from '../support/store.js';
+import { EXAMPLE } from '../support/traced.js';
+import { chromeTrace, CUT_SHORT, SMALL, ticks } from '../support/traces.js';
+import { until } from '../support/until.js';
+
+const FORM = { 'Content-Type': 'multipart/form-data; boundary=BOUNDARY' };
+
+/** Each part is its Content-Disposition parameters and its contents. */
+function form(...parts) {
+  const pieces = parts.flatMap(([parameters, contents]) => [
+    `--BOUNDARY\r\nContent-Disposition: form-data; ${parameters}\r\n\r\n`,
+    contents,
+    '\r\n',
+  ]);
+  return Buffer.concat([...pieces, '--BOUNDARY--\r\n'].map((piece) => Buffer.from(piece)));
+}
+
+test('uploads that succeed', async (t) => {
+  const api = await Api.start(t);
+  const example = readFileSync(EXAMPLE);
+
+  await t.test('wait=1 answers 201 and the ready trace', async () => {
+    const reply = await api.post('traces?name=run-1&wait=1', SMALL);
+    assert.equal(reply.status, 201);
+    const { id, created, ...trace } = reply.json;
+    assert.match(id, ID);
+    assert.match(created, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
+    const absent = { counters: 0, samples: 0, allocations: 0, flows: 0 };
+    assert.deepEqual(trace, {
+      name: 'run-1',
+      format: 'chrome',
+      state: 'ready',
+      progress: 1,
+      error: null,
+      start: '10000',
+      end: '110000',
+      counts: { slices: 3, tracks: 1, threads: 1, processes: 1, ...absent },
+      metrics: [{ name: 'duration', unit: 'ns' }],
+      warnings: [],
+    });
+    assert.deepEqual(await api.read(reply.headers.location), reply.json);
+  });
+
+  await t.test('without wait the answer is 202, and progress rises to 1', async () => {
+    const reply = await api.post('traces', chromeTrace(ticks(100_000)));
+    assert.equal(reply.status, 202);
+    let reached = 0;
+    const ready = await until('the trace is ready', async () => {
+      const trace = await api.read(`traces/${reply.json.id}`);
+      assert.ok(trace.progress >= reached && trace.progress <= 1, `${trace.progress}`);
+      reached = trace.progress;
+      return trace.state === 'ready' && trace;
+    });
+    assert.deepEqual([ready.progress, ready.counts.slices], [1, 100_000]);
+  });
+
+  await t.test('a chunked body', async () => {
+    const { outgoing, reply } = api.open('POST', 'traces?wait=1');
+    for (let at = 0; at < example.length; at += 999) outgoing.write(example.subarray(at, at + 999));
+    outgoing.end();
+    const { counts, warnings } = (await reply).json;
+    assert.deepEqual([counts.slices, warnings], [2346, []]);
+  });
+
+  await t.test('a raw body that curl --data-binary labels as a form', async () => {
+    const headers = { 'Content-Type': 'application/x-www-form-urlencoded' };
+    assert.equal((await api.post('traces?wait=1', example, headers)).json.counts.slices, 2346);
+  });
+
+  await t.test('a multipart form, whose file name is the default name', async () => {
+    const body = form(['name="note"', 'ignored'], ['name="file"; filename="a.gz"', example]);
+    const { name, counts, warnings } = (await api.post('traces?wait=1', body, FORM)).json;
+    assert.deepEqual([name, counts.slices, warnings], ['a.gz', 2346, []]);
+    assert.equal((await api.post('traces?wait=1&name=b', body, FORM)).json.name, 'b');
+  });
+
+  await t.test('a name is only a label', async () => {
+    const name = '../"<é> +&\n';
+    assert.equal((await api.upload(SMALL, name)).name, name);
+  });
+
+  await t.test('repairs are listed, and the original is kept', async () => {
+    const { id, counts, warnings } = await api.upload(CUT_SHORT);
+    assert.equal(counts.slices, 2);
+    assert.deepEqual(Object.keys(warnings[0]), ['kind', 'count', 'first_offset', 'message']);
+    assert.deepEqual([warnings.length, warnings[0].kind, warnings[0].count], [1, 'truncated', 1]);
+    assert.equal(readFileSync(join(api.store.path, 'uploads', id), 'utf8'), CUT_SHORT);
+  });
+});
+
+test('uploads that fail leave nothing', async (t) => {
+  const api = await Api.start(t, ['--strict']);
+
+  await t.test('wait=1 answers 422 and the reason', async () => {
+    for (const [body, message] of [
+      ['', /empty/],
+      ['<html></html>', /HTML/],
+      [CUT_SHORT, /--strict/],
+    ]) {
+      assert.match(assertError(await api.post('traces?wait=1', body), 422, 'bad_input'), message);
+    }
+    api.store.assertEmpty();
+  });
+
+  await t.test('without wait the failure is listed until it is deleted', async () => {
+    const { id } = (await api.post('traces', '<html></html>')).json;
+    const failed = await api.untilState(id, 'failed');
+    assert.equal(failed.error.code, 'bad_input');
+    assert.match(failed.error.message, /HTML/);
+    assert.deepEqual(await api.list(), [failed]);
+    assert.match(assertError(await api.query('SELECT 1', id), 409, 'not_ready'), /HTML/);
+    assert.deepEqual((await api.send('DELETE', `traces/${id}`)).json, failed);
+    api.store.assertEmpty();
+  });
+
+  await t.test('a form needs exactly one whole file', async () => {
+    const file = ['name="file"; filename="a"', SMALL];
+    for (const body of [
+      form(['name="note"', 'x']),
+      form(file, file),
+      form(file).subarray(0, -30),
+    ]) {
+      assertError(await api.post('traces', body, FORM), 400, 'bad_request');
+    }
+    api.store.assertEmpty();
+  });
+
+  await t.test('the client leaves in the middle', async () => {
+    const { outgoing, leave } = api.open('POST', 'traces', { 'Content-Length': SMALL.length });
+    outgoing.write(CUT_SHORT);
+    await until('the upload begins', () => api.store.files().length);
+    await leave();
+    await until('the upload is gone', () => !api.store.files().length);
+    api.store.assertEmpty();
+  });
+});

@@ -1,0 +1,86 @@
+// The command line, bound to one store.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+
+import { run, scratchDirectory, TRACED } from './traced.js';
+
+export const ID = /^[a-z][a-z0-9]{9}$/;
+
+/** Checks that a command succeeded, and gives its output. */
+export function outputOf(result) {
+  assert.equal(result.status, 0, result.stderr);
+  return result.stdout;
+}
+
+/** Checks that a command failed in good order. A sanitizer exits with 1 too, so look for it. */
+export function assertFails(result, message, status = 1) {
+  assert.equal(result.status, status, result.stderr);
+  assert.match(result.stderr, message);
+  assert.doesNotMatch(result.stderr, /Sanitizer|runtime error/);
+}
+
+function filesUnder(directory) {
+  return readdirSync(directory, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(directory, entry.name);
+    return entry.isDirectory() ? filesUnder(path) : [path];
+  });
+}
+
+export class Store {
+  constructor(path = scratchDirectory()) {
+    this.path = path;
+  }
+
+  run(args, options) {
+    return run(['--store', this.path, ...args], options);
+  }
+
+  /** Starts a command that cannot outlive test `t`. `ended` gives what `run` would. */
+  start(t, args) {
+    const child = spawn(TRACED, ['--store', this.path, ...args]);
+    t.after(() => child.kill('SIGKILL'));
+    const output = { stdout: '', stderr: '' };
+    for (const name of Object.keys(output)) {
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    }
+    const ended = once(child, 'close').then(([status, signal]) => ({ status, signal, ...output }));
+    return { child, ended };
+  }
+
+  /** Gives the id. */
+  import(file, options) {
+    return outputOf(this.run(['import', file], options)).trim();
+  }
+
+  rows(trace, sql, options) {
+    return JSON.parse(outputOf(this.run(['query', '--format=json', trace, sql], options))).rows;
+  }
+
+  /** The listed traces, newest first, as objects. */
+  list() {
+    const { columns, rows } = JSON.parse(outputOf(this.run(['list', '--format=json'])));
+    return rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
+  }
+
+  ids() {
+    return this.list().map((trace) => trace.id);
+  }
+
+  fileOf(id) {
+    return join(this.path, 'traces', `${id}.db`);
+  }
+
+  /** Every file but the catalog. */
+  files() {
+    return ['traces', 'uploads', 'work'].flatMap((part) => filesUnder(join(this.path, part)));
+  }
+
+  assertEmpty() {
+    // Files first: any command clears away what another has left.
+    assert.deepEqual(this.files(), []);
+    assert.deepEqual(this.list(), []);
+  }
+}
