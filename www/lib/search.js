@@ -1,0 +1,18 @@
+// Binary search.
+
+/**
+ * The index of the first item that passes `test`, or the length. All later items must pass too.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => boolean} test
+ */
+export function firstWhere(items, test) {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(items[middle])) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

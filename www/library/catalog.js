@@ -1,0 +1,67 @@
+// The page's copy of the trace list, kept fresh by polling.
+import { listTraces } from '../server/client.js';
+import { messageOf } from '../lib/format.js';
+
+/** @import { Trace } from '../server/client.js' */
+
+const BUSY_POLL_MS = 200;
+const IDLE_POLL_MS = 2000;
+
+/** @param {Trace} trace */
+export function isPending(trace) {
+  return trace.state === 'queued' || trace.state === 'importing';
+}
+
+export class Catalog {
+  /** @type {Trace[] | null} Newest first; null until the first reply. */
+  traces = null;
+  /** @type {string | null} Why the last poll failed. */
+  error = null;
+  #onChange;
+  #timer = 0;
+  #polls = 0;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    document.addEventListener('visibilitychange', () => document.hidden || this.refresh());
+  }
+
+  /**
+   * Lists a trace that was just uploaded, ahead of the next poll.
+   * @param {Trace} trace
+   */
+  add(trace) {
+    if (!this.traces?.some(({ id }) => id === trace.id)) {
+      this.traces = [trace, ...(this.traces ?? [])];
+    }
+    this.refresh();
+  }
+
+  /** @param {string} id of a trace that was just deleted */
+  forget(id) {
+    this.traces = this.traces?.filter((trace) => trace.id !== id) ?? null;
+    this.refresh();
+  }
+
+  async refresh() {
+    clearTimeout(this.#timer);
+    const poll = ++this.#polls;
+    let traces = this.traces;
+    let error = null;
+    try {
+      traces = await listTraces();
+    } catch (reason) {
+      error = messageOf(reason);
+    }
+    // An overtaken reply may lack the newest upload, or still have a deleted trace.
+    if (poll !== this.#polls) return;
+    this.traces = traces;
+    this.error = error;
+    if (!document.hidden) {
+      const delay = !error && traces?.some(isPending) ? BUSY_POLL_MS : IDLE_POLL_MS;
+      this.#timer = setTimeout(() => this.refresh(), delay);
+    }
+    this.#onChange();
+  }
+}

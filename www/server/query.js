@@ -1,0 +1,49 @@
+// Runs SQL, and reads no more of the result than a page can hold.
+import { parseKeepingDigits } from '../lib/exact-json.js';
+import { request } from './client.js';
+
+/** @typedef {string | null | {digits: string}} Cell A number keeps the text that the server wrote. */
+
+/**
+ * @typedef {object} QueryResult
+ * @property {string[]} columns
+ * @property {Cell[][]} rows
+ * @property {boolean} isCut whether the query has more rows than these
+ * @property {{message: string}} [error] a failure that came after these rows
+ */
+
+const MOST_ROWS = 1000;
+const MOST_CHARACTERS = 16 << 20;
+
+/**
+ * @param {string} traceId
+ * @param {string} sql
+ * @param {AbortSignal} signal
+ * @returns {Promise<QueryResult>}
+ */
+export async function runQuery(traceId, sql, signal) {
+  const response = await request(`/${traceId}/query`, { method: 'POST', body: sql, signal });
+  if (!response.body) throw new Error('The reply is empty.');
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  // The columns have the first line and each row has its own, so any line's end is a place to cut.
+  const lines = [''];
+  let characters = 0;
+  while (lines.length <= MOST_ROWS + 2 && characters <= MOST_CHARACTERS) {
+    const { done, value } = await reader.read();
+    if (done) return { ...parseKeepingDigits(lines.join('')), isCut: false };
+    const [rest, ...begun] = value.split('\n');
+    lines[lines.length - 1] += rest;
+    for (const line of begun) lines.push(line);
+    characters += value.length;
+  }
+  // Leaving stops the query on the server too.
+  await reader.cancel();
+  const whole = lines.slice(0, Math.min(MOST_ROWS + 1, lines.length - 1)).join('');
+  if (whole.endsWith('}')) return { ...parseKeepingDigits(whole), isCut: false };
+  return { ...parseKeepingDigits(`${whole.replace(/,$/, '')}]}`), isCut: true };
+}
+
+/** @param {Cell} cell */
+export function cellText(cell) {
+  return typeof cell === 'string' ? cell : (cell?.digits ?? '');
+}

@@ -1,0 +1,26 @@
+// Sends one file to the daemon. It uses XMLHttpRequest because fetch reports no upload progress.
+import { refusal, TRACES_URL } from './client.js';
+
+/**
+ * @param {File} file
+ * @param {(fraction: number) => void} onProgress
+ * @param {AbortSignal} signal
+ * @returns {Promise<import('./client.js').Trace>}
+ */
+export function uploadTrace(file, onProgress, signal) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const xhr = new XMLHttpRequest();
+    xhr.open('POST', `${TRACES_URL}?${new URLSearchParams({ name: file.name })}`);
+    xhr.setRequestHeader('Content-Type', 'application/octet-stream');
+    xhr.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
+    xhr.onload = () => {
+      if (xhr.status === 202) resolve(JSON.parse(xhr.responseText));
+      else reject(refusal(xhr.status, xhr.responseText));
+    };
+    xhr.onerror = () => reject(new Error('It is not a readable file, or the connection broke.'));
+    xhr.onabort = () => reject(signal.reason);
+    signal.addEventListener('abort', () => xhr.abort());
+    xhr.send(file);
+  });
+}
