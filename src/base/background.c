@@ -67,7 +67,7 @@ static void lock_when_at_most(Background *background, size_t pending) {
 
 static bool unlock_and_report(Background *background, Error *error) {
   const Error *failure = &background->failure;
-  bool ok = !error_occurred(failure) || FAIL(error, failure->code, "%s", failure->message);
+  bool ok = !error_occurred(failure) || FAIL_WITH(error, failure);
   pthread_mutex_unlock(&background->lock);
   return ok;
 }

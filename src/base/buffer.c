@@ -65,6 +65,10 @@ void buffer_free(Buffer *buffer) {
   *buffer = (Buffer){0};
 }
 
+void buffers_free(Buffer *const *buffers) {
+  for (; *buffers; buffers++) buffer_free(*buffers);
+}
+
 void *allocate(size_t size, Error *error) {
   void *memory = calloc(1, size ? size : 1);
   if (!memory) (void)FAIL_MEMORY(error);

@@ -35,6 +35,7 @@ static inline bool buffer_reserve(Buffer *buffer, size_t extra) {
 
 static inline bool buffer_append(Buffer *buffer, const void *data, size_t size) {
   if (!buffer_reserve(buffer, size)) return false;
+  ASSUME(data || !size);
   if (size) memcpy(buffer->data + buffer->size, data, size);
   buffer->size += size;
   return true;
@@ -65,6 +66,9 @@ static inline bool buffer_check(const Buffer *buffer, Error *error) {
 
 // Leaves the buffer empty and usable.
 void buffer_free(Buffer *buffer);
+
+#define BUFFERS_FREE(...) buffers_free((Buffer *[]){__VA_ARGS__, NULL})
+void buffers_free(Buffer *const *buffers);
 
 // Zeroed memory of a fixed size, for the caller to free.
 void *allocate(size_t size, Error *error) __attribute__((malloc));

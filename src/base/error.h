@@ -43,6 +43,7 @@ ErrorCode error_code_named(const char *name);
 
 // Each is false, for `return FAIL(...)`.
 #define FAIL(error, code, ...) (error_set(error, code, __VA_ARGS__), false)
+#define FAIL_WITH(error, cause) FAIL(error, (cause)->code, "%s", (cause)->message)
 #define FAIL_ERRNO(error, ...) (error_set_errno(error, __VA_ARGS__), false)
 #define FAIL_MEMORY(error) FAIL(error, ERROR_NO_MEMORY, "out of memory")
 

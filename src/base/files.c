@@ -49,7 +49,7 @@ bool file_read_at(int fd, void *bytes, size_t size, int64_t offset, Error *error
 bool file_read_all(int fd, Buffer *out, Error *error) {
   for (;;) {
     if (!buffer_reserve(out, READ_STEP)) return FAIL_MEMORY(error);
-    ssize_t got = TEMP_FAILURE_RETRY(read(fd, out->data + out->size, READ_STEP));
+    ssize_t got = read(fd, out->data + out->size, READ_STEP);
     if (got < 0) return FAIL_ERRNO(error, "cannot read");
     if (got == 0) return true;
     out->size += (size_t)got;

@@ -18,6 +18,7 @@ const char *path_base_name(const char *path);
 
 bool file_write(int fd, Text bytes, Error *error);
 bool file_read_at(int fd, void *bytes, size_t size, int64_t offset, Error *error);
+// A signal makes it fail, since a terminal may never end.
 bool file_read_all(int fd, Buffer *out, Error *error);
 
 // Creates or empties a file for writing. -1 on failure.

@@ -52,7 +52,5 @@ uint32_t interner_add(Interner *interner, Text key, Error *error) {
 }
 
 void interner_free(Interner *interner) {
-  buffer_free(&interner->keys);
-  buffer_free(&interner->ends);
-  buffer_free(&interner->slots);
+  BUFFERS_FREE(&interner->keys, &interner->ends, &interner->slots);
 }

@@ -168,9 +168,7 @@ static bool prepare_only_run(Sorter *sorter, Error *error) {
 }
 
 static void free_unsorted(Sorter *sorter) {
-  buffer_free(&sorter->filling);
-  buffer_free(&sorter->spilling);
-  buffer_free(&sorter->workspace);
+  BUFFERS_FREE(&sorter->filling, &sorter->spilling, &sorter->workspace);
 }
 
 static bool start_merging(Sorter *sorter, Error *error) {
@@ -203,9 +201,7 @@ static bool drop_smallest(Sorter *sorter, Error *error) {
 }
 
 static void free_sorted(Sorter *sorter) {
-  buffer_free(&sorter->packed);
-  buffer_free(&sorter->runs);
-  buffer_free(&sorter->heap);
+  BUFFERS_FREE(&sorter->packed, &sorter->runs, &sorter->heap);
   if (sorter->fd >= 0) close(sorter->fd);
   sorter->fd = -1;
 }

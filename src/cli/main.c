@@ -16,7 +16,7 @@ static bool run(const Options *options, Error *error) {
   };
   if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
     fputs(options->command == COMMAND_HELP ? USAGE : PACKAGE_STRING "\n", stdout);
-    return true;
+    return fflush(stdout) == 0 || FAIL_ERRNO(error, "cannot write to standard output");
   }
   console_catch_signals();
   Store *store = store_open(options->store.text, error);

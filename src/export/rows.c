@@ -137,8 +137,5 @@ void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
 }
 
 void rows_free(RowWriter *writer) {
-  buffer_free(&writer->scratch);
-  buffer_free(&writer->cells);
-  buffer_free(&writer->texts);
-  buffer_free(&writer->widths);
+  BUFFERS_FREE(&writer->scratch, &writer->cells, &writer->texts, &writer->widths);
 }

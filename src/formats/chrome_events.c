@@ -372,7 +372,6 @@ bool chrome_events_check(const ChromeEvents *events, Error *error) {
 }
 
 void chrome_events_free(ChromeEvents *events) {
-  Buffer *buffers[] = {&events->pid,      &events->tid,  &events->name,
-                       &events->category, &events->text, &events->joined};
-  for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+  BUFFERS_FREE(&events->pid, &events->tid, &events->name, &events->category, &events->text,
+               &events->joined);
 }

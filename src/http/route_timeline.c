@@ -169,9 +169,7 @@ static bool close_view(Request *request, View *view, Error *error) {
   buffer_add(&view->json, TEXT("]}\n"));
   bool ok =
       !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &view->json, error);
-  buffer_free(&view->tracks);
-  buffer_free(&view->items);
-  buffer_free(&view->json);
+  BUFFERS_FREE(&view->tracks, &view->items, &view->json);
   return ok;
 }
 

@@ -63,7 +63,12 @@ static bool wait_until_ready(Request *request, Error *error) {
   Entry *entry = &request->entry;
   TraceId id = entry->id;
   for (;; worker_pause(service->worker)) {
-    if (!catalog_find(store_catalog(service->store), id.text, entry, error)) return false;
+    Error lookup = {0};
+    if (!catalog_find(store_catalog(service->store), id.text, entry, &lookup)) {
+      return lookup.code == ERROR_NOT_FOUND
+                 ? FAIL(error, ERROR_CANCELLED, "the import was cancelled")
+                 : FAIL_WITH(error, &lookup);
+    }
     if (entry->state == STATE_READY) return true;
     if (entry->state == STATE_FAILED) break;
     if (!request_is_wanted(request, 0)) {
@@ -72,7 +77,7 @@ static bool wait_until_ready(Request *request, Error *error) {
   }
   // This client is told why, so the failure need not stay in the list.
   store_remove(service->store, id, &(Error){0});
-  return FAIL(error, entry->failure.code, "%s", entry->failure.message);
+  return FAIL_WITH(error, &entry->failure);
 }
 
 bool route_submit_trace(Request *request, Error *error) {

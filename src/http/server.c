@@ -64,7 +64,7 @@ static void allow_method(Exchange *exchange, const char *method) {
            size ? ", " : "", method);
 }
 
-// Everything that can be refused before the body arrives.
+// Finds the route, before the body arrives.
 static bool admit(Exchange *exchange, const char *method, Error *error) {
   Request *request = &exchange->request;
   bool is_api = text_starts_with(text_of(request->path), TEXT("/api/"));
@@ -87,12 +87,21 @@ static bool admit(Exchange *exchange, const char *method, Error *error) {
   return FAIL(error, ERROR_METHOD, "this route takes %s", exchange->allowed_methods);
 }
 
+static bool check_body_size(uint64_t size, Error *error) {
+  return size <= LARGEST_BODY ||
+         FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", LARGEST_BODY >> 20);
+}
+
+static bool check_announced_size(const Request *request, Error *error) {
+  int64_t size = 0;
+  text_to_int64(text_of(request_header(request, "Content-Length")), &size);
+  return request->upload || check_body_size((uint64_t)size, error);
+}
+
 static bool receive(Request *request, Text bytes, Error *error) {
   if (request->upload) return upload_write(request->upload, bytes, error);
-  if (request->body.size + bytes.size > LARGEST_BODY) {
-    return FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", LARGEST_BODY >> 20);
-  }
-  return buffer_add(&request->body, bytes) || FAIL_MEMORY(error);
+  return check_body_size(request->body.size + bytes.size, error) &&
+         (buffer_add(&request->body, bytes) || FAIL_MEMORY(error));
 }
 
 static enum MHD_Result send_answer(Exchange *exchange) {
@@ -118,7 +127,9 @@ static enum MHD_Result on_request(void *service, struct MHD_Connection *connecti
     int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     exchange->request =
         (Request){.service = service, .connection = connection, .socket = socket, .path = path};
-    return admit(exchange, method, &exchange->failure) ? MHD_YES : send_answer(exchange);
+    bool admitted = admit(exchange, method, &exchange->failure) &&
+                    check_announced_size(&exchange->request, &exchange->failure);
+    return admitted ? MHD_YES : send_answer(exchange);
   }
   // No answer can be queued in the middle of a body, so after a failure the rest is discarded.
   Error *error = &exchange->failure;

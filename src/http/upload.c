@@ -36,7 +36,7 @@ static enum MHD_Result write_form_part(void *context, enum MHD_ValueKind kind, c
 
 static bool fail_form(const Upload *upload, Error *error) {
   const Error *failure = &upload->failure;
-  return error_occurred(failure) ? FAIL(error, failure->code, "%s", failure->message)
+  return error_occurred(failure) ? FAIL_WITH(error, failure)
                                  : FAIL(error, ERROR_USAGE, "the multipart form is malformed");
 }
 

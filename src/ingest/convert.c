@@ -17,7 +17,10 @@ static bool copy_trace_file(Window *input, const char *output, Error *error) {
     if (!window_fill(input, 1, error)) break;
   }
   close(fd);
-  return !error_occurred(error);
+  Trace *trace = error_occurred(error) ? NULL : trace_open(output, error);
+  bool ok = trace && trace_verify(trace, error);
+  trace_close(trace);
+  return ok;
 }
 
 static bool build_trace_file(Window *input, const Conversion *conversion, Warnings *warnings,

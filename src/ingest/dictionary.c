@@ -12,6 +12,7 @@ typedef struct {
 
 static FrameKey frame_key(const Dictionary *dictionary, FrameId id) {
   FrameKey key;
+  ASSUME(id);
   memcpy(&key, interner_key(&dictionary->frames, id).data, sizeof key);
   return key;
 }
@@ -49,7 +50,7 @@ StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, 
 static void strip_python_addresses(Text name, Buffer *out) {
   const Text marker = TEXT(" at 0x");
   out->size = 0;
-  for (const char *found; (found = text_find(name, marker));) {
+  for (const char *found; name.data && (found = text_find(name, marker));) {
     size_t start = (size_t)(found - name.data);
     size_t end = start + marker.size;
     while (end < name.size && hex_digit(name.data[end]) >= 0) end++;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -42,6 +43,14 @@ static bool consider_earlier(void *context, Entry *earlier, Error *error) {
   return true;
 }
 
+static bool evict_if_useless(void *store, Entry *cached, Error *error) {
+  enum { DAY_SECONDS = 24 * 60 * 60 };
+  // What came through a pipe is removed by its query, unless that was killed.
+  bool is_useless = *cached->path.text ? access(cached->path.text, F_OK) != 0
+                                       : cached->created_ms / 1000 < time(NULL) - DAY_SECONDS;
+  return !is_useless || store_remove(store, cached->id, error);
+}
+
 bool import_submit_file(Store *store, int fd, const char *path, const char *name, bool listed,
                         Entry *entry, Error *error) {
   struct stat status;
@@ -57,7 +66,9 @@ bool import_submit_file(Store *store, int fd, const char *path, const char *name
                                             &(Lookup){store, entry}, error)) {
     return false;
   }
-  return entry->state == STATE_READY || store_submit(store, entry, NULL, error);
+  return entry->state == STATE_READY ||
+         (catalog_visit_cache(store_catalog(store), evict_if_useless, store, error) &&
+          store_submit(store, entry, NULL, error));
 }
 
 typedef struct {

@@ -10,6 +10,7 @@ typedef struct {
   int64_t id;
   int64_t ts;
   int64_t end;
+  int64_t offset;
   StackId stack;
   uint32_t flags : 8;
   uint32_t level : 24;
@@ -110,6 +111,17 @@ static bool move_to_lane(Nester *nester, SliceRecord slice, int64_t end, Error *
   return sorter_add(nester->overflow, &slice, error);
 }
 
+// A coarse clock gives several slices the same times. Writers put a flow point right after its own.
+static const Open *twin_before(const Nester *nester, const Open *innermost, int64_t offset) {
+  const Open *outermost = BUFFER_ITEMS(Open, &nester->open);
+  for (const Open *twin = innermost; twin->ts == innermost->ts && twin->end == innermost->end;
+       twin--) {
+    if (twin->offset < offset) return twin;
+    if (twin == outermost) break;
+  }
+  return innermost;
+}
+
 // A flow point belongs to the slice that began last among those around it, on any lane.
 static bool seek_enclosing(Nester *nester, const SliceRecord *seeker, Error *error) {
   const Open *open;
@@ -123,6 +135,7 @@ static bool seek_enclosing(Nester *nester, const SliceRecord *seeker, Error *err
   if (moved && (!open || moved->ts > open->ts)) {
     return move_seeker(nester, *seeker, moved->track, error);
   }
+  if (open) open = twin_before(nester, open, seeker->offset);
   if (!open && nester->latest.id && nester->latest.ts == seeker->ts) open = &nester->latest;
   return !open || flows_attach(nester->flows, seeker->offset, open->id, error);
 }
@@ -171,7 +184,7 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
   if (depth > track->max_depth) track->max_depth = depth;
 
   StackId parent_stack = parent->stack;
-  Open placed = {id, slice->ts, end, stack, slice->flags, slice->level};
+  Open placed = {id, slice->ts, end, slice->offset, stack, slice->flags, slice->level};
   nester->latest = placed;
   if (!add_to_totals(nester, stack, parent_stack, dur) ||
       !(slice->flags & IS_INSTANT || BUFFER_PUSH(&nester->open, placed))) {
@@ -207,8 +220,6 @@ bool nest_slices(Draft *draft, Sorter *slices, Flows *flows, Allocations *alloca
             nest_pass(&nester, nester.overflow, error);
   sorter_destroy(nester.overflow);
   lanes_free(&nester.lanes);
-  Buffer *buffers[] = {&nester.totals, &nester.open, &nester.moved, &nester.seekers,
-                       &nester.counted};
-  for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+  BUFFERS_FREE(&nester.totals, &nester.open, &nester.moved, &nester.seekers, &nester.counted);
   return ok;
 }

@@ -57,16 +57,36 @@ static bool close_slice(Pairing *pairing, Open open, const Mark *end, Error *err
 
 static bool agrees(StringId given, StringId begun) { return !given || given == begun; }
 
+static bool count_uses(Pairing *pairing, const Mark *begin, int change) {
+  size_t highest = max_size(begin->name, begin->category);
+  if (!buffer_zero_extend(&pairing->uses, (highest + 1) * sizeof(size_t))) return false;
+  BUFFER_ITEMS(size_t, &pairing->uses)[begin->name] += (size_t)change;
+  BUFFER_ITEMS(size_t, &pairing->uses)[begin->category] += (size_t)change;
+  return true;
+}
+
+// Spares a stray end the search through all that is open.
+static bool may_agree(const Pairing *pairing, StringId given) {
+  return !given || (given < BUFFER_COUNT(size_t, &pairing->uses) &&
+                    BUFFER_ITEMS(size_t, &pairing->uses)[given]);
+}
+
+static Open take_open(Pairing *pairing, size_t index) {
+  Open *open = BUFFER_ITEMS(Open, &pairing->open) + index;
+  Open taken = *open;
+  pairing->open.size -= sizeof taken;
+  memmove(open, open + 1, pairing->open.size - index * sizeof taken);
+  count_uses(pairing, &taken.begin, -1);
+  return taken;
+}
+
 // Closes the innermost slice that agrees with the end's name and category.
 static bool add_end(Pairing *pairing, const Mark *end, Error *error) {
-  Open *open = BUFFER_ITEMS(Open, &pairing->open);
-  size_t count = BUFFER_COUNT(Open, &pairing->open);
-  for (size_t i = count; i-- > 0;) {
+  const Open *open = BUFFER_ITEMS(Open, &pairing->open);
+  bool may_match = may_agree(pairing, end->name) && may_agree(pairing, end->category);
+  for (size_t i = BUFFER_COUNT(Open, &pairing->open); may_match && i-- > 0;) {
     if (agrees(end->name, open[i].begin.name) && agrees(end->category, open[i].begin.category)) {
-      Open closed = open[i];
-      memmove(open + i, open + i + 1, (count - i - 1) * sizeof *open);
-      pairing->open.size -= sizeof *open;
-      return close_slice(pairing, closed, end, error);
+      return close_slice(pairing, take_open(pairing, i), end, error);
     }
   }
   warnings_add(pairing->warnings, WARNING_UNMATCHED_END, end->offset);
@@ -89,16 +109,15 @@ bool pairing_add(Pairing *pairing, const Mark *mark, Error *error) {
     return close_slice(pairing, open, mark->kind == MARK_INSTANT ? &end : NULL, error);
   }
   open.before = pairing->waiting;
-  if (!BUFFER_PUSH(&pairing->open, open)) return FAIL_MEMORY(error);
+  if (!count_uses(pairing, mark, 1) || !BUFFER_PUSH(&pairing->open, open))
+    return FAIL_MEMORY(error);
   pairing->waiting = (Buffer){0};
   return true;
 }
 
 bool pairing_flush(Pairing *pairing, Error *error) {
-  while (pairing->open.size) {
-    Open open = *BUFFER_LAST(Open, &pairing->open);
-    pairing->open.size -= sizeof open;
-    if (!close_slice(pairing, open, NULL, error)) return false;
+  for (size_t i = BUFFER_COUNT(Open, &pairing->open); i-- > 0;) {
+    if (!close_slice(pairing, take_open(pairing, i), NULL, error)) return false;
   }
   return emit_all(pairing, &pairing->waiting, 0, error);
 }
@@ -107,6 +126,5 @@ void pairing_free(Pairing *pairing) {
   for (size_t i = 0; i < BUFFER_COUNT(Open, &pairing->open); i++) {
     buffer_free(&BUFFER_ITEMS(Open, &pairing->open)[i].before);
   }
-  buffer_free(&pairing->open);
-  buffer_free(&pairing->waiting);
+  BUFFERS_FREE(&pairing->open, &pairing->uses, &pairing->waiting);
 }

@@ -15,6 +15,7 @@ typedef struct {
   int64_t last_ts;  // where unfinished slices end
 
   Buffer open;     // the begins without an end so far, innermost last
+  Buffer uses;     // size_t, by StringId: how often those have it as their name or category
   Buffer waiting;  // SliceRecord: zero-length pairs that no begin has followed yet
 } Pairing;
 

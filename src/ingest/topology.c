@@ -111,7 +111,5 @@ void topology_free(Topology *topology) {
   interner_free(&topology->process_keys);
   interner_free(&topology->thread_keys);
   interner_free(&topology->track_keys);
-  buffer_free(&topology->processes);
-  buffer_free(&topology->threads);
-  buffer_free(&topology->tracks);
+  BUFFERS_FREE(&topology->processes, &topology->threads, &topology->tracks);
 }

@@ -105,12 +105,9 @@ bool args_flatten(Text json, bool (*visit)(void *context, const Arg *arg), void 
   buffer_add(&flattener.key, TEXT("args"));
   buffer_add(&flattener.flat_key, TEXT("args"));
   bool finished = flatten(&flattener, json);
-  Buffer *buffers[] = {&flattener.key, &flattener.flat_key, &flattener.name};
-  for (size_t i = 0; i < COUNT_OF(buffers); i++) {
-    finished &= buffer_check(buffers[i], error);
-    buffer_free(buffers[i]);
-  }
-  return finished;
+  bool failed = flattener.key.failed || flattener.flat_key.failed || flattener.name.failed;
+  BUFFERS_FREE(&flattener.key, &flattener.flat_key, &flattener.name);
+  return failed ? FAIL_MEMORY(error) : finished;
 }
 
 Value arg_value(Text json, Buffer *scratch) {

@@ -65,8 +65,7 @@ static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
 static int close_cursor(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   event_scan_stop(&cursor->slice);
-  Buffer *buffers[] = {&cursor->json, &cursor->keys, &cursor->leaves, &cursor->scratch};
-  for (size_t i = 0; i < COUNT_OF(buffers); i++) buffer_free(buffers[i]);
+  BUFFERS_FREE(&cursor->json, &cursor->keys, &cursor->leaves, &cursor->scratch);
   free(cursor);
   return SQLITE_OK;
 }

@@ -33,7 +33,7 @@ static int should_stop(void *context) {
 
 static bool fail_query(Query *query, int result, Error *error) {
   const Error *fault = &query->session.fault;
-  if (error_occurred(fault)) return FAIL(error, fault->code, "%s", fault->message);
+  if (error_occurred(fault)) return FAIL_WITH(error, fault);
   if (result == SQLITE_NOMEM || result == SQLITE_FULL || result == SQLITE_IOERR ||
       result == SQLITE_CORRUPT) {
     return db_fail(query->db, result, error);

@@ -4,7 +4,8 @@
 #include "sql/args_table.h"
 #include "sql/event_table.h"
 
-enum { LONGEST_VALUE = 256 << 20 };
+// The time limit cannot interrupt one LIKE, whose cost grows with its pattern.
+enum { LONGEST_VALUE = 256 << 20, LONGEST_PATTERN = 2000 };
 
 static bool is_among(const char *name, const char *const *names) {
   while (*names && sqlite3_stricmp(*names, name) != 0) names++;
@@ -66,6 +67,7 @@ static int restrict_connection(sqlite3 *db, SqlSession *session) {
   }
   sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
+  sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
   int result = sqlite3_drop_modules(db, KEPT_MODULES);
   if (result == SQLITE_OK) result = event_tables_register(db, session);
   return result == SQLITE_OK ? args_table_register(db, session) : result;

@@ -26,6 +26,10 @@ Catalog *catalog_open(const char *path, bool *is_new, Error *error) {
     db_get_integer(catalog->db, "PRAGMA user_version", &version, error);
   }
   *is_new = version == 0;
+  if (error->code == ERROR_DAMAGED_STORE) {
+    *error = (Error){0};
+    error_set(error, ERROR_DAMAGED_STORE, "%s is damaged; remove it, and it will be rebuilt", path);
+  }
   if (version > CATALOG_VERSION) {
     error_set(error, ERROR_DAMAGED_STORE, "%s belongs to a newer traced", path);
   }
@@ -154,8 +158,13 @@ bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, 
                        context, error);
 }
 
+bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("?2 IS NULL AND NOT listed AND state = 'ready'"),
+                       (CatalogPage){0}, visit, context, error);
+}
+
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
-  return visit_entries(catalog, NEXT_ENTRY("importer IS ?2 AND state = 'queued'"), (CatalogPage){0},
+  return visit_entries(catalog, NEXT_ENTRY("importer IS ?2 AND state <> 'ready'"), (CatalogPage){0},
                        visit, context, error);
 }
 
@@ -168,8 +177,8 @@ bool catalog_forget_importer(Catalog *catalog, const char *importer, Error *erro
 
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error) {
   return change(catalog,
-                "UPDATE traces SET importer = ? WHERE id = ? AND importer IS NULL"
-                " AND state = 'queued'",
+                "UPDATE traces SET importer = ?, state = 'queued', progress = 0"
+                " WHERE id = ? AND importer IS NULL AND state <> 'ready'",
                 VALUES(string_value(importer), string_value(id.text)), ERROR_CANCELLED, error);
 }
 

@@ -31,7 +31,8 @@ bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit
                           Error *error);
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
                         Error *error);
-// Those that are queued or importing, and whose importer is gone.
+bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
+// Those that are not ready, and that no process is importing.
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 
 // Makes orphans of the unfinished entries of a process that is gone.

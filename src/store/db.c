@@ -1,8 +1,17 @@
 #include "store/db.h"
 
 #include <ctype.h>
+#include <errno.h>
 
 #include "base/buffer.h"
+
+// The errno behind a failure, or 0.
+static int system_cause(sqlite3 *db, int result) {
+  if (!db || (result != SQLITE_IOERR && result != SQLITE_CANTOPEN)) return 0;
+  int number = 0;
+  sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+  return number ? number : sqlite3_system_errno(db);
+}
 
 bool db_fail(sqlite3 *db, int result, Error *error) {
   // Another thread may share the connection, and change its message.
@@ -16,9 +25,9 @@ bool db_fail(sqlite3 *db, int result, Error *error) {
   } else if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB || result == SQLITE_ERROR) {
     error_set(error, ERROR_DAMAGED_STORE, "a file of the store is damaged: %s", message);
   } else {
-    int number = db ? sqlite3_system_errno(db) : 0;
-    error_set(error, ERROR_SYSTEM, "cannot use a file of the store: %s",
-              number ? strerror(number) : message);
+    errno = system_cause(db, result);
+    if (errno) error_set_errno(error, "cannot use a file of the store");
+    error_set(error, ERROR_SYSTEM, "cannot use a file of the store: %s", message);
   }
   sqlite3_mutex_leave(lock);
   return false;

@@ -42,9 +42,8 @@ bool stack_table_load(StackTable *table, sqlite3 *db, Error *error) {
   if (load_frames(table, db, &frames, error)) {
     sqlite3_stmt *rows =
         db_prepare(db, "SELECT id, parent_id, frame_id FROM stacks ORDER BY id", NO_VALUES, error);
-    while (db_step(rows, error) && is_next_id(rows, &table->stacks, error) &&
-           add_stack(table, rows, &frames, error)) {
-      continue;
+    while (db_step(rows, error) && is_next_id(rows, &table->stacks, error)) {
+      if (!add_stack(table, rows, &frames, error)) break;
     }
     sqlite3_finalize(rows);
   }

@@ -9,6 +9,9 @@
 
 #include "base/log.h"
 
+// Recovery removes only directories named so, even if the store shares its place with other files.
+#define WORK_PREFIX "traced-"
+
 struct Store {
   Path directory;
   Path work;
@@ -30,7 +33,7 @@ const char *store_work_directory(const Store *store) { return store->work.text; 
 
 // -1 if it cannot be had.
 static int lock_directory(const char *path, int operation) {
-  int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (fd < 0 || TEMP_FAILURE_RETRY(flock(fd, operation)) == 0) return fd;
   int reason = errno;
   close(fd);
@@ -38,8 +41,10 @@ static int lock_directory(const char *path, int operation) {
   return -1;
 }
 
-static bool has_upload(const Store *store, const Entry *entry) {
-  return access(store_upload_path(store, entry->id).text, F_OK) == 0;
+static bool exists(Path path) { return access(path.text, F_OK) == 0; }
+
+static bool awaits_import(const Store *store, TraceId id) {
+  return exists(store_upload_path(store, id)) && !exists(trace_path(store, id, "db"));
 }
 
 static bool write_label(Store *store, const Entry *entry, Error *error) {
@@ -48,27 +53,36 @@ static bool write_label(Store *store, const Entry *entry, Error *error) {
          file_publish(draft.text, trace_path(store, entry->id, "json").text, error);
 }
 
-static bool restore_entry(void *context, const char *file, Error *error) {
+static Entry labelled_entry(const Store *store, TraceId id) {
+  Entry entry = {.id = id};
+  if (!entry_read_label(&entry, trace_path(store, id, "json").text, &(Error){0})) {
+    entry_set_name(&entry, text_of(id.text));
+  }
+  return entry;
+}
+
+static bool restore_trace(void *context, const char *file, Error *error) {
   Store *store = context;
-  Entry entry = {0};
+  TraceId id;
   const char *dot = strchr(file, '.');
-  if (!dot || strcmp(dot, ".db") != 0 || !trace_id_parse(text_between(file, dot), &entry.id)) {
-    return true;
-  }
-  Error label_problem = {0};
-  if (!entry_read_label(&entry, trace_path(store, entry.id, "json").text, &label_problem)) {
-    entry_set_name(&entry, text_of(entry.id.text));
-  }
+  if (!dot || strcmp(dot, ".db") != 0 || !trace_id_parse(text_between(file, dot), &id)) return true;
+  Entry entry = labelled_entry(store, id);
   Error problem = {0};
-  if (catalog_add(store->catalog, &entry, NULL, error)) {
-    if (entry_summarize(&entry, trace_path(store, entry.id, "db").text, &problem)) {
-      catalog_set_ready(store->catalog, &entry, error);
-    } else {
-      catalog_set_failed(store->catalog, entry.id, &problem, error);
-    }
-  }
+  bool opens = entry_summarize(&entry, trace_path(store, id, "db").text, &problem);
+  if (!opens) entry.path.text[0] = '\0';  // or a new import of that path would replace it
+  bool ok = catalog_add(store->catalog, &entry, NULL, error) &&
+            (opens ? catalog_set_ready(store->catalog, &entry, error)
+                   : catalog_set_failed(store->catalog, id, &problem, error));
   entry_clear(&entry);
-  return !error_occurred(error);
+  return ok;
+}
+
+static bool restore_upload(void *context, const char *file, Error *error) {
+  Store *store = context;
+  TraceId id;
+  if (!trace_id_parse(text_of(file), &id) || !awaits_import(store, id)) return true;
+  Entry entry = labelled_entry(store, id);
+  return catalog_add(store->catalog, &entry, NULL, error);
 }
 
 static bool open_catalog(Store *store, Error *error) {
@@ -76,14 +90,17 @@ static bool open_catalog(Store *store, Error *error) {
   const char *directory = store->directory.text;
   store->catalog = catalog_open(path_format("%s/catalog.db", directory).text, &is_new, error);
   if (!store->catalog || !is_new) return store->catalog != NULL;
-  return directory_visit(path_format("%s/traces", directory).text, restore_entry, store, error) &&
+  return directory_visit(path_format("%s/traces", directory).text, restore_trace, store, error) &&
+         directory_visit(path_format("%s/uploads", directory).text, restore_upload, store, error) &&
          catalog_mark_complete(store->catalog, error);
 }
 
 static bool clear_work_if_unlocked(void *context, const char *name, Error *error) {
   Store *store = context;
   Path work = path_format("%s/work/%s", store->directory.text, name);
-  int lock = lock_directory(work.text, LOCK_EX | LOCK_NB);
+  bool is_ours = text_starts_with(text_of(name), TEXT(WORK_PREFIX)) &&
+                 trace_id_parse(text_of(name + strlen(WORK_PREFIX)), &(TraceId){0});
+  int lock = is_ours ? lock_directory(work.text, LOCK_EX | LOCK_NB) : -1;
   if (lock < 0) return true;
   if (catalog_forget_importer(store->catalog, name, error)) directory_remove(work.text);
   close(lock);
@@ -92,7 +109,8 @@ static bool clear_work_if_unlocked(void *context, const char *name, Error *error
 
 // An upload was acknowledged, so it waits for a daemon. A file can simply be imported again.
 static bool remove_unless_uploaded(void *context, Entry *entry, Error *error) {
-  return has_upload(context, entry) || store_remove(context, entry->id, error);
+  return entry->state == STATE_FAILED || exists(store_upload_path(context, entry->id)) ||
+         store_remove(context, entry->id, error);
 }
 
 static bool recover(Store *store, Error *error) {
@@ -104,7 +122,7 @@ static bool recover(Store *store, Error *error) {
 static bool claim_work_directory(Store *store, Error *error) {
   TraceId name;
   if (!trace_id_generate(&name, error)) return false;
-  store->work = path_format("%s/work/%s", store->directory.text, name.text);
+  store->work = path_format("%s/work/" WORK_PREFIX "%s", store->directory.text, name.text);
   if (!directory_create(store->work.text, error)) return false;
   store->work_lock = lock_directory(store->work.text, LOCK_EX);
   return store->work_lock >= 0 || FAIL_ERRNO(error, "cannot lock %s", store->work.text);
@@ -120,7 +138,7 @@ static bool set_up(Store *store, const char *directory, Error *error) {
     if (!directory_create(path_format("%s/%s", directory, PARTS[i]).text, error)) return false;
   }
   // One process at a time, so that none sees another's work directory before it is locked.
-  int lock = lock_directory(directory, LOCK_EX);
+  int lock = lock_directory(store->directory.text, LOCK_EX);
   if (lock < 0) return FAIL_ERRNO(error, "cannot lock the store %s", directory);
   bool ok =
       open_catalog(store, error) && recover(store, error) && claim_work_directory(store, error);
@@ -146,7 +164,10 @@ bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) 
       !catalog_add(store->catalog, entry, path_base_name(store->work.text), error)) {
     return false;
   }
-  if (!upload || file_publish(upload, store_upload_path(store, entry->id).text, error)) return true;
+  if (!upload || (write_label(store, entry, error) &&
+                  file_publish(upload, store_upload_path(store, entry->id).text, error))) {
+    return true;
+  }
   store_remove(store, entry->id, &(Error){0});
   return false;
 }
@@ -161,7 +182,8 @@ static bool claim_upload(void *context, Entry *entry, Error *error) {
   const Adoption *adoption = context;
   Store *store = adoption->store;
   bool is_ours =
-      has_upload(store, entry) &&
+      (entry->state == STATE_QUEUED ? exists(store_upload_path(store, entry->id))
+                                    : awaits_import(store, entry->id)) &&
       catalog_claim(store->catalog, entry->id, path_base_name(store->work.text), &(Error){0});
   return !is_ours || adoption->adopt(adoption->context, entry, error);
 }
@@ -182,7 +204,7 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
       !file_publish(file, trace_path(store, entry->id, "db").text, error) ||
       !catalog_set_ready(store->catalog, entry, error)) {
     unlink(trace_path(store, entry->id, "db").text);
-    unlink(trace_path(store, entry->id, "json").text);
+    if (!awaits_import(store, entry->id)) unlink(trace_path(store, entry->id, "json").text);
     return false;
   }
   entry->state = STATE_READY;
@@ -192,10 +214,10 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
 
 void store_mark_failed(Store *store, TraceId id, const Error *cause) {
   Error error = {0};
-  if (catalog_set_failed(store->catalog, id, cause, &error) || error.code == ERROR_CANCELLED) {
-    remove_files(store, id);
-  } else {
+  if (!catalog_set_failed(store->catalog, id, cause, &error) && error.code != ERROR_CANCELLED) {
     log_line("cannot record that %s failed: %s", id.text, error.message);
+  } else if (cause->code == ERROR_BAD_INPUT) {
+    remove_files(store, id);
   }
 }
 
@@ -221,7 +243,7 @@ Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
     error_set(error, ERROR_NOT_READY, "the import failed: %s", entry->failure.message);
   } else if (entry->state != STATE_READY) {
     error_set(error, ERROR_NOT_READY, "the trace is still being imported");
-  } else if (access(path.text, F_OK) != 0) {
+  } else if (!exists(path)) {
     error_set(error, ERROR_NOT_FOUND, "the trace's file has been removed");
   } else {
     return trace_open(path.text, error);

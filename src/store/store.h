@@ -5,7 +5,7 @@
 //   traces/ID.db     a finished trace
 //   traces/ID.json   its name and origin, from which the catalog can be rebuilt
 //   uploads/ID       an upload as it arrived
-//   work/NAME/       the unfinished files of one process, which holds a lock on the directory
+//   work/traced-*/     the unfinished files of one process, which holds a lock on the directory
 #ifndef TRACED_STORE_STORE_H
 #define TRACED_STORE_STORE_H
 
@@ -35,7 +35,8 @@ bool store_adopt_uploads(Store *store, EntryVisitor adopt, void *context, Error 
 // Fails with ERROR_CANCELLED if the entry was removed meanwhile.
 bool store_publish(Store *store, Entry *entry, const char *file, Error *error);
 
-// Records why an import failed, and drops its upload.
+// Records why an import failed. Unless the input itself was at fault, an upload is kept for the
+// next daemon to try again.
 void store_mark_failed(Store *store, TraceId id, const Error *cause);
 
 // Lists a trace, which may have been cache, as the one submitted last. `name` may be NULL.

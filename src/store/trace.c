@@ -62,6 +62,34 @@ Trace *trace_open(const char *path, Error *error) {
   return NULL;
 }
 
+static bool verify_block(Trace *trace, EventKind kind, const BlockInfo *info, Error *error) {
+  Block *block = block_acquire(trace->blocks, kind, info, error);
+  bool ok = block && block_summary(block, error);
+  for (int column = 0; ok && column <= SLICE_SELF_DUR; column++)
+    ok = block_column(block, column, error);
+  block_release(block);
+  return ok;
+}
+
+bool trace_verify(Trace *trace, Error *error) {
+  int64_t sound;
+  db_get_integer(trace->db, "SELECT quick_check = 'ok' FROM pragma_quick_check", &sound, error);
+  if (!sound) return FAIL_DAMAGED(error, "SQLite's check of its pages fails");
+  for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    for (BlockRange blocks = block_index_all(&trace->indexes[kind]); blocks.at < blocks.end;
+         blocks.at++) {
+      if (!verify_block(trace, kind, blocks.at, error)) return false;
+    }
+  }
+  sqlite3_stmt *chunks = db_prepare(trace->db, "SELECT first_id FROM _details", NO_VALUES, error);
+  Details details;
+  while (db_step(chunks, error)) {
+    if (!details_read(trace->details, sqlite3_column_int64(chunks, 0), &details, error)) break;
+  }
+  sqlite3_finalize(chunks);
+  return !error_occurred(error);
+}
+
 void trace_close(Trace *trace) {
   if (!trace) return;
   details_reader_destroy(trace->details);

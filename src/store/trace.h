@@ -28,6 +28,9 @@ bool is_trace_file(Text head);
 
 Trace *trace_open(const char *path, Error *error);
 
+// Reads every page, block and record.
+bool trace_verify(Trace *trace, Error *error);
+
 // NO_TEXT if there is no such heap.
 Text trace_heap_name(const Trace *trace, int64_t id);
 

@@ -137,6 +137,9 @@ static const struct {
      "'flow_in':true,'flow_out':true},{'ph':'E','ts':8},"
      "{'ph':'i','ts':9,'name':'c','bind_id':10,'flow_in':true,'flow_out':false}",
      FLOWS, "['a','b'],['b','c']", ""},
+    {"{'ph':'X','ts':5,'dur':0,'name':'first'},{'ph':'s','ts':5,'id':1},"
+     "{'ph':'X','ts':5,'dur':0,'name':'twin'},{'ph':'f','ts':5,'id':1,'bp':'e'}",
+     FLOWS, "['first','twin']", ""},
 
     // PyTorch's memory.
     {"{'ph':'i','ts':2,'name':'[memory]','args':{'Bytes':64,'Addr':8,'Device Type':1,'Device "

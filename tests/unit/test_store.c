@@ -18,7 +18,7 @@ START_TEST(columns_decode_to_what_was_encoded) {
   Buffer *decoded = new_buffer();
   Error error = {0};
   for (int round = 0; round < 200; round++) {
-    int64_t values[BLOCK_ROWS];
+    int64_t values[BLOCK_ROWS] = {0};
     size_t count = (size_t)(1 + random_below(round % 2 ? 4 : BLOCK_ROWS));
     for (size_t i = 0; i < count; i++) {
       values[i] = random_value(round % 5);
