@@ -33,6 +33,7 @@ src_libtraced_a_SOURCES = \
   src/base/run_codec.h \
   src/base/run_sort.c src/base/run_sort.h \
   src/base/sorter.c src/base/sorter.h \
+  src/base/spool.c src/base/spool.h \
   src/base/text.c src/base/text.h \
   src/base/value.h \
   src/base/warnings.c src/base/warnings.h \
@@ -41,10 +42,12 @@ src_libtraced_a_SOURCES = \
   src/input/gzip.c \
   src/input/inflater.c src/input/inflater.h \
   src/input/json_number.c src/input/json_number.h \
+  src/input/json_reader.c src/input/json_reader.h \
   src/input/json_repair.c src/input/json_repair.h \
   src/input/json_scan.c src/input/json_scan.h \
   src/input/json_simd.c src/input/json_simd.h \
   src/input/json_window.c src/input/json_window.h \
+  src/input/lines.c src/input/lines.h \
   src/input/read_ahead.c src/input/read_ahead.h \
   src/input/stream.c src/input/stream.h \
   src/input/unpack.c src/input/unpack.h \
@@ -69,7 +72,13 @@ src_libtraced_a_SOURCES = \
   src/formats/chrome.c src/formats/chrome.h \
   src/formats/chrome_events.c src/formats/chrome_events.h \
   src/formats/chrome_fields.c src/formats/chrome_fields.h \
+  src/formats/folded.c src/formats/folded.h \
   src/formats/formats.c src/formats/formats.h \
+  src/formats/head.c src/formats/head.h \
+  src/formats/reader.c src/formats/reader.h \
+  src/formats/refusals.c src/formats/refusals.h \
+  src/formats/speedscope.c src/formats/speedscope.h \
+  src/formats/speedscope_profile.c src/formats/speedscope_profile.h \
   src/ingest/allocations.c src/ingest/allocations.h \
   src/ingest/builder.c src/ingest/builder.h \
   src/ingest/convert.c src/ingest/convert.h \
@@ -79,11 +88,16 @@ src_libtraced_a_SOURCES = \
   src/ingest/import.c src/ingest/import.h \
   src/ingest/lanes.c src/ingest/lanes.h \
   src/ingest/marks.c src/ingest/marks.h \
+  src/ingest/metrics.c src/ingest/metrics.h \
   src/ingest/nesting.c src/ingest/nesting.h \
   src/ingest/pairing.c src/ingest/pairing.h \
   src/ingest/records.h \
   src/ingest/topology.c src/ingest/topology.h \
   src/ingest/worker.c src/ingest/worker.h \
+  src/analysis/timeline.h \
+  src/analysis/timeline_counters.c \
+  src/analysis/timeline_slices.c \
+  src/export/rows.c src/export/rows.h \
   src/sql/args.c src/sql/args.h \
   src/sql/args_table.c src/sql/args_table.h \
   src/sql/event_fields.c src/sql/event_fields.h \
@@ -91,10 +105,6 @@ src_libtraced_a_SOURCES = \
   src/sql/query.c src/sql/query.h \
   src/sql/sandbox.c src/sql/sandbox.h \
   src/sql/session.c src/sql/session.h \
-  src/analysis/timeline.h \
-  src/analysis/timeline_counters.c \
-  src/analysis/timeline_slices.c \
-  src/export/rows.c src/export/rows.h \
   src/http/guard.c src/http/guard.h \
   src/http/listener.c src/http/listener.h \
   src/http/request.c src/http/request.h \
@@ -118,17 +128,20 @@ check_PROGRAMS = tests/unit/run
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'
 tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_run_SOURCES = \
+  tests/unit/files.h \
   tests/unit/main.c \
-  tests/unit/oracle.c \
-  tests/unit/oracle.h \
-  tests/unit/support.c \
-  tests/unit/support.h \
+  tests/unit/oracle.c tests/unit/oracle.h \
+  tests/unit/readers.c tests/unit/readers.h \
+  tests/unit/support.c tests/unit/support.h \
   tests/unit/test_chrome.c \
   tests/unit/test_damage.c \
+  tests/unit/test_folded.c \
   tests/unit/test_json.c \
   tests/unit/test_nesting.c \
   tests/unit/test_recordings.c \
   tests/unit/test_sorter.c \
+  tests/unit/test_speedscope.c \
+  tests/unit/test_spool.c \
   tests/unit/test_store.c \
   tests/unit/test_tables.c \
   tests/unit/test_timeline.c \

@@ -7,6 +7,7 @@ PRAGMA user_version = 1;
 
 -- Small tables, which queries read as they are.
 
+-- Both NULL if nothing has a time.
 CREATE TABLE trace_bounds (start_ts INTEGER, end_ts INTEGER);
 
 CREATE TABLE sources (
@@ -14,12 +15,20 @@ CREATE TABLE sources (
   name TEXT,
   format TEXT,
   clock_shift INTEGER,
-  has_stacks INTEGER
+  has_stacks INTEGER,
+  label TEXT, -- such as "rank 3"
+  clock_base INTEGER -- the time since 1970 at which the file's own times are 0, if it says
 );
 
 CREATE TABLE metadata (source_id INTEGER, key TEXT, value);
 
-CREATE TABLE warnings (kind TEXT, count INTEGER, first_offset INTEGER, message TEXT);
+CREATE TABLE warnings (
+  kind TEXT,
+  count INTEGER,
+  first_offset INTEGER,
+  message TEXT,
+  source_id INTEGER
+);
 
 -- A pid or tid is an integer, or text if the file has text.
 CREATE TABLE processes (
@@ -47,7 +56,8 @@ CREATE TABLE tracks (
   process_id INTEGER,
   overflow_of INTEGER,
   event_count INTEGER,
-  max_depth INTEGER
+  max_depth INTEGER,
+  source_id INTEGER
 );
 
 CREATE TABLE functions (
@@ -72,7 +82,7 @@ CREATE TABLE frames (
 -- A parent's id is below its children's.
 CREATE TABLE stacks (id INTEGER PRIMARY KEY, parent_id INTEGER, frame_id INTEGER, depth INTEGER);
 
-CREATE TABLE metrics (id INTEGER PRIMARY KEY, name TEXT, unit TEXT);
+CREATE TABLE metrics (id INTEGER PRIMARY KEY, name TEXT, unit TEXT, is_default INTEGER);
 
 CREATE TABLE heaps (id INTEGER PRIMARY KEY, name TEXT);
 

@@ -30,25 +30,35 @@ static bool grow_slots(Interner *interner, Error *error) {
   return true;
 }
 
+// The key's slot, or the free one where it belongs.
+static inline Slot *find_slot(const Interner *interner, Text key, uint32_t hash) {
+  Slot *slots = BUFFER_ITEMS(Slot, &interner->slots);
+  size_t mask = BUFFER_COUNT(Slot, &interner->slots) - 1;
+  size_t at = hash & mask;
+  while (slots[at].id &&
+         (slots[at].hash != hash || !text_equal(interner_key(interner, slots[at].id), key))) {
+    at = (at + 1) & mask;
+  }
+  return slots + at;
+}
+
 uint32_t interner_add(Interner *interner, Text key, Error *error) {
   bool half_full = interner_count(interner) >= BUFFER_COUNT(Slot, &interner->slots) / 2;
   if (half_full && !grow_slots(interner, error)) return 0;
-
-  Slot *slots = BUFFER_ITEMS(Slot, &interner->slots);
-  size_t mask = BUFFER_COUNT(Slot, &interner->slots) - 1;
   uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
-  size_t at = hash & mask;
-  for (; slots[at].id; at = (at + 1) & mask) {
-    if (slots[at].hash == hash && text_equal(interner_key(interner, slots[at].id), key)) {
-      return slots[at].id;
-    }
-  }
+  Slot *slot = find_slot(interner, key, hash);
+  if (slot->id) return slot->id;
   if (!buffer_reserve(&interner->ends, sizeof(size_t)) || !buffer_add(&interner->keys, key)) {
     return FAIL_MEMORY(error);
   }
   BUFFER_PUSH(&interner->ends, interner->keys.size);
-  slots[at] = (Slot){hash, interner_count(interner)};
-  return slots[at].id;
+  *slot = (Slot){hash, interner_count(interner)};
+  return slot->id;
+}
+
+uint32_t interner_find(const Interner *interner, Text key) {
+  if (!interner->slots.size) return 0;
+  return find_slot(interner, key, (uint32_t)XXH3_64bits(key.data, key.size))->id;
 }
 
 void interner_free(Interner *interner) {

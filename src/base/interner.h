@@ -14,6 +14,9 @@ typedef struct {
 // The key's id, or 0 on failure. A new key gets interner_count() + 1.
 uint32_t interner_add(Interner *interner, Text key, Error *error);
 
+// The key's id, or 0 if it has none.
+uint32_t interner_find(const Interner *interner, Text key);
+
 // NO_TEXT for id 0. Valid until the next interner_add.
 static inline Text interner_key(const Interner *interner, uint32_t id) {
   if (!id) return NO_TEXT;
@@ -27,6 +30,10 @@ static inline uint32_t interner_count(const Interner *interner) {
 }
 
 void interner_free(Interner *interner);
+
+// Copies a key that was made with KEY_OF back into its struct.
+#define INTERNER_GET(interner, id, object) \
+  (ASSUME(id), memcpy(&(object), interner_key(interner, id).data, sizeof(object)))
 
 // A struct without padding, as a key.
 #define KEY_OF(object) ((Text){(const char *)&(object), sizeof(object)})

@@ -24,6 +24,12 @@ static inline int64_t saturating_subtract(int64_t a, int64_t b) {
   return !__builtin_sub_overflow(a, b, &difference) ? difference : b < 0 ? INT64_MAX : INT64_MIN;
 }
 
+static inline int64_t saturating_multiply(int64_t a, int64_t b) {
+  int64_t product;
+  if (!__builtin_mul_overflow(a, b, &product)) return product;
+  return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
+}
+
 // Gives numbers near zero, of either sign, few bits.
 static inline uint64_t zigzag(int64_t value) {
   return (uint64_t)value << 1 ^ (value < 0 ? ~0ULL : 0);

@@ -9,15 +9,22 @@ void progress_begin_stage(Progress *progress, double end) {
   progress->stage_end = end;
 }
 
-bool progress_update(Progress *progress, double done, Error *error) {
+static bool update(Progress *progress, double done, Error *error) {
   double now = monotonic_seconds();
-  if (!progress->report || now < progress->next_report) return true;
+  if (now < progress->next_report) return true;
   progress->next_report = now + REPORT_SECONDS;
   double stage = progress->stage_end - progress->stage_start;
   double whole = progress->stage_start + stage * (done < 1 ? done : 1);
   if (whole > progress->reported) progress->reported = whole;
   return progress->report(progress->context, progress->reported) ||
          FAIL(error, ERROR_CANCELLED, "cancelled");
+}
+
+bool progress_update(Progress *progress, double done, Error *error) {
+  if (!progress->report || atomic_exchange(&progress->busy, true)) return true;
+  bool ok = update(progress, done, error);
+  progress->busy = false;
+  return ok;
 }
 
 double monotonic_seconds(void) {

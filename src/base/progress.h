@@ -1,7 +1,9 @@
 // How long work tells its owner how far it is, and learns that it should stop.
-// A Progress owns nothing. One thread at a time updates it.
+// A Progress owns nothing. Any thread may update it, but stages begin while no other does.
 #ifndef TRACED_BASE_PROGRESS_H
 #define TRACED_BASE_PROGRESS_H
+
+#include <stdatomic.h>
 
 #include "base/error.h"
 
@@ -13,6 +15,7 @@ typedef struct {
   double stage_end;
   double reported;     // never goes down
   double next_report;  // in monotonic_seconds()
+  atomic_bool busy;    // a thread is updating it, so others need not
 } Progress;
 
 // Says that the stage which starts now ends when `end` of the whole is done.

@@ -2,6 +2,7 @@
 #ifndef TRACED_BASE_VALUE_H
 #define TRACED_BASE_VALUE_H
 
+#include "base/numbers.h"
 #include "base/text.h"
 
 typedef enum { VALUE_NULL, VALUE_INTEGER, VALUE_REAL, VALUE_TEXT, VALUE_BLOB } ValueType;
@@ -33,5 +34,28 @@ static inline Value blob_value(Text bytes) { return (Value){.type = VALUE_BLOB, 
 
 // Ids count from 1 everywhere, so 0 is NULL.
 static inline Value id_value(int64_t id) { return id ? integer_value(id) : NULL_VALUE; }
+
+static inline Value time_value(int64_t time) {
+  return time == NO_TIME ? NULL_VALUE : integer_value(time);
+}
+
+// These take integers and reals; NULL counts as 0.
+
+static inline double number_as_real(Value number) {
+  return number.type == VALUE_REAL ? number.real : (double)number.integer;
+}
+
+// Integers stay exact.
+static inline Value number_add(Value a, Value b) {
+  return a.type == VALUE_REAL || b.type == VALUE_REAL
+             ? real_value(number_as_real(a) + number_as_real(b))
+             : integer_value(saturating_add(a.integer, b.integer));
+}
+
+// An integer if it is one, as 3.0 is.
+static inline Value simplest_number(double real) {
+  bool is_exact = real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
+  return is_exact ? integer_value((int64_t)real) : real_value(real);
+}
 
 #endif

@@ -13,10 +13,10 @@ static const struct {
                                    "before it may be wrong"},
     [WARNING_COMPRESSION_JUNK] = {"compression_junk",
                                   "bytes after the compressed data were skipped"},
-    [WARNING_TRUNCATED] = {"truncated", "the text is cut short; its complete events were kept"},
+    [WARNING_TRUNCATED] = {"truncated", "the file is cut short; its complete records were kept"},
     [WARNING_BROKEN_JSON] = {"broken_json", "broken JSON was skipped, up to the next event"},
     [WARNING_TOO_LARGE] = {"too_large",
-                           "an event over 64 MiB, or a metadata value over 16 MiB, was skipped"},
+                           "a record over 64 MiB, or a metadata value over 16 MiB, was skipped"},
     [WARNING_INVALID_UNICODE] = {"invalid_unicode", "invalid Unicode was replaced by U+FFFD"},
     [WARNING_CONTROL_CHARACTER] = {"control_character",
                                    "a raw control character in a string was kept"},
@@ -49,6 +49,27 @@ static const struct {
     [WARNING_UNMATCHED_FLOW] = {"unmatched_flow",
                                 "a flow event without its other end, or outside any slice, was "
                                 "dropped"},
+    [WARNING_BROKEN_REST] = {"broken_rest",
+                             "the file's structure is broken, so the rest of it was skipped"},
+    [WARNING_TRAILING_DATA] = {"trailing_data", "what follows the end of the profile was skipped"},
+    [WARNING_BAD_LINE] = {"bad_line", "a line that does not fit the format was skipped"},
+    [WARNING_BAD_RECORD] = {"bad_record", "a record with a missing or unusable field was dropped"},
+    [WARNING_MISSING_FRAME] = {"missing_frame",
+                               "a frame or stack is used but not defined, so it is unknown"},
+    [WARNING_UNEQUAL_COLUMNS] = {"unequal_columns",
+                                 "lists that belong together differ in length, so some values "
+                                 "are missing"},
+    [WARNING_TIME_WENT_BACK] = {"time_went_back",
+                                "an event is earlier than the one before, and was given its time"},
+    [WARNING_UNCLOSED_CHILD] = {"unclosed_child",
+                                "a frame was still open when its caller closed, and ends with it"},
+    [WARNING_UNKNOWN_UNIT] = {"unknown_unit",
+                              "a unit or interval is missing or is no time, so values are taken "
+                              "as they stand"},
+    [WARNING_CUT_STACK] = {"cut_stack", "a stack is cut short, and lacks its outer frames"},
+    [WARNING_SKIPPED_FILE] = {"skipped_file", "a file that is no trace was skipped"},
+    [WARNING_DAMAGED_ARCHIVE] =
+        {"damaged_archive", "the archive is damaged or cut short; what could be read was kept"},
 };
 
 void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset) {

@@ -28,10 +28,15 @@ typedef struct {
   bool saw_events;   // an event, or a list meant for them
 } Reader;
 
-bool chrome_recognise(Text head) {
+bool chrome_recognise(const Head *head) {
+  return head_member(head, "traceEvents").data || head_member(head, "ph").data;
+}
+
+bool chrome_may_hide_events(const Head *head) {
+  char first = *json_skip_space(head->bytes.data);
   // Or text whose start is lost, or follows a program's other output.
-  return json_is_object(head) || json_is_array(head) || text_find(head, TEXT("\"traceEvents\"")) ||
-         text_find(head, TEXT("\"ph\":"));
+  return first == '{' || first == '[' || text_find(head->bytes, TEXT("\"traceEvents\"")) ||
+         text_find(head->bytes, TEXT("\"ph\":"));
 }
 
 static void warn_here(Reader *reader, WarningKind kind) {
@@ -146,7 +151,7 @@ static bool read_member_value(Reader *reader, Error *error) {
   if (peek.outcome != JSON_FOUND) return resume_after(reader, peek.outcome, error);
   json_record_repairs(peek.repairs, reader->warnings, window_offset(input));
   input->at += peek.size;
-  return chrome_add_metadata(&reader->events, key, peek.value, error);
+  return chrome_add_metadata(&reader->events, key, peek.value);
 }
 
 // Reads what comes next in a document: a member, the start of its events, or its end.
@@ -246,17 +251,20 @@ static bool read_all(Reader *reader, Error *error) {
   return chrome_events_check(&reader->events, error);
 }
 
-bool chrome_read(Window *input, Builder *builder, Warnings *warnings, Error *error) {
-  Reader reader = {.input = input, .warnings = warnings, .events = {builder, warnings}};
+bool chrome_read(const Reading *reading) {
+  Error *error = reading->error;
+  Reader reader = {.input = reading->input,
+                   .warnings = reading->warnings,
+                   .events = {reading, reading->builder}};
   bool ok = read_all(&reader, error);
   chrome_events_free(&reader.events);
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);
-  if (!ok || !builder_is_empty(builder)) return ok;
+  if (!ok || !builder_is_empty(reading->builder)) return ok;
   const char *what = "the file is JSON, but not a trace: it has no trace events";
-  if (warnings_tally(warnings, WARNING_BROKEN_JSON).count)
+  if (warnings_tally(reading->warnings, WARNING_BROKEN_JSON).count)
     what = "the file is plain text or broken JSON, with no trace events";
   if (reader.saw_events) what = "the trace is empty: its JSON has no usable events";
   return FAIL(error, ERROR_BAD_INPUT, "%s (read to byte %lld)", what,
-              (long long)window_offset(input));
+              (long long)window_offset(reading->input));
 }

@@ -1,11 +1,14 @@
-// Chrome's trace event format, as a row of the table in formats.h.
+// Chrome trace events, as PyTorch, VizTracer, clang, Node.js and browsers write them.
 #ifndef TRACED_FORMATS_CHROME_H
 #define TRACED_FORMATS_CHROME_H
 
-#include "ingest/builder.h"
-#include "input/stream.h"
+#include "formats/reader.h"
 
-bool chrome_recognise(Text head);
-bool chrome_read(Window *input, Builder *builder, Warnings *warnings, Error *error);
+bool chrome_recognise(const Head *head);
+
+// Whether a file of no known format is worth searching for events.
+bool chrome_may_hide_events(const Head *head);
+
+bool chrome_read(const Reading *reading);
 
 #endif

@@ -1,5 +1,6 @@
 #include "formats/chrome_events.h"
 
+#include <stdio.h>
 #include <xxhash.h>
 
 #include "input/json_number.h"
@@ -13,15 +14,15 @@ typedef struct {
   const ChromeFields *fields;
   Topology *topology;
   Event event;
-} Reading;
+} Incoming;
 
-static bool drop(const Reading *reading, WarningKind kind) {
-  warnings_add(reading->events->warnings, kind, reading->event.offset);
+static bool drop(const Incoming *incoming, WarningKind kind) {
+  warnings_add(incoming->events->reading->warnings, kind, incoming->event.offset);
   return true;
 }
 
-static Text field_text(const Reading *reading, Field field) {
-  return json_text(field_value(reading->fields, field), &reading->events->text);
+static Text field_text(const Incoming *incoming, Field field) {
+  return json_text(field_value(incoming->fields, field), &incoming->events->text);
 }
 
 static inline int64_t field_time(const ChromeFields *fields, Field field) {
@@ -33,8 +34,8 @@ static inline int64_t field_time(const ChromeFields *fields, Field field) {
 }
 
 // 7, 7.0 and "7" are one pid. Anything that is not exactly a 64-bit integer stays text.
-static Value task_id(const Reading *reading, Field field, Value absent) {
-  Text text = field_text(reading, field);
+static Value task_id(const Incoming *incoming, Field field, Value absent) {
+  Text text = field_text(incoming, field);
   if (!text.data) return absent;
   Text digits = text;
   if (digits.size > 2 && text_equal(text_after(digits, digits.size - 2), TEXT(".0"))) {
@@ -44,29 +45,30 @@ static Value task_id(const Reading *reading, Field field, Value absent) {
   return text_to_int64(digits, &number) ? integer_value(number) : text_value(text);
 }
 
-static ProcessId find_process(const Reading *reading, Error *error) {
-  return topology_process(reading->topology, task_id(reading, FIELD_PID, integer_value(0)), error);
+static ProcessId find_process(const Incoming *incoming, Error *error) {
+  return topology_process(incoming->topology, task_id(incoming, FIELD_PID, integer_value(0)),
+                          error);
 }
 
-static ThreadId find_thread(const Reading *reading, Error *error) {
-  ProcessId process = find_process(reading, error);
-  Value tid = task_id(reading, FIELD_TID, NULL_VALUE);
-  if (tid.type == VALUE_NULL) tid = task_id(reading, FIELD_PID, integer_value(0));
-  return topology_thread(reading->topology, process, tid, error);
+static ThreadId find_thread(const Incoming *incoming, Error *error) {
+  ProcessId process = find_process(incoming, error);
+  Value tid = task_id(incoming, FIELD_TID, NULL_VALUE);
+  if (tid.type == VALUE_NULL) tid = task_id(incoming, FIELD_PID, integer_value(0));
+  return topology_thread(incoming->topology, process, tid, error);
 }
 
-static inline TrackId thread_track(const Reading *reading, Error *error) {
-  ChromeEvents *events = reading->events;
-  Text pid = field_value(reading->fields, FIELD_PID);
-  Text tid = field_value(reading->fields, FIELD_TID);
+static inline TrackId thread_track(const Incoming *incoming, Error *error) {
+  ChromeEvents *events = incoming->events;
+  Text pid = field_value(incoming->fields, FIELD_PID);
+  Text tid = field_value(incoming->fields, FIELD_TID);
   if (events->thread_track && text_equal(tid, buffer_text(&events->tid)) &&
       text_equal(pid, buffer_text(&events->pid))) {
     return events->thread_track;
   }
   events->pid.size = events->tid.size = 0;
   if (!buffer_add(&events->pid, pid) || !buffer_add(&events->tid, tid)) return FAIL_MEMORY(error);
-  events->thread = find_thread(reading, error);
-  return events->thread_track = topology_thread_track(reading->topology, events->thread, error);
+  events->thread = find_thread(incoming, error);
+  return events->thread_track = topology_thread_track(incoming->topology, events->thread, error);
 }
 
 // Decimal, or hexadecimal after "0x".
@@ -94,29 +96,29 @@ static void add_key_part(Buffer *key, Text part) {
 typedef enum { BY_ID, BY_CATEGORY, BY_CATEGORY_AND_NAME } Matching;
 
 // False if the event has no id.
-static bool match_key(const Reading *reading, Matching matching, MatchKey *key, Error *error) {
-  const ChromeFields *fields = reading->fields;
+static bool match_key(const Incoming *incoming, Matching matching, MatchKey *key, Error *error) {
+  const ChromeFields *fields = incoming->fields;
   Text id = matching == BY_ID ? field_value(fields, FIELD_BIND_ID) : NO_TEXT;
   if (!id.data) id = field_value(fields, FIELD_ID);
   if (!id.data) id = json_member(field_value(fields, FIELD_ID2), TEXT("global"));
   bool is_local = !id.data;
   if (is_local) id = json_member(field_value(fields, FIELD_ID2), TEXT("local"));
-  ProcessId process = id.data && is_local ? find_process(reading, error) : 0;
-  id = json_text(id, &reading->events->text);
+  ProcessId process = id.data && is_local ? find_process(incoming, error) : 0;
+  id = json_text(id, &incoming->events->text);
   if (!id.data) return false;
 
   uint64_t number;
   bool is_number = parse_unsigned(id, &number);
   const uint32_t header[] = {matching, process, is_number};
-  Buffer *parts = &reading->events->joined;
+  Buffer *parts = &incoming->events->joined;
   parts->size = 0;
   BUFFER_PUSH(parts, header);
   add_key_part(parts, is_number ? KEY_OF(number) : id);
   if (matching != BY_ID) {
-    add_key_part(parts, field_text(reading, FIELD_SCOPE));
-    add_key_part(parts, reading->event.category);
+    add_key_part(parts, field_text(incoming, FIELD_SCOPE));
+    add_key_part(parts, incoming->event.category);
   }
-  if (matching == BY_CATEGORY_AND_NAME) add_key_part(parts, reading->event.name);
+  if (matching == BY_CATEGORY_AND_NAME) add_key_part(parts, incoming->event.name);
   XXH128_hash_t hash = XXH3_128bits(parts->data, parts->size);
   *key = (MatchKey){{(int64_t)hash.high64, (int64_t)hash.low64}};
   return true;
@@ -128,42 +130,42 @@ static bool is_true(const ChromeFields *fields, Field field) {
 }
 
 // A slice can be a flow's start or end itself, with bind_id.
-static void read_own_flow(Reading *reading, Error *error) {
-  FlowRole role = (is_true(reading->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
-                  (is_true(reading->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
+static void read_own_flow(Incoming *incoming, Error *error) {
+  FlowRole role = (is_true(incoming->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
+                  (is_true(incoming->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
   if (!role) return;
-  if (match_key(reading, BY_ID, &reading->event.flow_key, error)) {
-    reading->event.flow_role = role;
+  if (match_key(incoming, BY_ID, &incoming->event.flow_key, error)) {
+    incoming->event.flow_role = role;
   } else {
-    drop(reading, WARNING_UNMATCHED_FLOW);
+    drop(incoming, WARNING_UNMATCHED_FLOW);
   }
 }
 
-static inline bool add_complete(const Reading *reading, Error *error) {
-  Builder *builder = reading->events->builder;
-  TrackId track = thread_track(reading, error);
-  int64_t dur = field_time(reading->fields, FIELD_DUR);
+static inline bool add_complete(const Incoming *incoming, Error *error) {
+  Builder *builder = incoming->events->builder;
+  TrackId track = thread_track(incoming, error);
+  int64_t dur = field_time(incoming->fields, FIELD_DUR);
   if (dur == UNFINISHED_DUR) {
-    return builder_mark(builder, track, &reading->event, MARK_ENDLESS, error);
+    return builder_mark(builder, track, &incoming->event, MARK_ENDLESS, error);
   }
   int64_t end;
-  if (dur < 0 || __builtin_add_overflow(reading->event.ts, dur, &end)) {
-    drop(reading, WARNING_BAD_DURATION);
-    return builder_instant(builder, track, &reading->event, NULL, error);
+  if (dur < 0 || __builtin_add_overflow(incoming->event.ts, dur, &end)) {
+    drop(incoming, WARNING_BAD_DURATION);
+    return builder_instant(builder, track, &incoming->event, NULL, error);
   }
-  return builder_slice(builder, track, &reading->event, dur, error);
+  return builder_slice(builder, track, &incoming->event, dur, error);
 }
 
 // PyTorch's "[memory]" instants.
-static bool add_memory_event(const Reading *reading, Error *error) {
+static bool add_memory_event(const Incoming *incoming, Error *error) {
   enum { CPU = 0, CUDA = 1 };
-  ChromeEvents *events = reading->events;
-  TrackId track = thread_track(reading, error);
+  ChromeEvents *events = incoming->events;
+  TrackId track = thread_track(incoming, error);
   Allocation allocation = {.thread = events->thread};
   bool has_bytes = false;
   int64_t type = CPU;
   int64_t device = -1;
-  for (JsonItems arg = json_items(reading->event.details.json); json_next_item(&arg);) {
+  for (JsonItems arg = json_items(incoming->event.details.json); json_next_item(&arg);) {
     uint64_t address;
     if (text_equal(arg.key, TEXT("\"Bytes\""))) {
       has_bytes = json_scaled_integer(arg.value, 0, &allocation.bytes);
@@ -183,53 +185,53 @@ static bool add_memory_event(const Reading *reading, Error *error) {
   if (type != CPU && type != CUDA) buffer_add_int(heap, type);
   if (type != CPU && device >= 0 && buffer_add_char(heap, ':')) buffer_add_int(heap, device);
   allocation.heap = buffer_text(heap);
-  if (!has_bytes) drop(reading, WARNING_BAD_ALLOCATION);
-  return builder_instant(events->builder, track, &reading->event, has_bytes ? &allocation : NULL,
+  if (!has_bytes) drop(incoming, WARNING_BAD_ALLOCATION);
+  return builder_instant(events->builder, track, &incoming->event, has_bytes ? &allocation : NULL,
                          error);
 }
 
-static bool add_instant(const Reading *reading, Error *error) {
-  if (text_equal(reading->event.name, TEXT("[memory]"))) return add_memory_event(reading, error);
-  Text scope = field_text(reading, FIELD_S);
+static bool add_instant(const Incoming *incoming, Error *error) {
+  if (text_equal(incoming->event.name, TEXT("[memory]"))) return add_memory_event(incoming, error);
+  Text scope = field_text(incoming, FIELD_S);
   TrackId track;
   if (text_equal(scope, TEXT("g"))) {
-    track = topology_track(reading->topology, TRACK_GLOBAL, 0, 0, error);
+    track = topology_track(incoming->topology, TRACK_GLOBAL, 0, 0, error);
   } else if (text_equal(scope, TEXT("p"))) {
     track =
-        topology_track(reading->topology, TRACK_PROCESS, find_process(reading, error), 0, error);
+        topology_track(incoming->topology, TRACK_PROCESS, find_process(incoming, error), 0, error);
   } else {
-    track = thread_track(reading, error);
+    track = thread_track(incoming, error);
   }
-  return builder_instant(reading->events->builder, track, &reading->event, NULL, error);
+  return builder_instant(incoming->events->builder, track, &incoming->event, NULL, error);
 }
 
-static bool add_async(const Reading *reading, MarkKind kind, Matching matching, Error *error) {
+static bool add_async(const Incoming *incoming, MarkKind kind, Matching matching, Error *error) {
   MatchKey key;
-  if (!match_key(reading, matching, &key, error)) return drop(reading, WARNING_MISSING_ID);
-  return builder_async_mark(reading->events->builder, find_process(reading, error), key,
-                            &reading->event, kind, error);
+  if (!match_key(incoming, matching, &key, error)) return drop(incoming, WARNING_MISSING_ID);
+  return builder_async_mark(incoming->events->builder, find_process(incoming, error), key,
+                            &incoming->event, kind, error);
 }
 
-static bool add_flow(Reading *reading, FlowRole role, Error *error) {
-  if (!match_key(reading, BY_CATEGORY_AND_NAME, &reading->event.flow_key, error)) {
-    return drop(reading, WARNING_MISSING_ID);
+static bool add_flow(Incoming *incoming, FlowRole role, Error *error) {
+  if (!match_key(incoming, BY_CATEGORY_AND_NAME, &incoming->event.flow_key, error)) {
+    return drop(incoming, WARNING_MISSING_ID);
   }
-  reading->event.flow_role = role;
-  bool takes_next = role == FLOW_END && !text_equal(field_text(reading, FIELD_BP), TEXT("e"));
-  return builder_flow_point(reading->events->builder, thread_track(reading, error), &reading->event,
-                            takes_next, error);
+  incoming->event.flow_role = role;
+  bool takes_next = role == FLOW_END && !text_equal(field_text(incoming, FIELD_BP), TEXT("e"));
+  return builder_flow_point(incoming->events->builder, thread_track(incoming, error),
+                            &incoming->event, takes_next, error);
 }
 
 // Each arg is a series of its own, named "NAME KEY" or "NAME id: ID KEY" as in Perfetto.
-static bool add_counters(const Reading *reading, Error *error) {
-  ChromeEvents *events = reading->events;
-  Text args = reading->event.details.json;
-  if (!json_is_object(args)) return drop(reading, WARNING_BAD_COUNTER);
-  ProcessId process = find_process(reading, error);
+static bool add_counters(const Incoming *incoming, Error *error) {
+  ChromeEvents *events = incoming->events;
+  Text args = incoming->event.details.json;
+  if (!json_is_object(args)) return drop(incoming, WARNING_BAD_COUNTER);
+  ProcessId process = find_process(incoming, error);
   Buffer *name = &events->joined;
   name->size = 0;
-  buffer_add(name, reading->event.name);
-  Text id = field_text(reading, FIELD_ID);
+  buffer_add(name, incoming->event.name);
+  Text id = field_text(incoming, FIELD_ID);
   if (id.size && buffer_add(name, TEXT(" id: "))) buffer_add(name, id);
   if (name->size) buffer_add_char(name, ' ');
   size_t prefix_size = name->size;
@@ -237,31 +239,31 @@ static bool add_counters(const Reading *reading, Error *error) {
   for (JsonItems arg = json_items(args); json_next_item(&arg);) {
     Value value = json_number(arg.value);
     if (value.type == VALUE_NULL && !text_equal(arg.value, TEXT("null"))) {
-      drop(reading, WARNING_BAD_COUNTER);
+      drop(incoming, WARNING_BAD_COUNTER);
       continue;
     }
     name->size = prefix_size;
     buffer_add(name, json_text(arg.key, &events->text));
-    StringId name_id = dictionary_string(reading->topology->dictionary, buffer_text(name), error);
-    TrackId track = topology_track(reading->topology, TRACK_COUNTER, process, name_id, error);
-    if (!builder_counter(events->builder, track, reading->event.ts, value, error)) return false;
+    StringId name_id = dictionary_string(incoming->topology->dictionary, buffer_text(name), error);
+    TrackId track = topology_track(incoming->topology, TRACK_COUNTER, process, name_id, error);
+    if (!builder_counter(events->builder, track, incoming->event.ts, value, error)) return false;
   }
   return true;
 }
 
-bool chrome_add_metadata(ChromeEvents *events, Text key, Text value, Error *error) {
-  Value stored = json_is_string(value) ? NULL_VALUE : json_number(value);
-  if (json_is_object(value) || json_is_array(value)) {
-    events->joined.size = 0;
-    json_minify(value, &events->joined);
-    stored = text_value(buffer_text(&events->joined));
-  } else if (stored.type == VALUE_NULL) {
-    stored = text_value(json_text(value, &events->text));
+bool chrome_add_metadata(ChromeEvents *events, Text key, Text value) {
+  Source *source = builder_source(events->builder);
+  int64_t number;
+  if (text_equal(key, TEXT("baseTimeNanoseconds")) && json_scaled_integer(value, 0, &number)) {
+    source->clock_base = number;
+  } else if (text_equal(key, TEXT("distributedInfo")) &&
+             json_scaled_integer(json_member(value, TEXT("rank")), 0, &number)) {
+    snprintf(source->label, sizeof source->label, "rank %lld", (long long)number);
   }
-  return builder_metadata(events->builder, key, stored, error);
+  return reading_json_metadata(events->reading, key, value);
 }
 
-static bool add_metadata_event(const Reading *reading, Error *error) {
+static bool add_metadata_event(const Incoming *incoming, Error *error) {
   static const struct {
     const char *event;
     const char *arg;
@@ -274,13 +276,13 @@ static bool add_metadata_event(const Reading *reading, Error *error) {
       {"thread_name", "name", true, NAME},
       {"thread_sort_index", "sort_index", true, SORT_INDEX},
   };
-  Topology *topology = reading->topology;
-  Text args = reading->event.details.json;
+  Topology *topology = incoming->topology;
+  Text args = incoming->event.details.json;
   for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
-    if (!text_equal(reading->event.name, text_of(KNOWN[i].event))) continue;
+    if (!text_equal(incoming->event.name, text_of(KNOWN[i].event))) continue;
     Text value = json_member(args, text_of(KNOWN[i].arg));
     if (!value.data) break;
-    uint32_t id = KNOWN[i].of_thread ? find_thread(reading, error) : find_process(reading, error);
+    uint32_t id = KNOWN[i].of_thread ? find_thread(incoming, error) : find_process(incoming, error);
     if (!id) return false;
     Task *task =
         KNOWN[i].of_thread ? topology_thread_at(topology, id) : topology_process_at(topology, id);
@@ -288,48 +290,48 @@ static bool add_metadata_event(const Reading *reading, Error *error) {
       task->sort_index = json_number(value);
     } else {
       *(KNOWN[i].property == NAME ? &task->name : &task->labels) =
-          dictionary_string(topology->dictionary, json_text(value, &reading->events->text), error);
+          dictionary_string(topology->dictionary, json_text(value, &incoming->events->text), error);
     }
     return !error_occurred(error);
   }
-  return chrome_add_metadata(reading->events, reading->event.name, args, error);
+  return chrome_add_metadata(incoming->events, incoming->event.name, args);
 }
 
-static bool add_timed_event(Reading *reading, char phase, Error *error) {
+static bool add_timed_event(Incoming *incoming, char phase, Error *error) {
   switch (phase) {
     case 'X':
-      return add_complete(reading, error);
+      return add_complete(incoming, error);
     case 'B':
     case 'E':
-      return builder_mark(reading->events->builder, thread_track(reading, error), &reading->event,
-                          phase == 'B' ? MARK_BEGIN : MARK_END, error);
+      return builder_mark(incoming->events->builder, thread_track(incoming, error),
+                          &incoming->event, phase == 'B' ? MARK_BEGIN : MARK_END, error);
     case 'i':
     case 'I':
     case 'R':
-      return add_instant(reading, error);
+      return add_instant(incoming, error);
     case 'C':
-      return add_counters(reading, error);
+      return add_counters(incoming, error);
     case 'b':
-      return add_async(reading, MARK_BEGIN, BY_CATEGORY, error);
+      return add_async(incoming, MARK_BEGIN, BY_CATEGORY, error);
     case 'e':
-      return add_async(reading, MARK_END, BY_CATEGORY, error);
+      return add_async(incoming, MARK_END, BY_CATEGORY, error);
     case 'n':
-      return add_async(reading, MARK_INSTANT, BY_CATEGORY, error);
+      return add_async(incoming, MARK_INSTANT, BY_CATEGORY, error);
     case 'S':
-      return add_async(reading, MARK_BEGIN, BY_CATEGORY_AND_NAME, error);
+      return add_async(incoming, MARK_BEGIN, BY_CATEGORY_AND_NAME, error);
     case 'F':
-      return add_async(reading, MARK_END, BY_CATEGORY_AND_NAME, error);
+      return add_async(incoming, MARK_END, BY_CATEGORY_AND_NAME, error);
     case 'T':
     case 'p':
-      return add_async(reading, MARK_INSTANT, BY_CATEGORY_AND_NAME, error);
+      return add_async(incoming, MARK_INSTANT, BY_CATEGORY_AND_NAME, error);
     case 's':
-      return add_flow(reading, FLOW_START, error);
+      return add_flow(incoming, FLOW_START, error);
     case 't':
-      return add_flow(reading, FLOW_STEP, error);
+      return add_flow(incoming, FLOW_STEP, error);
     case 'f':
-      return add_flow(reading, FLOW_END, error);
+      return add_flow(incoming, FLOW_END, error);
     default:
-      return drop(reading, WARNING_UNSUPPORTED_EVENT);
+      return drop(incoming, WARNING_UNSUPPORTED_EVENT);
   }
 }
 
@@ -341,7 +343,7 @@ static inline Text read_args(const ChromeFields *fields) {
 
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
-  Reading reading = {
+  Incoming incoming = {
       .events = events,
       .fields = fields,
       .topology = builder_topology(events->builder),
@@ -353,17 +355,17 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
                             field_time(fields, FIELD_TDUR)}}};
   Text phase = fields->values[FIELD_PH];
   if (phase.size != sizeof "\"X\"" - 1)
-    phase = field_text(&reading, FIELD_PH);
+    phase = field_text(&incoming, FIELD_PH);
   else if (json_is_string(phase))
     phase = (Text){phase.data + 1, 1};
-  if (phase.size != 1) return drop(&reading, WARNING_UNSUPPORTED_EVENT);
-  if (*phase.data == 'M') return add_metadata_event(&reading, error);
-  if (reading.event.ts == NO_TIME) return drop(&reading, WARNING_BAD_TIMESTAMP);
+  if (phase.size != 1) return drop(&incoming, WARNING_UNSUPPORTED_EVENT);
+  if (*phase.data == 'M') return add_metadata_event(&incoming, error);
+  if (incoming.event.ts == NO_TIME) return drop(&incoming, WARNING_BAD_TIMESTAMP);
   char letter = *phase.data;
   if (has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
-    read_own_flow(&reading, error);
+    read_own_flow(&incoming, error);
   }
-  return add_timed_event(&reading, letter, error);
+  return add_timed_event(&incoming, letter, error);
 }
 
 bool chrome_events_check(const ChromeEvents *events, Error *error) {

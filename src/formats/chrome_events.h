@@ -4,11 +4,11 @@
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
 #include "formats/chrome_fields.h"
-#include "ingest/builder.h"
+#include "formats/reader.h"
 
 typedef struct {
+  const Reading *reading;
   Builder *builder;
-  Warnings *warnings;
 
   // The last event's thread, and its pid and tid as written.
   ThreadId thread;
@@ -28,7 +28,7 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
                       Error *error);
 
 // A strict JSON value that is about the whole trace.
-bool chrome_add_metadata(ChromeEvents *events, Text key, Text value, Error *error);
+bool chrome_add_metadata(ChromeEvents *events, Text key, Text value);
 
 // Fails if memory ran out for any string so far.
 bool chrome_events_check(const ChromeEvents *events, Error *error);

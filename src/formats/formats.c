@@ -1,64 +1,54 @@
 #include "formats/formats.h"
 
-#include "base/numbers.h"
 #include "formats/chrome.h"
-#include "input/json_window.h"
+#include "formats/folded.h"
+#include "formats/refusals.h"
+#include "formats/speedscope.h"
 
+// The surest signs come first.
 static const Format FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
+    {"speedscope", speedscope_recognise, speedscope_read},
+    {"folded", folded_recognise, folded_read},
 };
 
-// What people often have in place of a trace.
-static const struct {
-  const char *signature;
-  const char *description;
-} OTHER_FILES[] = {
-    {"version https://git-lfs.", "a Git LFS pointer, not the file itself; run `git lfs pull`"},
-    {"<?xml", "XML, not a trace; a failed download may have saved an error message"},
-    {"<", "HTML, not a trace; a download may have saved a sign-in or error page"},
-    {"PK\x03\x04", "a zip archive; unpack it first"},
-    {"BZh", "packed with bzip2; try `bzcat FILE | traced import -`"},
-    {"\xFD\x37zXZ", "packed with xz; try `xzcat FILE | traced import -`"},
-    {"SQLite format 3", "an SQLite database, but not one that traced wrote"},
-};
+// It finds events in anything, so it also gets what is JSON or holds some.
+static const Format *const LAST_RESORT = &FORMATS[0];
 
-static bool is_plain_text(Text head) {
-  for (size_t i = 0; i < head.size; i++) {
-    if ((unsigned char)head.data[i] < '\t') return false;
-  }
-  return true;
-}
+static bool is_all_space(Text text) { return json_skip_space(text.data) >= text.data + text.size; }
 
-static const char *describe_other_file(Text head) {
-  enum { TAR_MAGIC_OFFSET = 257 };
-  if (!head.size) return "empty";
-  for (size_t i = 0; i < COUNT_OF(OTHER_FILES); i++) {
-    if (text_starts_with(head, text_of(OTHER_FILES[i].signature)))
-      return OTHER_FILES[i].description;
+static bool fill_head(Window *input, Head *head, Error *error) {
+  if (!window_fill(input, BYTE_ORDER_MARK.size, error)) return false;
+  if (text_starts_with(window_text(input), BYTE_ORDER_MARK)) input->at += BYTE_ORDER_MARK.size;
+  for (; window_fill(input, HEAD_SIZE + 1, error); input->at = input->end) {
+    if (window_size(input) && is_all_space(window_text(input))) continue;
+    size_t size = min_size(window_size(input), HEAD_SIZE);
+    head_open(head, (Text){input->at, size}, size == window_size(input));
+    return true;
   }
-  if (head.size > TAR_MAGIC_OFFSET &&
-      text_starts_with(text_after(head, TAR_MAGIC_OFFSET), TEXT("ustar")) && !is_plain_text(head)) {
-    return "a tar archive; unpack it first";
-  }
-  return NULL;
+  return false;
 }
 
 const Format *format_detect(Window *input, Error *error) {
-  if (!window_fill(input, BYTE_ORDER_MARK.size, error)) return NULL;
-  if (text_starts_with(window_text(input), BYTE_ORDER_MARK)) input->at += BYTE_ORDER_MARK.size;
-  if (!json_window_skip_space(input, error) || !window_fill(input, FORMAT_HEAD_SIZE, error)) {
-    return NULL;
+  Head head;
+  if (!fill_head(input, &head, error)) return NULL;
+  for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+    if (FORMATS[i].recognise(&head)) return &FORMATS[i];
   }
-  Text head = {input->at, min_size(window_size(input), FORMAT_HEAD_SIZE)};
-  const char *description = describe_other_file(head);
-  for (size_t i = 0; !description && i < COUNT_OF(FORMATS); i++) {
-    if (FORMATS[i].recognise(head)) return &FORMATS[i];
-  }
-  if (!description) {
-    description = is_plain_text(head) ? "plain text in no format that traced reads"
-                                      : "binary data in no format that traced reads";
-  }
-  error_set(error, ERROR_BAD_INPUT, "the file is %s (at byte %lld)", description,
+  const char *description = describe_known_file(head.bytes);
+  if (!description && chrome_may_hide_events(&head)) return LAST_RESORT;
+  error_set(error, ERROR_BAD_INPUT, "the file is %s (at byte %lld)",
+            description ? description : describe_unknown_file(head.bytes),
             (long long)window_offset(input));
   return NULL;
+}
+
+bool format_read(const Format *format, const Reading *reading) {
+  builder_source(reading->builder)->format = format->name;
+  if (!format->read(reading) || error_occurred(reading->error)) return false;
+  return !builder_is_empty(reading->builder) ||
+         FAIL(
+             reading->error, ERROR_BAD_INPUT,
+             "the profile is empty: it is in %s format, but has nothing usable (read to byte %lld)",
+             format->name, (long long)window_offset(reading->input));
 }

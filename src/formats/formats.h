@@ -2,23 +2,19 @@
 #ifndef TRACED_FORMATS_FORMATS_H
 #define TRACED_FORMATS_FORMATS_H
 
-#include "ingest/builder.h"
-#include "input/stream.h"
+#include "formats/reader.h"
 
-// Raise it when a reader gives another result for the same file, so that files are read again.
-enum { READERS_VERSION = 1 };
-
-// How much of a file's start is looked at to recognise it.
-enum { FORMAT_HEAD_SIZE = 64 << 10 };
-
+// As described in reader.h.
 typedef struct {
   const char *name;
-  bool (*recognise)(Text head);
-  // Reads `input` to its end. Fails if nothing in it is usable.
-  bool (*read)(Window *input, Builder *builder, Warnings *warnings, Error *error);
+  bool (*recognise)(const Head *head);
+  bool (*read)(const Reading *reading);
 } Format;
 
-// Skips a byte-order mark and blank space. If no format fits, the error says what the file is.
+// Skips a byte-order mark. If no format fits, the error says what the file is.
 const Format *format_detect(Window *input, Error *error);
+
+// Fails if nothing in the input is usable.
+bool format_read(const Format *format, const Reading *reading);
 
 #endif

@@ -15,13 +15,6 @@ typedef struct {
   uint32_t origin;  // as ALLOCATION_ORIGIN
 } Record;
 
-typedef struct {
-  ThreadId thread;
-  StackId stack;
-  int64_t allocated;
-  int64_t live;
-} Total;
-
 bool allocations_open(Allocations *allocations, Draft *draft, Error *error) {
   allocations->draft = draft;
   allocations->by_offset = sorter_create(&draft->space, sizeof(Record), 2, error);
@@ -37,16 +30,29 @@ static bool sort_by(Sorter *sorter, Record record, int64_t first, int64_t second
   return sorter_add(sorter, &record, error);
 }
 
+static Record make_record(Allocations *allocations, int64_t ts, const Allocation *allocation,
+                          Error *error) {
+  allocations->has_frees |= allocation->bytes < 0;
+  return (Record){.ts = ts,
+                  .bytes = allocation->bytes,
+                  .address = allocation->address,
+                  .thread = allocation->thread,
+                  .heap = interner_add(&allocations->heaps, allocation->heap, error)};
+}
+
 bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
                      const Allocation *allocation, Error *error) {
-  Record record = {.offset = offset,
-                   .ts = ts,
-                   .bytes = allocation->bytes,
-                   .address = allocation->address,
-                   .thread = allocation->thread,
-                   .heap = interner_add(&allocations->heaps, allocation->heap, error)};
-  allocations->has_frees |= allocation->bytes < 0;
+  Record record = make_record(allocations, ts, allocation, error);
+  record.offset = offset;
   return record.heap && sort_by(allocations->by_offset, record, offset, 1, error);
+}
+
+bool allocations_add_charged(Allocations *allocations, int64_t ts, StackId stack,
+                             const Allocation *allocation, Error *error) {
+  Record record = make_record(allocations, ts, allocation, error);
+  record.stack = stack;
+  return record.heap &&
+         sort_by(allocations->by_address, record, record.heap, record.address, error);
 }
 
 bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error) {
@@ -68,17 +74,14 @@ static bool join_with_stacks(Allocations *allocations, Error *error) {
   return !error_occurred(error);
 }
 
-static bool charge(Allocations *allocations, const Record *owner, int64_t bytes, Error *error) {
-  const uint32_t key[] = {owner->thread, owner->stack};
-  uint32_t id = interner_add(&allocations->total_keys, KEY_OF(key), error);
-  if (!id || !buffer_zero_extend(&allocations->totals, id * sizeof(Total))) {
-    return FAIL_MEMORY(error);
-  }
-  Total *total = BUFFER_ITEMS(Total, &allocations->totals) + (id - 1);
-  *total =
-      (Total){owner->thread, owner->stack, saturating_add(total->allocated, max_int64(bytes, 0)),
-              saturating_add(total->live, bytes)};
-  return true;
+static bool charge(const Allocations *allocations, const Record *owner, int64_t bytes,
+                   Error *error) {
+  Metrics *metrics = &allocations->draft->metrics;
+  Value value = integer_value(bytes);
+  return (bytes < 0 || metrics_charge(metrics, owner->thread, owner->stack, allocations->allocated,
+                                      value, error)) &&
+         (!allocations->live ||
+          metrics_charge(metrics, owner->thread, owner->stack, allocations->live, value, error));
 }
 
 static bool match_frees(Allocations *allocations, Error *error) {
@@ -119,30 +122,15 @@ static bool write_events(Allocations *allocations, Error *error) {
   return !error_occurred(error);
 }
 
-static bool write_metric(const Allocations *allocations, int64_t id, bool live, Error *error) {
-  TraceWriter *writer = allocations->draft->writer;
-  bool ok =
-      trace_writer_insert(writer, "metrics",
-                          VALUES(id_value(id), string_value(live ? "live_bytes" : "alloc_bytes"),
-                                 string_value("bytes")),
-                          error);
-  for (size_t i = 0; ok && i < BUFFER_COUNT(Total, &allocations->totals); i++) {
-    const Total *total = BUFFER_ITEMS(Total, &allocations->totals) + i;
-    int64_t value = live ? total->live : total->allocated;
-    ok = !value || trace_writer_insert(writer, "stack_totals",
-                                       VALUES(id_value(total->thread), id_value(total->stack),
-                                              id_value(id), integer_value(value)),
-                                       error);
-  }
-  return ok;
-}
-
-bool allocations_write(Allocations *allocations, int64_t last_metric, Error *error) {
+bool allocations_write(Allocations *allocations, Error *error) {
   if (!interner_count(&allocations->heaps)) return true;
-  return join_with_stacks(allocations, error) && match_frees(allocations, error) &&
-         write_events(allocations, error) &&
-         write_metric(allocations, last_metric + 1, false, error) &&
-         (!allocations->has_frees || write_metric(allocations, last_metric + 2, true, error));
+  Metrics *metrics = &allocations->draft->metrics;
+  allocations->allocated = metrics_add(metrics, TEXT("alloc_bytes"), TEXT("bytes"), error);
+  if (allocations->has_frees) {
+    allocations->live = metrics_add(metrics, TEXT("live_bytes"), TEXT("bytes"), error);
+  }
+  return !error_occurred(error) && join_with_stacks(allocations, error) &&
+         match_frees(allocations, error) && write_events(allocations, error);
 }
 
 void allocations_close(Allocations *allocations) {
@@ -150,6 +138,4 @@ void allocations_close(Allocations *allocations) {
   sorter_destroy(allocations->by_offset);
   sorter_destroy(allocations->by_address);
   sorter_destroy(allocations->by_thread);
-  interner_free(&allocations->total_keys);
-  buffer_free(&allocations->totals);
 }

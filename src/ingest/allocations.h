@@ -9,7 +9,7 @@ typedef struct {
   ThreadId thread;
   int64_t bytes;    // negative for a free
   int64_t address;  // 0 if unrecorded
-  Text heap;
+  Text heap;        // not NO_TEXT
 } Allocation;
 
 typedef struct {
@@ -18,21 +18,26 @@ typedef struct {
   Sorter *by_offset;  // allocations, and the stacks that they happen in
   Sorter *by_address;
   Sorter *by_thread;
-  Interner total_keys;
-  Buffer totals;
+  MetricId allocated;
+  MetricId live;  // 0 unless frees are recorded
   bool has_frees;
 } Allocations;
 
 bool allocations_open(Allocations *allocations, Draft *draft, Error *error);
 
+// Its stack follows through allocations_attach.
 bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
                      const Allocation *allocation, Error *error);
 
 // Says which stack the allocation at `offset` is charged to.
 bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error);
 
-// Writes the events, their heaps, metrics and totals. The metrics' ids follow `last_metric`.
-bool allocations_write(Allocations *allocations, int64_t last_metric, Error *error);
+// For one whose stack is known. `ts` may be NO_TIME.
+bool allocations_add_charged(Allocations *allocations, int64_t ts, StackId stack,
+                             const Allocation *allocation, Error *error);
+
+// Writes the events and their heaps, and charges them to their metrics.
+bool allocations_write(Allocations *allocations, Error *error);
 
 void allocations_close(Allocations *allocations);
 

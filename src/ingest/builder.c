@@ -11,15 +11,22 @@ typedef struct {
   int64_t row[COUNTER_COLUMNS];
 } CounterRecord;
 
+typedef struct {
+  int64_t thread;
+  int64_t row[SAMPLE_COLUMNS];
+} SampleRecord;
+
 struct Builder {
   Draft draft;
+  Source source;
   Sorter *slices;
   Sorter *counters;
+  Sorter *samples;
   Marks marks;
   Flows flows;
   Allocations allocations;
-  bool has_slices;
-  bool has_counters;
+  bool has_events;
+  bool has_call_graph;
 };
 
 Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, Progress *progress,
@@ -37,6 +44,8 @@ Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, P
   builder->slices =
       sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
   builder->counters = sorter_create(&draft->space, sizeof(CounterRecord), 2, error);
+  builder->samples = sorter_create(&draft->space, sizeof(SampleRecord), 2, error);
+  builder->source.clock_base = NO_TIME;
   if (marks_open(&builder->marks, draft, error) && flows_open(&builder->flows, draft, error) &&
       allocations_open(&builder->allocations, draft, error)) {
     return builder;
@@ -45,7 +54,21 @@ Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, P
   return NULL;
 }
 
+Source *builder_source(Builder *builder) { return &builder->source; }
+Dictionary *builder_dictionary(Builder *builder) { return &builder->draft.dictionary; }
 Topology *builder_topology(Builder *builder) { return &builder->draft.topology; }
+Metrics *builder_metrics(Builder *builder) { return &builder->draft.metrics; }
+const SortSpace *builder_space(const Builder *builder) { return &builder->draft.space; }
+
+ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error *error) {
+  Topology *topology = builder_topology(builder);
+  ThreadId thread = topology_thread(topology, topology_process(topology, pid, error), tid, error);
+  if (thread && name.data) {
+    topology_thread_at(topology, thread)->name =
+        dictionary_string(topology->dictionary, name, error);
+  }
+  return error_occurred(error) ? 0 : thread;
+}
 
 static void cover(Draft *draft, int64_t start, int64_t end) {
   draft->first_ts = min_int64(draft->first_ts, start);
@@ -69,7 +92,7 @@ static inline uint8_t add_flow_point(Builder *builder, const Event *event, Error
 static inline bool add_slice(Builder *builder, TrackId track, const Event *event, int64_t dur,
                              uint8_t flags, Error *error) {
   cover(&builder->draft, event->ts, event->ts + dur);
-  builder->has_slices = true;
+  builder->has_events = true;
   SliceRecord slice = {.track = track, .ts = event->ts, .order = -dur, .offset = event->offset};
   slice.frame =
       dictionary_named_frame(&builder->draft.dictionary, event->name, event->category, error);
@@ -80,6 +103,22 @@ static inline bool add_slice(Builder *builder, TrackId track, const Event *event
 
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error) {
   return add_slice(builder, track, event, dur, 0, error);
+}
+
+bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error) {
+  if (call->depth > DEEPEST_LEVEL) {
+    return FAIL(error, ERROR_BAD_INPUT, "calls nest more than %d deep", DEEPEST_LEVEL);
+  }
+  cover(&builder->draft, call->ts, call->ts + call->dur);
+  builder->has_events = true;
+  SliceRecord slice = {.track = track,
+                       .ts = call->ts,
+                       .offset = call->sequence,
+                       .frame = call->frame,
+                       .flags = call->unfinished ? IS_CALL | IS_UNFINISHED : IS_CALL,
+                       .level = call->depth & DEEPEST_LEVEL,
+                       .call_dur = call->dur};
+  return builder_carry_on(builder, error) && sorter_add(builder->slices, &slice, error);
 }
 
 bool builder_instant(Builder *builder, TrackId track, const Event *event,
@@ -95,7 +134,7 @@ static bool make_mark(Builder *builder, const Event *event, MarkKind kind, Mark 
   cover(&builder->draft, event->ts, event->ts);
   *mark = (Mark){.ts = event->ts, .offset = event->offset, .kind = (uint16_t)kind};
   bool is_end = kind == MARK_END;
-  builder->has_slices |= !is_end;
+  builder->has_events |= !is_end;
   if (!is_end || event->name.size) mark->name = dictionary_string(dictionary, event->name, error);
   if (!is_end || event->category.size) {
     mark->category = dictionary_string(dictionary, event->category, error);
@@ -134,10 +173,62 @@ bool builder_flow_point(Builder *builder, TrackId track, const Event *event, boo
 
 bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, Error *error) {
   cover(&builder->draft, ts, ts);
-  builder->has_counters = true;
+  builder->has_events = true;
   CounterRecord record = {track, {[COUNTER_TS] = ts}};
   number_to_columns(value, &record.row[COUNTER_VALUE], &record.row[COUNTER_IS_REAL]);
   return !error_occurred(error) && sorter_add(builder->counters, &record, error);
+}
+
+bool builder_sample(Builder *builder, const Sample *sample, MetricId metric, Value value,
+                    Error *error) {
+  if (sample->ts != NO_TIME) cover(&builder->draft, sample->ts, sample->ts);
+  builder->has_events = true;
+  SampleRecord record = {sample->thread,
+                         {[SAMPLE_TS] = sample->ts,
+                          [SAMPLE_STACK] = sample->stack,
+                          [SAMPLE_METRIC] = metric,
+                          [SAMPLE_LABELS] = sample->labels}};
+  number_to_columns(value, &record.row[SAMPLE_VALUE], &record.row[SAMPLE_IS_REAL]);
+  return builder_carry_on(builder, error) && sorter_add(builder->samples, &record, error);
+}
+
+DetailsId builder_labels(Builder *builder, Text json, Error *error) {
+  return trace_writer_add_details(builder->draft.writer, &(Details){json, NO_TIME, NO_TIME}, error);
+}
+
+bool builder_allocation(Builder *builder, int64_t ts, StackId stack, const Allocation *allocation,
+                        Error *error) {
+  if (ts != NO_TIME) cover(&builder->draft, ts, ts);
+  builder->has_events = true;
+  return builder_carry_on(builder, error) &&
+         allocations_add_charged(&builder->allocations, ts, stack, allocation, error);
+}
+
+static Value function_of(const Builder *builder, FrameId frame) {
+  return id_value(dictionary_function_of(&builder->draft.dictionary, frame));
+}
+
+bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                            int64_t total, Error *error) {
+  builder->has_call_graph = true;
+  return trace_writer_insert(builder->draft.writer, "function_totals",
+                             VALUES(id_value(ONLY_SOURCE), function_of(builder, frame),
+                                    id_value(metric), integer_value(self), integer_value(total)),
+                             error);
+}
+
+bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,
+                       int64_t value, Error *error) {
+  return trace_writer_insert(
+      builder->draft.writer, "call_edges",
+      VALUES(id_value(ONLY_SOURCE), function_of(builder, caller), function_of(builder, callee),
+             id_value(metric), integer_value(value)),
+      error);
+}
+
+bool builder_carry_on(Builder *builder, Error *error) {
+  return !error_occurred(error) && (!draft_should_report(&builder->draft) ||
+                                    progress_update(builder->draft.progress, 0, error));
 }
 
 bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
@@ -146,7 +237,7 @@ bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
 }
 
 bool builder_is_empty(const Builder *builder) {
-  return !builder->has_slices && !builder->has_counters;
+  return !builder->has_events && !builder->has_call_graph;
 }
 
 static bool write_counters(Builder *builder, Error *error) {
@@ -159,11 +250,29 @@ static bool write_counters(Builder *builder, Error *error) {
   return !error_occurred(error);
 }
 
-static bool write_duration_metric(const Builder *builder, Error *error) {
-  return !builder->has_slices ||
-         trace_writer_insert(builder->draft.writer, "metrics",
-                             VALUES(id_value(1), string_value("duration"), string_value("ns")),
-                             error);
+static bool write_samples(Builder *builder, Error *error) {
+  Draft *draft = &builder->draft;
+  for (const SampleRecord *record; (record = draft_next(draft, builder->samples, error));) {
+    ThreadId thread = (ThreadId)record->thread;
+    const int64_t *row = record->row;
+    if (!trace_writer_add(draft->writer, EVENTS_SAMPLES, thread, row, error) ||
+        !metrics_charge(&draft->metrics, thread, (StackId)row[SAMPLE_STACK],
+                        (MetricId)row[SAMPLE_METRIC],
+                        number_from_columns(row[SAMPLE_VALUE], row[SAMPLE_IS_REAL]), error)) {
+      break;
+    }
+  }
+  return !error_occurred(error);
+}
+
+static bool add_duration_metric(Draft *draft, Error *error) {
+  for (TrackId id = 1; id <= BUFFER_COUNT(Track, &draft->topology.tracks); id++) {
+    const Track *track = topology_track_at(&draft->topology, id);
+    if (track->kind == TRACK_THREAD && track->event_count) {
+      return metrics_add(&draft->metrics, TEXT("duration"), TEXT("ns"), error);
+    }
+  }
+  return true;
 }
 
 static bool write_events(Builder *builder, Error *error) {
@@ -175,39 +284,44 @@ static bool write_events(Builder *builder, Error *error) {
     return false;
   }
   progress_begin_stage(draft->progress, 1);
-  return write_duration_metric(builder, error) && write_counters(builder, error) &&
-         flows_write(&builder->flows, error) &&
-         allocations_write(&builder->allocations, builder->has_slices, error);
+  return add_duration_metric(draft, error) && write_counters(builder, error) &&
+         write_samples(builder, error) && flows_write(&builder->flows, error) &&
+         allocations_write(&builder->allocations, error);
 }
 
 static bool write_warnings(const Draft *draft, Error *error) {
   for (WarningKind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
     WarningTally tally = warnings_tally(draft->warnings, kind);
     if (tally.count &&
-        !trace_writer_insert(
-            draft->writer, "warnings",
-            VALUES(string_value(warning_name(kind)), integer_value(tally.count),
-                   integer_value(tally.first_offset), string_value(warning_message(kind))),
-            error)) {
+        !trace_writer_insert(draft->writer, "warnings",
+                             VALUES(string_value(warning_name(kind)), integer_value(tally.count),
+                                    integer_value(tally.first_offset),
+                                    string_value(warning_message(kind)), id_value(ONLY_SOURCE)),
+                             error)) {
       return false;
     }
   }
   return true;
 }
 
-bool builder_finish(Builder *builder, const char *source_name, const char *format, Error *error) {
+static bool write_source(const Builder *builder, Error *error) {
+  const Source *source = &builder->source;
+  return trace_writer_insert(
+      builder->draft.writer, "sources",
+      VALUES(id_value(ONLY_SOURCE), string_value(source->name), string_value(source->format),
+             integer_value(0), integer_value(!builder->has_call_graph),
+             string_value(*source->label ? source->label : NULL), time_value(source->clock_base)),
+      error);
+}
+
+bool builder_finish(Builder *builder, Error *error) {
   Draft *draft = &builder->draft;
   TraceWriter *writer = draft->writer;
   return write_events(builder, error) && dictionary_write(&draft->dictionary, writer, error) &&
-         topology_write(&draft->topology, writer, error) && write_warnings(draft, error) &&
-         trace_writer_insert(writer, "sources",
-                             VALUES(id_value(ONLY_SOURCE), string_value(source_name),
-                                    string_value(format), integer_value(0), integer_value(true)),
-                             error) &&
-         trace_writer_insert(writer, "trace_bounds",
-                             VALUES(integer_value(draft->first_ts), integer_value(draft->last_ts)),
-                             error) &&
-         trace_writer_finish(writer, error);
+         topology_write(&draft->topology, writer, error) &&
+         metrics_write(&draft->metrics, writer, error) && write_warnings(draft, error) &&
+         write_source(builder, error) &&
+         trace_writer_finish(writer, draft->first_ts, draft->last_ts, error);
 }
 
 void builder_destroy(Builder *builder) {
@@ -215,9 +329,11 @@ void builder_destroy(Builder *builder) {
   allocations_close(&builder->allocations);
   flows_close(&builder->flows);
   marks_close(&builder->marks);
+  sorter_destroy(builder->samples);
   sorter_destroy(builder->counters);
   sorter_destroy(builder->slices);
   trace_writer_destroy(builder->draft.writer);
+  metrics_free(&builder->draft.metrics);
   topology_free(&builder->draft.topology);
   dictionary_free(&builder->draft.dictionary);
   free(builder);

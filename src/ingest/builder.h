@@ -20,12 +20,68 @@ typedef struct {
   MatchKey flow_key;
 } Event;
 
+// The file being read. Readers fill in what they learn.
+typedef struct {
+  const char *name;
+  const char *format;
+  int64_t clock_base;  // the time since 1970 at which the file's times are 0, or NO_TIME
+  char label[32];      // such as "rank 3"
+} Source;
+
+// A slice whose place in the call stack the file states, whatever its times say.
+typedef struct {
+  int64_t ts;        // not before that of any call entered earlier on its track
+  int64_t dur;       // not negative, and the end fits 64 bits
+  int64_t sequence;  // ascends in the order of entry
+  size_t depth;      // its parent is the last call entered at a lower depth
+  FrameId frame;
+  bool unfinished;
+} Call;
+
+// Where and when a sample was taken.
+typedef struct {
+  ThreadId thread;
+  int64_t ts;        // NO_TIME if unrecorded
+  StackId stack;     // 0 if it has none
+  DetailsId labels;  // or 0
+} Sample;
+
 // Borrows all but `path`, the file that it writes.
 Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, Progress *progress,
                         Error *error);
 
-// Where readers get processes, threads and tracks, and name them.
+Source *builder_source(Builder *builder);
+
+// Where readers get frames and stacks; processes, threads and tracks; and metrics.
+Dictionary *builder_dictionary(Builder *builder);
 Topology *builder_topology(Builder *builder);
+Metrics *builder_metrics(Builder *builder);
+
+// For a reader's own sorters and spools.
+const SortSpace *builder_space(const Builder *builder);
+
+// Finds or makes a thread, and names it unless `name` is NO_TEXT. 0 on failure.
+ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error *error);
+
+// A track has either calls or other slices. Calls may be added in any order.
+bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error);
+
+// One for each metric that the sample has. `value` is a number.
+bool builder_sample(Builder *builder, const Sample *sample, MetricId metric, Value value,
+                    Error *error);
+
+// Stores a strict JSON object as labels, which samples may share. 0 on failure.
+DetailsId builder_labels(Builder *builder, Text json, Error *error);
+
+// `ts` may be NO_TIME, and `stack` 0.
+bool builder_allocation(Builder *builder, int64_t ts, StackId stack, const Allocation *allocation,
+                        Error *error);
+
+// For a source that records a call graph and no stacks.
+bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                            int64_t total, Error *error);
+bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,
+                       int64_t value, Error *error);
 
 // `dur` is not negative, and the end fits 64 bits.
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error);
@@ -47,11 +103,15 @@ bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, E
 
 bool builder_metadata(Builder *builder, Text key, Value value, Error *error);
 
-// Whether nothing so far would become a slice or a counter value.
+// For a reader that works long after its input has ended: fails once the import is cancelled.
+// It is cheap enough to call for every record.
+bool builder_carry_on(Builder *builder, Error *error);
+
+// Whether nothing so far would become an event or a total.
 bool builder_is_empty(const Builder *builder);
 
 // Completes the file, with the warnings so far.
-bool builder_finish(Builder *builder, const char *source_name, const char *format, Error *error);
+bool builder_finish(Builder *builder, Error *error);
 
 // Accepts NULL.
 void builder_destroy(Builder *builder);

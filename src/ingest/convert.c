@@ -29,9 +29,10 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   if (!format) return false;
   Builder *builder =
       builder_create(conversion->output, conversion->space, warnings, conversion->progress, error);
-  bool ok = builder && format->read(input, builder, warnings, error);
+  if (builder) builder_source(builder)->name = conversion->source_name;
+  bool ok = builder && format_read(format, &(Reading){input, builder, warnings, error});
   window_close(input);  // its thread must be gone before this one reports progress
-  ok = ok && builder_finish(builder, conversion->source_name, format->name, error);
+  ok = ok && builder_finish(builder, error);
   builder_destroy(builder);
   return ok;
 }
@@ -54,7 +55,7 @@ bool convert(Stream *source, const Conversion *conversion, Error *error) {
   Window input;
   progress_begin_stage(conversion->progress, SHARE_OF_READING);
   bool ok =
-      unpack(source, &warnings, &input, error) && window_fill(&input, FORMAT_HEAD_SIZE, error) &&
+      unpack(source, &warnings, &input, error) && window_fill(&input, HEAD_SIZE, error) &&
       (is_trace_file(window_text(&input)) ? copy_trace_file(&input, conversion->output, error)
                                           : build_trace_file(&input, conversion, &warnings, error));
   window_close(&input);

@@ -6,6 +6,9 @@
 #include "base/sorter.h"
 #include "input/stream.h"
 
+// Raise it when a reader gives another result for the same file, so that files are read again.
+enum { READERS_VERSION = 1 };
+
 typedef struct {
   const char *source_name;
   const char *output;  // the file to write; the caller removes it after a failure

@@ -2,7 +2,17 @@
 
 typedef struct {
   StringId name;
+  StringId file;
+  StringId module;
+  uint32_t start_line;
+  uint32_t start_column;
+} FunctionKey;
+
+typedef struct {
+  FunctionId function;
+  StringId name;
   StringId category;
+  uint32_t line;
 } FrameKey;
 
 typedef struct {
@@ -12,37 +22,12 @@ typedef struct {
 
 static FrameKey frame_key(const Dictionary *dictionary, FrameId id) {
   FrameKey key;
-  ASSUME(id);
-  memcpy(&key, interner_key(&dictionary->frames, id).data, sizeof key);
+  INTERNER_GET(&dictionary->frames, id, key);
   return key;
 }
 
 StringId dictionary_string(Dictionary *dictionary, Text text, Error *error) {
   return text.data ? interner_add(&dictionary->strings, text, error) : 0;
-}
-
-FrameId dictionary_frame(Dictionary *dictionary, StringId name, StringId category, Error *error) {
-  FrameKey key = {name, category};
-  return error_occurred(error) ? 0 : interner_add(&dictionary->frames, KEY_OF(key), error);
-}
-
-FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error) {
-  StringId name_id = dictionary_string(dictionary, name, error);
-  if (!buffer_zero_extend(&dictionary->frame_of_name, (name_id + 1) * sizeof(FrameId))) {
-    return FAIL_MEMORY(error);
-  }
-  FrameId *last = BUFFER_ITEMS(FrameId, &dictionary->frame_of_name) + name_id;
-  if (*last && !error_occurred(error)) {
-    Text known = interner_key(&dictionary->strings, frame_key(dictionary, *last).category);
-    if (!known.data == !category.data && text_equal(known, category)) return *last;
-  }
-  StringId category_id = dictionary_string(dictionary, category, error);
-  return *last = dictionary_frame(dictionary, name_id, category_id, error);
-}
-
-StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, Error *error) {
-  StackKey key = {parent, frame};
-  return interner_add(&dictionary->stacks, KEY_OF(key), error);
 }
 
 // "<built-in method get of dict object at 0x7f02f39f2b80>" loses the address, which differs from
@@ -62,29 +47,104 @@ static void strip_python_addresses(Text name, Buffer *out) {
   buffer_add(out, name);
 }
 
-static bool write_frames(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
-  Interner functions = {0};
-  Buffer stripped = {0};
-  for (FrameId id = 1; id <= interner_count(&dictionary->frames) && !error_occurred(error); id++) {
-    FrameKey frame = frame_key(dictionary, id);
-    strip_python_addresses(interner_key(&dictionary->strings, frame.name), &stripped);
-    uint32_t known = interner_count(&functions);
-    uint32_t function = interner_add(&functions, buffer_text(&stripped), error);
-    if (buffer_check(&stripped, error) && function > known) {
-      trace_writer_insert(writer, "functions",
-                          VALUES(id_value(function), text_value(buffer_text(&stripped)), NULL_VALUE,
-                                 NULL_VALUE, NULL_VALUE, NULL_VALUE),
-                          error);
-    }
-    trace_writer_insert(
-        writer, "frames",
-        VALUES(id_value(id), id_value(function), dictionary_value(dictionary, frame.name),
-               NULL_VALUE, NULL_VALUE, NULL_VALUE, dictionary_value(dictionary, frame.category)),
-        error);
+static uint32_t position(int64_t number) {
+  return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+// Fills in the function's name and id.
+static FrameId add_frame(Dictionary *dictionary, FunctionKey function, FrameKey frame,
+                         Error *error) {
+  Text name = interner_key(&dictionary->strings, frame.name);
+  strip_python_addresses(name, &dictionary->scratch);
+  function.name = frame.name && dictionary->scratch.size == name.size
+                      ? frame.name
+                      : dictionary_string(dictionary, buffer_text(&dictionary->scratch), error);
+  frame.function = interner_add(&dictionary->functions, KEY_OF(function), error);
+  return buffer_check(&dictionary->scratch, error) && !error_occurred(error)
+             ? interner_add(&dictionary->frames, KEY_OF(frame), error)
+             : 0;
+}
+
+FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error) {
+  FunctionKey function = {.start_line = position(frame->start_line),
+                          .start_column = position(frame->start_column)};
+  FrameKey key = {.line = position(frame->line)};
+  key.name = dictionary_string(dictionary, frame->name, error);
+  key.category = dictionary_string(dictionary, frame->category, error);
+  if (frame->file.size) function.file = dictionary_string(dictionary, frame->file, error);
+  if (frame->module.size) function.module = dictionary_string(dictionary, frame->module, error);
+  return add_frame(dictionary, function, key, error);
+}
+
+// Where the last frame of this name is kept. NULL on failure.
+static FrameId *last_frame_of(Dictionary *dictionary, StringId name, Error *error) {
+  buffer_zero_extend(&dictionary->frame_of_name, (name + 1) * sizeof(FrameId));
+  return buffer_check(&dictionary->frame_of_name, error) && !error_occurred(error)
+             ? BUFFER_ITEMS(FrameId, &dictionary->frame_of_name) + name
+             : NULL;
+}
+
+FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
+                               Error *error) {
+  FrameId *last = last_frame_of(dictionary, name, error);
+  if (!last) return 0;
+  if (*last && frame_key(dictionary, *last).category == category) return *last;
+  FrameKey key = {.name = name, .category = category};
+  return *last = add_frame(dictionary, (FunctionKey){0}, key, error);
+}
+
+FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error) {
+  StringId name_id = dictionary_string(dictionary, name, error);
+  const FrameId *last = last_frame_of(dictionary, name_id, error);
+  if (last && *last) {
+    Text known = interner_key(&dictionary->strings, frame_key(dictionary, *last).category);
+    if (!known.data == !category.data && text_equal(known, category)) return *last;
   }
-  interner_free(&functions);
-  buffer_free(&stripped);
-  return !error_occurred(error);
+  StringId category_id = dictionary_string(dictionary, category, error);
+  return dictionary_slice_frame(dictionary, name_id, category_id, error);
+}
+
+FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t line,
+                                 Error *error) {
+  if (!frame) return 0;
+  FrameKey key = frame_key(dictionary, frame);
+  key.line = position(line);
+  return interner_add(&dictionary->frames, KEY_OF(key), error);
+}
+
+FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
+  return frame ? frame_key(dictionary, frame).function : 0;
+}
+
+StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, Error *error) {
+  StackKey key = {parent, frame};
+  return frame ? interner_add(&dictionary->stacks, KEY_OF(key), error) : 0;
+}
+
+static bool write_function(const Dictionary *dictionary, FunctionId id, TraceWriter *writer,
+                           Error *error) {
+  FunctionKey function;
+  INTERNER_GET(&dictionary->functions, id, function);
+  return trace_writer_insert(writer, "functions",
+                             VALUES(id_value(id), dictionary_value(dictionary, function.name),
+                                    dictionary_value(dictionary, function.file),
+                                    dictionary_value(dictionary, function.module),
+                                    id_value(function.start_line), id_value(function.start_column)),
+                             error);
+}
+
+static bool write_frame(const Dictionary *dictionary, FrameId id, TraceWriter *writer,
+                        Error *error) {
+  FrameKey frame = frame_key(dictionary, id);
+  FunctionKey function;
+  INTERNER_GET(&dictionary->functions, frame.function, function);
+  return trace_writer_insert(
+      writer, "frames",
+      VALUES(id_value(id), id_value(frame.function), dictionary_value(dictionary, frame.name),
+             dictionary_value(dictionary, function.file), id_value(frame.line),
+             dictionary_value(dictionary, function.module),
+             dictionary_value(dictionary, frame.category)),
+      error);
 }
 
 static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
@@ -94,7 +154,7 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
   uint32_t *depths = BUFFER_ITEMS(uint32_t, &memory);
   for (StackId id = 1; id <= count && !error_occurred(error); id++) {
     StackKey key;
-    memcpy(&key, interner_key(&dictionary->stacks, id).data, sizeof key);
+    INTERNER_GET(&dictionary->stacks, id, key);
     depths[id] = key.parent ? depths[key.parent] + 1 : 0;
     trace_writer_insert(
         writer, "stacks",
@@ -106,12 +166,19 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
 }
 
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
-  return write_frames(dictionary, writer, error) && write_stacks(dictionary, writer, error);
+  for (FunctionId id = 1; id <= interner_count(&dictionary->functions); id++) {
+    if (!write_function(dictionary, id, writer, error)) return false;
+  }
+  for (FrameId id = 1; id <= interner_count(&dictionary->frames); id++) {
+    if (!write_frame(dictionary, id, writer, error)) return false;
+  }
+  return write_stacks(dictionary, writer, error);
 }
 
 void dictionary_free(Dictionary *dictionary) {
   interner_free(&dictionary->strings);
+  interner_free(&dictionary->functions);
   interner_free(&dictionary->frames);
   interner_free(&dictionary->stacks);
-  buffer_free(&dictionary->frame_of_name);
+  BUFFERS_FREE(&dictionary->frame_of_name, &dictionary->scratch);
 }

@@ -1,6 +1,6 @@
-// The distinct strings, frames and stacks of a trace being built: the only part of an import whose
-// memory grows. A zeroed Dictionary is empty, and its owner calls dictionary_free.
-// Functions that return an id return 0 on failure.
+// The distinct strings, functions, frames and stacks of a trace being built: the only part of an
+// import whose memory grows. A zeroed Dictionary is empty, and its owner calls dictionary_free.
+// Functions that return an id return 0 on failure, and after an earlier one.
 #ifndef TRACED_INGEST_DICTIONARY_H
 #define TRACED_INGEST_DICTIONARY_H
 
@@ -8,11 +8,24 @@
 #include "ingest/records.h"
 #include "store/trace_writer.h"
 
+// What is unknown is NO_TEXT or 0. Lines and columns count from 1.
+typedef struct {
+  Text name;
+  Text file;    // empty is unknown too
+  Text module;  // the library or program
+  Text category;
+  int64_t line;        // the one being executed
+  int64_t start_line;  // where the function is defined
+  int64_t start_column;
+} Frame;
+
 typedef struct {
   Interner strings;
+  Interner functions;
   Interner frames;
   Interner stacks;
-  Buffer frame_of_name;  // FrameId: the last one made with each string as its name
+  Buffer frame_of_name;  // FrameId: the last one that dictionary_named_frame made of each string
+  Buffer scratch;
 } Dictionary;
 
 // Also 0, without an error, for NO_TEXT.
@@ -22,11 +35,19 @@ static inline Value dictionary_value(const Dictionary *dictionary, StringId id) 
   return text_value(interner_key(&dictionary->strings, id));
 }
 
-FrameId dictionary_frame(Dictionary *dictionary, StringId name, StringId category, Error *error);
+FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error);
 
-// The same from text, and quicker than looking up both strings.
+// Quicker, for a frame that has nothing else.
+FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
+                               Error *error);
 FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error);
 
+// The same frame at another line.
+FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t line, Error *error);
+
+FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame);
+
+// `parent` is 0 for a root.
 StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, Error *error);
 
 // Writes the tables functions, frames and stacks.

@@ -5,11 +5,13 @@
 #include "base/progress.h"
 #include "base/sorter.h"
 #include "base/warnings.h"
+#include "ingest/metrics.h"
 #include "ingest/topology.h"
 
 typedef struct {
   Dictionary dictionary;
   Topology topology;
+  Metrics metrics;
   TraceWriter *writer;
   Warnings *warnings;
   Progress *progress;
@@ -19,10 +21,14 @@ typedef struct {
   uint32_t records_read;
 } Draft;
 
+static inline bool draft_should_report(Draft *draft) {
+  enum { RECORDS_BETWEEN_REPORTS = 1 << 14 };
+  return ++draft->records_read % RECORDS_BETWEEN_REPORTS == 0;
+}
+
 // sorter_next, reporting progress now and then, so that every long loop can be cancelled.
 static inline const void *draft_next(Draft *draft, Sorter *sorter, Error *error) {
-  enum { RECORDS_BETWEEN_REPORTS = 1 << 14 };
-  if (++draft->records_read % RECORDS_BETWEEN_REPORTS == 0 &&
+  if (draft_should_report(draft) &&
       !progress_update(draft->progress, sorter_share_read(sorter), error)) {
     return NULL;
   }

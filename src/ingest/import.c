@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "formats/formats.h"
+
 #include "ingest/convert.h"
 #include "input/file_stream.h"
 

@@ -12,8 +12,8 @@ typedef struct {
   int64_t end;
   int64_t offset;
   StackId stack;
-  uint32_t flags : 8;
-  uint32_t level : 24;
+  uint32_t flags : 9;
+  uint32_t level : 23;
 } Open;
 
 // A slice that went to another lane.
@@ -77,6 +77,7 @@ static bool add_to_totals(Nester *nester, StackId stack, StackId parent, int64_t
 
 // Whether `slice` starts inside `open`. At the very end of `open`, only one of no length can.
 static inline bool starts_inside(const Open *open, const SliceRecord *slice) {
+  if (slice->flags & IS_CALL) return open->level < slice->level;
   if (slice->ts != open->end) return slice->ts < open->end;
   if (slice_record_dur(slice)) return false;
   if (open->flags & slice->flags & IS_PAIRED) return open->level < slice->level;
@@ -164,7 +165,8 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
   if (!parent) parent = &NO_PARENT;
   int64_t dur = slice_record_dur(slice);
   int64_t end = slice->ts + dur;
-  if (end > parent->end) return move_to_lane(nester, *slice, end, error);
+  bool is_call = slice->flags & IS_CALL;
+  if (end > parent->end && !is_call) return move_to_lane(nester, *slice, end, error);
 
   Draft *draft = nester->draft;
   StackId stack = dictionary_stack(&draft->dictionary, parent->stack, slice->frame, error);
@@ -173,8 +175,8 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
                          [SLICE_DUR] = dur,
                          [SLICE_STACK] = stack,
                          [SLICE_UNFINISHED] = (slice->flags & IS_UNFINISHED) != 0,
-                         [SLICE_DETAILS] = slice->details,
-                         [SLICE_END_DETAILS] = slice->end_details,
+                         [SLICE_DETAILS] = is_call ? 0 : slice->details,
+                         [SLICE_END_DETAILS] = is_call ? 0 : slice->end_details,
                          [SLICE_OUTER_PARENT] = parent->id,
                          [SLICE_DEPTH] = depth};
   int64_t id =

@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 
 // Bounds the memory for a clock that stands still.
-enum { MOST_WAITING = 1 << 16, DEEPEST_LEVEL = (1 << 24) - 1 };
+enum { MOST_WAITING = 1 << 16 };
 
 typedef struct {
   Mark begin;
@@ -37,9 +37,9 @@ static bool close_slice(Pairing *pairing, Open open, const Mark *end, Error *err
       .ts = begin->ts,
       .order = -saturating_subtract(end ? end->ts : pairing->last_ts, begin->ts),
       .offset = begin->offset,
-      .frame = dictionary_frame(pairing->dictionary, begin->name, begin->category, error),
-      .flags = (uint8_t)(begin->flags | (begin->kind == MARK_ENDLESS ? 0 : IS_PAIRED) |
-                         (end ? 0 : IS_UNFINISHED)),
+      .frame = dictionary_slice_frame(pairing->dictionary, begin->name, begin->category, error),
+      .flags = (uint16_t)(begin->flags | (begin->kind == MARK_ENDLESS ? 0 : IS_PAIRED) |
+                          (end ? 0 : IS_UNFINISHED)),
       .level = open.level & DEEPEST_LEVEL,
       .details = begin->details,
       .end_details = end ? end->details : 0};

@@ -6,11 +6,13 @@
 
 // Ids count from 1, and 0 is none.
 typedef uint32_t StringId;
+typedef uint32_t FunctionId;
 typedef uint32_t FrameId;
 typedef uint32_t StackId;
 typedef uint32_t ProcessId;
 typedef uint32_t ThreadId;
 typedef uint32_t TrackId;
+typedef uint32_t MetricId;
 
 // What joins the events of one async operation or flow: a 128-bit hash of what identifies it.
 typedef struct {
@@ -26,7 +28,10 @@ enum {
   CARRIES_ALLOCATION = 1 << 5,
   SEEKS_ENCLOSING = 1 << 6,  // no slice, but a flow point that looks for one
   SEEKS_NEXT = 1 << 7,
+  IS_CALL = 1 << 8,  // nested by the reader: `level` is its depth, and `order` is 0
 };
+
+enum { DEEPEST_LEVEL = (1 << 23) - 1 };
 
 // A slice that is not yet nested. Sorted, these list parents before their children.
 typedef struct {
@@ -35,15 +40,21 @@ typedef struct {
   int64_t order;   // minus the duration, so that the longest comes first
   int64_t offset;  // in the input: it breaks ties, and identifies the event
   FrameId frame;
-  uint32_t flags : 8;
-  uint32_t level : 24;  // how many pairs were open when it began
-  DetailsId details;
-  DetailsId end_details;
+  uint32_t flags : 9;
+  uint32_t level : 23;  // how many pairs were open when it began
+  union {
+    struct {
+      DetailsId details;
+      DetailsId end_details;
+    };
+    int64_t call_dur;
+  };
 } SliceRecord;
 
 enum { SLICE_RECORD_KEY_WORDS = 4 };
 
 static inline int64_t slice_record_dur(const SliceRecord *slice) {
+  if (slice->flags & IS_CALL) return slice->call_dur;
   return slice->flags & IS_ZERO_LENGTH ? 0 : -slice->order;
 }
 

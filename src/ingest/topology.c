@@ -8,13 +8,13 @@ static uint32_t find_or_add(Interner *keys, Text key, Buffer *items, Text item, 
 }
 
 static uint32_t find_task(Topology *topology, ProcessId process, Value id, Error *error) {
-  Task task = {.process = process};
+  Task task = {.has_id = id.type != VALUE_NULL, .process = process};
   if (id.type == VALUE_TEXT) {
     task.name = task.text = dictionary_string(topology->dictionary, id.text, error);
   } else {
     task.number = id.integer;
   }
-  const int64_t key[] = {task.number, task.text, process};
+  const int64_t key[] = {task.has_id, task.number, task.text, process};
   return find_or_add(process ? &topology->thread_keys : &topology->process_keys, KEY_OF(key),
                      process ? &topology->threads : &topology->processes, KEY_OF(task), error);
 }
@@ -38,6 +38,13 @@ TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error)
   return find_track(topology, (Track){TRACK_THREAD, .process = process, .thread = thread}, error);
 }
 
+TrackId topology_side_track(Topology *topology, ThreadId thread, StringId name, Error *error) {
+  if (!thread) return 0;
+  ProcessId process = topology_thread_at(topology, thread)->process;
+  return find_track(topology, (Track){TRACK_ASYNC, name, .process = process, .thread = thread},
+                    error);
+}
+
 TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,
                        Error *error) {
   return find_track(topology, (Track){kind, .name = name, .process = process}, error);
@@ -53,6 +60,7 @@ TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *e
 }
 
 static Value task_id(const Topology *topology, const Task *task) {
+  if (!task->has_id) return NULL_VALUE;
   return task->text ? dictionary_value(topology->dictionary, task->text)
                     : integer_value(task->number);
 }
@@ -84,14 +92,15 @@ static bool write_track(const Topology *topology, TrackId id, TraceWriter *write
                                            [TRACK_PROCESS] = "process",
                                            [TRACK_GLOBAL] = "global"};
   const Track *track = topology_track_at(topology, id);
-  StringId name = track->thread ? topology_thread_at(topology, track->thread)->name : track->name;
-  return trace_writer_insert(
-      writer, "tracks",
-      VALUES(id_value(id), string_value(KIND_NAMES[track->kind]),
-             dictionary_value(topology->dictionary, name), id_value(track->thread),
-             id_value(track->process), id_value(track->overflow_of),
-             integer_value(track->event_count), integer_value(track->max_depth)),
-      error);
+  StringId name =
+      track->kind == TRACK_THREAD ? topology_thread_at(topology, track->thread)->name : track->name;
+  return trace_writer_insert(writer, "tracks",
+                             VALUES(id_value(id), string_value(KIND_NAMES[track->kind]),
+                                    dictionary_value(topology->dictionary, name),
+                                    id_value(track->thread), id_value(track->process),
+                                    id_value(track->overflow_of), integer_value(track->event_count),
+                                    integer_value(track->max_depth), id_value(ONLY_SOURCE)),
+                             error);
 }
 
 bool topology_write(const Topology *topology, TraceWriter *writer, Error *error) {

@@ -6,13 +6,14 @@
 
 #include "ingest/dictionary.h"
 
-// A file holds one source.
+// A builder makes one source; several come together by merging.
 enum { ONLY_SOURCE = 1 };
 
 typedef enum { TRACK_THREAD, TRACK_ASYNC, TRACK_COUNTER, TRACK_PROCESS, TRACK_GLOBAL } TrackKind;
 
 // A process or a thread.
 typedef struct {
+  bool has_id;
   int64_t number;  // its pid or tid, unless that is text
   StringId text;
   ProcessId process;  // of a thread
@@ -41,11 +42,15 @@ typedef struct {
   Buffer tracks;     // Track
 } Topology;
 
-// A pid or tid is an integer or text.
+// A pid or tid is an integer, text, or NULL_VALUE if the format has none.
 ProcessId topology_process(Topology *topology, Value pid, Error *error);
 ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error *error);
 
 TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error);
+
+// A track of a thread for what is not its call stack, such as markers. Its slices are no
+// `duration`.
+TrackId topology_side_track(Topology *topology, ThreadId thread, StringId name, Error *error);
 
 // Any other kind of track. A global one has no process.
 TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,

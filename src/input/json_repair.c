@@ -3,7 +3,7 @@
 #include "input/decoders.h"
 #include "input/json_scan.h"
 
-_Static_assert(WARNING_KIND_COUNT <= 32, "repairs are bits of a uint32_t");
+_Static_assert(WARNING_BARE_WORD < 32, "repairs are bits of a uint32_t");
 
 // What may come after a string, which is how its closing quote is told from one inside it.
 typedef enum { AS_KEY, AS_MEMBER, AS_ELEMENT } Role;

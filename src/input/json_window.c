@@ -8,7 +8,8 @@ static JsonPeek peek_visible(Text text, Buffer *scratch, bool *saw_end) {
   if (end) {
     // A container speaks for itself. Anything else is whole only if the right thing follows.
     const char *next = json_skip_space(end);
-    if (json_is_object(text) || json_is_array(text) || *next == ',' || *next == '}') {
+    if (json_is_object(text) || json_is_array(text) || *next == ',' || *next == '}' ||
+        *next == ']') {
       *saw_end = false;
       return (JsonPeek){JSON_FOUND, text_between(text.data, end), (size_t)(end - text.data), 0};
     }

@@ -15,10 +15,7 @@ READER(read_owner) { return id_value(event->block->info->owner); }
 READER(read_integer) { return integer_value(event_column(event, column, error)); }
 READER(read_unless_zero) { return id_value(event_column(event, column, error)); }
 
-READER(read_time) {
-  int64_t time = event_column(event, column, error);
-  return time == NO_TIME ? NULL_VALUE : integer_value(time);
-}
+READER(read_time) { return time_value(event_column(event, column, error)); }
 
 READER(read_number) {
   return number_from_columns(event_column(event, column, error),
@@ -56,10 +53,7 @@ READER(read_arg_set_id) {
   return id_value(has_args ? event_id(event) : 0);
 }
 
-READER(read_thread_ts) {
-  int64_t time = details_in(event, SLICE_DETAILS, error).thread_ts;
-  return time == NO_TIME ? NULL_VALUE : integer_value(time);
-}
+READER(read_thread_ts) { return time_value(details_in(event, SLICE_DETAILS, error).thread_ts); }
 
 READER(read_thread_dur) {
   Details begin = details_in(event, SLICE_DETAILS, error);
@@ -67,7 +61,7 @@ READER(read_thread_dur) {
   if (begin.thread_ts != NO_TIME && end != NO_TIME) {
     return integer_value(saturating_subtract(end, begin.thread_ts));
   }
-  return begin.thread_dur == NO_TIME ? NULL_VALUE : integer_value(begin.thread_dur);
+  return time_value(begin.thread_dur);
 }
 
 READER(read_labels) {

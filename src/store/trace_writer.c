@@ -271,11 +271,14 @@ TraceWriter *trace_writer_create(const char *path, Error *error) {
   return NULL;
 }
 
-bool trace_writer_finish(TraceWriter *writer, Error *error) {
+bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts, Error *error) {
+  if (first_ts > last_ts) first_ts = last_ts = NO_TIME;
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     if (!flush_block(writer, (EventKind)kind, error)) return false;
   }
-  return flush_details(writer, error) && background_wait(writer->background, error) &&
+  return trace_writer_insert(writer, "trace_bounds",
+                             VALUES(time_value(first_ts), time_value(last_ts)), error) &&
+         flush_details(writer, error) && background_wait(writer->background, error) &&
          db_exec(writer->db, "COMMIT", error);
 }
 

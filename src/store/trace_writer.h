@@ -24,8 +24,8 @@ int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, co
 // Returns 0 on failure.
 DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, Error *error);
 
-// Completes the file, but does not sync it.
-bool trace_writer_finish(TraceWriter *writer, Error *error);
+// Completes the file, but does not sync it. If nothing has a time, `first_ts` is after `last_ts`.
+bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts, Error *error);
 
 // Accepts NULL.
 void trace_writer_destroy(TraceWriter *writer);

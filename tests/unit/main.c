@@ -1,17 +1,13 @@
 // Runs the unit tests. CK_RUN_CASE=json runs one file's.
 #include "support.h"
 
+#define TEST_FILE(name) {#name, add_##name##_tests},
+
 int main(void) {
   static const struct {
     const char *name;
     void (*add)(TCase *tests);
-  } FILES[] = {
-      {"sorter", add_sorter_tests},     {"json", add_json_tests},
-      {"unpack", add_unpack_tests},     {"store", add_store_tests},
-      {"chrome", add_chrome_tests},     {"damage", add_damage_tests},
-      {"nesting", add_nesting_tests},   {"tables", add_table_tests},
-      {"timeline", add_timeline_tests}, {"recordings", add_recording_tests},
-  };
+  } FILES[] = {FOR_EACH_TEST_FILE(TEST_FILE)};
   Suite *suite = suite_create("traced");
   for (size_t i = 0; i < COUNT_OF(FILES); i++) {
     TCase *tests = tcase_create(FILES[i].name);

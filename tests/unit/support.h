@@ -2,23 +2,10 @@
 #ifndef TRACED_TESTS_SUPPORT_H
 #define TRACED_TESTS_SUPPORT_H
 
-#include <check.h>
-
 #include "base/sorter.h"
+#include "files.h"
 #include "input/stream.h"
 #include "store/trace.h"
-
-// Each test file adds its tests to one case.
-void add_chrome_tests(TCase *tests);
-void add_damage_tests(TCase *tests);
-void add_json_tests(TCase *tests);
-void add_nesting_tests(TCase *tests);
-void add_recording_tests(TCase *tests);
-void add_sorter_tests(TCase *tests);
-void add_store_tests(TCase *tests);
-void add_table_tests(TCase *tests);
-void add_timeline_tests(TCase *tests);
-void add_unpack_tests(TCase *tests);
 
 #define ADD_EACH(tests, test, cases) tcase_add_loop_test(tests, test, 0, (int)COUNT_OF(cases))
 #define ASSERT_OK(error) ck_assert_msg(!error_occurred(error), "%s", (error)->message)

@@ -1,6 +1,5 @@
 // Files that are odd, damaged or no trace at all.
-#include "formats/chrome.h"
-#include "support.h"
+#include "readers.h"
 
 #define A "{'ph':'X','name':'a','ts':1,'dur':1}"
 #define B "{'ph':'X','name':'b','ts':3,'dur':1}"
@@ -50,26 +49,13 @@ START_TEST(what_can_be_trusted_is_kept) {
 }
 END_TEST
 
-static Trace *import_in_chunks(Text text, size_t chunk_size) {
-  Error error = {0};
-  Warnings warnings = WARNINGS_INIT;
-  Progress progress = {0};
-  const char *path = new_path();
-  SortSpace space = {scratch_directory(), DEFAULT_RUN_SIZE};
-  Builder *builder = builder_create(path, space, &warnings, &progress, &error);
-  Window window = window_open(memory_stream(text, chunk_size));
-  if (chrome_read(&window, builder, &warnings, &error)) builder_finish(builder, "", "", &error);
-  window_close(&window);
-  builder_destroy(builder);
-  ASSERT_OK(&error);
-  return open_trace(path);
-}
-
 START_TEST(chunks_change_nothing) {
-  static const char EVERYTHING[] = "SELECT name, ts, length(args), args ->> 'n' FROM slices"
-                                   " UNION ALL SELECT * FROM warnings";
+  static const char EVERYTHING[] =
+      "SELECT name, ts, length(args), args ->> 'n' FROM slices"
+      " UNION ALL SELECT kind, count, first_offset, message FROM warnings";
   random_seed(_i);
   Buffer *text = new_buffer();
+  buffer_add(text, json("[" A "]"));
   for (int i = 0; i < 200; i++) {
     buffer_add(text, json(FILES[random_below(COUNT_OF(FILES))].text));
     buffer_add(text, json(format("\n[{'ph':'i','ts':9,'args':{'s':'%*s','n':%s}}]\n",
@@ -175,7 +161,8 @@ static const struct {
     {"Killed\n", "is plain text"},
     {"\x01\x02\x03", "is binary data"},
     {"\x1f\x8b\x08", "at byte 3, the compressed data is cut short"},
-    {"BZh91AY", "bzcat"},
+    {"PERFILE2h", "perf script"},
+    {"\n\x03\x40\x01\x02\n\x02\x40\x05", "traceconv json"},
 };
 
 START_TEST(a_file_with_nothing_usable_is_named) {

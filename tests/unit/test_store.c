@@ -68,7 +68,7 @@ START_TEST(samples_are_stored_with_or_without_times_and_labels) {
   number_to_columns(real_value(0.25), &timed[SAMPLE_VALUE], &timed[SAMPLE_IS_REAL]);
   trace_writer_add(writer, EVENTS_SAMPLES, 3, untimed, &error);
   trace_writer_add(writer, EVENTS_SAMPLES, 3, timed, &error);
-  trace_writer_finish(writer, &error);
+  trace_writer_finish(writer, 0, 0, &error);
   trace_writer_destroy(writer);
   ASSERT_OK(&error);
   Trace *trace = open_trace(path);

@@ -1,0 +1,91 @@
+// Walks one JSON document of any size and depth, a member or element at a time:
+//
+//     for (JsonWalk walk = json_walk_object(json); json_step(&walk);) {
+//       if (json_at_key(json, "name")) name = json_take_text(json);
+//       else json_skip(json);
+//     }
+//
+// After each step the caller takes, skips or walks exactly one value. Damage that cannot be
+// repaired is recorded as a warning and stops the reader, as does any failure in `error`: every
+// walk then ends, and every value is NO_TEXT.
+//
+// A JsonReader starts zeroed but for its first three members, which it borrows. The owner calls
+// json_reader_free.
+#ifndef TRACED_INPUT_JSON_READER_H
+#define TRACED_INPUT_JSON_READER_H
+
+#include "base/warnings.h"
+#include "input/json_scan.h"
+#include "input/stream.h"
+
+typedef struct {
+  Window *input;
+  Warnings *warnings;
+  Error *error;
+  bool stopped;
+  Buffer key;  // of the member stepped to last, at any depth
+  Buffer repaired;
+  Buffer unescaped;
+} JsonReader;
+
+typedef struct {
+  JsonReader *reader;
+  char closer;  // 0 once it has ended
+  bool started;
+} JsonWalk;
+
+// The first byte of the next value, or 0 once stopped.
+char json_look(JsonReader *reader);
+
+// Any other kind of value is skipped and has no items; unless it is null, that is a warning.
+JsonWalk json_walk_object(JsonReader *reader);
+JsonWalk json_walk_array(JsonReader *reader);
+
+// For the inline functions, which handle what is usual.
+bool json_step_carefully(JsonWalk *walk);
+Text json_take_carefully(JsonReader *reader);
+
+// Moves to the next member's value or the next element. False after the last.
+static inline bool json_step(JsonWalk *walk) {
+  Window *input = walk->reader->input;
+  const char *at = input->at;
+  if (walk->closer == ']' && *at == ',' && (is_digit(at[1]) || at[1] == '{') &&
+      !walk->reader->stopped && !error_occurred(walk->reader->error)) {
+    input->at++;
+    return walk->started = true;
+  }
+  return json_step_carefully(walk);
+}
+
+#define json_at_key(reader, name) text_equal(buffer_text(&(reader)->key), TEXT(name))
+
+// The whole next value as strict JSON, for json_scan.h and json_number.h. It is valid until the
+// reader's next use. One over 64 MiB is skipped with a warning, and gives null.
+static inline Text json_take(JsonReader *reader) {
+  Window *input = reader->input;
+  const char *start = input->at;
+  const char *end = reader->stopped ? NULL : json_skip_value(start);
+  if (!end || (*end != ',' && *end != ']' && *end != '}')) return json_take_carefully(reader);
+  input->at = end;
+  return text_between(start, end);
+}
+
+// json_take, then json_text.
+Text json_take_text(JsonReader *reader);
+
+// Of any size.
+void json_skip(JsonReader *reader);
+
+// For an array of objects that hold no others, where each stands alone: json_take, but damage
+// costs only that element, which gives null.
+Text json_take_or_resume(JsonReader *reader);
+
+// Records a warning at the current place.
+void json_warn(const JsonReader *reader, WarningKind kind);
+
+// After the document: warns of anything that follows it. False if there has been a failure.
+bool json_finish(JsonReader *reader);
+
+void json_reader_free(JsonReader *reader);
+
+#endif
