@@ -33,7 +33,10 @@ export function paint(pen, scene) {
   for (const { x, label } of ticks) {
     if (x < 0) continue;
     pen.box(colors.border, gutter + x, 6, 1, RULER_HEIGHT - 6);
-    pen.text(colors.muted, label, gutter + x + 5, RULER_HEIGHT / 2, width);
+    const left = gutter + x + 5;
+    // Cut off by the edge, "200 ms" would read as 20.
+    if (left + pen.measure(label) > width) continue;
+    pen.text(colors.muted, label, left, RULER_HEIGHT / 2, width);
   }
 }
 

@@ -101,7 +101,7 @@ export class Pen {
   text(color, text, x, middle, room) {
     let shown = text.slice(0, LONGEST_TEXT);
     let length = shown.length;
-    for (let width = this.#measure(shown); width > room; width = this.#measure(shown)) {
+    for (let width = this.measure(shown); width > room; width = this.measure(shown)) {
       length = Math.min(length - 1, Math.floor((length * room) / width));
       if (length < 2) return;
       shown = `${text.slice(0, length)}…`;
@@ -129,7 +129,7 @@ export class Pen {
   }
 
   /** @param {string} text */
-  #measure(text) {
+  measure(text) {
     let width = this.#widths.get(text);
     if (width === undefined) {
       if (this.#widths.size > MOST_MEASUREMENTS) this.#widths.clear();
