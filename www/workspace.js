@@ -34,7 +34,10 @@ export class Workspace {
     this.trace = trace;
     const { signal } = this.#life;
     this.#details = new Details(trace, signal, {
-      select: (place) => this.#select(place),
+      select: (place) => {
+        this.#select(place);
+        this.#timeline?.reveal(place);
+      },
       fit: (place) => this.#timeline?.fit(place),
     });
     this.#drawer.add('Slice', this.#details.element);

@@ -183,6 +183,17 @@ describe('the timeline', () => {
     await hoverOver(page, /^below/);
   });
 
+  it('brings a far ancestor and its details into sight', async (t) => {
+    const { page } = await openPage(t, { traces: { deep: deep.slice(0, 150) } });
+    await settled(page);
+    await page.locator('canvas').press('End');
+    await clickSlice(page, /^level 149\n/);
+    await page.getByRole('button', { name: 'level 60', exact: true }).click();
+    assert.equal((await shownDetails(page)).name, 'level 60');
+    assert.equal(await page.getByRole('tabpanel').evaluate((panel) => panel.scrollTop), 0);
+    await hoverOver(page, /^level 60\n/);
+  });
+
   it('says when loading fails, and tries again', async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, refusals: [500] });
     await settled(page);

@@ -62,6 +62,7 @@ export class Details {
   /** @param {HTMLElement[]} children */
   #display(...children) {
     fill(this.element, ...children).ariaBusy = 'false';
+    this.element.parentElement?.scrollTo(0, 0);
   }
 
   /**
