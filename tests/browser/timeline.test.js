@@ -88,6 +88,19 @@ describe('the timeline', () => {
     assert.equal((await shownDetails(page)).name, 'step');
   });
 
+  it('steps along a row by key, and clears the selection', async (t) => {
+    const row = [slice('first', 0, 10), slice('child', 1, 2), slice('second', 20, 10)];
+    const { page } = await openPage(t, { traces: { row } });
+    await clickSlice(page, /^first/, 0.2);
+    await page.keyboard.press('.');
+    assert.equal((await shownDetails(page)).name, 'second');
+    await page.keyboard.press(',');
+    assert.equal((await shownDetails(page)).name, 'first');
+    await page.keyboard.press('Escape');
+    await page.getByText('Click a slice to see its details').waitFor();
+    assert.doesNotMatch(page.url(), /slice=/);
+  });
+
   it('paints slices in either theme, at the density of the screen', async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, screen: { deviceScaleFactor: 2 } });
     const filled = await hoverOver(page, /^forward/);

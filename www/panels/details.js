@@ -137,6 +137,7 @@ function gestureGuide() {
       ['Pan', 'Drag, or A and D'],
       ['Scroll', 'Drag, Shift + wheel, or wheel over the track names'],
       ['Fit', 'Double-click a slice, F for the selection, 0 for the whole trace'],
+      ['Step', 'Comma and full stop for the slice before and after, Esc for none'],
       ['Fold', 'Click the name of a process or thread'],
     ]),
   );
