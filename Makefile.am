@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(DEPS_CFLAGS) $(ISAL_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src -DSYSCONFDIR='"$(sysconfdir)"' \
+  $(DEPS_CFLAGS) $(ISAL_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
 ARFLAGS = cr
 LDADD = src/libtraced.a $(DEPS_LIBS) $(ISAL_LIBS) -lm
@@ -7,6 +8,8 @@ bin_PROGRAMS = src/traced
 src_traced_SOURCES = \
   src/cli/commands.h \
   src/cli/console.c src/cli/console.h \
+  src/cli/destination.c src/cli/destination.h \
+  src/cli/export.c \
   src/cli/httpd.c \
   src/cli/import.c \
   src/cli/list.c \
@@ -14,7 +17,9 @@ src_traced_SOURCES = \
   src/cli/operands.c src/cli/operands.h \
   src/cli/options.c src/cli/options.h \
   src/cli/query.c \
-  src/cli/rm.c
+  src/cli/rm.c \
+  src/cli/top.c \
+  src/cli/usage.c src/cli/usage.h
 
 # All but the command line, so that the unit tests can link it too.
 noinst_LIBRARIES = src/libtraced.a
@@ -29,6 +34,7 @@ src_libtraced_a_SOURCES = \
   src/base/interner.c src/base/interner.h \
   src/base/log.c src/base/log.h \
   src/base/numbers.h \
+  src/base/pattern.c src/base/pattern.h \
   src/base/progress.c src/base/progress.h \
   src/base/run_codec.h \
   src/base/run_sort.c src/base/run_sort.h \
@@ -37,6 +43,7 @@ src_libtraced_a_SOURCES = \
   src/base/text.c src/base/text.h \
   src/base/value.h \
   src/base/warnings.c src/base/warnings.h \
+  src/input/archive.c src/input/archive.h \
   src/input/decoders.c src/input/decoders.h \
   src/input/file_stream.c src/input/file_stream.h \
   src/input/gzip.c \
@@ -62,7 +69,10 @@ src_libtraced_a_SOURCES = \
   src/store/details.c src/store/details.h \
   src/store/details_reader.c src/store/details_reader.h \
   src/store/entry.c src/store/entry.h \
+  src/store/event_args.c src/store/event_args.h \
   src/store/event_scan.c src/store/event_scan.h \
+  src/store/frame.h \
+  src/store/inserter.c src/store/inserter.h \
   src/store/layout.h \
   src/store/stack_table.c src/store/stack_table.h \
   src/store/store.c src/store/store.h \
@@ -88,16 +98,43 @@ src_libtraced_a_SOURCES = \
   src/ingest/import.c src/ingest/import.h \
   src/ingest/lanes.c src/ingest/lanes.h \
   src/ingest/marks.c src/ingest/marks.h \
+  src/ingest/merge.c src/ingest/merge.h \
+  src/ingest/merge_part.c src/ingest/merge_part.h \
   src/ingest/metrics.c src/ingest/metrics.h \
   src/ingest/nesting.c src/ingest/nesting.h \
   src/ingest/pairing.c src/ingest/pairing.h \
+  src/ingest/plan.c src/ingest/plan.h \
   src/ingest/records.h \
   src/ingest/topology.c src/ingest/topology.h \
   src/ingest/worker.c src/ingest/worker.h \
+  src/analysis/call_tree.c src/analysis/call_tree.h \
+  src/analysis/costs.c src/analysis/costs.h \
+  src/analysis/filter.c src/analysis/filter.h \
+  src/analysis/flame.c src/analysis/flame.h \
+  src/analysis/items.c src/analysis/items.h \
+  src/analysis/memory.c src/analysis/memory.h \
+  src/analysis/presets.c src/analysis/presets.h \
+  src/analysis/profile.c src/analysis/profile.h \
+  src/analysis/question.h \
+  src/analysis/replay.c src/analysis/replay.h \
+  src/analysis/scope.c src/analysis/scope.h \
+  src/analysis/selection.c src/analysis/selection.h \
   src/analysis/timeline.h \
   src/analysis/timeline_counters.c \
   src/analysis/timeline_slices.c \
+  src/analysis/top.c src/analysis/top.h \
+  src/export/chrome.c \
+  src/export/chrome_tasks.c src/export/chrome_tasks.h \
+  src/export/export.c src/export/export.h \
+  src/export/folded.c \
+  src/export/output.c src/export/output.h \
+  src/export/pprof.c \
   src/export/rows.c src/export/rows.h \
+  src/export/speedscope.c \
+  src/export/sqlite.c \
+  src/export/stage.c src/export/stage.h \
+  src/export/svg.c \
+  src/export/top_rows.c src/export/top_rows.h \
   src/sql/args.c src/sql/args.h \
   src/sql/args_table.c src/sql/args_table.h \
   src/sql/event_fields.c src/sql/event_fields.h \
@@ -108,6 +145,8 @@ src_libtraced_a_SOURCES = \
   src/http/guard.c src/http/guard.h \
   src/http/listener.c src/http/listener.h \
   src/http/request.c src/http/request.h \
+  src/http/route_analysis.c \
+  src/http/route_export.c \
   src/http/route_page.c \
   src/http/route_query.c \
   src/http/route_timeline.c \
@@ -119,7 +158,9 @@ src_libtraced_a_SOURCES = \
   src/http/upload.c src/http/upload.h
 
 include www/files.am
-assets = sql/catalog.sql sql/perfetto.sql sql/tables.sql sql/trace.sql $(page_files)
+assets = sql/catalog.sql sql/export.sql sql/perfetto.sql sql/tables.sql sql/trace.sql \
+  presets/go.conf presets/node.conf presets/python.conf presets/pytorch.conf presets/r.conf \
+  presets/rails.conf $(page_files)
 
 src/assets.c: scripts/embed $(assets) Makefile
 	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@

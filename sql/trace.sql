@@ -97,7 +97,13 @@ CREATE TABLE slice_totals (
 );
 
 -- Of samples and allocations: what each stack itself is charged.
-CREATE TABLE stack_totals (thread_id INTEGER, stack_id INTEGER, metric_id INTEGER, value);
+CREATE TABLE stack_totals (
+  thread_id INTEGER,
+  stack_id INTEGER,
+  metric_id INTEGER,
+  value,
+  PRIMARY KEY (metric_id, thread_id, stack_id)
+) WITHOUT ROWID;
 
 -- For sources that record a call graph and no stacks.
 CREATE TABLE function_totals (

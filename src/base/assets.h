@@ -7,4 +7,7 @@
 // The file at a path such as "sql/trace.sql", followed by a NUL, or NO_TEXT. Never freed.
 Text asset_find(const char *path);
 
+// Every path, then NULL.
+extern const char *const ASSET_PATHS[];
+
 #endif

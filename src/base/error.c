@@ -51,6 +51,7 @@ static const char *const NAMES[] = {
     [ERROR_NOT_READY] = "not_ready",
     [ERROR_TOO_LARGE] = "too_large",
     [ERROR_BAD_INPUT] = "bad_input",
+    [ERROR_NEEDS_STACKS] = "needs_stacks",
     [ERROR_SQL] = "sql_error",
     [ERROR_TIME_LIMIT] = "time_limit",
     [ERROR_CANCELLED] = "cancelled",

@@ -14,6 +14,7 @@ typedef enum {
   ERROR_NOT_READY,
   ERROR_TOO_LARGE,
   ERROR_BAD_INPUT,  // a file that cannot be imported
+  ERROR_NEEDS_STACKS,
   ERROR_SQL,
   ERROR_TIME_LIMIT,
   ERROR_CANCELLED,

@@ -47,6 +47,16 @@ static bool escape_for_terminal(Buffer *out, unsigned c) {
   return true;
 }
 
+static bool escape_for_xml(Buffer *out, unsigned c) {
+  if (c != '<' && c != '>' && c != '&' && c != '"' && c != '\'') return escape_for_terminal(out, c);
+  buffer_printf(out, "&#%u;", c);
+  return true;
+}
+
+static bool escape_for_folded(Buffer *out, unsigned c) {
+  return c == ';' ? buffer_add_char(out, ':') : escape_for_terminal(out, c);
+}
+
 void escape_invalid_utf8(Buffer *out, Text text) { add_escaped(out, text, NULL); }
 
 void escape_json(Buffer *out, Text text) {
@@ -71,6 +81,19 @@ void escape_csv(Buffer *out, Text text) {
 }
 
 void escape_terminal(Buffer *out, Text text) { add_escaped(out, text, escape_for_terminal); }
+
+void escape_xml(Buffer *out, Text text) {
+  size_t start = out->size;
+  add_escaped(out, text, escape_for_xml);
+  // XML does not allow U+FFFE and U+FFFF either.
+  for (size_t i = start; i + 2 < out->size; i++) {
+    if (!memcmp(out->data + i, "\xEF\xBF", 2) && (unsigned char)out->data[i + 2] > 0xBD) {
+      out->data[i + 2] = REPLACEMENT_CHARACTER[2];
+    }
+  }
+}
+
+void escape_folded(Buffer *out, Text text) { add_escaped(out, text, escape_for_folded); }
 
 static void add_real(Buffer *out, double real) {
   if (!isfinite(real)) {

@@ -18,6 +18,12 @@ void escape_csv(Buffer *out, Text text);
 // One line with control characters spelled out, as in \n and \x1b.
 void escape_terminal(Buffer *out, Text text);
 
+// The same, for XML's text and attributes.
+void escape_xml(Buffer *out, Text text);
+
+// The same, for a name in a folded stack: a semicolon becomes a colon.
+void escape_folded(Buffer *out, Text text);
+
 // Any value as JSON: integers exactly, reals in their shortest exact form, blobs as hex strings.
 void escape_json_value(Buffer *out, Value value);
 

@@ -56,6 +56,19 @@ bool file_read_all(int fd, Buffer *out, Error *error) {
   }
 }
 
+int file_open_input(const char *path, Error *error) {
+  // Without O_NONBLOCK, opening a FIFO would wait for its writer.
+  int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                             : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  if (fd < 0) error_set_errno(error, "cannot open it");
+  return fd;
+}
+
+bool is_directory(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 int file_create(const char *path, Error *error) {
   int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (fd < 0) error_set_errno(error, "cannot create %s", path);

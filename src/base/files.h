@@ -21,6 +21,11 @@ bool file_read_at(int fd, void *bytes, size_t size, int64_t offset, Error *error
 // A signal makes it fail, since a terminal may never end.
 bool file_read_all(int fd, Buffer *out, Error *error);
 
+// Opens a file for reading; "-" is standard input. -1 on failure.
+int file_open_input(const char *path, Error *error);
+
+bool is_directory(const char *path);
+
 // Creates or empties a file for writing. -1 on failure.
 int file_create(const char *path, Error *error);
 

@@ -27,6 +27,19 @@ bool progress_update(Progress *progress, double done, Error *error) {
   return ok;
 }
 
+static bool report_share(void *whole, double done) {
+  return progress_update(whole, done, &(Error){0});
+}
+
+static bool report_nothing(void *whole, double done) {
+  (void)done;
+  return report_share(whole, 0);
+}
+
+Progress progress_within(Progress *whole, bool covers_stage) {
+  return (Progress){.report = covers_stage ? report_share : report_nothing, .context = whole};
+}
+
 double monotonic_seconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

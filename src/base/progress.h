@@ -24,6 +24,10 @@ void progress_begin_stage(Progress *progress, double end);
 // `done` is the share of the current stage. Fails with ERROR_CANCELLED if the owner says so.
 bool progress_update(Progress *progress, double done, Error *error);
 
+// For work within the current stage of `whole`, which has stages of its own. It covers that stage
+// if `covers_stage`; else it only learns of cancellation.
+Progress progress_within(Progress *whole, bool covers_stage);
+
 double monotonic_seconds(void);
 
 #endif

@@ -1,4 +1,4 @@
-// The commands, one to a file. Each borrows its arguments.
+// The commands. Each borrows its arguments.
 #ifndef TRACED_CLI_COMMANDS_H
 #define TRACED_CLI_COMMANDS_H
 
@@ -8,6 +8,9 @@
 bool command_httpd(const Options *options, Store *store, Error *error);
 bool command_import(const Options *options, Store *store, Error *error);
 bool command_query(const Options *options, Store *store, Error *error);
+bool command_top(const Options *options, Store *store, Error *error);
+bool command_export(const Options *options, Store *store, Error *error);
+bool command_merge(const Options *options, Store *store, Error *error);
 bool command_list(const Options *options, Store *store, Error *error);
 bool command_rm(const Options *options, Store *store, Error *error);
 

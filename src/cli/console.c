@@ -47,22 +47,27 @@ void console_clear_progress(void) {
   if (atomic_exchange(&shows_progress, false)) fputs(CLEAR_LINE, stderr);
 }
 
-bool console_flush(Buffer *out, Error *error) {
-  if (!buffer_check(out, error)) return false;
-  Text rest = buffer_text(out);
-  out->size = 0;
+bool console_write(int fd, Text bytes, Error *error) {
+  Text rest = bytes;
   // Not file_write: a signal must be able to end a write that a pager holds up.
   while (rest.size && !stop_signal) {
-    ssize_t written = write(STDOUT_FILENO, rest.data, rest.size);
+    ssize_t written = write(fd, rest.data, rest.size);
     if (written >= 0) {
       rest = text_after(rest, (size_t)written);
     } else if (errno == EPIPE) {
       stop_signal = SIGPIPE;
     } else if (errno != EINTR) {
-      return FAIL_ERRNO(error, "cannot write to standard output");
+      return FAIL_ERRNO(error, "cannot write to %s",
+                        fd == STDOUT_FILENO ? "standard output" : "the file");
     }
   }
   return !rest.size || FAIL(error, ERROR_CANCELLED, "cancelled");
+}
+
+bool console_flush(Buffer *out, Error *error) {
+  Text bytes = buffer_text(out);
+  out->size = 0;
+  return buffer_check(out, error) && console_write(STDOUT_FILENO, bytes, error);
 }
 
 void console_defer_failure(Error *error, const Error *failure) {

@@ -15,7 +15,10 @@ int console_stop_signal(void);
 bool console_report(void *label, double done);
 void console_clear_progress(void);
 
-// Writes to standard output and empties the buffer. A reader that has gone stops the command.
+// A signal ends it, and a reader that has gone stops the command.
+bool console_write(int fd, Text bytes, Error *error);
+
+// The same to standard output, emptying the buffer.
 bool console_flush(Buffer *out, Error *error);
 
 // Makes `failure` the command's error, and logs the one that it replaces. So a command can carry on

@@ -16,12 +16,23 @@ static void raise_descriptor_limit(void) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static bool submit(Worker *worker, const char *operand, Entry *entry, Error *error) {
+  if (!is_directory(operand)) {
+    int fd = file_open_input(operand, error);
+    return fd >= 0 && worker_submit_file(worker, fd, operand, NULL, entry, error);
+  }
+  Plan plan = {0};
+  bool ok = plan_add_path(&plan, operand, error) &&
+            worker_submit_merge(worker, &plan, NULL, entry, error);
+  plan_free(&plan);
+  return ok;
+}
+
 static bool submit_files(const Options *options, Worker *worker, Error *error) {
   for (size_t i = 0; i < options->operand_count; i++) {
     const char *operand = options->operands[i];
     Entry entry = {0};
-    int fd = operand_open(operand, error);
-    bool ok = fd >= 0 && worker_submit_file(worker, fd, operand, NULL, &entry, error);
+    bool ok = submit(worker, operand, &entry, error);
     if (ok) import_log_warnings(&entry);
     entry_clear(&entry);
     if (!ok) return operand_blame(operand, error);

@@ -4,15 +4,17 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/usage.h"
 #include "sql/sandbox.h"
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_WRONG_USAGE = 2 };
 
 static bool run(const Options *options, Error *error) {
   static bool (*const COMMANDS[])(const Options *, Store *, Error *) = {
-      [COMMAND_HTTPD] = command_httpd, [COMMAND_IMPORT] = command_import,
-      [COMMAND_QUERY] = command_query, [COMMAND_LIST] = command_list,
-      [COMMAND_RM] = command_rm,
+      [COMMAND_HTTPD] = command_httpd,   [COMMAND_IMPORT] = command_import,
+      [COMMAND_QUERY] = command_query,   [COMMAND_LIST] = command_list,
+      [COMMAND_RM] = command_rm,         [COMMAND_TOP] = command_top,
+      [COMMAND_EXPORT] = command_export, [COMMAND_MERGE] = command_merge,
   };
   if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
     fputs(options->command == COMMAND_HELP ? USAGE : PACKAGE_STRING "\n", stdout);

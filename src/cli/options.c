@@ -6,33 +6,6 @@
 
 enum { USUAL_PORT = 9011, USUAL_QUERY_SECONDS = 30 };
 
-const char USAGE[] =
-    "traced opens traces that are too big or too broken for other tools.\n"
-    "\n"
-    "usage:\n"
-    "  traced --httpd [FILE...]   serve the page and the API, and import the files\n"
-    "  traced import FILE...      import each file and print its id\n"
-    "  traced query TRACE SQL     run SQL on a trace\n"
-    "  traced list                list the stored traces\n"
-    "  traced rm ID...            remove stored traces\n"
-    "\n"
-    "A FILE of - is standard input. A TRACE is a FILE or an id; id:X forces the id.\n"
-    "\n"
-    "options:\n"
-    "  --store DIR                where traces are kept (default $XDG_DATA_HOME/traced)\n"
-    "  --strict                   fail instead of repairing damaged input\n"
-    "  --format table|csv|json    for query and list (default table)\n"
-    "  -f, --file FILE            for query: read the SQL from a file\n"
-    "  -h, --help, --version\n"
-    "\n"
-    "options of --httpd:\n"
-    "  --http-port PORT           default 9011; 0 picks a free one\n"
-    "  --http-ip-address ADDRESS  default 127.0.0.1\n"
-    "  --no-auth                  allow an address that others can reach\n"
-    "  --allow-host NAME          also answer to this host name; may be repeated\n"
-    "  --allow-path DIR           let ?path= import files under DIR; may be repeated\n"
-    "  --query-timeout SECONDS    default 30; 0 for no limit\n";
-
 static const struct {
   const char *name;
   size_t fewest_operands;
@@ -41,7 +14,10 @@ static const struct {
 } COMMANDS[] = {
     [COMMAND_HTTPD] = {"--httpd", 0, SIZE_MAX, "files"},
     [COMMAND_IMPORT] = {"import", 1, SIZE_MAX, "at least one file"},
-    [COMMAND_QUERY] = {"query", 2, 2, "one trace and the SQL (in quotes, or with -f FILE)"},
+    [COMMAND_QUERY] = {"query", 2, SIZE_MAX, "a trace and the SQL (in quotes, or with -f FILE)"},
+    [COMMAND_TOP] = {"top", 1, SIZE_MAX, "at least one trace"},
+    [COMMAND_EXPORT] = {"export", 1, SIZE_MAX, "at least one trace"},
+    [COMMAND_MERGE] = {"merge", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_LIST] = {"list", 0, 0, "no operands"},
     [COMMAND_RM] = {"rm", 1, SIZE_MAX, "at least one id"},
 };
@@ -55,6 +31,8 @@ typedef enum {
   STORE,  // from here on they take a value
   FORMAT,
   SQL_FILE,
+  OUTPUT,
+  BASE_TRACE,
   PORT,
   ADDRESS,
   ALLOW_HOST,
@@ -64,6 +42,7 @@ typedef enum {
 } Flag;
 
 #define FOR(command) (1U << (command))
+#define FOR_WRITERS (FOR(COMMAND_EXPORT) | FOR(COMMAND_MERGE))
 
 static const struct {
   const char *name;
@@ -76,7 +55,10 @@ static const struct {
     [STRICT] = {"--strict", NULL, 0},
     [NO_AUTH] = {"--no-auth", NULL, FOR(COMMAND_HTTPD)},
     [STORE] = {"--store", NULL, 0},
-    [FORMAT] = {"--format", NULL, FOR(COMMAND_QUERY) | FOR(COMMAND_LIST)},
+    [FORMAT] = {"--format", NULL,
+                FOR(COMMAND_QUERY) | FOR(COMMAND_TOP) | FOR(COMMAND_LIST) | FOR_WRITERS},
+    [OUTPUT] = {"--output", "-o", FOR_WRITERS},
+    [BASE_TRACE] = {"--base", NULL, FOR(COMMAND_TOP) | FOR(COMMAND_EXPORT)},
     [SQL_FILE] = {"--file", "-f", FOR(COMMAND_QUERY)},
     [PORT] = {"--http-port", NULL, FOR(COMMAND_HTTPD)},
     [ADDRESS] = {"--http-ip-address", NULL, FOR(COMMAND_HTTPD)},
@@ -88,6 +70,10 @@ static const struct {
 typedef struct {
   Options *options;
   const char *given[FLAG_COUNT];  // each flag's last value, or "" if it takes none
+  // The last option of the selection that each of these does not take, and the last of any.
+  const char *not_for_top;
+  const char *not_for_export;
+  const char *selects;
 } Parser;
 
 // Not getopt, which would take SQL that starts with a "--" comment for an option.
@@ -95,17 +81,31 @@ static bool is_flag(const char *word) {
   return word[0] == '-' && word[1] && strcspn(word, " \n") >= strcspn(word, "=");
 }
 
+static bool read_selection_option(Parser *parser, const SelectionOption *option, const char *value,
+                                  char ***words, Error *error) {
+  if (option->takes_value && !value) value = *++*words;
+  if (option->takes_value && (!value || !*value)) {
+    return FAIL(error, ERROR_USAGE, "--%s needs a value", option->name);
+  }
+  parser->selects = option->name;
+  if (!(option->uses & FOR_TOP)) parser->not_for_top = option->name;
+  if (!(option->uses & FOR_EXPORT)) parser->not_for_export = option->name;
+  return selection_set(&parser->options->selection, text_of(option->name), text_of(value), error);
+}
+
 // Reads the flag at **words, and its value if that is the next word.
 static bool read_flag(Parser *parser, char ***words, Error *error) {
   const char *word = **words;
   Text name = {word, strcspn(word, "=")};
+  const char *value = word[name.size] ? word + name.size + 1 : NULL;
+  const SelectionOption *option = word[1] == '-' ? selection_option(text_after(name, 2)) : NULL;
+  if (option) return read_selection_option(parser, option, value, words, error);
   Flag flag = 0;
   while (flag < FLAG_COUNT && !text_equal(name, text_of(FLAGS[flag].name)) &&
          !text_equal(name, text_of(FLAGS[flag].short_name))) {
     flag++;
   }
   if (flag == FLAG_COUNT) return FAIL(error, ERROR_USAGE, "unknown option %s", word);
-  const char *value = word[name.size] ? word + name.size + 1 : NULL;
   if (flag < STORE) {
     parser->given[flag] = "";
     return !value || FAIL(error, ERROR_USAGE, "%s takes no value", FLAGS[flag].name);
@@ -146,6 +146,12 @@ static bool check_against_command(const Parser *parser, Error *error) {
                   FLAGS[flag].name);
     }
   }
+  const char *misplaced = command == COMMAND_TOP      ? parser->not_for_top
+                          : command == COMMAND_EXPORT ? parser->not_for_export
+                                                      : parser->selects;
+  if (misplaced) {
+    return FAIL(error, ERROR_USAGE, "%s has no option --%s", COMMANDS[command].name, misplaced);
+  }
   size_t count = parser->options->operand_count + (parser->given[SQL_FILE] != NULL);
   return (count >= COMMANDS[command].fewest_operands && count <= COMMANDS[command].most_operands) ||
          FAIL(error, ERROR_USAGE, "%s takes %s", COMMANDS[command].name,
@@ -182,19 +188,33 @@ static bool read_server_values(const char *const *given, ServerSettings *server,
          FAIL(error, ERROR_USAGE, "--query-timeout needs a number of seconds");
 }
 
+static bool read_format(const char *name, Options *options, Error *error) {
+  if (!(FOR(options->command) & FOR_WRITERS)) {
+    bool is_known = !name || row_format_named(name, &options->format);
+    if (options->format == ROWS_CSV && isatty(STDOUT_FILENO))
+      options->format = ROWS_CSV_ON_TERMINAL;
+    return is_known || FAIL(error, ERROR_USAGE, "--format is table, csv or json, not '%s'", name);
+  }
+  if (options->command == COMMAND_MERGE && (!name || !options->output)) {
+    return !name || FAIL(error, ERROR_USAGE, "--format needs -o FILE");
+  }
+  return (options->export_format = export_format_named(name)) ||
+         FAIL(error, ERROR_USAGE, "--format must be " EXPORT_FORMAT_NAMES);
+}
+
 static bool read_values(const char *const *given, Options *options, Error *error) {
   options->strict = given[STRICT];
   options->sql_file = given[SQL_FILE];
-  if (given[FORMAT] && !row_format_named(given[FORMAT], &options->format)) {
-    return FAIL(error, ERROR_USAGE, "--format is table, csv or json, not '%s'", given[FORMAT]);
-  }
-  if (options->format == ROWS_CSV && isatty(STDOUT_FILENO)) options->format = ROWS_CSV_ON_TERMINAL;
-  return choose_store(given[STORE], &options->store, error) &&
+  options->output = given[OUTPUT];
+  options->base = given[BASE_TRACE];
+  return read_format(given[FORMAT], options, error) &&
+         choose_store(given[STORE], &options->store, error) &&
          read_server_values(given, &options->server, error);
 }
 
 bool options_parse(int argc, char **argv, Options *options, Error *error) {
-  *options = (Options){.operands = allocate((size_t)argc * sizeof(char *), error)};
+  *options = (Options){.operands = allocate((size_t)argc * sizeof(char *), error),
+                       .selection = WHOLE_TRACE};
   if (!options->operands) return false;
   Parser parser = {.options = options};
   bool flags_ended = false;
@@ -217,6 +237,7 @@ bool options_parse(int argc, char **argv, Options *options, Error *error) {
 
 void options_free(Options *options) {
   free(options->operands);
+  selection_free(&options->selection);
   buffer_free(&options->server.allowed_hosts);
   buffer_free(&options->server.allowed_paths);
 }

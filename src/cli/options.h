@@ -3,6 +3,7 @@
 #define TRACED_CLI_OPTIONS_H
 
 #include "base/files.h"
+#include "export/export.h"
 #include "export/rows.h"
 #include "http/settings.h"
 
@@ -11,6 +12,9 @@ typedef enum {
   COMMAND_HTTPD,
   COMMAND_IMPORT,
   COMMAND_QUERY,
+  COMMAND_TOP,
+  COMMAND_EXPORT,
+  COMMAND_MERGE,
   COMMAND_LIST,
   COMMAND_RM,
   COMMAND_HELP,
@@ -25,6 +29,10 @@ typedef struct {
   bool strict;
   RowFormat format;
   const char *sql_file;
+  const ExportFormat *export_format;  // NULL if not given, as are the next two
+  const char *output;
+  const char *base;
+  Selection selection;
   ServerSettings server;
 } Options;
 
@@ -32,7 +40,5 @@ typedef struct {
 bool options_parse(int argc, char **argv, Options *options, Error *error);
 
 void options_free(Options *options);
-
-extern const char USAGE[];
 
 #endif

@@ -11,7 +11,9 @@ enum { BATCH_SIZE = 64 << 10 };
 
 static bool read_sql(const Options *options, Buffer *sql, Error *error) {
   const char *file = options->sql_file;
-  if (!file) return buffer_add(sql, text_of(options->operands[1])) || FAIL_MEMORY(error);
+  if (!file)
+    return buffer_add(sql, text_of(options->operands[options->operand_count - 1])) ||
+           FAIL_MEMORY(error);
   if (!strcmp(file, "-")) {
     return strcmp(options->operands[0], "-")
                ? file_read_all(STDIN_FILENO, sql, error)
@@ -39,15 +41,12 @@ static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
 
 bool command_query(const Options *options, Store *store, Error *error) {
   Buffer sql = {0};
-  Entry entry = {0};
-  bool found = read_sql(options, &sql, error) &&
-               operand_find_trace(options, store, options->operands[0], &entry, error);
-  Trace *trace = found ? store_open_trace(store, &entry, error) : NULL;
-  bool ok = trace && print_rows(trace, buffer_text(&sql), options->format, error);
-  trace_close(trace);
-  // What came through a pipe can never be found in the cache again.
-  if (found && !entry.listed && !*entry.path.text) store_remove(store, entry.id, &(Error){0});
-  entry_clear(&entry);
+  Subject subject = {0};
+  bool ok = read_sql(options, &sql, error) &&
+            subject_open(&subject, options, store, options->operand_count - !options->sql_file,
+                         false, error) &&
+            print_rows(subject.question.trace, buffer_text(&sql), options->format, error);
+  subject_close(&subject);
   buffer_free(&sql);
   return ok;
 }

@@ -19,7 +19,8 @@ bool row_format_named(const char *name, RowFormat *format) {
 }
 
 static void write_json(const RowWriter *writer, const Value *cells, Buffer *out) {
-  buffer_add(out, writer->written == 0   ? TEXT("{\"columns\":[")
+  if (!writer->written && buffer_add_char(out, '{')) buffer_add(out, writer->members);
+  buffer_add(out, writer->written == 0   ? TEXT("\"columns\":[")
                   : writer->written == 1 ? TEXT("\n[")
                                          : TEXT(",\n["));
   for (size_t i = 0; i < writer->column_count; i++) {

@@ -1,5 +1,5 @@
 // Writes rows as an aligned table, CSV or JSON, to the caller's buffer, which the caller checks.
-// A RowWriter starts zeroed but for `format`, and its owner calls rows_free.
+// A RowWriter starts zeroed but for its first two members, and its owner calls rows_free.
 #ifndef TRACED_EXPORT_ROWS_H
 #define TRACED_EXPORT_ROWS_H
 
@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
   RowFormat format;
+  Text members;    // for JSON: further members to begin with, each followed by a comma
   size_t written;  // rows, the header too
   size_t column_count;
   Buffer scratch;

@@ -43,6 +43,55 @@ bool request_open_trace(Request *request, Error *error) {
          (request->trace = trace_pool_take(request->service->traces, &request->entry, error));
 }
 
+typedef struct {
+  Selection *selection;
+  unsigned use;
+  Error *error;
+} Asking;
+
+static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const char *key,
+                                   size_t key_size, const char *value, size_t value_size) {
+  (void)kind;
+  const Asking *asking = context;
+  Text name = {key, key_size};
+  const SelectionOption *option = selection_option(name);
+  if (!key_size || text_equal(name, TEXT("base")) || text_equal(name, TEXT("format")))
+    return MHD_YES;
+  if (!option || !(option->uses & asking->use)) {
+    error_set(asking->error, ERROR_USAGE, "this route has no parameter '%.100s'", key);
+  } else if (value_size || !option->takes_value) {  // a form sends its empty fields too
+    selection_set(asking->selection, name, (Text){value, value_size}, asking->error);
+  }
+  return error_occurred(asking->error) ? MHD_NO : MHD_YES;
+}
+
+bool request_ask(Request *request, unsigned use, Error *error) {
+  const Service *service = request->service;
+  request->selection = WHOLE_TRACE;
+  MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
+                              &(Asking){&request->selection, use, error});
+  if (error_occurred(error) || !request_open_trace(request, error)) return false;
+  request->progress = (Progress){.report = request_is_wanted, .context = request};
+  request->question = (Question){request->trace, NULL, &request->selection, &request->progress};
+  const char *base = request_parameter(request, "base");
+  return !base ||
+         (catalog_find(store_catalog(service->store), base, &request->base_entry, error) &&
+          (request->question.base = trace_pool_take(service->traces, &request->base_entry, error)));
+}
+
+bool request_row_format(const Request *request, RowFormat *format, const char **type,
+                        Error *error) {
+  static const char *const TYPES[] = {[ROWS_TABLE] = "text/plain; charset=utf-8",
+                                      [ROWS_CSV] = "text/csv; charset=utf-8",
+                                      [ROWS_JSON] = JSON_TYPE};
+  const char *name = request_parameter(request, "format");
+  if (!row_format_named(name ? name : "json", format)) {
+    return FAIL(error, ERROR_USAGE, "format must be json, csv or table");
+  }
+  *type = TYPES[*format];
+  return true;
+}
+
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error) {
   static const char *const HEADERS[][2] = {
@@ -102,6 +151,7 @@ static unsigned status_of(ErrorCode code) {
     case ERROR_TOO_LARGE:
       return MHD_HTTP_CONTENT_TOO_LARGE;
     case ERROR_BAD_INPUT:
+    case ERROR_NEEDS_STACKS:
     case ERROR_TIME_LIMIT:  // not 408, which browsers answer by sending the request again
       return MHD_HTTP_UNPROCESSABLE_CONTENT;
     case ERROR_NO_SPACE:

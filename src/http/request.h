@@ -5,6 +5,7 @@
 #include <microhttpd.h>
 #include <stdatomic.h>
 
+#include "analysis/question.h"
 #include "http/settings.h"
 #include "http/trace_pool.h"
 #include "ingest/worker.h"
@@ -21,6 +22,7 @@ typedef struct {
 } Service;
 
 typedef struct Upload Upload;
+typedef struct Download Download;
 
 // A query whose rows are still being sent.
 typedef struct {
@@ -43,6 +45,13 @@ typedef struct {
   Trace *trace;    // after request_open_trace
   QueryStream rows;
 
+  // After request_ask.
+  Entry base_entry;
+  Selection selection;
+  Progress progress;
+  Question question;
+  Download *download;
+
   unsigned status;
   struct MHD_Response *response;
 } Request;
@@ -62,6 +71,13 @@ bool request_is_wanted(void *request, double done);
 
 bool request_find_entry(Request *request, Error *error);
 bool request_open_trace(Request *request, Error *error);
+
+// Sets `question` from the trace, its base and the parameters that are options for `use`. Any other
+// parameter but `format` is refused, since a misspelt filter would change the answer unnoticed.
+bool request_ask(Request *request, unsigned use, Error *error);
+
+// `format`, which is JSON by default, and its media type.
+bool request_row_format(const Request *request, RowFormat *format, const char **type, Error *error);
 
 // Each of these sets the request's answer, and takes over the body that it is given.
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,

@@ -23,14 +23,9 @@ static ssize_t stream_rows(void *context, uint64_t position, char *out, size_t r
 }
 
 bool route_query(Request *request, Error *error) {
-  static const char *const TYPES[] = {[ROWS_TABLE] = "text/plain; charset=utf-8",
-                                      [ROWS_CSV] = "text/csv; charset=utf-8",
-                                      [ROWS_JSON] = JSON_TYPE};
   QueryStream *stream = &request->rows;
-  const char *format = request_parameter(request, "format");
-  if (!row_format_named(format ? format : "json", &stream->format)) {
-    return FAIL(error, ERROR_USAGE, "format must be json, csv or table");
-  }
+  const char *type;
+  if (!request_row_format(request, &stream->format, &type, error)) return false;
   Text sql =
       request->body.size ? buffer_text(&request->body) : text_of(request_parameter(request, "sql"));
   QueryOptions options = {stream->format,
@@ -42,10 +37,10 @@ bool route_query(Request *request, Error *error) {
     return false;
   }
   if (query_is_finished(stream->query)) {
-    return reply_buffer(request, MHD_HTTP_OK, TYPES[stream->format], &stream->batch, error);
+    return reply_buffer(request, MHD_HTTP_OK, type, &stream->batch, error);
   }
   return reply(
-      request, MHD_HTTP_OK, TYPES[stream->format],
+      request, MHD_HTTP_OK, type,
       MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BATCH_SIZE, stream_rows, stream, NULL),
       error);
 }

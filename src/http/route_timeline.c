@@ -18,10 +18,12 @@ bool route_tracks(Request *request, Error *error) {
   static const char TRACKS[] =
       "SELECT t.id, t.kind, t.name, t.thread_id, t.process_id, t.overflow_of, t.event_count,"
       " t.max_depth, CAST(th.tid AS TEXT) AS tid, CAST(p.pid AS TEXT) AS pid,"
-      " p.name AS process_name, p.labels AS process_labels"
+      " p.name AS process_name, p.labels AS process_labels, t.source_id, s.name AS source_name,"
+      " s.label AS source_label"
       " FROM tracks t LEFT JOIN threads th ON th.id = t.thread_id"
-      " LEFT JOIN processes p ON p.id = t.process_id"
-      " ORDER BY p.id IS NULL, coalesce(p.sort_index, 0), p.pid, p.id, t.kind <> 'thread', t.kind,"
+      " LEFT JOIN processes p ON p.id = t.process_id LEFT JOIN sources s ON s.id = t.source_id"
+      " ORDER BY t.source_id, p.id IS NULL, coalesce(p.sort_index, 0), p.pid, p.id, t.kind <> "
+      "'thread', t.kind,"
       " coalesce(th.sort_index, 0), th.tid, t.name, coalesce(t.overflow_of, t.id), t.id";
   if (!request_open_trace(request, error)) return false;
   json_t *tracks = db_rows_as_json(request->trace->db, TRACKS, NO_VALUES, error);

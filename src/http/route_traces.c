@@ -80,9 +80,10 @@ static bool wait_until_ready(Request *request, Error *error) {
   return FAIL_WITH(error, &entry->failure);
 }
 
-bool route_submit_trace(Request *request, Error *error) {
+static bool answer_submission(Request *request, bool (*submit_it)(Request *, Error *),
+                              Error *error) {
   int64_t wait = 0;
-  if (!request_integer(request, "wait", 0, 1, &wait, error) || !submit(request, error) ||
+  if (!request_integer(request, "wait", 0, 1, &wait, error) || !submit_it(request, error) ||
       (wait && !wait_until_ready(request, error)) ||
       !reply_json(request, wait ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED,
                   entry_to_json(&request->entry), error)) {
@@ -91,6 +92,39 @@ bool route_submit_trace(Request *request, Error *error) {
   Path location = path_format("/api/v1/traces/%s", request->entry.id.text);
   return MHD_add_response_header(request->response, "Location", location.text) ||
          FAIL_MEMORY(error);
+}
+
+bool route_submit_trace(Request *request, Error *error) {
+  return answer_submission(request, submit, error);
+}
+
+static bool plan_merge(Request *request, const json_t *ids, Plan *plan, Error *error) {
+  Store *store = request->service->store;
+  bool ok = json_array_size(ids) > 0;
+  for (size_t i = 0; ok && i < json_array_size(ids); i++) {
+    const char *id = json_string_value(json_array_get(ids, i));
+    ok = id && catalog_find(store_catalog(store), id, &request->entry, error) &&
+         plan_add_stored(plan, store, &request->entry, error);
+  }
+  return ok ||
+         FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
+}
+
+static bool submit_merge(Request *request, Error *error) {
+  json_t *body = json_loadb(buffer_text(&request->body).data, request->body.size, 0, NULL);
+  const char *name = json_string_value(json_object_get(body, "name"));
+  Plan plan = {.is_volatile = true};  // so that it is a new trace each time
+  bool ok =
+      plan_merge(request, json_object_get(body, "traces"), &plan, error) &&
+      worker_submit_merge(request->service->worker, &plan,
+                          name ? name : request_parameter(request, "name"), &request->entry, error);
+  plan_free(&plan);
+  json_decref(body);
+  return ok;
+}
+
+bool route_merge(Request *request, Error *error) {
+  return answer_submission(request, submit_merge, error);
 }
 
 bool route_get_trace(Request *request, Error *error) {

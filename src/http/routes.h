@@ -8,6 +8,7 @@
 bool route_list_traces(Request *request, Error *error);
 bool route_prepare_submission(Request *request, Error *error);  // before the body arrives
 bool route_submit_trace(Request *request, Error *error);
+bool route_merge(Request *request, Error *error);
 bool route_get_trace(Request *request, Error *error);
 bool route_delete_trace(Request *request, Error *error);
 
@@ -18,6 +19,16 @@ bool route_query(Request *request, Error *error);
 bool route_tracks(Request *request, Error *error);
 bool route_slices(Request *request, Error *error);
 bool route_counters(Request *request, Error *error);
+
+// route_analysis.c
+bool route_top(Request *request, Error *error);
+bool route_flame_graph(Request *request, Error *error);
+bool route_memory(Request *request, Error *error);
+bool route_presets(Request *request, Error *error);
+
+// route_export.c
+bool route_export(Request *request, Error *error);
+void download_destroy(Download *download);  // accepts NULL
 
 // route_page.c
 bool route_page(Request *request, Error *error);

@@ -27,6 +27,12 @@ static const struct {
     {"GET", "/api/v1/traces/*/tracks", route_tracks, NULL},
     {"GET", "/api/v1/traces/*/slices", route_slices, NULL},
     {"GET", "/api/v1/traces/*/counters", route_counters, NULL},
+    {"GET", "/api/v1/traces/*/top", route_top, NULL},
+    {"GET", "/api/v1/traces/*/flamegraph", route_flame_graph, NULL},
+    {"GET", "/api/v1/traces/*/memory", route_memory, NULL},
+    {"GET", "/api/v1/traces/*/export", route_export, NULL},
+    {"POST", "/api/v1/merges", route_merge, NULL},
+    {"GET", "/api/v1/presets", route_presets, NULL},
 };
 
 struct Server {
@@ -149,6 +155,10 @@ static void on_request_end(void *service, struct MHD_Connection *connection, voi
   if (!exchange) return;
   Request *request = &exchange->request;
   if (request->response) MHD_destroy_response(request->response);
+  download_destroy(request->download);
+  selection_free(&request->selection);
+  trace_pool_give_back(request->service->traces, request->base_entry.id, request->question.base);
+  entry_clear(&request->base_entry);
   query_destroy(request->rows.query);
   buffer_free(&request->rows.batch);
   trace_pool_give_back(request->service->traces, request->entry.id, request->trace);

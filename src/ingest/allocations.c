@@ -9,6 +9,8 @@ typedef struct {
   int64_t ts;
   int64_t bytes;
   int64_t address;
+  int64_t lifetime;
+  int64_t origin_thread;
   ThreadId thread;  // 0 in the record that only brings the stack
   StackId stack;
   uint32_t heap;
@@ -95,6 +97,8 @@ static bool match_frees(Allocations *allocations, Error *error) {
     } else if (record.bytes < 0 && live.address && live.address == record.address &&
                live.heap == record.heap) {
       record.origin = live.stack + 1;
+      record.origin_thread = live.thread;
+      record.lifetime = saturating_subtract(record.ts, live.ts);
       charge(allocations, &live, record.bytes, error);
       live.address = 0;
     }
@@ -109,10 +113,14 @@ static bool match_frees(Allocations *allocations, Error *error) {
 static bool write_events(Allocations *allocations, Error *error) {
   Draft *draft = allocations->draft;
   for (const Record *record; (record = draft_next(draft, allocations->by_thread, error));) {
-    const int64_t row[ALLOCATION_COLUMNS] = {
-        [ALLOCATION_TS] = record->ts,       [ALLOCATION_STACK] = record->stack,
-        [ALLOCATION_BYTES] = record->bytes, [ALLOCATION_ADDRESS] = record->address,
-        [ALLOCATION_HEAP] = record->heap,   [ALLOCATION_ORIGIN] = record->origin};
+    const int64_t row[ALLOCATION_COLUMNS] = {[ALLOCATION_TS] = record->ts,
+                                             [ALLOCATION_STACK] = record->stack,
+                                             [ALLOCATION_BYTES] = record->bytes,
+                                             [ALLOCATION_ADDRESS] = record->address,
+                                             [ALLOCATION_HEAP] = record->heap,
+                                             [ALLOCATION_ORIGIN] = record->origin,
+                                             [ALLOCATION_ORIGIN_THREAD] = record->origin_thread,
+                                             [ALLOCATION_LIFETIME] = record->lifetime};
     if (!trace_writer_add(draft->writer, EVENTS_ALLOCATIONS, record->thread, row, error)) break;
   }
   for (uint32_t id = 1; id <= interner_count(&allocations->heaps) && !error_occurred(error); id++) {

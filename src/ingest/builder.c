@@ -289,21 +289,6 @@ static bool write_events(Builder *builder, Error *error) {
          allocations_write(&builder->allocations, error);
 }
 
-static bool write_warnings(const Draft *draft, Error *error) {
-  for (WarningKind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
-    WarningTally tally = warnings_tally(draft->warnings, kind);
-    if (tally.count &&
-        !trace_writer_insert(draft->writer, "warnings",
-                             VALUES(string_value(warning_name(kind)), integer_value(tally.count),
-                                    integer_value(tally.first_offset),
-                                    string_value(warning_message(kind)), id_value(ONLY_SOURCE)),
-                             error)) {
-      return false;
-    }
-  }
-  return true;
-}
-
 static bool write_source(const Builder *builder, Error *error) {
   const Source *source = &builder->source;
   return trace_writer_insert(
@@ -319,7 +304,8 @@ bool builder_finish(Builder *builder, Error *error) {
   TraceWriter *writer = draft->writer;
   return write_events(builder, error) && dictionary_write(&draft->dictionary, writer, error) &&
          topology_write(&draft->topology, writer, error) &&
-         metrics_write(&draft->metrics, writer, error) && write_warnings(draft, error) &&
+         metrics_write(&draft->metrics, writer, error) &&
+         trace_writer_add_warnings(writer, draft->warnings, ONLY_SOURCE, error) &&
          write_source(builder, error) &&
          trace_writer_finish(writer, draft->first_ts, draft->last_ts, error);
 }

@@ -1,12 +1,17 @@
+// An archive's files are converted like any other, which recurses at most DEEPEST_ARCHIVE times.
+// NOLINTBEGIN(misc-no-recursion)
 #include "ingest/convert.h"
 
 #include <unistd.h>
 
 #include "formats/formats.h"
+#include "input/archive.h"
 #include "input/unpack.h"
 #include "store/trace.h"
 
 static const double SHARE_OF_READING = 0.7;
+
+enum { DEEPEST_ARCHIVE = 3 };
 
 // A stored trace, such as a backup, is its own result.
 static bool copy_trace_file(Window *input, const char *output, Error *error) {
@@ -37,6 +42,53 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   return ok;
 }
 
+bool convert_part(Stream *source, const char *name, bool may_skip, const Conversion *whole,
+                  Merge *merge, Error *error) {
+  Path output = path_format("%s-%zu", whole->output, merge->parts.size);
+  Conversion part = *whole;
+  part.source_name = name;
+  part.output = output.text;
+  Error cause = {0};
+  if (convert(source, &part, &cause)) return merge_add(merge, output.text, NULL, true, error);
+  unlink(output.text);
+  bool is_no_trace = cause.code == ERROR_BAD_INPUT || cause.code == ERROR_DAMAGED_STORE;
+  return may_skip && is_no_trace ? merge_skip(merge, name, &cause, error)
+                                 : FAIL(error, cause.code, "%.200s: %s", name, cause.message);
+}
+
+static bool merge_archive(Window *input, const Conversion *conversion, Warnings *warnings,
+                          Error *error) {
+  if (conversion->depth == DEEPEST_ARCHIVE) {
+    return FAIL(error, ERROR_BAD_INPUT, "archives lie more than %d deep in each other",
+                DEEPEST_ARCHIVE);
+  }
+  Merge merge = {0};
+  Archive *archive = archive_open(input, warnings, error);
+  const char *name;
+  for (Stream *member;
+       archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
+    Progress progress = progress_within(conversion->progress, false);
+    Conversion within = {NULL, conversion->output, conversion->space, &progress,
+                         conversion->depth + 1};
+    convert_part(member, name ? name : conversion->source_name, name != NULL, &within, &merge,
+                 error);
+  }
+  archive_close(archive);
+  window_close(input);
+  bool ok = !error_occurred(error) &&
+            merge_write(&merge, warnings, conversion->output, conversion->progress, error);
+  merge_free(&merge);
+  return ok;
+}
+
+static bool convert_unpacked(Window *input, const Conversion *conversion, Warnings *warnings,
+                             Error *error) {
+  if (!window_fill(input, HEAD_SIZE, error)) return false;
+  Text head = window_text(input);
+  if (is_trace_file(head)) return copy_trace_file(input, conversion->output, error);
+  return (is_archive(head) ? merge_archive : build_trace_file)(input, conversion, warnings, error);
+}
+
 // When nothing was usable, the damage met on the way is usually why.
 static void add_causes(Warnings *warnings, Error *error) {
   Error refusal = *error;
@@ -54,11 +106,10 @@ bool convert(Stream *source, const Conversion *conversion, Error *error) {
   Warnings warnings = WARNINGS_INIT;
   Window input;
   progress_begin_stage(conversion->progress, SHARE_OF_READING);
-  bool ok =
-      unpack(source, &warnings, &input, error) && window_fill(&input, HEAD_SIZE, error) &&
-      (is_trace_file(window_text(&input)) ? copy_trace_file(&input, conversion->output, error)
-                                          : build_trace_file(&input, conversion, &warnings, error));
+  bool ok = unpack(source, &warnings, &input, error) &&
+            convert_unpacked(&input, conversion, &warnings, error);
   window_close(&input);
   if (error->code == ERROR_BAD_INPUT) add_causes(&warnings, error);
   return ok;
 }
+// NOLINTEND(misc-no-recursion)

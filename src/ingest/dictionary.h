@@ -6,18 +6,8 @@
 
 #include "base/interner.h"
 #include "ingest/records.h"
+#include "store/frame.h"
 #include "store/trace_writer.h"
-
-// What is unknown is NO_TEXT or 0. Lines and columns count from 1.
-typedef struct {
-  Text name;
-  Text file;    // empty is unknown too
-  Text module;  // the library or program
-  Text category;
-  int64_t line;        // the one being executed
-  int64_t start_line;  // where the function is defined
-  int64_t start_column;
-} Frame;
 
 typedef struct {
   Interner strings;

@@ -2,25 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+
 #include <time.h>
 #include <unistd.h>
 
 #include "base/log.h"
 
-#include "ingest/convert.h"
 #include "input/file_stream.h"
-
-static void identify_file(const char *path, const struct stat *status, Entry *entry) {
-  if (!S_ISREG(status->st_mode) || !strcmp(path, "-") || !realpath(path, entry->path.text)) {
-    entry->path.text[0] = '\0';
-    return;
-  }
-  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%jx %jx %jd %jd.%ld %jd.%ld %d",
-           (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, (intmax_t)status->st_size,
-           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec, READERS_VERSION);
-}
 
 typedef struct {
   Store *store;
@@ -45,10 +33,32 @@ static bool consider_earlier(void *context, Entry *earlier, Error *error) {
 
 static bool evict_if_useless(void *store, Entry *cached, Error *error) {
   enum { DAY_SECONDS = 24 * 60 * 60 };
-  // What came through a pipe is removed by its query, unless that was killed.
-  bool is_useless = *cached->path.text ? access(cached->path.text, F_OK) != 0
-                                       : cached->created_ms / 1000 < time(NULL) - DAY_SECONDS;
+  // Merges have no one file to go with. What came through a pipe is removed by its command, unless
+  // that was killed.
+  bool is_useless = *cached->path.text == '/'
+                        ? access(cached->path.text, F_OK) != 0
+                        : cached->created_ms / 1000 < time(NULL) - DAY_SECONDS;
   return !is_useless || store_remove(store, cached->id, error);
+}
+
+static bool reuse_or_submit(Store *store, Entry *entry, Error *error) {
+  Path known_as = entry->path;
+  if (*known_as.text && !catalog_visit_path(store_catalog(store), known_as.text, consider_earlier,
+                                            &(Lookup){store, entry}, error)) {
+    return false;
+  }
+  return entry->state == STATE_READY ||
+         (catalog_visit_cache(store_catalog(store), evict_if_useless, store, error) &&
+          store_submit(store, entry, NULL, error));
+}
+
+bool import_submit_merge(Store *store, const Plan *plan, const char *name, bool listed,
+                         Entry *entry, Error *error) {
+  entry_clear(entry);
+  plan_describe(plan, entry);
+  if (name) entry_set_name(entry, text_of(name));
+  entry->listed = listed;
+  return reuse_or_submit(store, entry, error);
 }
 
 bool import_submit_file(Store *store, int fd, const char *path, const char *name, bool listed,
@@ -61,14 +71,7 @@ bool import_submit_file(Store *store, int fd, const char *path, const char *name
   entry_set_name(entry, text_of(name));
   entry->listed = listed;
   identify_file(path, &status, entry);
-  Path known_as = entry->path;
-  if (*known_as.text && !catalog_visit_path(store_catalog(store), known_as.text, consider_earlier,
-                                            &(Lookup){store, entry}, error)) {
-    return false;
-  }
-  return entry->state == STATE_READY ||
-         (catalog_visit_cache(store_catalog(store), evict_if_useless, store, error) &&
-          store_submit(store, entry, NULL, error));
+  return reuse_or_submit(store, entry, error);
 }
 
 typedef struct {
@@ -85,15 +88,20 @@ static bool report_progress(void *context, double done) {
          (!watch->options.report || watch->options.report(watch->options.context, done));
 }
 
-bool import_run(Store *store, Entry *entry, int fd, ImportOptions options, Error *error) {
+static bool build(ImportSource source, const Conversion *conversion, Error *error) {
+  if (source.plan) return plan_carry_out(source.plan, conversion, error);
+  Stream *stream = file_stream_open(source.fd, conversion->progress, error);
+  return stream && convert(stream, conversion, error);
+}
+
+bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
+                Error *error) {
   Watch watch = {store_catalog(store), entry->id, options};
   Progress progress = {.report = report_progress, .context = &watch};
   const char *work = store_work_directory(store);
   Path output = path_format("%s/%s.db", work, entry->id.text);
-  Conversion conversion = {entry->name, output.text, {work, DEFAULT_RUN_SIZE}, &progress};
-  Stream *source = file_stream_open(fd, &progress, error);
-  bool ok = source && convert(source, &conversion, error) &&
-            entry_summarize(entry, output.text, error) &&
+  Conversion conversion = {entry->name, output.text, {work, DEFAULT_RUN_SIZE}, &progress, 0};
+  bool ok = build(source, &conversion, error) && entry_summarize(entry, output.text, error) &&
             (!options.strict || import_check_strict(entry, error)) &&
             store_publish(store, entry, output.text, error);
   if (!ok) unlink(output.text);

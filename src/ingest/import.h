@@ -1,15 +1,24 @@
-// Brings a file into a store: first an entry, which is quick, then the import itself.
+// Brings a file or a merge into a store: first an entry, which is quick, then the import itself.
 #ifndef TRACED_INGEST_IMPORT_H
 #define TRACED_INGEST_IMPORT_H
 
-#include "base/progress.h"
-#include "store/store.h"
+#include "ingest/plan.h"
 
 // Fills `entry` for the open file `fd`, called `path` ("-" for standard input). If the file has
 // not changed since an earlier import, the entry is that one's and is ready. Otherwise it is new
 // and queued. `name` may be NULL.
 bool import_submit_file(Store *store, int fd, const char *path, const char *name, bool listed,
                         Entry *entry, Error *error);
+
+// The same for a merge.
+bool import_submit_merge(Store *store, const Plan *plan, const char *name, bool listed,
+                         Entry *entry, Error *error);
+
+// What is imported: the merge if there is a plan, else the open file.
+typedef struct {
+  int fd;
+  const Plan *plan;
+} ImportSource;
 
 typedef struct {
   bool strict;  // any warning is a failure
@@ -18,9 +27,10 @@ typedef struct {
   void *context;
 } ImportOptions;
 
-// Imports a queued entry from `fd` and makes it ready. Removing the entry cancels it. After a
+// Imports a queued entry and makes it ready. Removing the entry cancels it. After a
 // failure no file is left, and the caller removes the entry or marks it as failed.
-bool import_run(Store *store, Entry *entry, int fd, ImportOptions options, Error *error);
+bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
+                Error *error);
 
 // Fails if the ready entry has any warning.
 bool import_check_strict(const Entry *entry, Error *error);

@@ -13,6 +13,8 @@
 typedef struct Job {
   TraceId id;
   int fd;  // -1 for an upload, which is opened when its turn comes
+  bool is_merge;
+  Plan plan;
   STAILQ_ENTRY(Job) link;
 } Job;
 
@@ -41,8 +43,9 @@ static void run_job(Worker *worker, Job *job) {
   Error error = {0};
   ImportOptions options = {worker->strict, keep_going, worker};
   if (catalog_find(store_catalog(worker->store), job->id.text, &entry, &error) &&
-      (job->fd >= 0 || open_upload(worker, job, &error)) &&
-      import_run(worker->store, &entry, job->fd, options, &error)) {
+      (job->is_merge || job->fd >= 0 || open_upload(worker, job, &error)) &&
+      import_run(worker->store, &entry, (ImportSource){job->fd, job->is_merge ? &job->plan : NULL},
+                 options, &error)) {
     import_log_warnings(&entry);
     log_line("%s: ready as %s", entry.name, entry.id.text);
   } else if (error.code != ERROR_CANCELLED) {
@@ -65,22 +68,27 @@ static Job *take_job(Worker *worker) {
   return job;
 }
 
+static void release(Job *job) {
+  if (job->fd >= 0) close(job->fd);
+  plan_free(&job->plan);
+}
+
 static void *run_jobs(void *context) {
   Worker *worker = context;
   for (Job *job; (job = take_job(worker)); free(job)) {
     if (!worker->stopping) run_job(worker, job);
-    if (job->fd >= 0) close(job->fd);
+    release(job);
   }
   return NULL;
 }
 
-static bool enqueue(Worker *worker, TraceId id, int fd, Error *error) {
+static bool enqueue(Worker *worker, Job wanted, Error *error) {
   Job *job = allocate(sizeof *job, error);
   if (!job) {
-    store_mark_failed(worker->store, id, error);
+    store_mark_failed(worker->store, wanted.id, error);
     return false;
   }
-  *job = (Job){.id = id, .fd = fd};
+  *job = wanted;
   pthread_mutex_lock(&worker->lock);
   STAILQ_INSERT_TAIL(&worker->queue, job, link);
   pthread_cond_broadcast(&worker->changed);
@@ -89,7 +97,7 @@ static bool enqueue(Worker *worker, TraceId id, int fd, Error *error) {
 }
 
 static bool enqueue_upload(void *worker, Entry *entry, Error *error) {
-  return enqueue(worker, entry->id, -1, error);
+  return enqueue(worker, (Job){.id = entry->id, .fd = -1}, error);
 }
 
 Worker *worker_create(Store *store, bool strict, Error *error) {
@@ -110,13 +118,27 @@ Worker *worker_create(Store *store, bool strict, Error *error) {
   return NULL;
 }
 
-bool worker_submit_file(Worker *worker, int fd, const char *path, const char *name, Entry *entry,
-                        Error *error) {
-  bool ok = import_submit_file(worker->store, fd, path, name, true, entry, error);
-  if (ok && entry->state == STATE_QUEUED && enqueue(worker, entry->id, fd, error)) return true;
-  close(fd);
+// After the entry's submission, which may have failed. Takes over what the job holds.
+static bool queue_or_reuse(Worker *worker, Job job, const char *name, Entry *entry, Error *error) {
+  job.id = entry->id;
+  if (!error_occurred(error) && entry->state == STATE_QUEUED && enqueue(worker, job, error))
+    return true;
+  release(&job);
   return !error_occurred(error) && (!worker->strict || import_check_strict(entry, error)) &&
          store_keep(worker->store, entry, name, error);
+}
+
+bool worker_submit_file(Worker *worker, int fd, const char *path, const char *name, Entry *entry,
+                        Error *error) {
+  import_submit_file(worker->store, fd, path, name, true, entry, error);
+  return queue_or_reuse(worker, (Job){.fd = fd}, name, entry, error);
+}
+
+bool worker_submit_merge(Worker *worker, Plan *plan, const char *name, Entry *entry, Error *error) {
+  Job job = {.fd = -1, .is_merge = true, .plan = *plan};
+  *plan = (Plan){0};
+  import_submit_merge(worker->store, &job.plan, name, true, entry, error);
+  return queue_or_reuse(worker, job, name, entry, error);
 }
 
 bool worker_submit_upload(Worker *worker, const char *upload, const char *name, Entry *entry,

@@ -2,7 +2,7 @@
 #ifndef TRACED_INGEST_WORKER_H
 #define TRACED_INGEST_WORKER_H
 
-#include "store/store.h"
+#include "ingest/plan.h"
 
 typedef struct Worker Worker;
 
@@ -13,6 +13,9 @@ Worker *worker_create(Store *store, bool strict, Error *error);
 // Takes over `fd`.
 bool worker_submit_file(Worker *worker, int fd, const char *path, const char *name, Entry *entry,
                         Error *error);
+
+// The same for a merge. Takes over what the plan holds, and leaves it empty.
+bool worker_submit_merge(Worker *worker, Plan *plan, const char *name, Entry *entry, Error *error);
 
 // `upload` is a complete file in the store's work directory; on success it has been moved.
 bool worker_submit_upload(Worker *worker, const char *upload, const char *name, Entry *entry,

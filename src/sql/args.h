@@ -1,15 +1,8 @@
-// A slice's args as queries see them: as one JSON text, or as Perfetto's list of keys and values.
+// A slice's args as Perfetto's list of keys and values. Nothing here owns memory.
 #ifndef TRACED_SQL_ARGS_H
 #define TRACED_SQL_ARGS_H
 
-#include "store/event_scan.h"
-
-// Replaces the contents of `out` with compact, strict, padded JSON: the end event's args merged
-// over the begin event's, or {} if neither has any.
-bool args_of_slice(const EventScan *slice, Buffer *out, Error *error);
-
-// The same for one record of details; empty if it has no JSON.
-bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error);
+#include "store/event_args.h"
 
 typedef struct {
   Text key;       // args.grid[0]

@@ -1,7 +1,7 @@
 #include "sql/event_fields.h"
 
 #include "base/numbers.h"
-#include "sql/args.h"
+#include "store/event_args.h"
 
 // Every reader has the same parameters, and few need them all.
 #define UNUSED __attribute__((unused))

@@ -54,15 +54,23 @@ static bool summarize(Entry *entry, const Trace *trace, Error *error) {
   static const char COUNTS[] =
       "SELECT ?1 AS slices, ?2 AS counters, ?3 AS samples, ?4 AS allocations, ?5 AS flows,"
       " (SELECT count(*) FROM tracks) AS tracks, (SELECT count(*) FROM threads) AS threads,"
-      " (SELECT count(*) FROM processes) AS processes";
+      " (SELECT count(*) FROM processes) AS processes, (SELECT count(*) FROM sources) AS sources";
+  static const char METRICS[] = "SELECT name, unit FROM metrics ORDER BY is_default DESC, id";
+  // One of each kind, as its first source has it.
+  static const char WARNINGS[] =
+      "SELECT kind, count, first_offset, message FROM (SELECT min(w.rowid) AS first, kind,"
+      " sum(count) AS count, first_offset,"
+      " iif((SELECT count(*) FROM sources) > 1, coalesce(name || ': ', ''), '') || message AS "
+      "message"
+      " FROM warnings w LEFT JOIN sources s ON s.id = source_id GROUP BY kind) ORDER BY first";
   Value counts[EVENTS_FLOWS + 1];
   for (size_t kind = 0; kind < COUNT_OF(counts); kind++) {
     counts[kind] = integer_value(trace->indexes[kind].event_count);
   }
   json_t *overview = db_rows_as_json(trace->db, OVERVIEW, NO_VALUES, error);
   json_t *count_rows = db_rows_as_json(trace->db, COUNTS, counts, COUNT_OF(counts), error);
-  json_t *metrics = db_rows_as_json(trace->db, "SELECT name, unit FROM metrics", NO_VALUES, error);
-  json_t *warnings = db_rows_as_json(trace->db, "SELECT * FROM warnings", NO_VALUES, error);
+  json_t *metrics = db_rows_as_json(trace->db, METRICS, NO_VALUES, error);
+  json_t *warnings = db_rows_as_json(trace->db, WARNINGS, NO_VALUES, error);
 
   json_decref(entry->summary);
   entry->summary = json_pack("{s:O, s:o, s:o}", "counts", json_array_get(count_rows, 0), "metrics",

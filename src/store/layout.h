@@ -61,6 +61,8 @@ enum {
   ALLOCATION_ADDRESS,  // 0 if unrecorded
   ALLOCATION_HEAP,
   ALLOCATION_ORIGIN,  // of a free: 1 + the stack that allocated it, or 0 if that was not recorded
+  ALLOCATION_ORIGIN_THREAD,  // of a free whose origin is recorded: the thread that allocated it
+  ALLOCATION_LIFETIME,       // and how long before
   ALLOCATION_COLUMNS,
 };
 

@@ -32,6 +32,8 @@ static bool add_stack(StackTable *table, sqlite3_stmt *row, const Buffer *frames
     return FAIL_DAMAGED(error, "a stack names a frame or parent that is missing");
   }
   StackEntry entry = BUFFER_ITEMS(StackEntry, frames)[frame];
+  entry.parent = (uint32_t)parent;
+  entry.frame = (uint32_t)frame + 1;
   entry.depth = parent ? stack_entry(table, parent)->depth + 1 : 0;
   return BUFFER_PUSH(&table->stacks, entry) || FAIL_MEMORY(error);
 }

@@ -1,4 +1,4 @@
-// The depth, name and category of every stack of a stored trace, in memory, since a slice stores
+// The place, name and category of every stack of a stored trace, in memory, since a slice stores
 // only its stack. A zeroed StackTable is empty, and its owner calls stack_table_free.
 #ifndef TRACED_STORE_STACK_TABLE_H
 #define TRACED_STORE_STACK_TABLE_H
@@ -7,6 +7,8 @@
 #include "store/db.h"
 
 typedef struct {
+  uint32_t parent;  // 0 for a root
+  uint32_t frame;
   uint32_t depth;
   uint32_t name;  // ids in `strings`
   uint32_t category;
@@ -21,8 +23,12 @@ typedef struct {
 // Does nothing the second time.
 bool stack_table_load(StackTable *table, sqlite3 *db, Error *error);
 
+static inline size_t stack_count(const StackTable *table) {
+  return BUFFER_COUNT(StackEntry, &table->stacks);
+}
+
 static inline bool stack_table_has(const StackTable *table, int64_t id) {
-  return id >= 1 && (uint64_t)id <= BUFFER_COUNT(StackEntry, &table->stacks);
+  return id >= 1 && (uint64_t)id <= stack_count(table);
 }
 
 // These take only ids that the table has. Their text lasts as long as the table.

@@ -6,9 +6,10 @@
 #include "base/background.h"
 #include "base/numbers.h"
 #include "store/column_codec.h"
+#include "store/inserter.h"
 #include "store/summary.h"
 
-enum { QUEUED_TASKS = 8, MOST_TABLES = 24, WIDEST_ROW = SLICE_DEPTH + 1 };
+enum { QUEUED_TASKS = 8, WIDEST_ROW = SLICE_DEPTH + 1 };
 
 static const struct {
   size_t stored_columns;
@@ -32,12 +33,6 @@ static const struct {
                              {ENCODING_DELTA, ENCODING_DELTA, ENCODING_DELTA}},
 };
 
-// An INSERT for each table used so far. Each thread has its own.
-typedef struct {
-  const char *tables[MOST_TABLES];
-  sqlite3_stmt *statements[MOST_TABLES];
-} Inserts;
-
 typedef struct {
   TraceWriter *writer;
   EventKind kind;
@@ -56,14 +51,14 @@ typedef struct {
 struct TraceWriter {
   sqlite3 *db;  // shared by both threads
   Background *background;
-  Inserts inserts;
+  Inserter inserter;
   PendingBlock *blocks[EVENT_KIND_COUNT];  // being filled, or NULL
   int64_t counts[EVENT_KIND_COUNT];
   PendingDetails *details;  // being filled, or NULL
   DetailsId details_count;
 
   struct {
-    Inserts inserts;
+    Inserter inserter;
     sqlite3_stmt *add_late_children;
     Codec codec;
     Buffer blob;
@@ -72,42 +67,35 @@ struct TraceWriter {
   } packer;  // the background thread's
 };
 
-static bool run_statement(sqlite3_stmt *statement, const Value *values, size_t count,
-                          Error *error) {
-  if (statement && db_bind(statement, values, count, error)) db_step(statement, error);
-  return !error_occurred(error);
-}
-
-static sqlite3_stmt *prepare_insert(sqlite3 *db, const char *table, size_t count, Error *error) {
-  Buffer sql = {0};
-  buffer_printf(&sql, "INSERT INTO %s VALUES (?", table);
-  while (--count) buffer_add(&sql, TEXT(", ?"));
-  buffer_printf(&sql, ")");
-  sqlite3_stmt *statement =
-      buffer_check(&sql, error) ? db_prepare(db, sql.data, NO_VALUES, error) : NULL;
-  buffer_free(&sql);
-  return statement;
-}
-
-static bool insert(sqlite3 *db, Inserts *inserts, const char *table, const Value *values,
-                   size_t count, Error *error) {
-  size_t slot = 0;
-  while (inserts->tables[slot] && strcmp(inserts->tables[slot], table) != 0) slot++;
-  if (!inserts->tables[slot]) {
-    inserts->tables[slot] = table;
-    inserts->statements[slot] = prepare_insert(db, table, count, error);
-  }
-  return run_statement(inserts->statements[slot], values, count, error);
-}
-
 bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
                          Error *error) {
-  return insert(writer->db, &writer->inserts, table, values, count, error);
+  return inserter_add(&writer->inserter, table, values, count, error);
+}
+
+bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
+                       const Value *parameters, size_t count, Error *error) {
+  return inserter_copy(&writer->inserter, table, from, sql, parameters, count, error);
+}
+
+bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
+                               Error *error) {
+  bool ok = true;
+  for (WarningKind kind = 0; ok && kind < WARNING_KIND_COUNT; kind++) {
+    WarningTally tally = warnings_tally(warnings, kind);
+    ok = !tally.count ||
+         trace_writer_insert(writer, "warnings",
+                             VALUES(string_value(warning_name(kind)), integer_value(tally.count),
+                                    integer_value(tally.first_offset),
+                                    string_value(warning_message(kind)), id_value(source)),
+                             error);
+  }
+  return ok;
 }
 
 static bool store_blob(TraceWriter *writer, const char *table, int64_t id, Error *error) {
-  return insert(writer->db, &writer->packer.inserts, table,
-                VALUES(integer_value(id), blob_value(buffer_text(&writer->packer.blob))), error);
+  return inserter_add(&writer->packer.inserter, table,
+                      VALUES(integer_value(id), blob_value(buffer_text(&writer->packer.blob))),
+                      error);
 }
 
 static bool store_column(TraceWriter *writer, size_t column, const int64_t *values, size_t count,
@@ -130,10 +118,10 @@ static bool keep_outer_parents(PendingBlock *block, Error *error) {
     for (; row < block->count && (parents[row] == parent || !parents[row]); row++) {
       if (parents[row]) dur = saturating_add(dur, block->columns[SLICE_DUR][row]);
     }
-    if (dur && !run_statement(block->writer->packer.add_late_children,
-                              VALUES(integer_value(parent), integer_value(dur)), error)) {
-      return false;
-    }
+    sqlite3_stmt *add = block->writer->packer.add_late_children;
+    if (dur && db_bind(add, VALUES(integer_value(parent), integer_value(dur)), error))
+      db_step(add, error);
+    if (error_occurred(error)) return false;
   }
   return true;
 }
@@ -148,12 +136,13 @@ static bool store_index_row(const PendingBlock *block, Error *error) {
   }
   TraceWriter *writer = block->writer;
   int64_t id = ++writer->packer.block_count;
-  return insert(writer->db, &writer->packer.inserts, "_blocks",
-                VALUES(integer_value(id), integer_value(block->kind), integer_value(block->owner),
-                       integer_value(block->first_id), integer_value((int64_t)block->count),
-                       integer_value(keys[0]), integer_value(keys[block->count - 1]),
-                       integer_value(latest_end), integer_value(longest_dur)),
-                error);
+  return inserter_add(
+      &writer->packer.inserter, "_blocks",
+      VALUES(integer_value(id), integer_value(block->kind), integer_value(block->owner),
+             integer_value(block->first_id), integer_value((int64_t)block->count),
+             integer_value(keys[0]), integer_value(keys[block->count - 1]),
+             integer_value(latest_end), integer_value(longest_dur)),
+      error);
 }
 
 static bool store_block(void *argument, Error *error) {
@@ -265,6 +254,7 @@ TraceWriter *trace_writer_create(const char *path, Error *error) {
       db_exec(writer->db, asset_find("sql/trace.sql").data, error) &&
       (writer->packer.add_late_children =
            db_prepare(writer->db, ADD_LATE_CHILDREN, NO_VALUES, error))) {
+    writer->inserter.db = writer->packer.inserter.db = writer->db;
     return writer;
   }
   trace_writer_destroy(writer);
@@ -287,10 +277,8 @@ void trace_writer_destroy(TraceWriter *writer) {
   background_destroy(writer->background);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) free(writer->blocks[kind]);
   free_details(writer->details);
-  for (size_t slot = 0; slot < MOST_TABLES; slot++) {
-    sqlite3_finalize(writer->inserts.statements[slot]);
-    sqlite3_finalize(writer->packer.inserts.statements[slot]);
-  }
+  inserter_free(&writer->inserter);
+  inserter_free(&writer->packer.inserter);
   sqlite3_finalize(writer->packer.add_late_children);
   sqlite3_close(writer->db);
   codec_free(&writer->packer.codec);

@@ -3,6 +3,7 @@
 #ifndef TRACED_STORE_TRACE_WRITER_H
 #define TRACED_STORE_TRACE_WRITER_H
 
+#include "base/warnings.h"
 #include "store/db.h"
 #include "store/details.h"
 #include "store/layout.h"
@@ -14,6 +15,14 @@ TraceWriter *trace_writer_create(const char *path, Error *error);
 // Adds a row to one of the small tables of sql/trace.sql, whose name is a literal.
 bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
                          Error *error);
+
+// The same for every row of a query on another file.
+bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
+                       const Value *parameters, size_t count, Error *error);
+
+// `source` is 0 for warnings that are of none.
+bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
+                               Error *error);
 
 // Adds an event and returns its id, or 0 on failure. `row` has the kind's columns of layout.h; for
 // a slice also SLICE_DEPTH, and its parent's id as SLICE_OUTER_PARENT wherever the parent lies.

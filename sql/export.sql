@@ -1,0 +1,44 @@
+-- The tables that `export --format sqlite` fills after the selection. The trace's other small
+-- tables are copied as they are. docs/sql.md explains the columns.
+
+CREATE TABLE stacks (id INTEGER PRIMARY KEY, parent_id INTEGER, frame_id INTEGER, depth INTEGER);
+
+CREATE TABLE slices (
+  id INTEGER PRIMARY KEY,
+  ts INTEGER,
+  dur INTEGER,
+  self_dur INTEGER,
+  name TEXT,
+  category TEXT,
+  track_id INTEGER,
+  depth INTEGER,
+  parent_id INTEGER,
+  stack_id INTEGER,
+  unfinished INTEGER,
+  args TEXT
+);
+
+CREATE TABLE counters (id INTEGER PRIMARY KEY, ts INTEGER, track_id INTEGER, value NUMERIC);
+
+CREATE TABLE flows (id INTEGER PRIMARY KEY, slice_out INTEGER, slice_in INTEGER);
+
+CREATE TABLE samples (
+  id INTEGER PRIMARY KEY,
+  ts INTEGER,
+  thread_id INTEGER,
+  stack_id INTEGER,
+  metric_id INTEGER,
+  value NUMERIC,
+  labels TEXT
+);
+
+CREATE TABLE allocations (
+  id INTEGER PRIMARY KEY,
+  ts INTEGER,
+  thread_id INTEGER,
+  stack_id INTEGER,
+  bytes INTEGER,
+  address INTEGER,
+  heap TEXT,
+  origin_stack_id INTEGER
+);

@@ -1,0 +1,238 @@
+#include "analysis/costs.h"
+
+#include "store/column_codec.h"
+
+static bool check_stack(const Scope *scope, int64_t stack, Error *error) {
+  return !stack || stack_table_has(&scope->trace->stacks, stack) ||
+         FAIL_DAMAGED(error, "an event names a stack that is missing");
+}
+
+// NULL on failure.
+static Cost *cost_array(const Scope *scope, Buffer *costs, Error *error) {
+  buffer_zero_extend(costs, (stack_count(&scope->trace->stacks) + 1) * sizeof(Cost));
+  return buffer_check(costs, error) ? BUFFER_ITEMS(Cost, costs) : NULL;
+}
+
+static bool charge(const Scope *scope, Buffer *costs, int64_t stack, Cost added, Error *error) {
+  Cost *all = costs->size ? BUFFER_ITEMS(Cost, costs) : cost_array(scope, costs, error);
+  if (!all || !check_stack(scope, stack, error)) return false;
+  all[stack].self += added.self;
+  all[stack].count += added.count;
+  return true;
+}
+
+static bool takes_track(const Scope *scope, int64_t id, bool of_overflow) {
+  ScopeEntry track = scope_entry(&scope->tracks, id);
+  return track.is_taken && track.is_call_stack && track.is_overflow == of_overflow;
+}
+
+static bool add_slice_totals(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
+  sqlite3_stmt *rows =
+      db_prepare(scope->trace->db, "SELECT track_id, stack_id, self_dur, count FROM slice_totals",
+                 NO_VALUES, error);
+  while (db_step(rows, error)) {
+    if (!takes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
+    Cost cost = {amount_of(db_column(rows, 2)), sqlite3_column_int64(rows, 3)};
+    if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+// Integers, since this is the one loop that may run over every slice.
+typedef struct {
+  int64_t dur;
+  int64_t count;
+} Clipped;
+
+static bool add_clipped_block(const Selection *selection, Block *block, Clipped *sums,
+                              Error *error) {
+  const BlockInfo *info = block->info;
+  bool is_inside = info->first_key >= selection->start && info->latest_end < selection->end;
+  const int64_t *stacks = block_column(block, SLICE_STACK, error);
+  const int64_t *durs = block_column(block, SLICE_DUR, error);
+  const int64_t *starts = is_inside ? NULL : block_column(block, SLICE_TS, error);
+  if (!stacks || !durs || error_occurred(error)) return false;
+  for (size_t row = 0; row < info->count; row++) {
+    int64_t dur = durs[row];
+    if (starts) {
+      int64_t ts = starts[row];
+      int64_t end = saturating_add(ts, dur);
+      if (!clip_slice(selection, &ts, &end)) continue;
+      dur = saturating_subtract(end, ts);
+    }
+    Clipped *sum = &sums[stacks[row]];
+    *sum = (Clipped){saturating_add(sum->dur, dur), sum->count + 1};
+  }
+  return true;
+}
+
+static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
+  Trace *trace = scope->trace;
+  size_t stacks = stack_count(&trace->stacks);
+  Buffer sums = {0};
+  bool ok = true;
+  for (BlockRange blocks = block_index_all(&trace->indexes[EVENTS_SLICES]);
+       ok && blocks.at < blocks.end; blocks.at++) {
+    if (!takes_track(scope, blocks.at->owner, of_overflow) ||
+        !block_may_be_selected(scope->selection, blocks.at)) {
+      continue;
+    }
+    Block *block = block_acquire(trace->blocks, EVENTS_SLICES, blocks.at, error);
+    ok = block &&
+         (buffer_zero_extend(&sums, (stacks + 1) * sizeof(Clipped)) || FAIL_MEMORY(error)) &&
+         add_clipped_block(scope->selection, block, BUFFER_ITEMS(Clipped, &sums), error) &&
+         progress_update(scope->progress, 0, error);
+    block_release(block);
+  }
+  // What a stack's slices last is not their parents' own time.
+  for (size_t id = 1; ok && id < BUFFER_COUNT(Clipped, &sums); id++) {
+    Clipped sum = BUFFER_ITEMS(Clipped, &sums)[id];
+    uint32_t parent = stack_entry(&trace->stacks, (int64_t)id)->parent;
+    ok = charge(scope, costs, (int64_t)id, (Cost){(Amount)sum.dur, sum.count}, error) &&
+         (!parent || charge(scope, costs, parent, (Cost){-(Amount)sum.dur, 0}, error));
+  }
+  buffer_free(&sums);
+  return ok;
+}
+
+bool costs_of_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
+  bool takes_any = false;
+  for (size_t id = 1; id < BUFFER_COUNT(ScopeEntry, &scope->tracks); id++) {
+    takes_any |= takes_track(scope, (int64_t)id, of_overflow);
+  }
+  if (!takes_any) return true;
+  return selection_has_range(scope->selection)
+             ? add_clipped_slices(scope, of_overflow, costs, error)
+             : add_slice_totals(scope, of_overflow, costs, error);
+}
+
+static bool add_stack_totals(const Scope *scope, Buffer *costs, Error *error) {
+  sqlite3_stmt *rows = db_prepare(
+      scope->trace->db, "SELECT thread_id, stack_id, value FROM stack_totals WHERE metric_id = ?",
+      VALUES(integer_value(scope->metric.id)), error);
+  while (db_step(rows, error)) {
+    if (!scope_takes(&scope->threads, sqlite3_column_int64(rows, 0))) continue;
+    Cost cost = {amount_of(db_column(rows, 2)), 0};
+    if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+// The events of one block that are being added up, and the time that they must lie in.
+typedef struct {
+  const Scope *scope;
+  int64_t start;
+  int64_t end;
+  int64_t metric;
+  SampleVisitor visit;
+  void *context;
+} Scan;
+
+// False, and a failure, for an event without a time when that matters.
+static bool is_in_time(const Scan *scan, int64_t ts, Error *error) {
+  if (ts != NO_TIME) return ts >= scan->start && ts < scan->end;
+  return (scan->start == INT64_MIN && scan->end == INT64_MAX) ||
+         FAIL(error, ERROR_USAGE, "the metric %s has no timestamps, so it has no time range",
+              scan->scope->metric.name);
+}
+
+static bool scan_samples(const Scan *scan, const int64_t *const *columns, const BlockInfo *info,
+                         Error *error) {
+  for (size_t row = 0; row < info->count && !error_occurred(error); row++) {
+    int64_t ts = columns[SAMPLE_TS][row];
+    int64_t stack = columns[SAMPLE_STACK][row];
+    if (columns[SAMPLE_METRIC][row] == scan->metric && is_in_time(scan, ts, error) &&
+        check_stack(scan->scope, stack, error)) {
+      Value value = number_from_columns(columns[SAMPLE_VALUE][row], columns[SAMPLE_IS_REAL][row]);
+      scan->visit(scan->context, ts, stack, amount_of(value), error);
+    }
+  }
+  return !error_occurred(error);
+}
+
+// What is live was allocated in the time and not freed before its end.
+static bool scan_allocations(const Scan *scan, const int64_t *const *columns, const BlockInfo *info,
+                             Error *error) {
+  const Scope *scope = scan->scope;
+  bool is_live = scope_metric_is(scope, "live_bytes");
+  for (size_t row = 0; row < info->count && !error_occurred(error); row++) {
+    int64_t ts = columns[ALLOCATION_TS][row];
+    int64_t bytes = columns[ALLOCATION_BYTES][row];
+    bool is_free = bytes < 0;
+    int64_t stack = is_free ? columns[ALLOCATION_ORIGIN][row] - 1 : columns[ALLOCATION_STACK][row];
+    int64_t thread = is_free ? columns[ALLOCATION_ORIGIN_THREAD][row] : info->owner;
+    if ((is_live || !is_free) && scope_takes(&scope->threads, thread) &&
+        scope_takes(&scope->heaps, columns[ALLOCATION_HEAP][row]) && is_in_time(scan, ts, error) &&
+        saturating_subtract(ts, columns[ALLOCATION_LIFETIME][row]) >= scan->start &&
+        check_stack(scope, stack, error)) {
+      scan->visit(scan->context, ts, stack, (Amount)bytes, error);
+    }
+  }
+  return !error_occurred(error);
+}
+
+static bool scan_blocks(const Scan *scan, EventKind kind, BlockRange blocks, Error *error) {
+  bool of_samples = kind == EVENTS_SAMPLES;
+  int column_count = of_samples ? (int)SAMPLE_LABELS : (int)ALLOCATION_COLUMNS;
+  bool ok = true;
+  for (; ok && blocks.at < blocks.end; blocks.at++) {
+    const BlockInfo *info = blocks.at;
+    if (info->first_key != NO_TIME &&
+        (info->first_key >= scan->end || info->last_key < scan->start))
+      continue;
+    Block *block = block_acquire(scan->scope->trace->blocks, kind, info, error);
+    const int64_t *columns[BLOCK_COLUMNS] = {0};
+    ok = block != NULL;
+    for (int column = 0; ok && column < column_count; column++) {
+      ok = (columns[column] = block_column(block, column, error)) != NULL;
+    }
+    ok = ok && (of_samples ? scan_samples : scan_allocations)(scan, columns, info, error) &&
+         progress_update(scan->scope->progress, 0, error);
+    block_release(block);
+  }
+  return ok;
+}
+
+static BlockRange samples_of(const Scope *scope, int64_t thread) {
+  return block_index_owner(&scope->trace->indexes[EVENTS_SAMPLES], thread);
+}
+
+bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVisitor visit,
+                   void *context, Error *error) {
+  Scan scan = {scope, scope->selection->start, scope->selection->end, metric, visit, context};
+  return scan_blocks(&scan, EVENTS_SAMPLES, samples_of(scope, thread), error);
+}
+
+typedef struct {
+  const Scope *scope;
+  Buffer *costs;
+} Tally;
+
+static bool tally_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
+  (void)ts;
+  const Tally *tally = context;
+  return charge(tally->scope, tally->costs, stack, (Cost){value, 0}, error);
+}
+
+bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *error) {
+  const Selection *selection = scope->selection;
+  bool of_memory = scope_is_of_allocations(scope);
+  bool names_heaps = of_memory && selection_has(selection, MATCH_HEAP);
+  if (selection->start == INT64_MIN && end == INT64_MAX && !names_heaps) {
+    return add_stack_totals(scope, costs, error);
+  }
+  Tally tally = {scope, costs};
+  Scan scan = {scope, selection->start, end, scope->metric.id, tally_sample, &tally};
+  for (int64_t id = 1; !names_heaps && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->threads);
+       id++) {
+    if (scope_takes(&scope->threads, id) &&
+        !scan_blocks(&scan, EVENTS_SAMPLES, samples_of(scope, id), error)) {
+      return false;
+    }
+  }
+  return !of_memory ||
+         scan_blocks(&scan, EVENTS_ALLOCATIONS,
+                     block_index_all(&scope->trace->indexes[EVENTS_ALLOCATIONS]), error);
+}

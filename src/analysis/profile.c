@@ -1,0 +1,194 @@
+#include "analysis/profile.h"
+
+#include "analysis/costs.h"
+#include "analysis/memory.h"
+#include "base/escape.h"
+
+CallTree profile_tree(const Question *question, Grouping by) {
+  return (CallTree){.items = {.by = by, .compares = question->base != NULL}};
+}
+
+static bool fit_tallies(Side *side, const CallTree *tree, Error *error) {
+  return buffer_zero_extend(&side->tallies, call_tree_size(tree) * sizeof(Tally)) ||
+         FAIL_MEMORY(error);
+}
+
+// Takes over `costs`.
+static bool place_costs(Side *side, Buffer *costs, Omission omission, CallTree *tree,
+                        Error *error) {
+  Buffer placements = {0};
+  bool ok = !error_occurred(error) &&
+            (!costs->size || (filter_stacks(&side->scope, omission, tree, &placements, error) &&
+                              fit_tallies(side, tree, error)));
+  for (size_t stack = 0; ok && stack < BUFFER_COUNT(Cost, costs); stack++) {
+    const Cost *cost = BUFFER_ITEMS(Cost, costs) + stack;
+    const Placement *place = BUFFER_ITEMS(Placement, &placements) + stack;
+    Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + place->node;
+    if (!place->is_omitted) side->unfiltered += cost->self;
+    if (place->is_kept) tally->self += cost->self;
+    if (placement_shows_slice(place)) tally->count += cost->count;
+  }
+  BUFFERS_FREE(&placements, costs);
+  return ok;
+}
+
+static bool find_moment(Side *side, Error *error) {
+  const Scope *scope = &side->scope;
+  const Selection *selection = scope->selection;
+  side->moment = selection->at;
+  if (!selection->at_peak && selection->at == NO_TIME) return true;
+  if (!scope_metric_is(scope, "live_bytes")) {
+    return FAIL(error, ERROR_USAGE, "at is for the metric live_bytes, not %s", scope->metric.name);
+  }
+  MemoryPeak peak = {NO_TIME, 0};
+  if (selection->at_peak && !memory_over_time(scope, false, NULL, &peak, error)) return false;
+  if (selection->at_peak) side->moment = peak.ts;
+  return true;
+}
+
+static bool add_call_graph_totals(Side *side, Amount *total, Error *error) {
+  const Scope *scope = &side->scope;
+  if (!scope->has_call_graphs) return true;
+  if (selection_has_range(scope->selection)) {
+    return FAIL(error, ERROR_USAGE, "a call graph has no timestamps, so it has no time range");
+  }
+  sqlite3_stmt *rows = db_prepare(scope->trace->db,
+                                  "SELECT source_id, self FROM function_totals WHERE metric_id = ?",
+                                  VALUES(integer_value(scope->metric.id)), error);
+  while (db_step(rows, error)) {
+    if (!scope_takes(&scope->sources, sqlite3_column_int64(rows, 0))) continue;
+    *total += amount_of(db_column(rows, 1));
+    side->unfiltered += amount_of(db_column(rows, 1));
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+static bool tally_side(Side *side, CallTree *tree, Error *error) {
+  const Scope *scope = &side->scope;
+  Buffer costs = {0};
+  if (!find_moment(side, error)) return false;
+  if (scope_metric_is(scope, "duration")) {
+    costs_of_slices(scope, false, &costs, error);
+    place_costs(side, &costs, OMIT_ON_OWN_TRACK, tree, error);
+    costs_of_slices(scope, true, &costs, error);
+    place_costs(side, &costs, OMIT_ON_OVERFLOW, tree, error);
+  }
+  int64_t end = scope->selection->end;
+  if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
+  costs_of_samples(scope, end, &costs, error);
+  return place_costs(side, &costs, OMIT_NOTHING, tree, error) && fit_tallies(side, tree, error) &&
+         add_call_graph_totals(side, &BUFFER_ITEMS(Tally, &side->tallies)->total, error);
+}
+
+static void add_up(Side *side, const CallTree *tree) {
+  Tally *tallies = BUFFER_ITEMS(Tally, &side->tallies);
+  tallies[0].total *= side->scale;
+  side->unfiltered *= side->scale;
+  for (size_t id = BUFFER_COUNT(Tally, &side->tallies); id-- > 0;) {
+    tallies[id].self *= side->scale;
+    tallies[id].total += tallies[id].self;
+    if (id) tallies[call_tree_node(tree, (NodeId)id).parent].total += tallies[id].total;
+  }
+}
+
+static bool open_base(Profile *profile, const Question *question, Error *error) {
+  const Metric *metric = profile_metric(profile);
+  Scope *base = &profile->sides[BASE].scope;
+  return scope_open(base, question, question->base, text_of(metric->name), error) &&
+         (!strcmp(metric->unit, base->metric.unit) ||
+          FAIL(error, ERROR_USAGE, "%s is in %s, but in the base it is in %s", metric->name,
+               metric->unit, base->metric.unit));
+}
+
+bool profile_build(Profile *profile, const Question *question, Text metric, CallTree *tree,
+                   Error *error) {
+  const Selection *selection = question->selection;
+  *profile = (Profile){tree, question->base ? 2 : 1, {{.scale = 1}, {.scale = 1}}};
+  Side *sides = profile->sides;
+  if (!metric.size) metric = buffer_text(&selection->metric);
+  if (!metric.size && (selection->at_peak || selection->at != NO_TIME)) metric = TEXT("live_bytes");
+  if (selection->normalize && !question->base) {
+    return FAIL(error, ERROR_USAGE, "normalize needs a base to compare with");
+  }
+  if (!scope_open(&sides[NEW].scope, question, question->trace, metric, error) ||
+      (question->base && !open_base(profile, question, error))) {
+    return false;
+  }
+  if (!profile_metric(profile)->id) {
+    return FAIL(error, ERROR_USAGE,
+                "the trace has nothing to add up: no samples, allocations or slices on threads");
+  }
+  for (int i = 0; i < profile->side_count; i++) {
+    if (!tally_side(&sides[i], tree, error)) return false;
+  }
+  if (selection->normalize && sides[NEW].unfiltered != 0) {
+    sides[NEW].scale = sides[BASE].unfiltered / sides[NEW].unfiltered;
+  }
+  for (int i = 0; i < profile->side_count; i++) add_up(&sides[i], tree);
+  return call_tree_link(tree, error);
+}
+
+bool profile_check_stacks(const Profile *profile, Error *error) {
+  return scope_check_stacks(&profile->sides[NEW].scope, error) &&
+         scope_check_stacks(&profile->sides[BASE].scope, error);
+}
+
+Value profile_value(const Profile *profile, Amount amount) {
+  return profile->sides[NEW].scale == 1 ? amount_value(amount)
+                                        : integer_value(amount_as_integer(amount));
+}
+
+static Amount removed(const Profile *profile, int side) {
+  const Side *of = &profile->sides[side];
+  return selection_filters_frames(of->scope.selection)
+             ? of->unfiltered - profile_tally(profile, side, 0).total
+             : 0;
+}
+
+static void add_amount(const Profile *profile, const char *before, Amount amount, const char *after,
+                       Buffer *out) {
+  buffer_add(out, text_of(before));
+  escape_json_value(out, profile_value(profile, amount));
+  buffer_add(out, text_of(after));
+}
+
+void profile_summary_json(const Profile *profile, Buffer *out) {
+  buffer_add(out, TEXT("\"metric\":"));
+  escape_json(out, text_of(profile_metric(profile)->name));
+  buffer_add(out, TEXT(",\"unit\":"));
+  escape_json(out, text_of(profile_metric(profile)->unit));
+  add_amount(profile, ",\"total\":", profile_tally(profile, NEW, 0).total, ",", out);
+  add_amount(profile, "\"removed\":", removed(profile, NEW), ",", out);
+  add_amount(profile, "\"stackless\":", profile_tally(profile, NEW, 0).self, ",", out);
+  if (profile->side_count > BASE) {
+    add_amount(profile, "\"base_total\":", profile_tally(profile, BASE, 0).total, ",", out);
+    add_amount(profile, "\"base_removed\":", removed(profile, BASE), ",", out);
+  }
+  int64_t moment = profile->sides[NEW].moment;
+  if (moment != NO_TIME) buffer_printf(out, "\"at\":\"%lld\",", (long long)moment);
+}
+
+void profile_summary_text(const Profile *profile, Buffer *out) {
+  const Side *side = &profile->sides[NEW];
+  Tally root = profile_tally(profile, NEW, 0);
+  buffer_printf(out, "%s (%s)", side->scope.metric.name, side->scope.metric.unit);
+  if (side->moment != NO_TIME) buffer_printf(out, " at %lld", (long long)side->moment);
+  add_amount(profile, ": ", root.total, " in all", out);
+  if (root.self != 0) add_amount(profile, ", of which ", root.self, " without a stack", out);
+  if (profile->side_count > BASE) {
+    add_amount(profile, ", against ", profile_tally(profile, BASE, 0).total, " in the base", out);
+  }
+  if (selection_filters_frames(side->scope.selection) && side->unfiltered != 0) {
+    add_amount(profile, "; filters removed ", removed(profile, NEW), " of ", out);
+    add_amount(profile, "", side->unfiltered, "", out);
+    buffer_printf(out, " (%.1f%%)", (double)(100 * removed(profile, NEW) / side->unfiltered));
+  }
+}
+
+void profile_free(Profile *profile) {
+  for (size_t i = 0; i < COUNT_OF(profile->sides); i++) {
+    scope_free(&profile->sides[i].scope);
+    buffer_free(&profile->sides[i].tallies);
+  }
+}

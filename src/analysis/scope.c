@@ -1,0 +1,110 @@
+#include "analysis/scope.h"
+
+#include <stdio.h>
+
+#include "store/column_codec.h"
+
+Metric metric_in_row(sqlite3_stmt *row, int first) {
+  Metric metric = {.id = sqlite3_column_int64(row, first)};
+  Text name = db_column_text(row, first + 1);
+  Text unit = db_column_text(row, first + 2);
+  snprintf(metric.name, sizeof metric.name, "%s", name.data ? name.data : "");
+  snprintf(metric.unit, sizeof metric.unit, "%s", unit.data ? unit.data : "");
+  return metric;
+}
+
+static bool fail_no_metric(const Scope *scope, bool is_base, Text name, Error *error) {
+  sqlite3_stmt *row =
+      db_prepare(scope->trace->db, "SELECT coalesce(group_concat(name, ', '), 'none') FROM metrics",
+                 NO_VALUES, error);
+  if (db_step(row, error)) {
+    error_set(error, ERROR_USAGE, "the %s has no metric '%.*s'; it has %s",
+              is_base ? "base" : "trace", (int)min_size(name.size, 100), name.data,
+              db_column_text(row, 0).data);
+  }
+  sqlite3_finalize(row);
+  return false;
+}
+
+static bool find_metric(Scope *scope, bool is_base, Text name, Error *error) {
+  sqlite3_stmt *row =
+      db_prepare(scope->trace->db,
+                 "SELECT id, name, unit FROM metrics WHERE name = ?1 OR (?1 = '' AND is_default)",
+                 VALUES(text_value(name.size ? name : TEXT(""))), error);
+  if (db_step(row, error)) scope->metric = metric_in_row(row, 0);
+  sqlite3_finalize(row);
+  if (!scope->metric.id && name.size) return fail_no_metric(scope, is_base, name, error);
+  return !error_occurred(error);
+}
+
+// Each row is an id; whether it is a call stack and whether it overflows; the id of what it belongs
+// to among `owners`; and then its names, one of which has to match.
+static bool take_rows(Scope *scope, const char *sql, Match match, const Buffer *owners,
+                      Buffer *entries, Error *error) {
+  enum { ID, IS_CALL_STACK, IS_OVERFLOW, OWNER, FIRST_NAME };
+  ScopeEntry entry = {0};
+  BUFFER_PUSH(entries, entry);
+  sqlite3_stmt *rows = db_prepare(scope->trace->db, sql, NO_VALUES, error);
+  while (buffer_check(entries, error) && db_step(rows, error)) {
+    if ((uint64_t)sqlite3_column_int64(rows, ID) != BUFFER_COUNT(ScopeEntry, entries)) {
+      (void)FAIL_DAMAGED(error, "a source, thread, track or heap is missing");
+      break;
+    }
+    bool matches = !selection_has(scope->selection, match);
+    for (int i = FIRST_NAME; !matches && i < sqlite3_column_count(rows); i++) {
+      matches = selection_matches(scope->selection, match, db_column_text(rows, i), error);
+    }
+    entry = (ScopeEntry){
+        matches && (!owners || scope_takes(owners, sqlite3_column_int64(rows, OWNER))),
+        sqlite3_column_int(rows, IS_CALL_STACK), sqlite3_column_int(rows, IS_OVERFLOW)};
+    BUFFER_PUSH(entries, entry);
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+static bool find_call_graphs(Scope *scope, Error *error) {
+  sqlite3_stmt *rows = db_prepare(
+      scope->trace->db, "SELECT DISTINCT source_id FROM function_totals WHERE metric_id = ?",
+      VALUES(integer_value(scope->metric.id)), error);
+  while (db_step(rows, error)) {
+    scope->has_call_graphs |= scope_takes(&scope->sources, sqlite3_column_int64(rows, 0));
+  }
+  sqlite3_finalize(rows);
+  scope->has_call_graphs &= !selection_has(scope->selection, MATCH_THREAD);  // they have none
+  return !error_occurred(error);
+}
+
+bool scope_open(Scope *scope, const Question *question, Trace *trace, Text metric, Error *error) {
+  static const char SOURCES[] = "SELECT id, 0, 0, 0, name, label FROM sources ORDER BY id";
+  static const char THREADS[] =
+      "SELECT t.id, 0, 0, source_id, t.name, CAST(tid AS TEXT), p.name"
+      " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
+  static const char TRACKS[] =
+      "SELECT k.id, kind = 'thread', overflow_of IS NOT NULL, k.source_id,"
+      " coalesce(t.name, k.name), CAST(tid AS TEXT), p.name FROM tracks k"
+      " LEFT JOIN threads t ON t.id = thread_id LEFT JOIN processes p ON p.id = k.process_id"
+      " ORDER BY k.id";
+  static const char HEAPS[] = "SELECT id, 0, 0, 0, name FROM heaps ORDER BY id";
+  const Selection *selection = question->selection;
+  *scope = (Scope){.trace = trace, .selection = selection, .progress = question->progress};
+  if (selection->end < selection->start) return FAIL(error, ERROR_USAGE, "end lies before start");
+  return find_metric(scope, trace != question->trace, metric, error) &&
+         take_rows(scope, SOURCES, MATCH_SOURCE, NULL, &scope->sources, error) &&
+         take_rows(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
+         take_rows(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
+         take_rows(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
+         find_call_graphs(scope, error) && stack_table_load(&trace->stacks, trace->db, error);
+}
+
+bool scope_check_stacks(const Scope *scope, Error *error) {
+  return !scope->has_call_graphs ||
+         FAIL(error, ERROR_NEEDS_STACKS,
+              "this needs full stacks, and the recording has only totals and a call graph; record "
+              "with stackprof's `raw: true`, or test-prof's TEST_STACK_PROF=raw. top, callers and "
+              "callees work without filters");
+}
+
+void scope_free(Scope *scope) {
+  BUFFERS_FREE(&scope->sources, &scope->threads, &scope->tracks, &scope->heaps);
+}

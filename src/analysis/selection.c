@@ -1,0 +1,218 @@
+#include "analysis/selection.h"
+
+#include "analysis/presets.h"
+
+typedef enum {
+  METRIC = MATCH_COUNT,  // those before are a Match
+  START,
+  END,
+  AT,
+  PRESET,
+  COLLAPSE_RECURSION,
+  INVERT,
+  NORMALIZE,
+  BY,
+  LIMIT,
+  SORT,
+  WIDE,
+  CALLERS_OF,
+  CALLEES_OF,
+  IN_FILE,
+  WIDTH,
+  ZOOM,
+  OPTION_COUNT,
+} Option;
+
+enum { FOR_STACKS = FOR_TOP | FOR_FLAME_GRAPH | FOR_EXPORT, NARROWEST = 16, WIDEST = 16384 };
+
+static const SelectionOption OPTIONS[OPTION_COUNT] = {
+    [MATCH_FOCUS] = {"focus", true, FOR_STACKS},
+    [MATCH_IGNORE] = {"ignore", true, FOR_STACKS},
+    [MATCH_HIDE] = {"hide", true, FOR_STACKS},
+    [MATCH_SHOW] = {"show", true, FOR_STACKS},
+    [MATCH_SHOW_FROM] = {"show-from", true, FOR_STACKS},
+    [MATCH_PRUNE_FROM] = {"prune-from", true, FOR_STACKS},
+    [MATCH_THREAD] = {"thread", true, FOR_STACKS | FOR_CURVE},
+    [MATCH_SOURCE] = {"source", true, FOR_STACKS | FOR_CURVE},
+    [MATCH_HEAP] = {"heap", true, FOR_STACKS | FOR_CURVE},
+    [MATCH_SEARCH] = {"search", true, FOR_STACKS},
+    [METRIC] = {"metric", true, FOR_STACKS},
+    [START] = {"start", true, FOR_STACKS | FOR_CURVE},
+    [END] = {"end", true, FOR_STACKS | FOR_CURVE},
+    [AT] = {"at", true, FOR_STACKS},
+    [PRESET] = {"preset", true, FOR_STACKS},
+    [COLLAPSE_RECURSION] = {"collapse-recursion", false, FOR_STACKS},
+    [INVERT] = {"invert", false, FOR_STACKS},
+    [NORMALIZE] = {"normalize", false, FOR_STACKS},
+    [BY] = {"by", true, FOR_STACKS},
+    [LIMIT] = {"limit", true, FOR_TOP},
+    [SORT] = {"sort", true, FOR_TOP},
+    [WIDE] = {"wide", false, FOR_TOP},
+    [CALLERS_OF] = {"callers-of", true, FOR_TOP},
+    [CALLEES_OF] = {"callees-of", true, FOR_TOP},
+    [IN_FILE] = {"in-file", true, FOR_TOP},
+    [WIDTH] = {"width", true, FOR_FLAME_GRAPH | FOR_EXPORT | FOR_CURVE},
+    [ZOOM] = {"zoom", true, FOR_FLAME_GRAPH | FOR_EXPORT},
+};
+
+static bool is_spelled(Text name, const char *spelling) {
+  size_t i = 0;
+  while (i < name.size && spelling[i] && spelling[i] == (name.data[i] == '_' ? '-' : name.data[i]))
+    i++;
+  return i == name.size && !spelling[i];
+}
+
+const SelectionOption *selection_option(Text name) {
+  for (size_t i = 0; i < OPTION_COUNT; i++) {
+    if (is_spelled(name, OPTIONS[i].name)) return &OPTIONS[i];
+  }
+  return NULL;
+}
+
+// One option with its value.
+typedef struct {
+  const char *name;
+  Text value;
+  Error *error;
+} Setting;
+
+static bool refuse(Setting setting, const char *wanted) {
+  return FAIL(setting.error, ERROR_USAGE, "%s must be %s, not '%.*s'", setting.name, wanted,
+              (int)min_size(setting.value.size, 100), setting.value.data);
+}
+
+static bool set_text(Setting setting, Buffer *text) {
+  text->size = 0;
+  return (buffer_add(text, setting.value) && buffer_pad(text)) || FAIL_MEMORY(setting.error);
+}
+
+static bool set_switch(Setting setting, bool *on) {
+  *on = !text_equal(setting.value, TEXT("0")) && !text_equal(setting.value, TEXT("false"));
+  return !*on || !setting.value.size || text_equal(setting.value, TEXT("1")) ||
+         text_equal(setting.value, TEXT("true")) || refuse(setting, "1 or 0");
+}
+
+static bool set_time(Setting setting, int64_t *time) {
+  return text_to_int64(setting.value, time) || refuse(setting, "a whole number of nanoseconds");
+}
+
+static bool set_moment(Setting setting, Selection *selection) {
+  selection->at = NO_TIME;
+  selection->at_peak = text_equal(setting.value, TEXT("peak"));
+  return selection->at_peak || text_to_int64(setting.value, &selection->at) ||
+         refuse(setting, "peak or a whole number of nanoseconds");
+}
+
+// The value's place among `names`, or -1.
+static int choice(Setting setting, const char *const *names, const char *wanted) {
+  for (int i = 0; names[i]; i++) {
+    if (text_equal(setting.value, text_of(names[i]))) return i;
+  }
+  refuse(setting, wanted);
+  return -1;
+}
+
+static bool add_pattern(Setting setting, Selection *selection, Match match) {
+  Buffer *patterns = &selection->patterns[match];
+  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MOST_PATTERNS) {
+    return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most", MOST_PATTERNS);
+  }
+  Error cause = {0};
+  Pattern *pattern = pattern_create(setting.value, &cause);
+  if (!pattern) return FAIL(setting.error, cause.code, "%s: %s", setting.name, cause.message);
+  if (buffer_append(patterns, &pattern, sizeof(Pattern *))) return true;
+  pattern_destroy(pattern);
+  return FAIL_MEMORY(setting.error);
+}
+
+static bool set_value(Selection *selection, Option option, Setting setting) {
+  static const char *const GROUPINGS[] = {"function", "name", "file", "line", "module", NULL};
+  static const char *const SORTINGS[] = {"self", "total", "count", "name", NULL};
+  switch (option) {
+    case METRIC:
+      return set_text(setting, &selection->metric);
+    case START:
+      return set_time(setting, &selection->start);
+    case END:
+      return set_time(setting, &selection->end);
+    case AT:
+      return set_moment(setting, selection);
+    case COLLAPSE_RECURSION:
+      return set_switch(setting, &selection->collapse_recursion);
+    case INVERT:
+      return set_switch(setting, &selection->invert);
+    case NORMALIZE:
+      return set_switch(setting, &selection->normalize);
+    case BY:
+      selection->by = (Grouping)choice(setting, GROUPINGS, "function, name, file, line or module");
+      return !error_occurred(setting.error);
+    case LIMIT:
+      return (text_to_int64(setting.value, &selection->limit) && selection->limit >= 0) ||
+             refuse(setting, "a number of rows, or 0 for all");
+    case SORT:
+      selection->sort = (Sorting)choice(setting, SORTINGS, "self, total, count or name");
+      return !error_occurred(setting.error);
+    case WIDE:
+      return set_switch(setting, &selection->wide);
+    case CALLERS_OF:
+      return set_text(setting, &selection->callers_of);
+    case CALLEES_OF:
+      return set_text(setting, &selection->callees_of);
+    case IN_FILE:
+      return set_text(setting, &selection->in_file);
+    case WIDTH:
+      return (text_to_int64(setting.value, &selection->width) && selection->width >= NARROWEST &&
+              selection->width <= WIDEST) ||
+             refuse(setting, "a number of pixels from 16 to 16384");
+    case ZOOM:
+      return set_text(setting, &selection->zoom);
+    default:
+      return add_pattern(setting, selection, (Match)option);
+  }
+}
+
+// Also for the lines of a preset, which may not name another.
+static bool set_plain_option(void *selection, Text name, Text value, Error *error) {
+  const SelectionOption *option = selection_option(name);
+  if (!option || option == &OPTIONS[PRESET]) {
+    return FAIL(error, ERROR_USAGE, "unknown option '%.*s'", (int)min_size(name.size, 100),
+                name.data);
+  }
+  if (option->takes_value && !value.data) {
+    return FAIL(error, ERROR_USAGE, "%s needs a value", option->name);
+  }
+  return set_value(selection, (Option)(option - OPTIONS), (Setting){option->name, value, error});
+}
+
+bool selection_set(Selection *selection, Text name, Text value, Error *error) {
+  return selection_option(name) == &OPTIONS[PRESET]
+             ? preset_visit(value, set_plain_option, selection, error)
+             : set_plain_option(selection, name, value, error);
+}
+
+bool selection_matches(const Selection *selection, Match match, Text text, Error *error) {
+  const Buffer *patterns = &selection->patterns[match];
+  for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
+    if (pattern_matches(BUFFER_ITEMS(Pattern *, patterns)[i], text, error)) return true;
+  }
+  return false;
+}
+
+bool selection_filters_frames(const Selection *selection) {
+  for (Match match = 0; match < FRAME_FILTER_COUNT; match++) {
+    if (selection_has(selection, match)) return true;
+  }
+  return false;
+}
+
+void selection_free(Selection *selection) {
+  for (Buffer *patterns = selection->patterns; patterns < selection->patterns + MATCH_COUNT;
+       patterns++) {
+    for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
+      pattern_destroy(BUFFER_ITEMS(Pattern *, patterns)[i]);
+    }
+    buffer_free(patterns);
+  }
+  BUFFERS_FREE(&selection->metric, &selection->callers_of, &selection->callees_of,
+               &selection->in_file, &selection->zoom);
+}

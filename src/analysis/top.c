@@ -1,0 +1,247 @@
+#include "analysis/top.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  Tally sides[2];
+  uint32_t open;    // how many of its nodes the walk is inside
+  bool is_pivot;    // the function whose callers or callees are wanted
+  bool lacks_self;  // a call graph does not tell
+  bool lacks_total;
+} Row;
+
+static const Selection *selection_of(const Top *top) {
+  return top->profile.sides[NEW].scope.selection;
+}
+
+static Row *row_of(const Top *top, ItemId item) { return BUFFER_ITEMS(Row, &top->rows) + item; }
+
+// NULL for the plain table.
+static const Buffer *pivot_name(const Selection *selection) {
+  if (selection->callers_of.data) return &selection->callers_of;
+  return selection->callees_of.data ? &selection->callees_of : NULL;
+}
+
+// Makes rows for the items added since the last call.
+static bool add_rows(Top *top, Error *error) {
+  const Selection *selection = selection_of(top);
+  const Buffer *name = pivot_name(selection);
+  size_t first = max_size(BUFFER_COUNT(Row, &top->rows), 1);
+  size_t count = items_count(&top->tree.items);
+  if (!buffer_zero_extend(&top->rows, (count + 1) * sizeof(Row))) return FAIL_MEMORY(error);
+  for (ItemId item = (ItemId)first; name && item <= count; item++) {
+    Frame frame = item_frame(&top->tree.items, item);
+    row_of(top, item)->is_pivot =
+        text_equal(frame.name, buffer_text(name)) &&
+        (!selection->in_file.data || text_equal(frame.file, buffer_text(&selection->in_file)));
+  }
+  return true;
+}
+
+// The row that a call counts in, or 0.
+static ItemId row_for_call(const Top *top, ItemId caller, ItemId callee) {
+  const Selection *selection = selection_of(top);
+  if (selection->callers_of.data) return row_of(top, callee)->is_pivot ? caller : 0;
+  return !selection->callees_of.data || row_of(top, caller)->is_pivot ? callee : 0;
+}
+
+// A stack counts once in a row's total, however often it passes through that row.
+static void add_tree(Top *top) {
+  const CallTree *tree = &top->tree;
+  for (TreeStep step = {0}; call_tree_step(tree, &step);) {
+    Node node = call_tree_node(tree, step.node);
+    ItemId item = row_for_call(top, call_tree_node(tree, node.parent).item, node.item);
+    Row *row = row_of(top, item);
+    if (step.is_leaving) {
+      row->open--;
+      continue;
+    }
+    for (int side = 0; side < top->profile.side_count; side++) {
+      Tally tally = profile_tally(&top->profile, side, step.node);
+      row->sides[side].self += tally.self;
+      row->sides[side].count += tally.count;
+      if (!row->open) row->sides[side].total += tally.total;
+    }
+    row->open++;
+  }
+}
+
+#define FUNCTION_AS_FRAME(alias)                                                            \
+  alias ".name, " alias ".file, " alias ".module, NULL, NULL, " alias ".start_line, " alias \
+        ".start_column"
+
+static ItemId item_in_row(Top *top, sqlite3_stmt *row, int first, Error *error) {
+  Frame frame = frame_in_row(row, first);
+  ItemId item = items_add(&top->tree.items, frame, frame.name, 0, error);
+  return item && add_rows(top, error) ? item : 0;
+}
+
+// Sources without stacks have totals for each function, and for each pair of caller and callee.
+static bool add_call_graphs(Top *top, int side, Error *error) {
+  static const char TOTALS[] = "SELECT source_id, self, total, " FUNCTION_AS_FRAME(
+      "f") " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?";
+  static const char EDGES[] =
+      "SELECT source_id, 0, value, " FUNCTION_AS_FRAME("f") ", " FUNCTION_AS_FRAME(
+          "caller") " FROM call_edges JOIN functions f ON f.id = callee_id"
+                    " JOIN functions caller ON caller.id = caller_id WHERE metric_id = ?";
+  enum { SOURCE, SELF, TOTAL, FUNCTION, CALLER = FUNCTION + FRAME_COLUMN_COUNT };
+  const Side *of = &top->profile.sides[side];
+  const Selection *selection = selection_of(top);
+  if (!of->scope.has_call_graphs) return true;
+  if (selection_filters_frames(selection)) return scope_check_stacks(&of->scope, error);
+  bool of_edges = pivot_name(selection) != NULL;
+  sqlite3_stmt *rows = db_prepare(of->scope.trace->db, of_edges ? EDGES : TOTALS,
+                                  VALUES(integer_value(of->scope.metric.id)), error);
+  while (db_step(rows, error)) {
+    if (!scope_takes(&of->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
+    ItemId function = item_in_row(top, rows, FUNCTION, error);
+    ItemId caller = of_edges ? item_in_row(top, rows, CALLER, error) : 0;
+    if (error_occurred(error)) break;
+    Row *row = row_of(top, row_for_call(top, caller, function));
+    row->sides[side].self += of->scale * amount_of(db_column(rows, SELF));
+    row->sides[side].total += of->scale * amount_of(db_column(rows, TOTAL));
+    row->lacks_self |= of_edges;
+    row->lacks_total |= selection->by == BY_FILE || selection->by == BY_MODULE;
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+static Tally change(const Row *row) {
+  const Tally *sides = row->sides;
+  return (Tally){sides[NEW].self - sides[BASE].self, sides[NEW].total - sides[BASE].total,
+                 sides[NEW].count - sides[BASE].count};
+}
+
+static int larger_first(Amount a, Amount b) {
+  return (fabsl(a) < fabsl(b)) - (fabsl(a) > fabsl(b));
+}
+
+static int compare_texts(Text a, Text b) {
+  int order = a.size && b.size ? memcmp(a.data, b.data, min_size(a.size, b.size)) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static int compare_rows(const void *left, const void *right, void *context) {
+  const Top *top = context;
+  ItemId a = *(const ItemId *)left;
+  ItemId b = *(const ItemId *)right;
+  Tally of_a = change(row_of(top, a));
+  Tally of_b = change(row_of(top, b));
+  Sorting sort = selection_of(top)->sort;
+  if (sort == SORT_SELF && pivot_name(selection_of(top))) sort = SORT_TOTAL;
+  int order = sort == SORT_COUNT ? larger_first((Amount)of_a.count, (Amount)of_b.count) : 0;
+  if (!order && sort == SORT_TOTAL) order = larger_first(of_a.total, of_b.total);
+  if (!order && sort != SORT_NAME) order = larger_first(of_a.self, of_b.self);
+  if (!order && sort != SORT_NAME) order = larger_first(of_a.total, of_b.total);
+  const Items *items = &top->tree.items;
+  if (!order) order = compare_texts(item_frame(items, a).name, item_frame(items, b).name);
+  return order ? order : (a > b) - (a < b);
+}
+
+static bool is_empty(Tally tally) { return tally.self == 0 && tally.total == 0 && !tally.count; }
+
+static bool choose_rows(Top *top, Error *error) {
+  const Selection *selection = selection_of(top);
+  bool has_pivot = false;
+  for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
+    const Row *row = row_of(top, item);
+    Frame frame = item_frame(&top->tree.items, item);
+    has_pivot |= row->is_pivot;
+    if ((!is_empty(row->sides[NEW]) || !is_empty(row->sides[BASE])) &&
+        (!selection_has(selection, MATCH_SEARCH) ||
+         frame_matches(selection, MATCH_SEARCH, &frame, error))) {
+      BUFFER_PUSH(&top->order, item);
+    }
+  }
+  const Buffer *name = pivot_name(selection);
+  if (name && !has_pivot) {
+    return FAIL(error, ERROR_NOT_FOUND, "there is no function '%.200s'; give its exact name",
+                name->data);
+  }
+  top->unlimited = top_row_count(top);
+  if (top->unlimited) qsort_r(top->order.data, top->unlimited, sizeof(ItemId), compare_rows, top);
+  if (selection->limit && (uint64_t)selection->limit < top->unlimited) {
+    top->order.size = (size_t)selection->limit * sizeof(ItemId);
+  }
+  return buffer_check(&top->order, error) && !error_occurred(error);
+}
+
+bool top_build(Top *top, const Question *question, Error *error) {
+  const Selection *selection = question->selection;
+  *top = (Top){.tree = profile_tree(question, selection->by)};
+  if (selection->callers_of.data && selection->callees_of.data) {
+    return FAIL(error, ERROR_USAGE, "ask for callers or for callees, not both");
+  }
+  if (!profile_build(&top->profile, question, NO_TEXT, &top->tree, error) ||
+      !add_rows(top, error)) {
+    return false;
+  }
+  add_tree(top);
+  return add_call_graphs(top, NEW, error) && add_call_graphs(top, BASE, error) &&
+         choose_rows(top, error);
+}
+
+// Leaves out the columns that were not asked for.
+static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
+  enum { USUAL = 5, OF_BASE = 4 };
+  size_t count = 0;
+  for (size_t i = 0; i < MOST_TOP_COLUMNS; i++) {
+    if (i < USUAL ||
+        (i < USUAL + OF_BASE ? top->profile.side_count > BASE : selection_of(top)->wide)) {
+      cells[count++] = all[i];
+    }
+  }
+  return count;
+}
+
+size_t top_header(const Top *top, Value cells[static MOST_TOP_COLUMNS]) {
+  static const char *const NAMES[MOST_TOP_COLUMNS] = {
+      "name",     "file",       "self",      "total",  "count", "base_self",
+      "new_self", "base_total", "new_total", "module", "line"};
+  Value all[MOST_TOP_COLUMNS];
+  for (size_t i = 0; i < MOST_TOP_COLUMNS; i++) all[i] = string_value(NAMES[i]);
+  return pick_columns(top, all, cells);
+}
+
+static Value file_cell(Top *top, const Frame *frame) {
+  if (!frame->line || selection_of(top)->wide) return text_value(frame->file);
+  top->cell.size = 0;
+  buffer_add(&top->cell, frame->file);
+  buffer_printf(&top->cell, ":%lld", (long long)frame->line);
+  return text_value(top->cell.failed ? frame->file : buffer_text(&top->cell));
+}
+
+size_t top_row(Top *top, size_t index, Value cells[static MOST_TOP_COLUMNS]) {
+  const Profile *profile = &top->profile;
+  ItemId item = BUFFER_ITEMS(ItemId, &top->order)[index];
+  const Row *row = row_of(top, item);
+  Frame frame = item_frame(&top->tree.items, item);
+  const Tally tallies[] = {change(row), row->sides[BASE], row->sides[NEW]};
+  Value selves[COUNT_OF(tallies)];
+  Value totals[COUNT_OF(tallies)];
+  for (size_t i = 0; i < COUNT_OF(tallies); i++) {
+    selves[i] = row->lacks_self ? NULL_VALUE : profile_value(profile, tallies[i].self);
+    totals[i] = row->lacks_total ? NULL_VALUE : profile_value(profile, tallies[i].total);
+  }
+  bool has_counts = scope_metric_is(&profile->sides[NEW].scope, "duration");
+  const Value all[MOST_TOP_COLUMNS] = {
+      text_value(frame.name),
+      file_cell(top, &frame),
+      selves[0],
+      totals[0],
+      has_counts ? integer_value(tallies[0].count) : NULL_VALUE,
+      selves[1],
+      selves[2],
+      totals[1],
+      totals[2],
+      text_value(frame.module),
+      id_value(selection_of(top)->by == BY_LINE ? frame.line : frame.start_line)};
+  return pick_columns(top, all, cells);
+}
+
+void top_free(Top *top) {
+  profile_free(&top->profile);
+  call_tree_free(&top->tree);
+  BUFFERS_FREE(&top->rows, &top->order, &top->cell);
+}

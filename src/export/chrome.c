@@ -1,0 +1,246 @@
+// Chrome trace events: slices, counters and flows. Samples become a flame chart of slices.
+#include <stdlib.h>
+
+#include "analysis/costs.h"
+#include "base/escape.h"
+#include "export/chrome_tasks.h"
+#include "export/stage.h"
+#include "store/event_args.h"
+
+// A span that has ended, and waits for its parent in case that has the very same times.
+typedef struct {
+  Span span;
+  int64_t end;
+} Ended;
+
+typedef struct {
+  Stage stage;
+  ChromeTasks tasks;
+  Buffer *out;
+  Text place;  // the "pid" and "tid" of the current events
+  int64_t track;
+  char scope;  // of their instants
+  Buffer ended;
+  Buffer args;
+  EventScan slice;
+} Writer;
+
+static void add_microseconds(Buffer *out, Text key, int64_t nanoseconds) {
+  buffer_add(out, key);
+  if (nanoseconds < 0 && nanoseconds > -1000) buffer_add_char(out, '-');
+  buffer_add_int(out, nanoseconds / 1000);
+  int rest = abs((int)(nanoseconds % 1000));
+  const char digits[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                         (char)('0' + rest % 10)};
+  if (rest) buffer_append(out, digits, sizeof digits);
+}
+
+static void begin_event(Writer *writer, char phase, Text name, Text category, int64_t ts) {
+  Buffer *out = writer->out;
+  buffer_add(out, TEXT(",\n{\"ph\":\""));
+  buffer_add_char(out, phase);
+  buffer_add(out, TEXT("\",\"name\":"));
+  escape_json(out, name.data ? name : TEXT(""));
+  if (category.data && buffer_add(out, TEXT(",\"cat\":"))) escape_json(out, category);
+  buffer_add(out, writer->place);
+  add_microseconds(out, TEXT(",\"ts\":"), ts);
+}
+
+static bool end_event(Writer *writer, Error *error) {
+  buffer_add_char(writer->out, '}');
+  return output_pass_on(writer->stage.export->output, error);
+}
+
+static bool find_slice(Writer *writer, int64_t id, Error *error) {
+  return event_scan_find(&writer->slice, writer->stage.scope.trace, EVENTS_SLICES, id, error) &&
+         writer->slice.block;
+}
+
+static void add_args(Writer *writer, Error *error) {
+  if (args_of_slice(&writer->slice, &writer->args, error) &&
+      !text_equal(buffer_text(&writer->args), TEXT("{}"))) {
+    buffer_add(writer->out, TEXT(",\"args\":"));
+    buffer_add(writer->out, buffer_text(&writer->args));
+  }
+}
+
+static bool write_ended(Writer *writer, Error *error) {
+  for (const Ended *last; (last = BUFFER_LAST(Ended, &writer->ended));) {
+    Frame frame = stage_frame(&writer->stage, last->span.node);
+    int64_t dur = saturating_subtract(last->end, last->span.ts);
+    begin_event(writer, dur ? 'X' : 'i', frame.name, frame.category, last->span.ts);
+    if (dur) add_microseconds(writer->out, TEXT(",\"dur\":"), dur);
+    if (!dur) buffer_printf(writer->out, ",\"s\":\"%c\"", writer->scope);
+    if (last->span.slice_id && find_slice(writer, last->span.slice_id, error))
+      add_args(writer, error);
+    writer->ended.size -= sizeof *last;
+    if (!end_event(writer, error)) return false;
+  }
+  return true;
+}
+
+// Children end first, but of two events with the same times the first is read as the parent.
+static bool close_span(void *context, const Span *span, int64_t end, Error *error) {
+  Writer *writer = context;
+  const Ended *last = BUFFER_LAST(Ended, &writer->ended);
+  bool is_twin = last && last->span.ts == span->ts && last->end == end && end > span->ts;
+  Ended ended = {*span, end};
+  return (is_twin || write_ended(writer, error)) &&
+         (BUFFER_PUSH(&writer->ended, ended) || FAIL_MEMORY(error));
+}
+
+// The operations on one track do not overlap, so they can share an id.
+static bool write_async(Writer *writer, char phase, const Span *span, int64_t ts, Error *error) {
+  Frame frame = stage_frame(&writer->stage, span->node);
+  begin_event(writer, phase, frame.name, frame.category.size ? frame.category : TEXT("async"), ts);
+  buffer_printf(writer->out, ",\"id2\":{\"local\":\"%lld\"}", (long long)writer->track);
+  if (phase == 'b' && find_slice(writer, span->slice_id, error)) add_args(writer, error);
+  return end_event(writer, error);
+}
+
+static bool open_async(void *writer, const Span *span, Error *error) {
+  return write_async(writer, 'b', span, span->ts, error);
+}
+
+static bool close_async(void *writer, const Span *span, int64_t end, Error *error) {
+  return write_async(writer, 'e', span, end, error);
+}
+
+// A counter's name is the event's, a space, and the arg's.
+static bool write_counter(Writer *writer, Text name, Error *error) {
+  const Scope *scope = &writer->stage.scope;
+  const char *space = name.size ? memrchr(name.data, ' ', name.size) : NULL;
+  Text event_name = space ? text_between(name.data, space) : TEXT("");
+  Text key = space ? text_after(name, event_name.size + 1) : name;
+  Bounds times = {scope->selection->start, saturating_subtract(scope->selection->end, 1)};
+  EventScan scan = {0};
+  bool ok =
+      event_scan_start(&scan, scope->trace, EVENTS_COUNTERS,
+                       (EventFilter){UNBOUNDED, {writer->track, writer->track}, times}, error);
+  while (ok && scan.block) {
+    begin_event(writer, 'C', event_name, NO_TEXT, event_column(&scan, COUNTER_TS, error));
+    buffer_add(writer->out, TEXT(",\"args\":{"));
+    escape_json(writer->out, key.data ? key : TEXT(""));
+    buffer_add_char(writer->out, ':');
+    escape_json_value(writer->out,
+                      number_from_columns(event_column(&scan, COUNTER_VALUE, error),
+                                          event_column(&scan, COUNTER_IS_REAL, error)));
+    buffer_add_char(writer->out, '}');
+    ok = end_event(writer, error) && event_scan_next(&scan, error);
+  }
+  event_scan_stop(&scan);
+  return ok;
+}
+
+static bool write_track(Writer *writer, Text kind, Text name, Error *error) {
+  writer->place = chrome_track_place(&writer->tasks, writer->track);
+  if (text_equal(kind, TEXT("counter"))) return write_counter(writer, name, error);
+  if (!stage_wants_slices(&writer->stage)) return true;
+  SpanVisitor visitor = text_equal(kind, TEXT("async"))
+                            ? (SpanVisitor){open_async, close_async, writer}
+                            : (SpanVisitor){NULL, close_span, writer};
+  writer->scope = *(text_equal(kind, TEXT("global"))    ? "g"
+                    : text_equal(kind, TEXT("process")) ? "p"
+                                                        : "t");
+  return stage_replay_slices(&writer->stage, writer->track, OMIT_NOTHING, visitor) &&
+         write_ended(writer, error);
+}
+
+static bool write_tracks(Writer *writer, Error *error) {
+  const Scope *scope = &writer->stage.scope;
+  sqlite3_stmt *rows =
+      db_prepare(scope->trace->db, "SELECT id, kind, name FROM tracks", NO_VALUES, error);
+  for (bool ok = true; ok && db_step(rows, error);) {
+    writer->track = sqlite3_column_int64(rows, 0);
+    ok = !scope_takes(&scope->tracks, writer->track) ||
+         write_track(writer, db_column_text(rows, 1), db_column_text(rows, 2), error);
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+// Beside slices they would count the same time twice, so there they have to be asked for.
+static bool write_samples(Writer *writer, Error *error) {
+  Stage *stage = &writer->stage;
+  if (scope_metric_is(&stage->scope, "duration")) {
+    if (!stage->scope.trace->indexes[EVENTS_SAMPLES].event_count) return true;
+    buffer_printf(stage->export->note, "samples were left out; name their metric to export them");
+    return true;
+  }
+  writer->scope = 't';
+  for (int64_t id = 1; (size_t)id < BUFFER_COUNT(ScopeEntry, &stage->scope.threads); id++) {
+    Metric metric = stage_thread_metric(stage, id);
+    writer->place = chrome_thread_place(&writer->tasks, id);
+    if (metric.id &&
+        !(stage_replay_samples(stage, id, metric.id, (SpanVisitor){NULL, close_span, writer}) &&
+          write_ended(writer, error))) {
+      return false;
+    }
+  }
+  return !error_occurred(error);
+}
+
+typedef struct {
+  Text place;  // NO_TEXT if the slice is not exported
+  int64_t ts;
+} FlowEnd;
+
+static FlowEnd find_flow_end(Writer *writer, int64_t slice, Error *error) {
+  const Scope *scope = &writer->stage.scope;
+  const Buffer *placements = stage_placements(&writer->stage, OMIT_NOTHING);
+  if (!placements || !find_slice(writer, slice, error)) return (FlowEnd){0};
+  int64_t track = writer->slice.block->info->owner;
+  int64_t stack = event_column(&writer->slice, SLICE_STACK, error);
+  int64_t ts = event_column(&writer->slice, SLICE_TS, error);
+  int64_t end = saturating_add(ts, event_column(&writer->slice, SLICE_DUR, error));
+  ScopeEntry entry = scope_entry(&scope->tracks, track);
+  bool is_exported = entry.is_taken && entry.is_call_stack &&
+                     placement_shows_slice(BUFFER_ITEMS(Placement, placements) + stack) &&
+                     clip_slice(scope->selection, &ts, &end);
+  return (FlowEnd){is_exported ? chrome_track_place(&writer->tasks, track) : NO_TEXT, ts};
+}
+
+static bool write_flow_end(Writer *writer, char phase, FlowEnd end, int64_t id, Error *error) {
+  writer->place = end.place;
+  begin_event(writer, phase, TEXT("flow"), TEXT("flow"), end.ts);
+  buffer_printf(writer->out, ",\"id\":%lld%s", (long long)id, phase == 'f' ? ",\"bp\":\"e\"" : "");
+  return end_event(writer, error);
+}
+
+static bool write_flows(Writer *writer, Error *error) {
+  if (!stage_wants_slices(&writer->stage)) return true;
+  EventScan flow = {0};
+  bool ok = event_scan_start(&flow, writer->stage.scope.trace, EVENTS_FLOWS, ALL_EVENTS, error);
+  for (; ok && flow.block; ok = ok && !error_occurred(error) && event_scan_next(&flow, error)) {
+    FlowEnd out = find_flow_end(writer, event_column(&flow, FLOW_OUT, error), error);
+    if (!out.place.data) continue;
+    FlowEnd in = find_flow_end(writer, event_column(&flow, FLOW_IN, error), error);
+    in.ts = max_int64(in.ts, out.ts);
+    ok = !in.place.data || (write_flow_end(writer, 's', out, event_id(&flow), error) &&
+                            write_flow_end(writer, 'f', in, event_id(&flow), error));
+  }
+  event_scan_stop(&flow);
+  return !error_occurred(error);
+}
+
+static bool check_metric(const Scope *scope, Error *error) {
+  return scope_check_stacks(scope, error) &&
+         (!scope_is_of_allocations(scope) ||
+          FAIL(error, ERROR_USAGE, "chrome holds time, not %s; try pprof, speedscope or folded",
+               scope->metric.name));
+}
+
+bool export_chrome(const Export *export) {
+  Error *error = export->error;
+  Writer writer = {.out = &export->output->pending};
+  bool ok =
+      stage_open(&writer.stage, export, "chrome") && check_metric(&writer.stage.scope, error) &&
+      chrome_tasks_begin(&writer.tasks, &writer.stage.scope, export->output, error) &&
+      write_tracks(&writer, error) && write_samples(&writer, error) && write_flows(&writer, error);
+  buffer_add(writer.out, TEXT("\n]}\n"));
+  event_scan_stop(&writer.slice);
+  BUFFERS_FREE(&writer.ended, &writer.args);
+  chrome_tasks_free(&writer.tasks);
+  stage_free(&writer.stage);
+  return ok;
+}

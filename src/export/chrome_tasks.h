@@ -1,0 +1,25 @@
+// The start of a Chrome trace: its metadata, and the names of its processes and threads. Those of
+// one source keep their ids. Those of several are numbered anew, so that none collide.
+// The owner zeroes it first, and calls chrome_tasks_free.
+#ifndef TRACED_EXPORT_CHROME_TASKS_H
+#define TRACED_EXPORT_CHROME_TASKS_H
+
+#include "analysis/scope.h"
+#include "export/output.h"
+
+typedef struct {
+  Interner places;
+  Buffer of_threads;  // uint32_t, by id: in `places`
+  Buffer of_tracks;
+} ChromeTasks;
+
+// Leaves the output inside "traceEvents", after an event.
+bool chrome_tasks_begin(ChromeTasks *tasks, const Scope *scope, Output *output, Error *error);
+
+// The members `,"pid":1,"tid":2` for an event there.
+Text chrome_thread_place(const ChromeTasks *tasks, int64_t thread);
+Text chrome_track_place(const ChromeTasks *tasks, int64_t track);
+
+void chrome_tasks_free(ChromeTasks *tasks);
+
+#endif

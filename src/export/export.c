@@ -1,0 +1,30 @@
+#include "export/export.h"
+
+static const ExportFormat FORMATS[] = {
+    {"folded", ".folded", "text/plain; charset=utf-8", false, export_folded},
+    {"pprof", ".pb.gz", "application/gzip", true, export_pprof},
+    {"speedscope", ".speedscope.json", "application/json", false, export_speedscope},
+    {"chrome", ".json", "application/json", false, export_chrome},
+    {"svg", ".svg", "image/svg+xml", false, export_svg},
+    {"sqlite", ".sqlite", "application/vnd.sqlite3", true, export_sqlite},
+};
+
+const ExportFormat *export_format_named(const char *name) {
+  for (size_t i = 0; name && i < COUNT_OF(FORMATS); i++) {
+    if (!strcmp(name, FORMATS[i].name)) return &FORMATS[i];
+  }
+  return NULL;
+}
+
+const ExportFormat *export_format_of(Trace *trace, Error *error) {
+  sqlite3_stmt *row =
+      db_prepare(trace->db, "SELECT group_concat(DISTINCT format) FROM sources", NO_VALUES, error);
+  const ExportFormat *format =
+      db_step(row, error) ? export_format_named(db_column_text(row, 0).data) : NULL;
+  sqlite3_finalize(row);
+  return format;
+}
+
+bool export_run(const ExportFormat *format, const Export *export) {
+  return format->write(export) && output_finish(export->output, export->error);
+}

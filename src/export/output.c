@@ -1,0 +1,44 @@
+#include "export/output.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+bool output_compress(Output *output, Error *error) {
+  // Higher levels take several times as long, for files a tenth smaller.
+  enum { LEVEL = 3, WITH_GZIP_HEADER = 16, MEMORY_LEVEL = 8 };
+  if (output->gzip) return true;
+  output->gzip = allocate(sizeof *output->gzip, error);
+  return (output->gzip &&
+          deflateInit2(output->gzip, LEVEL, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER, MEMORY_LEVEL,
+                       Z_DEFAULT_STRATEGY) == Z_OK) ||
+         FAIL_MEMORY(error);
+}
+
+static bool write_pending(Output *output, int flush, Error *error) {
+  if (error_occurred(error) || !buffer_check(&output->pending, error)) return false;
+  Text bytes = buffer_text(&output->pending);
+  output->pending.size = 0;
+  z_stream *gzip = output->gzip;
+  if (!gzip) return !bytes.size || output->write(output->context, bytes, error);
+  gzip->next_in = (Bytef *)bytes.data;
+  gzip->avail_in = (uInt)bytes.size;
+  char packed[32 << 10];
+  do {
+    gzip->next_out = (Bytef *)packed;
+    gzip->avail_out = sizeof packed;
+    deflate(gzip, flush);
+    Text piece = {packed, sizeof packed - gzip->avail_out};
+    if (piece.size && !output->write(output->context, piece, error)) return false;
+  } while (!gzip->avail_out);
+  return true;
+}
+
+bool output_flush(Output *output, Error *error) { return write_pending(output, Z_NO_FLUSH, error); }
+
+bool output_finish(Output *output, Error *error) { return write_pending(output, Z_FINISH, error); }
+
+void output_free(Output *output) {
+  if (output->gzip) deflateEnd(output->gzip);
+  free(output->gzip);
+  buffer_free(&output->pending);
+}

@@ -1,0 +1,237 @@
+// Plain tables, built in a scratch file, since SQLite cannot stream one.
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/assets.h"
+#include "export/stage.h"
+#include "store/event_args.h"
+#include "store/inserter.h"
+
+// A slice that has been opened.
+typedef struct {
+  int64_t id;
+  int64_t children_dur;
+} Open;
+
+typedef struct {
+  Stage stage;
+  Inserter tables;
+  Error *error;
+  int64_t track;
+  int64_t last_slice_id;  // further pieces of a slice get ids after the trace's own
+  Buffer open;            // Open, innermost last
+  Buffer json;
+  EventScan scan;
+} Writer;
+
+static bool copy_table(Writer *writer, const char *table) {
+  sqlite3 *from = writer->stage.scope.trace->db;
+  // Not the trace's own CREATE TABLE, which could be anybody's SQL.
+  const char *schema = asset_find("sql/trace.sql").data;
+  const char *create = strstr(schema, path_format("CREATE TABLE %s ", table).text);
+  Path sql = path_format("%.*s", (int)strcspn(create, ";"), create);
+  return db_exec(writer->tables.db, sql.text, writer->error) &&
+         inserter_copy(&writer->tables, table, from, path_format("SELECT * FROM %s", table).text,
+                       NO_VALUES, writer->error);
+}
+
+static bool copy_small_tables(Writer *writer) {
+  static const char *const TABLES[] = {"trace_bounds", "sources", "metadata",        "warnings",
+                                       "processes",    "threads", "tracks",          "functions",
+                                       "frames",       "metrics", "function_totals", "call_edges"};
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
+    if (!copy_table(writer, TABLES[i])) return false;
+  }
+  return true;
+}
+
+static bool write_stacks(Writer *writer) {
+  const CallTree *tree = &writer->stage.tree;
+  bool ok = true;
+  for (NodeId id = 1; ok && id < call_tree_size(tree); id++) {
+    Node node = call_tree_node(tree, id);
+    ok = inserter_add(&writer->tables, "stacks",
+                      VALUES(id_value(id), id_value(node.parent),
+                             id_value(item_frame_id(&tree->items, node.item)),
+                             integer_value(call_tree_depth(tree, id) - 1)),
+                      writer->error);
+  }
+  return ok;
+}
+
+static bool open_slice(void *context, const Span *span, Error *error) {
+  Writer *writer = context;
+  Open open = {span->continues ? ++writer->last_slice_id : span->slice_id, 0};
+  return BUFFER_PUSH(&writer->open, open) || FAIL_MEMORY(error);
+}
+
+static bool close_slice(void *context, const Span *span, int64_t end, Error *error) {
+  Writer *writer = context;
+  Open open = *BUFFER_LAST(Open, &writer->open);
+  writer->open.size -= sizeof open;
+  Open *parent = BUFFER_LAST(Open, &writer->open);
+  int64_t dur = saturating_subtract(end, span->ts);
+  if (parent) parent->children_dur = saturating_add(parent->children_dur, dur);
+  Frame frame = stage_frame(&writer->stage, span->node);
+  return event_scan_find(&writer->scan, writer->stage.scope.trace, EVENTS_SLICES, span->slice_id,
+                         error) &&
+         args_of_slice(&writer->scan, &writer->json, error) &&
+         inserter_add(
+             &writer->tables, "slices",
+             VALUES(id_value(open.id), integer_value(span->ts), integer_value(dur),
+                    integer_value(dur - open.children_dur), text_value(frame.name),
+                    text_value(frame.category), id_value(writer->track),
+                    integer_value((int64_t)BUFFER_COUNT(Open, &writer->open)),
+                    id_value(parent ? parent->id : 0), id_value(span->node),
+                    integer_value(span->unfinished), text_value(buffer_text(&writer->json))),
+             error);
+}
+
+static bool write_slices(Writer *writer) {
+  const Scope *scope = &writer->stage.scope;
+  writer->last_slice_id = scope->trace->indexes[EVENTS_SLICES].event_count;
+  bool ok = true;
+  for (writer->track = 1; ok && writer->track <= scope->trace->track_count; writer->track++) {
+    ok = !scope_takes(&scope->tracks, writer->track) ||
+         stage_replay_slices(&writer->stage, writer->track, OMIT_NOTHING,
+                             (SpanVisitor){open_slice, close_slice, writer});
+  }
+  return ok;
+}
+
+static int64_t column(const Writer *writer, int number) {
+  return event_column(&writer->scan, number, writer->error);
+}
+
+static int64_t owner(const Writer *writer) { return writer->scan.block->info->owner; }
+
+static Placement place_of(const Writer *writer, int64_t stack) {
+  const Buffer *placements = &writer->stage.placements[OMIT_NOTHING];
+  return (uint64_t)stack < BUFFER_COUNT(Placement, placements)
+             ? BUFFER_ITEMS(Placement, placements)[stack]
+             : (Placement){0};
+}
+
+static bool write_counter(Writer *writer) {
+  return !scope_takes(&writer->stage.scope.tracks, owner(writer)) ||
+         inserter_add(&writer->tables, "counters",
+                      VALUES(id_value(event_id(&writer->scan)),
+                             integer_value(column(writer, COUNTER_TS)), id_value(owner(writer)),
+                             number_from_columns(column(writer, COUNTER_VALUE),
+                                                 column(writer, COUNTER_IS_REAL))),
+                      writer->error);
+}
+
+static bool write_sample(Writer *writer) {
+  const Scope *scope = &writer->stage.scope;
+  Placement place = place_of(writer, column(writer, SAMPLE_STACK));
+  int64_t metric = column(writer, SAMPLE_METRIC);
+  if (!scope_takes(&scope->threads, owner(writer)) || !place.is_kept ||
+      (scope->selection->metric.size && metric != scope->metric.id)) {
+    return true;
+  }
+  return args_of_details(scope->trace, column(writer, SAMPLE_LABELS), &writer->json,
+                         writer->error) &&
+         inserter_add(
+             &writer->tables, "samples",
+             VALUES(
+                 id_value(event_id(&writer->scan)), time_value(column(writer, SAMPLE_TS)),
+                 id_value(owner(writer)), id_value(place.node), id_value(metric),
+                 number_from_columns(column(writer, SAMPLE_VALUE), column(writer, SAMPLE_IS_REAL)),
+                 text_value(writer->json.size ? buffer_text(&writer->json) : TEXT("{}"))),
+             writer->error);
+}
+
+// A free stays or goes with what it frees.
+static bool write_allocation(Writer *writer) {
+  const Scope *scope = &writer->stage.scope;
+  Placement place = place_of(writer, column(writer, ALLOCATION_STACK));
+  int64_t origin = column(writer, ALLOCATION_ORIGIN);
+  Placement origin_place = place_of(writer, saturating_subtract(origin, 1));
+  int64_t heap = column(writer, ALLOCATION_HEAP);
+  if (!scope_takes(&scope->threads, owner(writer)) || !scope_takes(&scope->heaps, heap) ||
+      !(origin ? origin_place : place).is_kept) {
+    return true;
+  }
+  return inserter_add(
+      &writer->tables, "allocations",
+      VALUES(id_value(event_id(&writer->scan)), time_value(column(writer, ALLOCATION_TS)),
+             id_value(owner(writer)), id_value(place.node),
+             integer_value(column(writer, ALLOCATION_BYTES)),
+             id_value(column(writer, ALLOCATION_ADDRESS)),
+             text_value(trace_heap_name(scope->trace, heap)), id_value(origin_place.node)),
+      writer->error);
+}
+
+static bool write_flow(Writer *writer) {
+  return inserter_add(&writer->tables, "flows",
+                      VALUES(id_value(event_id(&writer->scan)), id_value(column(writer, FLOW_OUT)),
+                             id_value(column(writer, FLOW_IN))),
+                      writer->error);
+}
+
+static bool write_events(Writer *writer, EventKind kind, bool (*write)(Writer *writer)) {
+  const Scope *scope = &writer->stage.scope;
+  EventFilter filter = ALL_EVENTS;
+  if (kind != EVENTS_FLOWS) {
+    filter.key = (Bounds){scope->selection->start, saturating_subtract(scope->selection->end, 1)};
+  }
+  bool ok = event_scan_start(&writer->scan, scope->trace, kind, filter, writer->error);
+  while (ok && writer->scan.block) {
+    ok = write(writer) &&
+         (writer->scan.row || progress_update(scope->progress, 0, writer->error)) &&
+         !error_occurred(writer->error) && event_scan_next(&writer->scan, writer->error);
+  }
+  return ok;
+}
+
+static bool build(Writer *writer, const char *path) {
+  static const char BEGIN[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
+  static const char END[] = "DELETE FROM flows WHERE slice_out NOT IN (SELECT id FROM slices)"
+                            " OR slice_in NOT IN (SELECT id FROM slices); COMMIT";
+  Error *error = writer->error;
+  sqlite3 *db = writer->tables.db = db_open(path, SQLITE_OPEN_READWRITE, error);
+  bool ok = db && db_exec(db, BEGIN, error) &&
+            db_exec(db, asset_find("sql/export.sql").data, error) && copy_small_tables(writer) &&
+            stage_placements(&writer->stage, OMIT_NOTHING) && write_stacks(writer) &&
+            write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
+            write_events(writer, EVENTS_SAMPLES, write_sample) &&
+            write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
+            write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error);
+  inserter_free(&writer->tables);
+  sqlite3_close(db);
+  return ok;
+}
+
+static bool send_file(int fd, Output *output, Error *error) {
+  enum { STEP = 256 << 10 };
+  int64_t size = lseek(fd, 0, SEEK_END);
+  for (int64_t offset = 0; offset < size; offset += STEP) {
+    size_t step = (size_t)min_int64(STEP, size - offset);
+    if (!buffer_zero_extend(&output->pending, step)) return FAIL_MEMORY(error);
+    if (!file_read_at(fd, output->pending.data, step, offset, error) ||
+        !output_flush(output, error))
+      return false;
+  }
+  return true;
+}
+
+bool export_sqlite(const Export *export) {
+  Writer writer = {.error = export->error};
+  Path path = path_format("%s/export-XXXXXX", export->scratch_directory);
+  int fd = mkostemp(path.text, O_CLOEXEC);
+  if (fd < 0)
+    return FAIL_ERRNO(export->error, "cannot create a file in %s", export->scratch_directory);
+  bool ok = stage_open(&writer.stage, export, "sqlite") &&
+            (!selection_filters_frames(export->question->selection) ||
+             scope_check_stacks(&writer.stage.scope, export->error)) &&
+            build(&writer, path.text);
+  unlink(path.text);
+  ok = ok && send_file(fd, export->output, export->error);
+  close(fd);
+  event_scan_stop(&writer.scan);
+  BUFFERS_FREE(&writer.open, &writer.json);
+  stage_free(&writer.stage);
+  return ok;
+}

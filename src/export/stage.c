@@ -1,0 +1,80 @@
+#include "export/stage.h"
+
+bool stage_fits(const Question *question) {
+  const Selection *selection = question->selection;
+  return !question->base && !selection->invert && !selection->normalize && !selection->at_peak &&
+         selection->at == NO_TIME;
+}
+
+static bool check_timestamps(const Stage *stage) {
+  const Scope *scope = &stage->scope;
+  if (!selection_has_range(scope->selection)) return true;
+  for (EventKind kind = EVENTS_SAMPLES; kind <= EVENTS_ALLOCATIONS; kind++) {
+    for (BlockRange blocks = block_index_all(&scope->trace->indexes[kind]); blocks.at < blocks.end;
+         blocks.at++) {
+      if (blocks.at->first_key == NO_TIME && scope_takes(&scope->threads, blocks.at->owner)) {
+        return FAIL(stage->export->error, ERROR_USAGE,
+                    "the profile has no timestamps, so it has no time range");
+      }
+    }
+  }
+  return true;
+}
+
+bool stage_open(Stage *stage, const Export *export, const char *format) {
+  const Question *question = export->question;
+  *stage = (Stage){export, .tree = profile_tree(question, BY_FRAME)};
+  if (!stage_fits(question)) {
+    return FAIL(export->error, ERROR_USAGE,
+                "%s holds events, so it takes no base, invert or at; try folded, pprof or svg",
+                format);
+  }
+  return scope_open(&stage->scope, question, question->trace,
+                    buffer_text(&question->selection->metric), export->error) &&
+         check_timestamps(stage);
+}
+
+const Buffer *stage_placements(Stage *stage, Omission omission) {
+  Buffer *placements = &stage->placements[omission];
+  return placements->size || filter_stacks(&stage->scope, omission, &stage->tree, placements,
+                                           stage->export->error)
+             ? placements
+             : NULL;
+}
+
+bool stage_replay_slices(Stage *stage, int64_t track, Omission omission, SpanVisitor visitor) {
+  Replay replay = {&stage->scope, &stage->tree, stage_placements(stage, omission), visitor};
+  return replay.placements && replay_slices(&replay, track, stage->export->error);
+}
+
+bool stage_replay_samples(Stage *stage, int64_t thread, int64_t metric, SpanVisitor visitor) {
+  Replay replay = {&stage->scope, &stage->tree, stage_placements(stage, OMIT_NOTHING), visitor};
+  return replay.placements && replay_samples(&replay, thread, metric, stage->export->error);
+}
+
+bool stage_wants_slices(const Stage *stage) {
+  return !stage->scope.selection->metric.size || scope_metric_is(&stage->scope, "duration");
+}
+
+Metric stage_thread_metric(const Stage *stage, int64_t thread) {
+  const Scope *scope = &stage->scope;
+  Error *error = stage->export->error;
+  Metric metric = {0};
+  BlockRange blocks = block_index_owner(&scope->trace->indexes[EVENTS_SAMPLES], thread);
+  if (blocks.at == blocks.end || !scope_takes(&scope->threads, thread)) return metric;
+  sqlite3_stmt *row = db_prepare(
+      scope->trace->db,
+      "SELECT id, name, unit FROM metrics m WHERE (?2 = '' OR name = ?2) AND name <> 'alloc_bytes'"
+      " AND EXISTS (SELECT 1 FROM stack_totals WHERE thread_id = ?1 AND metric_id = m.id)"
+      " ORDER BY is_default DESC, name = 'time' DESC, name = 'samples', id",
+      VALUES(integer_value(thread), text_value(buffer_text(&scope->selection->metric))), error);
+  if (db_step(row, error)) metric = metric_in_row(row, 0);
+  sqlite3_finalize(row);
+  return metric;
+}
+
+void stage_free(Stage *stage) {
+  scope_free(&stage->scope);
+  call_tree_free(&stage->tree);
+  for (size_t i = 0; i < COUNT_OF(stage->placements); i++) buffer_free(&stage->placements[i]);
+}

@@ -1,0 +1,195 @@
+#include "ingest/plan.h"
+
+#include <dirent.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/escape.h"
+#include "input/file_stream.h"
+
+typedef enum {
+  NAMED_FILE = 'n',
+  FOUND_FILE = 'f',  // in a directory, where other files may lie too
+  STORED_TRACE = 's',
+  LINKED_TRACE = 'l',  // a further name for one, which the plan removes
+} InputKind;
+
+typedef struct {
+  InputKind kind;
+  const char *path;
+  const char *name;
+} Input;
+
+enum { DEEPEST_DIRECTORY = 16 };
+
+static const double SHARE_OF_CONVERTING = 0.8;
+
+void identify_file(const char *path, const struct stat *status, Entry *entry) {
+  if (!S_ISREG(status->st_mode) || !strcmp(path, "-") || !realpath(path, entry->path.text)) {
+    entry->path.text[0] = '\0';
+    return;
+  }
+  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%jx %jx %jd %jd.%ld %jd.%ld %d",
+           (uintmax_t)status->st_dev, (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec, READERS_VERSION);
+}
+
+static void add_string(Buffer *buffer, const char *string) {
+  buffer_append(buffer, string, strlen(string) + 1);
+}
+
+static bool add_input(Plan *plan, Input input, Error *error) {
+  Buffer *inputs = &plan->inputs;
+  size_t size = inputs->size;
+  buffer_add_char(inputs, (char)input.kind);
+  add_string(inputs, input.path);
+  escape_invalid_utf8(inputs, text_of(input.name));
+  buffer_add_char(inputs, '\0');
+  if (inputs->failed) inputs->size = size;
+  plan->count++;
+  return buffer_check(inputs, error) && buffer_check(&plan->operands, error) &&
+         buffer_check(&plan->versions, error);
+}
+
+// False at the end.
+static bool next_input(Text *rest, Input *input) {
+  if (!rest->size) return false;
+  *input = (Input){(InputKind)*rest->data, rest->data + 1, rest->data + strlen(rest->data) + 1};
+  *rest = text_between(input->name + strlen(input->name) + 1, rest->data + rest->size);
+  return true;
+}
+
+static bool add_file(Plan *plan, Input input, const struct stat *status, Error *error) {
+  Entry known = {0};
+  identify_file(input.path, status, &known);
+  plan->is_volatile |= !*known.path.text;
+  add_string(&plan->versions, known.path.text);
+  add_string(&plan->versions, known.fingerprint);
+  return add_input(plan, input, error);
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+// A file's name is its path from `name_start` on. Links to directories are not followed.
+// NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_DIRECTORY
+static bool add_directory(Plan *plan, const char *path, size_t name_start, int depth,
+                          Error *error) {
+  if (depth > DEEPEST_DIRECTORY) {
+    return FAIL(error, ERROR_BAD_INPUT, "directories lie more than %d deep", DEEPEST_DIRECTORY);
+  }
+  struct dirent **entries;
+  int count = scandir(path, &entries, is_visible, versionsort);
+  if (count < 0) return FAIL_ERRNO(error, "cannot list %s", path);
+  for (int i = 0; i < count; free(entries[i++])) {
+    Path inner = path_format("%s/%s", path, entries[i]->d_name);
+    struct stat status;
+    if (error_occurred(error)) continue;
+    if (lstat(inner.text, &status) == 0 && S_ISDIR(status.st_mode)) {
+      add_directory(plan, inner.text, name_start, depth + 1, error);
+    } else if (stat(inner.text, &status) != 0) {
+      error_set_errno(error, "cannot open %s/%s", path, entries[i]->d_name);
+    } else if (S_ISREG(status.st_mode)) {
+      add_file(plan, (Input){FOUND_FILE, inner.text, inner.text + name_start}, &status, error);
+    }
+  }
+  free((void *)entries);
+  return !error_occurred(error);
+}
+
+bool plan_add_path(Plan *plan, const char *path, Error *error) {
+  struct stat status = {0};
+  bool is_stdin = !strcmp(path, "-");
+  if (!is_stdin && stat(path, &status) != 0) return FAIL_ERRNO(error, "cannot open it");
+  Path real;
+  add_string(&plan->operands, realpath(path, real.text) ? real.text : path);
+  if (S_ISDIR(status.st_mode)) return add_directory(plan, path, strlen(path) + 1, 0, error);
+  return add_file(plan, (Input){NAMED_FILE, path, is_stdin ? "standard input" : path}, &status,
+                  error);
+}
+
+bool plan_add_stored(Plan *plan, Store *store, const Entry *entry, Error *error) {
+  static atomic_uint link_count;
+  Trace *trace = store_open_trace(store, entry, error);
+  if (!trace) return false;
+  add_string(&plan->operands, entry->id.text);
+  add_string(&plan->versions, entry->id.text);
+  Path further = path_format("%s/part-%u", store_work_directory(store), link_count++);
+  bool is_linked = link(trace->path.text, further.text) == 0;  // not every file system can
+  bool ok = add_input(plan,
+                      is_linked ? (Input){LINKED_TRACE, further.text, entry->name}
+                                : (Input){STORED_TRACE, trace->path.text, entry->name},
+                      error);
+  trace_close(trace);
+  return ok;
+}
+
+static void write_hash(const Buffer *bytes, const char *prefix, char *out, size_t size) {
+  XXH128_hash_t hash = XXH3_128bits(bytes->data, bytes->size);
+  snprintf(out, size, "%s%016llx%016llx", prefix, (unsigned long long)hash.high64,
+           (unsigned long long)hash.low64);
+}
+
+void plan_describe(const Plan *plan, Entry *entry) {
+  Text inputs = buffer_text(&plan->inputs);
+  Text operands = buffer_text(&plan->operands);
+  Input first = {FOUND_FILE, "", ""};
+  next_input(&inputs, &first);
+  if (first.kind == FOUND_FILE && operands.size == strlen(operands.data) + 1) {
+    entry_set_name(entry, text_of(path_base_name(operands.data)));
+  } else {
+    const char *name = first.kind == NAMED_FILE ? path_base_name(first.name) : first.name;
+    entry_set_name(
+        entry,
+        text_of(plan->count < 2 ? name
+                                : path_format("%.400s and %zu more", name, plan->count - 1).text));
+  }
+  if (plan->is_volatile) return;
+  write_hash(&plan->operands, "merge:", entry->path.text, sizeof entry->path.text);
+  write_hash(&plan->versions, "", entry->fingerprint, sizeof entry->fingerprint);
+}
+
+static bool add_part(Input input, const Conversion *whole, Merge *merge, Error *error) {
+  if (input.kind == STORED_TRACE || input.kind == LINKED_TRACE) {
+    return merge_add(merge, input.path, input.name, false, error);
+  }
+  Error cause = {0};
+  int fd = file_open_input(input.path, &cause);
+  if (fd < 0) return FAIL(error, cause.code, "%.200s: %s", input.path, cause.message);
+  Progress progress = progress_within(whole->progress, true);
+  Conversion within = *whole;
+  within.progress = &progress;
+  Stream *source = file_stream_open(fd, &progress, error);
+  bool ok =
+      source && convert_part(source, input.name, input.kind == FOUND_FILE, &within, merge, error);
+  close(fd);
+  return ok;
+}
+
+bool plan_carry_out(const Plan *plan, const Conversion *conversion, Error *error) {
+  Merge merge = {0};
+  Text rest = buffer_text(&plan->inputs);
+  bool ok = true;
+  size_t started = 0;
+  for (Input input; ok && next_input(&rest, &input);) {
+    if (input.kind == NAMED_FILE || input.kind == FOUND_FILE) {
+      progress_begin_stage(conversion->progress,
+                           SHARE_OF_CONVERTING * (double)++started / (double)plan->count);
+    }
+    ok = add_part(input, conversion, &merge, error);
+  }
+  ok = ok && merge_write(&merge, NULL, conversion->output, conversion->progress, error);
+  merge_free(&merge);
+  return ok;
+}
+
+void plan_free(Plan *plan) {
+  Text rest = buffer_text(&plan->inputs);
+  for (Input input; next_input(&rest, &input);) {
+    if (input.kind == LINKED_TRACE) unlink(input.path);
+  }
+  BUFFERS_FREE(&plan->inputs, &plan->operands, &plan->versions);
+}

@@ -1,0 +1,37 @@
+// What a merge is to be made of: files, the files under directories, and stored traces. Nothing is
+// open until its turn comes. A Plan starts zeroed, copies what it is given, and its owner calls
+// plan_free.
+#ifndef TRACED_INGEST_PLAN_H
+#define TRACED_INGEST_PLAN_H
+
+#include <sys/stat.h>
+
+#include "ingest/convert.h"
+#include "store/store.h"
+
+typedef struct {
+  Buffer inputs;  // each a letter for its kind, then its path and its name, each with a NUL
+  size_t count;
+  Buffer operands;   // the same for the same files and ids
+  Buffer versions;   // the same for as long as none of them changes
+  bool is_volatile;  // there is a pipe among them, so there is no telling
+} Plan;
+
+// "-" is standard input. A directory's files come in the order of their names, without hidden ones.
+bool plan_add_path(Plan *plan, const char *path, Error *error);
+
+// From now on, removing the trace does not harm the merge.
+bool plan_add_stored(Plan *plan, Store *store, const Entry *entry, Error *error);
+
+// Sets the entry's name, and the path and fingerprint by which the same merge is found again.
+void plan_describe(const Plan *plan, Entry *entry);
+
+// Makes `conversion->output`.
+bool plan_carry_out(const Plan *plan, const Conversion *conversion, Error *error);
+
+void plan_free(Plan *plan);
+
+// Sets the path and fingerprint of an entry for a regular file.
+void identify_file(const char *path, const struct stat *status, Entry *entry);
+
+#endif

@@ -1,0 +1,132 @@
+#include "input/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <locale.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+
+struct Archive {
+  Stream member;
+  struct archive *reader;
+  Window *packed;
+  Warnings *warnings;
+  Error failure;  // of the input, which libarchive would take for damage
+  locale_t utf8;  // libarchive gives names in the thread's character set
+  Buffer name;
+  bool member_ended;
+};
+
+bool is_archive(Text head) {
+  enum { TAR_MAGIC_OFFSET = 257, TAR_NAME_SIZE = 100 };
+  bool is_tar = head.size > TAR_MAGIC_OFFSET &&
+                text_starts_with(text_after(head, TAR_MAGIC_OFFSET), TEXT("ustar")) &&
+                memchr(head.data + TAR_NAME_SIZE, '\0', TAR_MAGIC_OFFSET - TAR_NAME_SIZE);
+  bool is_bzip2 = head.size > 4 && text_starts_with(head, TEXT("BZh")) &&
+                  text_starts_with(text_after(head, 4), TEXT("1AY&SY"));
+  return is_tar || is_bzip2 || text_starts_with(head, TEXT("PK\x03\x04")) ||
+         text_starts_with(head, TEXT("PK\x05\x06")) ||
+         text_starts_with(head, TEXT("\xFD\x37zXZ\0"));
+}
+
+static la_ssize_t read_packed(struct archive *reader, void *context, const void **bytes) {
+  (void)reader;
+  Archive *archive = context;
+  if (!window_fill(archive->packed, 1, &archive->failure)) return ARCHIVE_FATAL;
+  Text text = window_text(archive->packed);
+  archive->packed->at = archive->packed->end;
+  *bytes = text.data;
+  return (la_ssize_t)text.size;
+}
+
+// False if it was the input that failed.
+static bool record_damage(Archive *archive, Error *error) {
+  if (error_occurred(&archive->failure)) return FAIL_WITH(error, &archive->failure);
+  warnings_add(archive->warnings, WARNING_DAMAGED_ARCHIVE,
+               archive_filter_bytes(archive->reader, -1));
+  return true;
+}
+
+static bool read_member(Stream *stream, Buffer *out, Error *error) {
+  Archive *archive = (Archive *)stream;
+  if (archive->member_ended) return true;
+  la_ssize_t size =
+      archive_read_data(archive->reader, out->data + out->size, out->capacity - out->size);
+  archive->member_ended = size <= 0;
+  if (size < 0) return record_damage(archive, error);
+  out->size += (size_t)size;
+  return true;
+}
+
+static void close_member(Stream *stream) { (void)stream; }
+
+Archive *archive_open(Window *packed, Warnings *warnings, Error *error) {
+  Archive *archive = allocate(sizeof *archive, error);
+  if (!archive) return NULL;
+  *archive = (Archive){{read_member, close_member, false},
+                       archive_read_new(),
+                       packed,
+                       warnings,
+                       .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)};
+  struct archive *reader = archive->reader;
+  // A filter that is not built in would run another program, and says so with ARCHIVE_WARN.
+  if (!reader || archive_read_support_filter_xz(reader) != ARCHIVE_OK ||
+      archive_read_support_filter_bzip2(reader) != ARCHIVE_OK ||
+      archive_read_support_format_tar(reader) != ARCHIVE_OK ||
+      archive_read_support_format_zip_streamable(reader) != ARCHIVE_OK ||
+      archive_read_support_format_raw(reader) != ARCHIVE_OK) {
+    error_set(error, ERROR_SYSTEM, "this libarchive cannot read zip, tar, xz and bzip2");
+  } else if (archive_read_open(reader, archive, NULL, read_packed, NULL) == ARCHIVE_OK) {
+    return archive;
+  } else if (record_damage(archive, error)) {
+    error_set(error, ERROR_BAD_INPUT, "the archive cannot be read");
+  }
+  archive_close(archive);
+  return NULL;
+}
+
+// Such as .DS_Store, and the resource forks that macOS adds.
+static bool is_hidden(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return (slash ? slash[1] : *path) == '.' || !strncmp(path, "__MACOSX/", strlen("__MACOSX/"));
+}
+
+static int next_header(Archive *archive, struct archive_entry **entry) {
+  locale_t usual = uselocale(archive->utf8);
+  int result = archive_read_next_header(archive->reader, entry);
+  const char *path =
+      result >= ARCHIVE_WARN && result != ARCHIVE_EOF ? archive_entry_pathname(*entry) : NULL;
+  uselocale(usual);
+  archive->name.size = 0;
+  escape_invalid_utf8(&archive->name,
+                      text_of(path ? path + (strncmp(path, "./", 2) ? 0 : 2) : "?"));
+  return result;
+}
+
+Stream *archive_next(Archive *archive, const char **name, Error *error) {
+  for (struct archive_entry *entry;;) {
+    int result = next_header(archive, &entry);
+    if (result == ARCHIVE_EOF || !(buffer_pad(&archive->name) || FAIL_MEMORY(error))) return NULL;
+    if (result != ARCHIVE_OK && result != ARCHIVE_WARN) {
+      record_damage(archive, error);
+      return NULL;
+    }
+    if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(archive->name.data)) continue;
+    if (archive_entry_is_encrypted(entry)) {
+      error_set(error, ERROR_BAD_INPUT, "the archive is encrypted; unpack it first");
+      return NULL;
+    }
+    *name = archive_format(archive->reader) == ARCHIVE_FORMAT_RAW ? NULL : archive->name.data;
+    archive->member_ended = archive->member.abandoned = false;
+    return &archive->member;
+  }
+}
+
+void archive_close(Archive *archive) {
+  if (!archive) return;
+  archive_read_free(archive->reader);
+  if (archive->utf8) freelocale(archive->utf8);
+  buffer_free(&archive->name);
+  free(archive);
+}

@@ -1,0 +1,26 @@
+// Adds rows to the tables of one connection, keeping an INSERT prepared for each. An Inserter
+// starts zeroed but for `db`, which it borrows. Its owner calls inserter_free before closing that.
+#ifndef TRACED_STORE_INSERTER_H
+#define TRACED_STORE_INSERTER_H
+
+#include "store/db.h"
+
+enum { MOST_TABLES = 24 };
+
+typedef struct {
+  sqlite3 *db;
+  const char *tables[MOST_TABLES];
+  sqlite3_stmt *statements[MOST_TABLES];
+} Inserter;
+
+// `table` is a literal, and there is a value for each of its columns.
+bool inserter_add(Inserter *inserter, const char *table, const Value *values, size_t count,
+                  Error *error);
+
+// Adds every row of a query on another connection.
+bool inserter_copy(Inserter *inserter, const char *table, sqlite3 *from, const char *sql,
+                   const Value *parameters, size_t count, Error *error);
+
+void inserter_free(Inserter *inserter);
+
+#endif
