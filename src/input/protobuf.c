@@ -1,0 +1,69 @@
+#include "input/protobuf.h"
+
+enum { LONGEST_HEADER = 2 * LONGEST_VARINT, LARGEST_FIELD = 64 << 20, TYPE_BITS = 3 };
+
+// Takes all of a varint, and of other values their length.
+static inline ProtobufOutcome take_integer(Text *text, ProtobufField *field) {
+  switch (field->type) {
+    case WIRE_VARINT:
+    case WIRE_BYTES:
+      return protobuf_take_varint(text, &field->integer);
+    case WIRE_FIXED64:
+    case WIRE_FIXED32:
+      field->integer = field->type == WIRE_FIXED64 ? sizeof(uint64_t) : sizeof(uint32_t);
+      return PROTOBUF_FOUND;
+    default:
+      return PROTOBUF_BROKEN;
+  }
+}
+
+ProtobufOutcome protobuf_take_field(Text *text, ProtobufField *field) {
+  Text rest = *text;
+  uint64_t tag;
+  ProtobufOutcome outcome = protobuf_take_varint(&rest, &tag);
+  *field = (ProtobufField){(uint32_t)(tag >> TYPE_BITS), .type = tag & ((1 << TYPE_BITS) - 1)};
+  if (outcome != PROTOBUF_FOUND) return outcome;
+  if (!field->number || tag > UINT32_MAX) return PROTOBUF_BROKEN;
+  const char *start = rest.data;
+  if ((outcome = take_integer(&rest, field)) != PROTOBUF_FOUND) return outcome;
+  if (field->type == WIRE_VARINT) {
+    field->bytes = text_between(start, rest.data);
+    *text = rest;
+    return PROTOBUF_FOUND;
+  }
+  if (field->integer > rest.size) return PROTOBUF_CUT;
+  field->bytes = (Text){rest.data, field->integer};
+  *text = text_after(rest, field->integer);
+  return PROTOBUF_FOUND;
+}
+
+bool protobuf_integers(Text message, uint64_t *integers, size_t count) {
+  memset(integers, 0, count * sizeof *integers);
+  for (ProtobufField field; protobuf_next_field(&message, &field);) {
+    if (field.type == WIRE_VARINT && field.number < count) integers[field.number] = field.integer;
+  }
+  return !message.size;
+}
+
+bool protobuf_read_field(Window *input, ProtobufField *field, Warnings *warnings, Error *error) {
+  if (error_occurred(error) || !window_fill(input, LONGEST_HEADER, error)) return false;
+  Text rest = window_text(input);
+  ProtobufOutcome outcome = protobuf_take_field(&rest, field);
+  if (outcome == PROTOBUF_CUT && field->integer > LARGEST_FIELD) {
+    outcome = PROTOBUF_BROKEN;
+  } else if (outcome == PROTOBUF_CUT) {
+    if (!window_fill(input, LONGEST_HEADER + field->integer, error)) return false;
+    rest = window_text(input);
+    outcome = protobuf_take_field(&rest, field);
+  }
+  if (outcome == PROTOBUF_FOUND) {
+    input->at = rest.data;
+    return true;
+  }
+  int64_t offset = window_offset(input);
+  if (window_skip_zeros(input, error) && window_size(input)) {
+    warnings_add(warnings, outcome == PROTOBUF_CUT ? WARNING_TRUNCATED : WARNING_BROKEN_REST,
+                 offset);
+  }
+  return false;
+}

@@ -1,0 +1,58 @@
+// Reads the wire format of Protocol Buffers, without a schema. It owns nothing: a field points into
+// the caller's text or window.
+#ifndef TRACED_INPUT_PROTOBUF_H
+#define TRACED_INPUT_PROTOBUF_H
+
+#include "base/warnings.h"
+#include "input/stream.h"
+
+typedef enum { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 } WireType;
+
+typedef struct {
+  uint32_t number;
+  WireType type;
+  uint64_t integer;  // a varint's value, or else the size of `bytes`
+  // Its value as encoded. One varint so looks like a packed list of one.
+  Text bytes;
+} ProtobufField;
+
+typedef enum { PROTOBUF_FOUND, PROTOBUF_CUT, PROTOBUF_BROKEN } ProtobufOutcome;
+
+enum { LONGEST_VARINT = 10 };
+
+// These take something off the front of `text`, which stays as it is unless that is found.
+
+static inline ProtobufOutcome protobuf_take_varint(Text *text, uint64_t *value) {
+  *value = 0;
+  for (size_t i = 0; i < LONGEST_VARINT; i++) {
+    if (i == text->size) return PROTOBUF_CUT;
+    unsigned char byte = (unsigned char)text->data[i];
+    *value |= (uint64_t)(byte & 0x7F) << 7 * i;
+    if (byte & 0x80) continue;
+    *text = text_after(*text, i + 1);
+    return PROTOBUF_FOUND;
+  }
+  return PROTOBUF_BROKEN;
+}
+
+ProtobufOutcome protobuf_take_field(Text *text, ProtobufField *field);
+
+// For loops. If anything is left of the text once they are false, it is damaged.
+
+static inline bool protobuf_next_varint(Text *text, uint64_t *value) {
+  return protobuf_take_varint(text, value) == PROTOBUF_FOUND;
+}
+
+static inline bool protobuf_next_field(Text *text, ProtobufField *field) {
+  return text->size && protobuf_take_field(text, field) == PROTOBUF_FOUND;
+}
+
+// Sets `integers[N]` to the varint of field N, or to 0, for each N below `count`. False if the
+// message is damaged.
+bool protobuf_integers(Text message, uint64_t *integers, size_t count);
+
+// The next field of a message that is the whole input, valid until the window's next use. False at
+// the end and on failure, and with a warning at damage.
+bool protobuf_read_field(Window *input, ProtobufField *field, Warnings *warnings, Error *error);
+
+#endif
