@@ -31,6 +31,7 @@ src_libtraced_a_SOURCES = \
   src/base/error.c src/base/error.h \
   src/base/escape.c src/base/escape.h \
   src/base/files.c src/base/files.h \
+  src/base/id_cache.c src/base/id_cache.h \
   src/base/interner.c src/base/interner.h \
   src/base/log.c src/base/log.h \
   src/base/numbers.h \
@@ -55,6 +56,9 @@ src_libtraced_a_SOURCES = \
   src/input/json_simd.c src/input/json_simd.h \
   src/input/json_window.c src/input/json_window.h \
   src/input/lines.c src/input/lines.h \
+  src/input/marshal.c src/input/marshal.h \
+  src/input/marshal_json.c src/input/marshal_json.h \
+  src/input/protobuf.c src/input/protobuf.h \
   src/input/read_ahead.c src/input/read_ahead.h \
   src/input/stream.c src/input/stream.h \
   src/input/unpack.c src/input/unpack.h \
@@ -82,13 +86,38 @@ src_libtraced_a_SOURCES = \
   src/formats/chrome.c src/formats/chrome.h \
   src/formats/chrome_events.c src/formats/chrome_events.h \
   src/formats/chrome_fields.c src/formats/chrome_fields.h \
+  src/formats/firefox.c src/formats/firefox.h \
+  src/formats/firefox_calls.c \
+  src/formats/firefox_columns.c src/formats/firefox_columns.h \
+  src/formats/firefox_events.h \
+  src/formats/firefox_lists.c src/formats/firefox_lists.h \
+  src/formats/firefox_markers.c \
+  src/formats/firefox_meta.c src/formats/firefox_meta.h \
+  src/formats/firefox_parser.c src/formats/firefox_parser.h \
+  src/formats/firefox_payload.c src/formats/firefox_payload.h \
+  src/formats/firefox_profile.h \
+  src/formats/firefox_replay.c src/formats/firefox_replay.h \
+  src/formats/firefox_samples.c \
+  src/formats/firefox_stacks.c src/formats/firefox_stacks.h \
   src/formats/folded.c src/formats/folded.h \
   src/formats/formats.c src/formats/formats.h \
+  src/formats/gecko_location.c src/formats/gecko_location.h \
+  src/formats/gecko_rows.c src/formats/gecko_rows.h \
   src/formats/head.c src/formats/head.h \
+  src/formats/pprof.c src/formats/pprof.h \
+  src/formats/pprof_fields.h \
+  src/formats/pprof_file.c src/formats/pprof_file.h \
+  src/formats/pprof_labels.c src/formats/pprof_labels.h \
+  src/formats/pprof_locations.c src/formats/pprof_locations.h \
+  src/formats/pprof_metrics.c src/formats/pprof_metrics.h \
+  src/formats/pprof_samples.c src/formats/pprof_samples.h \
   src/formats/reader.c src/formats/reader.h \
   src/formats/refusals.c src/formats/refusals.h \
   src/formats/speedscope.c src/formats/speedscope.h \
   src/formats/speedscope_profile.c src/formats/speedscope_profile.h \
+  src/formats/stackprof.c src/formats/stackprof.h \
+  src/formats/stackprof_document.c src/formats/stackprof_document.h \
+  src/formats/stackprof_profile.c src/formats/stackprof_profile.h \
   src/ingest/allocations.c src/ingest/allocations.h \
   src/ingest/builder.c src/ingest/builder.h \
   src/ingest/convert.c src/ingest/convert.h \
@@ -176,13 +205,17 @@ tests_unit_run_SOURCES = \
   tests/unit/support.c tests/unit/support.h \
   tests/unit/test_chrome.c \
   tests/unit/test_damage.c \
+  tests/unit/test_firefox.c \
   tests/unit/test_folded.c \
+  tests/unit/test_gecko.c \
   tests/unit/test_json.c \
   tests/unit/test_nesting.c \
+  tests/unit/test_pprof.c \
   tests/unit/test_recordings.c \
   tests/unit/test_sorter.c \
   tests/unit/test_speedscope.c \
   tests/unit/test_spool.c \
+  tests/unit/test_stackprof.c \
   tests/unit/test_store.c \
   tests/unit/test_tables.c \
   tests/unit/test_timeline.c \

@@ -99,7 +99,7 @@ CREATE TABLE slice_totals (
 -- Of samples and allocations: what each stack itself is charged.
 CREATE TABLE stack_totals (
   thread_id INTEGER,
-  stack_id INTEGER,
+  stack_id INTEGER, -- 0 for what has no stack
   metric_id INTEGER,
   value,
   PRIMARY KEY (metric_id, thread_id, stack_id)

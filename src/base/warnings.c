@@ -56,6 +56,8 @@ static const struct {
     [WARNING_BAD_RECORD] = {"bad_record", "a record with a missing or unusable field was dropped"},
     [WARNING_MISSING_FRAME] = {"missing_frame",
                                "a frame or stack is used but not defined, so it is unknown"},
+    [WARNING_MISSING_STRING] = {"missing_string",
+                                "a string is used but not defined, so it is unknown"},
     [WARNING_UNEQUAL_COLUMNS] = {"unequal_columns",
                                  "lists that belong together differ in length, so some values "
                                  "are missing"},

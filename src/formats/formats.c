@@ -1,14 +1,20 @@
 #include "formats/formats.h"
 
 #include "formats/chrome.h"
+#include "formats/firefox.h"
 #include "formats/folded.h"
+#include "formats/pprof.h"
 #include "formats/refusals.h"
 #include "formats/speedscope.h"
+#include "formats/stackprof.h"
 
 // The surest signs come first.
 static const Format FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
     {"speedscope", speedscope_recognise, speedscope_read},
+    {"firefox", firefox_recognise, firefox_read},
+    {"stackprof", stackprof_recognise, stackprof_read},
+    {"pprof", pprof_recognise, pprof_read},
     {"folded", folded_recognise, folded_read},
 };
 

@@ -34,7 +34,7 @@ static bool sort_by(Sorter *sorter, Record record, int64_t first, int64_t second
 
 static Record make_record(Allocations *allocations, int64_t ts, const Allocation *allocation,
                           Error *error) {
-  allocations->has_frees |= allocation->bytes < 0;
+  allocations->has_frees |= allocation->bytes < 0 && allocation->address;
   return (Record){.ts = ts,
                   .bytes = allocation->bytes,
                   .address = allocation->address,

@@ -22,6 +22,7 @@ struct Builder {
   Sorter *slices;
   Sorter *counters;
   Sorter *samples;
+  Nester *nester;
   Marks marks;
   Flows flows;
   Allocations allocations;
@@ -45,6 +46,7 @@ Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, P
       sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
   builder->counters = sorter_create(&draft->space, sizeof(CounterRecord), 2, error);
   builder->samples = sorter_create(&draft->space, sizeof(SampleRecord), 2, error);
+  builder->nester = nester_create(draft, &builder->flows, &builder->allocations, error);
   builder->source.clock_base = NO_TIME;
   if (marks_open(&builder->marks, draft, error) && flows_open(&builder->flows, draft, error) &&
       allocations_open(&builder->allocations, draft, error)) {
@@ -118,7 +120,9 @@ bool builder_call(Builder *builder, TrackId track, const Call *call, Error *erro
                        .flags = call->unfinished ? IS_CALL | IS_UNFINISHED : IS_CALL,
                        .level = call->depth & DEEPEST_LEVEL,
                        .call_dur = call->dur};
-  return builder_carry_on(builder, error) && sorter_add(builder->slices, &slice, error);
+  if (!builder_carry_on(builder, error)) return false;
+  return call->stack ? nester_add_call(builder->nester, &slice, call->stack, error)
+                     : sorter_add(builder->slices, &slice, error);
 }
 
 bool builder_instant(Builder *builder, TrackId track, const Event *event,
@@ -280,9 +284,7 @@ static bool write_events(Builder *builder, Error *error) {
   progress_begin_stage(draft->progress, 0.75);
   if (!marks_make_slices(&builder->marks, builder->slices, error)) return false;
   progress_begin_stage(draft->progress, 0.95);
-  if (!nest_slices(draft, builder->slices, &builder->flows, &builder->allocations, error)) {
-    return false;
-  }
+  if (!nester_finish(builder->nester, builder->slices, error)) return false;
   progress_begin_stage(draft->progress, 1);
   return add_duration_metric(draft, error) && write_counters(builder, error) &&
          write_samples(builder, error) && flows_write(&builder->flows, error) &&
@@ -312,6 +314,7 @@ bool builder_finish(Builder *builder, Error *error) {
 
 void builder_destroy(Builder *builder) {
   if (!builder) return;
+  nester_destroy(builder->nester);
   allocations_close(&builder->allocations);
   flows_close(&builder->flows);
   marks_close(&builder->marks);

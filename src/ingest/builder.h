@@ -36,6 +36,10 @@ typedef struct {
   size_t depth;      // its parent is the last call entered at a lower depth
   FrameId frame;
   bool unfinished;
+  // Its frame under its parent's stack, or 0. A reader that gives it spares the calls their
+  // sorting, and must add all of a track's calls so, in the order of entry, before those of the
+  // next.
+  StackId stack;
 } Call;
 
 // Where and when a sample was taken.

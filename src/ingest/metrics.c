@@ -6,6 +6,12 @@ typedef struct {
   MetricId metric;
 } TotalKey;
 
+typedef struct {
+  ThreadId thread;
+  int64_t whole;  // the integers, which stay exact
+  double fractional;
+} Total;
+
 static uint32_t unit_of(const Metrics *metrics, MetricId id) {
   return BUFFER_ITEMS(uint32_t, &metrics->unit_ids)[id - 1];
 }
@@ -27,13 +33,26 @@ MetricId metrics_add(Metrics *metrics, Text name, Text unit, Error *error) {
   return error_occurred(error) ? 0 : id;
 }
 
+// Charges come a thread at a time, so a look at `recent` mostly spares the hash table.
+static Total *find_total(Metrics *metrics, TotalKey key, Error *error) {
+  if (!buffer_zero_extend(&metrics->recent, key.metric * sizeof(Buffer))) return NULL;
+  Buffer *recent = BUFFER_ITEMS(Buffer, &metrics->recent) + (key.metric - 1);
+  if (!buffer_zero_extend(recent, (key.stack + (size_t)1) * sizeof(uint32_t))) return NULL;
+  uint32_t *id = BUFFER_ITEMS(uint32_t, recent) + key.stack;
+  if (!*id || BUFFER_ITEMS(Total, &metrics->totals)[*id - 1].thread != key.thread) {
+    *id = interner_add(&metrics->total_keys, KEY_OF(key), error);
+    if (!*id || !buffer_zero_extend(&metrics->totals, *id * sizeof(Total))) return NULL;
+  }
+  return BUFFER_ITEMS(Total, &metrics->totals) + (*id - 1);
+}
+
 bool metrics_charge(Metrics *metrics, ThreadId thread, StackId stack, MetricId metric, Value value,
                     Error *error) {
-  TotalKey key = {thread, stack, metric};
-  uint32_t id = interner_add(&metrics->total_keys, KEY_OF(key), error);
-  if (!id || !buffer_zero_extend(&metrics->totals, id * sizeof(Value))) return FAIL_MEMORY(error);
-  Value *total = BUFFER_ITEMS(Value, &metrics->totals) + (id - 1);
-  *total = number_add(*total, value);
+  Total *total = find_total(metrics, (TotalKey){thread, stack, metric}, error);
+  if (!total) return FAIL_MEMORY(error);
+  total->thread = thread;
+  if (value.type == VALUE_REAL) total->fractional += value.real;
+  if (value.type == VALUE_INTEGER) total->whole = saturating_add(total->whole, value.integer);
   return true;
 }
 
@@ -59,11 +78,14 @@ bool metrics_write(const Metrics *metrics, TraceWriter *writer, Error *error) {
   for (uint32_t id = 1; ok && id <= interner_count(&metrics->total_keys); id++) {
     TotalKey key;
     INTERNER_GET(&metrics->total_keys, id, key);
-    Value total = BUFFER_ITEMS(Value, &metrics->totals)[id - 1];
-    ok = number_as_real(total) == 0 ||
+    Total sum = BUFFER_ITEMS(Total, &metrics->totals)[id - 1];
+    Value total = sum.fractional == 0 ? integer_value(sum.whole)
+                                      : simplest_number((double)sum.whole + sum.fractional);
+    ok = (!sum.whole && sum.fractional == 0) ||
          trace_writer_insert(
              writer, "stack_totals",
-             VALUES(id_value(key.thread), id_value(key.stack), id_value(key.metric), total), error);
+             VALUES(id_value(key.thread), integer_value(key.stack), id_value(key.metric), total),
+             error);
   }
   return ok;
 }
@@ -72,5 +94,7 @@ void metrics_free(Metrics *metrics) {
   interner_free(&metrics->names);
   interner_free(&metrics->units);
   interner_free(&metrics->total_keys);
-  BUFFERS_FREE(&metrics->unit_ids, &metrics->totals);
+  for (size_t i = 0; i < BUFFER_COUNT(Buffer, &metrics->recent); i++)
+    buffer_free(BUFFER_ITEMS(Buffer, &metrics->recent) + i);
+  BUFFERS_FREE(&metrics->unit_ids, &metrics->totals, &metrics->recent);
 }

@@ -13,7 +13,8 @@ typedef struct {
   Buffer unit_ids;     // uint32_t, by metric
   MetricId preferred;  // the default, if the file says which that is
   Interner total_keys;
-  Buffer totals;  // Value, by key
+  Buffer totals;  // by key
+  Buffer recent;  // for each metric a Buffer of uint32_t: by stack, the total last charged
 } Metrics;
 
 // Finds or adds a metric. A name that is taken by another unit becomes "name/unit". 0 on failure.

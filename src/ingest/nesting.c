@@ -2,6 +2,8 @@
 // nested in a second pass, so that each track's slices get consecutive ids.
 #include "ingest/nesting.h"
 
+#include <stdlib.h>
+
 #include "base/numbers.h"
 #include "ingest/lanes.h"
 
@@ -29,7 +31,7 @@ typedef struct {
   int64_t self_dur;
 } Total;
 
-typedef struct {
+struct Nester {
   Draft *draft;
   Flows *flows;
   Allocations *allocations;
@@ -44,7 +46,7 @@ typedef struct {
   Buffer moved;    // Moved: each starts later and ends earlier than the one before
   Buffer seekers;  // int64_t: the offsets of flow points that wait for the next slice
   Buffer counted;  // StackId: those that have a total
-} Nester;
+};
 
 static bool end_track(Nester *nester, Error *error) {
   for (size_t i = 0; i < BUFFER_COUNT(StackId, &nester->counted); i++) {
@@ -156,7 +158,8 @@ static bool attach_passengers(Nester *nester, const SliceRecord *slice, StackId 
           allocations_attach(nester->allocations, slice->offset, parent, error));
 }
 
-static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) {
+// `stack` is 0 unless it is known already.
+static bool place_slice(Nester *nester, const SliceRecord *slice, StackId stack, Error *error) {
   static const Open NO_PARENT = {.end = INT64_MAX};
   const Open *parent;
   while ((parent = BUFFER_LAST(Open, &nester->open)) && !starts_inside(parent, slice)) {
@@ -169,7 +172,7 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
   if (end > parent->end && !is_call) return move_to_lane(nester, *slice, end, error);
 
   Draft *draft = nester->draft;
-  StackId stack = dictionary_stack(&draft->dictionary, parent->stack, slice->frame, error);
+  if (!stack) stack = dictionary_stack(&draft->dictionary, parent->stack, slice->frame, error);
   uint32_t depth = (uint32_t)BUFFER_COUNT(Open, &nester->open);
   const int64_t row[] = {[SLICE_TS] = slice->ts,
                          [SLICE_DUR] = dur,
@@ -195,33 +198,50 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
   return attach_passengers(nester, slice, parent_stack, error);
 }
 
+static inline bool turn_to_track(Nester *nester, const SliceRecord *slice, Error *error) {
+  if (slice->track != nester->track && !end_track(nester, error)) return false;
+  nester->track = (TrackId)slice->track;
+  return true;
+}
+
 static bool nest_pass(Nester *nester, Sorter *slices, Error *error) {
   for (const SliceRecord *slice; (slice = draft_next(nester->draft, slices, error));) {
-    if (slice->track != nester->track && !end_track(nester, error)) return false;
-    nester->track = (TrackId)slice->track;
+    if (!turn_to_track(nester, slice, error)) return false;
     bool ok;
     if (slice->flags & SEEKS_ENCLOSING) {
       ok = seek_enclosing(nester, slice, error);
     } else if (slice->flags & SEEKS_NEXT) {
       ok = BUFFER_PUSH(&nester->seekers, slice->offset) || FAIL_MEMORY(error);
     } else {
-      ok = place_slice(nester, slice, error);
+      ok = place_slice(nester, slice, 0, error);
     }
     if (!ok) return false;
   }
   return !error_occurred(error) && end_track(nester, error);
 }
 
-bool nest_slices(Draft *draft, Sorter *slices, Flows *flows, Allocations *allocations,
-                 Error *error) {
-  Nester nester = {.draft = draft, .flows = flows, .allocations = allocations};
-  nester.overflow =
-      sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
+Nester *nester_create(Draft *draft, Flows *flows, Allocations *allocations, Error *error) {
+  Nester *nester = allocate(sizeof *nester, error);
+  if (nester) *nester = (Nester){.draft = draft, .flows = flows, .allocations = allocations};
+  return nester;
+}
+
+bool nester_add_call(Nester *nester, const SliceRecord *call, StackId stack, Error *error) {
+  return turn_to_track(nester, call, error) && place_slice(nester, call, stack, error);
+}
+
+bool nester_finish(Nester *nester, Sorter *slices, Error *error) {
+  nester->overflow =
+      sorter_create(&nester->draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
   // The lanes were chosen so that their slices nest: nothing overflows a second time.
-  bool ok = nester.overflow && nest_pass(&nester, slices, error) &&
-            nest_pass(&nester, nester.overflow, error);
-  sorter_destroy(nester.overflow);
-  lanes_free(&nester.lanes);
-  BUFFERS_FREE(&nester.totals, &nester.open, &nester.moved, &nester.seekers, &nester.counted);
-  return ok;
+  return nester->overflow && nest_pass(nester, slices, error) &&
+         nest_pass(nester, nester->overflow, error);
+}
+
+void nester_destroy(Nester *nester) {
+  if (!nester) return;
+  sorter_destroy(nester->overflow);
+  lanes_free(&nester->lanes);
+  BUFFERS_FREE(&nester->totals, &nester->open, &nester->moved, &nester->seekers, &nester->counted);
+  free(nester);
 }

@@ -3,11 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "input/json_scan.h"
-
-static const uint64_t POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
-                                         100000, 1000000, 10000000, 100000000, 1000000000};
-
 enum { DIGITS_THAT_FIT = 19, LARGEST_EXPONENT = 1 << 28 };
 
 typedef struct {
@@ -70,37 +65,20 @@ static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
   return true;
 }
 
-// Adds the digits at `at` to the right of `sum`, eight at a time, and returns where they end.
-static inline const char *append_digits(const char *at, uint64_t *sum) {
-  unsigned count;
-  do {
-    uint64_t word = load_le64(at);
-    count = json_count_digits(word);
-    if (!count) break;
-    word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
-    *sum = *sum * POWERS_OF_TEN[count] + word;
-    at += count;
-  } while (count == 8);
-  return at;
-}
-
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result) {
   Text text = unquoted(value);
   if (!text.size) return false;
   // Nearly every time is plain digits with no more decimals than the scale.
   uint64_t sum = 0;
-  const char *point = append_digits(text.data, &sum);
-  const char *end = *point == '.' ? append_digits(point + 1, &sum) : point;
+  const char *point = json_append_digits(text.data, &sum);
+  const char *end = *point == '.' ? json_append_digits(point + 1, &sum) : point;
   size_t whole = (size_t)(point - text.data);
   size_t decimals = end > point ? (size_t)(end - point - 1) : 0;
   if (end != text.data + text.size || !whole || whole + scale > DIGITS_THAT_FIT ||
       decimals > scale) {
     return scale_any_decimal(text, scale, result);
   }
-  sum *= POWERS_OF_TEN[scale - decimals];
+  sum *= JSON_POWERS_OF_TEN[scale - decimals];
   *result = (int64_t)sum;
   return sum <= INT64_MAX;
 }

@@ -3,6 +3,27 @@
 #define TRACED_INPUT_JSON_NUMBER_H
 
 #include "base/value.h"
+#include "input/json_scan.h"
+
+static const uint64_t JSON_POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
+                                              100000, 1000000, 10000000, 100000000, 1000000000};
+
+// Adds the digits at `at` to the right of `sum`, eight at a time, and returns where they end.
+static inline const char *json_append_digits(const char *at, uint64_t *sum) {
+  unsigned count;
+  do {
+    uint64_t word = load_le64(at);
+    count = json_count_digits(word);
+    if (!count) break;
+    word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+    *sum = *sum * JSON_POWERS_OF_TEN[count] + word;
+    at += count;
+  } while (count == 8);
+  return at;
+}
 
 // The number times 10^`scale`, rounded to the nearest integer with halves away from zero. No double
 // is involved. False if it is no number or does not fit. `scale` is at most 9.

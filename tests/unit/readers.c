@@ -35,7 +35,7 @@ const char *folded(Trace *trace, const char *metric) {
           " SELECT stack_id, self_dur FROM slice_totals JOIN tracks t ON t.id = track_id"
           " WHERE kind = 'thread' AND '%s' = 'duration')"
           " SELECT group_concat(line, ', ') FROM (SELECT coalesce(path, '') || ' ' || sum(value)"
-          " AS line FROM costs JOIN paths ON id = coalesce(stack_id, 0) GROUP BY path"
+          " AS line FROM costs JOIN paths ON id = stack_id GROUP BY path"
           " HAVING sum(value) ORDER BY path)",
           metric, metric));
 }
