@@ -150,6 +150,9 @@ src_libtraced_a_SOURCES = \
   src/analysis/selection.c src/analysis/selection.h \
   src/analysis/timeline.h \
   src/analysis/timeline_counters.c \
+  src/analysis/timeline_overview.c \
+  src/analysis/timeline_samples.c \
+  src/analysis/timeline_search.c \
   src/analysis/timeline_slices.c \
   src/analysis/top.c src/analysis/top.h \
   src/export/chrome.c \
@@ -180,6 +183,7 @@ src_libtraced_a_SOURCES = \
   src/http/route_query.c \
   src/http/route_timeline.c \
   src/http/route_traces.c \
+  src/http/route_tracks.c \
   src/http/routes.h \
   src/http/server.c src/http/server.h \
   src/http/settings.h \
@@ -192,7 +196,8 @@ assets = sql/catalog.sql sql/export.sql sql/perfetto.sql sql/tables.sql sql/trac
   presets/rails.conf $(page_files)
 
 src/assets.c: scripts/embed $(assets) Makefile
-	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) \
+	  $(CODEMIRROR_ASSETS) >$@.tmp && mv $@.tmp $@
 
 check_PROGRAMS = tests/unit/run
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -DSOURCE_DIRECTORY='"$(abs_srcdir)"'

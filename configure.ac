@@ -26,6 +26,19 @@ AS_IF([test "$with_isal" != no],
     [AC_DEFINE([HAVE_ISAL], [1], [Inflate with ISA-L.])],
     [AS_IF([test "$with_isal" = yes], [AC_MSG_ERROR([ISA-L is not installed])])])])
 
+AC_ARG_WITH([codemirror],
+  [AS_HELP_STRING([--with-codemirror=DIR], [build the page's SQL editor from this CodeMirror 5])],
+  [], [with_codemirror=check])
+AS_CASE([$with_codemirror], [check | yes], [codemirror=/usr/share/javascript/codemirror],
+  [codemirror=$with_codemirror])
+AS_IF([grep -qs 'version = "5' "$codemirror/lib/codemirror.js"],
+  [for file in lib/codemirror.js lib/codemirror.css mode/sql/sql.js addon/hint/show-hint.js \
+       addon/hint/show-hint.css addon/hint/sql-hint.js; do
+     CODEMIRROR_ASSETS="$CODEMIRROR_ASSETS www/codemirror/$file=$codemirror/$file"
+   done],
+  [AS_CASE([$with_codemirror], [check | no], [], [AC_MSG_ERROR([no CodeMirror 5 in $codemirror])])])
+AC_SUBST([CODEMIRROR_ASSETS])
+
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([without Check, `make check' cannot build])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on compiler warnings, as CI does])])

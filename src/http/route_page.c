@@ -23,3 +23,10 @@ bool route_page(Request *request, Error *error) {
       request, MHD_HTTP_OK, content_type(path.text),
       MHD_create_response_from_buffer(file.size, (void *)file.data, MHD_RESPMEM_PERSISTENT), error);
 }
+
+bool route_info(Request *request, Error *error) {
+  bool has_editor = asset_find("www/codemirror/lib/codemirror.js").data;
+  return reply_json(request, MHD_HTTP_OK,
+                    json_pack("{s:s, s:b}", "version", PACKAGE_VERSION, "codemirror", has_editor),
+                    error);
+}

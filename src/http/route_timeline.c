@@ -4,7 +4,6 @@
 #include "base/escape.h"
 #include "base/numbers.h"
 #include "http/routes.h"
-#include "store/db_json.h"
 
 enum {
   WIDEST_WINDOW = 16384,
@@ -13,24 +12,7 @@ enum {
   MOST_ITEMS = 100000,  // in one reply
 };
 
-bool route_tracks(Request *request, Error *error) {
-  // In the order that a timeline shows them. A pid or tid may pass 2^53, or be text.
-  static const char TRACKS[] =
-      "SELECT t.id, t.kind, t.name, t.thread_id, t.process_id, t.overflow_of, t.event_count,"
-      " t.max_depth, CAST(th.tid AS TEXT) AS tid, CAST(p.pid AS TEXT) AS pid,"
-      " p.name AS process_name, p.labels AS process_labels, t.source_id, s.name AS source_name,"
-      " s.label AS source_label"
-      " FROM tracks t LEFT JOIN threads th ON th.id = t.thread_id"
-      " LEFT JOIN processes p ON p.id = t.process_id LEFT JOIN sources s ON s.id = t.source_id"
-      " ORDER BY t.source_id, p.id IS NULL, coalesce(p.sort_index, 0), p.pid, p.id, t.kind <> "
-      "'thread', t.kind,"
-      " coalesce(th.sort_index, 0), th.tid, t.name, coalesce(t.overflow_of, t.id), t.id";
-  if (!request_open_trace(request, error)) return false;
-  json_t *tracks = db_rows_as_json(request->trace->db, TRACKS, NO_VALUES, error);
-  return tracks && reply_json(request, MHD_HTTP_OK, json_pack("{s:o}", "tracks", tracks), error);
-}
-
-// What the two routes below are asked for, and what they found.
+// What a route is asked for, and what it found.
 typedef struct {
   Trace *trace;
   TimeWindow window;
@@ -45,17 +27,24 @@ static int compare_ranges(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static bool select_tracks(View *view, EventKind kind, const char *list, Error *error) {
+// Samples are owned by threads, and the other kinds by tracks.
+static bool select_tracks(const Request *request, View *view, EventKind kind, Error *error) {
+  const char *owner = kind == EVENTS_SAMPLES ? "thread" : "track";
+  const char *list = request_parameter(request, owner);
+  int64_t highest = view->trace->track_count;
+  if (kind == EVENTS_SAMPLES &&
+      !db_get_integer(view->trace->db, "SELECT max(id) FROM threads", &highest, error))
+    return false;
   const BlockIndex *index = &view->trace->indexes[kind];
   if (!list) buffer_add(&view->tracks, buffer_text(&index->owners));
   for (const char *end; list; list = *end ? end + 1 : NULL) {
     end = list + strcspn(list, ",");
     int64_t id;
     if (!text_to_int64(text_between(list, end), &id)) {
-      return FAIL(error, ERROR_USAGE, "track must be an id, or several joined by commas");
+      return FAIL(error, ERROR_USAGE, "%s must be an id, or several joined by commas", owner);
     }
-    if (id < 1 || id > view->trace->track_count) {
-      return FAIL(error, ERROR_NOT_FOUND, "the trace has no track %lld", (long long)id);
+    if (id < 1 || id > highest) {
+      return FAIL(error, ERROR_NOT_FOUND, "the trace has no %s %lld", owner, (long long)id);
     }
     BlockRange blocks = block_index_owner(index, id);
     if (blocks.at) BUFFER_PUSH(&view->tracks, blocks);
@@ -86,7 +75,7 @@ static bool open_view(Request *request, EventKind kind, View *view, Error *error
   if (!request_integer(request, "start", INT64_MIN, INT64_MAX, &window->start, error) ||
       !request_integer(request, "end", INT64_MIN, INT64_MAX, &window->end, error) ||
       !request_integer(request, "width", 1, WIDEST_WINDOW, &window->width, error) ||
-      !select_tracks(view, kind, request_parameter(request, "track"), error)) {
+      !select_tracks(request, view, kind, error)) {
     return false;
   }
   if (window->end < window->start && request_parameter(request, "start") &&
@@ -141,16 +130,29 @@ static void add_integer(Buffer *json, Text before, int64_t value) {
   buffer_add_int(json, value);
 }
 
-static void add_slice(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
-  add_integer(json, TEXT("{\"id\":"), slice->id);
-  add_integer(json, TEXT(",\"track_id\":"), slice->track);
+static void add_span(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
   add_integer(json, TEXT(",\"ts\":\""), slice->ts);
   add_integer(json, TEXT("\",\"dur\":\""), slice->dur);
   add_integer(json, TEXT("\",\"depth\":"), stack_entry(stacks, slice->stack)->depth);
-  add_integer(json, TEXT(",\"count\":"), slice->count);
   buffer_add(json, TEXT(",\"name\":"));
   escape_json(json, stack_name(stacks, slice->stack));
+}
+
+static void add_slice(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
+  add_integer(json, TEXT("{\"id\":"), slice->id);
+  add_integer(json, TEXT(",\"track_id\":"), slice->track);
+  add_span(stacks, slice, json);
+  add_integer(json, TEXT(",\"count\":"), slice->count);
   buffer_add(json, slice->unfinished ? TEXT(",\"unfinished\":true}") : TEXT("}"));
+}
+
+static void add_slices(View *view,
+                       void (*add)(const StackTable *, const VisibleSlice *, Buffer *)) {
+  buffer_add(&view->json, TEXT("\"slices\":["));
+  for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, &view->items); i++) {
+    buffer_add(&view->json, i ? TEXT(",\n") : TEXT("\n"));
+    add(&view->trace->stacks, BUFFER_ITEMS(VisibleSlice, &view->items) + i, &view->json);
+  }
 }
 
 static void add_counter(const VisibleCounter *counter, Buffer *json) {
@@ -181,11 +183,7 @@ bool route_slices(Request *request, Error *error) {
       (view.window.width
            ? find_visible(request, &view, sizeof(VisibleSlice), timeline_slices, error)
            : find_page(request, &view, error))) {
-    buffer_add(&view.json, TEXT("\"slices\":["));
-    for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, &view.items); i++) {
-      buffer_add(&view.json, i ? TEXT(",\n") : TEXT("\n"));
-      add_slice(&view.trace->stacks, BUFFER_ITEMS(VisibleSlice, &view.items) + i, &view.json);
-    }
+    add_slices(&view, add_slice);
   }
   return close_view(request, &view, error);
 }
@@ -201,4 +199,54 @@ bool route_counters(Request *request, Error *error) {
     }
   }
   return close_view(request, &view, error);
+}
+
+static void add_sampled(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
+  add_integer(json, TEXT("{\"stack_id\":"), slice->stack);
+  add_integer(json, TEXT(",\"thread_id\":"), slice->track);
+  add_span(stacks, slice, json);
+  buffer_add_char(json, '}');
+}
+
+bool route_samples(Request *request, Error *error) {
+  View view = {.window.width = USUAL_WIDTH};
+  if (open_view(request, EVENTS_SAMPLES, &view, error) &&
+      find_visible(request, &view, sizeof(VisibleSlice), timeline_samples, error)) {
+    add_slices(&view, add_sampled);
+  }
+  return close_view(request, &view, error);
+}
+
+bool route_overview(Request *request, Error *error) {
+  View view = {.window.width = USUAL_WIDTH};
+  if (open_view(request, EVENTS_SLICES, &view, error) &&
+      (view.window.end <= view.window.start ||
+       timeline_overview(view.trace, view.window, &view.items, error))) {
+    buffer_add(&view.json, TEXT("\"counts\":["));
+    for (size_t i = 0; i < BUFFER_COUNT(int64_t, &view.items); i++) {
+      add_integer(&view.json, i ? TEXT(",") : TEXT(""), BUFFER_ITEMS(int64_t, &view.items)[i]);
+    }
+  }
+  return close_view(request, &view, error);
+}
+
+bool route_search(Request *request, Error *error) {
+  Progress progress = {.report = request_is_wanted, .context = request};
+  SliceSearch search = {text_of(request_parameter(request, "name")), 0,
+                        request_parameter(request, "before") != NULL, &progress};
+  int64_t count;
+  VisibleSlice found;
+  if (!search.text.size) return FAIL(error, ERROR_USAGE, "name must be the text to search for");
+  if (!request_integer(request, search.backwards ? "before" : "after", 1, INT64_MAX,
+                       &search.from_id, error) ||
+      !request_open_trace(request, error) ||
+      !timeline_search(request->trace, search, &count, &found, error)) {
+    return false;
+  }
+  Buffer json = {0};
+  add_integer(&json, TEXT("{\"count\":"), count);
+  buffer_add(&json, found.id ? TEXT(",\"slice\":") : TEXT(",\"slice\":null"));
+  if (found.id) add_slice(&request->trace->stacks, &found, &json);
+  buffer_add(&json, TEXT("}\n"));
+  return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &json, error);
 }

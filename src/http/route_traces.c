@@ -132,6 +132,18 @@ bool route_get_trace(Request *request, Error *error) {
          reply_json(request, MHD_HTTP_OK, entry_to_json(&request->entry), error);
 }
 
+bool route_rename_trace(Request *request, Error *error) {
+  json_t *body = json_loadb(buffer_text(&request->body).data, request->body.size, 0, NULL);
+  Text name = text_of(json_string_value(json_object_get(body, "name")));
+  bool ok = (name.size ||
+             FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"name\": \"run 2\"}")) &&
+            request_find_entry(request, error) &&
+            store_rename(request->service->store, &request->entry, name, error) &&
+            reply_json(request, MHD_HTTP_OK, entry_to_json(&request->entry), error);
+  json_decref(body);
+  return ok;
+}
+
 bool route_delete_trace(Request *request, Error *error) {
   if (!request_find_entry(request, error) ||
       !store_remove(request->service->store, request->entry.id, error)) {

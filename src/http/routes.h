@@ -10,15 +10,21 @@ bool route_prepare_submission(Request *request, Error *error);  // before the bo
 bool route_submit_trace(Request *request, Error *error);
 bool route_merge(Request *request, Error *error);
 bool route_get_trace(Request *request, Error *error);
+bool route_rename_trace(Request *request, Error *error);
 bool route_delete_trace(Request *request, Error *error);
 
 // route_query.c
 bool route_query(Request *request, Error *error);
 
-// route_timeline.c
+// route_tracks.c
 bool route_tracks(Request *request, Error *error);
+
+// route_timeline.c
 bool route_slices(Request *request, Error *error);
 bool route_counters(Request *request, Error *error);
+bool route_samples(Request *request, Error *error);
+bool route_overview(Request *request, Error *error);
+bool route_search(Request *request, Error *error);
 
 // route_analysis.c
 bool route_top(Request *request, Error *error);
@@ -31,6 +37,7 @@ bool route_export(Request *request, Error *error);
 void download_destroy(Download *download);  // accepts NULL
 
 // route_page.c
+bool route_info(Request *request, Error *error);
 bool route_page(Request *request, Error *error);
 
 #endif

@@ -21,18 +21,23 @@ static const struct {
     {"GET", "/api/v1/traces", route_list_traces, NULL},
     {"POST", "/api/v1/traces", route_submit_trace, route_prepare_submission},
     {"GET", "/api/v1/traces/*", route_get_trace, NULL},
+    {"PATCH", "/api/v1/traces/*", route_rename_trace, NULL},
     {"DELETE", "/api/v1/traces/*", route_delete_trace, NULL},
     {"GET", "/api/v1/traces/*/query", route_query, NULL},
     {"POST", "/api/v1/traces/*/query", route_query, NULL},
     {"GET", "/api/v1/traces/*/tracks", route_tracks, NULL},
     {"GET", "/api/v1/traces/*/slices", route_slices, NULL},
     {"GET", "/api/v1/traces/*/counters", route_counters, NULL},
+    {"GET", "/api/v1/traces/*/samples", route_samples, NULL},
+    {"GET", "/api/v1/traces/*/overview", route_overview, NULL},
+    {"GET", "/api/v1/traces/*/search", route_search, NULL},
     {"GET", "/api/v1/traces/*/top", route_top, NULL},
     {"GET", "/api/v1/traces/*/flamegraph", route_flame_graph, NULL},
     {"GET", "/api/v1/traces/*/memory", route_memory, NULL},
     {"GET", "/api/v1/traces/*/export", route_export, NULL},
     {"POST", "/api/v1/merges", route_merge, NULL},
     {"GET", "/api/v1/presets", route_presets, NULL},
+    {"GET", "/api/v1/info", route_info, NULL},
 };
 
 struct Server {

@@ -214,6 +214,12 @@ bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error 
                 ERROR_CANCELLED, error);
 }
 
+bool catalog_set_name(Catalog *catalog, const Entry *entry, Error *error) {
+  return change(catalog, "UPDATE traces SET name = ? WHERE id = ?",
+                VALUES(string_value(entry->name), string_value(entry->id.text)), ERROR_CANCELLED,
+                error);
+}
+
 bool catalog_set_listed(Catalog *catalog, const Entry *entry, Error *error) {
   return change(catalog,
                 "UPDATE traces SET listed = 1, name = ?,"

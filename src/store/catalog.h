@@ -43,6 +43,7 @@ bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *er
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error);
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error);
 bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error);
+bool catalog_set_name(Catalog *catalog, const Entry *entry, Error *error);
 bool catalog_set_listed(Catalog *catalog, const Entry *entry, Error *error);
 
 bool catalog_remove(Catalog *catalog, TraceId id, Error *error);

@@ -229,6 +229,17 @@ bool store_keep(Store *store, Entry *entry, const char *name, Error *error) {
          catalog_set_listed(store->catalog, entry, error);
 }
 
+bool store_rename(Store *store, Entry *entry, Text name, Error *error) {
+  if (entry->state != STATE_READY) {
+    return FAIL(error, ERROR_NOT_READY, "a trace can be renamed once it is ready");
+  }
+  entry_set_name(entry, name);
+  if (!write_label(store, entry, error)) return false;
+  if (catalog_set_name(store->catalog, entry, error)) return true;
+  if (error->code == ERROR_CANCELLED) remove_files(store, entry->id);  // it was removed meanwhile
+  return false;
+}
+
 bool store_remove(Store *store, TraceId id, Error *error) {
   // Before, so that a crash leaves no file unlisted; after, in case an import just finished.
   remove_files(store, id);

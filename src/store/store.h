@@ -42,6 +42,9 @@ void store_mark_failed(Store *store, TraceId id, const Error *cause);
 // Lists a trace, which may have been cache, as the one submitted last. `name` may be NULL.
 bool store_keep(Store *store, Entry *entry, const char *name, Error *error);
 
+// Fails with ERROR_NOT_READY unless the entry is ready.
+bool store_rename(Store *store, Entry *entry, Text name, Error *error);
+
 // An import in progress notices and stops. Queries in progress may finish.
 bool store_remove(Store *store, TraceId id, Error *error);
 

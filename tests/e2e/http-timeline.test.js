@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
+import { run } from '../support/traced.js';
 import { chromeTrace, slice, ticks } from '../support/traces.js';
 
 const sum = (items) => items.reduce((total, item) => total + item.count, 0);
@@ -149,4 +152,106 @@ test('times and ids beyond 2^53 are exact strings', async (t) => {
   assert.equal((await api.read('traces/latest/tracks')).tracks[0].tid, '9007199254740993');
   const { slices } = await api.read('traces/latest/slices?start=1700000000123456790');
   assert.deepEqual([slices[0].ts, slices[0].dur], [start, '2']);
+});
+
+test('a search steps through matches on all tracks, and wraps around', async (t) => {
+  const api = await Api.start(t);
+  const other = (name, ts) => ({ ...slice(name, ts, 1), tid: 2 });
+  const filler = Array.from({ length: 9000 }, (_, i) => slice('tick', 100 + i, 1));
+  await api.upload(
+    chromeTrace([
+      slice('Load a', 10, 5),
+      other('load b', 10),
+      other('reload', 5000),
+      ...filler,
+      slice('LOAD z', 20000, 1),
+    ]),
+  );
+  const search = (query) => api.read(`traces/latest/search?${query}`);
+  async function walk(direction) {
+    const names = [];
+    for (let { slice } = await search('name=load'); names.length < 5; ) {
+      names.push(slice.name);
+      ({ slice } = await search(`name=load&${direction}=${slice.id}`));
+    }
+    return names;
+  }
+  assert.equal((await search('name=load')).count, 4);
+  assert.deepEqual(await walk('after'), ['Load a', 'load b', 'reload', 'LOAD z', 'Load a']);
+  assert.deepEqual(await walk('before'), ['Load a', 'LOAD z', 'reload', 'load b', 'Load a']);
+  assert.deepEqual(await search('name=absent'), { count: 0, slice: null });
+  assertError(await api.get('traces/latest/search'), 400, 'bad_request');
+  assertError(await api.get('traces/latest/search?name=a&after=99999'), 404, 'not_found');
+
+  for (const width of [3, 1000]) {
+    const { counts } = await api.read(`traces/latest/overview?width=${width}`);
+    assert.equal(counts.length, width);
+    assert.equal(
+      counts.reduce((a, b) => a + b),
+      9004,
+    );
+    assert.equal(counts.at(-1), 1);
+  }
+});
+
+test('samples make a flame chart whose size follows the width', async (t) => {
+  const api = await Api.start(t);
+  const profile = (name, unit, samples) => {
+    const weights = samples.map(() => 10);
+    return { type: 'sampled', name, unit, startValue: 100, samples, weights };
+  };
+  const frames = [{ name: 'main' }, { name: 'a' }, { name: 'b' }];
+  const profiles = [
+    profile('few', 'nanoseconds', [[0, 1], [0, 1], [0, 2], [], [0]]),
+    profile('untimed', 'none', [[0]]),
+    profile(
+      'many',
+      'nanoseconds',
+      Array.from({ length: 50000 }, (_, i) => [0, 1 + (i % 2)]),
+    ),
+  ];
+  await api.upload(JSON.stringify({ shared: { frames }, profiles }));
+  const { sampled_threads: threads } = await api.read('traces/latest/tracks');
+  assert.deepEqual(
+    threads.map((thread) => [thread.name, thread.max_depth]),
+    [
+      ['few', 1],
+      ['many', 1],
+    ],
+  );
+  async function chart(thread, window) {
+    const path = `traces/latest/samples?thread=${thread.thread_id}&${window}`;
+    const { slices } = await api.read(path);
+    return slices.map(({ depth, ts, dur, name }) => `${depth} ${ts}+${dur} ${name}`).sort();
+  }
+  assert.deepEqual(await chart(threads[0], 'start=0&end=200&width=200'), [
+    '0 100+30 main',
+    '0 140+10 main',
+    '1 100+20 a',
+    '1 120+10 b',
+  ]);
+  assert.deepEqual(await chart(threads[1], 'start=300105&end=300115&width=10'), [
+    '0 300100+20 main',
+    '1 300100+10 a',
+    '1 300110+10 b',
+  ]);
+  const whole = await chart(threads[1], 'width=20');
+  assert.equal(whole[0], '0 100+500000 main');
+  assert.ok(whole.length <= 21);
+  assertError(await api.get('traces/latest/samples?thread=9'), 404, 'not_found');
+});
+
+test('a trace keeps a new name, also through the loss of the catalog', async (t) => {
+  const api = await Api.start(t);
+  const { id } = await api.upload(chromeTrace([slice('a', 1, 1)]));
+  const rename = (body) => api.send('PATCH', `traces/${id}`, body);
+  assertError(await rename('{"name": ""}'), 400, 'bad_request');
+  assert.equal((await rename('{"name": "<b>run 2</b>"}')).status, 200);
+  assert.equal((await api.read(`traces/${id}`)).name, '<b>run 2</b>');
+  await api.daemon.stop();
+  for (const suffix of ['', '-wal', '-shm']) {
+    rmSync(join(api.daemon.store, `catalog.db${suffix}`), { force: true });
+  }
+  const { stdout } = run(['list', '--store', api.daemon.store, '--format', 'csv']);
+  assert.match(stdout, /<b>run 2<\/b>/);
 });
