@@ -1,0 +1,126 @@
+#include "formats/v8_nodes.h"
+
+#include "input/json_number.h"
+
+typedef struct {
+  JsonWalk members;
+  JsonWalk children;
+  V8NodeId node;
+  int64_t id;
+  uint32_t name;  // in `texts`
+  uint32_t url;
+  int64_t line;  // from 1
+  int64_t column;
+} OpenNode;
+
+static void open_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile,
+                      V8NodeId parent) {
+  OpenNode open = {json_walk_object(json), .id = NO_V8_ID};
+  if (!open.members.closer || !(open.node = v8_tree_add(parser->tree, profile))) return;
+  v8_tree_at(parser->tree, open.node)->parent = parent;
+  BUFFER_PUSH(&parser->open, open);
+  buffer_check(&parser->open, json->error);
+}
+
+static uint32_t keep_text(V8NodeParser *parser, Text value) {
+  Text text = json_text(value, &parser->scratch);
+  Error *error = parser->tree->reading->error;
+  return buffer_check(&parser->scratch, error)
+             ? interner_add(&parser->texts, text.data ? text : TEXT(""), error)
+             : 0;
+}
+
+static int64_t integer_or(Text value, int64_t absent) {
+  int64_t integer;
+  return json_scaled_integer(value, 0, &integer) ? integer : absent;
+}
+
+// Lines and columns count from `first`.
+static void read_frame_member(V8NodeParser *parser, OpenNode *open, Text key, Text value,
+                              int64_t first) {
+  if (text_equal(key, TEXT("functionName"))) {
+    open->name = keep_text(parser, value);
+  } else if (text_equal(key, TEXT("url"))) {
+    open->url = keep_text(parser, value);
+  } else if (text_equal(key, TEXT("lineNumber"))) {
+    open->line = saturating_add(integer_or(value, -1), 1 - first);
+  } else if (text_equal(key, TEXT("columnNumber"))) {
+    open->column = saturating_add(integer_or(value, -1), 1 - first);
+  }
+}
+
+static void read_call_frame(V8NodeParser *parser, OpenNode *open, Text object) {
+  for (JsonItems item = json_items(object); item.in_object && json_next_item(&item);) {
+    Text key = {item.key.data + 1, item.key.size - 2};
+    read_frame_member(parser, open, key, item.value, 0);
+  }
+}
+
+static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) {
+  if (json_at_key(json, "children")) {
+    open->children = json_walk_array(json);
+    return;
+  }
+  Text value = json_take(json);
+  if (!value.data) return;
+  V8Node *node = v8_tree_at(parser->tree, open->node);
+  int64_t parent;
+  if (json_at_key(json, "callFrame")) {
+    read_call_frame(parser, open, value);
+  } else if (json_at_key(json, "id")) {
+    open->id = integer_or(value, NO_V8_ID);
+  } else if (json_at_key(json, "hitCount")) {
+    node->hit_count = integer_or(value, 0);
+  } else if (json_at_key(json, "selfSize")) {
+    if (!json_scaled_integer(value, 0, &node->self_size)) json_warn(json, WARNING_BAD_RECORD);
+  } else if (json_at_key(json, "parent") && json_scaled_integer(value, 0, &parent)) {
+    v8_tree_set_parent(parser->tree, open->node, parent);
+  } else {
+    // The old form has no "callFrame" around these, and counts from 1.
+    read_frame_member(parser, open, buffer_text(&json->key), value, 1);
+  }
+}
+
+static void read_child(V8NodeParser *parser, JsonReader *json, V8NodeId parent) {
+  if (json_look(json) == '{') {
+    open_node(parser, json, v8_tree_at(parser->tree, parent)->profile, parent);
+    return;
+  }
+  int64_t id = integer_or(json_take(json), NO_V8_ID);
+  if (id != NO_V8_ID) {
+    v8_tree_add_child(parser->tree, parent, id);
+  } else if (!json->stopped) {
+    json_warn(json, WARNING_BAD_RECORD);
+  }
+}
+
+static void close_node(V8NodeParser *parser, const JsonReader *json, const OpenNode *open) {
+  V8Node *node = v8_tree_at(parser->tree, open->node);
+  Text name = interner_key(&parser->texts, open->name);
+  Frame frame = {name.size ? name : TEXT("(anonymous)"), interner_key(&parser->texts, open->url),
+                 .start_line = open->line, .start_column = open->column};
+  node->is_root = text_equal(name, TEXT("(root)"));
+  if (name.data && !node->is_root) node->frame = reading_frame(parser->tree->reading, &frame);
+  if (open->id != NO_V8_ID && !v8_tree_set_id(parser->tree, open->node, open->id)) {
+    json_warn(json, WARNING_BAD_RECORD);
+  }
+  parser->open.size -= sizeof *open;
+}
+
+void v8_read_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile) {
+  open_node(parser, json, profile, 0);
+  for (OpenNode *open; (open = BUFFER_LAST(OpenNode, &parser->open));) {
+    if (open->children.closer && json_step(&open->children)) {
+      read_child(parser, json, open->node);
+    } else if (json_step(&open->members)) {
+      read_member(parser, json, open);
+    } else {
+      close_node(parser, json, open);
+    }
+  }
+}
+
+void v8_nodes_free(V8NodeParser *parser) {
+  interner_free(&parser->texts);
+  BUFFERS_FREE(&parser->open, &parser->scratch);
+}

@@ -1,0 +1,34 @@
+// Gives the metrics `samples` and `time` to samples that state only when they were taken. They may
+// come in any order; each lasts until the next of its series, which is a profile or a thread.
+// A V8Timing starts zeroed but for `reading`, and its owner calls v8_timing_free.
+#ifndef TRACED_FORMATS_V8_TIMING_H
+#define TRACED_FORMATS_V8_TIMING_H
+
+#include "formats/reader.h"
+
+typedef struct {
+  int64_t series;
+  int64_t ts;  // with NO_TIME, the sample is only counted
+  double weight;
+  ThreadId thread;
+  StackId stack;
+} V8Sample;
+
+typedef struct {
+  const Reading *reading;
+  Sorter *sorter;  // of V8Sample; made for the first
+  MetricId samples;
+  MetricId time;
+} V8Timing;
+
+void v8_timing_add(V8Timing *timing, const V8Sample *sample);
+
+// Says how long the last sample lasts, which otherwise has no time. `ts` is not before it.
+void v8_timing_end_series(V8Timing *timing, int64_t series, int64_t ts);
+
+// Hands the samples to the builder.
+bool v8_timing_finish(V8Timing *timing);
+
+void v8_timing_free(V8Timing *timing);
+
+#endif
