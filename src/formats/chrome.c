@@ -29,7 +29,8 @@ typedef struct {
 } Reader;
 
 bool chrome_recognise(const Head *head) {
-  return head_member(head, "traceEvents").data || head_member(head, "ph").data;
+  return head_member(head, "traceEvents").data || head_member(head, "ph").data ||
+         head_member(head, "stackFrames").data || head_member_holds(head, "samples", "sf");
 }
 
 bool chrome_may_hide_events(const Head *head) {
@@ -125,12 +126,45 @@ static bool read_key(Reader *reader, bool *found, Error *error) {
   return buffer_check(&reader->key, error) && json_window_skip_space(input, error);
 }
 
+// Whether the value starts with `opener`, and its contents with `first`.
+static bool opens_with(const char *value, char opener, char first) {
+  return *value == opener && *json_skip_space(value + 1) == first;
+}
+
+static void read_samples(Reader *reader, JsonReader *json) {
+  for (JsonWalk walk = json_walk_array(json); json_step(&walk);) {
+    int64_t offset = window_offset(reader->input);
+    Text sample = json_take_or_resume(json);
+    if (json_is_object(sample)) {
+      chrome_split_fields(sample.data, &reader->guesses, &reader->fields);
+      if (reader->fields.present)
+        chrome_add_sample(&reader->events, &reader->fields, offset, json->error);
+    } else if (sample.data && !text_equal(sample, TEXT("null"))) {
+      warnings_add(reader->warnings, WARNING_BAD_RECORD, offset);
+    }
+  }
+}
+
+static void read_stack_frames(Reader *reader, JsonReader *json) {
+  chrome_read_stack_frames(reader->events.samples, json);
+}
+
+// Reads a member of any size. Damage that stops `read` spares the events, if they follow.
+static bool read_section(Reader *reader, void (*read)(Reader *, JsonReader *), Error *error) {
+  JsonReader json = reading_json(reader->events.reading);
+  read(reader, &json);
+  json_reader_free(&json);
+  if (json.stopped && window_skip_to(reader->input, TEXT("\"traceEvents\""), error)) {
+    reader->in_document = window_size(reader->input);
+  }
+  return !error_occurred(error);
+}
+
 static bool is_unread_section(Text key, const char *value) {
-  const char *first = json_skip_space(value + 1);
-  bool has_content = (*value == '[' && *first != ']') || (*value == '{' && *first != '}') ||
-                     (*value == '"' && *first != '"');
-  return has_content && (text_equal(key, TEXT("samples")) || text_equal(key, TEXT("stackFrames")) ||
-                         text_equal(key, TEXT("systemTraceEvents")));
+  char first = *json_skip_space(value + 1);
+  bool has_content = (*value == '[' && first != ']') || (*value == '{' && first != '}') ||
+                     (*value == '"' && first != '"');
+  return has_content && text_equal(key, TEXT("systemTraceEvents"));
 }
 
 // Reads the value of reader->key, which is not a list of events.
@@ -138,6 +172,12 @@ static bool read_member_value(Reader *reader, Error *error) {
   Window *input = reader->input;
   Text key = buffer_text(&reader->key);
   if (!window_fill(input, USUAL_EVENT_SIZE, error)) return false;
+  if (text_equal(key, TEXT("samples")) && opens_with(input->at, '[', '{')) {
+    return read_section(reader, read_samples, error);
+  }
+  if (text_equal(key, TEXT("stackFrames")) && opens_with(input->at, '{', '"')) {
+    return read_section(reader, read_stack_frames, error);
+  }
   if (is_unread_section(key, input->at)) {
     warn_here(reader, WARNING_UNSUPPORTED_SECTION);
     return json_window_skip_value(input, error);
@@ -253,10 +293,13 @@ static bool read_all(Reader *reader, Error *error) {
 
 bool chrome_read(const Reading *reading) {
   Error *error = reading->error;
+  ChromeSamples samples;
+  chrome_samples_open(&samples, reading);
   Reader reader = {.input = reading->input,
                    .warnings = reading->warnings,
-                   .events = {reading, reading->builder}};
-  bool ok = read_all(&reader, error);
+                   .events = {reading, reading->builder, &samples}};
+  bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
+  chrome_samples_free(&samples);
   chrome_events_free(&reader.events);
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);

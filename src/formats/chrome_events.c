@@ -190,8 +190,48 @@ static bool add_memory_event(const Incoming *incoming, Error *error) {
                          error);
 }
 
+static bool add_legacy_sample(const Incoming *incoming, Error *error) {
+  const ChromeFields *fields = incoming->fields;
+  LegacySample sample = {.ts = incoming->event.ts,
+                         .offset = incoming->event.offset,
+                         .frame = field_value(fields, FIELD_SF),
+                         .weight = field_value(fields, FIELD_WEIGHT)};
+  Value tid = has_field(fields, FIELD_PID) ? NULL_VALUE : task_id(incoming, FIELD_TID, NULL_VALUE);
+  if (tid.type == VALUE_INTEGER) {
+    sample.tid = tid.integer;
+  } else {
+    sample.thread = find_thread(incoming, error);
+  }
+  chrome_add_legacy_sample(incoming->events->samples, &sample);
+  return !error_occurred(error);
+}
+
+// False if the event holds none.
+static bool add_whole_profile(const Incoming *incoming, Error *error) {
+  return text_equal(incoming->event.name, TEXT("CpuProfile")) &&
+         chrome_add_whole_profile(incoming->events->samples, find_thread(incoming, error),
+                                  &incoming->event);
+}
+
+static bool add_sample_event(const Incoming *incoming, Error *error) {
+  const Event *event = &incoming->event;
+  bool is_start = text_equal(event->name, TEXT("Profile"));
+  if (is_start || text_equal(event->name, TEXT("ProfileChunk"))) {
+    ThreadId thread = find_thread(incoming, error);
+    Text id = field_text(incoming, FIELD_ID);
+    (is_start ? chrome_start_profile : chrome_add_chunk)(incoming->events->samples, thread, id,
+                                                         event);
+  } else if (has_field(incoming->fields, FIELD_SF)) {
+    add_legacy_sample(incoming, error);
+  } else if (!add_whole_profile(incoming, error)) {
+    drop(incoming, WARNING_UNSUPPORTED_EVENT);
+  }
+  return !error_occurred(error);
+}
+
 static bool add_instant(const Incoming *incoming, Error *error) {
   if (text_equal(incoming->event.name, TEXT("[memory]"))) return add_memory_event(incoming, error);
+  if (add_whole_profile(incoming, error)) return !error_occurred(error);
   Text scope = field_text(incoming, FIELD_S);
   TrackId track;
   if (text_equal(scope, TEXT("g"))) {
@@ -311,6 +351,8 @@ static bool add_timed_event(Incoming *incoming, char phase, Error *error) {
       return add_instant(incoming, error);
     case 'C':
       return add_counters(incoming, error);
+    case 'P':
+      return add_sample_event(incoming, error);
     case 'b':
       return add_async(incoming, MARK_BEGIN, BY_CATEGORY, error);
     case 'e':
@@ -366,6 +408,14 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
     read_own_flow(&incoming, error);
   }
   return add_timed_event(&incoming, letter, error);
+}
+
+bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
+                       Error *error) {
+  Incoming incoming = {events, fields, builder_topology(events->builder),
+                       .event = {field_time(fields, FIELD_TS), .offset = offset}};
+  if (incoming.event.ts == NO_TIME) return drop(&incoming, WARNING_BAD_TIMESTAMP);
+  return add_legacy_sample(&incoming, error);
 }
 
 bool chrome_events_check(const ChromeEvents *events, Error *error) {

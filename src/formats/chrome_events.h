@@ -1,14 +1,15 @@
 // What each kind of Chrome event means to the builder.
-// The owner sets the first two members, zeroes the rest, and calls chrome_events_free.
+// The owner sets the first three members, zeroes the rest, and calls chrome_events_free.
 #ifndef TRACED_FORMATS_CHROME_EVENTS_H
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
 #include "formats/chrome_fields.h"
-#include "formats/reader.h"
+#include "formats/chrome_samples.h"
 
 typedef struct {
   const Reading *reading;
   Builder *builder;
+  ChromeSamples *samples;
 
   // The last event's thread, and its pid and tid as written.
   ThreadId thread;
@@ -26,6 +27,10 @@ typedef struct {
 // `fields` has FIELD_PH. An event that makes no sense becomes a warning, not a failure.
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error);
+
+// The same for an element of the document's "samples", which has no phase.
+bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
+                       Error *error);
 
 // A strict JSON value that is about the whole trace.
 bool chrome_add_metadata(ChromeEvents *events, Text key, Text value);

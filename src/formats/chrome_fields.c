@@ -24,6 +24,8 @@ static Field field_named(Text key) {
       [FIELD_BIND_ID] = KEY("bind_id"),
       [FIELD_FLOW_IN] = KEY("flow_in"),
       [FIELD_FLOW_OUT] = KEY("flow_out"),
+      [FIELD_SF] = KEY("sf"),
+      [FIELD_WEIGHT] = KEY("weight"),
       [FIELD_TRACE_EVENTS] = KEY("traceEvents"),
   };
   Buffer unescaped = {0};

@@ -23,6 +23,8 @@ typedef enum {
   FIELD_BIND_ID,
   FIELD_FLOW_IN,
   FIELD_FLOW_OUT,
+  FIELD_SF,
+  FIELD_WEIGHT,
   FIELD_TRACE_EVENTS,  // not of an event, but of the document around them
   FIELD_OTHER,
   FIELD_END,  // the closing brace
