@@ -2,13 +2,6 @@
 
 #include "base/escape.h"
 
-// The item for a key's id in a list that grows with its interner, zero at first. NULL on failure.
-static void *item_of(const PerfRecord *record, Buffer *list, uint32_t id, size_t item_size) {
-  if (list->size < id * item_size) buffer_zero_extend(list, id * item_size);
-  return id && buffer_check(list, record->reading->error) ? list->data + (id - 1) * item_size
-                                                          : NULL;
-}
-
 static ThreadId find_thread(const Reading *reading, const PerfHeading *heading) {
   // Without ids, commands are all that tells threads apart.
   Value tid = heading->tid.type == VALUE_NULL ? text_value(heading->command) : heading->tid;
@@ -41,8 +34,7 @@ void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame) {
   buffer_add(key, frame->symbol);
   buffer_add_char(key, '\0');
   buffer_add(key, frame->object);
-  uint32_t key_id = interner_add(&record->frame_keys, buffer_text(key), error);
-  FrameId *id = item_of(record, &record->frame_ids, key_id, sizeof *id);
+  FrameId *id = id_cache_place(&record->frame_ids, buffer_text(key), error);
   if (!id || !buffer_check(key, error)) return;
   if (!*id) {
     bool is_module = !text_equal(frame->object, TEXT("inlined")) &&
@@ -99,8 +91,7 @@ static DetailsId find_labels(PerfRecord *record) {
   Text payload = trim_blanks(buffer_text(&record->rest));
   if (payload.size) return store_labels(record, payload);
   const int64_t key[] = {record->event, record->cpu.type, record->cpu.integer};
-  uint32_t key_id = interner_add(&record->label_keys, KEY_OF(key), record->reading->error);
-  DetailsId *id = item_of(record, &record->label_ids, key_id, sizeof *id);
+  DetailsId *id = id_cache_place(&record->label_ids, KEY_OF(key), record->reading->error);
   if (id && !*id) *id = store_labels(record, NO_TEXT);
   return id ? *id : 0;
 }
@@ -131,10 +122,12 @@ static MetricId make_metric(PerfRecord *record) {
 static void add_to_event_metric(PerfRecord *record) {
   bool has_period = record->period.type != VALUE_NULL;
   if (!has_period && !interner_key(&record->events, record->event).size) return;
-  MetricId *metrics = item_of(record, &record->event_metrics, record->event, 2 * sizeof *metrics);
-  if (!metrics) return;
-  if (!metrics[has_period]) metrics[has_period] = make_metric(record);
-  builder_sample(record->reading->builder, &record->sample, metrics[has_period],
+  buffer_zero_extend(&record->event_metrics, (record->event + 1) * sizeof(MetricId[2]));
+  if (!buffer_check(&record->event_metrics, record->reading->error)) return;
+  MetricId *metric =
+      BUFFER_ITEMS(MetricId, &record->event_metrics) + 2 * record->event + has_period;
+  if (!*metric) *metric = make_metric(record);
+  builder_sample(record->reading->builder, &record->sample, *metric,
                  has_period ? record->period : integer_value(1), record->reading->error);
 }
 
@@ -155,8 +148,7 @@ void perf_record_close(PerfRecord *record) {
 
 void perf_record_free(PerfRecord *record) {
   interner_free(&record->events);
-  interner_free(&record->frame_keys);
-  interner_free(&record->label_keys);
-  BUFFERS_FREE(&record->rest, &record->frames, &record->event_metrics, &record->frame_ids,
-               &record->label_ids, &record->scratch);
+  id_cache_free(&record->frame_ids);
+  id_cache_free(&record->label_ids);
+  BUFFERS_FREE(&record->rest, &record->frames, &record->event_metrics, &record->scratch);
 }

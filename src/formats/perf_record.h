@@ -3,6 +3,7 @@
 #ifndef TRACED_FORMATS_PERF_RECORD_H
 #define TRACED_FORMATS_PERF_RECORD_H
 
+#include "base/id_cache.h"
 #include "formats/perf_fields.h"
 #include "formats/reader.h"
 
@@ -23,10 +24,8 @@ typedef struct {
   bool has_time;
   Interner events;
   Buffer event_metrics;  // MetricId[2], by event: for its records without a period, and with one
-  Interner frame_keys;
-  Buffer frame_ids;  // FrameId, by key
-  Interner label_keys;
-  Buffer label_ids;  // DetailsId, by key
+  IdCache frame_ids;
+  IdCache label_ids;
   Buffer scratch;
 } PerfRecord;
 
