@@ -86,6 +86,7 @@ src_libtraced_a_SOURCES = \
   src/formats/chrome.c src/formats/chrome.h \
   src/formats/chrome_events.c src/formats/chrome_events.h \
   src/formats/chrome_fields.c src/formats/chrome_fields.h \
+  src/formats/chrome_samples.c src/formats/chrome_samples.h \
   src/formats/firefox.c src/formats/firefox.h \
   src/formats/firefox_calls.c \
   src/formats/firefox_columns.c src/formats/firefox_columns.h \
@@ -104,6 +105,9 @@ src_libtraced_a_SOURCES = \
   src/formats/gecko_location.c src/formats/gecko_location.h \
   src/formats/gecko_rows.c src/formats/gecko_rows.h \
   src/formats/head.c src/formats/head.h \
+  src/formats/perf.c src/formats/perf.h \
+  src/formats/perf_fields.c src/formats/perf_fields.h \
+  src/formats/perf_record.c src/formats/perf_record.h \
   src/formats/pprof.c src/formats/pprof.h \
   src/formats/pprof_fields.h \
   src/formats/pprof_file.c src/formats/pprof_file.h \
@@ -113,11 +117,19 @@ src_libtraced_a_SOURCES = \
   src/formats/pprof_samples.c src/formats/pprof_samples.h \
   src/formats/reader.c src/formats/reader.h \
   src/formats/refusals.c src/formats/refusals.h \
+  src/formats/rprof.c src/formats/rprof.h \
+  src/formats/rprof_stacks.c src/formats/rprof_stacks.h \
+  src/formats/rprofmem.c src/formats/rprofmem.h \
   src/formats/speedscope.c src/formats/speedscope.h \
   src/formats/speedscope_profile.c src/formats/speedscope_profile.h \
   src/formats/stackprof.c src/formats/stackprof.h \
   src/formats/stackprof_document.c src/formats/stackprof_document.h \
   src/formats/stackprof_profile.c src/formats/stackprof_profile.h \
+  src/formats/v8.c src/formats/v8.h \
+  src/formats/v8_nodes.c src/formats/v8_nodes.h \
+  src/formats/v8_profiles.c src/formats/v8_profiles.h \
+  src/formats/v8_timing.c src/formats/v8_timing.h \
+  src/formats/v8_tree.c src/formats/v8_tree.h \
   src/ingest/allocations.c src/ingest/allocations.h \
   src/ingest/builder.c src/ingest/builder.h \
   src/ingest/convert.c src/ingest/convert.h \
@@ -215,8 +227,10 @@ tests_unit_run_SOURCES = \
   tests/unit/test_gecko.c \
   tests/unit/test_json.c \
   tests/unit/test_nesting.c \
+  tests/unit/test_perf.c \
   tests/unit/test_pprof.c \
   tests/unit/test_recordings.c \
+  tests/unit/test_rprof.c \
   tests/unit/test_sorter.c \
   tests/unit/test_speedscope.c \
   tests/unit/test_spool.c \
@@ -224,7 +238,8 @@ tests_unit_run_SOURCES = \
   tests/unit/test_store.c \
   tests/unit/test_tables.c \
   tests/unit/test_timeline.c \
-  tests/unit/test_unpack.c
+  tests/unit/test_unpack.c \
+  tests/unit/test_v8.c
 
 check-local: tests/unit/run
 	tests/unit/run

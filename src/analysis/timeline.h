@@ -57,7 +57,7 @@ bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSl
 // Appends the flame chart of a thread's samples, as slices whose `track` is the thread.
 bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *out, Error *error);
 
-// Fills `counts`, an int64_t for each pixel, with about how many events start there.
+// Fills `counts`, an int64_t for each pixel, with how many events start there.
 bool timeline_overview(Trace *trace, TimeWindow window, Buffer *counts, Error *error);
 
 // The values of a counter within about one pixel. NaN stands for null.

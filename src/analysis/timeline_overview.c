@@ -1,25 +1,25 @@
 #include "analysis/timeline.h"
 
-// A block this narrow is spread evenly over its pixels without being read.
-enum { WIDEST_UNREAD_PIXELS = 4 };
-
 static bool count_block(Trace *trace, EventKind kind, const BlockInfo *info, TimeWindow window,
                         int64_t *counts, Error *error) {
-  if (info->first_key >= window.start && info->last_key < window.end &&
-      info->first_key <= info->last_key) {
-    uint64_t first = time_window_pixel_of(window, info->first_key);
-    uint64_t pixels = time_window_pixel_of(window, info->last_key) - first + 1;
-    for (uint64_t i = 0; pixels <= WIDEST_UNREAD_PIXELS && i < pixels; i++) {
-      counts[first + i] += (int64_t)((info->count + i) / pixels);
-    }
-    if (pixels <= WIDEST_UNREAD_PIXELS) return true;
+  if (info->last_key < window.start || info->first_key >= window.end) return true;
+  uint64_t first = time_window_pixel_of(window, max_int64(info->first_key, window.start));
+  uint64_t last = time_window_pixel_of(window, min_int64(info->last_key, window.end - 1));
+  if (first == last && info->first_key >= window.start && info->last_key < window.end) {
+    counts[first] += (int64_t)info->count;
+    return true;
   }
-  if (info->last_key < window.start) return true;
   Block *block = block_acquire(trace->blocks, kind, info, error);
   const int64_t *times = block ? block_column(block, KEY_COLUMN, error) : NULL;
-  for (size_t row = 0; times && row < info->count; row++) {
-    if (times[row] >= window.start && times[row] < window.end)
-      counts[time_window_pixel_of(window, times[row])]++;
+  size_t row = times ? first_row_from_key(times, info->count, window.start) : info->count;
+  while (row < info->count && times[row] >= window.start && times[row] < window.end) {
+    uint64_t pixel = time_window_pixel_of(window, times[row]);
+    int64_t end = pixel >= last ? window.end
+                                : wrapping_add(window.start,
+                                               (int64_t)((pixel + 1) * time_window_pixel(window)));
+    size_t count = max_size(first_row_from_key(times + row, info->count - row, end), 1);
+    counts[pixel] += (int64_t)count;
+    row += count;
   }
   block_release(block);
   return times != NULL;

@@ -27,12 +27,11 @@ static const struct {
                                  "an unescaped quote was read as part of its string"},
     [WARNING_BARE_WORD] = {"bare_word", "a value that JSON lacks, such as NaN, became null"},
     [WARNING_NOT_AN_EVENT] = {"not_an_event", "an entry without a phase (\"ph\") was dropped"},
-    [WARNING_UNSUPPORTED_EVENT] = {"unsupported_event",
-                                   "an event of a kind that is not read (sample, object, memory "
-                                   "dump, clock sync or unknown) was dropped"},
-    [WARNING_UNSUPPORTED_SECTION] = {"unsupported_section",
-                                     "a section that is not read (samples, stack frames or system "
-                                     "events) was skipped"},
+    [WARNING_UNSUPPORTED_EVENT] =
+        {"unsupported_event", "an event of a kind that is not read (object, memory dump, clock "
+                              "sync, perf's PERF_RECORD lines or unknown) was dropped"},
+    [WARNING_UNSUPPORTED_SECTION] =
+        {"unsupported_section", "the section \"systemTraceEvents\" is not read, and was skipped"},
     [WARNING_BAD_TIMESTAMP] = {"bad_timestamp",
                                "an event was dropped: its \"ts\" is missing, not a number, or "
                                "beyond 64 bits of nanoseconds"},
@@ -69,6 +68,9 @@ static const struct {
                               "a unit or interval is missing or is no time, so values are taken "
                               "as they stand"},
     [WARNING_CUT_STACK] = {"cut_stack", "a stack is cut short, and lacks its outer frames"},
+    [WARNING_MISSING_START] = {"missing_start",
+                               "a profile has no start time, so its samples count from its first "
+                               "chunk, or from 0"},
     [WARNING_SKIPPED_FILE] = {"skipped_file", "a file that is no trace was skipped"},
     [WARNING_DAMAGED_ARCHIVE] =
         {"damaged_archive", "the archive is damaged or cut short; what could be read was kept"},

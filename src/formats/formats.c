@@ -3,10 +3,14 @@
 #include "formats/chrome.h"
 #include "formats/firefox.h"
 #include "formats/folded.h"
+#include "formats/perf.h"
 #include "formats/pprof.h"
 #include "formats/refusals.h"
+#include "formats/rprof.h"
+#include "formats/rprofmem.h"
 #include "formats/speedscope.h"
 #include "formats/stackprof.h"
+#include "formats/v8.h"
 
 // The surest signs come first.
 static const Format FORMATS[] = {
@@ -14,7 +18,12 @@ static const Format FORMATS[] = {
     {"speedscope", speedscope_recognise, speedscope_read},
     {"firefox", firefox_recognise, firefox_read},
     {"stackprof", stackprof_recognise, stackprof_read},
+    {"heapprofile", v8_recognise_heap, v8_read},
+    {"cpuprofile", v8_recognise_cpu, v8_read},
     {"pprof", pprof_recognise, pprof_read},
+    {"rprof", rprof_recognise, rprof_read},
+    {"rprofmem", rprofmem_recognise, rprofmem_read},
+    {"perf", perf_recognise, perf_read},
     {"folded", folded_recognise, folded_read},
 };
 

@@ -12,6 +12,7 @@ typedef struct {
   FunctionId function;
   StringId name;
   StringId category;
+  StringId file;  // of the line, or 0 for the function's
   uint32_t line;
 } FrameKey;
 
@@ -112,6 +113,15 @@ FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t 
   return interner_add(&dictionary->frames, KEY_OF(key), error);
 }
 
+FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId file, int64_t line,
+                                 Error *error) {
+  if (!frame) return 0;
+  FrameKey key = frame_key(dictionary, frame);
+  key.file = interner_key(&dictionary->strings, file).size ? file : 0;
+  key.line = position(line);
+  return interner_add(&dictionary->frames, KEY_OF(key), error);
+}
+
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
   return frame ? frame_key(dictionary, frame).function : 0;
 }
@@ -121,10 +131,35 @@ StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, 
   return frame ? interner_add(&dictionary->stacks, KEY_OF(key), error) : 0;
 }
 
-static bool write_function(const Dictionary *dictionary, FunctionId id, TraceWriter *writer,
-                           Error *error) {
+// For each function by id, the file that all its frames with one of their own agree on.
+static StringId *agree_on_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
+  const StringId several = UINT32_MAX;
+  uint32_t count = interner_count(&dictionary->functions);
+  buffer_zero_extend(memory, (count + 1) * sizeof(StringId));
+  if (!buffer_check(memory, error)) return NULL;
+  StringId *files = BUFFER_ITEMS(StringId, memory);
+  for (FrameId id = 1; id <= interner_count(&dictionary->frames); id++) {
+    FrameKey frame = frame_key(dictionary, id);
+    StringId *file = files + frame.function;
+    if (frame.file && frame.file != *file) *file = *file ? several : frame.file;
+  }
+  for (FunctionId id = 1; id <= count; id++) {
+    if (files[id] == several) files[id] = 0;
+  }
+  return files;
+}
+
+static FunctionKey function_key(const Dictionary *dictionary, FunctionId id,
+                                const StringId *agreed_files) {
   FunctionKey function;
   INTERNER_GET(&dictionary->functions, id, function);
+  if (!function.file) function.file = agreed_files[id];
+  return function;
+}
+
+static bool write_function(const Dictionary *dictionary, FunctionId id,
+                           const StringId *agreed_files, TraceWriter *writer, Error *error) {
+  FunctionKey function = function_key(dictionary, id, agreed_files);
   return trace_writer_insert(writer, "functions",
                              VALUES(id_value(id), dictionary_value(dictionary, function.name),
                                     dictionary_value(dictionary, function.file),
@@ -133,16 +168,15 @@ static bool write_function(const Dictionary *dictionary, FunctionId id, TraceWri
                              error);
 }
 
-static bool write_frame(const Dictionary *dictionary, FrameId id, TraceWriter *writer,
-                        Error *error) {
+static bool write_frame(const Dictionary *dictionary, FrameId id, const StringId *agreed_files,
+                        TraceWriter *writer, Error *error) {
   FrameKey frame = frame_key(dictionary, id);
-  FunctionKey function;
-  INTERNER_GET(&dictionary->functions, frame.function, function);
+  FunctionKey function = function_key(dictionary, frame.function, agreed_files);
   return trace_writer_insert(
       writer, "frames",
       VALUES(id_value(id), id_value(frame.function), dictionary_value(dictionary, frame.name),
-             dictionary_value(dictionary, function.file), id_value(frame.line),
-             dictionary_value(dictionary, function.module),
+             dictionary_value(dictionary, frame.file ? frame.file : function.file),
+             id_value(frame.line), dictionary_value(dictionary, function.module),
              dictionary_value(dictionary, frame.category)),
       error);
 }
@@ -166,13 +200,17 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
 }
 
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
-  for (FunctionId id = 1; id <= interner_count(&dictionary->functions); id++) {
-    if (!write_function(dictionary, id, writer, error)) return false;
+  Buffer memory = {0};
+  const StringId *agreed_files = agree_on_files(dictionary, &memory, error);
+  bool ok = agreed_files;
+  for (FunctionId id = 1; ok && id <= interner_count(&dictionary->functions); id++) {
+    ok = write_function(dictionary, id, agreed_files, writer, error);
   }
-  for (FrameId id = 1; id <= interner_count(&dictionary->frames); id++) {
-    if (!write_frame(dictionary, id, writer, error)) return false;
+  for (FrameId id = 1; ok && id <= interner_count(&dictionary->frames); id++) {
+    ok = write_frame(dictionary, id, agreed_files, writer, error);
   }
-  return write_stacks(dictionary, writer, error);
+  buffer_free(&memory);
+  return ok && write_stacks(dictionary, writer, error);
 }
 
 void dictionary_free(Dictionary *dictionary) {

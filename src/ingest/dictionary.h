@@ -35,6 +35,12 @@ FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category,
 // The same frame at another line.
 FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t line, Error *error);
 
+// The same at a line of any file, still of the same function. This is for formats that place only
+// some samples, and may place them in another file: in inlined code, or in a lazy argument of R's.
+// A function without a file is written with that of these frames, if they agree.
+FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId file, int64_t line,
+                                 Error *error);
+
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame);
 
 // `parent` is 0 for a root.
