@@ -35,6 +35,7 @@ src_libtraced_a_SOURCES = \
   src/base/interner.c src/base/interner.h \
   src/base/log.c src/base/log.h \
   src/base/numbers.h \
+  src/base/pair_table.c src/base/pair_table.h \
   src/base/pattern.c src/base/pattern.h \
   src/base/progress.c src/base/progress.h \
   src/base/run_codec.h \
@@ -146,6 +147,8 @@ src_libtraced_a_SOURCES = \
   src/ingest/pairing.c src/ingest/pairing.h \
   src/ingest/plan.c src/ingest/plan.h \
   src/ingest/records.h \
+  src/ingest/samples.c src/ingest/samples.h \
+  src/ingest/slice_totals.c src/ingest/slice_totals.h \
   src/ingest/topology.c src/ingest/topology.h \
   src/ingest/worker.c src/ingest/worker.h \
   src/analysis/call_tree.c src/analysis/call_tree.h \

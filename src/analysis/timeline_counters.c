@@ -33,7 +33,7 @@ static bool plot_block(Plotter *plotter, Block *block, Error *error) {
   const BlockInfo *info = block->info;
   if ((uint64_t)info->last_key - (uint64_t)info->first_key < plotter->pixel &&
       info->first_key >= plotter->window.start && info->last_key < plotter->window.end) {
-    const Buffer *stored = block_summary(block, error);
+    const Buffer *stored = block_summary(block, 0, error);
     if (!stored) return false;
     if (stored->size == sizeof(CounterSummary)) {
       const CounterSummary *summary = BUFFER_ITEMS(CounterSummary, stored);

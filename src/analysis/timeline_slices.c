@@ -1,9 +1,6 @@
 #include "analysis/timeline.h"
 #include "base/numbers.h"
 
-// A run ends at this width, so that a busy stretch still shows what it is mostly made of.
-enum { WIDEST_RUN_PIXELS = 8 };
-
 typedef struct {
   Trace *trace;
   TimeWindow window;
@@ -30,12 +27,11 @@ static inline bool paint(Painter *painter, const VisibleSlice *slice) {
     return false;
   }
   size_t *open = BUFFER_ITEMS(size_t, &painter->runs) + depth;
-  bool is_narrow = (uint64_t)slice->dur < painter->pixel;
+  bool is_narrow = (uint64_t)slice->longest_dur < painter->pixel;
   if (is_narrow && *open) {
     VisibleSlice *run = BUFFER_ITEMS(VisibleSlice, painter->out) + (*open - 1);
     uint64_t offset = distance(run->ts, slice->ts);
-    if (offset - (uint64_t)run->dur < painter->pixel &&
-        offset / WIDEST_RUN_PIXELS < painter->pixel) {
+    if (joins_run(offset, run->dur, slice->dur, painter->pixel)) {
       run->dur = (int64_t)(offset + (uint64_t)slice->dur);
       run->count += slice->count;
       run->unfinished = false;
@@ -104,32 +100,49 @@ static bool paint_summary(Painter *painter, const BlockInfo *info, const Buffer 
   return true;
 }
 
-static bool paint_block(Painter *painter, Block *block, Error *error) {
-  const BlockInfo *info = block->info;
-  // If all its slices start within one pixel, the summary shows the same. It does not know which
-  // are unfinished, but those end with the trace.
-  if (distance(info->first_key, info->last_key) < painter->pixel &&
-      info->first_key >= painter->window.start && info->last_key < painter->window.end &&
-      info->latest_end < painter->trace->end_ts) {
-    const Buffer *summary = block_summary(block, error);
-    if (!summary || summary->size) return summary && paint_summary(painter, info, summary, error);
+// Whether a summary of these blocks is as fine as the picture. It does not know which slices are
+// unfinished, but those end with the trace.
+static bool fits_summary(const Painter *painter, const BlockInfo *first, size_t count) {
+  const BlockInfo *last = first + count - 1;
+  bool fits = distance(first->first_key, last->last_key) / SUMMARY_PIXELS < painter->pixel &&
+              first->first_key >= painter->window.start && last->last_key < painter->window.end;
+  for (; fits && first <= last; first++) fits = first->latest_end < painter->trace->end_ts;
+  return fits;
+}
+
+// Paints the first of `blocks`, or as many as one summary covers, and returns how many that were.
+// `index` is its place on the track.
+static size_t paint_blocks(Painter *painter, BlockRange blocks, size_t index, Error *error) {
+  BlockReader *reader = painter->trace->blocks;
+  for (int level = SUMMARY_LEVELS; level-- > 0;) {
+    size_t count = blocks_in_summary(level);
+    if (index % count || count > (size_t)(blocks.end - blocks.at) ||
+        !fits_summary(painter, blocks.at, count))
+      continue;
+    Block *last = block_acquire(reader, EVENTS_SLICES, blocks.at + count - 1, error);
+    const Buffer *summary = last ? block_summary(last, level, error) : NULL;
+    bool is_done = !summary || summary->size;
+    if (summary) paint_summary(painter, blocks.at, summary, error);
+    block_release(last);
+    if (is_done) return count;
   }
-  return paint_rows(painter, block, error);
+  Block *block = block_acquire(reader, EVENTS_SLICES, blocks.at, error);
+  if (block) paint_rows(painter, block, error);
+  block_release(block);
+  return 1;
 }
 
 bool timeline_slices(Trace *trace, int64_t track, TimeWindow window, Buffer *out, Error *error) {
   Painter painter = {
       .trace = trace, .window = window, .pixel = time_window_pixel(window), .out = out};
-  bool ok = true;
-  for (BlockRange blocks = block_index_owner(&trace->indexes[EVENTS_SLICES], track);
-       ok && blocks.at < blocks.end; blocks.at++) {
-    if (!may_be_visible(window, blocks.at)) continue;
-    Block *block = block_acquire(trace->blocks, EVENTS_SLICES, blocks.at, error);
-    ok = block && paint_block(&painter, block, error);
-    block_release(block);
+  BlockRange all = block_index_owner(&trace->indexes[EVENTS_SLICES], track);
+  for (BlockRange rest = all; rest.at < rest.end && !error_occurred(error);) {
+    rest.at += may_be_visible(window, rest.at)
+                   ? paint_blocks(&painter, rest, (size_t)(rest.at - all.at), error)
+                   : 1;
   }
   buffer_free(&painter.runs);
-  return ok;
+  return !error_occurred(error);
 }
 
 bool timeline_page(Trace *trace, int64_t track, TimeWindow window, int64_t after_id, size_t limit,

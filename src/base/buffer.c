@@ -46,14 +46,6 @@ void buffer_printf(Buffer *buffer, const char *format, ...) {
   buffer->size += size;
 }
 
-bool buffer_zero_extend(Buffer *buffer, size_t size) {
-  if (size <= buffer->size) return true;
-  if (!buffer_reserve(buffer, size - buffer->size)) return false;
-  memset(buffer->data + buffer->size, 0, size - buffer->size);
-  buffer->size = size;
-  return true;
-}
-
 bool buffer_pad(Buffer *buffer) {
   if (!buffer_reserve(buffer, BUFFER_PADDING)) return false;
   memset(buffer->data + buffer->size, 0, BUFFER_PADDING);

@@ -51,7 +51,13 @@ void buffer_add_int(Buffer *buffer, int64_t value);
 void buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Grows to at least `size` bytes, the new ones zero.
-bool buffer_zero_extend(Buffer *buffer, size_t size);
+static inline bool buffer_zero_extend(Buffer *buffer, size_t size) {
+  if (size <= buffer->size) return true;
+  if (!buffer_reserve(buffer, size - buffer->size)) return false;
+  memset(buffer->data + buffer->size, 0, size - buffer->size);
+  buffer->size = size;
+  return true;
+}
 
 // Puts BUFFER_PADDING zero bytes after the data, not counted in `size`. False after any failure.
 bool buffer_pad(Buffer *buffer);

@@ -51,6 +51,13 @@ static void group_by_first_key(Run *run) {
   }
 }
 
+static bool is_sorted(const Run *run) {
+  for (size_t i = 1; i < run->count; i++) {
+    if (!in_order(run, run->order[i - 1], run->order[i])) return false;
+  }
+  return true;
+}
+
 // Tracers that write a call when it returns list children before their parent. Read backwards,
 // the parent comes first and waits on the stack until its children have passed.
 static void undo_end_order(Run *run) {
@@ -103,6 +110,7 @@ const uint32_t *run_sort(const Buffer *records, RecordShape shape, Buffer *works
   Run run = {BUFFER_ITEMS(int64_t, records), shape, count, arrays, arrays + count + 1,
              arrays + 2 * (count + 1)};
   group_by_first_key(&run);
+  if (is_sorted(&run)) return run.order;
   undo_end_order(&run);
   merge_stretches(&run);
   return run.order;

@@ -9,6 +9,7 @@
 #include "base/run_sort.h"
 
 enum { WRITE_STEP = 256 << 10, LARGEST_READ = 64 << 10, SMALLEST_READ = 1 << 10 };
+enum { BATCH_SIZE = 256 << 10, BATCHES_AHEAD = 2, RING_SIZE = BATCHES_AHEAD + 1 };
 
 // A sorted run, and the part of it that is in memory while merging.
 typedef struct {
@@ -21,12 +22,16 @@ typedef struct {
 } Run;
 
 struct Sorter {
+  int64_t added;
+  int64_t read;
+  size_t requested;  // batches
+  Text unread;       // the rest of the batch being read
+  Buffer filling;    // records not yet sorted
+
+  char apart[64];  // so that the two threads write to no line of the cache in common
   const SortSpace *space;
   RecordShape shape;
   size_t record_size;
-  int64_t added;
-  int64_t read;
-  Buffer filling;  // records not yet sorted
 
   // The background thread has these while it spills a run.
   Background *background;
@@ -38,8 +43,13 @@ struct Sorter {
   int64_t file_size;
 
   bool merging;
+  bool has_spilled;
   size_t read_size;
   Buffer heap;  // Run *: those with records left, the smallest head first
+
+  // The background thread also merges spilled runs, a few batches ahead of the reader.
+  Buffer ring[RING_SIZE];
+  size_t filled;
 };
 
 Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_words, Error *error) {
@@ -48,7 +58,7 @@ Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_wor
   *sorter = (Sorter){.space = space,
                      .shape = {record_size / sizeof(int64_t), key_words},
                      .record_size = record_size,
-                     .background = background_create(1, error),
+                     .background = background_create(BATCHES_AHEAD, error),
                      .fd = -1};
   if (sorter->background) return sorter;
   free(sorter);
@@ -173,9 +183,8 @@ static void free_unsorted(Sorter *sorter) {
 
 static bool start_merging(Sorter *sorter, Error *error) {
   sorter->merging = true;
-  if (!sorter->added) return true;
-  bool spilled = (size_t)sorter->added * sorter->record_size > sorter->filling.size;
-  if (!(spilled ? prepare_spilled_runs : prepare_only_run)(sorter, error)) return false;
+  sorter->has_spilled = (size_t)sorter->added * sorter->record_size > sorter->filling.size;
+  if (!(sorter->has_spilled ? prepare_spilled_runs : prepare_only_run)(sorter, error)) return false;
   free_unsorted(sorter);
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
   if (!buffer_zero_extend(&sorter->heap, count * sizeof(Run *))) return FAIL_MEMORY(error);
@@ -187,8 +196,7 @@ static bool start_merging(Sorter *sorter, Error *error) {
   return true;
 }
 
-static bool drop_smallest(Sorter *sorter, Error *error) {
-  if (!sorter->heap.size) return true;
+static inline bool drop_smallest(Sorter *sorter, Error *error) {
   Run **heap = BUFFER_ITEMS(Run *, &sorter->heap);
   if (is_exhausted(heap[0])) {
     sorter->heap.size -= sizeof(Run *);
@@ -202,18 +210,60 @@ static bool drop_smallest(Sorter *sorter, Error *error) {
 
 static void free_sorted(Sorter *sorter) {
   BUFFERS_FREE(&sorter->packed, &sorter->runs, &sorter->heap);
+  for (size_t i = 0; i < RING_SIZE; i++) buffer_free(&sorter->ring[i]);
   if (sorter->fd >= 0) close(sorter->fd);
   sorter->fd = -1;
 }
 
+static bool fill_batch(void *argument, Error *error) {
+  Sorter *sorter = argument;
+  Buffer *batch = &sorter->ring[sorter->filled++ % RING_SIZE];
+  size_t wanted = min_size(BATCH_SIZE, sorter->space->run_size);
+  size_t size = 0;
+  batch->size = 0;
+  if (sorter->heap.size && !buffer_reserve(batch, wanted + sorter->record_size))
+    return FAIL_MEMORY(error);
+  for (; size < wanted && sorter->heap.size; size += sorter->record_size) {
+    const volatile int64_t *head = BUFFER_ITEMS(Run *, &sorter->heap)[0]->head;
+    // Word by word, as it was just written: a wider load would stall the processor.
+    int64_t *copy = (int64_t *)(void *)(batch->data + size);
+    for (size_t i = 0; i < sorter->shape.words; i++) copy[i] = head[i];
+    if (!drop_smallest(sorter, error)) {
+      sorter->heap.size = 0;
+      return false;
+    }
+  }
+  batch->size = size;
+  return true;
+}
+
+// The queue holds BATCHES_AHEAD tasks, so once one more is accepted, the oldest batch is filled.
+static bool take_batch(Sorter *sorter, Error *error) {
+  if (!sorter->has_spilled) {
+    bool ok = fill_batch(sorter, error);
+    sorter->unread = buffer_text(&sorter->ring[(sorter->filled - 1) % RING_SIZE]);
+    return ok;
+  }
+  do {
+    if (!background_submit(sorter->background, fill_batch, sorter, error)) return false;
+  } while (++sorter->requested < RING_SIZE);
+  sorter->unread = buffer_text(&sorter->ring[sorter->requested % RING_SIZE]);
+  return true;
+}
+
 const void *sorter_next(Sorter *sorter, Error *error) {
-  if (!(sorter->merging ? drop_smallest(sorter, error) : start_merging(sorter, error))) return NULL;
-  if (!sorter->heap.size) {
-    free_sorted(sorter);
+  if (sorter->read == sorter->added) {
+    if (background_wait(sorter->background, error)) free_sorted(sorter);
     return NULL;
   }
+  if (!sorter->unread.size &&
+      (!(sorter->merging || start_merging(sorter, error)) || !take_batch(sorter, error))) {
+    return NULL;
+  }
+  const void *record = sorter->unread.data;
+  sorter->unread = text_after(sorter->unread, sorter->record_size);
   sorter->read++;
-  return BUFFER_ITEMS(Run *, &sorter->heap)[0]->head;
+  return record;
 }
 
 double sorter_share_read(const Sorter *sorter) {

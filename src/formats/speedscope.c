@@ -54,26 +54,34 @@ static void read_frames(Reader *reader) {
 
 typedef struct {
   char type;
-  Text frame;
-  Text at;
+  int64_t frame;  // both -1 until known
+  int64_t at;
+  Text at_text;  // in place of `at`
 } EventFields;
+
+#define NO_EVENT ((EventFields){.frame = -1, .at = -1})
+
+// Returns the end of the digits, or NULL if there are none or too many.
+static inline const char *take_digits(const char *at, int64_t *number) {
+  enum { MOST_DIGITS = 18 };
+  uint64_t sum = 0;
+  const char *end = json_append_digits(at, &sum);
+  *number = (int64_t)sum;
+  return end > at && end - at <= MOST_DIGITS ? end : NULL;
+}
 
 // Where a member of an event starts, in compact JSON: takes it and returns its end, or NULL.
 static inline const char *take_compact_member(const char *at, EventFields *event) {
-  Text *number = NULL;
   if (!memcmp(at, "\"type\":\"", 8) && at[9] == '"') {
     event->type = at[8];
     return at + 10;
   }
-  if (!memcmp(at, "\"frame\":", 8)) {
-    number = &event->frame;
-    at += 8;
-  } else if (!memcmp(at, "\"at\":", 5)) {
-    number = &event->at;
-    at += 5;
-  }
-  const char *end = number ? json_skip_number(at) : NULL;
-  if (end) *number = text_between(at, end);
+  if (!memcmp(at, "\"frame\":", 8)) return take_digits(at + 8, &event->frame);
+  if (memcmp(at, "\"at\":", 5) != 0) return NULL;
+  const char *start = at + 5;
+  const char *end = take_digits(start, &event->at);
+  if (end && (*end == ',' || *end == '}')) return end;
+  if ((end = json_skip_number(start))) event->at_text = text_between(start, end);
   return end;
 }
 
@@ -91,36 +99,41 @@ static inline bool take_compact_event(Window *input, EventFields *event) {
 
 static bool take_any_event(JsonReader *json, EventFields *event) {
   Text object = json_take_or_resume(json);
-  *event = (EventFields){0};
+  *event = NO_EVENT;
   for (JsonItems item = json_items(object); item.in_object && json_next_item(&item);) {
     if (text_equal(item.key, TEXT("\"type\"")) && item.value.size == sizeof "\"O\"" - 1) {
       event->type = item.value.data[1];
     } else if (text_equal(item.key, TEXT("\"frame\""))) {
-      event->frame = item.value;
+      if (!json_scaled_integer(item.value, 0, &event->frame)) event->frame = -1;
     } else if (text_equal(item.key, TEXT("\"at\""))) {
-      event->at = item.value;
+      event->at_text = item.value;
     }
   }
   return object.data && !text_equal(object, TEXT("null"));
 }
 
-static bool read_index(Text value, int64_t *index) {
-  return json_scaled_integer(value, 0, index) && *index >= 0 && *index <= UINT32_MAX;
-}
+static bool is_index(int64_t number) { return number >= 0 && number <= UINT32_MAX; }
 
 static void read_events(Reader *reader) {
   JsonReader *json = &reader->json;
+  int64_t last_at = 0;
   for (JsonWalk walk = json_walk_array(json); json_step(&walk);) {
-    EventFields event = {0};
+    EventFields event = NO_EVENT;
     if (!take_compact_event(json->input, &event) && !take_any_event(json, &event)) continue;
-    int64_t frame;
-    if ((event.type != 'O' && event.type != 'C') || !event.at.data ||
-        !read_index(event.frame, &frame)) {
+    if ((event.type != 'O' && event.type != 'C') || !is_index(event.frame) ||
+        (event.at < 0 && !event.at_text.data)) {
       json_warn(json, WARNING_BAD_RECORD);
       continue;
     }
-    spool_put(&reader->spool, 2 * frame + (event.type == 'C'));
-    spool_put_text(&reader->spool, event.at);
+    int64_t word = event.frame << EVENT_FLAG_BITS | (event.type == 'C' ? EVENT_CLOSES : 0);
+    if (event.at_text.data) {
+      spool_put(&reader->spool, word | EVENT_HAS_TEXT);
+      spool_put_text(&reader->spool, event.at_text);
+    } else {
+      spool_put(&reader->spool, word);
+      spool_put(&reader->spool, event.at - last_at);
+      last_at = event.at;
+    }
   }
 }
 
@@ -129,7 +142,8 @@ static void read_samples(Reader *reader) {
   for (JsonWalk samples = json_walk_array(json); json_step(&samples);) {
     for (JsonWalk stack = json_walk_array(json); json_step(&stack);) {
       int64_t frame;
-      spool_put(&reader->spool, read_index(json_take(json), &frame) ? frame : UINT32_MAX);
+      bool is_valid = json_scaled_integer(json_take(json), 0, &frame) && is_index(frame);
+      spool_put(&reader->spool, is_valid ? frame : UINT32_MAX);
     }
     if (!json->stopped) spool_put(&reader->spool, END_OF_STACK);
   }

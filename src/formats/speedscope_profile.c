@@ -22,6 +22,7 @@ typedef struct {
   TrackId track;
   Buffer open;  // Open, innermost last
   int64_t now;
+  int64_t last_plain_time;  // in the file's unit
 } Replay;
 
 static void warn(const Replay *replay, WarningKind kind) {
@@ -85,14 +86,18 @@ static inline bool next_event(Replay *replay, SpoolCursor *events, int64_t *inde
   while (spool_has_more(events)) {
     int64_t word = spool_get(events);
     int64_t at;
-    if (!json_scaled_integer(spool_get_text(events), replay->scale, &at)) {
+    if (!(word & EVENT_HAS_TEXT)) replay->last_plain_time += spool_get(events);
+    if (word & EVENT_HAS_TEXT
+            ? !json_scaled_integer(spool_get_text(events), replay->scale, &at)
+            : __builtin_mul_overflow(replay->last_plain_time,
+                                     (int64_t)JSON_POWERS_OF_TEN[replay->scale], &at)) {
       warn(replay, WARNING_BAD_RECORD);
       continue;
     }
     if (at < replay->now) warn(replay, WARNING_TIME_WENT_BACK);
     replay->now = max_int64(replay->now, at);
-    *index = word / 2;
-    *closes = word % 2;
+    *index = word >> EVENT_FLAG_BITS;
+    *closes = word & EVENT_CLOSES;
     return true;
   }
   return false;

@@ -17,6 +17,10 @@ typedef enum {
 
 enum { END_OF_STACK = -1 };
 
+// An event's word is its frame's index above these bits. A time that is plain digits is spooled as
+// its difference from the last such, and any other as text.
+enum { EVENT_CLOSES = 1, EVENT_HAS_TEXT = 2, EVENT_FLAG_BITS = 2 };
+
 // Numbers that depend on the unit are spooled as the text that the file has.
 typedef struct {
   int64_t offset;
@@ -24,7 +28,7 @@ typedef struct {
   SpeedscopeUnit unit;
   SpoolPart start_value;
   SpoolPart end_value;
-  SpoolPart events;   // twice the frame's index, plus 1 if it closes; then the time
+  SpoolPart events;   // each an event's word, then its time as the word says
   SpoolPart samples;  // frames' indices from the root, then END_OF_STACK
   SpoolPart weights;
 } SpeedscopeProfile;

@@ -54,7 +54,9 @@ bool allocations_add_charged(Allocations *allocations, int64_t ts, StackId stack
   Record record = make_record(allocations, ts, allocation, error);
   record.stack = stack;
   return record.heap &&
-         sort_by(allocations->by_address, record, record.heap, record.address, error);
+         (record.address
+              ? sort_by(allocations->by_address, record, record.heap, record.address, error)
+              : sort_by(allocations->by_thread, record, record.thread, 0, error));
 }
 
 bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error) {
@@ -76,14 +78,19 @@ static bool join_with_stacks(Allocations *allocations, Error *error) {
   return !error_occurred(error);
 }
 
-static bool charge(const Allocations *allocations, const Record *owner, int64_t bytes,
-                   Error *error) {
+// A free is charged to what it frees, if that is known.
+static bool charge(const Allocations *allocations, const Record *record, Error *error) {
   Metrics *metrics = &allocations->draft->metrics;
-  Value value = integer_value(bytes);
-  return (bytes < 0 || metrics_charge(metrics, owner->thread, owner->stack, allocations->allocated,
-                                      value, error)) &&
-         (!allocations->live ||
-          metrics_charge(metrics, owner->thread, owner->stack, allocations->live, value, error));
+  Number bytes = {record->bytes, false};
+  if (record->origin) {
+    return metrics_charge(metrics, (ThreadId)record->origin_thread, record->origin - 1,
+                          allocations->live, bytes, error);
+  }
+  return record->bytes <= 0 ||
+         (metrics_charge(metrics, record->thread, record->stack, allocations->allocated, bytes,
+                         error) &&
+          (!allocations->live || metrics_charge(metrics, record->thread, record->stack,
+                                                allocations->live, bytes, error)));
 }
 
 static bool match_frees(Allocations *allocations, Error *error) {
@@ -93,19 +100,14 @@ static bool match_frees(Allocations *allocations, Error *error) {
     Record record = *next;
     if (record.bytes > 0) {
       live = record;
-      charge(allocations, &live, record.bytes, error);
     } else if (record.bytes < 0 && live.address && live.address == record.address &&
                live.heap == record.heap) {
       record.origin = live.stack + 1;
       record.origin_thread = live.thread;
       record.lifetime = saturating_subtract(record.ts, live.ts);
-      charge(allocations, &live, record.bytes, error);
       live.address = 0;
     }
-    if (error_occurred(error) ||
-        !sort_by(allocations->by_thread, record, record.thread, 0, error)) {
-      break;
-    }
+    if (!sort_by(allocations->by_thread, record, record.thread, 0, error)) break;
   }
   return !error_occurred(error);
 }
@@ -121,7 +123,9 @@ static bool write_events(Allocations *allocations, Error *error) {
                                              [ALLOCATION_ORIGIN] = record->origin,
                                              [ALLOCATION_ORIGIN_THREAD] = record->origin_thread,
                                              [ALLOCATION_LIFETIME] = record->lifetime};
-    if (!trace_writer_add(draft->writer, EVENTS_ALLOCATIONS, record->thread, row, error)) break;
+    if (!trace_writer_add(draft->writer, EVENTS_ALLOCATIONS, record->thread, row, error) ||
+        !charge(allocations, record, error))
+      break;
   }
   for (uint32_t id = 1; id <= interner_count(&allocations->heaps) && !error_occurred(error); id++) {
     Text name = interner_key(&allocations->heaps, id);

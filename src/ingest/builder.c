@@ -11,17 +11,12 @@ typedef struct {
   int64_t row[COUNTER_COLUMNS];
 } CounterRecord;
 
-typedef struct {
-  int64_t thread;
-  int64_t row[SAMPLE_COLUMNS];
-} SampleRecord;
-
 struct Builder {
   Draft draft;
   Source source;
   Sorter *slices;
   Sorter *counters;
-  Sorter *samples;
+  Samples samples;
   Nester *nester;
   Marks marks;
   Flows flows;
@@ -45,10 +40,11 @@ Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, P
   builder->slices =
       sorter_create(&draft->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
   builder->counters = sorter_create(&draft->space, sizeof(CounterRecord), 2, error);
-  builder->samples = sorter_create(&draft->space, sizeof(SampleRecord), 2, error);
+
   builder->nester = nester_create(draft, &builder->flows, &builder->allocations, error);
   builder->source.clock_base = NO_TIME;
-  if (marks_open(&builder->marks, draft, error) && flows_open(&builder->flows, draft, error) &&
+  if (samples_open(&builder->samples, draft, error) && marks_open(&builder->marks, draft, error) &&
+      flows_open(&builder->flows, draft, error) &&
       allocations_open(&builder->allocations, draft, error)) {
     return builder;
   }
@@ -183,17 +179,12 @@ bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, E
   return !error_occurred(error) && sorter_add(builder->counters, &record, error);
 }
 
-bool builder_sample(Builder *builder, const Sample *sample, MetricId metric, Value value,
-                    Error *error) {
+bool builder_sample_number(Builder *builder, const Sample *sample, MetricId metric, Number value,
+                           Error *error) {
   if (sample->ts != NO_TIME) cover(&builder->draft, sample->ts, sample->ts);
   builder->has_events = true;
-  SampleRecord record = {sample->thread,
-                         {[SAMPLE_TS] = sample->ts,
-                          [SAMPLE_STACK] = sample->stack,
-                          [SAMPLE_METRIC] = metric,
-                          [SAMPLE_LABELS] = sample->labels}};
-  number_to_columns(value, &record.row[SAMPLE_VALUE], &record.row[SAMPLE_IS_REAL]);
-  return builder_carry_on(builder, error) && sorter_add(builder->samples, &record, error);
+  return builder_carry_on(builder, error) &&
+         samples_add(&builder->samples, sample, metric, value, error);
 }
 
 DetailsId builder_labels(Builder *builder, Text json, Error *error) {
@@ -254,21 +245,6 @@ static bool write_counters(Builder *builder, Error *error) {
   return !error_occurred(error);
 }
 
-static bool write_samples(Builder *builder, Error *error) {
-  Draft *draft = &builder->draft;
-  for (const SampleRecord *record; (record = draft_next(draft, builder->samples, error));) {
-    ThreadId thread = (ThreadId)record->thread;
-    const int64_t *row = record->row;
-    if (!trace_writer_add(draft->writer, EVENTS_SAMPLES, thread, row, error) ||
-        !metrics_charge(&draft->metrics, thread, (StackId)row[SAMPLE_STACK],
-                        (MetricId)row[SAMPLE_METRIC],
-                        number_from_columns(row[SAMPLE_VALUE], row[SAMPLE_IS_REAL]), error)) {
-      break;
-    }
-  }
-  return !error_occurred(error);
-}
-
 static bool add_duration_metric(Draft *draft, Error *error) {
   for (TrackId id = 1; id <= BUFFER_COUNT(Track, &draft->topology.tracks); id++) {
     const Track *track = topology_track_at(&draft->topology, id);
@@ -287,7 +263,7 @@ static bool write_events(Builder *builder, Error *error) {
   if (!nester_finish(builder->nester, builder->slices, error)) return false;
   progress_begin_stage(draft->progress, 1);
   return add_duration_metric(draft, error) && write_counters(builder, error) &&
-         write_samples(builder, error) && flows_write(&builder->flows, error) &&
+         samples_write(&builder->samples, error) && flows_write(&builder->flows, error) &&
          allocations_write(&builder->allocations, error);
 }
 
@@ -318,7 +294,7 @@ void builder_destroy(Builder *builder) {
   allocations_close(&builder->allocations);
   flows_close(&builder->flows);
   marks_close(&builder->marks);
-  sorter_destroy(builder->samples);
+  samples_close(&builder->samples);
   sorter_destroy(builder->counters);
   sorter_destroy(builder->slices);
   trace_writer_destroy(builder->draft.writer);

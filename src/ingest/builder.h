@@ -5,6 +5,7 @@
 
 #include "ingest/allocations.h"
 #include "ingest/flows.h"
+#include "ingest/samples.h"
 
 typedef struct Builder Builder;
 
@@ -42,14 +43,6 @@ typedef struct {
   StackId stack;
 } Call;
 
-// Where and when a sample was taken.
-typedef struct {
-  ThreadId thread;
-  int64_t ts;        // NO_TIME if unrecorded
-  StackId stack;     // 0 if it has none
-  DetailsId labels;  // or 0
-} Sample;
-
 // Borrows all but `path`, the file that it writes.
 Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, Progress *progress,
                         Error *error);
@@ -70,9 +63,14 @@ ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error
 // A track has either calls or other slices. Calls may be added in any order.
 bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error);
 
+bool builder_sample_number(Builder *builder, const Sample *sample, MetricId metric, Number value,
+                           Error *error);
+
 // One for each metric that the sample has. `value` is a number.
-bool builder_sample(Builder *builder, const Sample *sample, MetricId metric, Value value,
-                    Error *error);
+static inline bool builder_sample(Builder *builder, const Sample *sample, MetricId metric,
+                                  Value value, Error *error) {
+  return builder_sample_number(builder, sample, metric, number_of(value), error);
+}
 
 // Stores a strict JSON object as labels, which samples may share. 0 on failure.
 DetailsId builder_labels(Builder *builder, Text json, Error *error);

@@ -16,11 +16,6 @@ typedef struct {
   uint32_t line;
 } FrameKey;
 
-typedef struct {
-  StackId parent;
-  FrameId frame;
-} StackKey;
-
 static FrameKey frame_key(const Dictionary *dictionary, FrameId id) {
   FrameKey key;
   INTERNER_GET(&dictionary->frames, id, key);
@@ -126,11 +121,6 @@ FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
   return frame ? frame_key(dictionary, frame).function : 0;
 }
 
-StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, Error *error) {
-  StackKey key = {parent, frame};
-  return frame ? interner_add(&dictionary->stacks, KEY_OF(key), error) : 0;
-}
-
 // For each function by id, the file that all its frames with one of their own agree on.
 static StringId *agree_on_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
   const StringId several = UINT32_MAX;
@@ -182,18 +172,17 @@ static bool write_frame(const Dictionary *dictionary, FrameId id, const StringId
 }
 
 static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
-  uint32_t count = interner_count(&dictionary->stacks);
+  uint32_t count = pair_table_count(&dictionary->stacks);
   Buffer memory = {0};
   if (!buffer_zero_extend(&memory, (count + 1) * sizeof(uint32_t))) return FAIL_MEMORY(error);
   uint32_t *depths = BUFFER_ITEMS(uint32_t, &memory);
   for (StackId id = 1; id <= count && !error_occurred(error); id++) {
-    StackKey key;
-    INTERNER_GET(&dictionary->stacks, id, key);
-    depths[id] = key.parent ? depths[key.parent] + 1 : 0;
-    trace_writer_insert(
-        writer, "stacks",
-        VALUES(id_value(id), id_value(key.parent), id_value(key.frame), integer_value(depths[id])),
-        error);
+    Pair stack = pair_table_get(&dictionary->stacks, id);
+    depths[id] = stack.first ? depths[stack.first] + 1 : 0;
+    trace_writer_insert(writer, "stacks",
+                        VALUES(id_value(id), id_value(stack.first), id_value(stack.second),
+                               integer_value(depths[id])),
+                        error);
   }
   buffer_free(&memory);
   return !error_occurred(error);
@@ -217,6 +206,6 @@ void dictionary_free(Dictionary *dictionary) {
   interner_free(&dictionary->strings);
   interner_free(&dictionary->functions);
   interner_free(&dictionary->frames);
-  interner_free(&dictionary->stacks);
+  pair_table_free(&dictionary->stacks);
   BUFFERS_FREE(&dictionary->frame_of_name, &dictionary->scratch);
 }

@@ -5,6 +5,7 @@
 #define TRACED_INGEST_DICTIONARY_H
 
 #include "base/interner.h"
+#include "base/pair_table.h"
 #include "ingest/records.h"
 #include "store/frame.h"
 #include "store/trace_writer.h"
@@ -13,7 +14,7 @@ typedef struct {
   Interner strings;
   Interner functions;
   Interner frames;
-  Interner stacks;
+  PairTable stacks;      // of parent and frame
   Buffer frame_of_name;  // FrameId: the last one that dictionary_named_frame made of each string
   Buffer scratch;
 } Dictionary;
@@ -44,7 +45,14 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame);
 
 // `parent` is 0 for a root.
-StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame, Error *error);
+static inline StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame,
+                                       Error *error) {
+  return frame ? pair_table_add(&dictionary->stacks, (Pair){parent, frame}, error) : 0;
+}
+
+static inline StackId dictionary_parent_of(const Dictionary *dictionary, StackId stack) {
+  return pair_table_get(&dictionary->stacks, stack).first;
+}
 
 // Writes the tables functions, frames and stacks.
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error);

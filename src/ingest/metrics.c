@@ -1,5 +1,7 @@
 #include "ingest/metrics.h"
 
+enum { MOST_METRICS = 4096 };
+
 typedef struct {
   ThreadId thread;
   StackId stack;
@@ -25,7 +27,9 @@ MetricId metrics_add(Metrics *metrics, Text name, Text unit, Error *error) {
          unit_of(metrics, id) != unit_id && buffer_add_char(&full_name, '/')) {
     buffer_add(&full_name, unit);
   }
-  if (!id && (BUFFER_PUSH(&metrics->unit_ids, unit_id) || FAIL_MEMORY(error))) {
+  if (!id && interner_count(&metrics->names) == MOST_METRICS) {
+    error_set(error, ERROR_BAD_INPUT, "the file has more than %d metrics", MOST_METRICS);
+  } else if (!id && (BUFFER_PUSH(&metrics->unit_ids, unit_id) || FAIL_MEMORY(error))) {
     id = interner_add(&metrics->names, buffer_text(&full_name), error);
   }
   buffer_check(&full_name, error);
@@ -46,13 +50,14 @@ static Total *find_total(Metrics *metrics, TotalKey key, Error *error) {
   return BUFFER_ITEMS(Total, &metrics->totals) + (*id - 1);
 }
 
-bool metrics_charge(Metrics *metrics, ThreadId thread, StackId stack, MetricId metric, Value value,
+bool metrics_charge(Metrics *metrics, ThreadId thread, StackId stack, MetricId metric, Number value,
                     Error *error) {
   Total *total = find_total(metrics, (TotalKey){thread, stack, metric}, error);
   if (!total) return FAIL_MEMORY(error);
   total->thread = thread;
-  if (value.type == VALUE_REAL) total->fractional += value.real;
-  if (value.type == VALUE_INTEGER) total->whole = saturating_add(total->whole, value.integer);
+  if (!value.is_real) total->whole = saturating_add(total->whole, value.bits);
+  if (value.is_real && !isnan(real_from_bits(value.bits)))
+    total->fractional += real_from_bits(value.bits);
   return true;
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 // Finds or adds a metric. A name that is taken by another unit becomes "name/unit". 0 on failure.
 MetricId metrics_add(Metrics *metrics, Text name, Text unit, Error *error);
 
-bool metrics_charge(Metrics *metrics, ThreadId thread, StackId stack, MetricId metric, Value value,
+bool metrics_charge(Metrics *metrics, ThreadId thread, StackId stack, MetricId metric, Number value,
                     Error *error);
 
 // Writes the tables metrics and stack_totals.

@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "ingest/lanes.h"
+#include "ingest/slice_totals.h"
 
 // A slice that may still get children.
 typedef struct {
@@ -25,56 +26,28 @@ typedef struct {
   TrackId track;
 } Moved;
 
-typedef struct {
-  int64_t count;
-  int64_t dur;
-  int64_t self_dur;
-} Total;
-
 struct Nester {
   Draft *draft;
   Flows *flows;
   Allocations *allocations;
   Sorter *overflow;  // for the second pass
-  Buffer totals;     // Total, by stack
+  SliceTotals totals;
 
   // Of the current track.
   TrackId track;
-  Buffer open;     // Open, innermost last
-  Open latest;     // the slice written last, which may be an instant
+  Buffer open;        // Open, innermost last
+  int64_t latest_id;  // of the slice written last, which may be an instant
+  int64_t latest_ts;
   Lanes lanes;     // from lane 1 on
   Buffer moved;    // Moved: each starts later and ends earlier than the one before
   Buffer seekers;  // int64_t: the offsets of flow points that wait for the next slice
-  Buffer counted;  // StackId: those that have a total
 };
 
 static bool end_track(Nester *nester, Error *error) {
-  for (size_t i = 0; i < BUFFER_COUNT(StackId, &nester->counted); i++) {
-    StackId stack = BUFFER_ITEMS(StackId, &nester->counted)[i];
-    Total *total = BUFFER_ITEMS(Total, &nester->totals) + stack;
-    topology_track_at(&nester->draft->topology, nester->track)->event_count += total->count;
-    if (!trace_writer_insert(
-            nester->draft->writer, "slice_totals",
-            VALUES(id_value(nester->track), id_value(stack), integer_value(total->count),
-                   integer_value(total->dur), integer_value(total->self_dur)),
-            error)) {
-      return false;
-    }
-    *total = (Total){0};
-  }
-  nester->open.size = nester->moved.size = nester->seekers.size = nester->counted.size = 0;
-  nester->latest = (Open){0};
+  nester->open.size = nester->moved.size = nester->seekers.size = 0;
+  nester->latest_id = 0;
   lanes_free(&nester->lanes);
-  return true;
-}
-
-static bool add_to_totals(Nester *nester, StackId stack, StackId parent, int64_t dur) {
-  if (!buffer_zero_extend(&nester->totals, (stack + 1) * sizeof(Total))) return false;
-  Total *totals = BUFFER_ITEMS(Total, &nester->totals);
-  totals[stack].dur = saturating_add(totals[stack].dur, dur);
-  totals[stack].self_dur = saturating_add(totals[stack].self_dur, dur);
-  totals[parent].self_dur = saturating_subtract(totals[parent].self_dur, dur);
-  return totals[stack].count++ || BUFFER_PUSH(&nester->counted, stack);
+  return slice_totals_write(&nester->totals, nester->draft, nester->track, error);
 }
 
 // Whether `slice` starts inside `open`. At the very end of `open`, only one of no length can.
@@ -138,14 +111,15 @@ static bool seek_enclosing(Nester *nester, const SliceRecord *seeker, Error *err
   if (moved && (!open || moved->ts > open->ts)) {
     return move_seeker(nester, *seeker, moved->track, error);
   }
-  if (open) open = twin_before(nester, open, seeker->offset);
-  if (!open && nester->latest.id && nester->latest.ts == seeker->ts) open = &nester->latest;
-  return !open || flows_attach(nester->flows, seeker->offset, open->id, error);
+  int64_t id = open                              ? twin_before(nester, open, seeker->offset)->id
+               : nester->latest_ts == seeker->ts ? nester->latest_id
+                                                 : 0;
+  return !id || flows_attach(nester->flows, seeker->offset, id, error);
 }
 
 static bool attach_passengers(Nester *nester, const SliceRecord *slice, StackId parent,
                               Error *error) {
-  int64_t id = nester->latest.id;
+  int64_t id = nester->latest_id;
   for (size_t i = 0; i < BUFFER_COUNT(int64_t, &nester->seekers); i++) {
     if (!flows_attach(nester->flows, BUFFER_ITEMS(int64_t, &nester->seekers)[i], id, error)) {
       return false;
@@ -189,13 +163,18 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, StackId stack,
   if (depth > track->max_depth) track->max_depth = depth;
 
   StackId parent_stack = parent->stack;
-  Open placed = {id, slice->ts, end, slice->offset, stack, slice->flags, slice->level};
-  nester->latest = placed;
-  if (!add_to_totals(nester, stack, parent_stack, dur) ||
-      !(slice->flags & IS_INSTANT || BUFFER_PUSH(&nester->open, placed))) {
-    return FAIL_MEMORY(error);
+  nester->latest_id = id;
+  nester->latest_ts = slice->ts;
+  if (!(slice->flags & IS_INSTANT)) {
+    if (!buffer_reserve(&nester->open, sizeof(Open))) return FAIL_MEMORY(error);
+    // In place: copying a struct that was just put together stalls the processor.
+    BUFFER_ITEMS(Open, &nester->open)
+    [depth] = (Open){id, slice->ts, end, slice->offset, stack, slice->flags, slice->level};
+    nester->open.size += sizeof(Open);
   }
-  return attach_passengers(nester, slice, parent_stack, error);
+  if (!slice_totals_add(&nester->totals, stack, dur, error)) return false;
+  return (!nester->seekers.size && !(slice->flags & (CARRIES_FLOW | CARRIES_ALLOCATION))) ||
+         attach_passengers(nester, slice, parent_stack, error);
 }
 
 static inline bool turn_to_track(Nester *nester, const SliceRecord *slice, Error *error) {
@@ -242,6 +221,7 @@ void nester_destroy(Nester *nester) {
   if (!nester) return;
   sorter_destroy(nester->overflow);
   lanes_free(&nester->lanes);
-  BUFFERS_FREE(&nester->totals, &nester->open, &nester->moved, &nester->seekers, &nester->counted);
+  slice_totals_free(&nester->totals);
+  BUFFERS_FREE(&nester->open, &nester->moved, &nester->seekers);
   free(nester);
 }

@@ -188,9 +188,9 @@ const int64_t *block_decode(Block *block, int column, Error *error) {
   }
 }
 
-const Buffer *block_summary(Block *block, Error *error) {
-  const Buffer *summary = &block->memory[SUMMARY_COLUMN];
-  if (!read_stored(block, SUMMARY_COLUMN, error)) return NULL;
+const Buffer *block_summary(Block *block, int level, Error *error) {
+  const Buffer *summary = &block->memory[SUMMARY_COLUMN - level];
+  if (!read_stored(block, SUMMARY_COLUMN - level, error)) return NULL;
   size_t count = block->is_slices ? BUFFER_COUNT(SliceSummary, summary) : 0;
   if (count && !check_stacks(block->reader, &BUFFER_ITEMS(SliceSummary, summary)->longest_stack,
                              count, sizeof(SliceSummary) / sizeof(int64_t), error)) {

@@ -35,8 +35,9 @@ static inline const int64_t *block_column(Block *block, int column, Error *error
   return block->decoded[column] ? block->decoded[column] : block_decode(block, column, error);
 }
 
-// The block's SliceSummary or CounterSummary entries; empty if it has none. NULL on failure.
-const Buffer *block_summary(Block *block, Error *error);
+// The SliceSummary or CounterSummary entries of a level that end with this block; empty if none.
+// NULL on failure.
+const Buffer *block_summary(Block *block, int level, Error *error);
 
 // Accepts NULL.
 void block_reader_destroy(BlockReader *reader);

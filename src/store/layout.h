@@ -69,16 +69,29 @@ enum {
 enum { FLOW_OUT, FLOW_IN, FLOW_COLUMNS };
 enum { FLOW_BY_END_IN, FLOW_BY_END_OUT, FLOW_BY_END_ID, FLOW_BY_END_COLUMNS };
 
-// A block of slices is summed up by up to two of these for each depth: one for the last slice,
-// which may reach far past the block, and one for all before it.
+// Slices are summed up as they would be drawn at this width, from the first start to the last: each
+// that is a pixel long stands alone, and the others are joined into runs. A track's summaries have
+// levels. One of level N is of 4^N blocks, and is column SUMMARY_COLUMN - N of the last of them.
+enum { SUMMARY_PIXELS = 16, WIDEST_RUN_PIXELS = 8, SUMMARY_LEVELS = 6 };
+
+static inline size_t blocks_in_summary(int level) { return (size_t)1 << 2 * level; }
+
+// One slice, or a run of neighbours at one depth. Rows count from the summary's first.
 typedef struct {
-  int64_t start;  // from the block's first key
+  int64_t start;  // from the summary's first start
   int64_t dur;    // to the end of the last
   int64_t count;
   int64_t longest_row;
   int64_t longest_dur;
   int64_t longest_stack;
 } SliceSummary;
+
+// Whether something narrow, which starts `offset` after a run does, becomes part of it. A run ends
+// at a gap of a pixel; and at a width, so that a busy stretch still shows what it is mostly made
+// of.
+static inline bool joins_run(uint64_t offset, int64_t run_dur, int64_t dur, uint64_t pixel) {
+  return offset - (uint64_t)run_dur < pixel && (offset + (uint64_t)dur) / WIDEST_RUN_PIXELS < pixel;
+}
 
 // A block of counter values is summed up by one of these: rows' numbers, as the bits of doubles.
 typedef struct {
@@ -87,11 +100,24 @@ typedef struct {
   int64_t last;
 } CounterSummary;
 
+// An integer or a double's bits. Unlike a Value, it is passed in registers.
+typedef struct {
+  int64_t bits;
+  bool is_real;
+} Number;
+
 // A number takes two columns: an integer or a double's bits, and which of the two. NaN is NULL.
 static inline void number_to_columns(Value number, int64_t *bits, int64_t *is_real) {
   double real = number.type == VALUE_REAL ? number.real : NAN;
   *is_real = number.type != VALUE_INTEGER;
   memcpy(bits, *is_real ? (const void *)&real : &number.integer, sizeof *bits);
+}
+
+static inline Number number_of(Value value) {
+  int64_t bits;
+  int64_t is_real;
+  number_to_columns(value, &bits, &is_real);
+  return (Number){bits, is_real};
 }
 
 static inline double real_from_bits(int64_t bits) {

@@ -1,13 +1,39 @@
-// Makes the summaries of layout.h, which let a zoomed-out view skip a block's rows.
+// Makes the summaries of layout.h from the blocks that are written, in their order.
+// A zeroed Summarizer is ready, and its owner calls summarizer_free.
 #ifndef TRACED_STORE_SUMMARY_H
 #define TRACED_STORE_SUMMARY_H
 
 #include "base/buffer.h"
 #include "store/layout.h"
 
-// Replaces the contents of `summary`; the caller checks it for failure. Slices need SLICE_DEPTH.
-// Kinds without a summary leave it empty.
-void summarize_block(EventKind kind, const int64_t (*columns)[BLOCK_ROWS], size_t count,
-                     Buffer *summary);
+// The slices that the next summary of one level will be of.
+typedef struct {
+  Buffer runs;
+  int64_t first_ts;
+  int64_t first_id;
+  bool is_too_large;
+} SummaryLevel;
+
+typedef struct {
+  uint32_t track;
+  size_t block_count;  // of that track
+  SummaryLevel levels[SUMMARY_LEVELS];
+  Buffer open;
+
+  // What goes with the last block, by level; empty for none.
+  Buffer summaries[SUMMARY_LEVELS];
+} Summarizer;
+
+typedef struct {
+  EventKind kind;
+  uint32_t owner;
+  int64_t first_id;
+  size_t count;
+  const int64_t (*columns)[BLOCK_ROWS];  // for slices, with SLICE_DEPTH
+} BlockRows;
+
+bool summarize_block(Summarizer *summarizer, BlockRows block, Error *error);
+
+void summarizer_free(Summarizer *summarizer);
 
 #endif

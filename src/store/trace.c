@@ -64,7 +64,9 @@ Trace *trace_open(const char *path, Error *error) {
 
 static bool verify_block(Trace *trace, EventKind kind, const BlockInfo *info, Error *error) {
   Block *block = block_acquire(trace->blocks, kind, info, error);
-  bool ok = block && block_summary(block, error);
+  bool ok = block != NULL;
+  for (int level = 0; ok && level < SUMMARY_LEVELS; level++)
+    ok = block_summary(block, level, error);
   for (int column = 0; ok && column <= SLICE_SELF_DUR; column++)
     ok = block_column(block, column, error);
   block_release(block);

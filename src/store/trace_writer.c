@@ -62,7 +62,7 @@ struct TraceWriter {
     sqlite3_stmt *add_late_children;
     Codec codec;
     Buffer blob;
-    Buffer summary;
+    Summarizer summarizer;
     int64_t block_count;
   } packer;  // the background thread's
 };
@@ -154,12 +154,16 @@ static bool store_block(void *argument, Error *error) {
     ok = store_column(writer, column, block->columns[column], block->count,
                       KINDS[block->kind].encodings[column], error);
   }
-  Buffer *summary = &writer->packer.summary;
-  summarize_block(block->kind, (const int64_t(*)[BLOCK_ROWS])block->columns, block->count, summary);
+  BlockRows rows = {block->kind, block->owner, block->first_id, block->count,
+                    (const int64_t(*)[BLOCK_ROWS])block->columns};
+  ok = ok && summarize_block(&writer->packer.summarizer, rows, error);
   free(block);
-  return ok && buffer_check(summary, error) &&
-         store_column(writer, SUMMARY_COLUMN, BUFFER_ITEMS(int64_t, summary),
+  for (size_t level = 0; ok && level < SUMMARY_LEVELS; level++) {
+    const Buffer *summary = &writer->packer.summarizer.summaries[level];
+    ok = store_column(writer, SUMMARY_COLUMN - level, BUFFER_ITEMS(int64_t, summary),
                       BUFFER_COUNT(int64_t, summary), ENCODING_PLAIN, error);
+  }
+  return ok;
 }
 
 static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
@@ -283,6 +287,6 @@ void trace_writer_destroy(TraceWriter *writer) {
   sqlite3_close(writer->db);
   codec_free(&writer->packer.codec);
   buffer_free(&writer->packer.blob);
-  buffer_free(&writer->packer.summary);
+  summarizer_free(&writer->packer.summarizer);
   free(writer);
 }
