@@ -1,9 +1,8 @@
 #include "sql/args_table.h"
 
-#include <stdlib.h>
-
 #include "input/json_scan.h"
 #include "sql/args.h"
+#include "sql/table.h"
 
 static const char SCHEMA[] =
     "CREATE TABLE x (id INTEGER, arg_set_id INTEGER, flat_key TEXT, key TEXT, int_value INTEGER,"
@@ -31,14 +30,17 @@ typedef struct {
   Buffer scratch;
 } Cursor;
 
-static SqlSession *session_of(const Cursor *cursor) {
-  return ((SqlTable *)cursor->base.pVtab)->session;
+static void clear_cursor(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  event_scan_stop(&cursor->slice);
+  BUFFERS_FREE(&cursor->json, &cursor->keys, &cursor->leaves, &cursor->scratch);
 }
 
 static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
                          sqlite3_vtab **table, char **message) {
+  static const TableShape SHAPE = {sizeof(SqlTable), sizeof(Cursor), .clear_cursor = clear_cursor};
   (void)argc, (void)argv, (void)message;
-  return sql_table_connect(db, session, SCHEMA, sizeof(SqlTable), table);
+  return table_connect(db, session, SCHEMA, &SHAPE, table);
 }
 
 static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
@@ -57,30 +59,17 @@ static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
   return SQLITE_OK;
 }
 
-static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
-  *cursor = allocate(sizeof(Cursor), &((SqlTable *)table)->session->fault);
-  return *cursor ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static int close_cursor(sqlite3_vtab_cursor *base) {
-  Cursor *cursor = (Cursor *)base;
-  event_scan_stop(&cursor->slice);
-  BUFFERS_FREE(&cursor->json, &cursor->keys, &cursor->leaves, &cursor->scratch);
-  free(cursor);
-  return SQLITE_OK;
-}
-
 static bool add_leaf(void *context, const Arg *arg) {
   Cursor *cursor = context;
   Leaf leaf = {cursor->keys.size, arg->key.size, arg->flat_key.size, arg->json};
   return (buffer_add(&cursor->keys, arg->key) && buffer_add(&cursor->keys, arg->flat_key) &&
           BUFFER_PUSH(&cursor->leaves, leaf)) ||
-         FAIL_MEMORY(&session_of(cursor)->fault);
+         FAIL_MEMORY(&session_of(&cursor->base)->fault);
 }
 
 // Stops at the current slice or the next that has args.
 static int find_leaves(Cursor *cursor) {
-  Error *error = &session_of(cursor)->fault;
+  Error *error = &session_of(&cursor->base)->fault;
   cursor->at = cursor->keys.size = cursor->leaves.size = 0;
   while (!error_occurred(error) && cursor->slice.block &&
          args_of_slice(&cursor->slice, &cursor->json, error) &&
@@ -88,14 +77,14 @@ static int find_leaves(Cursor *cursor) {
          !cursor->leaves.size) {
     event_scan_next(&cursor->slice, error);
   }
-  return sql_status(session_of(cursor));
+  return sql_status(session_of(&cursor->base));
 }
 
 static int start(sqlite3_vtab_cursor *base, int number, const char *text, int argc,
                  sqlite3_value **argv) {
   (void)number, (void)text;
   Cursor *cursor = (Cursor *)base;
-  SqlSession *session = session_of(cursor);
+  SqlSession *session = session_of(base);
   EventFilter filter = ALL_EVENTS;
   if (argc) sql_narrow(&filter.id, SQLITE_INDEX_CONSTRAINT_EQ, argv[0]);
   event_scan_start(&cursor->slice, session->trace, EVENTS_SLICES, filter, &session->fault);
@@ -105,7 +94,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *text, int ar
 static int advance(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   if (++cursor->at < BUFFER_COUNT(Leaf, &cursor->leaves)) return SQLITE_OK;
-  event_scan_next(&cursor->slice, &session_of(cursor)->fault);
+  event_scan_next(&cursor->slice, &session_of(base)->fault);
   return find_leaves(cursor);
 }
 
@@ -161,7 +150,7 @@ static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv
   (void)argc;
   SqlSession *session = sqlite3_user_data(context);
   Error *error = &session->fault;
-  Search search = {.key = text_of((const char *)sqlite3_value_text(argv[1]))};
+  Search search = {.key = sql_text(argv[1])};
   EventScan slice = {0};
   Buffer json = {0};
   Buffer scratch = {0};
@@ -171,28 +160,17 @@ static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv
   }
   if (search.found.data) sql_return(context, arg_value(search.found, &scratch), false);
   buffer_check(&scratch, error);
-  if (error_occurred(error)) sqlite3_result_error(context, error->message, -1);
+  sql_report(context, session);
   event_scan_stop(&slice);
   buffer_free(&json);
   buffer_free(&scratch);
 }
 
 int args_table_register(sqlite3 *db, SqlSession *session) {
-  static const sqlite3_module MODULE = {.xCreate = connect_table,
-                                        .xConnect = connect_table,
-                                        .xBestIndex = plan,
-                                        .xDisconnect = sql_table_disconnect,
-                                        .xDestroy = sql_table_disconnect,
-                                        .xOpen = open_cursor,
-                                        .xClose = close_cursor,
-                                        .xFilter = start,
-                                        .xNext = advance,
-                                        .xEof = at_end,
-                                        .xColumn = read_column,
-                                        .xRowid = read_row_id};
+  static const sqlite3_module MODULE =
+      TABLE_MODULE(connect_table, plan, start, advance, at_end, read_column, read_row_id);
   int result = sqlite3_create_module(db, "slice_args", &MODULE, session);
   if (result != SQLITE_OK) return result;
-  return sqlite3_create_function(db, "extract_arg", 2,
-                                 SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, session,
-                                 extract_arg, NULL, NULL);
+  return sqlite3_create_function(db, "extract_arg", 2, SQL_PURE_FUNCTION, session, extract_arg,
+                                 NULL, NULL);
 }

@@ -1,63 +1,22 @@
 #include "sql/event_table.h"
 
-#include <stdlib.h>
-
 #include "base/numbers.h"
-#include "sql/event_fields.h"
+#include "sql/event_cursor.h"
 
-enum { MOST_COLUMNS = 32, MOST_CONSTRAINTS = 16 };
-
-typedef struct {
-  SqlTable base;
-  const EventSchema *schema;
-  const EventField *columns[MOST_COLUMNS];
-} Table;
-
-typedef struct {
-  sqlite3_vtab_cursor base;
-  EventScan scan;
-  Buffer scratch;
-} Cursor;
-
-// `definition` is "NAME TYPE" or "NAME TYPE FROM FIELD".
-static const EventField *add_column(const EventSchema *schema, const char *definition,
-                                    Buffer *sql) {
-  static const char FROM[] = " FROM ";
-  const char *from = strstr(definition, FROM);
-  Text name = from ? text_of(from + strlen(FROM)) : (Text){definition, strcspn(definition, " ")};
-  buffer_add(sql, from ? text_between(definition, from) : text_of(definition));
-  const EventField *field = schema->fields;
-  while (field->name && !text_equal(text_of(field->name), name)) field++;
-  return field->name ? field : NULL;
-}
+enum { MOST_CONSTRAINTS = 16 };
 
 static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
-                         sqlite3_vtab **result, char **message) {
-  enum { FIRST_COLUMN = 3 };
+                         sqlite3_vtab **table, char **message) {
+  static const EventTableShape SHAPE = {
+      .shape = {sizeof(EventTable), sizeof(EventCursor), .clear_cursor = event_cursor_clear}};
   (void)message;
-  Table made = {.schema = EVENT_SCHEMAS};
-  while (strcmp(made.schema->module, argv[0]) != 0) made.schema++;
-  int count = argc - FIRST_COLUMN;
-  bool ok = count > 0 && count <= MOST_COLUMNS;
-  Buffer sql = {0};
-  for (int i = 0; ok && i < count; i++) {
-    buffer_add(&sql, i ? TEXT(", ") : TEXT("CREATE TABLE x ("));
-    made.columns[i] = add_column(made.schema, argv[FIRST_COLUMN + i], &sql);
-    ok = made.columns[i] != NULL;
-  }
-  buffer_add_char(&sql, ')');
-  int status = !ok                 ? SQLITE_ERROR
-               : !buffer_pad(&sql) ? SQLITE_NOMEM
-                                   : sql_table_connect(db, session, sql.data, sizeof made, result);
-  buffer_free(&sql);
-  if (status != SQLITE_OK) return status;
-  made.base = *(SqlTable *)*result;
-  *(Table *)*result = made;
-  return SQLITE_OK;
+  const EventSchema *schema = EVENT_SCHEMAS;
+  while (strcmp(schema->module, argv[0]) != 0) schema++;
+  return event_table_connect(db, session, schema, &SHAPE, argc, argv, table);
 }
 
 // Column -1 is the rowid.
-static Narrowing narrowing_of(const Table *table, int column) {
+static Narrowing narrowing_of(const EventTable *table, int column) {
   return column < 0 ? NARROWS_ID : table->columns[column]->narrows;
 }
 
@@ -92,7 +51,7 @@ static void estimate(const BlockIndex *index, const Constraints *used, sqlite3_i
 }
 
 // Rows come by id, which within one owner is also by time.
-static bool is_scan_order(const Table *table, const Constraints *used,
+static bool is_scan_order(const EventTable *table, const Constraints *used,
                           const sqlite3_index_info *info) {
   if (info->nOrderBy != 1 || info->aOrderBy[0].desc || used->equal[NARROWS_FLOW_END]) return false;
   int column = info->aOrderBy[0].iColumn;
@@ -103,7 +62,7 @@ static bool is_scan_order(const Table *table, const Constraints *used,
 
 // The plan is a string with two bytes for each constraint: what it narrows, and its operator.
 static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  const Table *table = (Table *)base;
+  const EventTable *table = (EventTable *)base;
   char steps[2 * MOST_CONSTRAINTS + 1] = "";
   size_t count = 0;
   Constraints used = {0};
@@ -123,19 +82,6 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   info->idxStr = sqlite3_mprintf("%s", steps);
   info->needToFreeIdxStr = true;
   return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
-  *cursor = allocate(sizeof(Cursor), &((SqlTable *)table)->session->fault);
-  return *cursor ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static int close_cursor(sqlite3_vtab_cursor *base) {
-  Cursor *cursor = (Cursor *)base;
-  event_scan_stop(&cursor->scan);
-  buffer_free(&cursor->scratch);
-  free(cursor);
-  return SQLITE_OK;
 }
 
 // Children follow their parent on its track, and start no later than it ends.
@@ -158,9 +104,9 @@ static bool is_one_or_none(Bounds bounds) { return bounds.low >= bounds.high; }
 static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int argc,
                  sqlite3_value **argv) {
   (void)number;
-  const Table *table = (Table *)base->pVtab;
+  const EventTable *table = (EventTable *)base->pVtab;
   SqlSession *session = table->base.session;
-  EventScan *scan = &((Cursor *)base)->scan;
+  EventScan *scan = &((EventCursor *)base)->scan;
   Bounds bounds[NARROWING_COUNT];
   for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
   for (size_t i = 0; i < (size_t)argc; i++) {
@@ -180,42 +126,14 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
 }
 
 static int advance(sqlite3_vtab_cursor *base) {
-  SqlSession *session = ((SqlTable *)base->pVtab)->session;
-  return event_scan_next(&((Cursor *)base)->scan, &session->fault) ? SQLITE_OK : SQLITE_ERROR;
-}
-
-static int at_end(sqlite3_vtab_cursor *base) { return !((Cursor *)base)->scan.block; }
-
-static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
-  const Table *table = (Table *)base->pVtab;
-  Cursor *cursor = (Cursor *)base;
-  const EventField *field = table->columns[column];
-  Value value =
-      field->read(&cursor->scan, field->column, &cursor->scratch, &table->base.session->fault);
-  sql_return(context, value, value.type == VALUE_TEXT && value.text.data != cursor->scratch.data);
-  return sql_status(table->base.session);
-}
-
-static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
-  const Table *table = (Table *)base->pVtab;
-  SqlSession *session = table->base.session;
-  *id = table->schema->fields->read(&((Cursor *)base)->scan, 0, NULL, &session->fault).integer;
-  return sql_status(session);
+  SqlSession *session = session_of(base);
+  return event_scan_next(&((EventCursor *)base)->scan, &session->fault) ? SQLITE_OK : SQLITE_ERROR;
 }
 
 int event_tables_register(sqlite3 *db, SqlSession *session) {
-  static const sqlite3_module MODULE = {.xCreate = connect_table,
-                                        .xConnect = connect_table,
-                                        .xBestIndex = plan,
-                                        .xDisconnect = sql_table_disconnect,
-                                        .xDestroy = sql_table_disconnect,
-                                        .xOpen = open_cursor,
-                                        .xClose = close_cursor,
-                                        .xFilter = start,
-                                        .xNext = advance,
-                                        .xEof = at_end,
-                                        .xColumn = read_column,
-                                        .xRowid = read_row_id};
+  static const sqlite3_module MODULE =
+      TABLE_MODULE(connect_table, plan, start, advance, event_cursor_at_end, event_cursor_column,
+                   event_cursor_row_id);
   int result = SQLITE_OK;
   for (const EventSchema *schema = EVENT_SCHEMAS; schema->module && result == SQLITE_OK; schema++) {
     result = sqlite3_create_module(db, schema->module, &MODULE, session);

@@ -1,25 +1,6 @@
 #include "sql/session.h"
 
-#include <stdlib.h>
-
 #include "base/numbers.h"
-
-int sql_table_connect(sqlite3 *db, SqlSession *session, const char *schema, size_t size,
-                      sqlite3_vtab **table) {
-  int result = sqlite3_declare_vtab(db, schema);
-  if (result != SQLITE_OK) return result;
-  sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-  SqlTable *made = allocate(size, &session->fault);
-  if (!made) return SQLITE_NOMEM;
-  made->session = session;
-  *table = &made->base;
-  return SQLITE_OK;
-}
-
-int sql_table_disconnect(sqlite3_vtab *table) {
-  free(table);
-  return SQLITE_OK;
-}
 
 static int64_t clamp_to_integer(double real) {
   return real >= 0x1p63 ? INT64_MAX : real <= -0x1p63 ? INT64_MIN : (int64_t)real;
@@ -51,4 +32,9 @@ void sql_narrow(Bounds *bounds, int op, sqlite3_value *value) {
   if (op != SQLITE_INDEX_CONSTRAINT_GT && op != SQLITE_INDEX_CONSTRAINT_GE) {
     bounds->high = min_int64(bounds->high, around.high);
   }
+}
+
+int64_t sql_id(sqlite3_value *value) {
+  Bounds around = integers_around(value);
+  return around.low == around.high ? around.low : 0;
 }

@@ -2,16 +2,34 @@
 #ifndef TRACED_SQL_SESSION_H
 #define TRACED_SQL_SESSION_H
 
+#include "base/progress.h"
+#include "base/sorter.h"
 #include "store/event_scan.h"
 
 typedef struct {
   Trace *trace;
-  Error fault;  // why a table or function failed; SQLite passes on only that it did
+  Error fault;        // why a table or function failed; SQLite passes on only that it did
+  Progress progress;  // for work that SQLite counts as one step: fails once the query should stop
+  SortSpace space;
 } SqlSession;
 
-// What a callback returns to SQLite.
+// The flags of a function that depends only on its arguments and the trace.
+#define SQL_PURE_FUNCTION (SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
+
+// What a table's callback returns to SQLite.
 static inline int sql_status(const SqlSession *session) {
   return error_occurred(&session->fault) ? SQLITE_ERROR : SQLITE_OK;
+}
+
+// The same for a function, which calls it last.
+static inline void sql_report(sqlite3_context *context, const SqlSession *session) {
+  if (error_occurred(&session->fault)) sqlite3_result_error(context, session->fault.message, -1);
+}
+
+// An argument as text, valid during the call. NO_TEXT for NULL.
+static inline Text sql_text(sqlite3_value *value) {
+  const char *data = (const char *)sqlite3_value_text(value);
+  return (Text){data, data ? (size_t)sqlite3_value_bytes(value) : 0};
 }
 
 // Text is copied unless `lasts`, that is, stays as it is for the whole query.
@@ -26,18 +44,11 @@ static inline void sql_return(sqlite3_context *context, Value value, bool lasts)
   }
 }
 
-// The start of each virtual table's struct, and callbacks for it.
-typedef struct {
-  sqlite3_vtab base;
-  SqlSession *session;
-} SqlTable;
-
-int sql_table_connect(sqlite3 *db, SqlSession *session, const char *schema, size_t size,
-                      sqlite3_vtab **table);
-int sql_table_disconnect(sqlite3_vtab *table);
-
 // Narrows `bounds` to the integers that may satisfy `column OP value`. They may be more than do:
 // SQLite checks each row again.
 void sql_narrow(Bounds *bounds, int op, sqlite3_value *value);
+
+// The integer that `value` equals, as 7, 7.0 and '7' do. Else 0, which is no id.
+int64_t sql_id(sqlite3_value *value);
 
 #endif
