@@ -20,6 +20,43 @@ CREATE VIRTUAL TABLE temp.slice USING slice_events (
   slice_id INTEGER FROM id
 );
 
+-- These two take a slice's id: SELECT * FROM ancestor_slice(7). Their last two columns are ours.
+CREATE VIRTUAL TABLE temp.ancestor_slice USING slice_ancestors (
+  id INTEGER,
+  ts INTEGER,
+  dur INTEGER FROM dur_or_minus_one,
+  track_id INTEGER,
+  category TEXT,
+  name TEXT,
+  depth INTEGER,
+  parent_id INTEGER,
+  arg_set_id INTEGER,
+  thread_ts INTEGER,
+  thread_dur INTEGER,
+  thread_instruction_count INTEGER FROM absent,
+  thread_instruction_delta INTEGER FROM absent,
+  self_dur INTEGER,
+  stack_id INTEGER
+);
+
+CREATE VIRTUAL TABLE temp.descendant_slice USING slice_descendants (
+  id INTEGER,
+  ts INTEGER,
+  dur INTEGER FROM dur_or_minus_one,
+  track_id INTEGER,
+  category TEXT,
+  name TEXT,
+  depth INTEGER,
+  parent_id INTEGER,
+  arg_set_id INTEGER,
+  thread_ts INTEGER,
+  thread_dur INTEGER,
+  thread_instruction_count INTEGER FROM absent,
+  thread_instruction_delta INTEGER FROM absent,
+  self_dur INTEGER,
+  stack_id INTEGER
+);
+
 CREATE VIRTUAL TABLE temp.args USING slice_args;
 
 CREATE TEMP VIEW counter AS

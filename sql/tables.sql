@@ -47,5 +47,6 @@ CREATE VIRTUAL TABLE temp.allocations USING allocation_events (
   bytes INTEGER,
   address INTEGER,
   heap TEXT,
-  origin_stack_id INTEGER
+  origin_stack_id INTEGER,
+  origin_thread_id INTEGER HIDDEN
 );

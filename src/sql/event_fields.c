@@ -137,6 +137,7 @@ static const EventField ALLOCATION_FIELDS[] = {
     {"address", read_unless_zero, ALLOCATION_ADDRESS, NARROWS_NOTHING},
     {"heap", read_heap, ALLOCATION_HEAP, NARROWS_NOTHING},
     {"origin_stack_id", read_origin, ALLOCATION_ORIGIN, NARROWS_NOTHING},
+    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, NARROWS_NOTHING},
     {0},
 };
 

@@ -31,8 +31,17 @@ static int should_stop(void *context) {
   return !progress_update(&query->options.progress, 0, fault);
 }
 
+static bool should_go_on(void *query, double done) {
+  (void)done;
+  return !should_stop(query);
+}
+
 static bool fail_query(Query *query, int result, Error *error) {
   const Error *fault = &query->session.fault;
+  // A wrong pattern or option is a mistake in the SQL, not in the command or request around it.
+  if (fault->code == ERROR_USAGE || fault->code == ERROR_NOT_FOUND) {
+    return FAIL(error, ERROR_SQL, "%s", fault->message);
+  }
   if (error_occurred(fault)) return FAIL_WITH(error, fault);
   if (result == SQLITE_NOMEM || result == SQLITE_FULL || result == SQLITE_IOERR ||
       result == SQLITE_CORRUPT) {
@@ -70,10 +79,11 @@ static bool prepare_last_statement(Query *query, const char *sql, Error *error) 
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   Query *query = allocate(sizeof *query, error);
   if (!query) return NULL;
-  *query = (Query){.session = {.trace = trace},
-                   .options = options,
-                   .writer = {.format = options.format},
-                   .deadline = monotonic_seconds() + options.time_limit};
+  *query =
+      (Query){.session = {.trace = trace, .progress = {.report = should_go_on, .context = query}},
+              .options = options,
+              .writer = {.format = options.format},
+              .deadline = monotonic_seconds() + options.time_limit};
   Buffer script = {0};
   buffer_add(&script, sql);
   bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&

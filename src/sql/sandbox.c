@@ -1,8 +1,15 @@
 #include "sql/sandbox.h"
 
+#include <stdio.h>
+
 #include "base/assets.h"
 #include "sql/args_table.h"
 #include "sql/event_table.h"
+#include "sql/percentile.h"
+#include "sql/regexp.h"
+#include "sql/relatives_table.h"
+#include "sql/stack_text.h"
+#include "sql/top_table.h"
 
 // The time limit cannot interrupt one LIKE, whose cost grows with its pattern.
 enum { LONGEST_VALUE = 256 << 20, LONGEST_PATTERN = 2000 };
@@ -56,7 +63,7 @@ static int authorize(void *session, int action, const char *first, const char *s
              : refuse(session, "a trace is read-only; use CREATE TEMP TABLE or CREATE TEMP VIEW");
 }
 
-static int restrict_connection(sqlite3 *db, SqlSession *session) {
+static int restrict_connection(sqlite3 *db) {
   static const int SWITCHED_OFF[] = {SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER,
                                      SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, SQLITE_DBCONFIG_DQS_DML,
                                      SQLITE_DBCONFIG_DQS_DDL};
@@ -68,18 +75,37 @@ static int restrict_connection(sqlite3 *db, SqlSession *session) {
   sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
   sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
-  int result = sqlite3_drop_modules(db, KEPT_MODULES);
-  if (result == SQLITE_OK) result = event_tables_register(db, session);
-  return result == SQLITE_OK ? args_table_register(db, session) : result;
+  return sqlite3_drop_modules(db, KEPT_MODULES);
+}
+
+static int register_extensions(sqlite3 *db, SqlSession *session) {
+  static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
+      event_tables_register, args_table_register, relatives_tables_register, top_table_register,
+      percentile_register,   regexp_register,     stack_text_register};
+  int result = SQLITE_OK;
+  for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
+    result = EXTENSIONS[i](db, session);
+  }
+  return result;
+}
+
+static bool create_tables_and_views(sqlite3 *db, Error *error) {
+  static const char *const SCRIPTS[] = {"sql/tables.sql", "sql/perfetto.sql", "sql/views.sql",
+                                        "sql/pytorch.sql"};
+  for (size_t i = 0; i < COUNT_OF(SCRIPTS); i++) {
+    if (!db_exec(db, asset_find(SCRIPTS[i]).data, error)) return false;
+  }
+  return true;
 }
 
 sqlite3 *sandbox_open(SqlSession *session, Error *error) {
   sqlite3 *db = db_open_immutable(session->trace->path.text, error);
   if (!db) return NULL;
-  int result = restrict_connection(db, session);
-  if ((result == SQLITE_OK || db_fail(db, result, error)) &&
-      db_exec(db, asset_find("sql/tables.sql").data, error) &&
-      db_exec(db, asset_find("sql/perfetto.sql").data, error)) {
+  session->space =
+      (SortSpace){sqlite3_temp_directory ? sqlite3_temp_directory : P_tmpdir, DEFAULT_RUN_SIZE};
+  int result = restrict_connection(db);
+  if (result == SQLITE_OK) result = register_extensions(db, session);
+  if ((result == SQLITE_OK || db_fail(db, result, error)) && create_tables_and_views(db, error)) {
     sqlite3_set_authorizer(db, authorize, session);
     return db;
   }

@@ -10,7 +10,7 @@ typedef struct {
   Trace *trace;
   Error fault;        // why a table or function failed; SQLite passes on only that it did
   Progress progress;  // for work that SQLite counts as one step: fails once the query should stop
-  SortSpace space;
+  SortSpace space;    // set by the sandbox
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.

@@ -1,0 +1,56 @@
+-- Views for common questions about any trace. docs/sql.md explains them.
+-- A CROSS JOIN fixes the order of a join, here and in pytorch.sql.
+
+-- The slices of threads, with their thread and process.
+CREATE TEMP VIEW thread_slices AS
+SELECT s.*, k.thread_id, t.tid, t.name AS thread_name, t.process_id, p.pid, p.name AS process_name,
+  p.source_id
+FROM tracks k
+JOIN threads t ON t.id = k.thread_id
+JOIN processes p ON p.id = t.process_id
+JOIN slices s ON s.track_id = k.id
+WHERE k.kind = 'thread';
+
+-- What grouping all slices by name and category gives, without reading them.
+CREATE TEMP VIEW name_totals AS
+SELECT f.name, f.category, sum(t.count) AS count, sum(t.dur) AS dur, sum(t.self_dur) AS self_dur
+FROM slice_totals t
+CROSS JOIN stacks k ON k.id = t.stack_id
+CROSS JOIN frames f ON f.id = k.frame_id
+GROUP BY f.name, f.category;
+
+-- Samples with their metric, innermost frame and stack spelled out.
+CREATE TEMP VIEW stack_samples AS
+SELECT s.id, s.ts, s.thread_id, m.name AS metric, m.unit, s.value, f.name, f.file, f.line,
+  s.stack_id, stack_text(s.stack_id) AS stack, s.labels
+FROM samples s
+CROSS JOIN metrics m ON m.id = s.metric_id
+LEFT JOIN stacks k ON k.id = s.stack_id
+LEFT JOIN frames f ON f.id = k.frame_id;
+
+-- Bytes by the innermost frame of the stack that allocated them. Totals of 0 are not stored, so
+-- only `metrics` tells them from what the trace does not record, which is NULL.
+CREATE TEMP VIEW line_allocations AS
+SELECT f.name, f.file, f.line,
+  sum(iif(m.name = 'alloc_bytes', t.value, (SELECT 0 FROM metrics WHERE name = 'alloc_bytes')))
+    AS alloc_bytes,
+  sum(iif(m.name = 'live_bytes', t.value, (SELECT 0 FROM metrics WHERE name = 'live_bytes')))
+    AS live_bytes
+FROM metrics m
+CROSS JOIN stack_totals t ON t.metric_id = m.id
+LEFT JOIN stacks k ON k.id = t.stack_id
+LEFT JOIN frames f ON f.id = k.frame_id
+WHERE m.name IN ('alloc_bytes', 'live_bytes')
+GROUP BY f.name, f.file, f.line;
+
+-- What is live on each heap of each source, after every moment at which it allocates or frees.
+-- A free of what was allocated before the recording began does not count.
+CREATE TEMP VIEW live_memory AS
+SELECT p.source_id, a.heap, a.ts,
+  sum(sum(a.bytes)) OVER (PARTITION BY p.source_id, a.heap ORDER BY a.ts) AS live_bytes
+FROM allocations a
+CROSS JOIN threads t ON t.id = a.thread_id
+CROSS JOIN processes p ON p.id = t.process_id
+WHERE (a.bytes > 0 OR a.origin_thread_id IS NOT NULL)
+  AND EXISTS (SELECT 1 FROM metrics WHERE name = 'live_bytes')
+GROUP BY p.source_id, a.heap, a.ts;
