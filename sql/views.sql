@@ -31,16 +31,18 @@ LEFT JOIN frames f ON f.id = k.frame_id;
 -- Bytes by the innermost frame of the stack that allocated them. Totals of 0 are not stored, so
 -- only `metrics` tells them from what the trace does not record, which is NULL.
 CREATE TEMP VIEW line_allocations AS
+WITH m AS (
+  SELECT id, name IN ('live_bytes', 'inuse_space') AS is_live
+  FROM metrics
+  WHERE name IN ('alloc_bytes', 'live_bytes', 'alloc_space', 'inuse_space') -- the last two: pprof
+)
 SELECT f.name, f.file, f.line,
-  sum(iif(m.name = 'alloc_bytes', t.value, (SELECT 0 FROM metrics WHERE name = 'alloc_bytes')))
-    AS alloc_bytes,
-  sum(iif(m.name = 'live_bytes', t.value, (SELECT 0 FROM metrics WHERE name = 'live_bytes')))
-    AS live_bytes
-FROM metrics m
+  sum(iif(NOT is_live, t.value, (SELECT 0 FROM m WHERE NOT is_live))) AS alloc_bytes,
+  sum(iif(is_live, t.value, (SELECT 0 FROM m WHERE is_live))) AS live_bytes
+FROM m
 CROSS JOIN stack_totals t ON t.metric_id = m.id
 LEFT JOIN stacks k ON k.id = t.stack_id
 LEFT JOIN frames f ON f.id = k.frame_id
-WHERE m.name IN ('alloc_bytes', 'live_bytes')
 GROUP BY f.name, f.file, f.line;
 
 -- What is live on each heap of each source, after every moment at which it allocates or frees.
