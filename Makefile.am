@@ -184,11 +184,19 @@ src_libtraced_a_SOURCES = \
   src/export/top_rows.c src/export/top_rows.h \
   src/sql/args.c src/sql/args.h \
   src/sql/args_table.c src/sql/args_table.h \
+  src/sql/event_cursor.c src/sql/event_cursor.h \
   src/sql/event_fields.c src/sql/event_fields.h \
   src/sql/event_table.c src/sql/event_table.h \
+  src/sql/percentile.c src/sql/percentile.h \
   src/sql/query.c src/sql/query.h \
+  src/sql/regexp.c src/sql/regexp.h \
+  src/sql/relatives_table.c src/sql/relatives_table.h \
   src/sql/sandbox.c src/sql/sandbox.h \
   src/sql/session.c src/sql/session.h \
+  src/sql/stack_text.c src/sql/stack_text.h \
+  src/sql/table.c src/sql/table.h \
+  src/sql/top_result.c src/sql/top_result.h \
+  src/sql/top_table.c src/sql/top_table.h \
   src/http/guard.c src/http/guard.h \
   src/http/listener.c src/http/listener.h \
   src/http/request.c src/http/request.h \
@@ -206,7 +214,8 @@ src_libtraced_a_SOURCES = \
   src/http/upload.c src/http/upload.h
 
 include www/files.am
-assets = sql/catalog.sql sql/export.sql sql/perfetto.sql sql/tables.sql sql/trace.sql \
+assets = sql/catalog.sql sql/export.sql sql/perfetto.sql sql/pytorch.sql sql/tables.sql \
+  sql/trace.sql sql/views.sql \
   presets/go.conf presets/node.conf presets/python.conf presets/pytorch.conf presets/r.conf \
   presets/rails.conf $(page_files)
 
@@ -237,6 +246,11 @@ tests_unit_run_SOURCES = \
   tests/unit/test_sorter.c \
   tests/unit/test_speedscope.c \
   tests/unit/test_spool.c \
+  tests/unit/test_sql_functions.c \
+  tests/unit/test_sql_pytorch.c \
+  tests/unit/test_sql_relatives.c \
+  tests/unit/test_sql_top.c \
+  tests/unit/test_sql_views.c \
   tests/unit/test_stackprof.c \
   tests/unit/test_store.c \
   tests/unit/test_tables.c \

@@ -8,7 +8,8 @@
 #define FOR_EACH_TEST_FILE(X) \
   X(sorter) X(spool) X(json) X(unpack) X(store) X(nesting) X(table) X(timeline) \
   X(chrome) X(damage) X(recording) X(folded) X(speedscope) \
-  X(firefox) X(gecko) X(stackprof) X(pprof) X(rprof) X(perf) X(v8)
+  X(firefox) X(gecko) X(stackprof) X(pprof) X(rprof) X(perf) X(v8) \
+  X(sql_function) X(sql_relative) X(sql_top) X(sql_view) X(sql_pytorch)
 // clang-format on
 
 #define DECLARE_TEST_FILE(name) void add_##name##_tests(TCase *tests);
