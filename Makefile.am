@@ -193,6 +193,7 @@ src_libtraced_a_SOURCES = \
   src/sql/relatives_table.c src/sql/relatives_table.h \
   src/sql/sandbox.c src/sql/sandbox.h \
   src/sql/session.c src/sql/session.h \
+  src/sql/slices_by_name.c src/sql/slices_by_name.h \
   src/sql/stack_text.c src/sql/stack_text.h \
   src/sql/table.c src/sql/table.h \
   src/sql/top_result.c src/sql/top_result.h \

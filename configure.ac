@@ -15,7 +15,7 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([DEPS],
-  [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.37 jansson >= 2.11 libzstd >= 1.4 libxxhash >= 0.8
+  [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.38 jansson >= 2.11 libzstd >= 1.4 libxxhash >= 0.8
    libarchive >= 3.4 libpcre2-8 >= 10.34])
 
 AC_ARG_WITH([isal],

@@ -64,3 +64,8 @@ size_t utf8_encode(uint32_t code_point, char out[static 4]) {
   out[0] = (char)(LEAD[size] | code_point);
   return size;
 }
+
+int text_compare(Text a, Text b) {
+  int order = a.size && b.size ? memcmp(a.data, b.data, a.size < b.size ? a.size : b.size) : 0;
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}

@@ -52,6 +52,9 @@ static inline bool text_equal(Text a, Text b) {
                    a.data[size - 1] == b.data[size - 1]);
 }
 
+// By bytes, as memcmp and SQLite order them.
+int text_compare(Text a, Text b);
+
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // The value of a hexadecimal digit, or -1.

@@ -98,8 +98,8 @@ static const EventField SLICE_FIELDS[] = {
     {"depth", read_integer, SLICE_DEPTH, NARROWS_NOTHING},
     {"stack_id", read_integer, SLICE_STACK, NARROWS_NOTHING},
     {"unfinished", read_integer, SLICE_UNFINISHED, NARROWS_NOTHING},
-    {"name", read_name, 0, NARROWS_NOTHING},
-    {"category", read_category, 0, NARROWS_NOTHING},
+    {"name", read_name, SLICE_STACK, NARROWS_NAME},
+    {"category", read_category, SLICE_STACK, NARROWS_NOTHING},
     {"args", read_args, 0, NARROWS_NOTHING},
     {"dur_or_minus_one", read_dur_or_minus_one, 0, NARROWS_NOTHING},
     {"arg_set_id", read_arg_set_id, 0, NARROWS_ID},
@@ -108,6 +108,13 @@ static const EventField SLICE_FIELDS[] = {
     {"absent", read_absent, 0, NARROWS_NOTHING},
     {0},
 };
+
+uint32_t slice_field_columns(const EventField *field) {
+  if (field->read == read_id || field->read == read_owner || field->read == read_absent) return 0;
+  if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
+  bool is_one = field->column || field->narrows == NARROWS_KEY;
+  return is_one ? 1U << field->column : 1U << SLICE_DETAILS | 1U << SLICE_END_DETAILS;
+}
 
 static const EventField COUNTER_FIELDS[] = {
     {"id", read_id, 0, NARROWS_ID},

@@ -12,6 +12,7 @@ typedef enum {
   NARROWS_KEY,
   NARROWS_PARENT,
   NARROWS_FLOW_END,
+  NARROWS_NAME,
   NARROWING_COUNT,
 } Narrowing;
 
@@ -31,5 +32,8 @@ typedef struct {
 
 // One without a module ends them.
 extern const EventSchema EVENT_SCHEMAS[];
+
+// The columns of layout.h that a field of slices is read from, as bits.
+uint32_t slice_field_columns(const EventField *field);
 
 #endif

@@ -28,7 +28,7 @@ static Key key_of(Amount number) {
   return (Key){flip_if_negative(bits), (int64_t)(number - nearest)};
 }
 
-static Amount number_of(const Key *key) {
+static Amount amount_in(const Key *key) {
   return (Amount)real_from_bits(flip_if_negative(key->nearest)) + (Amount)key->remainder;
 }
 
@@ -79,7 +79,7 @@ static Amount read_on(Group *group, int64_t count, SqlSession *session) {
     key = sorter_next(group->keys, &session->fault);
     if (i % ROWS_BETWEEN_REPORTS == 0) progress_update(&session->progress, 0, &session->fault);
   }
-  return key ? number_of(key) : 0;
+  return key ? amount_in(key) : 0;
 }
 
 // A real, unless that would round a result that lies among integers.

@@ -61,6 +61,47 @@ START_TEST(constraints_select_what_a_plain_table_would) {
 }
 END_TEST
 
+static const char *const BY_NAME[] = {
+    "SELECT name, count(*), sum(dur), sum(self_dur), min(ts), sum(id * track_id), sum(parent_id),"
+    " max(depth), sum(stack_id), sum(unfinished), max(category) FROM %s GROUP BY name",
+    "SELECT name, id, max(ts) FROM %s WHERE ts > 9000 AND track_id = 1 GROUP BY name",
+    "SELECT name, max(args) FROM %s GROUP BY name",
+    "SELECT name, count(*) FROM %s GROUP BY name ORDER BY name DESC",
+    "SELECT name, count(*) FROM %s GROUP BY name ORDER BY 2, 1 LIMIT 2",
+    "SELECT lower(name), count(*) FROM %s GROUP BY name COLLATE NOCASE",
+    "SELECT s.name, count(*) FROM tracks t JOIN %s s ON s.track_id = t.id GROUP BY s.name",
+    "SELECT (SELECT sum(n * n) FROM (SELECT count(*) AS n FROM %s WHERE ts > t.id GROUP BY name))"
+    " FROM tracks t",
+    "SELECT count(*), sum(id) FROM %s WHERE name = 'b'",
+    "SELECT count(*), sum(id) FROM %s WHERE name = 'b' COLLATE NOCASE",
+    "SELECT count(*), sum(id) FROM %s WHERE name = 7 AND ts < 5000000",
+    "SELECT count(*), sum(id) FROM %s WHERE name = ''",
+    "SELECT count(*), sum(id) FROM %s WHERE name IN ('a', 'rare', 'absent')",
+    "SELECT (SELECT count(*) FROM %s WHERE name = f.name) FROM frames f",
+};
+
+START_TEST(names_select_and_group_as_in_a_plain_table) {
+  static const char *const NAMES[] = {"'b'", "'a'",  "'B'", "'ab'",
+                                      "''",  "null", "'7'", "'\\u00e9'"};
+  Buffer *text = new_buffer();
+  for (int i = 0; i < 9000; i++) {
+    buffer_add(
+        text,
+        json(format("{'ph':'X','ts':%d,'dur':%d,'tid':%d,'cat':'c%d','name':%s,'args':{'i':%d}}\n",
+                    i, (int)random_below(9), i % 9 == 0, i % 3,
+                    i % 8000 ? NAMES[random_below(COUNT_OF(NAMES))] : "'rare'", i)));
+  }
+  Trace *trace = import(buffer_text(text));
+  for (size_t i = 0; i < COUNT_OF(BY_NAME); i++) {
+    ck_assert_str_eq(rows(trace, format(BY_NAME[i], "slices")),
+                     rows(trace, format("CREATE TEMP TABLE plain AS SELECT * FROM slices; %s",
+                                        format(BY_NAME[i], "plain"))));
+  }
+  const char *plan = rows(trace, format("EXPLAIN QUERY PLAN %s", format(BY_NAME[0], "slices")));
+  ck_assert_msg(!strstr(plan, "B-TREE"), "SQLite still sorts: %s", plan);
+}
+END_TEST
+
 // A join that scanned its inner table for each outer row would take quadratic time.
 static const char *const JOINS[] = {
     "slices a CROSS JOIN slices inner_table ON inner_table.id = a.parent_id",
@@ -118,6 +159,7 @@ END_TEST
 
 void add_table_tests(TCase *tests) {
   ADD_EACH(tests, constraints_select_what_a_plain_table_would, SEARCHED);
+  tcase_add_test(tests, names_select_and_group_as_in_a_plain_table);
   ADD_EACH(tests, joins_use_constraints, JOINS);
   ADD_EACH(tests, sql_written_for_perfetto_runs, PERFETTO);
 }

@@ -52,6 +52,34 @@ START_TEST(a_window_counts_each_slice_once_and_shows_the_wide_ones) {
 }
 END_TEST
 
+START_TEST(a_distant_view_reads_no_rows) {
+  enum { BLOCKS = 21 };
+  Buffer *text = new_buffer();
+  for (int i = 0; i < BLOCKS * BLOCK_ROWS; i++) {
+    buffer_printf(text, "{\"ph\":\"X\",\"ts\":%d,\"dur\":%d}", i + (i > 30000) * 40000,
+                  i == 30000 ? 20000 : 1);
+  }
+  buffer_add(text, json("{'ph':'i','ts':130000,'tid':9}"));
+  Trace *whole = import(buffer_text(text));
+  sqlite3 *db = db_open(whole->path.text, SQLITE_OPEN_READWRITE, &(Error){0});
+  // All that is left are the summaries of 16 blocks, of 4, and of the last.
+  REQUIRE(db_exec(db,
+                  "DELETE FROM _columns WHERE id NOT IN (16 * 16 + 13, 20 * 16 + 14, 21 * 16 + 15)",
+                  &(Error){0}));
+  sqlite3_close(db);
+  Buffer *visible = new_buffer();
+  REQUIRE(timeline_slices(open_trace(whole->path.text), SLICE_TRACK, (TimeWindow){0, 130000001, 16},
+                          visible, &(Error){0}));
+  const VisibleSlice *slices = BUFFER_ITEMS(VisibleSlice, visible);
+  ck_assert_int_eq(BUFFER_COUNT(VisibleSlice, visible), 3);
+  ck_assert_int_eq(slices[0].count, 30000);
+  ck_assert_int_eq(slices[1].id, 30001);
+  ck_assert_int_eq(slices[1].dur, 20000000);
+  ck_assert_int_eq(slices[2].ts, 70001000);
+  ck_assert_int_eq(slices[2].count, BLOCKS * BLOCK_ROWS - 30001);
+}
+END_TEST
+
 START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
   Trace *trace = import_bursts();
   for (int round = 0; round < 40; round++) {
@@ -78,5 +106,6 @@ END_TEST
 
 void add_timeline_tests(TCase *tests) {
   tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
+  tcase_add_test(tests, a_distant_view_reads_no_rows);
   tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
 }
