@@ -262,17 +262,19 @@ tests_unit_run_SOURCES = \
 check-local: tests/unit/run
 	tests/unit/run
 
-# make bench [BENCH_FILES='a.json.gz b.json.gz'] [PERFETTO=path/to/trace_processor_shell]
+# docs/performance.md has the variables.
 BENCH_FILES = $(srcdir)/../shared/bench/*.json.gz
 EXTRA_PROGRAMS = bench/make-large
 bench_make_large_LDADD =
 
 .PHONY: bench
 bench: src/traced bench/make-large
-	PERFETTO='$(PERFETTO)' $(srcdir)/bench/run src/traced bench/make-large bench/data $(BENCH_FILES)
+	PERFETTO='$(PERFETTO)' PARTS='$(PARTS)' ROUNDS='$(ROUNDS)' DATA='$(DATA)' \
+	  node $(srcdir)/bench/run.js $(BENCH_FILES)
 
 clean-local:
 	rm -rf bench/data
 
 CLEANFILES = src/assets.c $(EXTRA_PROGRAMS)
-EXTRA_DIST = $(assets) README.md bench/run docs examples scripts systemd tests/fixtures
+EXTRA_DIST = $(assets) README.md docs examples scripts systemd tests/fixtures \
+  bench/page.js bench/profiles.js bench/run.js bench/tools.js

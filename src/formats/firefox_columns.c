@@ -36,6 +36,26 @@ void column_add(Column *column, Text value) {
   column->count++;
 }
 
+void columns_add_row(Column *const *columns, size_t count, Text row) {
+  const char *at = json_is_array(row) ? json_skip_space(row.data + 1) : "]";
+  for (size_t i = 0; i < count; i++) {
+    int64_t word = CELL_NULL;
+    const char *end = *at == ']' ? at : pack_cell(at, &word);
+    bool is_plain = end && (*end == ',' || *end == ']');
+    if (!is_plain) end = json_skip_value(at);
+    Column *column = columns[i];
+    if (column && is_plain) {
+      spool_put(column->spool, word);
+      column->part.end = spool_position(column->spool);
+      column->count++;
+    } else if (column) {
+      column_add(column, text_between(at, end));
+    }
+    at = json_skip_space(end);
+    if (*at == ',') at = json_skip_space(at + 1);
+  }
+}
+
 // Most of a large file is runs of ",12.5", which this takes as far as the window goes.
 static void add_plain_run(Column *column, Window *input) {
   Spool *spool = column->spool;

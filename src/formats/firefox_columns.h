@@ -54,6 +54,10 @@ void column_begin(Column *column, Spool *spool);
 // `value` is strict JSON, or NO_TEXT for null.
 void column_add(Column *column, Text value);
 
+// The same for each of a row's cells whose column is not NULL. `row` is a strict JSON array, and
+// cells that it leaves out are null.
+void columns_add_row(Column *const *columns, size_t count, Text row);
+
 // Adds each element of the array that `json` is at.
 void column_add_array(Column *column, JsonReader *json);
 

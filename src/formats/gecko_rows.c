@@ -28,11 +28,5 @@ void gecko_rows_add(GeckoRows *rows, Text row) {
     spool_put_text(&rows->waiting, row);
     return;
   }
-  // Writers leave out the nulls at the end of a row.
-  JsonItems cells = json_items(row);
-  bool has_cell = true;
-  for (size_t i = 0; i < rows->width; i++) {
-    has_cell = has_cell && json_next_item(&cells);
-    if (rows->columns[i]) column_add(rows->columns[i], has_cell ? cells.value : NO_TEXT);
-  }
+  columns_add_row(rows->columns, rows->width, row);
 }

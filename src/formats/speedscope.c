@@ -61,25 +61,16 @@ typedef struct {
 
 #define NO_EVENT ((EventFields){.frame = -1, .at = -1})
 
-// Returns the end of the digits, or NULL if there are none or too many.
-static inline const char *take_digits(const char *at, int64_t *number) {
-  enum { MOST_DIGITS = 18 };
-  uint64_t sum = 0;
-  const char *end = json_append_digits(at, &sum);
-  *number = (int64_t)sum;
-  return end > at && end - at <= MOST_DIGITS ? end : NULL;
-}
-
 // Where a member of an event starts, in compact JSON: takes it and returns its end, or NULL.
 static inline const char *take_compact_member(const char *at, EventFields *event) {
   if (!memcmp(at, "\"type\":\"", 8) && at[9] == '"') {
     event->type = at[8];
     return at + 10;
   }
-  if (!memcmp(at, "\"frame\":", 8)) return take_digits(at + 8, &event->frame);
+  if (!memcmp(at, "\"frame\":", 8)) return json_take_digits(at + 8, &event->frame);
   if (memcmp(at, "\"at\":", 5) != 0) return NULL;
   const char *start = at + 5;
-  const char *end = take_digits(start, &event->at);
+  const char *end = json_take_digits(start, &event->at);
   if (end && (*end == ',' || *end == '}')) return end;
   if ((end = json_skip_number(start))) event->at_text = text_between(start, end);
   return end;
@@ -142,7 +133,7 @@ static void read_samples(Reader *reader) {
   for (JsonWalk samples = json_walk_array(json); json_step(&samples);) {
     for (JsonWalk stack = json_walk_array(json); json_step(&stack);) {
       int64_t frame;
-      bool is_valid = json_scaled_integer(json_take(json), 0, &frame) && is_index(frame);
+      bool is_valid = json_take_scaled(json, 0, &frame) && is_index(frame);
       spool_put(&reader->spool, is_valid ? frame : UINT32_MAX);
     }
     if (!json->stopped) spool_put(&reader->spool, END_OF_STACK);

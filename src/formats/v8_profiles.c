@@ -60,9 +60,11 @@ static SpoolPart read_column(const Incoming *incoming, unsigned scale) {
   Spool *spool = &incoming->profiles->spool;
   int64_t start = spool_position(spool);
   for (JsonWalk walk = json_walk_array(incoming->json); json_step(&walk);) {
-    Text value = json_take(incoming->json);
     // A heap profile's samples are objects, which tell of the same memory as its nodes.
-    if (value.data && !json_is_object(value)) spool_put(spool, scaled(value, scale));
+    bool is_object = *incoming->json->input->at == '{';
+    int64_t number;
+    if (!json_take_scaled(incoming->json, scale, &number)) number = NO_NUMBER;
+    if (!is_object && !incoming->json->stopped) spool_put(spool, number);
   }
   return (SpoolPart){start, spool_position(spool)};
 }

@@ -39,9 +39,15 @@ void v8_tree_add_child(V8Tree *tree, V8NodeId node, int64_t child_id) {
   if (key) use_of(tree, key)->lister = node;
 }
 
-V8NodeId v8_tree_find(const V8Tree *tree, V8Key key) {
+V8NodeId v8_tree_find(V8Tree *tree, V8Key key) {
+  bool is_small = (uint64_t)key.id <= v8_tree_count(tree) &&
+                  buffer_zero_extend(&tree->found, ((size_t)key.id + 1) * sizeof(V8NodeId));
+  V8NodeId node = is_small ? BUFFER_ITEMS(V8NodeId, &tree->found)[key.id] : 0;
+  if (node && v8_tree_at(tree, node)->profile == key.profile) return node;
   V8KeyId key_id = interner_find(&tree->keys, KEY_OF(key));
-  return key_id ? use_of(tree, key_id)->owner : 0;
+  node = key_id ? use_of(tree, key_id)->owner : 0;
+  if (is_small) BUFFER_ITEMS(V8NodeId, &tree->found)[key.id] = node;
+  return node;
 }
 
 static StackId unknown_stack(const V8Tree *tree, int64_t offset) {
@@ -94,5 +100,5 @@ StackId v8_tree_stack(V8Tree *tree, V8NodeId node, int64_t line, int64_t offset)
 
 void v8_tree_free(V8Tree *tree) {
   interner_free(&tree->keys);
-  BUFFERS_FREE(&tree->nodes, &tree->uses, &tree->path);
+  BUFFERS_FREE(&tree->nodes, &tree->uses, &tree->found, &tree->path);
 }

@@ -25,6 +25,15 @@ static inline const char *json_append_digits(const char *at, uint64_t *sum) {
   return at;
 }
 
+// Reads up to 18 plain digits, and returns where they end. NULL if there are none or more.
+static inline const char *json_take_digits(const char *at, int64_t *number) {
+  enum { MOST_DIGITS = 18 };
+  uint64_t sum = 0;
+  const char *end = json_append_digits(at, &sum);
+  *number = (int64_t)sum;
+  return end > at && end - at <= MOST_DIGITS ? end : NULL;
+}
+
 // The number times 10^`scale`, rounded to the nearest integer with halves away from zero. No double
 // is involved. False if it is no number or does not fit. `scale` is at most 9.
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result);

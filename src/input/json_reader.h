@@ -15,7 +15,7 @@
 #define TRACED_INPUT_JSON_READER_H
 
 #include "base/warnings.h"
-#include "input/json_scan.h"
+#include "input/json_number.h"
 #include "input/stream.h"
 
 typedef struct {
@@ -49,7 +49,7 @@ Text json_take_carefully(JsonReader *reader);
 static inline bool json_step(JsonWalk *walk) {
   Window *input = walk->reader->input;
   const char *at = input->at;
-  if (walk->closer == ']' && *at == ',' && (is_digit(at[1]) || at[1] == '{') &&
+  if (walk->closer == ']' && *at == ',' && (is_digit(at[1]) || at[1] == '{' || at[1] == '[') &&
       !walk->reader->stopped && !error_occurred(walk->reader->error)) {
     input->at++;
     return walk->started = true;
@@ -68,6 +68,16 @@ static inline Text json_take(JsonReader *reader) {
   if (!end || (*end != ',' && *end != ']' && *end != '}')) return json_take_carefully(reader);
   input->at = end;
   return text_between(start, end);
+}
+
+// The next value times 10^`scale`, as by json_scaled_integer. Long lists of plain digits are
+// common.
+static inline bool json_take_scaled(JsonReader *reader, unsigned scale, int64_t *number) {
+  const char *end = reader->stopped ? NULL : json_take_digits(reader->input->at, number);
+  if (!end || (*end != ',' && *end != ']'))
+    return json_scaled_integer(json_take(reader), scale, number);
+  reader->input->at = end;
+  return !__builtin_mul_overflow(*number, (int64_t)JSON_POWERS_OF_TEN[scale], number);
 }
 
 // json_take, then json_text.

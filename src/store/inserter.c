@@ -16,6 +16,9 @@ static sqlite3_stmt *prepare_insert(sqlite3 *db, const char *table, size_t count
 bool inserter_add(Inserter *inserter, const char *table, const Value *values, size_t count,
                   Error *error) {
   size_t slot = 0;
+  while (inserter->tables[slot] && inserter->tables[slot] != table) slot++;
+  // One literal nearly always has one address, but need not.
+  if (!inserter->tables[slot]) slot = 0;
   while (inserter->tables[slot] && strcmp(inserter->tables[slot], table) != 0) slot++;
   if (!inserter->tables[slot]) {
     inserter->tables[slot] = table;

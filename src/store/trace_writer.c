@@ -1,5 +1,6 @@
 #include "store/trace_writer.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/assets.h"
@@ -49,17 +50,19 @@ typedef struct {
 } PendingDetails;
 
 struct TraceWriter {
-  sqlite3 *db;  // shared by both threads
-  Background *background;
+  // Both threads write rows. One lock for each costs less than SQLite's own, for each value.
+  pthread_mutex_t lock;
+  sqlite3 *db;
   Inserter inserter;
+  sqlite3_stmt *add_late_children;
+
+  Background *background;
   PendingBlock *blocks[EVENT_KIND_COUNT];  // being filled, or NULL
   int64_t counts[EVENT_KIND_COUNT];
   PendingDetails *details;  // being filled, or NULL
   DetailsId details_count;
 
   struct {
-    Inserter inserter;
-    sqlite3_stmt *add_late_children;
     Codec codec;
     Buffer blob;
     Summarizer summarizer;
@@ -69,12 +72,18 @@ struct TraceWriter {
 
 bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
                          Error *error) {
-  return inserter_add(&writer->inserter, table, values, count, error);
+  pthread_mutex_lock(&writer->lock);
+  bool ok = inserter_add(&writer->inserter, table, values, count, error);
+  pthread_mutex_unlock(&writer->lock);
+  return ok;
 }
 
 bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
                        const Value *parameters, size_t count, Error *error) {
-  return inserter_copy(&writer->inserter, table, from, sql, parameters, count, error);
+  pthread_mutex_lock(&writer->lock);
+  bool ok = inserter_copy(&writer->inserter, table, from, sql, parameters, count, error);
+  pthread_mutex_unlock(&writer->lock);
+  return ok;
 }
 
 bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
@@ -93,9 +102,9 @@ bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t 
 }
 
 static bool store_blob(TraceWriter *writer, const char *table, int64_t id, Error *error) {
-  return inserter_add(&writer->packer.inserter, table,
-                      VALUES(integer_value(id), blob_value(buffer_text(&writer->packer.blob))),
-                      error);
+  return trace_writer_insert(
+      writer, table, VALUES(integer_value(id), blob_value(buffer_text(&writer->packer.blob))),
+      error);
 }
 
 static bool store_column(TraceWriter *writer, size_t column, const int64_t *values, size_t count,
@@ -104,6 +113,16 @@ static bool store_column(TraceWriter *writer, size_t column, const int64_t *valu
   return column_encode(&writer->packer.codec, values, count, encoding, &writer->packer.blob,
                        error) &&
          (!writer->packer.blob.size || store_blob(writer, "_columns", id, error));
+}
+
+static bool add_late_children(TraceWriter *writer, int64_t parent, int64_t dur, Error *error) {
+  pthread_mutex_lock(&writer->lock);
+  if (db_bind(writer->add_late_children, VALUES(integer_value(parent), integer_value(dur)),
+              error)) {
+    db_step(writer->add_late_children, error);
+  }
+  pthread_mutex_unlock(&writer->lock);
+  return !error_occurred(error);
 }
 
 // Parents in the same block follow from the depths. The others stay, and learn of these children.
@@ -118,10 +137,7 @@ static bool keep_outer_parents(PendingBlock *block, Error *error) {
     for (; row < block->count && (parents[row] == parent || !parents[row]); row++) {
       if (parents[row]) dur = saturating_add(dur, block->columns[SLICE_DUR][row]);
     }
-    sqlite3_stmt *add = block->writer->packer.add_late_children;
-    if (dur && db_bind(add, VALUES(integer_value(parent), integer_value(dur)), error))
-      db_step(add, error);
-    if (error_occurred(error)) return false;
+    if (dur && !add_late_children(block->writer, parent, dur, error)) return false;
   }
   return true;
 }
@@ -136,8 +152,8 @@ static bool store_index_row(const PendingBlock *block, Error *error) {
   }
   TraceWriter *writer = block->writer;
   int64_t id = ++writer->packer.block_count;
-  return inserter_add(
-      &writer->packer.inserter, "_blocks",
+  return trace_writer_insert(
+      writer, "_blocks",
       VALUES(integer_value(id), integer_value(block->kind), integer_value(block->owner),
              integer_value(block->first_id), integer_value((int64_t)block->count),
              integer_value(keys[0]), integer_value(keys[block->count - 1]),
@@ -252,13 +268,13 @@ TraceWriter *trace_writer_create(const char *path, Error *error) {
       "INSERT INTO _late_children VALUES (?, ?) ON CONFLICT DO UPDATE SET dur = dur + excluded.dur";
   TraceWriter *writer = allocate(sizeof *writer, error);
   if (!writer) return NULL;
-  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
+  writer->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
   if ((writer->background = background_create(QUEUED_TASKS, error)) &&
       (writer->db = db_open(path, flags, error)) && db_exec(writer->db, SETTINGS, error) &&
       db_exec(writer->db, asset_find("sql/trace.sql").data, error) &&
-      (writer->packer.add_late_children =
-           db_prepare(writer->db, ADD_LATE_CHILDREN, NO_VALUES, error))) {
-    writer->inserter.db = writer->packer.inserter.db = writer->db;
+      (writer->add_late_children = db_prepare(writer->db, ADD_LATE_CHILDREN, NO_VALUES, error))) {
+    writer->inserter.db = writer->db;
     return writer;
   }
   trace_writer_destroy(writer);
@@ -282,8 +298,8 @@ void trace_writer_destroy(TraceWriter *writer) {
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) free(writer->blocks[kind]);
   free_details(writer->details);
   inserter_free(&writer->inserter);
-  inserter_free(&writer->packer.inserter);
-  sqlite3_finalize(writer->packer.add_late_children);
+
+  sqlite3_finalize(writer->add_late_children);
   sqlite3_close(writer->db);
   codec_free(&writer->packer.codec);
   buffer_free(&writer->packer.blob);

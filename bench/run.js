@@ -1,0 +1,206 @@
+// The benchmark; docs/performance.md explains it. `make bench` runs it with these in the environment:
+// TRACED, MAKE_LARGE, and optionally PERFETTO, PARTS, ROUNDS and DATA. Operands are real traces.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+import { PROFILES, writeProfile } from './profiles.js';
+import {
+  DATA,
+  PERFETTO,
+  ROUNDS,
+  STORE,
+  TRACED,
+  checkTotals,
+  emptyStore,
+  generated,
+  importAfresh,
+  measure,
+  medianSeconds,
+  peakMib,
+  percentile,
+  seconds,
+  table,
+  traced,
+  withDaemon,
+} from './tools.js';
+
+/** @typedef {import('./tools.js').Input} Input */
+
+/**
+ * @template T
+ * @param {number} count
+ * @param {(index: number) => T} make
+ */
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/**
+ * From starting the daemon on a file that it knows, to an answer that says "ready".
+ * @param {string} path
+ */
+function secondStart(path) {
+  const start = performance.now();
+  return withDaemon([path], async (trace) => {
+    const { state } = await (await fetch(trace)).json();
+    if (state !== 'ready') throw new Error(`${path} is ${state} at the second start`);
+    return { seconds: (performance.now() - start) / 1000 };
+  });
+}
+
+const importTable = () =>
+  table(
+    ...['File', '`gzip -t`', 'Import', '× gzip', 'Peak MiB', 'Stored, × .gz', 'Second start'],
+    ...['Perfetto, × gzip', 'Its peak MiB'],
+  );
+
+/**
+ * The programs take turns, so that a slow minute of the machine slows each alike.
+ * @param {Input} input
+ * @param {number} rounds
+ * @param {string | null} peer
+ */
+async function importCells(input, rounds, peer) {
+  const [gzip, ours, starts, theirs] = times(4, () => /** @type {any[]} */ ([]));
+  for (let round = 0; round < rounds; round++) {
+    gzip.push(measure('gzip', '-t', input.path));
+    ours.push(importAfresh(input));
+    starts.push(await secondStart(input.path));
+    if (peer && round < 3) theirs.push(measure(peer, '-Q', 'SELECT 1', input.path));
+  }
+  const [file] = readdirSync(join(STORE, 'traces')).filter((name) => name.endsWith('.db'));
+  const stored = statSync(join(STORE, 'traces', file)).size / statSync(input.path).size;
+  /** @param {{seconds: number}[]} runs */
+  const ratio = (runs) => (medianSeconds(runs) / medianSeconds(gzip)).toFixed(2);
+  return [
+    ...[basename(input.path), seconds(medianSeconds(gzip)), seconds(medianSeconds(ours))],
+    ...[ratio(ours), peakMib(ours), stored.toFixed(2), seconds(medianSeconds(starts))],
+    ...(peer ? [ratio(theirs), peakMib(theirs)] : ['', '']),
+  ];
+}
+
+async function imports() {
+  const real = process.argv.slice(2).filter((path) => existsSync(path));
+  const inputs = [
+    ...real.map((path) => ({ path })),
+    generated('chrome', 9e6),
+    generated('speedscope', 12.5e6),
+    generated('functiontrace', 50e6),
+  ];
+  const row = importTable();
+  for (const input of inputs) {
+    const peer = input.path.includes('speedscope') ? null : PERFETTO;
+    row(...(await importCells(input, ROUNDS, peer)));
+  }
+}
+
+/**
+ * What Perfetto says that it took once the trace was loaded.
+ * @param {string} sql
+ * @param {string} path
+ */
+function peerSeconds(sql, path) {
+  const { stderr } = measure(PERFETTO ?? '', '-Q', sql.replace('slices', 'slice'), path);
+  return Number(/Query execution time: (\d+) ms/.exec(stderr)?.[1]) / 1000;
+}
+
+function queries() {
+  const input = generated('chrome', 9e6);
+  importAfresh(input);
+  const row = table(`On ${basename(input.path)}`, 'traced', 'Perfetto', 'Ratio');
+  for (const sql of [
+    'SELECT name, count(*), sum(dur) FROM slices GROUP BY name',
+    'SELECT count(*), sum(dur) FROM slices',
+    'SELECT name, ts, dur FROM slices ORDER BY dur DESC LIMIT 10',
+    "SELECT count(*) FROM slices WHERE name = 'function_7 (app/module.py:1)'",
+  ]) {
+    const ours = medianSeconds(times(ROUNDS, () => traced('query', 'latest', sql)));
+    const theirs = PERFETTO ? peerSeconds(sql, input.path) : 0;
+    const peer = PERFETTO ? [seconds(theirs), (ours / theirs).toFixed(2)] : ['', ''];
+    row(`\`${sql}\``, seconds(ours), ...peer);
+  }
+  for (const command of ['top', 'export --format svg']) {
+    const [name, ...options] = `${command} --hide function_1 --focus function_2`.split(' ');
+    const runs = times(ROUNDS, () => traced(name, 'latest', ...options));
+    row(`\`${[name, ...options].join(' ')}\``, seconds(medianSeconds(runs)), '', '');
+  }
+}
+
+function readers() {
+  const row = table('Format', 'MB', 'Import', 'MB/s', 'Peak MiB');
+  for (const name of Object.keys(PROFILES)) {
+    const path = join(DATA, 'profile');
+    writeProfile(name, path);
+    const megabytes = statSync(path).size / 1e6;
+    const runs = times(Math.min(ROUNDS, 3), () => importAfresh({ path }));
+    const time = medianSeconds(runs);
+    row(name, megabytes.toFixed(0), seconds(time), (megabytes / time).toFixed(0), peakMib(runs));
+    rmSync(path);
+  }
+}
+
+/**
+ * Times requests for windows at every zoom, halving from the whole trace down to a microsecond.
+ * @param {string} trace
+ * @param {string} route
+ * @param {number} placesPerZoom
+ */
+async function timeWindows(trace, route, placesPerZoom) {
+  const { start, end } = await (await fetch(trace)).json();
+  const whole = Number(BigInt(end) - BigInt(start));
+  const results = [];
+  for (let span = whole; span >= 1000; span /= 2) {
+    for (let place = 0; place < placesPerZoom; place++) {
+      const width = Math.round(span * (1 - place / (2 * placesPerZoom)));
+      const share = ((results.length + 1) * 0.618034) % 1; // spread evenly, in no order
+      const from = BigInt(start) + BigInt(Math.round((whole - width) * share));
+      const asked = performance.now();
+      const reply = await fetch(`${trace}/${route}&start=${from}&end=${from + BigInt(width)}`);
+      await reply.arrayBuffer();
+      if (!reply.ok) throw new Error(`${route}: status ${reply.status}`);
+      results.push(performance.now() - asked);
+    }
+  }
+  return [0.5, 0.95, 1].map((share) => `${percentile(results, share).toFixed(0)} ms`);
+}
+
+async function large() {
+  const speedscope = generated('speedscope', 125e6);
+  const inputs = [generated('unique', 10e6), generated('chrome', 90e6), speedscope];
+  const importRow = importTable();
+  for (const input of inputs) importRow(...(await importCells(input, 1, null)));
+
+  const row = table(`On ${basename(speedscope.path)}`, 'Median', '95th percentile', 'Slowest');
+  const { id } = await withDaemon([], async (trace) => {
+    row('Timeline, 2,000 pixels', ...(await timeWindows(trace, 'slices?width=2000', 8)));
+    row('Filtered flame graph', ...(await timeWindows(trace, 'flamegraph?hide=function_1', 4)));
+    return (await fetch(trace)).json();
+  });
+  console.log();
+  const page = fileURLToPath(new URL('page.js', import.meta.url));
+  execFileSync(process.execPath, [page, TRACED, STORE, id], { stdio: 'inherit' });
+}
+
+function merge() {
+  const inputs = times(100, (i) => generated('speedscope', 1.3e6, { seed: i + 1, plain: true }));
+  const output = join(DATA, 'all.json');
+  emptyStore();
+  const run = traced('merge', ...inputs.map(({ path }) => path), '-o', output);
+  const parts = inputs.map(({ totals }) => (totals.match(/\d+/g) ?? []).map(BigInt));
+  const totals = [0, 1].map((i) => parts.reduce((sum, part) => sum + part[i], 0n)).join(',');
+  checkTotals('latest', totals);
+  checkTotals(output, totals);
+  const gigabytes = inputs.reduce((sum, { path }) => sum + statSync(path).size, 0) / 1e9;
+  const row = table('Merge to one file, totals checked', 'Time', 'Peak MiB');
+  row(`100 speedscope files, ${gigabytes.toFixed(1)} GB`, seconds(run.seconds), peakMib([run]));
+  for (const path of [output, ...inputs.map((input) => input.path)]) rmSync(path);
+}
+
+/** @type {Record<string, () => unknown>} */
+const PARTS = { imports, queries, readers, large, merge };
+await fetch('data:,'); // loads Node's client before anything is timed
+for (const name of process.env.PARTS?.match(/\w+/g) ?? Object.keys(PARTS)) {
+  if (!PARTS[name]) throw new Error(`PARTS may name ${Object.keys(PARTS).join(', ')}`);
+  await PARTS[name]();
+}
+emptyStore();
