@@ -5,7 +5,9 @@ enum { ROWS_BETWEEN_REPORTS = 1024 };
 // What the selection makes of one frame.
 typedef struct {
   ItemId item;  // 0 if it is hidden
+  uint32_t function;
   uint32_t focus;
+  bool has_line;
   bool is_omitted;
   bool ignores;
   bool starts_showing;
@@ -24,6 +26,7 @@ static bool is_omitted(const Frame *frame, Omission omission) {
 typedef struct {
   Frame frame;
   Text function_name;
+  uint32_t function;
 } Subject;
 
 static bool pattern_fits(Pattern *pattern, const Subject *subject, bool name_only, Error *error) {
@@ -53,7 +56,9 @@ static uint32_t matches(const Selection *selection, Match match, const Subject *
 
 static Verdict judge(const Selection *selection, const Subject *subject, int64_t id, Items *items,
                      Error *error) {
-  Verdict verdict = {.focus = matches(selection, MATCH_FOCUS, subject, error),
+  Verdict verdict = {.function = subject->function,
+                     .focus = matches(selection, MATCH_FOCUS, subject, error),
+                     .has_line = subject->frame.line != 0,
                      .ignores = matches(selection, MATCH_IGNORE, subject, error)};
   if (matches(selection, MATCH_HIDE, subject, error) ||
       (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, subject, error))) {
@@ -68,9 +73,12 @@ static Verdict judge(const Selection *selection, const Subject *subject, int64_t
 
 static bool judge_frames(const Scope *scope, Omission omission, Items *items, Buffer *verdicts,
                          Error *error) {
-  sqlite3_stmt *rows = db_prepare(scope->trace->db, SELECT_FRAMES, NO_VALUES, error);
+  static const char FRAMES[] = "SELECT " FRAME_COLUMNS ", fn.name, fn.id FROM frames f"
+                               " LEFT JOIN functions fn ON fn.id = f.function_id ORDER BY f.id";
+  sqlite3_stmt *rows = db_prepare(scope->trace->db, FRAMES, NO_VALUES, error);
   for (int64_t id = 1; db_step(rows, error); id++) {
-    Subject subject = {frame_in_row(rows, 0), db_column_text(rows, FRAME_COLUMN_COUNT)};
+    Subject subject = {frame_in_row(rows, 0), db_column_text(rows, FRAME_COLUMN_COUNT),
+                       (uint32_t)sqlite3_column_int64(rows, FRAME_COLUMN_COUNT + 1)};
     Verdict verdict = is_omitted(&subject.frame, omission)
                           ? (Verdict){.is_omitted = true}
                           : judge(scope->selection, &subject, id, items, error);
@@ -84,15 +92,21 @@ static bool judge_frames(const Scope *scope, Omission omission, Items *items, Bu
 }
 
 // The placement of a stack, from its caller's and its last frame.
-static Placement descend(const Selection *selection, Placement place, Verdict frame, CallTree *tree,
-                         Error *error) {
+static Placement descend(const Selection *selection, Placement place, bool is_root, Verdict frame,
+                         CallTree *tree, Error *error) {
   place.focus |= frame.focus;
   place.is_ignored |= frame.ignores;
-  place.is_omitted = frame.is_omitted;
+  place.is_omitted = frame.is_omitted && (is_root || place.is_omitted);
   bool is_shown = frame.item && (place.unpruned || frame.starts_showing);
-  place.is_visible = is_shown && !(selection->collapse_recursion &&
-                                   call_tree_node(tree, place.unpruned).item == frame.item);
-  if (place.is_visible) place.unpruned = call_tree_child(tree, place.unpruned, frame.item, error);
+  Node last = call_tree_node(tree, place.unpruned);
+  bool recurs = is_shown && selection->collapse_recursion && last.item &&
+                (last.item == frame.item || place.function == frame.function);
+  place.is_visible = is_shown && !recurs;
+  if (place.is_visible || (recurs && frame.has_line)) {
+    place.unpruned =
+        call_tree_child(tree, recurs ? last.parent : place.unpruned, frame.item, error);
+  }
+  if (is_shown) place.function = frame.function;
   bool prunes = is_shown && frame.prunes;
   place.is_pruned |= prunes;
   if (prunes || !place.is_pruned) place.node = place.unpruned;
@@ -120,7 +134,8 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer
     places[0].is_kept = keeps_stackless(scope->selection);
     for (size_t id = 1; id <= count && !error_occurred(error); id++) {
       const StackEntry *stack = stack_entry(stacks, (int64_t)id);
-      places[id] = descend(scope->selection, places[stack->parent],
+      ASSUME(verdicts.data);  // the stack's frame exists
+      places[id] = descend(scope->selection, places[stack->parent], !stack->parent,
                            BUFFER_ITEMS(Verdict, &verdicts)[stack->frame - 1], tree, error);
       if (id % ROWS_BETWEEN_REPORTS == 0) progress_update(scope->progress, 0, error);
     }

@@ -7,19 +7,23 @@
 //     show M        a M b -> M          a b -> dropped
 //     show-from M   a M b M -> M b M    a b -> dropped
 //     prune-from M  a M b M c -> a M b M
+//
+// Collapsed recursion keeps its innermost line: f:3 f:3 f:5 g -> f:5 g.
 #ifndef TRACED_ANALYSIS_FILTER_H
 #define TRACED_ANALYSIS_FILTER_H
 
 #include "analysis/call_tree.h"
 #include "analysis/scope.h"
 
-// PyTorch records spans that would count the same time twice. `duration` does without them.
+// PyTorch records spans that would count the same time twice. `duration` does without them:
+// inside another slice, their time is that one's own.
 typedef enum { OMIT_NOTHING, OMIT_ON_OWN_TRACK, OMIT_ON_OVERFLOW } Omission;
 
 typedef struct {
-  NodeId node;      // what the stack's own cost is charged to, if it is kept
-  NodeId unpruned;  // what its callees go under
-  uint32_t focus;   // a bit for each such pattern that it has matched
+  NodeId node;        // what the stack's own cost is charged to, if it is kept
+  NodeId unpruned;    // what its callees go under
+  uint32_t focus;     // a bit for each such pattern that it has matched
+  uint32_t function;  // of `unpruned`
   bool is_kept : 1;
   bool is_omitted : 1;  // it is no part of the metric, filtered or not
   bool is_visible : 1;  // its last frame is `unpruned`

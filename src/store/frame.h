@@ -29,9 +29,4 @@ static inline Frame frame_in_row(sqlite3_stmt *row, int first) {
                  sqlite3_column_int64(row, first + 6)};
 }
 
-// Every frame in the order of ids, then its function's name.
-#define SELECT_FRAMES     \
-  "SELECT " FRAME_COLUMNS \
-  ", fn.name FROM frames f LEFT JOIN functions fn ON fn.id = f.function_id ORDER BY f.id"
-
 #endif
