@@ -28,7 +28,10 @@ bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVis
 
 // Whether a slice is in the selected time; if so, it is clipped to that.
 static inline bool clip_slice(const Selection *selection, int64_t *ts, int64_t *end) {
-  if (*ts >= selection->end || (*ts < selection->start && *end <= selection->start)) return false;
+  if (max_int64(*ts, selection->start) >= selection->end ||
+      (*ts < selection->start && *end <= selection->start)) {
+    return false;
+  }
   *ts = max_int64(*ts, selection->start);
   *end = min_int64(*end, selection->end);
   return true;

@@ -86,7 +86,9 @@ static Group root_group(Painter *painter) {
   painter->members.size = 0;
   for (NodeId id = 1; painter->selection->invert && id < call_tree_size(&flame->tree); id++) {
     Member member = {.origin = id};
-    if (own_weight(&flame->profile, id) != 0) BUFFER_PUSH(&painter->members, member);
+    if (own_weight(&flame->profile, id) != 0 || profile_tally(&flame->profile, NEW, id).count) {
+      BUFFER_PUSH(&painter->members, member);
+    }
   }
   root.end = BUFFER_COUNT(Member, &painter->members);
   return root;
@@ -148,7 +150,7 @@ static void split(Painter *painter, const Group *group) {
       add_member(painter, &members[i], &child.box);
     }
     child.end = i;
-    if (child.box.item) BUFFER_PUSH(&painter->children, child);
+    if (child.box.item && child.box.weight != 0) BUFFER_PUSH(&painter->children, child);
   }
 }
 
@@ -188,6 +190,7 @@ static bool zoom_in(Painter *painter, const Buffer *path, Group *group, Error *e
     for (; left && child->box.item != BUFFER_ITEMS(ItemId, path)[depth]; left--) child++;
     if (!left) return FAIL(error, ERROR_NOT_FOUND, "zoom names a box that has no value here");
     *group = *child;
+    if (!progress_update(painter->progress, 0, error)) return false;
   }
   painter->flame->zoomed = BUFFER_COUNT(Box, &painter->flame->boxes);
   return true;
@@ -234,7 +237,7 @@ static bool paint(Painter *painter, const Buffer *path, int64_t width, Error *er
          progress_update(painter->progress, 0, error)) {
     Group group = *BUFFER_LAST(Group, &painter->waiting);
     painter->waiting.size -= sizeof group;
-    bool is_deepest = group.box.depth - zoomed.box.depth == MOST_LEVELS;
+    bool is_deepest = group.box.depth - zoomed.box.depth == MOST_LEVELS - 1;
     paint_group(painter, group, is_deepest ? INFINITY : zoomed.box.weight / (Amount)width);
   }
   return buffer_check(boxes, error) && buffer_check(&painter->members, error) &&

@@ -103,7 +103,7 @@ bool preset_visit(Text name, bool (*visit)(void *context, Text option, Text valu
     Text option = equals ? trim_blanks(text_between(line.data, equals)) : line;
     Text value = equals ? trim_blanks(text_between(equals + 1, line.data + line.size)) : NO_TEXT;
     Error cause = {0};
-    ok = visit(context, option, value, &cause) ||
+    ok = visit(context, option, value.size ? value : NO_TEXT, &cause) ||
          FAIL(error, cause.code, "preset %.*s, line %d: %s", (int)name.size, name.data, number,
               cause.message);
   }
