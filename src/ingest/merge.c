@@ -60,9 +60,10 @@ static bool survey_part(Survey *survey, const char *path, Error *error) {
     Value base = db_column(rows, 2);
     if (base.type == VALUE_INTEGER)
       survey->clock_base = min_int64(survey->clock_base, base.integer);
-    Text name = db_column_text(rows, 0);
-    if (name.data && metrics_add(&survey->metrics, name, db_column_text(rows, 1), error) !=
-                         interner_find(&survey->metrics.names, name)) {
+    Text unit = db_column_text(rows, 1);
+    Text name = metric_stem(db_column_text(rows, 0), unit);
+    MetricId metric = name.data ? metrics_add(&survey->metrics, name, unit, error) : 0;
+    if (metric && metric != interner_find(&survey->metrics.names, name)) {
       interner_add(&survey->unit_clashes, name, error);
     }
   }
@@ -111,7 +112,7 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   if (!part_count(merge)) {
     return merge->skipped.size ? FAIL(error, ERROR_BAD_INPUT, "it holds no trace: %s",
                                       kept_string(merge, *BUFFER_ITEMS(uint32_t, &merge->skipped)))
-                               : FAIL(error, ERROR_BAD_INPUT, "it is empty: it holds no files");
+                               : FAIL(error, ERROR_BAD_INPUT, "it holds no files");
   }
   Survey survey = {.clock_base = INT64_MAX};
   bool ok = true;

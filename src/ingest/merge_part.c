@@ -17,7 +17,6 @@ typedef struct {
   Buffer track_shifts;  // what to add to times
   Buffer thread_shifts;
 
-  int64_t last_details;
   int64_t events_left;
   int64_t event_count;
 } Copier;
@@ -65,12 +64,20 @@ static void map_stack(Copier *copier, sqlite3_stmt *row) {
            dictionary_stack(&copier->target->dictionary, parent, frame, copier->error));
 }
 
+Text metric_stem(Text name, Text unit) {
+  size_t size = name.size - unit.size - 1;
+  bool has_unit = name.size > unit.size + 1 && name.data[size] == '/' &&
+                  text_equal(text_after(name, size + 1), unit);
+  return has_unit ? (Text){name.data, size} : name;
+}
+
 static void map_metric(Copier *copier, sqlite3_stmt *row) {
   Metrics *metrics = &copier->target->metrics;
   Text unit = db_column_text(row, 2);
   Buffer name = {0};
   buffer_add(&name, db_column_text(row, 1));
-  if (interner_find(copier->target->unit_clashes, buffer_text(&name)) &&
+  Text stem = metric_stem(buffer_text(&name), unit);
+  if (stem.size == name.size && interner_find(copier->target->unit_clashes, stem) &&
       buffer_add_char(&name, '/')) {
     buffer_add(&name, unit);
   }
@@ -206,23 +213,18 @@ static bool copy_totals(Copier *copier) {
          for_each_row(copier, "SELECT * FROM call_edges", NO_VALUES, copy_call_edge);
 }
 
-static inline int64_t moved_details(Copier *copier, int64_t id) {
-  copier->last_details = max_int64(copier->last_details, id);
-  return moved(id, copier->target->counts.details);
-}
-
 // Gives a row the merge's ids.
-static inline void translate(Copier *copier, EventKind kind, int64_t *row) {
+static inline void translate(const Copier *copier, EventKind kind, int64_t *row) {
   const MergeCounts *counts = &copier->target->counts;
   if (kind == EVENTS_SLICES) {
     row[SLICE_STACK] = mapped(copier, &copier->stacks, row[SLICE_STACK]);
-    row[SLICE_DETAILS] = moved_details(copier, row[SLICE_DETAILS]);
-    row[SLICE_END_DETAILS] = moved_details(copier, row[SLICE_END_DETAILS]);
+    row[SLICE_DETAILS] = moved(row[SLICE_DETAILS], counts->details);
+    row[SLICE_END_DETAILS] = moved(row[SLICE_END_DETAILS], counts->details);
     row[SLICE_OUTER_PARENT] = moved(row[SLICE_PARENT], counts->slices);
   } else if (kind == EVENTS_SAMPLES) {
     row[SAMPLE_STACK] = mapped(copier, &copier->stacks, row[SAMPLE_STACK]);
     row[SAMPLE_METRIC] = mapped(copier, &copier->metrics, row[SAMPLE_METRIC]);
-    row[SAMPLE_LABELS] = moved_details(copier, row[SAMPLE_LABELS]);
+    row[SAMPLE_LABELS] = moved(row[SAMPLE_LABELS], counts->details);
   } else if (kind == EVENTS_ALLOCATIONS) {
     row[ALLOCATION_STACK] = mapped(copier, &copier->stacks, row[ALLOCATION_STACK]);
     row[ALLOCATION_HEAP] = mapped(copier, &copier->heaps, row[ALLOCATION_HEAP]);
@@ -245,7 +247,8 @@ static bool copy_block(Copier *copier, EventKind kind, Block *block) {
   MergeTarget *target = copier->target;
   const BlockInfo *info = block->info;
   const int64_t *columns[BLOCK_COLUMNS] = {0};
-  for (int i = 0; i < COLUMN_COUNTS[kind]; i++) {
+  int column_count = COLUMN_COUNTS[kind];
+  for (int i = 0; i < column_count; i++) {
     if (!(columns[i] = block_column(block, i, copier->error))) return false;
   }
   bool on_track = kind == EVENTS_SLICES || kind == EVENTS_COUNTERS;
@@ -254,7 +257,7 @@ static bool copy_block(Copier *copier, EventKind kind, Block *block) {
       mapped(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
   int64_t row[BLOCK_COLUMNS] = {0};
   for (size_t at = 0; at < info->count && !error_occurred(copier->error); at++) {
-    for (int i = 0; i < COLUMN_COUNTS[kind]; i++) row[i] = columns[i][at];
+    for (int i = 0; i < column_count; i++) row[i] = columns[i][at];
     translate(copier, kind, row);
     if (owner && row[KEY_COLUMN] != NO_TIME) {
       int64_t ts = row[KEY_COLUMN] = saturating_add(row[KEY_COLUMN], shift);
@@ -288,15 +291,24 @@ static bool copy_events(Copier *copier) {
   return ok;
 }
 
+// Also those that no event uses, whose ids the next part must not take.
+static int64_t count_details(const Copier *copier, int64_t last_chunk_id) {
+  int64_t count = last_chunk_id;
+  Error end = {0};
+  Details details;
+  while (count < INT64_MAX && details_read(copier->part->details, count + 1, &details, &end))
+    count++;
+  if (error_occurred(&end) && end.code != ERROR_DAMAGED_STORE) (void)FAIL_WITH(copier->error, &end);
+  return count;
+}
+
 static void count_part(Copier *copier, sqlite3_stmt *row) {
   MergeCounts *counts = &copier->target->counts;
   counts->sources += integer_at(row, 0);
   counts->processes += integer_at(row, 1);
   counts->threads += integer_at(row, 2);
   counts->tracks += integer_at(row, 3);
-  // Records after the last one in use are hidden by the next part's first chunk.
-  counts->details =
-      saturating_add(counts->details, max_int64(integer_at(row, 4), copier->last_details));
+  counts->details = saturating_add(counts->details, count_details(copier, integer_at(row, 4)));
   counts->slices += copier->part->indexes[EVENTS_SLICES].event_count;
   counts->flows += copier->part->indexes[EVENTS_FLOWS].event_count;
 }

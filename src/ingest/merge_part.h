@@ -31,6 +31,9 @@ typedef struct {
   int64_t last_ts;
 } MergeTarget;
 
+// A metric's name without the `/unit` that an earlier merge gave it.
+Text metric_stem(Text name, Text unit);
+
 // `name` is as for merge_add.
 bool merge_part(MergeTarget *target, Trace *part, Text name, Progress *progress, Error *error);
 
