@@ -11,7 +11,7 @@
 
 static const double SHARE_OF_READING = 0.7;
 
-enum { DEEPEST_ARCHIVE = 3 };
+enum { DEEPEST_ARCHIVE = 4 };
 
 // A stored trace, such as a backup, is its own result.
 static bool copy_trace_file(Window *input, const char *output, Error *error) {
@@ -48,12 +48,22 @@ bool convert_part(Stream *source, const char *name, bool may_skip, const Convers
   Conversion part = *whole;
   part.source_name = name;
   part.output = output.text;
+  part.depth++;
   Error cause = {0};
   if (convert(source, &part, &cause)) return merge_add(merge, output.text, NULL, true, error);
   unlink(output.text);
   bool is_no_trace = cause.code == ERROR_BAD_INPUT || cause.code == ERROR_DAMAGED_STORE;
   return may_skip && is_no_trace ? merge_skip(merge, name, &cause, error)
                                  : FAIL(error, cause.code, "%.200s: %s", name, cause.message);
+}
+
+// Archives that are merged may hold files of one name, so there it follows the archive's.
+static void name_member(const Conversion *archive, const char *name, Buffer *out) {
+  out->size = 0;
+  if (!name || archive->depth) buffer_add(out, text_of(archive->source_name));
+  if (name && out->size) buffer_add_char(out, '/');
+  buffer_add(out, text_of(name));
+  buffer_pad(out);
 }
 
 static bool merge_archive(Window *input, const Conversion *conversion, Warnings *warnings,
@@ -65,14 +75,17 @@ static bool merge_archive(Window *input, const Conversion *conversion, Warnings 
   Merge merge = {0};
   Archive *archive = archive_open(input, warnings, error);
   const char *name;
+  Buffer full_name = {0};
   for (Stream *member;
        archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
     Progress progress = progress_within(conversion->progress, false);
-    Conversion within = {NULL, conversion->output, conversion->space, &progress,
-                         conversion->depth + 1};
-    convert_part(member, name ? name : conversion->source_name, name != NULL, &within, &merge,
-                 error);
+    Conversion within = *conversion;
+    within.progress = &progress;
+    name_member(conversion, name, &full_name);
+    if (!buffer_check(&full_name, error)) break;
+    convert_part(member, full_name.data, name != NULL, &within, &merge, error);
   }
+  buffer_free(&full_name);
   archive_close(archive);
   window_close(input);
   bool ok = !error_occurred(error) &&

@@ -15,7 +15,7 @@ typedef struct {
   const char *output;  // the file to write; the caller removes it after a failure
   SortSpace space;
   Progress *progress;
-  int depth;  // how many archives it lies in
+  int depth;  // how many archives and merges it lies in
 } Conversion;
 
 // Takes over `source`.

@@ -50,6 +50,7 @@ static bool add_input(Plan *plan, Input input, Error *error) {
   escape_invalid_utf8(inputs, text_of(input.name));
   buffer_add_char(inputs, '\0');
   if (inputs->failed) inputs->size = size;
+  add_string(&plan->versions, input.name);  // sources are selected by it
   plan->count++;
   return buffer_check(inputs, error) && buffer_check(&plan->operands, error) &&
          buffer_check(&plan->versions, error);
@@ -106,7 +107,11 @@ bool plan_add_path(Plan *plan, const char *path, Error *error) {
   if (!is_stdin && stat(path, &status) != 0) return FAIL_ERRNO(error, "cannot open it");
   Path real;
   add_string(&plan->operands, realpath(path, real.text) ? real.text : path);
-  if (S_ISDIR(status.st_mode)) return add_directory(plan, path, strlen(path) + 1, 0, error);
+  if (S_ISDIR(status.st_mode)) {
+    size_t size = strlen(path);
+    while (size > 1 && path[size - 1] == '/') size--;
+    return add_directory(plan, path_format("%.*s", (int)size, path).text, size + 1, 0, error);
+  }
   return add_file(plan, (Input){NAMED_FILE, path, is_stdin ? "standard input" : path}, &status,
                   error);
 }
@@ -133,12 +138,16 @@ static void write_hash(const Buffer *bytes, const char *prefix, char *out, size_
            (unsigned long long)hash.low64);
 }
 
+static bool has_one_operand(const Plan *plan) {
+  return plan->operands.size == strlen(buffer_text(&plan->operands).data) + 1;
+}
+
 void plan_describe(const Plan *plan, Entry *entry) {
   Text inputs = buffer_text(&plan->inputs);
   Text operands = buffer_text(&plan->operands);
   Input first = {FOUND_FILE, "", ""};
   next_input(&inputs, &first);
-  if (first.kind == FOUND_FILE && operands.size == strlen(operands.data) + 1) {
+  if (first.kind == FOUND_FILE && has_one_operand(plan)) {
     entry_set_name(entry, text_of(path_base_name(operands.data)));
   } else {
     const char *name = first.kind == NAMED_FILE ? path_base_name(first.name) : first.name;
@@ -150,6 +159,14 @@ void plan_describe(const Plan *plan, Entry *entry) {
   if (plan->is_volatile) return;
   write_hash(&plan->operands, "merge:", entry->path.text, sizeof entry->path.text);
   write_hash(&plan->versions, "", entry->fingerprint, sizeof entry->fingerprint);
+}
+
+// Directories that are merged may hold files of one name, so there a file goes by its whole path.
+static void name_part(const Plan *plan, Input input, Buffer *name) {
+  bool by_path = input.kind == FOUND_FILE && !has_one_operand(plan);
+  name->size = 0;
+  escape_invalid_utf8(name, text_of(by_path ? input.path : input.name));
+  buffer_pad(name);
 }
 
 static bool add_part(Input input, const Conversion *whole, Merge *merge, Error *error) {
@@ -174,13 +191,17 @@ bool plan_carry_out(const Plan *plan, const Conversion *conversion, Error *error
   Text rest = buffer_text(&plan->inputs);
   bool ok = true;
   size_t started = 0;
+  Buffer name = {0};
   for (Input input; ok && next_input(&rest, &input);) {
     if (input.kind == NAMED_FILE || input.kind == FOUND_FILE) {
       progress_begin_stage(conversion->progress,
                            SHARE_OF_CONVERTING * (double)++started / (double)plan->count);
     }
-    ok = add_part(input, conversion, &merge, error);
+    name_part(plan, input, &name);
+    input.name = name.data;
+    ok = buffer_check(&name, error) && add_part(input, conversion, &merge, error);
   }
+  buffer_free(&name);
   ok = ok && merge_write(&merge, NULL, conversion->output, conversion->progress, error);
   merge_free(&merge);
   return ok;

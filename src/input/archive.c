@@ -104,21 +104,34 @@ static int next_header(Archive *archive, struct archive_entry **entry) {
   return result;
 }
 
+// libarchive passes on what it cannot make out as one raw file, and accepts a tar that lacks its
+// closing record.
+static bool is_damaged(struct archive *reader, int result) {
+  int format = archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK;
+  if (result == ARCHIVE_EOF) {
+    return format == ARCHIVE_FORMAT_TAR &&
+           archive_read_header_position(reader) == archive_filter_bytes(reader, 0);
+  }
+  return (result != ARCHIVE_OK && result != ARCHIVE_WARN) ||
+         (format == ARCHIVE_FORMAT_RAW && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE);
+}
+
 Stream *archive_next(Archive *archive, const char **name, Error *error) {
   for (struct archive_entry *entry;;) {
     int result = next_header(archive, &entry);
-    if (result == ARCHIVE_EOF || !(buffer_pad(&archive->name) || FAIL_MEMORY(error))) return NULL;
-    if (result != ARCHIVE_OK && result != ARCHIVE_WARN) {
+    if (is_damaged(archive->reader, result)) {
       record_damage(archive, error);
       return NULL;
     }
+    if (result == ARCHIVE_EOF || !(buffer_pad(&archive->name) || FAIL_MEMORY(error))) return NULL;
     if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(archive->name.data)) continue;
     if (archive_entry_is_encrypted(entry)) {
       error_set(error, ERROR_BAD_INPUT, "the archive is encrypted; unpack it first");
       return NULL;
     }
     *name = archive_format(archive->reader) == ARCHIVE_FORMAT_RAW ? NULL : archive->name.data;
-    archive->member_ended = archive->member.abandoned = false;
+    archive->member_ended = false;
+    archive->member.abandoned = false;
     return &archive->member;
   }
 }
