@@ -116,6 +116,7 @@ static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, 
   const CallTree *tree = player->replay->tree;
   const Placement *place = BUFFER_ITEMS(Placement, player->replay->placements) + stack;
   if (value < 0) return FAIL(error, ERROR_USAGE, "this format cannot hold negative values");
+  if (!amount_as_integer(value)) return true;
   if (ts > player->now || player->now == NO_TIME) {
     drop_visible(player, 0);
     player->now = ts == NO_TIME ? 0 : ts;

@@ -1,25 +1,26 @@
 // Chrome trace events: slices, counters and flows. Samples become a flame chart of slices.
 #include <stdlib.h>
 
-#include "analysis/costs.h"
 #include "base/escape.h"
-#include "export/chrome_tasks.h"
-#include "export/stage.h"
+#include "export/chrome_flows.h"
 #include "store/event_args.h"
 
 // A span that has ended, and waits for its parent in case that has the very same times.
 typedef struct {
   Span span;
   int64_t end;
+  OwnTime own;
 } Ended;
 
 typedef struct {
   Stage stage;
   ChromeTasks tasks;
+  ChromeFlows flows;
   Buffer *out;
   Text place;  // the "pid" and "tid" of the current events
   int64_t track;
-  char scope;  // of their instants
+  char scope;   // of their instants
+  Buffer open;  // OwnTime, innermost last
   Buffer ended;
   Buffer args;
   EventScan slice;
@@ -64,31 +65,6 @@ static void add_args(Writer *writer, Error *error) {
   }
 }
 
-static bool write_ended(Writer *writer, Error *error) {
-  for (const Ended *last; (last = BUFFER_LAST(Ended, &writer->ended));) {
-    Frame frame = stage_frame(&writer->stage, last->span.node);
-    int64_t dur = saturating_subtract(last->end, last->span.ts);
-    begin_event(writer, dur ? 'X' : 'i', frame.name, frame.category, last->span.ts);
-    if (dur) add_microseconds(writer->out, TEXT(",\"dur\":"), dur);
-    if (!dur) buffer_printf(writer->out, ",\"s\":\"%c\"", writer->scope);
-    if (last->span.slice_id && find_slice(writer, last->span.slice_id, error))
-      add_args(writer, error);
-    writer->ended.size -= sizeof *last;
-    if (!end_event(writer, error)) return false;
-  }
-  return true;
-}
-
-// Children end first, but of two events with the same times the first is read as the parent.
-static bool close_span(void *context, const Span *span, int64_t end, Error *error) {
-  Writer *writer = context;
-  const Ended *last = BUFFER_LAST(Ended, &writer->ended);
-  bool is_twin = last && last->span.ts == span->ts && last->end == end && end > span->ts;
-  Ended ended = {*span, end};
-  return (is_twin || write_ended(writer, error)) &&
-         (BUFFER_PUSH(&writer->ended, ended) || FAIL_MEMORY(error));
-}
-
 // The operations on one track do not overlap, so they can share an id.
 static bool write_async(Writer *writer, char phase, const Span *span, int64_t ts, Error *error) {
   Frame frame = stage_frame(&writer->stage, span->node);
@@ -104,6 +80,71 @@ static bool open_async(void *writer, const Span *span, Error *error) {
 
 static bool close_async(void *writer, const Span *span, int64_t end, Error *error) {
   return write_async(writer, 'e', span, end, error);
+}
+
+static bool write_flow_points(Writer *writer, Error *error) {
+  const Buffer *points = &writer->flows.points;
+  for (size_t i = 0; i < BUFFER_COUNT(FlowPoint, points); i++) {
+    FlowPoint point = BUFFER_ITEMS(FlowPoint, points)[i];
+    begin_event(writer, point.phase, TEXT("flow"), TEXT("flow"), point.ts);
+    buffer_printf(writer->out, ",\"id\":%lld%s", (long long)point.id,
+                  point.phase == 'f' ? ",\"bp\":\"e\"" : "");
+    if (!end_event(writer, error)) return false;
+  }
+  return true;
+}
+
+static bool write_slice(Writer *writer, const Ended *ended, Error *error) {
+  const Span *span = &ended->span;
+  Frame frame = stage_frame(&writer->stage, span->node);
+  ScopeEntry track = scope_entry(&writer->stage.scope.tracks, writer->track);
+  if (chrome_slice_is_async(&writer->tasks, track, frame.category)) {
+    return open_async(writer, span, error) && close_async(writer, span, ended->end, error);
+  }
+  if (!chrome_flows_find(&writer->flows, span->continues ? 0 : span->slice_id, ended->own, error)) {
+    return false;
+  }
+  int64_t dur = saturating_subtract(ended->end, span->ts);
+  bool is_instant = !dur && !writer->flows.points.size;  // a flow cannot be bound to one
+  begin_event(writer, is_instant ? 'i' : 'X', frame.name, frame.category, span->ts);
+  if (is_instant) {
+    buffer_printf(writer->out, ",\"s\":\"%c\"", writer->scope);
+  } else {
+    add_microseconds(writer->out, TEXT(",\"dur\":"), dur);
+  }
+  if (span->slice_id && find_slice(writer, span->slice_id, error)) add_args(writer, error);
+  return end_event(writer, error) && write_flow_points(writer, error);
+}
+
+static bool write_ended(Writer *writer, Error *error) {
+  for (const Ended *last; (last = BUFFER_LAST(Ended, &writer->ended));) {
+    if (!write_slice(writer, last, error)) return false;
+    writer->ended.size -= sizeof *last;
+  }
+  return true;
+}
+
+static bool open_span(void *context, const Span *span, Error *error) {
+  Writer *writer = context;
+  OwnTime own = own_time_from(span->ts);
+  return BUFFER_PUSH(&writer->open, own) || FAIL_MEMORY(error);
+}
+
+// Children end first, but of two events with the same times the first is read as the parent.
+static bool close_span(void *context, const Span *span, int64_t end, Error *error) {
+  Writer *writer = context;
+  const Ended *last = BUFFER_LAST(Ended, &writer->ended);
+  bool is_twin = last && last->span.ts == span->ts && last->end == end;
+  ASSUME(writer->open.size);
+  Ended ended = {*span, end, *BUFFER_LAST(OwnTime, &writer->open)};
+  own_time_interrupt(&ended.own, end, end);
+  if (is_twin) ended.own = last->own;
+  writer->open.size -= sizeof ended.own;
+  OwnTime *parent = BUFFER_LAST(OwnTime, &writer->open);
+  if (parent) own_time_interrupt(parent, span->ts, end);
+  if (end == span->ts) return write_slice(writer, &ended, error);  // it must not part two twins
+  return (is_twin || write_ended(writer, error)) &&
+         (BUFFER_PUSH(&writer->ended, ended) || FAIL_MEMORY(error));
 }
 
 // A counter's name is the event's, a space, and the arg's.
@@ -138,7 +179,7 @@ static bool write_track(Writer *writer, Text kind, Text name, Error *error) {
   if (!stage_wants_slices(&writer->stage)) return true;
   SpanVisitor visitor = text_equal(kind, TEXT("async"))
                             ? (SpanVisitor){open_async, close_async, writer}
-                            : (SpanVisitor){NULL, close_span, writer};
+                            : (SpanVisitor){open_span, close_span, writer};
   writer->scope = *(text_equal(kind, TEXT("global"))    ? "g"
                     : text_equal(kind, TEXT("process")) ? "p"
                                                         : "t");
@@ -159,67 +200,35 @@ static bool write_tracks(Writer *writer, Error *error) {
   return !error_occurred(error);
 }
 
-// Beside slices they would count the same time twice, so there they have to be asked for.
+// Beside a source's slices they would count the same time twice, so there they have to be asked
+// for.
 static bool write_samples(Writer *writer, Error *error) {
+  static const char THREADS[] =
+      "SELECT t.id, source_id IN (SELECT source_id FROM tracks WHERE kind = 'thread'"
+      "  AND id IN (SELECT track_id FROM slice_totals WHERE dur))"
+      " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
   Stage *stage = &writer->stage;
-  if (scope_metric_is(&stage->scope, "duration")) {
-    if (!stage->scope.trace->indexes[EVENTS_SAMPLES].event_count) return true;
-    buffer_printf(stage->export->note, "samples were left out; name their metric to export them");
-    return true;
-  }
+  bool leaves_out = false;
   writer->scope = 't';
-  for (int64_t id = 1; (size_t)id < BUFFER_COUNT(ScopeEntry, &stage->scope.threads); id++) {
-    Metric metric = stage_thread_metric(stage, id);
-    writer->place = chrome_thread_place(&writer->tasks, id);
-    if (metric.id &&
-        !(stage_replay_samples(stage, id, metric.id, (SpanVisitor){NULL, close_span, writer}) &&
-          write_ended(writer, error))) {
-      return false;
-    }
+  writer->track = 0;
+  sqlite3_stmt *rows = db_prepare(stage->scope.trace->db, THREADS, NO_VALUES, error);
+  for (bool ok = true; ok && db_step(rows, error);) {
+    int64_t thread = sqlite3_column_int64(rows, 0);
+    Metric metric = stage_thread_metric(stage, thread);
+    bool is_left_out = metric.id && sqlite3_column_int(rows, 1) && stage_wants_slices(stage);
+    leaves_out |= is_left_out;
+    writer->place = chrome_thread_place(&writer->tasks, thread);
+    ok = !metric.id || is_left_out ||
+         (stage_replay_samples(stage, thread, metric.id,
+                               (SpanVisitor){open_span, close_span, writer}) &&
+          write_ended(writer, error));
   }
-  return !error_occurred(error);
-}
-
-typedef struct {
-  Text place;  // NO_TEXT if the slice is not exported
-  int64_t ts;
-} FlowEnd;
-
-static FlowEnd find_flow_end(Writer *writer, int64_t slice, Error *error) {
-  const Scope *scope = &writer->stage.scope;
-  const Buffer *placements = stage_placements(&writer->stage, OMIT_NOTHING);
-  if (!placements || !find_slice(writer, slice, error)) return (FlowEnd){0};
-  int64_t track = writer->slice.block->info->owner;
-  int64_t stack = event_column(&writer->slice, SLICE_STACK, error);
-  int64_t ts = event_column(&writer->slice, SLICE_TS, error);
-  int64_t end = saturating_add(ts, event_column(&writer->slice, SLICE_DUR, error));
-  ScopeEntry entry = scope_entry(&scope->tracks, track);
-  bool is_exported = entry.is_taken && entry.is_call_stack &&
-                     placement_shows_slice(BUFFER_ITEMS(Placement, placements) + stack) &&
-                     clip_slice(scope->selection, &ts, &end);
-  return (FlowEnd){is_exported ? chrome_track_place(&writer->tasks, track) : NO_TEXT, ts};
-}
-
-static bool write_flow_end(Writer *writer, char phase, FlowEnd end, int64_t id, Error *error) {
-  writer->place = end.place;
-  begin_event(writer, phase, TEXT("flow"), TEXT("flow"), end.ts);
-  buffer_printf(writer->out, ",\"id\":%lld%s", (long long)id, phase == 'f' ? ",\"bp\":\"e\"" : "");
-  return end_event(writer, error);
-}
-
-static bool write_flows(Writer *writer, Error *error) {
-  if (!stage_wants_slices(&writer->stage)) return true;
-  EventScan flow = {0};
-  bool ok = event_scan_start(&flow, writer->stage.scope.trace, EVENTS_FLOWS, ALL_EVENTS, error);
-  for (; ok && flow.block; ok = ok && !error_occurred(error) && event_scan_next(&flow, error)) {
-    FlowEnd out = find_flow_end(writer, event_column(&flow, FLOW_OUT, error), error);
-    if (!out.place.data) continue;
-    FlowEnd in = find_flow_end(writer, event_column(&flow, FLOW_IN, error), error);
-    in.ts = max_int64(in.ts, out.ts);
-    ok = !in.place.data || (write_flow_end(writer, 's', out, event_id(&flow), error) &&
-                            write_flow_end(writer, 'f', in, event_id(&flow), error));
+  sqlite3_finalize(rows);
+  Buffer *note = stage->export->note;
+  if (leaves_out) {
+    buffer_printf(note, "%ssamples were left out; name their metric to export them",
+                  note->size ? "; " : "");
   }
-  event_scan_stop(&flow);
   return !error_occurred(error);
 }
 
@@ -232,14 +241,16 @@ static bool check_metric(const Scope *scope, Error *error) {
 
 bool export_chrome(const Export *export) {
   Error *error = export->error;
-  Writer writer = {.out = &export->output->pending};
-  bool ok =
-      stage_open(&writer.stage, export, "chrome") && check_metric(&writer.stage.scope, error) &&
-      chrome_tasks_begin(&writer.tasks, &writer.stage.scope, export->output, error) &&
-      write_tracks(&writer, error) && write_samples(&writer, error) && write_flows(&writer, error);
+  Writer writer = {.flows = {.stage = &writer.stage, .tasks = &writer.tasks},
+                   .out = &export->output->pending};
+  bool ok = stage_open(&writer.stage, export, "chrome") &&
+            check_metric(&writer.stage.scope, error) &&
+            chrome_tasks_begin(&writer.tasks, &writer.stage.scope, export->output, error) &&
+            write_tracks(&writer, error) && write_samples(&writer, error);
   buffer_add(writer.out, TEXT("\n]}\n"));
   event_scan_stop(&writer.slice);
-  BUFFERS_FREE(&writer.ended, &writer.args);
+  chrome_flows_free(&writer.flows);
+  BUFFERS_FREE(&writer.open, &writer.ended, &writer.args);
   chrome_tasks_free(&writer.tasks);
   stage_free(&writer.stage);
   return ok;

@@ -19,6 +19,11 @@ Text chrome_track_place(const ChromeTasks *tasks, int64_t track) {
   return place_in(tasks, &tasks->of_tracks, track);
 }
 
+bool chrome_slice_is_async(const ChromeTasks *tasks, ScopeEntry track, Text category) {
+  return tasks->parts_overflow && track.is_overflow &&
+         text_equal(category, TEXT("user_annotation"));
+}
+
 // From the row's first two columns.
 static void add_place(Buffer *out, sqlite3_stmt *row) {
   buffer_add(out, TEXT(",\"pid\":"));
@@ -102,9 +107,13 @@ bool chrome_tasks_begin(ChromeTasks *tasks, const Scope *scope, Output *output, 
       "SELECT " PID ", " TID ", t.id, t.name AS [thread_name.name],"
       " t.sort_index AS [thread_sort_index.sort_index]"
       " FROM threads t LEFT JOIN processes p ON p.id = process_id ORDER BY t.id";
-  static const char TRACKS[] =
-      "SELECT " PID ", " TID " FROM tracks k LEFT JOIN threads t ON t.id = thread_id"
-      " LEFT JOIN processes p ON p.id = k.process_id ORDER BY k.id";
+  tasks->parts_overflow =
+      selection_has_range(scope->selection) || selection_filters_frames(scope->selection);
+  Path tracks = path_format("SELECT " PID ", iif(%d AND overflow_of, " TID
+                            " || ' (overlapping ' || k.id || ')', " TID ")"
+                            " FROM tracks k LEFT JOIN threads t ON t.id = thread_id"
+                            " LEFT JOIN processes p ON p.id = k.process_id ORDER BY k.id",
+                            tasks->parts_overflow);
   sqlite3 *db = scope->trace->db;
   buffer_add_char(&output->pending, '{');
   if (!write_metadata(scope, output, error)) return false;
@@ -112,7 +121,7 @@ bool chrome_tasks_begin(ChromeTasks *tasks, const Scope *scope, Output *output, 
              TEXT("\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"exporter\",\"pid\":0,\"tid\":0,"
                   "\"args\":{\"name\":\"" PACKAGE_STRING "\"}}"));
   return load_places(tasks, db, THREADS, &tasks->of_threads, error) &&
-         load_places(tasks, db, TRACKS, &tasks->of_tracks, error) &&
+         load_places(tasks, db, tracks.text, &tasks->of_tracks, error) &&
          write_names(scope, PROCESSES, &scope->sources, output, error) &&
          write_names(scope, THREADS, &scope->threads, output, error);
 }
