@@ -7,6 +7,11 @@
 #include "cli/destination.h"
 #include "cli/operands.h"
 
+static bool suits(const ExportFormat *format, const Destination *destination, Error *error) {
+  return !format || !format->is_binary || !isatty(destination->fd) ||
+         FAIL(error, ERROR_USAGE, "%s is not text; write it to a file with -o", format->name);
+}
+
 static bool write_out(const Subject *subject, const ExportFormat *format, Destination *destination,
                       Error *error) {
   Buffer note = {0};
@@ -16,7 +21,8 @@ static bool write_out(const Subject *subject, const ExportFormat *format, Destin
                    &destination->output,
                    &note,
                    error};
-  bool ok = export_run(format, &export) && destination_keep(destination, error);
+  bool ok = suits(format, destination, error) && export_run(format, &export) &&
+            destination_keep(destination, error);
   if (ok && note.size && buffer_pad(&note)) log_line("%s", note.data);
   buffer_free(&note);
   return ok;
@@ -24,10 +30,8 @@ static bool write_out(const Subject *subject, const ExportFormat *format, Destin
 
 // Before any import, which may take long.
 static bool open_destination(const Options *options, Destination *destination, Error *error) {
-  const ExportFormat *format = options->export_format;
   return destination_open(destination, options->output, error) &&
-         (!format || !format->is_binary || !isatty(destination->fd) ||
-          FAIL(error, ERROR_USAGE, "%s is not text; write it to a file with -o", format->name));
+         suits(options->export_format, destination, error);
 }
 
 bool command_export(const Options *options, Store *store, Error *error) {

@@ -173,6 +173,7 @@ static bool write_totals(Writer *writer) {
     Amount value = profile_self(&profile, node);
     ok = value == 0 || write_weight(writer, value, export->error);
   }
+  export->note->size = 0;
   if (ok) profile_summary_text(&profile, export->note);
   profile_free(&profile);
   return end_profile(writer);

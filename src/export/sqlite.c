@@ -46,6 +46,21 @@ static bool copy_small_tables(Writer *writer) {
   return true;
 }
 
+// Call graphs have no threads.
+static bool drop_call_graphs(Writer *writer) {
+  const Scope *scope = &writer->stage.scope;
+  bool ok = true;
+  for (int64_t id = 1; ok && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->sources); id++) {
+    if (scope_takes(&scope->sources, id) && !selection_has(scope->selection, MATCH_THREAD))
+      continue;
+    Path sql = path_format("DELETE FROM function_totals WHERE source_id = %lld;"
+                           " DELETE FROM call_edges WHERE source_id = %lld",
+                           (long long)id, (long long)id);
+    ok = db_exec(writer->tables.db, sql.text, writer->error);
+  }
+  return ok;
+}
+
 static bool write_stacks(Writer *writer) {
   const CallTree *tree = &writer->stage.tree;
   bool ok = true;
@@ -68,6 +83,7 @@ static bool open_slice(void *context, const Span *span, Error *error) {
 
 static bool close_slice(void *context, const Span *span, int64_t end, Error *error) {
   Writer *writer = context;
+  ASSUME(writer->open.size);
   Open open = *BUFFER_LAST(Open, &writer->open);
   writer->open.size -= sizeof open;
   Open *parent = BUFFER_LAST(Open, &writer->open);
@@ -150,7 +166,8 @@ static bool write_allocation(Writer *writer) {
   int64_t origin = column(writer, ALLOCATION_ORIGIN);
   Placement origin_place = place_of(writer, saturating_subtract(origin, 1));
   int64_t heap = column(writer, ALLOCATION_HEAP);
-  if (!scope_takes(&scope->threads, owner(writer)) || !scope_takes(&scope->heaps, heap) ||
+  int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
+  if (!scope_takes(&scope->threads, thread) || !scope_takes(&scope->heaps, heap) ||
       !(origin ? origin_place : place).is_kept) {
     return true;
   }
@@ -194,8 +211,9 @@ static bool build(Writer *writer, const char *path) {
   sqlite3 *db = writer->tables.db = db_open(path, SQLITE_OPEN_READWRITE, error);
   bool ok = db && db_exec(db, BEGIN, error) &&
             db_exec(db, asset_find("sql/export.sql").data, error) && copy_small_tables(writer) &&
-            stage_placements(&writer->stage, OMIT_NOTHING) && write_stacks(writer) &&
-            write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
+            drop_call_graphs(writer) && stage_placements(&writer->stage, OMIT_NOTHING) &&
+            write_stacks(writer) && write_slices(writer) &&
+            write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
             write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error);

@@ -21,6 +21,19 @@ static bool check_timestamps(const Stage *stage) {
   return true;
 }
 
+// Only a call tree tells what share the filters remove.
+static bool note_filters(const Stage *stage) {
+  const Export *export = stage->export;
+  if (!selection_filters_frames(stage->scope.selection) || !stage->scope.metric.id) return true;
+  CallTree tree = profile_tree(export->question, BY_MODULE);
+  Profile profile;
+  bool ok = profile_build(&profile, export->question, NO_TEXT, &tree, export->error);
+  if (ok) profile_summary_text(&profile, export->note);
+  profile_free(&profile);
+  call_tree_free(&tree);
+  return ok;
+}
+
 bool stage_open(Stage *stage, const Export *export, const char *format) {
   const Question *question = export->question;
   *stage = (Stage){export, .tree = profile_tree(question, BY_FRAME)};
@@ -31,7 +44,7 @@ bool stage_open(Stage *stage, const Export *export, const char *format) {
   }
   return scope_open(&stage->scope, question, question->trace,
                     buffer_text(&question->selection->metric), export->error) &&
-         check_timestamps(stage);
+         check_timestamps(stage) && note_filters(stage);
 }
 
 const Buffer *stage_placements(Stage *stage, Omission omission) {
@@ -62,12 +75,16 @@ Metric stage_thread_metric(const Stage *stage, int64_t thread) {
   Metric metric = {0};
   BlockRange blocks = block_index_owner(&scope->trace->indexes[EVENTS_SAMPLES], thread);
   if (blocks.at == blocks.end || !scope_takes(&scope->threads, thread)) return metric;
+  BlockRange allocations = block_index_owner(&scope->trace->indexes[EVENTS_ALLOCATIONS], thread);
   sqlite3_stmt *row = db_prepare(
       scope->trace->db,
-      "SELECT id, name, unit FROM metrics m WHERE (?2 = '' OR name = ?2) AND name <> 'alloc_bytes'"
+      "SELECT id, name, unit FROM metrics m WHERE (?2 = '' OR name = ?2)"
+      " AND NOT (?3 AND name IN ('alloc_bytes', 'live_bytes'))"
       " AND EXISTS (SELECT 1 FROM stack_totals WHERE thread_id = ?1 AND metric_id = m.id)"
       " ORDER BY is_default DESC, name = 'time' DESC, name = 'samples', id",
-      VALUES(integer_value(thread), text_value(buffer_text(&scope->selection->metric))), error);
+      VALUES(integer_value(thread), text_value(buffer_text(&scope->selection->metric)),
+             integer_value(allocations.at != allocations.end)),
+      error);
   if (db_step(row, error)) metric = metric_in_row(row, 0);
   sqlite3_finalize(row);
   return metric;
