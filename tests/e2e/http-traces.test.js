@@ -63,7 +63,7 @@ test('errors', async (t) => {
   await t.test('405 names the methods', async () => {
     const reply = await api.send('PUT', `traces/${id}`);
     assertError(reply, 405, 'method_not_allowed');
-    assert.equal(reply.headers.allow, 'GET, DELETE');
+    assert.equal(reply.headers.allow, 'GET, PATCH, DELETE');
     assertError(await api.post('/'), 405, 'method_not_allowed');
   });
 

@@ -40,7 +40,7 @@ test('uploads that succeed', async (t) => {
       error: null,
       start: '10000',
       end: '110000',
-      counts: { slices: 3, tracks: 1, threads: 1, processes: 1, ...absent },
+      counts: { slices: 3, tracks: 1, threads: 1, processes: 1, sources: 1, ...absent },
       metrics: [{ name: 'duration', unit: 'ns' }],
       warnings: [],
     });
