@@ -20,15 +20,18 @@ export function assertError(reply, status, code) {
 
 function readReply(response) {
   return new Promise((resolve) => {
-    let text = '';
-    response.setEncoding('utf8').on('data', (piece) => (text += piece));
+    const pieces = [];
+    response.on('data', (piece) => pieces.push(piece));
     response.on('error', () => {}); // `complete` tells of a body that broke off
     response.on('close', () => {
       const { statusCode: status, headers, complete } = response;
+      const bytes = Buffer.concat(pieces);
+      const text = String(bytes);
       resolve({
         status,
         headers,
         complete,
+        bytes,
         text,
         get json() {
           return JSON.parse(text);
