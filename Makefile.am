@@ -171,6 +171,7 @@ src_libtraced_a_SOURCES = \
   src/analysis/timeline_slices.c \
   src/analysis/top.c src/analysis/top.h \
   src/export/chrome.c \
+  src/export/chrome_flows.c src/export/chrome_flows.h \
   src/export/chrome_tasks.c src/export/chrome_tasks.h \
   src/export/export.c src/export/export.h \
   src/export/folded.c \
@@ -230,15 +231,23 @@ tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
 tests_unit_run_SOURCES = \
   tests/unit/files.h \
   tests/unit/main.c \
+  tests/unit/model.c tests/unit/model.h \
   tests/unit/oracle.c tests/unit/oracle.h \
+  tests/unit/questions.c tests/unit/questions.h \
   tests/unit/readers.c tests/unit/readers.h \
   tests/unit/support.c tests/unit/support.h \
+  tests/unit/test_archive.c \
   tests/unit/test_chrome.c \
   tests/unit/test_damage.c \
+  tests/unit/test_export.c \
+  tests/unit/test_filter.c \
   tests/unit/test_firefox.c \
+  tests/unit/test_flame.c \
   tests/unit/test_folded.c \
   tests/unit/test_gecko.c \
   tests/unit/test_json.c \
+  tests/unit/test_memory.c \
+  tests/unit/test_merge.c \
   tests/unit/test_nesting.c \
   tests/unit/test_perf.c \
   tests/unit/test_pprof.c \
@@ -256,6 +265,7 @@ tests_unit_run_SOURCES = \
   tests/unit/test_store.c \
   tests/unit/test_tables.c \
   tests/unit/test_timeline.c \
+  tests/unit/test_top.c \
   tests/unit/test_unpack.c \
   tests/unit/test_v8.c
 
