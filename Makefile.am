@@ -40,6 +40,7 @@ src_libtraced_a_SOURCES = \
   src/base/progress.c src/base/progress.h \
   src/base/run_codec.h \
   src/base/run_sort.c src/base/run_sort.h \
+  src/base/side_by_side.c src/base/side_by_side.h \
   src/base/sorter.c src/base/sorter.h \
   src/base/spool.c src/base/spool.h \
   src/base/text.c src/base/text.h \

@@ -6,8 +6,7 @@ typedef struct {
 } Links;
 
 NodeId call_tree_child(CallTree *tree, NodeId parent, ItemId item, Error *error) {
-  Node node = {parent, item};
-  NodeId id = interner_add(&tree->nodes, KEY_OF(node), error);
+  NodeId id = pair_table_add(&tree->nodes, (Pair){parent, item}, error);
   if (id <= BUFFER_COUNT(uint32_t, &tree->depths)) return id;
   uint32_t depth = call_tree_depth(tree, parent) + 1;
   return BUFFER_PUSH(&tree->depths, depth) ? id : FAIL_MEMORY(error);
@@ -61,6 +60,6 @@ bool call_tree_step(const CallTree *tree, TreeStep *step) {
 
 void call_tree_free(CallTree *tree) {
   items_free(&tree->items);
-  interner_free(&tree->nodes);
+  pair_table_free(&tree->nodes);
   BUFFERS_FREE(&tree->depths, &tree->links);
 }

@@ -5,6 +5,7 @@
 #define TRACED_ANALYSIS_CALL_TREE_H
 
 #include "analysis/items.h"
+#include "base/pair_table.h"
 
 typedef uint32_t NodeId;
 
@@ -15,7 +16,7 @@ typedef struct {
 
 typedef struct {
   Items items;
-  Interner nodes;
+  PairTable nodes;
   Buffer depths;  // uint32_t, from node 1 on
   Buffer links;   // after call_tree_link
 } CallTree;
@@ -25,13 +26,12 @@ NodeId call_tree_child(CallTree *tree, NodeId parent, ItemId item, Error *error)
 
 // With the root.
 static inline size_t call_tree_size(const CallTree *tree) {
-  return (size_t)interner_count(&tree->nodes) + 1;
+  return (size_t)pair_table_count(&tree->nodes) + 1;
 }
 
 static inline Node call_tree_node(const CallTree *tree, NodeId id) {
-  Node node = {0};
-  if (id) INTERNER_GET(&tree->nodes, id, node);
-  return node;
+  Pair node = id ? pair_table_get(&tree->nodes, id) : (Pair){0};
+  return (Node){node.first, node.second};
 }
 
 // How many items lie on the path to it: 0 for the root.

@@ -45,43 +45,81 @@ typedef struct {
   int64_t count;
 } Clipped;
 
-static bool add_clipped_block(const Selection *selection, Block *block, Clipped *sums,
-                              Error *error) {
+static bool is_wholly_selected(const Selection *selection, const BlockInfo *info) {
+  return info->first_key >= selection->start && info->latest_end < selection->end;
+}
+
+// Adds what is selected of each slice; with `subtracts`, takes away what is not.
+static bool add_clipped_block(const Selection *selection, Block *block, bool subtracts,
+                              Clipped *sums, Error *error) {
   const BlockInfo *info = block->info;
-  bool is_inside = info->first_key >= selection->start && info->latest_end < selection->end;
+  bool is_inside = is_wholly_selected(selection, info);
+  bool is_split = !is_inside && block_may_be_selected(selection, info);
   const int64_t *stacks = block_column(block, SLICE_STACK, error);
   const int64_t *durs = block_column(block, SLICE_DUR, error);
-  const int64_t *starts = is_inside ? NULL : block_column(block, SLICE_TS, error);
+  const int64_t *starts = is_split ? block_column(block, SLICE_TS, error) : NULL;
   if (!stacks || !durs || error_occurred(error)) return false;
   for (size_t row = 0; row < info->count; row++) {
-    int64_t dur = durs[row];
+    Clipped added = is_inside ? (Clipped){durs[row], 1} : (Clipped){0};
     if (starts) {
       int64_t ts = starts[row];
-      int64_t end = saturating_add(ts, dur);
-      if (!clip_slice(selection, &ts, &end)) continue;
-      dur = saturating_subtract(end, ts);
+      int64_t end = saturating_add(ts, durs[row]);
+      if (clip_slice(selection, &ts, &end)) added = (Clipped){saturating_subtract(end, ts), 1};
     }
+    if (subtracts) added = (Clipped){wrapping_subtract(added.dur, durs[row]), added.count - 1};
     Clipped *sum = &sums[stacks[row]];
-    *sum = (Clipped){saturating_add(sum->dur, dur), sum->count + 1};
+    *sum = (Clipped){saturating_add(sum->dur, added.dur), wrapping_add(sum->count, added.count)};
   }
   return true;
 }
 
+static bool selects_most(const Scope *scope, bool of_overflow) {
+  int64_t balance = 0;
+  for (BlockRange blocks = block_index_all(&scope->trace->indexes[EVENTS_SLICES]);
+       blocks.at < blocks.end; blocks.at++) {
+    if (!takes_track(scope, blocks.at->owner, of_overflow)) continue;
+    balance += is_wholly_selected(scope->selection, blocks.at) -
+               !block_may_be_selected(scope->selection, blocks.at);
+  }
+  return balance > 0;
+}
+
+// False, with `sums` zeroed, if a total has outgrown 64 bits.
+static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums, Error *error) {
+  sqlite3_stmt *rows =
+      db_prepare(scope->trace->db, "SELECT track_id, stack_id, dur, count FROM slice_totals",
+                 NO_VALUES, error);
+  bool fits = true;
+  while (fits && db_step(rows, error) && check_stack(scope, sqlite3_column_int64(rows, 1), error)) {
+    if (!takes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
+    Clipped *sum = BUFFER_ITEMS(Clipped, sums) + sqlite3_column_int64(rows, 1);
+    *sum = (Clipped){saturating_add(sum->dur, sqlite3_column_int64(rows, 2)),
+                     wrapping_add(sum->count, sqlite3_column_int64(rows, 3))};
+    fits = sum->dur < INT64_MAX;
+  }
+  sqlite3_finalize(rows);
+  if (!fits) memset(sums->data, 0, sums->size);
+  return fits;
+}
+
+// It reads the blocks in the range or those outside it, whichever are fewer.
 static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
   Trace *trace = scope->trace;
-  size_t stacks = stack_count(&trace->stacks);
   Buffer sums = {0};
-  bool ok = true;
+  if (!buffer_zero_extend(&sums, (stack_count(&trace->stacks) + 1) * sizeof(Clipped)))
+    return FAIL_MEMORY(error);
+  bool subtracts =
+      selects_most(scope, of_overflow) && start_from_totals(scope, of_overflow, &sums, error);
+  bool ok = !error_occurred(error);
   for (BlockRange blocks = block_index_all(&trace->indexes[EVENTS_SLICES]);
        ok && blocks.at < blocks.end; blocks.at++) {
-    if (!takes_track(scope, blocks.at->owner, of_overflow) ||
-        !block_may_be_selected(scope->selection, blocks.at)) {
-      continue;
-    }
+    bool matters = subtracts ? !is_wholly_selected(scope->selection, blocks.at)
+                             : block_may_be_selected(scope->selection, blocks.at);
+    if (!matters || !takes_track(scope, blocks.at->owner, of_overflow)) continue;
     Block *block = block_acquire(trace->blocks, EVENTS_SLICES, blocks.at, error);
     ok = block &&
-         (buffer_zero_extend(&sums, (stacks + 1) * sizeof(Clipped)) || FAIL_MEMORY(error)) &&
-         add_clipped_block(scope->selection, block, BUFFER_ITEMS(Clipped, &sums), error) &&
+         add_clipped_block(scope->selection, block, subtracts, BUFFER_ITEMS(Clipped, &sums),
+                           error) &&
          progress_update(scope->progress, 0, error);
     block_release(block);
   }

@@ -35,6 +35,7 @@ static bool pattern_fits(Pattern *pattern, const Subject *subject, bool name_onl
          (frame->name.size != subject->function_name.size &&
           pattern_matches(pattern, frame->name, error)) ||
          (!name_only && (pattern_matches(pattern, frame->file, error) ||
+                         pattern_matches(pattern, frame->line_file, error) ||
                          pattern_matches(pattern, frame->module, error)));
 }
 

@@ -45,6 +45,8 @@ static void keep_if_same(uint32_t *known, uint32_t other) {
 }
 
 ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error) {
+  bool is_of_line = items->by == BY_LINE || items->by == BY_FRAME;
+  if (frame.line_file.size && (is_of_line || items->by == BY_FILE)) frame.file = frame.line_file;
   Fields all = {.line = (uint32_t)frame.line,
                 .start_line = (uint32_t)frame.start_line,
                 .start_column = (uint32_t)frame.start_column};
@@ -55,7 +57,7 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
   Fields key = key_of(items, all);
   ItemId id = error_occurred(error) ? 0 : interner_add(&items->keys, KEY_OF(key), error);
   if (id > BUFFER_COUNT(Shown, &items->shown)) {
-    if (items->by != BY_LINE && items->by != BY_FRAME) all.line = 0;
+    if (!is_of_line) all.line = 0;
     Shown shown = {all, frame_id};
     return BUFFER_PUSH(&items->shown, shown) ? id : FAIL_MEMORY(error);
   }
@@ -78,7 +80,8 @@ Frame item_frame(const Items *items, ItemId id) {
                  interner_key(strings, fields.category),
                  fields.line,
                  fields.start_line,
-                 fields.start_column};
+                 fields.start_column,
+                 NO_TEXT};
 }
 
 int64_t item_frame_id(const Items *items, ItemId id) {

@@ -78,10 +78,6 @@ static void advance(Sweep *sweep, Error *error) {
   sift_down(&sweep->heap, 0);
 }
 
-static uint64_t pixel_of(TimeWindow window, int64_t ts) {
-  return ((uint64_t)ts - (uint64_t)window.start) / time_window_pixel(window);
-}
-
 // All events of this moment have been counted.
 static void record_moment(Sweep *sweep, int64_t ts) {
   if (sweep->peak->ts == NO_TIME || sweep->live > sweep->peak->live) {
@@ -90,7 +86,8 @@ static void record_moment(Sweep *sweep, int64_t ts) {
   if (!sweep->curve) return;
   MemoryPoint *last = BUFFER_LAST(MemoryPoint, sweep->curve);
   MemoryPoint point = {ts, sweep->live, sweep->live, sweep->live, sweep->allocated};
-  if (last && pixel_of(sweep->window, last->ts) == pixel_of(sweep->window, ts)) {
+  if (last &&
+      time_window_pixel_of(sweep->window, last->ts) == time_window_pixel_of(sweep->window, ts)) {
     *last = (MemoryPoint){last->ts, min_int64(last->lowest, point.live),
                           max_int64(last->highest, point.live), point.live, point.allocated};
   } else {

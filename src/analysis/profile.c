@@ -26,7 +26,11 @@ static bool place_costs(Side *side, Buffer *costs, Omission omission, CallTree *
     Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + place->node;
     if (!place->is_omitted) side->unfiltered += cost->self;
     if (place->is_kept) tally->self += cost->self;
-    if (placement_shows_slice(place)) tally->count += cost->count;
+    if (placement_shows_slice(place)) {
+      tally->count += cost->count;
+    } else if (place->is_kept && place->node) {
+      side->moved += cost->self;
+    }
   }
   BUFFERS_FREE(&placements, costs);
   return ok;
@@ -85,6 +89,7 @@ static void add_up(Side *side, const CallTree *tree) {
   Tally *tallies = BUFFER_ITEMS(Tally, &side->tallies);
   tallies[0].total *= side->scale;
   side->unfiltered *= side->scale;
+  side->moved *= side->scale;
   for (size_t id = BUFFER_COUNT(Tally, &side->tallies); id-- > 0;) {
     tallies[id].self *= side->scale;
     tallies[id].total += tallies[id].self;
@@ -183,6 +188,9 @@ void profile_summary_text(const Profile *profile, Buffer *out) {
     add_amount(profile, "; filters removed ", removed(profile, NEW), " of ", out);
     add_amount(profile, "", side->unfiltered, "", out);
     buffer_printf(out, " (%.1f%%)", (double)(100 * removed(profile, NEW) / side->unfiltered));
+    if (side->moved != 0)
+      buffer_printf(out, " and charged %.1f%% to callers",
+                    (double)(100 * side->moved / side->unfiltered));
   }
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   Scope scope;
   Buffer tallies;     // Tally, by node. The root's own is what has no stack
   Amount unfiltered;  // the total before the frame filters
+  Amount moved;       // by them, from a frame that is gone to one of its callers
   Amount scale;       // what normalizing has multiplied its values by
   int64_t moment;     // that live bytes are of, or NO_TIME
 } Side;

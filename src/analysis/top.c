@@ -68,7 +68,7 @@ static void add_tree(Top *top) {
 
 #define FUNCTION_AS_FRAME(alias)                                                            \
   alias ".name, " alias ".file, " alias ".module, NULL, NULL, " alias ".start_line, " alias \
-        ".start_column"
+        ".start_column, NULL"
 
 static ItemId item_in_row(Top *top, sqlite3_stmt *row, int first, Error *error) {
   Frame frame = frame_in_row(row, first);
@@ -117,11 +117,6 @@ static int larger_first(Amount a, Amount b) {
   return (fabsl(a) < fabsl(b)) - (fabsl(a) > fabsl(b));
 }
 
-static int compare_texts(Text a, Text b) {
-  int order = a.size && b.size ? memcmp(a.data, b.data, min_size(a.size, b.size)) : 0;
-  return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 static int compare_rows(const void *left, const void *right, void *context) {
   const Top *top = context;
   ItemId a = *(const ItemId *)left;
@@ -135,7 +130,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
   if (!order && sort != SORT_NAME) order = larger_first(of_a.self, of_b.self);
   if (!order && sort != SORT_NAME) order = larger_first(of_a.total, of_b.total);
   const Items *items = &top->tree.items;
-  if (!order) order = compare_texts(item_frame(items, a).name, item_frame(items, b).name);
+  if (!order) order = text_compare(item_frame(items, a).name, item_frame(items, b).name);
   return order ? order : (a > b) - (a < b);
 }
 

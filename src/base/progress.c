@@ -9,35 +9,31 @@ void progress_begin_stage(Progress *progress, double end) {
   progress->stage_end = end;
 }
 
-static bool update(Progress *progress, double done, Error *error) {
+static void update(Progress *progress, double done) {
   double now = monotonic_seconds();
-  if (now < progress->next_report) return true;
+  if (now < progress->next_report) return;
   progress->next_report = now + REPORT_SECONDS;
   double stage = progress->stage_end - progress->stage_start;
   double whole = progress->stage_start + stage * (done < 1 ? done : 1);
   if (whole > progress->reported) progress->reported = whole;
-  return progress->report(progress->context, progress->reported) ||
-         FAIL(error, ERROR_CANCELLED, "cancelled");
+  if (!progress->report(progress->context, progress->reported)) progress->is_cancelled = true;
 }
 
 bool progress_update(Progress *progress, double done, Error *error) {
-  if (!progress->report || atomic_exchange(&progress->busy, true)) return true;
-  bool ok = update(progress, done, error);
-  progress->busy = false;
-  return ok;
+  if (progress->report && !atomic_exchange(&progress->busy, true)) {
+    update(progress, done);
+    progress->busy = false;
+  }
+  return !progress->is_cancelled || FAIL(error, ERROR_CANCELLED, "cancelled");
 }
 
-static bool report_share(void *whole, double done) {
-  return progress_update(whole, done, &(Error){0});
-}
-
-static bool report_nothing(void *whole, double done) {
+static bool ask_whole(void *whole, double done) {
   (void)done;
-  return report_share(whole, 0);
+  return progress_update(whole, 0, &(Error){0});
 }
 
-Progress progress_within(Progress *whole, bool covers_stage) {
-  return (Progress){.report = covers_stage ? report_share : report_nothing, .context = whole};
+Progress progress_within(Progress *whole) {
+  return (Progress){.report = ask_whole, .context = whole};
 }
 
 double monotonic_seconds(void) {

@@ -15,7 +15,8 @@ typedef struct {
   double stage_end;
   double reported;     // never goes down
   double next_report;  // in monotonic_seconds()
-  atomic_bool busy;    // a thread is updating it, so others need not
+  atomic_bool is_cancelled;
+  atomic_bool busy;  // a thread is updating it, so others need not
 } Progress;
 
 // Says that the stage which starts now ends when `end` of the whole is done.
@@ -24,9 +25,9 @@ void progress_begin_stage(Progress *progress, double end);
 // `done` is the share of the current stage. Fails with ERROR_CANCELLED if the owner says so.
 bool progress_update(Progress *progress, double done, Error *error);
 
-// For work within the current stage of `whole`, which has stages of its own. It covers that stage
-// if `covers_stage`; else it only learns of cancellation.
-Progress progress_within(Progress *whole, bool covers_stage);
+// For work within the current stage of `whole`, which has stages of its own. It only learns of
+// cancellation.
+Progress progress_within(Progress *whole);
 
 double monotonic_seconds(void);
 

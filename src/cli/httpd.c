@@ -59,7 +59,7 @@ bool command_httpd(const Options *options, Store *store, Error *error) {
   pthread_sigmask(SIG_BLOCK, &all_stops, &usual);
   raise_descriptor_limit();
 
-  Worker *worker = worker_create(store, options->strict, error);
+  Worker *worker = worker_create(store, options->strict, options->jobs, error);
   Server *server = worker ? server_start(&options->server, store, worker, error) : NULL;
   bool ok = server && submit_files(options, worker, error) && print_url(server, error);
   while (ok && !console_stop_signal()) sigsuspend(&usual);

@@ -1,19 +1,46 @@
+#include "base/side_by_side.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/operands.h"
 
-bool command_import(const Options *options, Store *store, Error *error) {
-  Buffer out = {0};
-  for (size_t i = 0; i < options->operand_count && !console_stop_signal(); i++) {
-    Entry entry = {0};
-    Error failure = {0};
-    if (operand_import(options, store, options->operands[i], true, &entry, &failure)) {
-      buffer_printf(&out, "%s\n", entry.id.text);
-      console_flush(&out, &failure);
-    }
-    if (error_occurred(&failure)) console_defer_failure(error, &failure);
-    entry_clear(&entry);
+typedef struct {
+  const Options *options;
+  Store *store;
+  size_t begun;
+  atomic_size_t ended;
+  Error *error;
+} Imports;
+
+static bool begin(void *context, void *job) {
+  Imports *imports = context;
+  Intake *intake = job;
+  if (imports->begun == imports->options->operand_count || console_stop_signal()) return false;
+  *intake =
+      (Intake){imports->options, imports->store, true, &imports->ended, .place = imports->begun++};
+  intake_begin(intake, imports->options->operands + intake->place, 1, false);
+  return true;
+}
+
+static void work(void *intake) { intake_run(intake); }
+
+static void end(void *context, void *intake) {
+  Imports *imports = context;
+  Entry entry;
+  Error failure = {0};
+  if (intake_end(intake, &entry, &failure)) {
+    Buffer line = {0};
+    buffer_printf(&line, "%s\n", entry.id.text);
+    console_flush(&line, &failure);
+    buffer_free(&line);
   }
-  buffer_free(&out);
-  return !error_occurred(error);
+  if (error_occurred(&failure)) console_defer_failure(imports->error, &failure);
+  entry_clear(&entry);
+  imports->ended++;
+}
+
+bool command_import(const Options *options, Store *store, Error *error) {
+  Imports imports = {options, store, .error = error};
+  return run_side_by_side(&(Jobs){sizeof(Intake), begin, work, end, &imports}, options->jobs,
+                          error) &&
+         !error_occurred(error);
 }

@@ -21,22 +21,6 @@ static bool check_strict(const Options *options, const Entry *entry, Error *erro
   return !options->strict || import_check_strict(entry, error);
 }
 
-// Imports a submitted entry, unless it was found ready.
-static bool complete(const Options *options, Store *store, ImportSource source, bool listed,
-                     Entry *entry, Error *error) {
-  bool ok;
-  if (entry->state == STATE_READY) {
-    ok = check_strict(options, entry, error) && (!listed || store_keep(store, entry, NULL, error));
-  } else {
-    ok = import_run(store, entry, source,
-                    (ImportOptions){options->strict, console_report, entry->name}, error);
-    console_clear_progress();
-    if (!ok) store_remove(store, entry->id, &(Error){0});
-  }
-  if (ok) import_log_warnings(entry);
-  return ok;
-}
-
 static bool is_id(const char *operand) {
   TraceId id;
   bool may_be_id = trace_id_parse(text_of(operand), &id) || !strcmp(operand, "latest");
@@ -48,36 +32,78 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
   return catalog_find(store_catalog(store), operand, entry, error);
 }
 
-static bool merge(const Options *options, Store *store, const char *const *operands, size_t count,
-                  bool listed, Entry *entry, Error *error) {
-  Plan plan = {0};
-  bool ok = true;
-  for (size_t i = 0; ok && i < count; i++) {
-    ok = (is_id(operands[i]) ? operand_find_id(store, operands[i], entry, error) &&
-                                   plan_add_stored(&plan, store, entry, error)
-                             : plan_add_path(&plan, operands[i], error)) ||
-         operand_blame(operands[i], error);
+static bool plan_merge(Intake *intake, const char *const *operands, size_t count) {
+  Error *error = &intake->failure;
+  intake->is_merge = true;
+  for (size_t i = 0; i < count; i++) {
+    bool ok = is_id(operands[i])
+                  ? operand_find_id(intake->store, operands[i], &intake->entry, error) &&
+                        plan_add_stored(&intake->plan, intake->store, &intake->entry, error)
+                  : plan_add_path(&intake->plan, operands[i], error);
+    if (!ok) return operand_blame(operands[i], error);
   }
-  ok = ok && import_submit_merge(store, &plan, NULL, listed, entry, error) &&
-       (complete(options, store, (ImportSource){-1, &plan}, listed, entry, error) ||
-        (count == 1 && is_directory(*operands) && operand_blame(*operands, error)));
-  plan_free(&plan);
-  return ok;
+  if (count == 1 && is_directory(*operands)) intake->blamed = *operands;
+  return import_submit_merge(intake->store, &intake->plan, NULL, intake->listed, &intake->entry,
+                             error);
 }
 
-bool operand_import(const Options *options, Store *store, const char *operand, bool listed,
+static bool open_file(Intake *intake, const char *path) {
+  intake->blamed = path;
+  intake->fd = file_open_input(path, &intake->failure);
+  return intake->fd >= 0 && import_submit_file(intake->store, intake->fd, path, NULL,
+                                               intake->listed, &intake->entry, &intake->failure);
+}
+
+void intake_begin(Intake *intake, const char *const *operands, size_t count, bool merges) {
+  Entry *entry = &intake->entry;
+  intake->fd = -1;
+  bool ok = merges || is_directory(*operands) ? plan_merge(intake, operands, count)
+                                              : open_file(intake, *operands);
+  if (ok && entry->state == STATE_READY && check_strict(intake->options, entry, &intake->failure) &&
+      intake->listed) {
+    store_keep(intake->store, entry, NULL, &intake->failure);
+  }
+}
+
+static bool report(void *context, double done) {
+  Intake *intake = context;
+  bool is_shown = !intake->turn || *intake->turn == intake->place;
+  return console_report(is_shown ? intake->entry.name : NULL, done);
+}
+
+void intake_run(Intake *intake) {
+  if (error_occurred(&intake->failure) || intake->entry.state == STATE_READY) return;
+  ImportSource source = {intake->fd, intake->is_merge ? &intake->plan : NULL};
+  ImportOptions how = {intake->options->strict, intake->options->jobs, report, intake};
+  if (!import_run(intake->store, &intake->entry, source, how, &intake->failure)) {
+    store_remove(intake->store, intake->entry.id, &(Error){0});
+  }
+}
+
+bool intake_end(Intake *intake, Entry *entry, Error *error) {
+  console_clear_progress();
+  if (intake->fd >= 0) close(intake->fd);
+  plan_free(&intake->plan);
+  *entry = intake->entry;
+  if (!error_occurred(&intake->failure)) {
+    import_log_warnings(entry);
+    return true;
+  }
+  if (intake->blamed) operand_blame(intake->blamed, &intake->failure);
+  return FAIL_WITH(error, &intake->failure);
+}
+
+static bool take_in(Intake intake, const char *const *operands, size_t count, bool merges,
                     Entry *entry, Error *error) {
-  if (is_directory(operand)) return merge(options, store, &operand, 1, listed, entry, error);
-  int fd = file_open_input(operand, error);
-  bool ok = fd >= 0 && import_submit_file(store, fd, operand, NULL, listed, entry, error) &&
-            complete(options, store, (ImportSource){fd, NULL}, listed, entry, error);
-  if (fd >= 0) close(fd);
-  return ok || operand_blame(operand, error);
+  intake_begin(&intake, operands, count, merges);
+  intake_run(&intake);
+  return intake_end(&intake, entry, error);
 }
 
 static bool find_trace(const Options *options, Store *store, const char *operand, Entry *entry,
                        Error *error) {
-  if (!is_id(operand)) return operand_import(options, store, operand, false, entry, error);
+  if (!is_id(operand))
+    return take_in((Intake){options, .store = store}, &operand, 1, false, entry, error);
   return operand_find_id(store, operand, entry, error) &&
          (check_strict(options, entry, error) || operand_blame(operand, error));
 }
@@ -89,7 +115,8 @@ bool subject_open(Subject *subject, const Options *options, Store *store, size_t
   subject->progress.report = console_report;
   *question = (Question){.selection = &options->selection, .progress = &subject->progress};
   bool found = count > 1 || listed
-                   ? merge(options, store, options->operands, count, listed, &subject->entry, error)
+                   ? take_in((Intake){options, store, .listed = listed}, options->operands, count,
+                             true, &subject->entry, error)
                    : find_trace(options, store, options->operands[0], &subject->entry, error);
   return found && (question->trace = store_open_trace(store, &subject->entry, error)) &&
          (!options->base ||

@@ -4,15 +4,36 @@
 
 #include "analysis/question.h"
 #include "cli/options.h"
-#include "store/store.h"
+#include "ingest/plan.h"
 
 // Puts the operand before the error's message. Always false.
 bool operand_blame(const char *operand, Error *error);
 
-// Imports a file or directory unless that has been done, and logs its warnings. Without `listed`, a
-// new import is only cache. The caller clears the entry, as for the next.
-bool operand_import(const Options *options, Store *store, const char *operand, bool listed,
-                    Entry *entry, Error *error);
+// The import of a file, a directory or a merge, in three steps, so that several can run at once.
+// It starts zeroed but for its first members, which it borrows. Each step follows even a failure.
+typedef struct {
+  const Options *options;
+  Store *store;
+  bool listed;                // else a new import is only cache
+  const atomic_size_t *turn;  // NULL, or the `place` of the one whose progress is shown
+  size_t place;
+
+  Entry entry;
+  int fd;
+  bool is_merge;
+  Plan plan;
+  const char *blamed;
+  Error failure;
+} Intake;
+
+// Without `merges`, there is one operand, and it is no id.
+void intake_begin(Intake *intake, const char *const *operands, size_t count, bool merges);
+
+// On any thread. It has nothing to do if an earlier import still holds.
+void intake_run(Intake *intake);
+
+// Logs the warnings, and hands over the entry, which the caller clears.
+bool intake_end(Intake *intake, Entry *entry, Error *error);
 
 // An id, with or without "id:".
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error);

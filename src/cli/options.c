@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/side_by_side.h"
+
 enum { USUAL_PORT = 9011, USUAL_QUERY_SECONDS = 30 };
 
 static const struct {
@@ -29,6 +31,7 @@ typedef enum {
   STRICT,
   NO_AUTH,
   STORE,  // from here on they take a value
+  JOBS,
   FORMAT,
   SQL_FILE,
   OUTPUT,
@@ -55,6 +58,7 @@ static const struct {
     [STRICT] = {"--strict", NULL, 0},
     [NO_AUTH] = {"--no-auth", NULL, FOR(COMMAND_HTTPD)},
     [STORE] = {"--store", NULL, 0},
+    [JOBS] = {"--jobs", "-j", 0},
     [FORMAT] = {"--format", NULL,
                 FOR(COMMAND_QUERY) | FOR(COMMAND_TOP) | FOR(COMMAND_LIST) | FOR_WRITERS},
     [OUTPUT] = {"--output", "-o", FOR_WRITERS},
@@ -203,6 +207,12 @@ static bool read_format(const char *name, Options *options, Error *error) {
 }
 
 static bool read_values(const char *const *given, Options *options, Error *error) {
+  int64_t jobs = (int64_t)usual_job_count();
+  if (given[JOBS] &&
+      (!text_to_int64(text_of(given[JOBS]), &jobs) || jobs < 1 || jobs > MOST_JOBS)) {
+    return FAIL(error, ERROR_USAGE, "--jobs needs a number from 1 to %d", MOST_JOBS);
+  }
+  options->jobs = (size_t)jobs;
   options->strict = given[STRICT];
   options->sql_file = given[SQL_FILE];
   options->output = given[OUTPUT];

@@ -27,6 +27,7 @@ typedef struct {
   size_t operand_count;
   Path store;
   bool strict;
+  size_t jobs;
   RowFormat format;
   const char *sql_file;
   const ExportFormat *export_format;  // NULL if not given, as are the next two

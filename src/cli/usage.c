@@ -19,6 +19,7 @@ const char USAGE[] =
     "options:\n"
     "  --store DIR                where traces are kept (default $XDG_DATA_HOME/traced)\n"
     "  --strict                   fail instead of repairing damaged input\n"
+    "  -j, --jobs N               how many files to import at once (default 2 to 4, by cores)\n"
     "  --format table|csv|json    for query, top and list (default table)\n"
     "  -f, --file FILE            for query: read the SQL from a file\n"
     "  -o, --output FILE          for export and merge; a name ending in .gz is compressed\n"

@@ -1,5 +1,18 @@
 #include "export/top_rows.h"
 
+// A path's end says most, and the figures should stay on the screen.
+static void shorten_path(Value *cell, Buffer *scratch) {
+  enum { LONGEST_PATH = 44 };
+  if (cell->type != VALUE_TEXT || cell->text.size <= LONGEST_PATH) return;
+  Text end = text_after(cell->text, cell->text.size - LONGEST_PATH + strlen("..."));
+  const char *slash = memchr(end.data, '/', end.size);
+  if (!slash) return;
+  scratch->size = 0;
+  buffer_add(scratch, TEXT("..."));
+  if (buffer_add(scratch, text_between(slash, end.data + end.size)))
+    cell->text = buffer_text(scratch);
+}
+
 bool top_write(Top *top, RowFormat format, bool summarize, Buffer *out, Error *error) {
   Buffer summary = {0};
   if (summarize) {
@@ -8,13 +21,17 @@ bool top_write(Top *top, RowFormat format, bool summarize, Buffer *out, Error *e
   }
   RowWriter writer = {format, .members = buffer_text(&summary)};
   Value cells[MOST_TOP_COLUMNS];
+  Buffer path = {0};
+  bool shortens = format == ROWS_TABLE && !top->profile.sides[NEW].scope.selection->wide;
   rows_write(&writer, cells, top_header(top, cells), out);
   for (size_t i = 0; i < top_row_count(top); i++) {
-    rows_write(&writer, cells, top_row(top, i, cells), out);
+    size_t count = top_row(top, i, cells);
+    if (shortens) shorten_path(&cells[1], &path);
+    rows_write(&writer, cells, count, out);
   }
   rows_finish(&writer, NULL, out);
   rows_free(&writer);
   bool ok = buffer_check(&summary, error) && buffer_check(out, error);
-  buffer_free(&summary);
+  BUFFERS_FREE(&summary, &path);
   return ok;
 }

@@ -42,19 +42,21 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   return ok;
 }
 
-bool convert_part(Stream *source, const char *name, bool may_skip, const Conversion *whole,
-                  Merge *merge, Error *error) {
-  Path output = path_format("%s-%zu", whole->output, merge->parts.size);
-  Conversion part = *whole;
-  part.source_name = name;
-  part.output = output.text;
-  part.depth++;
-  Error cause = {0};
-  if (convert(source, &part, &cause)) return merge_add(merge, output.text, NULL, true, error);
-  unlink(output.text);
-  bool is_no_trace = cause.code == ERROR_BAD_INPUT || cause.code == ERROR_DAMAGED_STORE;
-  return may_skip && is_no_trace ? merge_skip(merge, name, &cause, error)
-                                 : FAIL(error, cause.code, "%.200s: %s", name, cause.message);
+void convert_part(Stream *source, const char *name, size_t index, const Conversion *whole,
+                  ConvertedPart *part) {
+  *part = (ConvertedPart){.output = path_format("%s-%zu", whole->output, index)};
+  Conversion conversion = {name, part->output.text, whole->space, whole->progress,
+                           whole->depth + 1};
+  if (!convert(source, &conversion, &part->failure)) unlink(part->output.text);
+}
+
+bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, bool may_skip,
+                        Error *error) {
+  const Error *cause = &part->failure;
+  if (!error_occurred(cause)) return merge_add(merge, part->output.text, NULL, true, error);
+  bool is_no_trace = cause->code == ERROR_BAD_INPUT || cause->code == ERROR_DAMAGED_STORE;
+  return may_skip && is_no_trace ? merge_skip(merge, name, cause, error)
+                                 : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
 }
 
 // Archives that are merged may hold files of one name, so there it follows the archive's.
@@ -76,14 +78,17 @@ static bool merge_archive(Window *input, const Conversion *conversion, Warnings 
   Archive *archive = archive_open(input, warnings, error);
   const char *name;
   Buffer full_name = {0};
+  size_t count = 0;
   for (Stream *member;
        archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
-    Progress progress = progress_within(conversion->progress, false);
+    Progress progress = progress_within(conversion->progress);
     Conversion within = *conversion;
     within.progress = &progress;
     name_member(conversion, name, &full_name);
     if (!buffer_check(&full_name, error)) break;
-    convert_part(member, full_name.data, name != NULL, &within, &merge, error);
+    ConvertedPart part;
+    convert_part(member, full_name.data, count++, &within, &part);
+    add_converted_part(&merge, &part, full_name.data, name != NULL, error);
   }
   buffer_free(&full_name);
   archive_close(archive);

@@ -2,6 +2,7 @@
 #ifndef TRACED_INGEST_CONVERT_H
 #define TRACED_INGEST_CONVERT_H
 
+#include "base/files.h"
 #include "base/progress.h"
 #include "base/sorter.h"
 #include "ingest/merge.h"
@@ -21,9 +22,18 @@ typedef struct {
 // Takes over `source`.
 bool convert(Stream *source, const Conversion *conversion, Error *error);
 
-// The same for one part of the merge that `whole` is making. With `may_skip`, a file that is no
-// trace is a warning. A failure names the part.
-bool convert_part(Stream *source, const char *name, bool may_skip, const Conversion *whole,
-                  Merge *merge, Error *error);
+// One part of a merge, between its conversion and its place there.
+typedef struct {
+  Path output;
+  Error failure;
+} ConvertedPart;
+
+// Converts part number `index` of the merge that `whole` is making, on any thread.
+void convert_part(Stream *source, const char *name, size_t index, const Conversion *whole,
+                  ConvertedPart *part);
+
+// With `may_skip`, a file that is no trace is a warning. A failure names the part.
+bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, bool may_skip,
+                        Error *error);
 
 #endif

@@ -67,6 +67,7 @@ FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *erro
   FrameKey key = {.line = position(frame->line)};
   key.name = dictionary_string(dictionary, frame->name, error);
   key.category = dictionary_string(dictionary, frame->category, error);
+  if (frame->line_file.size) key.file = dictionary_string(dictionary, frame->line_file, error);
   if (frame->file.size) function.file = dictionary_string(dictionary, frame->file, error);
   if (frame->module.size) function.module = dictionary_string(dictionary, frame->module, error);
   return add_frame(dictionary, function, key, error);

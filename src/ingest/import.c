@@ -88,8 +88,8 @@ static bool report_progress(void *context, double done) {
          (!watch->options.report || watch->options.report(watch->options.context, done));
 }
 
-static bool build(ImportSource source, const Conversion *conversion, Error *error) {
-  if (source.plan) return plan_carry_out(source.plan, conversion, error);
+static bool build(ImportSource source, const Conversion *conversion, size_t jobs, Error *error) {
+  if (source.plan) return plan_carry_out(source.plan, conversion, jobs, error);
   Stream *stream = file_stream_open(source.fd, conversion->progress, error);
   return stream && convert(stream, conversion, error);
 }
@@ -101,7 +101,8 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
   const char *work = store_work_directory(store);
   Path output = path_format("%s/%s.db", work, entry->id.text);
   Conversion conversion = {entry->name, output.text, {work, DEFAULT_RUN_SIZE}, &progress, 0};
-  bool ok = build(source, &conversion, error) && entry_summarize(entry, output.text, error) &&
+  bool ok = build(source, &conversion, options.jobs, error) &&
+            entry_summarize(entry, output.text, error) &&
             (!options.strict || import_check_strict(entry, error)) &&
             store_publish(store, entry, output.text, error);
   if (!ok) unlink(output.text);

@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   bool strict;  // any warning is a failure
+  size_t jobs;  // how many files of a merge are converted at once
   // Told the share done, now and then; returns false to cancel. May be NULL.
   bool (*report)(void *context, double done);
   void *context;

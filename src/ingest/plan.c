@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include "base/escape.h"
+#include "base/side_by_side.h"
 #include "input/file_stream.h"
 
 typedef enum {
@@ -169,41 +170,87 @@ static void name_part(const Plan *plan, Input input, Buffer *name) {
   buffer_pad(name);
 }
 
-static bool add_part(Input input, const Conversion *whole, Merge *merge, Error *error) {
-  if (input.kind == STORED_TRACE || input.kind == LINKED_TRACE) {
-    return merge_add(merge, input.path, input.name, false, error);
-  }
-  Error cause = {0};
-  int fd = file_open_input(input.path, &cause);
-  if (fd < 0) return FAIL(error, cause.code, "%.200s: %s", input.path, cause.message);
-  Progress progress = progress_within(whole->progress, true);
-  Conversion within = *whole;
-  within.progress = &progress;
-  Stream *source = file_stream_open(fd, &progress, error);
-  bool ok =
-      source && convert_part(source, input.name, input.kind == FOUND_FILE, &within, merge, error);
-  close(fd);
-  return ok;
+typedef struct {
+  const Plan *plan;
+  const Conversion *conversion;
+  Text rest;  // of the inputs
+  size_t begun;
+  atomic_size_t ended;
+  atomic_bool has_failed;
+  Merge merge;
+  Error *error;
+} Run;
+
+typedef struct {
+  Run *run;
+  Input input;
+  Buffer name;
+  size_t index;
+  ConvertedPart part;
+} Job;
+
+static bool is_stored(Input input) {
+  return input.kind == STORED_TRACE || input.kind == LINKED_TRACE;
 }
 
-bool plan_carry_out(const Plan *plan, const Conversion *conversion, Error *error) {
-  Merge merge = {0};
+static bool begin_part(void *context, void *argument) {
+  Run *run = context;
+  Job *job = argument;
+  if (run->has_failed || !next_input(&run->rest, &job->input)) return false;
+  job->run = run;
+  job->index = run->begun++;
+  name_part(run->plan, job->input, &job->name);
+  return true;
+}
+
+static bool report_part(void *context, double done) {
+  Run *run = context;
+  double share = ((double)run->ended + done) / (double)run->plan->count;
+  return !run->has_failed && progress_update(run->conversion->progress, share, &(Error){0});
+}
+
+static void convert_file(void *argument) {
+  Job *job = argument;
+  Error *failure = &job->part.failure;
+  if (!buffer_check(&job->name, failure) || is_stored(job->input)) return;
+  int fd = file_open_input(job->input.path, failure);
+  if (fd < 0) return;
+  Progress progress = {.report = report_part, .context = job->run};
+  Conversion within = *job->run->conversion;
+  within.progress = &progress;
+  Stream *source = file_stream_open(fd, &progress, failure);
+  if (source) convert_part(source, job->name.data, job->index, &within, &job->part);
+  close(fd);
+}
+
+static void end_part(void *context, void *argument) {
+  Run *run = context;
+  Job *job = argument;
+  const char *name = job->name.failed ? job->input.name : job->name.data;
+  bool ok = is_stored(job->input) ? merge_add(&run->merge, job->input.path, name, false, run->error)
+                                  : add_converted_part(&run->merge, &job->part, name,
+                                                       job->input.kind == FOUND_FILE, run->error);
+  if (!ok) run->has_failed = true;
+  run->ended++;
+  buffer_free(&job->name);
+}
+
+static bool has_files(const Plan *plan) {
   Text rest = buffer_text(&plan->inputs);
-  bool ok = true;
-  size_t started = 0;
-  Buffer name = {0};
-  for (Input input; ok && next_input(&rest, &input);) {
-    if (input.kind == NAMED_FILE || input.kind == FOUND_FILE) {
-      progress_begin_stage(conversion->progress,
-                           SHARE_OF_CONVERTING * (double)++started / (double)plan->count);
-    }
-    name_part(plan, input, &name);
-    input.name = name.data;
-    ok = buffer_check(&name, error) && add_part(input, conversion, &merge, error);
+  for (Input input; next_input(&rest, &input);) {
+    if (!is_stored(input)) return true;
   }
-  buffer_free(&name);
-  ok = ok && merge_write(&merge, NULL, conversion->output, conversion->progress, error);
-  merge_free(&merge);
+  return false;
+}
+
+bool plan_carry_out(const Plan *plan, const Conversion *conversion, size_t jobs, Error *error) {
+  Run run = {plan, conversion, buffer_text(&plan->inputs), .error = error};
+  progress_begin_stage(conversion->progress, has_files(plan) ? SHARE_OF_CONVERTING : 0);
+  bool ok = run_side_by_side(&(Jobs){sizeof(Job), begin_part, convert_file, end_part, &run}, jobs,
+                             error) &&
+            !run.has_failed &&
+            merge_write(&run.merge, NULL, conversion->output, conversion->progress, error);
+  merge_free(&run.merge);
   return ok;
 }
 

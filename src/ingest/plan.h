@@ -26,8 +26,8 @@ bool plan_add_stored(Plan *plan, Store *store, const Entry *entry, Error *error)
 // Sets the entry's name, and the path and fingerprint by which the same merge is found again.
 void plan_describe(const Plan *plan, Entry *entry);
 
-// Makes `conversion->output`.
-bool plan_carry_out(const Plan *plan, const Conversion *conversion, Error *error);
+// Makes `conversion->output`, converting up to `jobs` files at once.
+bool plan_carry_out(const Plan *plan, const Conversion *conversion, size_t jobs, Error *error);
 
 void plan_free(Plan *plan);
 

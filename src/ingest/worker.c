@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/side_by_side.h"
 #include "ingest/import.h"
 
 typedef struct Job {
@@ -21,7 +22,9 @@ typedef struct Job {
 struct Worker {
   Store *store;
   bool strict;
-  pthread_t thread;
+  size_t jobs;
+  size_t thread_count;
+  pthread_t threads[MOST_JOBS];
   atomic_bool stopping;
   pthread_mutex_t lock;
   pthread_cond_t changed;
@@ -41,7 +44,7 @@ static bool open_upload(const Worker *worker, Job *job, Error *error) {
 static void run_job(Worker *worker, Job *job) {
   Entry entry = {0};
   Error error = {0};
-  ImportOptions options = {worker->strict, keep_going, worker};
+  ImportOptions options = {worker->strict, worker->jobs, keep_going, worker};
   if (catalog_find(store_catalog(worker->store), job->id.text, &entry, &error) &&
       (job->is_merge || job->fd >= 0 || open_upload(worker, job, &error)) &&
       import_run(worker->store, &entry, (ImportSource){job->fd, job->is_merge ? &job->plan : NULL},
@@ -100,15 +103,19 @@ static bool enqueue_upload(void *worker, Entry *entry, Error *error) {
   return enqueue(worker, (Job){.id = entry->id, .fd = -1}, error);
 }
 
-Worker *worker_create(Store *store, bool strict, Error *error) {
+Worker *worker_create(Store *store, bool strict, size_t jobs, Error *error) {
   Worker *worker = allocate(sizeof *worker, error);
   if (!worker) return NULL;
   *worker = (Worker){.store = store,
                      .strict = strict,
+                     .jobs = jobs,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
   STAILQ_INIT(&worker->queue);
-  if (pthread_create(&worker->thread, NULL, run_jobs, worker) != 0) {
+  while (worker->thread_count < jobs &&
+         pthread_create(&worker->threads[worker->thread_count], NULL, run_jobs, worker) == 0)
+    worker->thread_count++;
+  if (!worker->thread_count) {
     free(worker);
     error_set(error, ERROR_SYSTEM, "cannot start a thread");
     return NULL;
@@ -167,6 +174,6 @@ void worker_destroy(Worker *worker) {
   worker->stopping = true;
   pthread_cond_broadcast(&worker->changed);
   pthread_mutex_unlock(&worker->lock);
-  pthread_join(worker->thread, NULL);
+  for (size_t i = 0; i < worker->thread_count; i++) pthread_join(worker->threads[i], NULL);
   free(worker);
 }

@@ -1,4 +1,5 @@
-// The daemon's import thread and its queue. Any thread may submit. The owner calls worker_destroy.
+// The daemon's import threads and their queue. Any thread may submit. The owner calls
+// worker_destroy.
 #ifndef TRACED_INGEST_WORKER_H
 #define TRACED_INGEST_WORKER_H
 
@@ -7,7 +8,7 @@
 typedef struct Worker Worker;
 
 // Borrows the store, and starts with the uploads that an earlier daemon left unimported.
-Worker *worker_create(Store *store, bool strict, Error *error);
+Worker *worker_create(Store *store, bool strict, size_t jobs, Error *error);
 
 // Fills `entry` as import_submit_file does, lists it, and queues it unless it is ready.
 // Takes over `fd`.
@@ -24,7 +25,7 @@ bool worker_submit_upload(Worker *worker, const char *upload, const char *name, 
 // Waits until the worker finishes an import, but for no more than a tenth of a second.
 void worker_pause(Worker *worker);
 
-// Cancels the running import. Uploads stay queued in the store for the next daemon. Accepts NULL.
+// Cancels the running imports. Uploads stay queued in the store for the next daemon. Accepts NULL.
 void worker_destroy(Worker *worker);
 
 #endif

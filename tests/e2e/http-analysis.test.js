@@ -208,7 +208,7 @@ test('a merge that waits its turn survives the deletion of its sources', async (
   const earlier = await Api.start(t);
   const traces = [(await earlier.upload(SMALL)).id, (await earlier.upload(SMALL)).id];
   await earlier.daemon.stop();
-  const api = await Api.start(t, [scratchFifo()], earlier.store);
+  const api = await Api.start(t, ['--jobs', '1', scratchFifo()], earlier.store);
   const busy = await api.untilState('latest', 'importing');
   assertError(await merge(api, { traces: [busy.id] }), 409, 'not_ready');
   const queued = await merge(api, { traces }, '');

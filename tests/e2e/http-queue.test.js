@@ -10,7 +10,7 @@ import { until } from '../support/until.js';
 
 /** A daemon whose worker waits on a FIFO, so that whatever is sent to it stays queued. */
 async function startBusy(t) {
-  const api = await Api.start(t, [scratchFifo()]);
+  const api = await Api.start(t, ['--jobs', '1', scratchFifo()]);
   return { api, busy: await api.untilState('latest', 'importing') };
 }
 
@@ -86,4 +86,11 @@ test('an acknowledged upload survives the loss of the catalog', async (t) => {
   rmSync(join(api.store.path, 'catalog.db'));
   const next = await Api.start(t, [], api.store);
   assert.equal((await next.untilState(id, 'ready')).counts.slices, 3);
+});
+
+test('a slow file does not hold up the next', async (t) => {
+  const api = await Api.start(t, [scratchFifo()]);
+  const slow = await api.untilState('latest', 'importing');
+  assert.equal((await api.upload(SMALL)).state, 'ready');
+  assert.equal((await api.read(`traces/${slow.id}`)).state, 'importing');
 });

@@ -1,0 +1,54 @@
+#include "base/side_by_side.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/numbers.h"
+
+typedef struct {
+  const Jobs *jobs;
+  void *job;
+  pthread_t thread;
+  bool has_thread;
+} Slot;
+
+static void *work(void *argument) {
+  Slot *slot = argument;
+  slot->jobs->work(slot->job);
+  return NULL;
+}
+
+bool run_side_by_side(const Jobs *jobs, size_t at_once, Error *error) {
+  char *memory = allocate(at_once * jobs->job_size, error);
+  if (!memory) return false;
+  Slot slots[MOST_JOBS];
+  size_t begun = 0;
+  size_t ended = 0;
+  for (bool has_more = true; has_more || ended < begun;) {
+    if (has_more && begun - ended < at_once) {
+      Slot *slot = &slots[begun % at_once];
+      *slot =
+          (Slot){jobs, .job = memset(memory + begun % at_once * jobs->job_size, 0, jobs->job_size)};
+      if (!(has_more = jobs->begin(jobs->context, slot->job))) continue;
+      slot->has_thread = pthread_create(&slot->thread, NULL, work, slot) == 0;
+      if (!slot->has_thread) work(slot);
+      begun++;
+    } else {
+      Slot *slot = &slots[ended++ % at_once];
+      if (slot->has_thread) pthread_join(slot->thread, NULL);
+      jobs->end(jobs->context, slot->job);
+    }
+  }
+  free(memory);
+  return true;
+}
+
+size_t usual_job_count(void) {
+  // More than these would not fit into the 256 MiB that an import may take.
+  enum { FEWEST = 2, MOST = 4 };
+  cpu_set_t usable;
+  size_t cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;
+  return min_size(max_size(cores / 2, FEWEST), MOST);
+}
