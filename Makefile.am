@@ -253,6 +253,7 @@ tests_unit_run_SOURCES = \
   tests/unit/test_perf.c \
   tests/unit/test_pprof.c \
   tests/unit/test_recordings.c \
+  tests/unit/test_released.c \
   tests/unit/test_rprof.c \
   tests/unit/test_sorter.c \
   tests/unit/test_speedscope.c \

@@ -43,8 +43,8 @@ static inline Slot *find_slot(const Interner *interner, Text key, uint32_t hash)
 }
 
 uint32_t interner_add(Interner *interner, Text key, Error *error) {
-  bool half_full = interner_count(interner) >= BUFFER_COUNT(Slot, &interner->slots) / 2;
-  if (half_full && !grow_slots(interner, error)) return 0;
+  bool is_full = table_is_full(interner_count(interner), BUFFER_COUNT(Slot, &interner->slots));
+  if (is_full && !grow_slots(interner, error)) return 0;
   uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
   Slot *slot = find_slot(interner, key, hash);
   if (slot->id) return slot->id;
@@ -60,6 +60,8 @@ uint32_t interner_find(const Interner *interner, Text key) {
   if (!interner->slots.size) return 0;
   return find_slot(interner, key, (uint32_t)XXH3_64bits(key.data, key.size))->id;
 }
+
+void interner_seal(Interner *interner) { buffer_free(&interner->slots); }
 
 void interner_free(Interner *interner) {
   BUFFERS_FREE(&interner->keys, &interner->ends, &interner->slots);

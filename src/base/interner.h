@@ -11,6 +11,12 @@ typedef struct {
   Buffer slots;  // the hash table, its size a power of two
 } Interner;
 
+// For any hash table: small ones stay half empty for speed, and large ones fill up for memory.
+static inline bool table_is_full(size_t keys, size_t slots) {
+  enum { LARGE = 1 << 20 };
+  return keys >= (slots < LARGE ? slots / 2 : slots / 4 * 3);
+}
+
 // The key's id, or 0 on failure. A new key gets interner_count() + 1.
 uint32_t interner_add(Interner *interner, Text key, Error *error);
 
@@ -28,6 +34,9 @@ static inline Text interner_key(const Interner *interner, uint32_t id) {
 static inline uint32_t interner_count(const Interner *interner) {
   return (uint32_t)BUFFER_COUNT(size_t, &interner->ends);
 }
+
+// Frees the hash table, once keys are only looked up by their ids.
+void interner_seal(Interner *interner);
 
 void interner_free(Interner *interner);
 

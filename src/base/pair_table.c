@@ -1,11 +1,13 @@
 #include "base/pair_table.h"
 
+#include "base/interner.h"
+
 enum { FIRST_SLOT_COUNT = 64, MOST_PAIRS = 1 << 30 };
 
 // The pairs are listed apart, so the old slots can go first.
 static bool grow_slots(PairTable *table) {
   size_t count = table->mask ? 2 * (table->mask + 1) : FIRST_SLOT_COUNT;
-  while (count / 2 <= pair_table_count(table)) count *= 2;
+
   table->mask = 0;
   buffer_free(&table->slots);
   if (!buffer_zero_extend(&table->slots, count * sizeof(PairSlot))) return false;
@@ -20,7 +22,8 @@ static bool grow_slots(PairTable *table) {
 uint32_t pair_table_add_new(PairTable *table, Pair pair, Error *error) {
   uint32_t count = pair_table_count(table);
   if (count == MOST_PAIRS || table->slots.failed ||
-      (count >= table->mask / 2 && !grow_slots(table)) || !BUFFER_PUSH(&table->pairs, pair)) {
+      (table_is_full(count, BUFFER_COUNT(PairSlot, &table->slots)) && !grow_slots(table)) ||
+      !BUFFER_PUSH(&table->pairs, pair)) {
     return FAIL_MEMORY(error);
   }
   *pair_table_slot(table, pair) = (PairSlot){pair, count + 1};

@@ -259,6 +259,7 @@ static bool write_events(Builder *builder, Error *error) {
   Draft *draft = &builder->draft;
   progress_begin_stage(draft->progress, 0.75);
   if (!marks_make_slices(&builder->marks, builder->slices, error)) return false;
+  dictionary_seal(&draft->dictionary);
   progress_begin_stage(draft->progress, 0.95);
   if (!nester_finish(builder->nester, builder->slices, error)) return false;
   progress_begin_stage(draft->progress, 1);

@@ -28,6 +28,15 @@ static bool copy_trace_file(Window *input, const char *output, Error *error) {
   return ok;
 }
 
+// Nothing else grows with the input.
+static void explain_lack_of_memory(const Dictionary *dictionary, Error *error) {
+  *error = (Error){0};
+  error_set(error, ERROR_NO_MEMORY,
+            "out of memory after %u distinct names and %u distinct stacks; an import needs memory "
+            "for each of those",
+            interner_count(&dictionary->strings), pair_table_count(&dictionary->stacks));
+}
+
 static bool build_trace_file(Window *input, const Conversion *conversion, Warnings *warnings,
                              Error *error) {
   const Format *format = format_detect(input, error);
@@ -38,6 +47,8 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   bool ok = builder && format_read(format, &(Reading){input, builder, warnings, error});
   window_close(input);  // its thread must be gone before this one reports progress
   ok = ok && builder_finish(builder, error);
+  if (builder && error->code == ERROR_NO_MEMORY)
+    explain_lack_of_memory(builder_dictionary(builder), error);
   builder_destroy(builder);
   return ok;
 }

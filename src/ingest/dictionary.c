@@ -203,6 +203,13 @@ bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *
   return ok && write_stacks(dictionary, writer, error);
 }
 
+void dictionary_seal(Dictionary *dictionary) {
+  interner_seal(&dictionary->strings);
+  interner_seal(&dictionary->functions);
+  interner_seal(&dictionary->frames);
+  buffer_free(&dictionary->frame_of_name);
+}
+
 void dictionary_free(Dictionary *dictionary) {
   interner_free(&dictionary->strings);
   interner_free(&dictionary->functions);

@@ -54,6 +54,9 @@ static inline StackId dictionary_parent_of(const Dictionary *dictionary, StackId
   return pair_table_get(&dictionary->stacks, stack).first;
 }
 
+// Frees what finds strings and frames. Afterwards only stacks may be added.
+void dictionary_seal(Dictionary *dictionary);
+
 // Writes the tables functions, frames and stacks.
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error);
 

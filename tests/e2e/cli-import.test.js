@@ -1,5 +1,13 @@
 import assert from 'node:assert/strict';
-import { closeSync, openSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -42,6 +50,32 @@ test('a FIFO is read when its writer comes', async (t) => {
   closeSync(writer);
   const id = outputOf(await ended).trim();
   assert.deepEqual(store.rows(id, 'SELECT count(*) FROM slices'), [[3]]);
+});
+
+test('files are imported side by side, and their ids come in order', async (t) => {
+  const store = new Store();
+  const fifo = scratchFifo();
+  const { ended } = store.start(t, ['import', fifo, scratchFile(SMALL, 'quick.json')]);
+  await until('the second file is ready', () => store.list()[0]?.state === 'ready');
+  const writer = openSync(fifo, 'r+');
+  writeFileSync(writer, SMALL);
+  closeSync(writer);
+  const ids = outputOf(await ended)
+    .trim()
+    .split('\n');
+  assert.deepEqual(ids, store.ids().reverse());
+  assert.equal(store.list()[0].name, 'quick.json');
+});
+
+test('the cache of a file that is gone is cleared away', () => {
+  const store = new Store();
+  const gone = scratchFile(SMALL);
+  store.rows(gone, 'SELECT 1');
+  const cached = store.files();
+  rmSync(gone);
+  store.rows(scratchFile(SMALL), 'SELECT 1');
+  assert.equal(store.files().length, cached.length);
+  assert.ok(store.files().every((file) => !cached.includes(file)));
 });
 
 test('a repair is a warning on standard error, each time the file is opened', () => {

@@ -172,6 +172,12 @@ START_TEST(clips_slices_across_blocks) {
   const char *expected = "all 6000000 11999750, tick 5999750 5999750";
   ck_assert_str_eq(top_of(trace, range), expected);
   ck_assert_str_eq(top_of(import(exported(trace, "chrome", range)), ""), expected);
+  // These hold most blocks, so the others are taken off the totals.
+  ck_assert_str_eq(top_of(trace, "start=500 end=24575500"),
+                   "all 12287500 24575000, tick 12287500 12287500");
+  ck_assert_str_eq(top_of(trace, "start=-1 end=99999999"), top_of(trace, ""));
+  ck_assert_str_eq(rows(trace, "SELECT name, count FROM top('start=2000', 'sort=name')"),
+                   "['all',1],['tick',12287]");
 }
 END_TEST
 
