@@ -30,25 +30,27 @@ static bool contains(Text name, Text part) {
   return false;
 }
 
+static bool is_marked(const Buffer *marks, int64_t id) {
+  return (uint64_t)id < marks->size && BUFFER_ITEMS(bool, marks)[id];
+}
+
 static bool mark_stacks(Searcher *searcher, Error *error) {
   const StackTable *table = &searcher->trace->stacks;
   Buffer names = {0};
-  bool ok = buffer_zero_extend(&names, interner_count(&table->strings) + 1) &&
-            buffer_zero_extend(&searcher->stacks, stack_count(table) + 1);
-  for (uint32_t id = 1; ok && id < names.size; id++) {
-    BUFFER_ITEMS(bool, &names)
-    [id] = contains(interner_key(&table->strings, id), searcher->search.text);
+  bool matches = false;  // for no name at all
+  BUFFER_PUSH(&names, matches);
+  BUFFER_PUSH(&searcher->stacks, matches);
+  for (uint32_t id = 1; id <= interner_count(&table->strings); id++) {
+    matches = contains(interner_key(&table->strings, id), searcher->search.text);
+    BUFFER_PUSH(&names, matches);
   }
-  for (size_t id = 1; ok && id < searcher->stacks.size; id++) {
-    BUFFER_ITEMS(bool, &searcher->stacks)
-    [id] = BUFFER_ITEMS(bool, &names)[stack_entry(table, (int64_t)id)->name];
+  for (size_t id = 1; id <= stack_count(table); id++) {
+    matches = is_marked(&names, stack_entry(table, (int64_t)id)->name);
+    BUFFER_PUSH(&searcher->stacks, matches);
   }
+  bool ok = buffer_check(&names, error) && buffer_check(&searcher->stacks, error);
   buffer_free(&names);
-  return ok || FAIL_MEMORY(error);
-}
-
-static bool is_marked(const Buffer *marks, int64_t id) {
-  return (uint64_t)id < marks->size && BUFFER_ITEMS(bool, marks)[id];
+  return ok;
 }
 
 static bool mark_tracks(Searcher *searcher, int64_t *count, Error *error) {
@@ -134,7 +136,7 @@ bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSl
                      Error *error) {
   Searcher searcher = {trace, .search = search};
   Place edge = search.backwards ? (Place){INT64_MAX, INT64_MAX} : (Place){INT64_MIN, 0};
-  VisibleSlice from;
+  VisibleSlice from = {0};
   *count = 0;
   *found = (VisibleSlice){0};
   bool ok = stack_table_load(&trace->stacks, trace->db, error) && mark_stacks(&searcher, error) &&

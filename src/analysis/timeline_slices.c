@@ -22,10 +22,8 @@ static bool may_be_visible(TimeWindow window, const BlockInfo *info) {
 
 static inline bool paint(Painter *painter, const VisibleSlice *slice) {
   size_t depth = stack_entry(&painter->trace->stacks, slice->stack)->depth;
-  if (depth >= BUFFER_COUNT(size_t, &painter->runs) &&
-      !buffer_zero_extend(&painter->runs, (depth + 1) * sizeof(size_t))) {
-    return false;
-  }
+  if (!buffer_zero_extend(&painter->runs, (depth + 1) * sizeof(size_t))) return false;
+  ASSUME(painter->runs.data);
   size_t *open = BUFFER_ITEMS(size_t, &painter->runs) + depth;
   bool is_narrow = (uint64_t)slice->longest_dur < painter->pixel;
   if (is_narrow && *open) {

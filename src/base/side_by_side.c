@@ -21,6 +21,7 @@ static void *work(void *argument) {
 }
 
 bool run_side_by_side(const Jobs *jobs, size_t at_once, Error *error) {
+  ASSUME(at_once >= 1 && at_once <= MOST_JOBS);
   char *memory = allocate(at_once * jobs->job_size, error);
   if (!memory) return false;
   Slot slots[MOST_JOBS];

@@ -24,6 +24,7 @@ static bool rank_stacks(StackTable *table, Buffer *ranks) {
   if (ok) {
     uint32_t *order = BUFFER_ITEMS(uint32_t, &memory);
     uint32_t *of_string = order + count;
+    ASSUME(order && ranks->data);
     for (uint32_t i = 0; i < count; i++) order[i] = i + 1;
     qsort_r(order, count, sizeof *order, compare_names, &table->strings);
     for (uint32_t i = 0; i < count; i++) of_string[order[i]] = i + 1;

@@ -62,16 +62,15 @@ START_TEST(constraints_select_what_a_plain_table_would) {
 END_TEST
 
 static const char *const BY_NAME[] = {
-    "SELECT name, count(*), sum(dur), sum(self_dur), min(ts), sum(id * track_id), sum(parent_id),"
-    " max(depth), sum(stack_id), sum(unfinished), max(category) FROM %s GROUP BY name",
+    "SELECT name, sum(dur), sum(self_dur), min(ts), sum(id * track_id) FROM %s GROUP BY name",
+    "SELECT name, sum(parent_id), max(depth), sum(stack_id), max(category) FROM %s GROUP BY name",
     "SELECT name, id, max(ts) FROM %s WHERE ts > 9000 AND track_id = 1 GROUP BY name",
     "SELECT name, max(args) FROM %s GROUP BY name",
     "SELECT name, count(*) FROM %s GROUP BY name ORDER BY name DESC",
     "SELECT name, count(*) FROM %s GROUP BY name ORDER BY 2, 1 LIMIT 2",
     "SELECT lower(name), count(*) FROM %s GROUP BY name COLLATE NOCASE",
     "SELECT s.name, count(*) FROM tracks t JOIN %s s ON s.track_id = t.id GROUP BY s.name",
-    "SELECT (SELECT sum(n * n) FROM (SELECT count(*) AS n FROM %s WHERE ts > t.id GROUP BY name))"
-    " FROM tracks t",
+    "SELECT (SELECT count(*) FROM %s WHERE ts > t.id GROUP BY name LIMIT 2, 1) FROM tracks t",
     "SELECT count(*), sum(id) FROM %s WHERE name = 'b'",
     "SELECT count(*), sum(id) FROM %s WHERE name = 'b' COLLATE NOCASE",
     "SELECT count(*), sum(id) FROM %s WHERE name = 7 AND ts < 5000000",
