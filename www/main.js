@@ -1,102 +1,79 @@
-// The page's frame: the sidebar, and which trace or notice the main area shows.
-import { deleteTrace } from './server/client.js';
-import { amendAddress, readAddress, traceLink } from './lib/address.js';
-import { button, element, failure, fill, hint, iconButton } from './lib/dom.js';
-import { messageOf } from './lib/format.js';
-import { Catalog, isPending } from './library/catalog.js';
-import { emptyNotice, importNotice, notice } from './library/notices.js';
-import { TraceList } from './library/trace-list.js';
+// Starts the page, and shows the library, a trace or a notice, as the address says.
+import { followAddress, LIBRARY_LINK, linkTo, readAddress, record } from './lib/address.js';
+import { display, div, element, failure, hint, notice } from './lib/dom.js';
+import { startTheme } from './lib/theme.js';
+import { Catalog } from './library/catalog.js';
+import { describeState, importProgress } from './library/describe.js';
 import { Uploads } from './library/uploads.js';
-import { Workspace } from './workspace.js';
 
-/** @import { Trace } from './server/client.js' */
+import { Header } from './shell/header.js';
+import { Workspace } from './shell/workspace.js';
+import { Lazy } from './widgets/lazy.js';
+
+/** @import { Trace } from './server/traces.js' */
 
 const catalog = new Catalog(render);
-const traceList = new TraceList(remove);
-const uploads = new Uploads((trace) => {
-  catalog.add(trace);
-  location.hash = traceLink(trace.id);
+const uploads = new Uploads((trace, isAlone) => {
+  if (isAlone) location.hash = linkTo({ trace: trace.id });
+  else if (readAddress().get('view') !== 'library') location.hash = LIBRARY_LINK;
+  catalog.put(trace);
 });
-const main = element('main');
-const connection = failure();
-const welcome = emptyNotice(() => uploads.pick());
+const header = new Header(catalog, () => uploads.pick());
+const library = new Lazy(
+  new AbortController().signal,
+  () => import('./library/view.js'),
+  ({ LibraryView }) => new LibraryView(catalog, () => uploads.pick()),
+);
+const connection = element('p', { class: 'connection', role: 'alert', hidden: '' });
+const main = element('main', {}, div('loading', 'Loading…'));
 /** @type {Workspace | null} */
 let workspace = null;
-/** @type {Set<string>} Traces being deleted, of which nothing more may be asked. */
-const leaving = new Set();
 
 function render() {
   connection.hidden = !catalog.error;
   connection.textContent = catalog.error && `${catalog.error} Trying again…`;
-  if (!catalog.traces) return show(notice(catalog.error ?? 'Loading…'));
-
-  const traces = catalog.traces.filter((trace) => !leaving.has(trace.id));
-  let id = readAddress().get('trace');
-  if ((!id || id === 'latest') && traces.length) {
-    id = traces[0].id;
-    amendAddress({ trace: id });
+  if (!catalog.traces) return;
+  completeAddress(catalog.traces);
+  const id = readAddress().get('trace');
+  const trace = catalog.traces.find((trace) => trace.id === id);
+  if (workspace?.traceId !== trace?.id) {
+    workspace?.close();
+    workspace = trace?.state === 'ready' ? new Workspace(trace, catalog) : null;
   }
-  traceList.show(traces, id);
-  const trace = traces.find((trace) => trace.id === id);
-  document.title = trace ? `${trace.name} – traced` : 'traced';
+  header.show(trace, workspace?.controls);
+  if (id && catalog.traces.length) return display(main, workspace?.element ?? unreadyNotice(trace));
+  display(main, library.element);
+  library.update();
+}
 
-  if (!traces.length) show(welcome);
-  else if (!trace) show(notice('No such trace', hint('It may have been deleted.')));
-  else if (trace.state !== 'ready') show(importNotice(trace));
-  else if (workspace?.trace.id !== id) {
-    const opened = new Workspace(trace);
-    show(opened.element);
-    workspace = opened;
+/**
+ * An address may leave out the trace, for the newest, and the view.
+ * @param {Trace[]} traces
+ */
+function completeAddress([newest]) {
+  const address = readAddress();
+  if (address.get('view') === 'library') return;
+  if (newest && (address.get('trace') ?? 'latest') === 'latest') record({ trace: newest.id });
+  // With no view and no other option, `start` and `end` are a window of the timeline.
+  const keys = [...address.keys()].filter((key) => key !== 'trace');
+  if (keys.length && keys.every((key) => ['start', 'end', 'slice'].includes(key))) {
+    const window = { from: address.get('start'), to: address.get('end') };
+    record({ view: 'timeline', ...window, start: null, end: null });
   }
 }
 
-/** @param {HTMLElement} content */
-function show(content) {
-  workspace?.close();
-  workspace = null;
-  if (main.firstChild !== content) fill(main, content);
+/** @param {Trace | undefined} trace */
+function unreadyNotice(trace) {
+  const back = element('a', { href: LIBRARY_LINK }, 'Go to the library');
+  if (!trace) return notice('No such trace', hint('It may have been deleted.'), back);
+  if (trace.state === 'failed') return notice(trace.name, failure(describeState(trace)), back);
+  return notice(trace.name, importProgress(trace), hint(describeState(trace)));
 }
 
-/** @param {Trace} trace */
-async function remove(trace) {
-  const question = isPending(trace) ? 'Cancel the import of' : 'Delete';
-  if (trace.state !== 'failed' && !confirm(`${question} ${trace.name}?`)) return;
-  leaving.add(trace.id);
-  if (readAddress().get('trace') === trace.id) history.replaceState(null, '', '#');
+startTheme();
+document.body.append(header.element, connection, main, uploads.element);
+followAddress(() => {
   render();
-  try {
-    await deleteTrace(trace.id);
-    catalog.forget(trace.id);
-  } catch (error) {
-    alert(`${trace.name} was not deleted. ${messageOf(error)}`);
-  }
-  leaving.delete(trace.id);
-  render();
-}
-
-function buildSidebar() {
-  const toggle = iconButton('☰', 'Show or hide the traces', () => {
-    toggle.ariaExpanded = String(!sidebar.classList.toggle('folded'));
-  });
-  toggle.ariaExpanded = 'true';
-  const logo = element('img', { src: 'favicon.svg', alt: '' });
-  const add = button('Add traces…', () => uploads.pick(), { title: 'Or drop files anywhere' });
-  const sidebar = element(
-    'nav',
-    { class: 'sidebar' },
-    element('header', {}, element('h1', {}, logo, 'traced'), toggle),
-    add,
-    connection,
-    element('div', { class: 'lists' }, uploads.element, traceList.element),
-  );
-  return sidebar;
-}
-
-document.body.append(buildSidebar(), main);
-addEventListener('hashchange', () => {
-  const before = workspace;
-  render();
-  if (workspace === before) workspace?.followAddress();
+  workspace?.update();
 });
-render();
 catalog.refresh();

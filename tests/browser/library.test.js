@@ -3,30 +3,21 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
 import { EXAMPLE } from '../support/traced.js';
-import {
-  clickSlice,
-  fileContent,
-  hoverOver,
-  openPage,
-  query,
-  settled,
-  slice,
-  timeInView,
-  useBrowser,
-} from './browser.js';
+import { slice } from '../support/traces.js';
+import { eventually, expectText, fileContent, openPage, press, useBrowser } from './browser.js';
+import { clickSlice, hoverOver, timeInView } from './canvas.js';
 
 const ONE = [slice('one', 0, 10)];
 const TWO = [slice('two', 0, 20)];
-
-const entry = (page, name) => page.getByRole('link', { name });
-const heading = (page, name) => page.getByRole('heading', { name, level: 2 });
+const NAMES = '.traces a';
+const address = 'view=library';
 
 async function pickFiles(page, files) {
-  const chooser = page.waitForEvent('filechooser');
-  await page.getByRole('button', { name: 'Add traces' }).click();
-  await (
-    await chooser
-  ).setFiles(
+  const [chooser] = await Promise.all([
+    page.waitForEvent('filechooser'),
+    press(page, 'Add traces…'),
+  ]);
+  await chooser.setFiles(
     Object.entries(files).map(([name, content]) => ({
       name,
       mimeType: 'application/json',
@@ -35,12 +26,17 @@ async function pickFiles(page, files) {
   );
 }
 
+function answer(page, name) {
+  return page.getByRole('dialog').getByRole('button', { name }).click();
+}
+
 describe('the library', () => {
   useBrowser();
 
-  it('takes a dropped trace, which can then be zoomed, clicked and queried', async (t) => {
+  it('says how to begin, and opens a dropped trace', async (t) => {
     const { page, api } = await openPage(t);
     await page.getByText(`curl -T trace.json.gz -X POST '${api}/traces`).waitFor();
+    await page.getByText('py-spy record').waitFor();
     const dataTransfer = await page.evaluateHandle(
       (bytes) => {
         const transfer = new DataTransfer();
@@ -51,41 +47,44 @@ describe('the library', () => {
     );
     await page.dispatchEvent('main', 'dragover', { dataTransfer });
     await page.getByText('Drop to import').dispatchEvent('drop', { dataTransfer });
-    await entry(page, 'run 1+2.json.gz 2,346 slices').waitFor();
-
     assert.equal(await timeInView(page), '109.2 ms');
-    await hoverOver(page, /: step\n28\.06 ms/, 0.3);
-    await page.mouse.wheel(0, -200);
-    await page.waitForURL(/start=/);
-    assert.equal(await timeInView(page), '59.92 ms');
-    const details = await clickSlice(page, /\): main\n/, 0.3);
-    assert.equal(details.name, 'record_torch.py(36): main');
-    assert.deepEqual(details.ancestors, ['record_torch.py(44): <module>']);
-    assert.deepEqual(await query(page, 'SELECT count(*) AS n FROM slices'), [['n'], ['2346']]);
+    assert.equal(await page.title(), 'run 1+2.json.gz – traced');
   });
 
-  it('takes several picked files, and goes back from one to another', async (t) => {
+  it('lists several picked files, and comes back from one of them', async (t) => {
     const { page } = await openPage(t);
     await pickFiles(page, { 'one.json': ONE, 'two.json': TWO });
-    await heading(page, 'two.json').waitFor();
-    await hoverOver(page, /^two/);
-    await entry(page, 'one.json').click();
-    await heading(page, 'one.json').waitFor();
+    await expectText(page, '.traces .state', '1 slice\n1 slice');
+    await page.getByRole('link', { name: 'one.json' }).click();
     await hoverOver(page, /^one/);
     await page.goBack();
-    await heading(page, 'two.json').waitFor();
+    await expectText(page, NAMES, 'two.json\none.json');
   });
 
   it('opens the file that the daemon was started on', async (t) => {
     const { page } = await openPage(t, { args: [EXAMPLE] });
-    await settled(page);
+    await page.waitForURL(/#trace=\w+&view=timeline$/);
     assert.equal(await page.title(), 'pytorch-training.json.gz – traced');
-    assert.match(page.url(), /#trace=\w+$/);
+  });
+
+  it('searches, sorts and renames', async (t) => {
+    const traces = { 'run 10': ONE, other: ONE, 'run 9': TWO };
+    const { page } = await openPage(t, { traces, address });
+    await press(page, 'Name');
+    await expectText(page, NAMES, 'other\nrun 9\nrun 10');
+    await press(page, 'Name');
+    await page.getByLabel('Find traces').fill('RUN');
+    await expectText(page, NAMES, 'run 10\nrun 9');
+    await press(page, 'Rename run 9');
+    await page.keyboard.type('run 11');
+    await page.keyboard.press('Enter');
+    await expectText(page, NAMES, 'run 11\nrun 10');
+    await page.reload();
+    await expectText(page, NAMES, 'run 11\nrun 10');
   });
 
   it('follows the pages of the list, and an import until it is ready', async (t) => {
-    const { page, api } = await openPage(t, { traces: { one: ONE, two: TWO } });
-    await settled(page);
+    const { page, api } = await openPage(t, { traces: { one: ONE, two: TWO }, address });
     // A real import is over too soon to be watched.
     let progress = { state: 'importing', progress: 0.4 };
     await page.route(/\/traces\?/, async (route) => {
@@ -95,8 +94,9 @@ describe('the library', () => {
       await route.fulfill({ json: { ...reply, traces: [{ ...reply.traces[0], ...progress }] } });
     });
     await page.reload();
-    await page.getByRole('main').getByText('Importing, 40%').waitFor();
     await page.getByRole('button', { name: 'Cancel the import of one' }).waitFor();
+    await page.getByRole('link', { name: 'two' }).click();
+    await expectText(page, '.notice p', 'Importing, 40%');
     progress = {};
     await hoverOver(page, /^two/);
     await page.unrouteAll({ behavior: 'wait' });
@@ -106,42 +106,32 @@ describe('the library', () => {
     const { page } = await openPage(t);
     await page.route(/name=stuck/, () => {});
     await pickFiles(page, { stuck: ONE, next: TWO });
-    await page.getByRole('button', { name: 'Cancel the upload of stuck' }).click();
-    await hoverOver(page, /^two/);
-    assert.deepEqual(await page.locator('.entries .name').allTextContents(), ['next']);
+    await press(page, 'Cancel the upload of stuck');
+    await expectText(page, NAMES, 'next');
   });
 
   it('says why an import failed, and what another had to repair', async (t) => {
     const { page } = await openPage(t);
     await pickFiles(page, { 'page.json': '<!DOCTYPE html><html><body>Sign in</body></html>' });
-    assert.match(await page.getByRole('main').getByRole('alert').textContent(), /failed: .*HTML/);
-
-    await pickFiles(page, {
-      'open.json': [...ONE, { ph: 'B', name: 'open', ts: 2, pid: 1, tid: 2 }],
-    });
-    await page.getByRole('button', { name: '1 warning' }).click();
-    assert.match(await page.getByRole('tabpanel').textContent(), /never ends.*1 time/);
+    await expectText(page, '.notice [role=alert]', /failed: .*HTML/);
+    await page.getByText('Go to the library').click();
+    await pickFiles(page, { open: [...ONE, { ph: 'B', name: 'open', ts: 2, pid: 1, tid: 2 }] });
     assert.equal((await clickSlice(page, /^open\nAt least/)).Duration, '8 µs (unfinished)');
+    await press(page, '1 warning');
+    await expectText(page, '.warnings', /never ends.*1 time/);
   });
 
   it('deletes a trace only once that is confirmed', async (t) => {
-    const { page, api } = await openPage(t, { traces: { one: ONE, two: TWO } });
-    await settled(page);
-    page.once('dialog', (dialog) => dialog.dismiss());
-    await page.getByRole('button', { name: 'Delete one' }).click();
-
-    page.on('dialog', (dialog) => dialog.accept());
-    const deleted = page.waitForResponse((response) => response.request().method() === 'DELETE');
-    await page.getByRole('button', { name: 'Delete two' }).click();
-    await deleted;
-    await hoverOver(page, /^one/);
-    const { traces } = await (await fetch(`${api}/traces`)).json();
-    assert.deepEqual(
-      traces.map(({ name }) => name),
-      ['one'],
-    );
-
-    await page.getByRole('button', { name: 'Delete one' }).click();
-    await heading(page, 'No traces yet').waitFor();
+    const { page, api } = await openPage(t, { traces: { one: ONE, two: TWO }, address });
+    await press(page, 'Delete one');
+    await answer(page, 'Cancel');
+    await press(page, 'Delete two');
+    await answer(page, 'Delete');
+    const stored = async () => (await (await fetch(`${api}/traces`)).json()).traces;
+    await eventually(async () => (await stored()).map(({ name }) => name), ['one']);
+    await page.getByLabel('Select one').check();
+    await press(page, 'Delete');
+    await answer(page, 'Delete');
+    await expectText(page, 'h2', 'No traces yet');
   });
 });

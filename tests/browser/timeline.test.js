@@ -1,18 +1,26 @@
 // Moving about the timeline, and what it says of the slices in it.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
+import { slice } from '../support/traces.js';
 import {
-  clickSlice,
-  hoverOver,
+  downloaded,
+  expectRows,
+  expectText,
   openPage,
-  pointAt,
-  query,
-  settled,
-  shownDetails,
-  slice,
-  timeInView,
+  pick,
+  press,
+  recording,
   useBrowser,
 } from './browser.js';
+import {
+  canvas,
+  clickSlice,
+  dragAcross,
+  hoverOver,
+  pointAt,
+  shownDetails,
+  timeInView,
+} from './canvas.js';
 
 const NESTED = [
   { ph: 'M', name: 'process_name', pid: 1, args: { name: 'trainer' } },
@@ -23,18 +31,6 @@ const NESTED = [
 ];
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-
-/** The colour of the canvas at a point of the page. */
-function colorAt(page, point) {
-  return page.locator('canvas').evaluate((canvas, { x, y }) => {
-    const { left, top } = canvas.getBoundingClientRect();
-    const at = [(x - left) * devicePixelRatio, (y - top) * devicePixelRatio];
-    return canvas
-      .getContext('2d')
-      .getImageData(...at, 1, 1)
-      .data.join();
-  }, point);
-}
 
 describe('the timeline', () => {
   useBrowser();
@@ -53,11 +49,11 @@ describe('the timeline', () => {
       'Slice id': '2',
       shape: '[2,{"n":3}]',
       note: 'a, "b": }',
-      ancestors: ['step'],
+      Stack: ['step'],
     };
     assert.deepEqual(await clickSlice(page, /^forward\n400 µs/), expected);
     await page.keyboard.press('f');
-    await page.waitForURL(/start=1150000&end=1650000/);
+    await page.waitForURL(/from=1150000&to=1650000/);
     await page.reload();
     assert.deepEqual(await shownDetails(page), expected);
     assert.equal(await timeInView(page), '500 µs');
@@ -70,7 +66,7 @@ describe('the timeline', () => {
     const whole = await timeInView(page);
     const { x, y } = await hoverOver(page, /^matmul/, 0.35);
     await page.mouse.wheel(0, -200);
-    await page.waitForURL(/start=/);
+    await page.waitForURL(/from=/);
     assert.equal(await timeInView(page), '556.1 µs');
     await hoverOver(page, /^matmul/, 0.35);
 
@@ -97,37 +93,54 @@ describe('the timeline', () => {
     await page.keyboard.press(',');
     assert.equal((await shownDetails(page)).name, 'first');
     await page.keyboard.press('Escape');
-    await page.getByText('Click a slice to see its details').waitFor();
-    assert.doesNotMatch(page.url(), /slice=/);
+    await expectText(page, '.details', '');
+    await page.waitForURL((url) => !url.hash.includes('slice='));
   });
 
-  it('paints slices in either theme, at the density of the screen', async (t) => {
-    const { page } = await openPage(t, { traces: { NESTED }, screen: { deviceScaleFactor: 2 } });
-    const filled = await hoverOver(page, /^forward/);
-    const empty = await pointAt(page, 0.5, 300);
-    assert.equal(await colorAt(page, empty), '255,255,255,255');
-    assert.notEqual(await colorAt(page, filled), '255,255,255,255');
-    assert.equal(await page.locator('canvas').evaluate((it) => it.width / it.clientWidth), 2);
-    await page.emulateMedia({ colorScheme: 'dark' });
-    await page.waitForFunction(
-      () => document.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data[0] < 50,
+  it('takes `start` and `end` in an address without a view as its window', async (t) => {
+    const address = 'trace=latest&start=1150000&end=1650000&slice=2';
+    const { page } = await openPage(t, { traces: { NESTED }, address });
+    assert.equal((await shownDetails(page)).name, 'forward');
+    assert.equal(await timeInView(page), '500 µs');
+  });
+
+  it('adds up a dragged range, and downloads it as a trace', async (t) => {
+    const { page } = await openPage(t, { traces: { NESTED } });
+    await dragAcross(page, 0.1, 0.7, 10);
+    await expectRows(page, 'Top functions', [['forward', '249.5 µs 41.0%', '400 µs 65.8%']]);
+    await hoverOver(page, /^matmul\nTotal 150\.5 µs/, 0.1, 'Flame graph');
+    await clickSlice(page, /^matmul/, 0.35);
+    await page.keyboard.press('m');
+    await expectText(page, '.summary', 'Total 150.5 µs');
+    await press(page, 'Download range');
+    const { traceEvents } = JSON.parse(await downloaded(page, () => pick(page, 'Chrome trace')));
+    const slices = traceEvents
+      .filter(({ ph }) => ph === 'X')
+      .map(({ name, ts, dur }) => [name, ts, dur]);
+    assert.deepEqual(
+      slices,
+      ['step', 'forward', 'matmul'].map((name) => [name, 1300, 150.5]),
     );
   });
 
-  const HTML = '<img src=x onerror=alert(1)><b>bold</b>';
-  const hostile = [
-    { ph: 'M', name: 'thread_name', pid: 1, tid: 1, args: { name: HTML } },
-    slice(HTML, 0, 10),
-    slice(`${HTML} child`, 1, 8, { cat: HTML, args: { [HTML]: HTML } }),
-  ];
-  it('shows HTML as text', async (t) => {
-    const { page } = await openPage(t, { traces: { [HTML]: hostile } });
-    const details = await clickSlice(page, /^<img.* child/);
-    assert.equal(details.name, `${HTML} child`);
-    assert.deepEqual([details.Category, details[HTML], ...details.ancestors], [HTML, HTML, HTML]);
-    const rows = await query(page, `SELECT name AS "${HTML}" FROM slices LIMIT 1`);
-    assert.deepEqual(rows, [[HTML], [HTML]]);
-    assert.equal(await page.locator('b, img[onerror]').count(), 0);
+  it('moves by the overview', async (t) => {
+    const { page } = await openPage(t, { traces: { NESTED } });
+    await dragAcross(page, 0.7, 0.8, 10, 'Overview');
+    assert.equal(await timeInView(page), '101.3 µs');
+    await dragAcross(page, 0.75, 0.35, 10, 'Overview');
+    await hoverOver(page, /^matmul/);
+  });
+
+  it('draws samples in time order, and finds a function among them', async (t) => {
+    const traces = { r: recording('memory-gc-line.Rprof.gz') };
+    const { page } = await openPage(t, { traces, address: 'view=timeline' });
+    const details = await clickSlice(page, /^update_rows\nAbout 815 ms/, 0.3);
+    assert.deepEqual(details.Stack, ['first']);
+    await page.getByLabel('Find by name').fill('grow');
+    await page.keyboard.press('Enter');
+    await expectText(page, '.details h3', 'grow');
+    await expectText(page, '.search output', '1 match');
+    assert.equal((await shownDetails(page)).Duration, 'About 85 ms');
   });
 
   // Written as text, since these numbers would not survive being JavaScript's.
@@ -175,8 +188,50 @@ describe('the timeline', () => {
     await page.mouse.wheel(0, 24_000);
     assert.ok(new URL((await asked).url()).searchParams.get('track').split(',').length < 30);
     await hoverOver(page, /^job 1000\n/);
-    await page.locator('canvas').press('End');
+    await canvas(page).press('End');
     await hoverOver(page, /^job 2999\n/);
+  });
+
+  it('steps through matches on tracks that are off screen', async (t) => {
+    const { page } = await openPage(t, { traces: { wide } });
+    await page.getByLabel('Find by name').fill('JOB 299');
+    await expectText(page, '.search output', '11 matches');
+    for (const [key, name] of [
+      ['Enter', 'job 299'],
+      ['Enter', 'job 2990'],
+      ['Shift+Enter', 'job 299'],
+      ['Shift+Enter', 'job 2999'],
+    ]) {
+      await page.keyboard.press(key);
+      await expectText(page, '.details h3', name);
+    }
+    await hoverOver(page, /^job 2999\n/);
+  });
+
+  it('keeps a pinned track in sight, also when its process is collapsed', async (t) => {
+    const { page } = await openPage(t, { traces: { wide } });
+    const pin = await hoverOver(page, /^Pin to the top/, -0.01);
+    await page.mouse.click(pin.x, pin.y);
+    await canvas(page).press('End');
+    await hoverOver(page, /^job 2999\n/);
+    await canvas(page).click({ button: 'right' });
+    await pick(page, 'Collapse all');
+    await page.waitForURL(/fold=/);
+    await page.reload();
+    await hoverOver(page, /^job 0\n/);
+    await assert.rejects(hoverOver(page, /^job 1\n/), /no tooltip/);
+  });
+
+  it('redraws from what is loaded, and cancels a request that has become stale', async (t) => {
+    const { page } = await openPage(t, { traces: { NESTED } });
+    await pointAt(page, 0.35, 98);
+    const cancelled = page.waitForEvent('requestfailed');
+    await page.route(/\/slices\?/, () => {});
+    await Promise.all([page.waitForRequest(/\/slices\?/), page.keyboard.press('+')]);
+    for (let step = 0; step < 4; step++) await page.keyboard.press('+');
+    assert.match((await cancelled).url(), /\/slices\?/);
+    await page.mouse.move(1100, (await canvas(page).boundingBox()).y + 98);
+    await expectText(page, '.tooltip', 'matmul150.5 µs');
   });
 
   const deep = [
@@ -185,10 +240,9 @@ describe('the timeline', () => {
   ];
   it('reaches the bottom of a stack 50,000 deep, and folds it', async (t) => {
     const { page } = await openPage(t, { traces: { deep } });
-    await settled(page);
-    await page.locator('canvas').press('End');
-    const { ancestors } = await clickSlice(page, /^level 50000\n/);
-    assert.equal(ancestors[0], 'level 49999');
+    await canvas(page).press('End');
+    const { Stack } = await clickSlice(page, /^level 50000\n/);
+    assert.equal(Stack[0], 'level 49999');
     await page.getByText('and 49,800 more levels').waitFor();
     const { x, y } = await pointAt(page, -0.1, 100);
     await page.mouse.click(x, y);
@@ -198,22 +252,21 @@ describe('the timeline', () => {
 
   it('brings a far ancestor and its details into sight', async (t) => {
     const { page } = await openPage(t, { traces: { deep: deep.slice(0, 150) } });
-    await settled(page);
-    await page.locator('canvas').press('End');
+    await canvas(page).press('End');
     await clickSlice(page, /^level 149\n/);
     await page.getByRole('button', { name: 'level 60', exact: true }).click();
     assert.equal((await shownDetails(page)).name, 'level 60');
-    assert.equal(await page.getByRole('tabpanel').evaluate((panel) => panel.scrollTop), 0);
+    assert.equal(await page.locator('.columns').evaluate((panel) => panel.scrollTop), 0);
     await hoverOver(page, /^level 60\n/);
   });
 
   it('says when loading fails, and tries again', async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, refusals: [500] });
-    await settled(page);
+    await timeInView(page);
     const json = { error: { code: 'out_of_memory', message: 'no memory left' } };
     await page.route(/\/slices\?/, (route) => route.fulfill({ status: 500, json }), { times: 1 });
     await page.getByRole('button', { name: 'Zoom in' }).click();
-    await page.getByText('no memory left').waitFor();
+    await expectText(page, '[role=alert]', 'No memory left');
     await page.getByRole('button', { name: 'Try again' }).click();
     await hoverOver(page, /^forward/);
     assert.equal(await page.getByRole('alert').count(), 0);

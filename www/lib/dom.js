@@ -26,24 +26,28 @@ export function fill(parent, ...children) {
 }
 
 /**
- * @param {string} text
- * @param {() => void} action
- * @param {Record<string, string>} [attributes]
+ * Like fill with one child, but leaves that in place if it is there, with its focus and scrolling.
+ * @param {Element} parent
+ * @param {Element} child
  */
-export function button(text, action, attributes = {}) {
-  const node = element('button', { type: 'button', ...attributes }, text);
-  node.addEventListener('click', action);
-  return node;
+export function display(parent, child) {
+  if (parent.firstChild !== child) fill(parent, child);
 }
 
 /**
- * A button that shows a symbol, and has `label` as its name and tooltip.
- * @param {string} symbol
- * @param {string} label
- * @param {() => void} action
+ * @param {string} className
+ * @param {Child[]} children
  */
-export function iconButton(symbol, label, action) {
-  return button(symbol, action, { class: 'icon', title: label, 'aria-label': label });
+export function div(className, ...children) {
+  return element('div', { class: className }, ...children);
+}
+
+/**
+ * @param {string} className
+ * @param {Child[]} children
+ */
+export function span(className, ...children) {
+  return element('span', { class: className }, ...children);
 }
 
 /** @param {Child[]} children */
@@ -54,4 +58,30 @@ export function hint(...children) {
 /** @param {Child[]} children */
 export function failure(...children) {
   return element('p', { class: 'failure', role: 'alert' }, ...children);
+}
+
+/**
+ * A message that stands in for a view's content.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function notice(title, ...children) {
+  return element('section', { class: 'notice' }, element('h2', {}, title), ...children);
+}
+
+/** @param {[term: Child, value: Child][]} pairs */
+export function definitions(pairs) {
+  const items = pairs.flatMap(([term, value]) => [
+    element('dt', {}, term),
+    element('dd', {}, value),
+  ]);
+  return element('dl', {}, ...items);
+}
+
+/**
+ * Views that are not chosen stay in the document, hidden.
+ * @param {Element} node
+ */
+export function isShown(node) {
+  return node.isConnected && !node.closest('[hidden]');
 }

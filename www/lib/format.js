@@ -1,4 +1,6 @@
-// Turns times, counts and errors into text.
+// Turns times, sizes, counts and errors into text.
+
+const LONGEST_NAME = 2000;
 
 /** @type {[name: string, digits: number][]} */
 const TIME_UNITS = [
@@ -31,6 +33,44 @@ export function shortTime(ns) {
   return exactTime(((ns + step / 2n) / step) * step);
 }
 
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
+const FOUR_DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 4 });
+const TWO_DECIMALS = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
+
+/**
+ * A metric's value, as short as is useful: 1536 bytes are "1.5 KiB".
+ * @param {number} value
+ * @param {string | null} unit
+ * @returns {string}
+ */
+export function amount(value, unit) {
+  if (value < 0) return `−${amount(-value, unit)}`;
+  if (!value) return '0';
+  if (unit === 'ns') return shortTime(BigInt(Math.round(value)));
+  if (unit !== 'bytes') {
+    return TWO_DECIMALS.format(value) + (unit && unit !== 'count' ? ` ${unit}` : '');
+  }
+  const power = Math.min(Math.max(Math.floor(Math.log2(value) / 10), 0), BYTE_UNITS.length - 1);
+  return `${FOUR_DIGITS.format(value / 1024 ** power)} ${BYTE_UNITS[power]}`;
+}
+
+/**
+ * @param {number} change
+ * @param {string | null} unit
+ */
+export function signedAmount(change, unit) {
+  return (change > 0 ? '+' : '') + amount(change, unit);
+}
+
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
+export function share(part, whole) {
+  const percentage = whole ? Math.abs((100 * part) / whole) : 0;
+  return percentage && percentage < 0.05 ? '<0.1%' : `${percentage.toFixed(1)}%`;
+}
+
 /** @param {number | bigint} value */
 export function grouped(value) {
   return value.toLocaleString('en-US', { maximumSignificantDigits: 21 });
@@ -57,12 +97,17 @@ export function clipped(text, longest) {
   return text.length > longest ? `${text.slice(0, longest)}…` : text;
 }
 
-/** @param {string | null} name of a slice */
-export function sliceName(name) {
-  return name || '(unnamed)';
+/** @param {string | null} name of a slice or function */
+export function shownName(name) {
+  return clipped(name || '(unnamed)', LONGEST_NAME);
+}
+
+/** @param {string} text such as the server's messages, which start in lower case */
+export function capitalized(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 /** @param {unknown} error */
 export function messageOf(error) {
-  return error instanceof Error ? error.message : String(error);
+  return capitalized(error instanceof Error ? error.message : String(error));
 }

@@ -1,4 +1,4 @@
-// Binary search.
+// Finding items in arrays.
 
 /**
  * The index of the first item that passes `test`, or the length. All later items must pass too.
@@ -15,4 +15,15 @@ export function firstWhere(items, test) {
     else low = middle + 1;
   }
   return low;
+}
+
+/**
+ * The item after or before another, wrapping around.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} index or -1, which gives the first or the last
+ * @param {number} direction
+ */
+export function cycled(items, index, direction) {
+  return items.at(index < 0 ? Math.min(direction, 0) : (index + direction) % items.length);
 }

@@ -1,16 +1,11 @@
 // The page's copy of the trace list, kept fresh by polling.
-import { listTraces } from '../server/client.js';
 import { messageOf } from '../lib/format.js';
+import { isPending, listTraces } from '../server/traces.js';
 
-/** @import { Trace } from '../server/client.js' */
+/** @import { Trace } from '../server/traces.js' */
 
 const BUSY_POLL_MS = 200;
 const IDLE_POLL_MS = 2000;
-
-/** @param {Trace} trace */
-export function isPending(trace) {
-  return trace.state === 'queued' || trace.state === 'importing';
-}
 
 export class Catalog {
   /** @type {Trace[] | null} Newest first; null until the first reply. */
@@ -28,20 +23,28 @@ export class Catalog {
   }
 
   /**
-   * Lists a trace that was just uploaded, ahead of the next poll.
+   * Lists a trace that was just added or renamed, ahead of the next poll.
    * @param {Trace} trace
    */
-  add(trace) {
-    if (!this.traces?.some(({ id }) => id === trace.id)) {
-      this.traces = [trace, ...(this.traces ?? [])];
-    }
-    this.refresh();
+  put(trace) {
+    /** @type {Trace[]} */
+    const traces = this.traces ?? [];
+    const isListed = traces.some(({ id }) => id === trace.id);
+    this.#anticipate(
+      isListed ? traces.map((old) => (old.id === trace.id ? trace : old)) : [trace, ...traces],
+    );
   }
 
   /** @param {string} id of a trace that was just deleted */
   forget(id) {
-    this.traces = this.traces?.filter((trace) => trace.id !== id) ?? null;
+    this.#anticipate(this.traces?.filter((trace) => trace.id !== id) ?? []);
+  }
+
+  /** @param {Trace[]} traces */
+  #anticipate(traces) {
+    this.traces = traces;
     this.refresh();
+    this.#onChange();
   }
 
   async refresh() {

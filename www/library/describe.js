@@ -1,8 +1,15 @@
-// A trace's state in a few plain words.
-import { counted, percent, shortTime } from '../lib/format.js';
+// A trace's state and contents in a few plain words.
+import { element, hint } from '../lib/dom.js';
+import { capitalized, counted, grouped, percent, shortTime } from '../lib/format.js';
+import { boundsOf } from '../server/traces.js';
+import { button } from '../widgets/controls.js';
+import { openDialog } from '../widgets/dialog.js';
+import { icon } from '../widgets/icons.js';
 
-/** @param {import('../server/client.js').Trace} trace */
-export function describeTrace(trace) {
+/** @import { Trace } from '../server/traces.js' */
+
+/** @param {Trace} trace */
+export function describeState(trace) {
   switch (trace.state) {
     case 'queued':
       return 'Waiting to be imported';
@@ -10,9 +17,58 @@ export function describeTrace(trace) {
       return `Importing, ${percent(trace.progress)}`;
     case 'failed':
       return `Import failed: ${trace.error?.message ?? 'no reason was recorded'}`;
-    case 'ready': {
-      const length = BigInt(trace.end ?? 0) - BigInt(trace.start ?? 0);
-      return `${counted(trace.counts?.slices ?? 0, 'slice')} · ${shortTime(length)}`;
-    }
+    case 'ready':
+      return describeContents(trace);
   }
+}
+
+/** @param {Trace} trace */
+function describeContents({ counts, metrics }) {
+  const { slices = 0, sources = 1 } = counts ?? {};
+  // The count of samples has a row for each metric, so it would mislead.
+  const contents =
+    slices || !metrics.length
+      ? counted(slices, 'slice')
+      : metrics.map(({ name }) => name).join(', ');
+  return sources > 1 ? `${contents} from ${sources} files` : contents;
+}
+
+/** @param {Trace} trace */
+export function lengthOf(trace) {
+  const { first, last } = boundsOf(trace);
+  return last - first;
+}
+
+/** @param {Trace} trace */
+export function describeLength(trace) {
+  return trace.start === null ? '' : shortTime(lengthOf(trace));
+}
+
+/** @param {Trace} trace */
+export function importProgress({ progress }) {
+  return element('progress', { 'aria-label': 'Import progress', value: String(progress) });
+}
+
+/**
+ * A button that lists what the import repaired or dropped, if it did.
+ * @param {Trace} trace
+ */
+export function warningsButton({ warnings }) {
+  const show = () => {
+    const items = warnings.map(({ message, count, first_offset: offset }) => {
+      const where = offset === null ? '' : `, first at byte ${grouped(offset)}`;
+      return element(
+        'li',
+        {},
+        element('p', {}, capitalized(message)),
+        hint(counted(count, 'time'), where),
+      );
+    });
+    openDialog(
+      'What the import repaired or dropped',
+      element('ul', { class: 'warnings' }, ...items),
+    );
+  };
+  const content = [icon('warning'), counted(warnings.length, 'warning')];
+  return warnings.length > 0 && button(content, show, { class: 'badge' });
 }

@@ -1,24 +1,25 @@
 // Takes files from the picker or a drop, and shows each upload until the server has it.
-import { uploadTrace } from '../server/upload.js';
-import { element, iconButton } from '../lib/dom.js';
+import { div, element, span } from '../lib/dom.js';
 import { messageOf, percent } from '../lib/format.js';
+import { uploadTrace } from '../server/upload.js';
+import { iconButton } from '../widgets/controls.js';
 
-/** @import { Trace } from '../server/client.js' */
+/** @import { Trace } from '../server/traces.js' */
 
 export class Uploads {
-  #list = element('ul', { class: 'entries', 'aria-label': 'Uploads' });
+  #list = element('ul', { class: 'uploads', 'aria-label': 'Uploads' });
   #picker = element('input', { type: 'file', multiple: '', hidden: '' });
   #dropCue = element('div', { class: 'drop-cue', hidden: '' }, 'Drop to import');
-  element = element('div', {}, this.#list, this.#picker);
+  element = div('', this.#list, this.#picker, this.#dropCue);
   // One at a time: a browser has six connections to a host, and the timeline needs some.
   #queue = Promise.resolve();
   #onUploaded;
 
-  /** @param {(trace: Trace) => void} onUploaded */
+  /** @param {(trace: Trace, isAlone: boolean) => void} onUploaded */
   constructor(onUploaded) {
     this.#onUploaded = onUploaded;
     this.#picker.addEventListener('change', () => {
-      for (const file of this.#picker.files ?? []) this.#add(file);
+      this.#addAll([...(this.#picker.files ?? [])]);
       this.#picker.value = '';
     });
     this.#acceptDrops();
@@ -29,7 +30,6 @@ export class Uploads {
   }
 
   #acceptDrops() {
-    document.body.append(this.#dropCue);
     addEventListener('dragover', (event) => {
       if (!event.dataTransfer?.types.includes('Files')) return;
       event.preventDefault();
@@ -41,21 +41,29 @@ export class Uploads {
       this.#dropCue.hidden = true;
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
-      for (const file of event.dataTransfer.files) this.#add(file);
+      this.#addAll([...event.dataTransfer.files]);
     });
   }
 
-  /** @param {File} file */
-  #add(file) {
+  /** @param {File[]} files */
+  #addAll(files) {
+    for (const file of files) this.#add(file, files.length === 1);
+  }
+
+  /**
+   * @param {File} file
+   * @param {boolean} isAlone
+   */
+  #add(file, isAlone) {
     const abort = new AbortController();
-    const state = element('span', { class: 'state' }, 'Waiting to be uploaded');
+    const state = span('hint', 'Waiting to be uploaded');
     const progress = element('progress', { value: '0', 'aria-label': 'Upload progress' });
-    const cancel = iconButton('×', `Cancel the upload of ${file.name}`, () => {
+    const cancel = iconButton('close', `Cancel the upload of ${file.name}`, () => {
       abort.abort();
       entry.remove();
     });
-    const name = element('span', { class: 'name' }, file.name);
-    const entry = element('li', {}, element('div', {}, name, state, progress), cancel);
+    const name = span('name', file.name);
+    const entry = element('li', {}, div('', name, state, progress), cancel);
     this.#list.append(entry);
 
     /** @param {number} fraction */
@@ -67,11 +75,11 @@ export class Uploads {
       try {
         const trace = await uploadTrace(file, showProgress, abort.signal);
         entry.remove();
-        this.#onUploaded(trace);
+        this.#onUploaded(trace, isAlone);
       } catch (error) {
         progress.remove();
         state.textContent = `Upload failed: ${messageOf(error)}`;
-        state.className = 'state failure';
+        state.className = 'failure';
         cancel.ariaLabel = cancel.title = 'Dismiss';
       }
     });

@@ -12,7 +12,7 @@ import { request } from './client.js';
  * @property {{message: string}} [error] a failure that came after these rows
  */
 
-const MOST_ROWS = 1000;
+const MOST_ROWS = 100_000;
 const MOST_CHARACTERS = 16 << 20;
 
 /**
@@ -22,7 +22,7 @@ const MOST_CHARACTERS = 16 << 20;
  * @returns {Promise<QueryResult>}
  */
 export async function runQuery(traceId, sql, signal) {
-  const response = await request(`/${traceId}/query`, { method: 'POST', body: sql, signal });
+  const response = await request(`traces/${traceId}/query`, { method: 'POST', body: sql, signal });
   if (!response.body) throw new Error('The reply is empty.');
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   // The columns have the first line and each row has its own, so any line's end is a place to cut.
@@ -46,4 +46,22 @@ export async function runQuery(traceId, sql, signal) {
 /** @param {Cell} cell */
 export function cellText(cell) {
   return typeof cell === 'string' ? cell : (cell?.digits ?? '');
+}
+
+/**
+ * For the page's own queries, where a part of the result is no use.
+ * @param {string} traceId
+ * @param {string} sql
+ * @param {AbortSignal} signal
+ */
+export async function textRows(traceId, sql, signal) {
+  const { rows, isCut, error } = await runQuery(traceId, sql, signal);
+  if (error) throw new Error(error.message);
+  if (isCut) throw new Error('This is too large to show. Read it with SQL.');
+  return rows.map((row) => row.map(cellText));
+}
+
+/** @param {string} text */
+export function sqlString(text) {
+  return `'${text.replaceAll("'", "''")}'`;
 }

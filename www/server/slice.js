@@ -1,5 +1,5 @@
-// Looks up one slice and its ancestors, through SQL.
-import { cellText, runQuery } from './query.js';
+// Looks up one slice with its ancestors and flows, through SQL.
+import { textRows } from './query.js';
 
 /**
  * @typedef {object} SlicePlace Enough to find a slice on the timeline.
@@ -8,51 +8,55 @@ import { cellText, runQuery } from './query.js';
  * @property {number} depth
  * @property {bigint} ts
  * @property {bigint} dur
+ * @property {string} name
  */
+
+/** @typedef {{from: SlicePlace, to: SlicePlace}} Flow */
 
 /**
  * @typedef {object} SliceFacts
- * @property {string} name
  * @property {string} category
  * @property {bigint} selfDur
  * @property {boolean} unfinished
  * @property {string} args JSON, or empty
- * @property {(SlicePlace & {name: string})[]} ancestors nearest first, at most MOST_ANCESTORS
+ * @property {SlicePlace[]} ancestors nearest first
+ * @property {Flow[]} incoming
+ * @property {Flow[]} outgoing its own first, then those of the slices within it
  */
 
 /** @typedef {SlicePlace & SliceFacts} Slice */
 
-const MOST_ANCESTORS = 200;
+export const MOST_ANCESTORS = 200;
+export const MOST_FLOWS = 100;
+const PLACE = ['id', 'track_id', 'depth', 'ts', 'dur', 'name'];
+
+/** @param {string} table */
+const placeIn = (table) => PLACE.map((column) => `${table}.${column}`).join(', ');
 
 /**
  * @param {string} traceId
- * @param {number} id
+ * @param {bigint} id
  * @param {AbortSignal} signal
  * @returns {Promise<Slice>}
  */
 export async function findSlice(traceId, id, signal) {
-  const sql = `
-    WITH RECURSIVE stack(id, track_id, depth, ts, dur, name, parent_id) AS (
-      SELECT id, track_id, depth, ts, dur, name, parent_id FROM slices WHERE id = ${id}
-      UNION ALL
-      SELECT s.id, s.track_id, s.depth, s.ts, s.dur, s.name, s.parent_id
-      FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
-      LIMIT ${MOST_ANCESTORS + 1})
-    SELECT id, track_id, depth, ts, dur, name FROM stack ORDER BY depth DESC`;
-  const factsSql = `SELECT category, self_dur, unfinished, args FROM slices WHERE id = ${id}`;
-  const [stack, facts] = await Promise.all([
-    textRows(traceId, sql, signal),
-    textRows(traceId, factsSql, signal),
-  ]);
+  const queries = [
+    `WITH RECURSIVE stack AS (
+       SELECT ${placeIn('s')}, s.parent_id FROM slices s WHERE id = ${id}
+       UNION ALL
+       SELECT ${placeIn('s')}, s.parent_id FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
+       LIMIT ${MOST_ANCESTORS + 1})
+     SELECT * FROM stack ORDER BY depth DESC`,
+    `SELECT category, self_dur, unfinished, args FROM slices WHERE id = ${id}`,
+    flowsSql(`slice_in = ${id}`),
+    // The slices within one follow it by id, so the next flows include theirs.
+    flowsSql(`slice_out >= ${id}`),
+  ];
+  const [stack, facts, incoming, following] = await Promise.all(
+    queries.map((sql) => textRows(traceId, sql, signal)),
+  );
   if (!facts.length) throw new Error(`This trace has no slice ${id}.`);
-  const [slice, ...ancestors] = stack.map(([id, trackId, depth, ts, dur, name]) => ({
-    id: Number(id),
-    trackId: Number(trackId),
-    depth: Number(depth),
-    ts: BigInt(ts),
-    dur: BigInt(dur),
-    name,
-  }));
+  const [slice, ...ancestors] = stack.map(placeOf);
   const [category, selfDur, unfinished, args] = facts[0];
   return {
     ...slice,
@@ -61,17 +65,35 @@ export async function findSlice(traceId, id, signal) {
     unfinished: unfinished === '1',
     args,
     ancestors,
+    incoming: incoming.map(flowOf),
+    outgoing: following.map(flowOf).filter(({ from }) => isWithin(from, slice)),
   };
 }
 
+/** @param {string} condition */
+function flowsSql(condition) {
+  return `SELECT ${placeIn('a')}, ${placeIn('b')}
+    FROM (SELECT * FROM flows WHERE ${condition} LIMIT ${MOST_FLOWS})
+    CROSS JOIN slices a ON a.id = slice_out CROSS JOIN slices b ON b.id = slice_in`;
+}
+
+/** @param {string[]} row */
+function placeOf([id, trackId, depth, ts, dur, name]) {
+  const numbers = { id: Number(id), trackId: Number(trackId), depth: Number(depth) };
+  return { ...numbers, ts: BigInt(ts), dur: BigInt(dur), name };
+}
+
+/** @param {string[]} row */
+function flowOf(row) {
+  return { from: placeOf(row), to: placeOf(row.slice(PLACE.length)) };
+}
+
 /**
- * @param {string} traceId
- * @param {string} sql
- * @param {AbortSignal} signal
+ * @param {SlicePlace} inner
+ * @param {SlicePlace} outer
  */
-async function textRows(traceId, sql, signal) {
-  const { rows, isCut, error } = await runQuery(traceId, sql, signal);
-  if (error) throw new Error(error.message);
-  if (isCut) throw new Error('This slice is too large to show. Read it with SQL.');
-  return rows.map((row) => row.map(cellText));
+function isWithin(inner, outer) {
+  if (inner.id === outer.id) return true;
+  const isBelow = inner.trackId === outer.trackId && inner.depth > outer.depth;
+  return isBelow && inner.ts < outer.ts + outer.dur;
 }

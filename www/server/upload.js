@@ -1,17 +1,17 @@
 // Sends one file to the daemon. It uses XMLHttpRequest because fetch reports no upload progress.
-import { refusal, TRACES_URL } from './client.js';
+import { apiUrl, refusal } from './client.js';
 
 /**
  * @param {File} file
  * @param {(fraction: number) => void} onProgress
  * @param {AbortSignal} signal
- * @returns {Promise<import('./client.js').Trace>}
+ * @returns {Promise<import('./traces.js').Trace>}
  */
 export function uploadTrace(file, onProgress, signal) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const xhr = new XMLHttpRequest();
-    xhr.open('POST', `${TRACES_URL}?${new URLSearchParams({ name: file.name })}`);
+    xhr.open('POST', apiUrl('traces', { name: file.name }));
     xhr.setRequestHeader('Content-Type', 'application/octet-stream');
     xhr.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
     xhr.onload = () => {

@@ -1,12 +1,11 @@
-// Where each process heading and track lies from top to bottom, and which of them are folded.
+// Where each heading and track lies from top to bottom, and which are folded or pinned.
 import { firstWhere } from '../lib/search.js';
-import { processTitle, trackTitle } from './titles.js';
 
-/** @import { Track } from '../server/client.js' */
+/** @import { Track } from './tracks.js' */
 
 /**
  * @typedef {object} Lane A band across the timeline.
- * @property {Track | null} track null for the heading of a process
+ * @property {Track | null} track null for the heading of a group
  * @property {string} title
  * @property {string | null} foldKey what a click on the title folds, if anything
  * @property {boolean} isFolded
@@ -15,48 +14,50 @@ import { processTitle, trackTitle } from './titles.js';
  * @property {number} height
  */
 
-export const RULER_HEIGHT = 26;
 export const ROW_HEIGHT = 18;
 export const LANE_PADDING = 3;
 export const TITLE_HEIGHT = ROW_HEIGHT + 2 * LANE_PADDING;
-const COUNTER_HEIGHT = 46;
-
-/** @param {Track} track */
-const processKey = (track) => `process ${track.process_id}`;
-/** @param {Track} track */
-const trackKey = (track) => `track ${track.overflow_of ?? track.id}`;
+const CURVE_HEIGHT = 46;
 
 export class Layout {
   /** @type {Lane[]} */
   lanes = [];
   height = 0;
+  /** @type {Set<string>} Keys of groups and tracks. */
+  folded = new Set();
   /** @type {Set<string>} */
-  #folded = new Set();
-  #tracks;
+  pinned = new Set();
+  /** @type {Map<string, Lane>} */
+  #lanesByKey = new Map();
 
   /** @param {Track[]} tracks in display order */
   constructor(tracks) {
-    this.#tracks = tracks;
-    this.#arrange();
-  }
-
-  /** @param {string} key */
-  toggle(key) {
-    if (!this.#folded.delete(key)) this.#folded.add(key);
-    this.#arrange();
+    this.tracks = new Map(tracks.map((track) => [track.key, track]));
+    this.arrange();
   }
 
   /**
-   * Unfolds whatever hides a track, and gives its lane.
-   * @param {number} trackId
+   * Unfolds whatever hides a row, and says whether anything did.
+   * @param {string} key
+   * @param {number} depth
    */
-  uncover(trackId) {
-    const track = this.#tracks.find(({ id }) => id === trackId);
-    if (!track) return undefined;
-    this.#folded.delete(processKey(track));
-    this.#folded.delete(trackKey(track));
-    this.#arrange();
-    return this.lanes.find((lane) => lane.track === track);
+  uncover(key, depth) {
+    const track = this.tracks.get(key);
+    if (!track || depth < (this.#lanesByKey.get(key)?.rows ?? 0)) return false;
+    this.folded.delete(track.group.key);
+    this.folded.delete(track.continues ?? key);
+    this.arrange();
+    return true;
+  }
+
+  /**
+   * A track's lane, or the one that it is folded into.
+   * @param {string} key
+   */
+  laneOf(key) {
+    const track = this.tracks.get(key);
+    const keys = track ? [key, track.continues ?? key, track.group.key] : [];
+    return keys.map((key) => this.#lanesByKey.get(key)).find(Boolean);
   }
 
   /**
@@ -69,39 +70,63 @@ export class Layout {
     return this.lanes.slice(from, to);
   }
 
-  #arrange() {
+  /**
+   * The pinned tracks, cut to the rows that fit. They also keep their usual places.
+   * @param {number} room
+   * @returns {Lane[]}
+   */
+  pinnedLanes(room) {
+    const tracks = [...this.pinned].flatMap((key) => this.tracks.get(key) ?? []);
+    const mostRows = Math.max(Math.floor(room / tracks.length / ROW_HEIGHT), 1);
+    let top = 0;
+    return tracks.map((track) => {
+      const lane = trackLane(track, Math.min(track.rows, mostRows), top);
+      top += lane.height;
+      return lane;
+    });
+  }
+
+  /** Call this after a change to `folded`. */
+  arrange() {
     this.lanes = [];
     this.height = 0;
-    const continued = new Set(this.#tracks.map((track) => track.overflow_of));
-    let heading = null;
-    for (const track of this.#tracks) {
-      if (processKey(track) !== heading) {
-        heading = processKey(track);
-        this.#add(null, processTitle(track), heading, 0, TITLE_HEIGHT);
-      }
-      const isFolded = this.#folded.has(trackKey(track));
-      if (this.#folded.has(heading) || (isFolded && track.overflow_of !== null)) continue;
-      if (track.kind === 'counter') {
-        this.#add(track, trackTitle(track), null, 0, COUNTER_HEIGHT);
-        continue;
-      }
-      const canFold = track.overflow_of === null && (track.max_depth || continued.has(track.id));
-      const rows = isFolded ? 1 : track.max_depth + 1;
-      const height = rows * ROW_HEIGHT + 2 * LANE_PADDING;
-      this.#add(track, trackTitle(track), canFold ? trackKey(track) : null, rows, height);
+    this.#lanesByKey.clear();
+    const continued = new Set([...this.tracks.values()].map((track) => track.continues));
+    for (const track of this.tracks.values()) {
+      const { key, group, continues, rows } = track;
+      if (!this.#lanesByKey.has(group.key)) this.#addHeading(group);
+      const isFolded = this.folded.has(continues ?? key);
+      if (this.folded.has(group.key) || (isFolded && continues)) continue;
+      const foldKey = !continues && (rows > 1 || continued.has(key)) ? key : null;
+      const lane = trackLane(track, isFolded ? Math.min(rows, 1) : rows, this.height);
+      this.#add(key, { ...lane, foldKey, isFolded });
     }
   }
 
-  /**
-   * @param {Track | null} track
-   * @param {string} title
-   * @param {string | null} foldKey
-   * @param {number} rows
-   * @param {number} height
-   */
-  #add(track, title, foldKey, rows, height) {
-    const isFolded = foldKey !== null && this.#folded.has(foldKey);
-    this.lanes.push({ track, title, foldKey, isFolded, rows, top: this.height, height });
-    this.height += height;
+  /** @param {Track['group']} group */
+  #addHeading({ key, title }) {
+    const place = { rows: 0, top: this.height, height: TITLE_HEIGHT };
+    this.#add(key, { track: null, title, foldKey: key, isFolded: this.folded.has(key), ...place });
   }
+
+  /**
+   * @param {string} key
+   * @param {Lane} lane
+   */
+  #add(key, lane) {
+    this.lanes.push(lane);
+    this.#lanesByKey.set(key, lane);
+    this.height += lane.height;
+  }
+}
+
+/**
+ * @param {Track} track
+ * @param {number} rows
+ * @param {number} top
+ * @returns {Lane}
+ */
+function trackLane(track, rows, top) {
+  const height = rows ? rows * ROW_HEIGHT + 2 * LANE_PADDING : CURVE_HEIGHT;
+  return { track, title: track.title, foldKey: null, isFolded: false, rows, top, height };
 }

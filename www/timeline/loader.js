@@ -1,10 +1,11 @@
 // Decides which tiles to fetch, which to keep, and when a request has become stale.
 import { messageOf } from '../lib/format.js';
-import { fetchTiles } from './tiles.js';
+import { clamp } from '../lib/numbers.js';
+import { batchOf, fetchTiles } from './tiles.js';
 
-/** @import { Track } from '../server/client.js' */
+/** @import { Track } from './tracks.js' */
 /** @import { Extent, Tile } from './tiles.js' */
-/** @import { Viewport } from './viewport.js' */
+/** @import { Viewport } from '../canvas/viewport.js' */
 
 // How far a request reaches past each edge of the screen, so that a small pan shows no gap.
 const OVERSCAN = 0.2;
@@ -21,10 +22,10 @@ const INT64_MAX = 2n ** 63n - 1n;
 export class Loader {
   /** @type {string | null} Why loading stopped. */
   error = null;
-  /** @type {Map<number, {latest: Tile, widest: Tile}>} */
+  /** @type {Map<string, {latest: Tile, widest: Tile}>} */
   #cache = new Map();
-  /** @type {{extent: Extent, tracks: Track[], abort: AbortController} | null} */
-  #pending = null;
+  /** @type {Map<string, {extent: Extent, tracks: Track[], abort: AbortController}>} By batch. */
+  #pending = new Map();
   /** @type {Track[]} */
   #onScreen = [];
   #traceId;
@@ -38,11 +39,11 @@ export class Loader {
   constructor(traceId, closed, onChange) {
     this.#traceId = traceId;
     this.#onChange = onChange;
-    closed.addEventListener('abort', () => this.#pending?.abort.abort());
+    closed.addEventListener('abort', () => this.#pending.forEach(({ abort }) => abort.abort()));
   }
 
   get isBusy() {
-    return this.#pending !== null;
+    return this.#pending.size > 0;
   }
 
   /**
@@ -50,7 +51,7 @@ export class Loader {
    * @param {Track} track
    */
   tilesOf(track) {
-    return this.#cache.get(track.id);
+    return this.#cache.get(track.key);
   }
 
   /**
@@ -62,38 +63,42 @@ export class Loader {
     this.#onScreen = tracks;
     const needed = extentOf(viewport, 0);
     const missing = tracks.filter((track) => !serves(this.tilesOf(track)?.latest, needed));
-    if (this.#pending) {
-      const { extent, tracks: coming, abort } = this.#pending;
+    for (const [batch, { extent, tracks: coming, abort }] of this.#pending) {
       const overlaps = extent.start < needed.end && needed.start < extent.end;
       const isUseful = overlaps && zoomBetween(extent, needed) < STALE_ZOOM;
-      if (isUseful && coming.some((track) => missing.includes(track))) return;
+      if (isUseful && coming.some((track) => missing.includes(track))) continue;
       abort.abort();
-      this.#pending = null;
+      this.#pending.delete(batch);
     }
-    if (missing.length && !this.error) this.#load(missing, extentOf(viewport, OVERSCAN));
+    for (const batch of new Set(missing.map(batchOf))) {
+      if (this.error || this.#pending.has(batch)) continue;
+      const members = missing.filter((track) => batchOf(track) === batch);
+      this.#load(batch, members, extentOf(viewport, OVERSCAN));
+    }
   }
 
   /**
+   * @param {string} batch
    * @param {Track[]} tracks
    * @param {Extent} extent
    */
-  async #load(tracks, extent) {
+  async #load(batch, tracks, extent) {
     const abort = new AbortController();
-    this.#pending = { extent, tracks, abort };
+    this.#pending.set(batch, { extent, tracks, abort });
     try {
       const tiles = await fetchTiles(this.#traceId, tracks, extent, abort.signal);
       abort.signal.throwIfAborted();
-      for (const [id, tile] of tiles) {
-        const old = this.#cache.get(id)?.widest;
+      for (const [{ key }, tile] of tiles) {
+        const old = this.#cache.get(key)?.widest;
         const isWider = old && old.end - old.start > tile.end - tile.start;
-        this.#cache.set(id, { latest: tile, widest: isWider ? old : tile });
+        this.#cache.set(key, { latest: tile, widest: isWider ? old : tile });
       }
       this.#evict();
     } catch (error) {
       if (abort.signal.aborted) return;
       this.error = messageOf(error);
     }
-    this.#pending = null;
+    this.#pending.delete(batch);
     this.#onChange();
   }
 
@@ -101,8 +106,8 @@ export class Loader {
     let entries = 0;
     for (const { latest, widest } of this.#cache.values()) entries += latest.size + widest.size;
     if (entries <= MOST_ENTRIES && this.#cache.size <= MOST_TRACKS) return;
-    const kept = new Set(this.#onScreen.map((track) => track.id));
-    for (const id of this.#cache.keys()) if (!kept.has(id)) this.#cache.delete(id);
+    const kept = new Set(this.#onScreen.map((track) => track.key));
+    for (const key of this.#cache.keys()) if (!kept.has(key)) this.#cache.delete(key);
   }
 }
 
@@ -117,15 +122,6 @@ function extentOf({ start, end, first, last, span, pixelsPerNs }, overscan) {
   const limit = last < INT64_MAX ? last + 1n : last;
   const from = clamp(start - extra, first, limit - 1n);
   return { start: from, end: clamp(end + extra, from + 1n, limit), nsPerPixel: 1 / pixelsPerNs };
-}
-
-/**
- * @param {bigint} value
- * @param {bigint} lowest
- * @param {bigint} highest
- */
-function clamp(value, lowest, highest) {
-  return value > highest ? highest : value < lowest ? lowest : value;
 }
 
 /**

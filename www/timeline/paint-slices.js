@@ -1,65 +1,94 @@
 // Paints the slices, merged runs and instants of one tile, in the rows that are on screen.
 import { firstWhere } from '../lib/search.js';
-import { ROW_HEIGHT, RULER_HEIGHT } from './layout.js';
+import { ROW_HEIGHT } from './layout.js';
 import { depthAt, projection, rowTop } from './scene.js';
 
-/** @import { Pen } from './pen.js' */
-/** @import { Box } from './tiles.js' */
+/** @import { Pen } from '../canvas/pen.js' */
+/** @import { Scene } from './scene.js' */
+
+/**
+ * @typedef {object} Shape A box on the canvas.
+ * @property {import('./tiles.js').Box} box
+ * @property {number} x
+ * @property {number} y
+ * @property {number} width
+ * @property {boolean} isPassedOver by the search
+ */
 
 export const INSTANT_RADIUS = 4;
 const BOX_HEIGHT = ROW_HEIGHT - 1;
 const NARROWEST_LABEL = 26;
-const RUN_OPACITY = 0.75;
+
 const TORN_EDGE = 5;
 
 /**
  * @param {Pen} pen
- * @param {import('./scene.js').Scene} scene
+ * @param {Scene} scene
  * @param {import('./layout.js').Lane} lane
  * @param {import('./tiles.js').Tile} tile
  */
 export function paintSlices(pen, scene, lane, tile) {
-  const xOf = projection(scene, tile);
-  // A canvas draws huge coordinates badly, so boxes end just off screen.
-  const leftmost = scene.gutter - INSTANT_RADIUS;
-  const rightmost = scene.width + 2 * TORN_EDGE;
-  const deepest = Math.min(depthAt(scene, lane, scene.height), lane.rows - 1);
-  for (let depth = Math.max(depthAt(scene, lane, RULER_HEIGHT), 0); depth <= deepest; depth++) {
-    const row = tile.rows.get(depth) ?? [];
-    const top = rowTop(scene, lane, depth);
-    const boxes = row.slice(
-      firstWhere(row, (box) => xOf(box.to) >= leftmost),
-      firstWhere(row, (box) => xOf(box.from) > rightmost),
-    );
-    for (const box of boxes) {
-      if (box.dur === '0') continue;
-      const left = Math.max(xOf(box.from), scene.gutter);
-      paintBox(pen, box, left, Math.min(xOf(box.to), rightmost), top);
-    }
-    for (const box of boxes) if (box.dur === '0') paintInstant(pen, box, xOf(box.from), top);
+  const { colors } = pen;
+  const shapes = shapesOf(scene, lane, tile);
+  /** @type {Map<string, Shape[]>} */
+  const byColor = new Map();
+  for (const shape of shapes) {
+    const { box, isPassedOver } = shape;
+    if (box.dur === '0') continue;
+    const color = isPassedOver
+      ? colors.raised
+      : isRun(box)
+        ? colors.faintOf(box.name)
+        : colors.of(box.name);
+    const group = byColor.get(color);
+    if (group) group.push(shape);
+    else byColor.set(color, [shape]);
+  }
+  pen.boxes(byColor, BOX_HEIGHT);
+  for (const { box, x, y, width, isPassedOver } of shapes) {
+    if (box.dur === '0')
+      paintInstant(pen, isPassedOver ? colors.border : colors.of(box.name), x, y);
+    if (box.unfinished && width > 2 * TORN_EDGE) paintTornEdge(pen, x + width + 1, y);
+    if (width < NARROWEST_LABEL || isRun(box)) continue;
+    const ink = isPassedOver ? colors.muted : colors.boxText;
+    pen.text(ink, box.name ?? '', x + 4, y + BOX_HEIGHT / 2, width - 8);
   }
 }
 
+/** @param {import('./tiles.js').Box} box */
+function isRun({ count = 1 }) {
+  return count > 1;
+}
+
 /**
- * @param {Pen} pen
- * @param {Box} box
- * @param {number} left
- * @param {number} right
- * @param {number} top
+ * @param {Scene} scene
+ * @param {import('./layout.js').Lane} lane
+ * @param {import('./tiles.js').Tile} tile
  */
-function paintBox(pen, box, left, right, top) {
-  const width = right - left;
-  if (width < 0) return;
-  const isRun = box.count > 1;
-  if (isRun) pen.context.globalAlpha = RUN_OPACITY;
-  // A gap tells neighbours of one colour apart.
-  const drawn = !isRun && width > 4 ? width - 1 : Math.max(width, 1);
-  pen.box(pen.colorOf(box.name), left, top, drawn, BOX_HEIGHT);
-  if (isRun) pen.context.globalAlpha = 1;
-  if (box.unfinished && width > 2 * TORN_EDGE) paintTornEdge(pen, right, top);
-  if (!isRun && width > NARROWEST_LABEL) {
-    pen.text(pen.colors.sliceText, box.name ?? '', left + 4, top + BOX_HEIGHT / 2, width - 8);
+function shapesOf(scene, lane, tile) {
+  const xOf = projection(scene, tile);
+  const { search } = scene;
+  // A canvas draws huge coordinates badly, so boxes end just off screen.
+  const leftmost = scene.gutter - INSTANT_RADIUS;
+  const rightmost = scene.width + 2 * TORN_EDGE;
+  const deepest = Math.min(depthAt(lane, scene.height), lane.rows - 1);
+  /** @type {Shape[]} */
+  const shapes = [];
+  for (let depth = Math.max(depthAt(lane, 0), 0); depth <= deepest; depth++) {
+    const row = tile.rows.get(depth) ?? [];
+    const y = rowTop(lane, depth);
+    const from = firstWhere(row, (box) => xOf(box.to) >= leftmost);
+    const to = firstWhere(row, (box) => xOf(box.from) > rightmost);
+    for (const box of row.slice(from, to)) {
+      const x = Math.max(xOf(box.from), box.dur === '0' ? leftmost : scene.gutter);
+      const full = Math.min(xOf(box.to), rightmost) - x;
+      // A gap tells neighbours of one colour apart.
+      const width = !isRun(box) && full > 4 ? full - 1 : Math.max(full, 1);
+      const isPassedOver = search !== '' && !box.name?.toLowerCase().includes(search);
+      if (full >= 0) shapes.push({ box, x, y, width, isPassedOver });
+    }
   }
+  return shapes;
 }
 
 /**
@@ -76,13 +105,13 @@ function paintTornEdge(pen, right, top) {
 
 /**
  * @param {Pen} pen
- * @param {Box} box
+ * @param {string} color
  * @param {number} x
  * @param {number} top
  */
-function paintInstant(pen, box, x, top) {
+function paintInstant(pen, color, x, top) {
   const middle = top + BOX_HEIGHT / 2;
-  pen.polygon(pen.colorOf(box.name), [
+  pen.polygon(color, [
     [x, top + 2],
     [x + INSTANT_RADIUS, middle],
     [x, top + BOX_HEIGHT - 2],

@@ -1,43 +1,47 @@
-// Paints one frame: the ruler, the lanes with their titles, and the selection.
-import { exactTime } from '../lib/format.js';
-import { ROW_HEIGHT, RULER_HEIGHT, TITLE_HEIGHT } from './layout.js';
+// Paints one frame: the lanes with their titles, the ruler, and what is selected.
+import { paintRange } from '../canvas/range.js';
+import { paintGrid, paintRuler, RULER_HEIGHT } from '../canvas/ruler.js';
+import { ROW_HEIGHT, TITLE_HEIGHT } from './layout.js';
 import { paintCounter } from './paint-counter.js';
+import { paintFlows, paintSelection } from './paint-marks.js';
 import { paintSlices } from './paint-slices.js';
-import { rulerTicks } from './ruler.js';
-import { laneTop, rowTop, screenX } from './scene.js';
+import { PIN_WIDTH, titleMiddle } from './picking.js';
+import { screenX } from './scene.js';
 
+/** @import { Pen } from '../canvas/pen.js' */
 /** @import { Lane } from './layout.js' */
-/** @import { Pen } from './pen.js' */
 /** @import { Scene } from './scene.js' */
+
+/** @type {[number, number][]} */
+const FOLD_MARK = [[-4, -2], [4, -2], [0, 3]]; // prettier-ignore
+/** @type {[number, number][]} */
+const PIN = [[-3, -6], [3, -6], [2, -2], [4.5, 1], [0.7, 1], [0, 7], [-0.7, 1], [-4.5, 1], [-2, -2]]; // prettier-ignore
 
 /**
  * @param {Pen} pen
  * @param {Scene} scene
+ * @param {import('./tracks.js').Track | null} hovered whose title has the pointer
  */
-export function paint(pen, scene) {
-  const { gutter, width, height } = scene;
-  const { colors } = pen;
-  const { base, ticks } = rulerTicks(scene.viewport);
-  pen.begin(width, height);
-  pen.within(gutter, 0, width, height, () => {
-    for (const { x } of ticks) pen.box(colors.grid, gutter + x, 0, 1, height);
-    for (const lane of scene.lanes) paintEvents(pen, scene, lane);
-    paintSelection(pen, scene);
-  });
-  pen.box(colors.border, gutter - 1, 0, 1, height);
-  for (const lane of scene.lanes) paintTitle(pen, scene, lane);
-
-  pen.box(colors.background, 0, 0, width, RULER_HEIGHT);
-  pen.box(colors.border, 0, RULER_HEIGHT - 1, width, 1);
-  if (base) pen.text(colors.text, exactTime(base), 12, RULER_HEIGHT / 2, gutter - 16);
-  for (const { x, label } of ticks) {
-    if (x < 0) continue;
-    pen.box(colors.border, gutter + x, 6, 1, RULER_HEIGHT - 6);
-    const left = gutter + x + 5;
-    // Cut off by the edge, "200 ms" would read as 20.
-    if (left + pen.measure(label) > width) continue;
-    pen.text(colors.muted, label, left, RULER_HEIGHT / 2, width);
-  }
+export function paint(pen, scene, hovered) {
+  const { gutter, width, height, lanesTop } = scene;
+  /**
+   * @param {Lane[]} lanes
+   * @param {number} top
+   * @param {number} bottom
+   */
+  const paintBand = (lanes, top, bottom) =>
+    pen.within(0, top, width, bottom - top, () => {
+      for (const lane of lanes) paintEvents(pen, scene, lane);
+      pen.box(pen.colors.border, gutter - 1, 0, 1, height);
+      for (const lane of lanes) paintTitle(pen, scene, lane, lane.track === hovered);
+    });
+  paintGrid(pen, scene);
+  paintBand(scene.lanes, lanesTop, height);
+  paintBand(scene.pinned, RULER_HEIGHT, lanesTop);
+  if (scene.pinned.length) pen.box(pen.colors.muted, 0, lanesTop - 1, width, 1);
+  pen.within(gutter, 0, width, height, () => paintFlows(pen, scene));
+  paintRuler(pen, scene);
+  if (scene.range) paintRange(pen, scene, scene.range);
 }
 
 /**
@@ -50,83 +54,59 @@ function paintEvents(pen, scene, lane) {
   if (!tiles) return;
   const { latest, widest } = tiles;
   const { viewport, gutter, width, height } = scene;
-  const paintTile = lane.track?.kind === 'counter' ? paintCounter : paintSlices;
+  const paintTile = lane.rows ? paintSlices : paintCounter;
   /**
-   * @param {import('./tiles.js').Tile} tile
    * @param {number} from
    * @param {number} to
+   * @param {() => void} draw
    */
-  const paintPart = (tile, from, to) => {
+  const between = (from, to, draw) => {
     const [left, right] = [Math.max(from, gutter), Math.min(to, width)];
-    if (left >= right) return;
-    pen.within(left, 0, right - left, height, () => paintTile(pen, scene, lane, tile));
+    if (left < right) pen.within(left, 0, right - left, height, draw);
   };
   const from = latest.start > viewport.first ? screenX(scene, latest.start) : gutter;
   const to = latest.end <= viewport.last ? screenX(scene, latest.end) : width;
-  paintPart(widest, gutter, from);
-  paintPart(latest, from, to);
-  paintPart(widest, to, width);
+  between(gutter, from, () => paintTile(pen, scene, lane, widest));
+  between(from, to, () => paintTile(pen, scene, lane, latest));
+  between(to, width, () => paintTile(pen, scene, lane, widest));
+  between(gutter, width, () => paintSelection(pen, scene, lane));
 }
 
 /**
  * @param {Pen} pen
  * @param {Scene} scene
  * @param {Lane} lane
+ * @param {boolean} isHovered
  */
-function paintTitle(pen, scene, lane) {
+function paintTitle(pen, scene, lane, isHovered) {
   const { colors } = pen;
-  const { track } = lane;
-  const top = laneTop(scene, lane);
-  const bottom = top + lane.height;
-  const isContinued = Boolean(track?.overflow_of);
-  if (!track) pen.box(colors.surface, 0, top, scene.width, lane.height);
-  if (!isContinued) pen.box(colors.border, 0, top - 1, scene.width, 1);
+  const { track, top } = lane;
+  const isContinued = Boolean(track?.continues) && !scene.pinned.includes(lane);
+  if (!track) pen.box(colors.surface, 0, top, scene.width, TITLE_HEIGHT);
+  if (!isContinued) pen.box(track ? colors.grid : colors.border, 0, top - 1, scene.width, 1);
 
-  // The title of a tall track stays in sight while its rows scroll by.
-  const middle = Math.min(Math.max(top, RULER_HEIGHT), bottom - TITLE_HEIGHT) + TITLE_HEIGHT / 2;
+  const middle = titleMiddle(scene, lane);
   const x = track ? 32 : 24;
-  const room = (track ? scene.gutter : scene.width) - x - 6;
+  const room = (track ? scene.gutter - PIN_WIDTH : scene.width) - x;
   if (isContinued) pen.text(colors.muted, '↳ overlapping', x, middle, room);
   else pen.text(colors.text, lane.title, x, middle, room);
-  if (lane.foldKey) paintFoldMark(pen, x - 10, middle, lane.isFolded);
-  if (track && scene.loader.tilesOf(track)?.latest.isPartial && lane.rows > 1) {
+  if (lane.foldKey) {
+    pen.polygon(
+      colors.muted,
+      FOLD_MARK.map(([a, b]) =>
+        lane.isFolded ? [x - 10 + b, middle + a] : [x - 10 + a, middle + b],
+      ),
+    );
+  }
+  if (!track) return;
+  const isPinned = scene.layout.pinned.has(track.key);
+  if (isPinned || isHovered) {
+    pen.polygon(
+      isPinned ? colors.accent : colors.muted,
+      PIN.map(([a, b]) => [scene.gutter - PIN_WIDTH / 2 + a, middle + b]),
+    );
+  }
+  if (scene.loader.tilesOf(track)?.latest.isPartial && lane.rows > 1) {
     pen.text(colors.warning, 'Incomplete: zoom in', x, middle + ROW_HEIGHT, room);
   }
-}
-
-/**
- * @param {Pen} pen
- * @param {number} x
- * @param {number} y
- * @param {boolean} isFolded
- */
-function paintFoldMark(pen, x, y, isFolded) {
-  const down = [
-    [-4, -2],
-    [4, -2],
-    [0, 3],
-  ];
-  pen.polygon(
-    pen.colors.muted,
-    down.map(([a, b]) => (isFolded ? [x + b, y + a] : [x + a, y + b])),
-  );
-}
-
-/**
- * It is drawn from the slice's own times, so it shows even inside a merged run.
- * @param {Pen} pen
- * @param {Scene} scene
- */
-function paintSelection({ context, colors }, scene) {
-  const { selection } = scene;
-  const lane = selection && scene.lanes.find(({ track }) => track?.id === selection.trackId);
-  if (!lane || selection.depth >= lane.rows) return;
-  const padding = selection.dur ? 0 : 5;
-  const left = Math.max(screenX(scene, selection.ts) - padding, 0);
-  const right = Math.min(screenX(scene, selection.ts + selection.dur) + padding, scene.width + 9);
-  if (right < left) return;
-  context.strokeStyle = colors.text;
-  context.lineWidth = 2;
-  const top = rowTop(scene, lane, selection.depth);
-  context.strokeRect(Math.round(left), top, Math.max(Math.round(right - left), 2), ROW_HEIGHT - 1);
 }

@@ -1,34 +1,50 @@
 // Finds what lies under the pointer, or next to the selection, among the loaded tiles.
+import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { firstWhere } from '../lib/search.js';
-import { RULER_HEIGHT } from './layout.js';
+import { TITLE_HEIGHT } from './layout.js';
 import { INSTANT_RADIUS } from './paint-slices.js';
-import { depthAt, laneTop, projection } from './scene.js';
+import { depthAt, projection } from './scene.js';
 
-/** @import { SlicePlace } from '../server/slice.js' */
+/** @import { Lane } from './layout.js' */
 /** @import { Scene } from './scene.js' */
 /** @import { Box, Point } from './tiles.js' */
 
-/** @typedef {SlicePlace & {count: number}} Run Its times span all `count` slices. */
-/** @typedef {{lane: import('./layout.js').Lane, isTitle?: true, box?: Box, point?: Point}} Hit */
+/** @typedef {{lane: Lane, isTitle?: boolean, isPin?: boolean, box?: Box, point?: Point}} Hit */
+
+export const PIN_WIDTH = 24;
+
+/**
+ * The title of a tall track stays in sight while its rows scroll by.
+ * @param {Scene} scene
+ * @param {Lane} lane
+ */
+export function titleMiddle(scene, lane) {
+  const top = scene.pinned.includes(lane) ? lane.top : Math.max(lane.top, scene.lanesTop);
+  return Math.min(top, lane.top + lane.height - TITLE_HEIGHT) + TITLE_HEIGHT / 2;
+}
 
 /**
  * @param {Scene} scene
- * @param {number} x
- * @param {number} y
+ * @param {import('../canvas/surface.js').Spot} at
  * @returns {Hit | null}
  */
-export function pick(scene, x, y) {
-  const lane = scene.lanes.find((lane) => y < laneTop(scene, lane) + lane.height);
+export function pick(scene, { x, y }) {
+  const lanes = y < scene.lanesTop ? scene.pinned : scene.lanes;
+  const lane = lanes.find(({ top, height }) => y < top + height);
   if (!lane || y < RULER_HEIGHT) return null;
-  if (!lane.track || x < scene.gutter) return { lane, isTitle: true };
+  if (!lane.track) return { lane, isTitle: true };
+  if (x < scene.gutter) {
+    const isBesideTitle = Math.abs(y - titleMiddle(scene, lane)) < TITLE_HEIGHT / 2;
+    return { lane, isTitle: true, isPin: isBesideTitle && x > scene.gutter - PIN_WIDTH };
+  }
   const tile = scene.loader.tilesOf(lane.track)?.latest;
-  if (!tile) return null;
+  if (!tile) return { lane };
   const xOf = projection(scene, tile);
-  if (lane.track.kind === 'counter') {
+  if (!lane.rows) {
     return { lane, point: tile.points[firstWhere(tile.points, ({ from }) => xOf(from) > x) - 1] };
   }
 
-  const depth = depthAt(scene, lane, y);
+  const depth = depthAt(lane, y);
   const row = (depth < lane.rows && tile.rows.get(depth)) || [];
   const near = row.slice(
     firstWhere(row, (box) => xOf(box.to) >= x - INSTANT_RADIUS),
@@ -48,23 +64,18 @@ export function pick(scene, x, y) {
  * @param {1 | -1} direction
  * @returns {Box | undefined}
  */
-export function neighbour({ lanes, loader, selection }, direction) {
-  for (const { track } of lanes) {
-    if (!track || (selection && selection.trackId !== track.id)) continue;
+export function neighbour({ pinned, lanes, loader, selection }, direction) {
+  for (const { track } of [...pinned, ...lanes]) {
+    if (!track || (selection && selection.track !== track.key)) continue;
     const row = loader.tilesOf(track)?.latest.rows.get(selection?.depth ?? 0);
     if (!row) continue;
     if (!selection) return row[0];
-    // Within a track, ids ascend with time.
-    if (direction > 0) return row[firstWhere(row, ({ id }) => id > selection.id)];
-    return row[firstWhere(row, ({ id }) => id >= selection.id) - 1];
+    // Ids ascend with time, and also tell apart the instants of one moment.
+    const own = selection.id ?? selection.ts;
+    /** @param {Box} box */
+    const orderOf = (box) => box.id ?? BigInt(box.ts);
+    if (direction > 0) return row[firstWhere(row, (box) => orderOf(box) > own)];
+    return row[firstWhere(row, (box) => orderOf(box) >= own) - 1];
   }
   return undefined;
-}
-
-/**
- * @param {Box} box
- * @returns {Run}
- */
-export function placeOf({ id, track_id: trackId, depth, ts, dur, count }) {
-  return { id, trackId, depth, ts: BigInt(ts), dur: BigInt(dur), count };
 }

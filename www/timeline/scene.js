@@ -1,45 +1,44 @@
 // What one frame of the timeline shows, and the geometry that painting and picking share.
-import { LANE_PADDING, ROW_HEIGHT, RULER_HEIGHT } from './layout.js';
+import { LANE_PADDING, ROW_HEIGHT } from './layout.js';
 
 /** @import { Lane } from './layout.js' */
+/** @import { Mark } from './marks.js' */
 
 /**
- * @typedef {object} Scene
- * @property {import('./viewport.js').Viewport} viewport
+ * @typedef {object} Highlights
+ * @property {Mark | null} selection
+ * @property {{from: Mark, to: Mark}[]} flows
+ * @property {import('../lib/address.js').Interval | null} range
+ * @property {string} search in lower case; what does not contain it is faint
+ */
+
+/**
+ * @typedef {object} Arrangement The `top` of these lanes is on the canvas.
+ * @property {Lane[]} pinned
+ * @property {Lane[]} lanes the others that are on screen
+ * @property {number} lanesTop where the ruler and the pinned lanes end
+ * @property {number} shift from the layout to the canvas
+ * @property {import('./layout.js').Layout} layout
  * @property {import('./loader.js').Loader} loader
- * @property {Lane[]} lanes those on screen
- * @property {number} scroll how much of the layout lies above the screen
- * @property {number} gutter the width of the track names, left of the time axis
- * @property {number} width
- * @property {number} height
- * @property {import('../server/slice.js').SlicePlace | null} selection
  */
 
-/**
- * @param {Scene} scene
- * @param {Lane} lane
- */
-export function laneTop(scene, lane) {
-  return RULER_HEIGHT + lane.top - scene.scroll;
-}
+/** @typedef {import('../canvas/ruler.js').Axis & Arrangement & Highlights} Scene */
 
 /**
- * @param {Scene} scene
  * @param {Lane} lane
  * @param {number} depth
  */
-export function rowTop(scene, lane, depth) {
-  return laneTop(scene, lane) + LANE_PADDING + depth * ROW_HEIGHT;
+export function rowTop(lane, depth) {
+  return lane.top + LANE_PADDING + depth * ROW_HEIGHT;
 }
 
 /**
  * The row at height `y`, which the lane need not have.
- * @param {Scene} scene
  * @param {Lane} lane
  * @param {number} y
  */
-export function depthAt(scene, lane, y) {
-  return Math.floor((y - rowTop(scene, lane, 0)) / ROW_HEIGHT);
+export function depthAt(lane, y) {
+  return Math.floor((y - rowTop(lane, 0)) / ROW_HEIGHT);
 }
 
 /**

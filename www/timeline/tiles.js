@@ -1,7 +1,11 @@
 // Fetches tiles. A tile is what one track shows in one window, arranged for drawing.
+import { clamp } from '../lib/numbers.js';
+import { exactly } from '../lib/patterns.js';
+import { fetchMemory, memorySteps } from '../server/analysis.js';
 import { getJson } from '../server/client.js';
 
-/** @import { Track, VisibleCounter, VisibleSlice } from '../server/client.js' */
+/** @import { VisibleCounter, VisibleSlice } from '../server/timeline.js' */
+/** @import { Track } from './tracks.js' */
 
 /** @typedef {{start: bigint, end: bigint, nsPerPixel: number}} Extent */
 
@@ -18,57 +22,75 @@ import { getJson } from '../server/client.js';
  */
 
 /** @typedef {Extent & TileContent} Tile */
+/** @typedef {{truncated?: boolean, slices?: VisibleSlice[], counters?: VisibleCounter[]}} Reply */
 
+const NARROWEST_REQUEST = 16;
 const WIDEST_REQUEST = 16384;
+
+/**
+ * Tracks that one request can serve. A memory curve needs its own.
+ * @param {Track} track
+ */
+export function batchOf({ route, key }) {
+  return route === 'memory' ? key : route;
+}
+
+/**
+ * @param {string} traceId
+ * @param {Track[]} tracks of one batch
+ * @param {Extent} extent
+ * @param {AbortSignal} signal
+ * @returns {Promise<[Track, Tile][]>}
+ */
+export async function fetchTiles(traceId, tracks, extent, signal) {
+  const reply = await fetchReply(traceId, tracks, extent, signal);
+  if (!reply.truncated || tracks.length === 1) return arrange(reply, tracks, extent);
+  const half = tracks.length >> 1;
+  const first = await fetchTiles(traceId, tracks.slice(0, half), extent, signal);
+  return first.concat(await fetchTiles(traceId, tracks.slice(half), extent, signal));
+}
 
 /**
  * @param {string} traceId
  * @param {Track[]} tracks
  * @param {Extent} extent
  * @param {AbortSignal} signal
- * @returns {Promise<[trackId: number, Tile][]>}
+ * @returns {Promise<Reply>}
  */
-export async function fetchTiles(traceId, tracks, extent, signal) {
-  const counters = tracks.filter((track) => track.kind === 'counter');
-  const others = tracks.filter((track) => track.kind !== 'counter');
-  const parts = await Promise.all([fetchKind('slices', others), fetchKind('counters', counters)]);
-  return parts.flat();
-
-  /**
-   * @param {'slices' | 'counters'} route
-   * @param {Track[]} some
-   * @returns {Promise<[number, Tile][]>}
-   */
-  async function fetchKind(route, some) {
-    if (!some.length) return [];
-    const pixels = Math.ceil(Number(extent.end - extent.start) / extent.nsPerPixel);
-    const parameters = {
-      track: some.map((track) => track.id).join(','),
-      start: String(extent.start),
-      end: String(extent.end),
-      width: String(Math.min(Math.max(pixels, 1), WIDEST_REQUEST)),
-    };
-    const reply = await getJson(`/${traceId}/${route}`, parameters, signal);
-    if (!reply.truncated || some.length === 1) return arrange(reply, some, extent);
-    const half = some.length >> 1;
-    const first = await fetchKind(route, some.slice(0, half));
-    return first.concat(await fetchKind(route, some.slice(half)));
+async function fetchReply(traceId, tracks, { start, end, nsPerPixel }, signal) {
+  const pixels = Math.ceil(Number(end - start) / nsPerPixel);
+  const width = clamp(pixels, NARROWEST_REQUEST, WIDEST_REQUEST);
+  const query = { start: String(start), end: String(end), width: String(width) };
+  const [{ route }] = tracks;
+  const ids = tracks.map(({ id }) => id).join(',');
+  if (route === 'memory') {
+    const curve = await fetchMemory(traceId, { ...query, heap: ids ? exactly(ids) : null }, signal);
+    return { counters: memorySteps(curve) };
   }
+  const owner = route === 'samples' ? 'thread' : 'track';
+  return getJson(`traces/${traceId}/${route}`, { ...query, [owner]: ids }, signal);
 }
 
 /**
- * @param {{truncated: boolean, slices?: VisibleSlice[], counters?: VisibleCounter[]}} reply
+ * @param {Reply} reply
  * @param {Track[]} tracks
  * @param {Extent} extent
+ * @returns {[Track, Tile][]}
  */
-function arrange({ truncated, slices = [], counters = [] }, tracks, extent) {
-  /** @type {Map<number, Tile>} */
-  const tiles = new Map();
-  for (const { id } of tracks) {
-    tiles.set(id, { ...extent, rows: new Map(), points: [], size: 0, isPartial: truncated });
-  }
+function arrange({ truncated = false, slices = [], counters = [] }, tracks, extent) {
+  /** @type {Tile[]} */
+  const tiles = tracks.map(() => ({
+    ...extent,
+    rows: new Map(),
+    points: [],
+    size: 0,
+    isPartial: truncated,
+  }));
+  const byId = new Map(tracks.map(({ id }, index) => [Number(id), tiles[index]]));
+  /** @param {number | undefined} id which a memory curve lacks */
+  const tileOf = (id) => (id !== undefined && byId.get(id)) || tiles[0];
   for (const slice of slices) {
-    const tile = /** @type {Tile} */ (tiles.get(slice.track_id));
+    const tile = tileOf(slice.track_id ?? slice.thread_id);
     const offset = BigInt(slice.ts) - extent.start;
     const row = tile.rows.get(slice.depth) ?? [];
     const to = Number(offset + BigInt(slice.dur));
@@ -77,9 +99,9 @@ function arrange({ truncated, slices = [], counters = [] }, tracks, extent) {
     tile.size++;
   }
   for (const counter of counters) {
-    const tile = /** @type {Tile} */ (tiles.get(counter.track_id));
+    const tile = tileOf(counter.track_id);
     tile.points.push(Object.assign(counter, { from: Number(BigInt(counter.ts) - extent.start) }));
     tile.size++;
   }
-  return [...tiles];
+  return tracks.map((track, index) => [track, tiles[index]]);
 }

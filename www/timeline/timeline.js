@@ -1,236 +1,204 @@
-// The timeline view: holds its parts together, and redraws when any of them changes.
-import { button, element, failure, iconButton } from '../lib/dom.js';
-import { shortTime } from '../lib/format.js';
-import { followKeys } from './keys.js';
-import { LANE_PADDING, Layout, ROW_HEIGHT, RULER_HEIGHT } from './layout.js';
+// The timeline's canvas: holds its parts together, and redraws when any of them changes.
+import { RULER_HEIGHT } from '../canvas/ruler.js';
+import { Scroller } from '../canvas/scroller.js';
+import { Surface } from '../canvas/surface.js';
+import { Viewport } from '../canvas/viewport.js';
+import { div, failure } from '../lib/dom.js';
+import { boundsOf } from '../server/traces.js';
+import { button } from '../widgets/controls.js';
+import { describeHit } from './describe.js';
+import { Layout, ROW_HEIGHT } from './layout.js';
 import { Loader } from './loader.js';
 import { paint } from './paint.js';
-import { Pen } from './pen.js';
-import { neighbour, pick, placeOf } from './picking.js';
-import { followPointer } from './pointer.js';
-import { Scroller } from './scroller.js';
-import { Tooltip } from './tooltip.js';
-import { Viewport } from './viewport.js';
+import { pick } from './picking.js';
+import { rowTop } from './scene.js';
 
-/** @import { Trace, Track } from '../server/client.js' */
-/** @import { SlicePlace } from '../server/slice.js' */
-
-/**
- * @typedef {object} Listener
- * @property {(place: SlicePlace | null, run?: import('./picking.js').Run) => void} select
- * @property {() => void} move the window of time has changed
- */
+/** @import { Spot } from '../canvas/surface.js' */
+/** @import { Mark } from './marks.js' */
+/** @import { Highlights, Scene } from './scene.js' */
 
 const WIDEST_GUTTER = 220;
-const BUTTON_ZOOM = 2;
+// Of the canvas's height.
+const MOST_PINNED = 0.5;
+// A mark of fewer pixels is zoomed to, with this many times its length on each side.
+const NARROWEST_MARK = 2;
+const SURROUNDINGS = 4n;
 
 export class Timeline {
-  #canvas = element('canvas', { tabindex: '0', role: 'application', 'aria-label': 'Timeline' });
-  #tooltip = new Tooltip();
+  /** @type {Highlights} */
+  highlights = { selection: null, flows: [], range: null, search: '' };
+  /** @type {Spot | null} */
+  pointer = null;
   #reason = failure();
-  #banner = element(
-    'div',
-    { class: 'banner', hidden: '' },
+  #banner = div(
+    'banner',
     this.#reason,
     button('Try again', () => this.#retry()),
   );
-  #area = element('div', { class: 'area' }, this.#canvas, this.#tooltip.element, this.#banner);
-  scroller = new Scroller(() => this.#invalidate());
-  element = element('div', { class: 'timeline' }, this.#area, this.scroller.element);
-  #span = element('span', { class: 'hint span' });
-  controls = element(
-    'div',
-    { class: 'controls' },
-    this.#span,
-    iconButton('−', 'Zoom out', () => this.viewport.zoom(1 / BUTTON_ZOOM)),
-    iconButton('+', 'Zoom in', () => this.viewport.zoom(BUTTON_ZOOM)),
-    button('Whole trace', () => this.viewport.reset()),
-  );
-
-  #pen = new Pen(this.#canvas);
-  /** @type {SlicePlace | null} */
-  #selection = null;
-  /** @type {{x: number, y: number} | null} */
-  #pointer = null;
-  #frame = 0;
-  #layout;
+  /** @type {{mark: Mark, inTimeToo: boolean} | null} It waits for a frame, which knows the size. */
+  #wanted = null;
   #loader;
-  #listener;
-  #closed;
+  #onMove;
 
   /**
-   * @param {Trace} trace
-   * @param {Track[]} tracks
+   * @param {import('../server/traces.js').Trace} trace
+   * @param {import('./tracks.js').Track[]} tracks
    * @param {AbortSignal} closed
-   * @param {Listener} listener
+   * @param {() => void} onMove in time or among the tracks
    */
-  constructor(trace, tracks, closed, listener) {
-    this.#listener = listener;
-    this.#closed = closed;
-    this.#layout = new Layout(tracks);
-    this.#loader = new Loader(trace.id, closed, () => this.#invalidate());
-    this.viewport = new Viewport(BigInt(trace.start ?? 0), BigInt(trace.end ?? 0), () => {
-      this.#invalidate();
-      listener.move();
-    });
-    followPointer(this.#canvas, this);
-    followKeys(this.#canvas, this, closed);
-    this.#followScreen();
-  }
-
-  get gutter() {
-    return Math.min(WIDEST_GUTTER, Math.round(this.#area.clientWidth / 4));
-  }
-
-  /** @param {SlicePlace | null} place */
-  select(place) {
-    this.#selection = place;
-    this.#invalidate();
-  }
-
-  /**
-   * Scrolls to the row of a slice, if it is out of sight.
-   * @param {SlicePlace} place
-   */
-  reveal({ trackId, depth }) {
-    const lane = this.#layout.uncover(trackId);
-    if (!lane) return;
-    const { scroll, height } = this.#scene();
-    const room = height - RULER_HEIGHT - ROW_HEIGHT;
-    const top = lane.top + LANE_PADDING + depth * ROW_HEIGHT;
-    if (top < scroll || top > scroll + room) this.scroller.moveTo(top - room / 2);
-    this.#invalidate();
-  }
-
-  /** @param {SlicePlace} place */
-  fit(place) {
-    this.viewport.fit(place.ts, place.dur);
-    this.reveal(place);
-  }
-
-  fitSelection() {
-    if (this.#selection) this.fit(this.#selection);
-    else this.viewport.reset();
-  }
-
-  /**
-   * @param {number} x
-   * @param {number} y
-   */
-  fitAt(x, y) {
-    const box = pick(this.#scene(), x, y)?.box;
-    if (box) this.fit(placeOf(box));
-  }
-
-  /** @param {number} factor */
-  zoomAtPointer(factor) {
-    this.viewport.zoom(
-      factor,
-      this.#pointer ? Math.max(this.#pointer.x - this.gutter, 0) : undefined,
+  constructor(trace, tracks, closed, onMove) {
+    const { first, last } = boundsOf(trace);
+    this.#onMove = onMove;
+    this.surface = new Surface('Timeline', closed, () => this.#draw());
+    this.scroller = new Scroller(() => this.#moved());
+    this.viewport = new Viewport(first, last, () => this.#moved());
+    this.layout = new Layout(tracks);
+    this.#loader = new Loader(trace.id, closed, () => this.surface.invalidate());
+    this.#banner.hidden = true;
+    this.element = div(
+      'scrolled timeline',
+      this.surface.element,
+      this.scroller.element,
+      this.#banner,
     );
   }
 
-  /** @param {{x: number, y: number} | null} pointer */
-  hover(pointer) {
-    this.#pointer = pointer;
-    if (!pointer) return this.#tooltip.hide();
-    const scene = this.#scene();
-    const hit = pick(scene, pointer.x, pointer.y);
-    this.#tooltip.show(hit, pointer, scene);
-    this.#canvas.style.cursor = hit?.box || (hit?.isTitle && hit.lane.foldKey) ? 'pointer' : '';
+  get gutter() {
+    return Math.min(WIDEST_GUTTER, Math.round(this.surface.width / 4));
+  }
+
+  /** @param {Partial<Highlights>} changes */
+  highlight(changes) {
+    Object.assign(this.highlights, changes);
+    this.surface.invalidate();
   }
 
   /**
-   * @param {number} x
-   * @param {number} y
+   * Unfolds and scrolls to the row of a mark, if it is out of sight.
+   * @param {Mark} mark
+   * @param {boolean} inTimeToo
    */
-  click(x, y) {
-    const hit = pick(this.#scene(), x, y);
-    if (!hit?.isTitle) return this.choose(hit?.box);
-    if (!hit.lane.foldKey) return;
-    this.#layout.toggle(hit.lane.foldKey);
+  reveal(mark, inTimeToo = false) {
+    this.#wanted = { mark, inTimeToo };
+    this.surface.invalidate();
+  }
+
+  /** @param {Mark} mark */
+  fit(mark) {
+    this.viewport.fit(mark.ts, mark.dur);
+    this.reveal(mark);
+  }
+
+  /**
+   * Reveals a mark, and moves in time only if it would be off screen or too small to see.
+   * @param {Mark} mark
+   */
+  approach(mark) {
+    this.reveal(mark, true);
+  }
+
+  /** @param {string} key */
+  togglePin(key) {
+    const { pinned } = this.layout;
+    if (!pinned.delete(key)) pinned.add(key);
+    this.#moved();
+  }
+
+  /** @param {string} key */
+  toggleFold(key) {
+    const { folded } = this.layout;
+    if (!folded.delete(key)) folded.add(key);
+    this.layout.arrange();
     // Folding a tall track from halfway down must not leave it above the screen.
-    this.scroller.moveTo(Math.min(this.scroller.position, hit.lane.top));
+    const top = this.layout.laneOf(key)?.top ?? Infinity;
+    this.scroller.moveTo(Math.min(this.scroller.position, top));
   }
 
-  /** @param {1 | -1} direction */
-  step(direction) {
-    const box = neighbour(this.#scene(), direction);
-    if (!box) return;
-    this.choose(box);
-    const { ts, dur } = placeOf(box);
-    const { viewport } = this;
-    if (ts >= viewport.end || ts + dur < viewport.start) {
-      viewport.pan(viewport.xOf(ts) - viewport.width / 2);
-    }
+  /** @param {string[]} keys all that are to be folded */
+  fold(keys) {
+    this.layout.folded = new Set(keys);
+    this.layout.arrange();
+    this.#moved();
   }
 
-  /** @param {import('./tiles.js').Box | undefined} box that the user picked, if any */
-  choose(box) {
-    const place = box ? placeOf(box) : null;
-    this.#listener.select(place, place && place.count > 1 ? place : undefined);
-  }
-
-  #retry() {
-    this.#loader.error = null;
-    this.#invalidate();
-  }
-
-  #followScreen() {
-    const signal = this.#closed;
-    const observer = new ResizeObserver(() => this.#invalidate());
-    observer.observe(this.#area);
-    signal.addEventListener('abort', () => observer.disconnect());
-
-    const onTheme = () => {
-      this.#pen.rereadTheme();
-      this.#invalidate();
-    };
-    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', onTheme, { signal });
-
-    // A window that moves to another screen changes its density and not its size.
-    const onDensity = () => {
-      const density = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-      density.addEventListener('change', onDensity, { signal, once: true });
-      this.#invalidate();
-    };
-    onDensity();
+  /** @param {Spot | null} at */
+  hover(at) {
+    this.pointer = at;
+    const hit = at && pick(this.scene(), at);
+    const isLink = hit?.box || hit?.isPin || (hit?.isTitle && hit.lane.foldKey);
+    const isRuler = at && at.y < RULER_HEIGHT && at.x > this.gutter;
+    this.surface.showTooltip(at, hit && describeHit(hit));
+    this.surface.canvas.style.cursor = isLink ? 'pointer' : isRuler ? 'text' : '';
+    return hit;
   }
 
   /**
    * Brings the viewport and scroller up to the present size, and says what is on screen.
-   * @returns {import('./scene.js').Scene}
+   * @returns {Scene}
    */
-  #scene() {
-    const { clientWidth: width, clientHeight: height } = this.#area;
-    const { viewport, gutter } = this;
+  scene() {
+    const { width, height } = this.surface;
+    const { viewport, gutter, layout } = this;
     viewport.width = Math.max(width - gutter, 1);
-    this.scroller.setRange(this.#layout.height + RULER_HEIGHT - height);
+    const pinned = shifted(layout.pinnedLanes(height * MOST_PINNED), RULER_HEIGHT);
+    const lanesTop = pinned.reduce((top, lane) => top + lane.height, RULER_HEIGHT);
+    this.scroller.setRange(layout.height + lanesTop - height);
     const scroll = Math.round(this.scroller.position);
-    const lanes = this.#layout.between(scroll, scroll + height - RULER_HEIGHT);
-    const selection = this.#selection;
-    return { viewport, loader: this.#loader, lanes, scroll, gutter, width, height, selection };
+    const shift = lanesTop - scroll;
+    const lanes = shifted(layout.between(scroll, height - shift), shift);
+    const arrangement = { pinned, lanes, lanesTop, shift, layout, loader: this.#loader };
+    return { viewport, gutter, width, height, ...arrangement, ...this.highlights };
   }
 
-  #invalidate() {
-    this.element.ariaBusy = 'true';
-    if (!this.#frame) this.#frame = requestAnimationFrame(() => this.#draw());
+  #moved() {
+    this.surface.invalidate();
+    this.#onMove();
+  }
+
+  #retry() {
+    this.#loader.error = null;
+    this.surface.invalidate();
+  }
+
+  /** @param {Mark} mark */
+  #scrollTo({ track, depth }) {
+    if (this.scene().pinned.some((lane) => lane.track?.key === track && depth < lane.rows)) return;
+    if (this.layout.uncover(track, depth)) this.#moved();
+    const lane = this.layout.laneOf(track);
+    const { height, lanesTop } = this.scene();
+    if (lane) this.scroller.reveal(rowTop(lane, depth), height - lanesTop - ROW_HEIGHT);
+  }
+
+  /** @param {Mark} mark */
+  #panTo({ ts, dur }) {
+    const { viewport } = this;
+    if (dur && Number(dur) * viewport.pixelsPerNs < NARROWEST_MARK) {
+      viewport.fit(ts - SURROUNDINGS * dur, (2n * SURROUNDINGS + 1n) * dur);
+    } else if (ts >= viewport.end || ts + dur < viewport.start) {
+      viewport.pan(viewport.xOf(ts) - viewport.width / 2);
+    }
   }
 
   #draw() {
-    if (this.#closed.aborted) return;
-    const scene = this.#scene();
-    this.#frame = 0;
+    if (this.#wanted) this.#scrollTo(this.#wanted.mark);
+    if (this.#wanted?.inTimeToo) this.#panTo(this.#wanted.mark);
+    this.#wanted = null;
+    const scene = this.scene();
     const loader = this.#loader;
-    loader.want(
-      scene.lanes.flatMap(({ track }) => track ?? []),
-      this.viewport,
-    );
-    paint(this.#pen, scene);
-    this.hover(this.#pointer);
-    this.#span.textContent = `${shortTime(BigInt(Math.round(this.viewport.span)))} in view`;
-    this.#reason.textContent = loader.error;
+    const tracks = [...scene.pinned, ...scene.lanes].flatMap(({ track }) => track ?? []);
+    loader.want([...new Set(tracks)], this.viewport);
+    const hit = this.pointer && this.hover(this.pointer);
+    paint(this.surface.pen, scene, hit?.isTitle ? hit.lane.track : null);
     this.#banner.hidden = !loader.error;
-    this.element.ariaBusy = String(loader.isBusy);
+    if (loader.error) this.#reason.textContent = loader.error;
+    return loader.isBusy;
   }
+}
+
+/**
+ * @param {import('./layout.js').Lane[]} lanes
+ * @param {number} shift
+ */
+function shifted(lanes, shift) {
+  return lanes.map((lane) => ({ ...lane, top: lane.top + shift }));
 }

@@ -1,0 +1,109 @@
+// Turns the events of a mouse, wheel or finger on a canvas into gestures.
+
+/** @import { Spot } from './surface.js' */
+
+/**
+ * @typedef {object} Drag
+ * @property {(to: Spot, from: Spot) => void} move from where the last call left it
+ * @property {() => void} [end]
+ */
+
+/**
+ * @typedef {object} Wheel In pixels.
+ * @property {number} across
+ * @property {number} down
+ * @property {number} zoom the factor that `down` stands for
+ * @property {boolean} isPinch or Ctrl or ⌘ is held
+ * @property {boolean} isShifted
+ */
+
+/**
+ * @typedef {object} Gestures
+ * @property {(at: Spot | null) => void} hover
+ * @property {(at: Spot) => void} click
+ * @property {(at: Spot, isShifted: boolean) => Drag} drag
+ * @property {(at: Spot) => void} [doubleClick]
+ * @property {(at: Spot | null) => void} [menu] null if a key asked for it
+ * @property {(at: Spot, wheel: Wheel) => void} [wheel]
+ */
+
+const DRAG_THRESHOLD = 4;
+const ZOOM_PER_WHEEL_PIXEL = 0.003;
+// A pinch arrives as Ctrl + wheel, in much smaller steps than a wheel's.
+const PINCH_GAIN = 4;
+const LARGEST_WHEEL_STEP = 240;
+const PIXELS_PER_LINE = 32;
+
+/** @param {MouseEvent} event */
+const spotOf = ({ offsetX: x, offsetY: y }) => ({ x, y });
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Gestures} gestures
+ */
+export function followGestures(canvas, gestures) {
+  followPresses(canvas, gestures);
+  const { doubleClick, menu, wheel } = gestures;
+  canvas.addEventListener('pointerleave', () => gestures.hover(null));
+  canvas.addEventListener('dblclick', (event) => doubleClick?.(spotOf(event)));
+  canvas.addEventListener('contextmenu', (event) => {
+    if (!menu) return;
+    event.preventDefault();
+    gestures.hover(null);
+    menu(event.button === 2 || event.ctrlKey ? spotOf(event) : null);
+  });
+  if (!wheel) return;
+  /** @param {WheelEvent} event */
+  const onWheel = (event) => {
+    event.preventDefault();
+    wheel(spotOf(event), wheelOf(event));
+  };
+  canvas.addEventListener('wheel', onWheel, { passive: false });
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Gestures} gestures
+ */
+function followPresses(canvas, gestures) {
+  /** @type {{at: Spot, drag?: Drag} | null} */
+  let press = null;
+
+  canvas.addEventListener('pointerdown', (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    canvas.setPointerCapture(event.pointerId);
+    press = { at: spotOf(event) };
+  });
+  canvas.addEventListener('pointermove', (event) => {
+    const at = spotOf(event);
+    if (!event.isPrimary) return;
+    if (!press) return gestures.hover(at);
+    if (!press.drag && Math.hypot(at.x - press.at.x, at.y - press.at.y) < DRAG_THRESHOLD) return;
+    gestures.hover(null);
+    press.drag ??= gestures.drag(press.at, event.shiftKey);
+    press.drag.move(at, press.at);
+    press.at = at;
+  });
+  canvas.addEventListener('pointerup', (event) => {
+    if (press?.drag) press.drag.end?.();
+    else if (press) gestures.click(spotOf(event));
+    press = null;
+    gestures.hover(spotOf(event));
+  });
+  canvas.addEventListener('pointercancel', () => {
+    press?.drag?.end?.();
+    press = null;
+  });
+}
+
+/**
+ * @param {WheelEvent} event
+ * @returns {Wheel}
+ */
+function wheelOf({ deltaMode, deltaX, deltaY, ctrlKey, metaKey, shiftKey }) {
+  const unit = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
+  const down = deltaY * unit;
+  const step = Math.min(Math.abs(down) * (ctrlKey ? PINCH_GAIN : 1), LARGEST_WHEEL_STEP);
+  const zoom = Math.exp(-Math.sign(down) * step * ZOOM_PER_WHEEL_PIXEL);
+  return { across: deltaX * unit, down, zoom, isPinch: ctrlKey || metaKey, isShifted: shiftKey };
+}

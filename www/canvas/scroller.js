@@ -1,0 +1,77 @@
+// The vertical position in a canvas, tied to a native scrollbar.
+import { element } from '../lib/dom.js';
+import { clamp } from '../lib/numbers.js';
+
+// Browsers cap an element's height, so past this the scrollbar stands for a longer distance.
+const LONGEST_TRAVEL = 8_000_000;
+
+export class Scroller {
+  #spacer = element('div');
+  element = element('div', { class: 'scrollbar', tabindex: '-1' }, this.#spacer);
+  position = 0;
+  /** Unbounded until it is known, so that a position from the address survives. */
+  #range = Infinity;
+  #scrollTop = 0;
+  #onChange;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    this.element.addEventListener('scroll', () => {
+      // The echo of moveTo would round the position.
+      if (this.element.scrollTop === this.#scrollTop) return;
+      this.#scrollTop = this.element.scrollTop;
+      this.position = this.#allowed(this.#scrollTop * this.#ratio);
+      onChange();
+    });
+  }
+
+  /** @param {number} range how much of the content does not fit */
+  setRange(range) {
+    if (Math.max(range, 0) === this.#range) return;
+    this.#range = Math.max(range, 0);
+    this.#spacer.style.height = `calc(100% + ${this.#range / this.#ratio}px)`;
+    this.moveTo(this.position);
+  }
+
+  /** @param {number} position */
+  moveTo(position) {
+    this.position = this.#allowed(position);
+    this.element.scrollTop = this.position / this.#ratio;
+    this.#scrollTop = this.element.scrollTop;
+    this.#onChange();
+  }
+
+  /** @param {number} pixels */
+  moveBy(pixels) {
+    this.moveTo(this.position + pixels);
+  }
+
+  /**
+   * Scrolls a row to the middle, if it is out of sight.
+   * @param {number} top
+   * @param {number} room how far below the position a row may start
+   */
+  reveal(top, room) {
+    if (top < this.position || top > this.position + room) this.moveTo(top - room / 2);
+  }
+
+  /** The keys that scroll by more than a row. */
+  get shortcuts() {
+    return {
+      PageUp: () => this.moveBy(-this.element.clientHeight),
+      PageDown: () => this.moveBy(this.element.clientHeight),
+      Home: () => this.moveTo(0),
+      End: () => this.moveTo(Infinity),
+    };
+  }
+
+  get #ratio() {
+    return Math.max(1, this.#range / LONGEST_TRAVEL);
+  }
+
+  /** @param {number} position */
+  #allowed(position) {
+    return clamp(position, 0, this.#range);
+  }
+}

@@ -1,0 +1,95 @@
+// A canvas that fills its box, and is redrawn when its size, density or theme changes.
+import { div, element, fill, hint } from '../lib/dom.js';
+import { clipped } from '../lib/format.js';
+import { followTheme } from '../lib/theme.js';
+import { Palette } from './palette.js';
+import { Pen } from './pen.js';
+
+/** @typedef {{x: number, y: number}} Spot In CSS pixels from the canvas's top left corner. */
+
+const TOOLTIP_GAP = 14;
+const LONGEST_TOOLTIP_LINE = 300;
+
+export class Surface {
+  #tooltip = element('div', { class: 'tooltip', role: 'tooltip', hidden: '' });
+  #isScheduled = false;
+  #closed;
+  #draw;
+  /** Kept here, since asking the element would lay out the page in every frame. */
+  width = 0;
+  height = 0;
+
+  /**
+   * @param {string} label
+   * @param {AbortSignal} closed
+   * @param {() => boolean | void} draw which gives true while it waits for data
+   */
+  constructor(label, closed, draw) {
+    this.#closed = closed;
+    this.#draw = draw;
+    this.canvas = element('canvas', { tabindex: '0', role: 'application', 'aria-label': label });
+    this.element = div('surface', this.canvas, this.#tooltip);
+    this.pen = new Pen(this.canvas);
+    this.#followScreen();
+  }
+
+  invalidate() {
+    this.element.ariaBusy = 'true';
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    requestAnimationFrame(() => {
+      const isVisible = this.width && this.height && !this.#closed.aborted;
+      if (isVisible) this.pen.begin(this.width, this.height);
+      const isWaiting = !isVisible || this.#draw();
+      this.#isScheduled = false;
+      this.element.ariaBusy = String(Boolean(isWaiting));
+    });
+  }
+
+  /**
+   * @param {Spot | null} at
+   * @param {string[] | null} lines a title and its details
+   */
+  showTooltip(at, lines) {
+    const tooltip = this.#tooltip;
+    tooltip.hidden = !at || !lines;
+    if (!at || !lines) return;
+    const [title, ...details] = lines.map((line) => clipped(line, LONGEST_TOOLTIP_LINE));
+    fill(tooltip, element('p', {}, title), ...details.map((line) => hint(line)));
+    const { x, y } = this.toWindow(at);
+    const { offsetWidth: width, offsetHeight: height, style } = tooltip;
+    const fitsBelow = y + TOOLTIP_GAP + height < innerHeight;
+    style.left = `${Math.max(0, Math.min(x + TOOLTIP_GAP, innerWidth - width - 4))}px`;
+    style.top = `${fitsBelow ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height}px`;
+  }
+
+  /** @param {Spot} at */
+  toWindow({ x, y }) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return { x: left + x, y: top + y };
+  }
+
+  #followScreen() {
+    const signal = this.#closed;
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      this.width = contentRect.width;
+      this.height = contentRect.height;
+      this.invalidate();
+    });
+    observer.observe(this.element);
+    signal.addEventListener('abort', () => observer.disconnect());
+
+    followTheme(() => {
+      this.pen.colors = new Palette();
+      this.invalidate();
+    }, signal);
+
+    // A window that moves to another screen changes its density and not its size.
+    const onDensity = () => {
+      const density = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+      density.addEventListener('change', onDensity, { signal, once: true });
+      this.invalidate();
+    };
+    onDensity();
+  }
+}

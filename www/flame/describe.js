@@ -1,0 +1,30 @@
+// What a box of a flame graph stands for, in words.
+import { amount, grouped, share, shownName } from '../lib/format.js';
+import { changeText } from '../selection/summary.js';
+
+/** @import { Flame, FlameBox } from '../server/analysis.js' */
+
+/** @param {FlameBox} box */
+export function boxName({ depth, name }) {
+  return depth ? shownName(name) : 'All';
+}
+
+/**
+ * @param {FlameBox} box
+ * @param {Flame} flame
+ * @returns {[term: string, value: string][]}
+ */
+export function boxFigures(box, { unit, total }) {
+  if (box.change !== undefined) {
+    return [
+      ['Total', changeText(box.base_total ?? 0, box.total, unit)],
+      ['Self', changeText(box.base_self ?? 0, box.self, unit)],
+    ];
+  }
+  /** @type {[string, string][]} */
+  const figures = [
+    ['Total', `${amount(box.total, unit)} (${share(box.total, total)})`],
+    ['Self', `${amount(box.self, unit)} (${share(box.self, total)})`],
+  ];
+  return box.count ? [...figures, ['Count', grouped(box.count)]] : figures;
+}

@@ -1,0 +1,182 @@
+// A flame graph's canvas, with what the pointer and the keys do on it.
+import { followGestures } from '../canvas/gestures.js';
+import { followMovementKeys, panDrag } from '../canvas/movement.js';
+import { Scroller } from '../canvas/scroller.js';
+import { Surface } from '../canvas/surface.js';
+import { div } from '../lib/dom.js';
+import { bindFocusKeys } from '../lib/keys.js';
+import { locationOf } from '../selection/libraries.js';
+import { boxFigures, boxName } from './describe.js';
+import { ROW_HEIGHT } from './layout.js';
+import { Lens } from './lens.js';
+import { paintFlame, rectangleOf } from './paint.js';
+
+/** @import { Spot } from '../canvas/surface.js' */
+/** @import { FlameLayout, PlacedBox } from './layout.js' */
+
+/**
+ * @typedef {object} Listener
+ * @property {(box: PlacedBox | undefined) => void} select
+ * @property {(box: PlacedBox) => void} zoom
+ * @property {(box: PlacedBox, at: Spot) => void} menu
+ * @property {() => void} move the lens or the scrolling has changed
+ */
+
+export class FlamePicture {
+  /** @type {FlameLayout | null} */
+  layout = null;
+  /** @type {string | null} */
+  #selectedId = null;
+  /** @type {Spot | null} */
+  #pointer = null;
+  #scroller = new Scroller(() => this.#moved());
+  #surface;
+  #listener;
+
+  /**
+   * @param {AbortSignal} closed
+   * @param {Listener} listener
+   */
+  constructor(closed, listener) {
+    this.#listener = listener;
+    this.#surface = new Surface('Flame graph', closed, () => this.#draw());
+    this.lens = new Lens(() => this.#moved());
+    this.element = div('scrolled', this.#surface.element, this.#scroller.element);
+    this.#followPointer();
+    this.#followKeys();
+  }
+
+  get scroll() {
+    return Math.round(this.#scroller.position);
+  }
+
+  get selected() {
+    return this.layout?.byId.get(this.#selectedId ?? '');
+  }
+
+  /** @param {AbortSignal} closed */
+  takeMovementKeys(closed) {
+    followMovementKeys(this.element, closed, this.lens, () => this.#pointer?.x);
+  }
+
+  /**
+   * @param {FlameLayout} layout
+   * @param {number | null} scroll where to start, if it is zoomed to another box than before
+   */
+  show(layout, scroll) {
+    const isNewZoom = layout.zoomedBox.id !== this.layout?.zoomedBox.id;
+    this.layout = layout;
+    this.#fitScroller();
+    // Two ancestors stay in sight, as the way back.
+    if (isNewZoom) this.#scroller.moveTo(scroll ?? (layout.zoomedBox.row - 2) * ROW_HEIGHT);
+    this.#surface.invalidate();
+  }
+
+  /** @param {string | null} id */
+  select(id) {
+    this.#selectedId = id;
+    this.#surface.invalidate();
+  }
+
+  /** @param {PlacedBox | undefined} box to select and scroll to */
+  goTo(box) {
+    if (!box) return;
+    this.#listener.select(box);
+    this.#scroller.reveal(box.row * ROW_HEIGHT, this.#surface.height - ROW_HEIGHT);
+  }
+
+  #followPointer() {
+    const { lens } = this;
+    const { canvas } = this.#surface;
+    followGestures(canvas, {
+      hover: (at) => {
+        this.#pointer = at;
+        this.#surface.invalidate();
+      },
+      click: (at) => this.#listener.select(this.#boxAt(at)),
+      doubleClick: (at) => this.#zoomTo(this.#boxAt(at)),
+      drag: () => panDrag(canvas, lens, this.#scroller),
+      menu: (at) => this.#openMenu(at),
+      wheel: ({ x }, { across, down, zoom, isPinch }) => {
+        if (isPinch) lens.zoom(zoom, x);
+        else if (Math.abs(across) > Math.abs(down)) lens.pan(across);
+        else this.#scroller.moveBy(down);
+      },
+    });
+  }
+
+  #followKeys() {
+    /** @param {(layout: FlameLayout, box: PlacedBox) => PlacedBox | undefined} find */
+    const step = (find) => () => {
+      const { layout, selected } = this;
+      if (layout) this.goTo(selected ? find(layout, selected) : layout.zoomedBox);
+    };
+    bindFocusKeys(this.#surface.canvas, {
+      ...this.#scroller.shortcuts,
+      ArrowUp: step((layout, box) => layout.parentOf(box)),
+      ArrowDown: step((layout, box) => layout.childOf(box)),
+      ArrowLeft: step((layout, box) => layout.besides(box, -1)),
+      ArrowRight: step((layout, box) => layout.besides(box, 1)),
+      Enter: () => this.#zoomTo(this.selected),
+    });
+  }
+
+  /** @param {PlacedBox | undefined} box */
+  #zoomTo(box) {
+    if (box) this.#listener.zoom(box);
+  }
+
+  /** @param {Spot | null} at */
+  #openMenu(at) {
+    const box = at ? this.#boxAt(at) : this.selected;
+    if (!box || !this.layout) return;
+    const corner = rectangleOf(this.#scene(this.layout), box);
+    this.#listener.menu(box, this.#surface.toWindow(at ?? corner));
+  }
+
+  /** @param {Spot | null} at */
+  #boxAt(at) {
+    if (!at) return undefined;
+    const row = Math.floor((at.y + this.#scroller.position) / ROW_HEIGHT);
+    return this.layout?.boxAt(row, this.lens.fractionAt(at.x));
+  }
+
+  #moved() {
+    this.#surface.invalidate();
+    this.#listener.move();
+  }
+
+  #fitScroller() {
+    const rows = this.layout?.rows.length ?? 0;
+    this.#scroller.setRange(rows * ROW_HEIGHT - this.#surface.height);
+  }
+
+  /**
+   * @param {FlameLayout} layout
+   * @returns {import('./paint.js').FlameScene}
+   */
+  #scene(layout) {
+    const { width, height } = this.#surface;
+    const { scroll } = this;
+    const hovered = this.#boxAt(this.#pointer);
+    const xOf = this.lens.projection();
+    return { layout, xOf, scroll, width, height, selected: this.selected, hovered };
+  }
+
+  #draw() {
+    const { layout } = this;
+    const surface = this.#surface;
+    if (!layout) return;
+    if (this.lens.width !== surface.width) {
+      this.lens.width = surface.width;
+      this.#listener.move();
+    }
+    this.#fitScroller();
+    const scene = this.#scene(layout);
+    paintFlame(surface.pen, scene);
+    const box = scene.hovered;
+    surface.canvas.style.cursor = box ? 'pointer' : '';
+    const figures = box ? boxFigures(box, layout.flame).map((pair) => pair.join(' ')) : [];
+    surface.showTooltip(this.#pointer, box ? [boxName(box), ...figures, locationOf(box)] : null);
+  }
+}

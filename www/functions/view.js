@@ -1,0 +1,122 @@
+// The functions view: what each costs, and beside it the relations of the chosen one.
+import { amend, navigate, readAddress } from '../lib/address.js';
+import { div, element, fill, hint, notice } from '../lib/dom.js';
+import { counted, grouped } from '../lib/format.js';
+import { bindPageKeys } from '../lib/keys.js';
+import { searchPattern } from '../lib/patterns.js';
+import { FilterBar } from '../selection/filter-bar.js';
+import { frameMenu } from '../selection/frame-menu.js';
+import { nothingNotice, summaryLine } from '../selection/summary.js';
+import { fetchTop } from '../server/analysis.js';
+import { dropDown, SearchBox } from '../widgets/controls.js';
+import { Grid } from '../widgets/grid.js';
+import { openMenu } from '../widgets/menu.js';
+import { NO_STACKS, Pane } from '../widgets/pane.js';
+import { figureColumns, nameColumn } from './columns.js';
+import { addressOfFunction, functionInAddress, isFunction } from './identity.js';
+import { Relations } from './relations.js';
+
+/** @import { Top, TopRow } from '../server/analysis.js' */
+
+const MOST_ROWS = '10000';
+/** @type {Record<string, string>} */
+const GROUPINGS = { function: 'Function', name: 'Name', file: 'File', module: 'Module' };
+
+export class FunctionsView {
+  #search = new SearchBox('Find functions', (search) => amend({ search }));
+  #status = div('status-bar');
+  #grouping = dropDown(
+    'Group by',
+    Object.keys(GROUPINGS).map((by) => [by, `By ${by}`]),
+    (by) => navigate({ by, ...addressOfFunction(null) }),
+  );
+  /** @type {{query: URLSearchParams, top: Top} | null} */
+  #loaded = null;
+  #opened;
+  #filters;
+  #table;
+  #relations;
+  /** @type {Grid<TopRow>} */
+  #grid;
+
+  /** @param {import('../shell/workspace.js').Opened} opened */
+  constructor(opened) {
+    this.#opened = opened;
+    this.#filters = new FilterBar(opened);
+    this.#table = new Pane('top', opened.closed, () => this.#forget());
+    this.#relations = new Relations(opened, (frame) =>
+      navigate({ ...addressOfFunction(frame), search: null }),
+    );
+    this.#grid = new Grid('Functions', {
+      select: (row) => amend(addressOfFunction(row)),
+      menu: (row, at) => openMenu(frameMenu(opened, row), at),
+    });
+    this.element = div(
+      'view functions',
+      div('toolbar', this.#filters.element, this.#grouping, this.#search.element),
+      !opened.contents.hasStacks && element('p', { class: 'remark' }, NO_STACKS),
+      div('split', this.#table.element, this.#relations.pane.element),
+      this.#status,
+    );
+    bindPageKeys(this.element, opened.closed, this.#search.shortcuts);
+  }
+
+  update() {
+    const address = readAddress();
+    const query = this.#opened.selection.query({
+      by: address.get('by') ?? 'function',
+      sort: address.get('sort') ?? 'self',
+      search: searchPattern(address.get('search')),
+      limit: MOST_ROWS,
+    });
+    this.#filters.update();
+    this.#search.show(address.get('search'));
+    this.#grouping.value = query.get('by') ?? '';
+    if (String(query) === String(this.#loaded?.query)) this.#showChosen();
+    this.#table.load(
+      String(query),
+      (signal) => fetchTop(this.#opened.trace.id, query, signal),
+      (top) => this.#render(query, top),
+    );
+  }
+
+  #forget() {
+    this.#loaded = null;
+    this.#relations.pane.element.hidden = true;
+    fill(this.#status);
+  }
+
+  /**
+   * @param {URLSearchParams} query
+   * @param {Top} top
+   */
+  #render(query, top) {
+    this.#loaded = { query, top };
+    const title = GROUPINGS[query.get('by') ?? ''] ?? 'Function';
+    const size = counted(top.row_count, title.toLowerCase());
+    const isCut = top.rows.length < top.row_count;
+    const extent = isCut ? `The first ${grouped(top.rows.length)} of ${size}` : size;
+
+    fill(this.#status, summaryLine(top), hint(extent));
+    /** @type {import('./columns.js').Sorting} */
+    const sorting = { sort: query.get('sort') ?? '', onSort: (sort) => navigate({ sort }) };
+    const columns = [nameColumn(title, sorting), ...figureColumns(top, sorting)];
+    const table = this.#grid.show(columns, top.rows);
+    // Once the table is in the page, and can scroll to the row.
+    queueMicrotask(() => this.#showChosen());
+    if (top.rows.length) return table;
+    return query.has('search') ? notice('Nothing matches the search') : nothingNotice(top);
+  }
+
+  #showChosen() {
+    if (!this.#loaded) return;
+    const { query, top } = this.#loaded;
+    const wanted = functionInAddress();
+    const index = wanted ? top.rows.findIndex((row) => isFunction(row, wanted)) : -1;
+    const mayLieBeyond = index < 0 && wanted !== null && top.rows.length < top.row_count;
+    const chosen = mayLieBeyond ? wanted : top.rows[Math.max(index, 0)];
+    this.#grid.select(mayLieBeyond ? -1 : Math.max(index, 0));
+    this.#relations.pane.element.hidden = !chosen;
+    if (chosen) this.#relations.show(chosen, query);
+  }
+}

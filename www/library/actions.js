@@ -1,0 +1,84 @@
+// Renaming, deleting, merging and comparing stored traces.
+import { linkTo } from '../lib/address.js';
+import { failure, hint } from '../lib/dom.js';
+import { clipped, messageOf } from '../lib/format.js';
+import { deleteTrace, isPending, mergeTraces, renameTrace } from '../server/traces.js';
+import { ask, openDialog, textField } from '../widgets/dialog.js';
+
+/** @import { Trace } from '../server/traces.js' */
+/** @import { Catalog } from './catalog.js' */
+
+const LONGEST_SUGGESTION = 120;
+
+/**
+ * @param {Catalog} catalog
+ * @param {Trace} trace
+ */
+export async function rename(catalog, trace) {
+  const field = textField('Name', trace.name);
+  if (!(await ask('Rename', 'Rename', field))) return;
+  await attempt(`${trace.name} was not renamed`, async () => {
+    catalog.put(await renameTrace(trace.id, field.value));
+  });
+}
+
+/**
+ * @param {Catalog} catalog
+ * @param {Trace[]} traces
+ */
+export async function remove(catalog, traces) {
+  const [first] = traces;
+  const what = traces.length > 1 ? `${traces.length} traces` : first.name;
+  const verb = traces.every(isPending) ? 'Stop importing' : 'Delete';
+  const isHarmless = traces.every(({ state }) => state === 'failed');
+  if (!isHarmless && !(await ask(`${verb} ${what}?`, verb, hint('This cannot be undone.')))) return;
+  await attempt(`Could not delete ${what}`, async () => {
+    for (const { id } of traces) {
+      await deleteTrace(id);
+      catalog.forget(id);
+    }
+  });
+}
+
+/**
+ * @param {Catalog} catalog
+ * @param {Trace[]} traces oldest first
+ */
+export async function merge(catalog, traces) {
+  const names = traces.map(({ name }) => name);
+  const field = textField('Name', clipped(names.join(' + '), LONGEST_SUGGESTION));
+  const help = hint('The merge is a new trace, and these stay as they are.');
+  if (!(await ask(`Merge ${traces.length} traces`, 'Merge', field, help))) return;
+  await attempt('The traces were not merged', async () => {
+    const merged = await mergeTraces(
+      traces.map(({ id }) => id),
+      field.value,
+    );
+    catalog.put(merged);
+    location.hash = linkTo({ trace: merged.id });
+  });
+}
+
+/** @param {Trace[]} traces the older, which is the base, and the newer */
+export function compare([base, trace]) {
+  const shared = trace.metrics.find(({ name }) =>
+    base.metrics.some((other) => other.name === name),
+  );
+  if (!shared) {
+    openDialog('These cannot be compared', failure('They have no metric in common.'));
+    return;
+  }
+  location.hash = linkTo({ trace: trace.id, base: base.id, metric: shared.name });
+}
+
+/**
+ * @param {string} title for a failure
+ * @param {() => Promise<void>} action
+ */
+async function attempt(title, action) {
+  try {
+    await action();
+  } catch (error) {
+    openDialog(title, failure(messageOf(error)));
+  }
+}

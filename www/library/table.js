@@ -1,0 +1,167 @@
+// The table of stored traces.
+import { linkTo } from '../lib/address.js';
+import { element, fill, span } from '../lib/dom.js';
+import { isPending } from '../server/traces.js';
+import { iconButton } from '../widgets/controls.js';
+import { columnHeader } from '../widgets/grid.js';
+import { remove, rename } from './actions.js';
+import {
+  describeLength,
+  describeState,
+  importProgress,
+  lengthOf,
+  warningsButton,
+} from './describe.js';
+
+/** @import { Trace } from '../server/traces.js' */
+
+const NAMES = new Intl.Collator(undefined, { numeric: true });
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** @param {Trace} trace */
+const sizeOf = ({ counts }) => (counts ? counts.slices + counts.samples + counts.allocations : 0);
+
+/** @type {Record<string, {title: string, compare(a: Trace, b: Trace): number, isText?: true}>} */
+const ORDERS = {
+  name: { title: 'Name', compare: (a, b) => NAMES.compare(a.name, b.name), isText: true },
+  format: {
+    title: 'Format',
+    compare: (a, b) => NAMES.compare(a.format ?? '', b.format ?? ''),
+    isText: true,
+  },
+  size: { title: 'Contents', compare: (a, b) => sizeOf(b) - sizeOf(a) },
+  length: { title: 'Length', compare: (a, b) => Number(lengthOf(b) - lengthOf(a)) },
+  // The server lists the newest first.
+  added: { title: 'Added', compare: () => 0 },
+};
+
+/**
+ * @param {Trace[]} traces
+ * @param {string} sort a column, after a minus for the reverse of its usual order
+ */
+export function sorted(traces, sort) {
+  const result = [...traces].sort((ORDERS[sort.replace('-', '')] ?? ORDERS.added).compare);
+  return sort.startsWith('-') ? result.reverse() : result;
+}
+
+export class TraceTable {
+  #head = element('div', { role: 'row', class: 'head' });
+  element = element('div', { role: 'table', class: 'traces', 'aria-label': 'Traces' }, this.#head);
+  /** @type {Set<string>} */
+  checked = new Set();
+  /** @type {Map<string, {node: HTMLElement, box: HTMLInputElement, shown: string}>} */
+  #rows = new Map();
+  #sort = '';
+  #catalog;
+  #listener;
+
+  /**
+   * @param {import('./catalog.js').Catalog} catalog
+   * @param {{check(): void, sort(sort: string): void}} listener
+   */
+  constructor(catalog, listener) {
+    this.#catalog = catalog;
+    this.#listener = listener;
+  }
+
+  /**
+   * Rows are updated in place, so that a poll takes away neither the focus nor a click.
+   * @param {Trace[]} traces
+   * @param {string} sort
+   */
+  show(traces, sort) {
+    if (sort !== this.#sort) this.#showHead(sort);
+    const ids = new Set(traces.map((trace) => trace.id));
+    for (const [id, { node }] of this.#rows) {
+      if (ids.has(id)) continue;
+      node.remove();
+      this.#rows.delete(id);
+    }
+    let next = this.#head.nextElementSibling;
+    for (const trace of traces) {
+      const node = this.#rowOf(trace);
+      if (node === next) next = next.nextElementSibling;
+      else this.element.insertBefore(node, next);
+    }
+  }
+
+  /** @param {string} sort */
+  #showHead(sort) {
+    this.#sort = sort;
+    const headers = Object.entries(ORDERS).map(([key, { title, isText }]) => {
+      const isSorted = sort.replace('-', '') === key;
+      const order = Boolean(isText) === (sort === key) ? 'ascending' : 'descending';
+      const onSort = () => this.#listener.sort(sort === key ? `-${key}` : key);
+      return columnHeader({ title, sort: onSort, order: isSorted ? order : undefined });
+    });
+    fill(this.#head, columnHeader({ title: '' }), ...headers, columnHeader({ title: '' }));
+  }
+
+  /** @param {Trace} trace */
+  #rowOf(trace) {
+    const row = this.#rows.get(trace.id) ?? this.#addRow(trace.id);
+    // Progress alone must not replace the button that cancels.
+    const shown = JSON.stringify({ ...trace, progress: 0 });
+    if (shown !== row.shown) fill(row.node, ...this.#cells(trace, row.box));
+    if (isPending(trace)) row.node.querySelector('.state')?.replaceWith(stateCell(trace));
+    row.shown = shown;
+    return row.node;
+  }
+
+  /** @param {string} id */
+  #addRow(id) {
+    const box = element('input', { type: 'checkbox' });
+    box.checked = this.checked.has(id);
+    box.addEventListener('change', () => {
+      if (!this.checked.delete(id)) this.checked.add(id);
+      this.#listener.check();
+    });
+    const row = { node: element('div', { role: 'row' }), box, shown: '' };
+    this.#rows.set(id, row);
+    return row;
+  }
+
+  /**
+   * @param {Trace} trace
+   * @param {HTMLInputElement} box
+   */
+  #cells(trace, box) {
+    const { id, name, format, created, state } = trace;
+    const removal = `${isPending(trace) ? 'Cancel the import of' : 'Delete'} ${name}`;
+    box.ariaLabel = `Select ${name}`;
+    return [
+      cell('', box),
+      cell(
+        'name',
+        element('a', { href: linkTo({ trace: id }), title: name }, name),
+        warningsButton(trace),
+      ),
+      cell('', format && span('tag', format)),
+      stateCell(trace),
+      cell('hint', describeLength(trace)),
+      cell('hint', DATE.format(new Date(created))),
+      cell(
+        'actions',
+        state === 'ready' &&
+          iconButton('edit', `Rename ${name}`, () => rename(this.#catalog, trace)),
+        iconButton(isPending(trace) ? 'close' : 'trash', removal, () =>
+          remove(this.#catalog, [trace]),
+        ),
+      ),
+    ];
+  }
+}
+
+/** @param {Trace} trace */
+function stateCell(trace) {
+  const className = trace.state === 'failed' ? 'state failure' : 'state hint';
+  return cell(className, describeState(trace), isPending(trace) && importProgress(trace));
+}
+
+/**
+ * @param {string} className
+ * @param {import('../lib/dom.js').Child[]} children
+ */
+function cell(className, ...children) {
+  return element('div', { role: 'cell', class: className }, ...children);
+}

@@ -1,0 +1,90 @@
+// The library: the stored traces, to search, sort and act on.
+import { amend, readAddress } from '../lib/address.js';
+import { display, div, element, hint } from '../lib/dom.js';
+import { counted, grouped } from '../lib/format.js';
+import { bindPageKeys } from '../lib/keys.js';
+import { button, SearchBox } from '../widgets/controls.js';
+import { icon } from '../widgets/icons.js';
+import { compare, merge, remove } from './actions.js';
+import { sorted, TraceTable } from './table.js';
+import { welcome } from './welcome.js';
+
+const PAGE_SIZE = 200;
+
+export class LibraryView {
+  element = div('library');
+  #search = new SearchBox('Find traces', (search) => amend({ search }));
+  #count = hint();
+  #compare = button('Compare', () => compare(this.#checked()), { title: 'Select two traces' });
+  #merge = button('Merge', () => merge(this.#catalog, this.#checked()), {
+    title: 'Select two or more traces',
+  });
+  #delete = button('Delete', () => remove(this.#catalog, this.#checked()));
+  #noMatch = hint('No trace matches the search.');
+  #more = button('Show more', () => {
+    this.#limit += PAGE_SIZE;
+    this.update();
+  });
+  #limit = PAGE_SIZE;
+  #catalog;
+  #table;
+  #listing;
+  #welcome;
+
+  /**
+   * @param {import('./catalog.js').Catalog} catalog
+   * @param {() => void} pickFiles
+   */
+  constructor(catalog, pickFiles) {
+    this.#catalog = catalog;
+    this.#table = new TraceTable(catalog, {
+      check: () => this.update(),
+      sort: (sort) => amend({ sort }),
+    });
+    this.#welcome = welcome(pickFiles);
+    const header = element(
+      'header',
+      {},
+      element('h2', {}, 'Library'),
+      this.#count,
+      this.#compare,
+      this.#merge,
+      this.#delete,
+      this.#search.element,
+      button([icon('upload'), 'Add traces…'], pickFiles, { class: 'primary' }),
+    );
+    const footer = element('footer', {}, this.#noMatch, this.#more);
+    this.#listing = div('listing', header, this.#table.element, footer);
+    bindPageKeys(this.#listing, undefined, this.#search.shortcuts);
+  }
+
+  update() {
+    const traces = this.#catalog.traces ?? [];
+    const search = readAddress().get('search') ?? '';
+    const sort = readAddress().get('sort') ?? 'added';
+    const words = search.toLowerCase().split(/\s+/);
+    const matches = traces.filter(({ id, name, format }) => {
+      const text = `${name} ${format ?? ''}`.toLowerCase();
+      return id === search || words.every((word) => text.includes(word));
+    });
+    this.#search.show(search);
+    this.#table.show(sorted(matches, sort).slice(0, this.#limit), sort);
+    this.#noMatch.hidden = matches.length > 0;
+    this.#more.hidden = matches.length <= this.#limit;
+
+    const checked = this.#checked();
+    const areReady = checked.every(({ state }) => state === 'ready');
+    this.#count.textContent = checked.length
+      ? `${grouped(checked.length)} selected`
+      : counted(matches.length, 'trace');
+    this.#compare.disabled = !areReady || checked.length !== 2;
+    this.#merge.disabled = !areReady || checked.length < 2;
+    this.#delete.disabled = !checked.length;
+    display(this.element, traces.length ? this.#listing : this.#welcome);
+  }
+
+  /** Oldest first. */
+  #checked() {
+    return (this.#catalog.traces ?? []).filter(({ id }) => this.#table.checked.has(id)).reverse();
+  }
+}

@@ -1,0 +1,33 @@
+// What an empty library shows: how to record a trace, and how to send one.
+import { definitions, div, element, hint } from '../lib/dom.js';
+import { absoluteApiUrl } from '../server/client.js';
+import { button } from '../widgets/controls.js';
+import { icon } from '../widgets/icons.js';
+
+const RECIPES = {
+  PyTorch: `with torch.profiler.profile(with_stack=True) as p: step()\np.export_chrome_trace("trace.json")`,
+  Python: 'py-spy record --format speedscope -o profile.json -- python app.py',
+  Ruby: `StackProf.run(raw: true, out: "profile.dump") { work }`,
+  R: 'Rprof("run.Rprof", memory.profiling = TRUE); work(); Rprof(NULL)',
+  Go: 'go test -cpuprofile cpu.pb.gz',
+  'Node.js': 'node --cpu-prof app.js',
+  Linux: 'perf record -g ./app && perf script > perf.txt',
+};
+
+/** @param {() => void} pickFiles */
+export function welcome(pickFiles) {
+  const url = absoluteApiUrl('traces', { name: 'my-trace' });
+  return div(
+    'welcome',
+    div(
+      'drop-zone',
+      element('h2', {}, 'No traces yet'),
+      hint('Drop traces or profiles anywhere on this page. They may be compressed.'),
+      button([icon('upload'), 'Add traces…'], pickFiles, { class: 'primary' }),
+    ),
+    element('h3', {}, 'Send one from a shell'),
+    element('pre', {}, `curl -T trace.json.gz -X POST '${url}'`),
+    element('h3', {}, 'Record one'),
+    definitions(Object.entries(RECIPES).map(([tool, code]) => [tool, element('pre', {}, code)])),
+  );
+}

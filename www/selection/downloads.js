@@ -1,0 +1,33 @@
+// The menu that saves the selection as a file.
+import { readAddress } from '../lib/address.js';
+import { apiUrl } from '../server/client.js';
+import { download } from '../widgets/dialog.js';
+import { FILTER_KEYS } from './selection.js';
+
+const FORMATS = [
+  { format: 'chrome', label: 'Chrome trace', detail: 'For Perfetto' },
+  { format: 'speedscope', label: 'speedscope', detail: 'JSON' },
+  { format: 'pprof', label: 'pprof', detail: 'For go tool pprof' },
+  { format: 'folded', label: 'Folded stacks', detail: 'Text' },
+  { format: 'svg', label: 'Flame graph', detail: 'SVG' },
+  { format: 'sqlite', label: 'SQLite database', detail: 'Plain tables' },
+];
+
+/**
+ * @param {import('../shell/workspace.js').Opened} opened
+ * @returns {import('../widgets/menu.js').MenuItem[]}
+ */
+export function downloadMenu({ trace, selection, contents }) {
+  const isFiltered = FILTER_KEYS.some((key) => readAddress().has(key));
+  const formats = FORMATS.filter(({ format }) => contents.hasStacks || format === 'sqlite');
+  return [
+    isFiltered ? 'The selection, as' : 'The whole trace, as',
+    ...formats.map(({ format, label, detail }) => {
+      // Only a picture can show a comparison, or gains by being inverted.
+      const ofPicture = { invert: readAddress().get('invert') };
+      const changes = format === 'svg' ? ofPicture : { base: null, normalize: null };
+      const query = selection.query({ format, ...changes });
+      return { label, detail, action: () => download(apiUrl(`traces/${trace.id}/export`, query)) };
+    }),
+  ];
+}

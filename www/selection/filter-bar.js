@@ -1,0 +1,132 @@
+// The active filters as chips, with the means to add, remove and undo them.
+import { readAddress } from '../lib/address.js';
+import { div, element, fill, span } from '../lib/dom.js';
+import { clipped, exactTime, shortTime } from '../lib/format.js';
+import { bindPageKeys } from '../lib/keys.js';
+import { readable } from '../lib/patterns.js';
+import { boundsOf, mayHaveStacks } from '../server/traces.js';
+import { button, dropDown, iconButton } from '../widgets/controls.js';
+import { icon } from '../widgets/icons.js';
+import { menuButton } from '../widgets/menu.js';
+import { compareMenu, filterMenu } from './filter-menu.js';
+import { FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
+
+/** @import { Opened } from '../shell/workspace.js' */
+
+const LONGEST_CHIP = 48;
+
+export class FilterBar {
+  #chips = element('ul', { class: 'chips', 'aria-label': 'Filters' });
+  #shown = '';
+  #opened;
+  #metric;
+  #undo;
+
+  /**
+   * @param {Opened} opened
+   * @param {{hasMetric?: boolean}} options false for a view that chooses the metric itself
+   */
+  constructor(opened, { hasMetric = true } = {}) {
+    const { trace, selection, closed } = (this.#opened = opened);
+    this.#metric = dropDown(
+      'Metric',
+      trace.metrics.map(({ name }) => [name, name]),
+      (metric) => selection.change({ metric }),
+    );
+    this.#metric.hidden = !hasMetric || trace.metrics.length < 2;
+    this.#undo = iconButton('undo', 'Undo (Ctrl+Z)', () => selection.undo());
+    this.element = div(
+      'filter-bar',
+      this.#metric,
+      mayHaveStacks(opened.contents) &&
+        menuButton([icon('filter'), 'Filter'], () => filterMenu(opened)),
+      menuButton(['Compare'], () => compareMenu(opened)),
+      this.#chips,
+      this.#undo,
+    );
+    bindPageKeys(this.element, closed, {
+      'Mod+z': () => selection.undo(),
+      r: () => selection.flip('collapse_recursion'),
+    });
+  }
+
+  update() {
+    const { selection } = this.#opened;
+    const query = selection.query();
+    this.#metric.value = selection.metric;
+    this.#undo.hidden = !selection.canUndo;
+    if (String(query) === this.#shown) return;
+    this.#shown = String(query);
+    const filters = [...this.#rangeChips(), ...this.#filterChips()];
+    const clear = () => selection.change(Object.fromEntries(FILTER_KEYS.map((key) => [key, null])));
+    fill(
+      this.#chips,
+      ...this.#comparisonChips(),
+      ...filters,
+      filters.length > 1 && element('li', {}, button('Clear all', clear, { class: 'quiet' })),
+    );
+  }
+
+  #filterChips() {
+    const { selection } = this.#opened;
+    const chips = Object.entries({ preset: 'Preset', ...PATTERN_FILTERS }).flatMap(([key, kind]) =>
+      readAddress()
+        .getAll(key)
+        .map((value) => chip(kind, readable(value), () => selection.remove(key, value))),
+    );
+    if (!selection.isOn('collapse_recursion')) return chips;
+    return [...chips, chip('Recursion', 'collapsed', () => selection.flip('collapse_recursion'))];
+  }
+
+  #rangeChips() {
+    const { trace, selection } = this.#opened;
+    if (!readAddress().has('start') && !readAddress().has('end')) return [];
+    const clear = () => selection.setRange(null);
+    const { range } = selection;
+    if (!range) return [chip('Range', 'as in the address', clear)];
+    const offset = range.start - boundsOf(trace).first;
+    const node = chip(
+      'Range',
+      `${shortTime(range.end - range.start)} at ${shortTime(offset)}`,
+      clear,
+    );
+    node.title = `${exactTime(range.end - range.start)} from timestamp ${range.start}`;
+    return [node];
+  }
+
+  #comparisonChips() {
+    const { trace, selection, catalog } = this.#opened;
+    const base = readAddress().get('base');
+    if (!base) return [];
+    const name = catalog.traces?.find(({ id }) => id === base)?.name ?? base;
+    const swap = () => selection.change({ trace: base, base: trace.id });
+    const normalize = button('Normalize', () => selection.flip('normalize'), {
+      class: 'quiet',
+      title: 'Scale this trace to the total of the other',
+      'aria-pressed': String(selection.isOn('normalize')),
+    });
+    return [
+      chip('Change from', name, () => selection.change({ base: null, normalize: null })),
+      element('li', {}, button('Swap', swap, { class: 'quiet' }), normalize),
+    ];
+  }
+}
+
+/**
+ * @param {string} kind
+ * @param {string} text
+ * @param {() => void} remove
+ */
+function chip(kind, text, remove) {
+  // The end of a path says more than its start.
+  const isLongPath = text.length > LONGEST_CHIP && text.startsWith('/');
+  const shown = isLongPath ? `…${text.slice(-LONGEST_CHIP)}` : clipped(text, LONGEST_CHIP);
+  return element(
+    'li',
+    { class: 'chip', title: text },
+    span('hint', kind),
+    ' ',
+    shown,
+    iconButton('close', `Remove: ${kind} ${text}`, remove),
+  );
+}

@@ -1,0 +1,76 @@
+// The menus that add to the selection: presets, threads, patterns, and a trace to compare with.
+import { div, hint } from '../lib/dom.js';
+import { exactly } from '../lib/patterns.js';
+import { dropDown } from '../widgets/controls.js';
+import { ask, textField } from '../widgets/dialog.js';
+import { recursionCommand } from './frame-menu.js';
+import { PATTERN_FILTERS } from './selection.js';
+
+/** @import { Opened } from '../shell/workspace.js' */
+/** @import { MenuItem } from '../widgets/menu.js' */
+/** @import { Selection } from './selection.js' */
+
+const MOST_TRACES = 30;
+
+/**
+ * @param {Opened} opened
+ * @returns {MenuItem[]}
+ */
+export function filterMenu({ selection, contents, presets }) {
+  /**
+   * @param {string} key
+   * @param {string} value
+   * @param {string} label
+   * @param {string} [detail]
+   */
+  const toggle = (key, value, label, detail) => {
+    const isChecked = selection.has(key, value);
+    const action = () => (isChecked ? selection.remove(key, value) : selection.add(key, value));
+    return { label, detail, isChecked, action };
+  };
+  /**
+   * @param {string} title
+   * @param {string} key
+   * @param {string[]} names
+   */
+  const group = (title, key, names) =>
+    names.length > 1 ? ['', title, ...names.map((name) => toggle(key, exactly(name), name))] : [];
+  return [
+    { label: 'By a pattern…', action: () => askForPattern(selection) },
+    recursionCommand(selection),
+    '',
+    'Presets',
+    ...presets.map(({ name, description }) => toggle('preset', name, name, description)),
+    ...group('Sources', 'source', contents.sources),
+    ...group('Heaps', 'heap', contents.heaps),
+    ...group('Threads', 'thread', contents.threads),
+  ];
+}
+
+/**
+ * @param {Opened} opened
+ * @returns {MenuItem[]}
+ */
+export function compareMenu({ trace, selection, catalog }) {
+  const { metric } = selection;
+  const others = (catalog.traces ?? []).filter(
+    ({ id, metrics }) => id !== trace.id && metrics.some(({ name }) => name === metric),
+  );
+  const choices = others.slice(0, MOST_TRACES).map(({ id, name, created }) => ({
+    label: name,
+    detail: new Date(created).toLocaleString(),
+    isChecked: selection.has('base', id),
+    action: () => selection.change({ base: selection.has('base', id) ? null : id }),
+  }));
+  return [others.length ? 'Show the change from' : `No other trace has “${metric}”`, ...choices];
+}
+
+/** @param {Selection} selection */
+async function askForPattern(selection) {
+  const kind = dropDown('Kind of filter', Object.entries(PATTERN_FILTERS), () => field.focus());
+  const field = textField('Regular expression');
+  const help = hint('Frames match by their name, file or module, as in pprof.');
+  if (await ask('Filter by a pattern', 'Add', div('fields', kind, field), help)) {
+    selection.add(kind.value, field.value);
+  }
+}

@@ -1,0 +1,68 @@
+// What can be done with a function, wherever one is shown.
+import { navigate, readAddress } from '../lib/address.js';
+import { shownName } from '../lib/format.js';
+import { exactly } from '../lib/patterns.js';
+import { copy } from '../widgets/dialog.js';
+import { addressOfFunction } from '../functions/identity.js';
+import { fileOf, lastPart, libraryOf } from './libraries.js';
+
+/** @import { MenuItem } from '../widgets/menu.js' */
+
+/**
+ * @param {import('../shell/workspace.js').Opened} opened
+ * @param {import('../server/analysis.js').Frame} frame
+ * @param {string | null} [metric] in which it is shown, if that may not be the selection's
+ * @returns {MenuItem[]}
+ */
+export function frameMenu({ selection, contents }, frame, metric) {
+  const name = frame.name ?? '';
+  const file = fileOf(frame);
+  const library = libraryOf(frame);
+  /**
+   * @param {string} label
+   * @param {string} key
+   * @param {string} pattern
+   * @param {string} [detail]
+   */
+  const filter = (label, key, pattern, detail) => ({
+    label,
+    detail,
+    action: () => selection.add(key, pattern),
+  });
+  /** @type {MenuItem[]} */
+  const filters = [
+    filter('Hide this function', 'hide', exactly(name)),
+    file !== null && filter('Hide its file', 'hide', file.pattern, lastPart(file.name)),
+    library !== null && filter('Hide its library', 'hide', library.pattern, library.name),
+    '',
+    filter('Focus on its stacks', 'focus', exactly(name)),
+    filter('Start stacks from it', 'show_from', exactly(name)),
+    filter('Drop its stacks', 'ignore', exactly(name)),
+    filter('Drop what it calls', 'prune_from', exactly(name)),
+    recursionCommand(selection),
+    '',
+  ];
+  const showCallers = () => {
+    const changes = { view: 'functions', by: null, search: null, ...addressOfFunction(frame) };
+    if (metric && metric !== selection.metric) selection.change({ ...changes, metric });
+    else navigate(changes);
+  };
+  return [
+    shownName(name),
+    ...(contents.hasStacks ? filters : []),
+    readAddress().get('view') !== 'functions' && {
+      label: 'Show callers and callees',
+      action: showCallers,
+    },
+    { label: 'Copy name', action: () => copy(name, 'Name') },
+  ];
+}
+
+/** @param {import('./selection.js').Selection} selection */
+export function recursionCommand(selection) {
+  return {
+    label: 'Collapse recursion',
+    isChecked: selection.isOn('collapse_recursion'),
+    action: () => selection.flip('collapse_recursion'),
+  };
+}

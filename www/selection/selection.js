@@ -1,0 +1,122 @@
+// What to add up: the options of docs/analysis.md, which the address holds under the API's names.
+import { changed, navigate, readAddress, readInterval } from '../lib/address.js';
+import { zoomKeys } from '../flame/zoom-keys.js';
+
+/** @import { Changes, Interval } from '../lib/address.js' */
+
+/** The options that take a pattern, with what the page calls them. */
+export const PATTERN_FILTERS = {
+  hide: 'Hide',
+  focus: 'Focus',
+  ignore: 'Drop',
+  show: 'Show only',
+  show_from: 'Start from',
+  prune_from: 'Prune from',
+  thread: 'Thread',
+  source: 'Source',
+  heap: 'Heap',
+};
+
+export const FILTER_KEYS = [
+  ...Object.keys(PATTERN_FILTERS),
+  ...['preset', 'collapse_recursion', 'start', 'end'],
+];
+const KEYS = [...FILTER_KEYS, 'metric', 'base', 'normalize'];
+
+export class Selection {
+  /** @type {URLSearchParams[]} The last is the present one. */
+  #history = [];
+
+  #defaultMetric;
+
+  /** @param {import('../server/traces.js').Trace} trace */
+  constructor({ metrics }) {
+    this.#defaultMetric = metrics[0]?.name;
+  }
+
+  /** Call this after each change of the address. */
+  update() {
+    const query = this.query();
+    if (String(query) !== String(this.#history.at(-1))) this.#history.push(query);
+  }
+
+  /**
+   * The parameters of a request.
+   * @param {Changes} [changes]
+   */
+  query(changes = {}) {
+    return changed({ ...valuesIn(readAddress()), ...changes });
+  }
+
+  get metric() {
+    return readAddress().get('metric') ?? this.#defaultMetric;
+  }
+
+  get range() {
+    return readInterval('start', 'end');
+  }
+
+  get canUndo() {
+    return this.#history.length > 1;
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} value
+   */
+  has(key, value) {
+    return readAddress().getAll(key).includes(value);
+  }
+
+  /** @param {string} key of a switch */
+  isOn(key) {
+    return !['0', 'false', null].includes(readAddress().get(key));
+  }
+
+  /** @param {Changes} changes */
+  change(changes) {
+    // A box's id means nothing in another graph.
+    navigate({ ...changes, ...Object.fromEntries(zoomKeys().map((key) => [key, null])) });
+  }
+
+  /**
+   * @param {Interval | null} range
+   * @param {Changes} [more] to make in the same step
+   */
+  setRange(range, more) {
+    this.change({ start: range && String(range.start), end: range && String(range.end), ...more });
+  }
+
+  /** @param {string} key of a switch */
+  flip(key) {
+    this.change({ [key]: this.isOn(key) ? null : '1' });
+  }
+
+  /**
+   * @param {string} key of an option that may be repeated
+   * @param {string} value
+   */
+  add(key, value) {
+    if (!this.has(key, value)) this.change({ [key]: [...readAddress().getAll(key), value] });
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} value
+   */
+  remove(key, value) {
+    const values = readAddress().getAll(key);
+    this.change({ [key]: values.filter((other) => other !== value) });
+  }
+
+  undo() {
+    if (!this.canUndo) return;
+    this.#history.pop();
+    this.change(valuesIn(this.#history[this.#history.length - 1]));
+  }
+}
+
+/** @param {URLSearchParams} address */
+function valuesIn(address) {
+  return Object.fromEntries(KEYS.map((key) => [key, address.getAll(key)]));
+}

@@ -1,0 +1,42 @@
+// What a selection adds up to, in words.
+import { element, hint, notice } from '../lib/dom.js';
+import { amount, share, signedAmount } from '../lib/format.js';
+
+/** @import { Summary } from '../server/analysis.js' */
+
+/** @param {Summary} summary */
+export function summaryLine({ metric, unit, total, removed, stackless, base_total: base }) {
+  const isChange = base !== undefined;
+  const figure = isChange ? changeText(base, total, unit) : amount(total, unit);
+  const headline = unit === 'count' ? `${figure} ${metric}` : figure;
+  const remarks = [
+    removed && `filters removed ${share(removed, total + removed)}`,
+    stackless && `${share(stackless, total)} has no stack`,
+  ];
+  return element(
+    'p',
+    { class: 'summary' },
+    'Total ',
+    element('strong', {}, headline),
+    ...remarks.map((remark) => (remark ? ` · ${remark}` : null)),
+  );
+}
+
+/**
+ * Such as "10 ms → 15 ms (+5 ms, +50.0%)".
+ * @param {number} before
+ * @param {number} after
+ * @param {string | null} unit
+ */
+export function changeText(before, after, unit) {
+  const change = after - before;
+  const ratio = before && change ? `, ${change > 0 ? '+' : '−'}${share(change, before)}` : '';
+  return `${amount(before, unit)} → ${amount(after, unit)} (${signedAmount(change, unit)}${ratio})`;
+}
+
+/** @param {Summary} summary of a selection without functions */
+export function nothingNotice({ total, removed }) {
+  if (total) return notice('No stacks', hint('None were recorded for this metric.'));
+  if (removed) return notice('Nothing is left', hint('The filters removed every stack.'));
+  return notice('Nothing here', hint('Nothing of this metric was recorded in the selection.'));
+}

@@ -1,0 +1,120 @@
+// The routes that add up a metric.
+import { changed } from '../lib/address.js';
+import { getJson } from './client.js';
+
+/**
+ * @typedef {object} Summary
+ * @property {string} metric
+ * @property {string | null} unit
+ * @property {number} total
+ * @property {number} removed by the frame filters
+ * @property {number} stackless
+ * @property {number} [base_total] in a comparison
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {string | null} name
+ * @property {string | null} [file]
+ * @property {string | null} [module]
+ * @property {number | null} [line]
+ */
+
+/**
+ * @typedef {object} Figures In a comparison the first three are changes.
+ * @property {number | null} self
+ * @property {number | null} total
+ * @property {number | null} count
+ * @property {number | null} [base_self]
+ * @property {number | null} [new_self]
+ * @property {number | null} [base_total]
+ * @property {number | null} [new_total]
+ */
+
+/** @typedef {Frame & Figures} TopRow */
+/** @typedef {Summary & {rows: TopRow[], row_count: number}} Top */
+
+/**
+ * @typedef {object} BoxFigures
+ * @property {string} id
+ * @property {number} depth
+ * @property {number} weight
+ * @property {number} self
+ * @property {number} total
+ * @property {number} [count]
+ * @property {number} [folded_weight]
+ * @property {number} [base_self]
+ * @property {number} [base_total]
+ * @property {number} [change]
+ * @property {boolean} [matches]
+ */
+
+/** @typedef {Frame & BoxFigures} FlameBox */
+/** @typedef {Summary & {boxes: FlameBox[], zoomed: number, matched?: number}} Flame */
+
+/**
+ * @typedef {object} MemoryPoint All but `allocated` are null if frees are not recorded.
+ * @property {string} ts
+ * @property {number} allocated
+ * @property {number | null} live
+ * @property {number | null} min
+ * @property {number | null} max
+ */
+
+/** @typedef {{peak: {ts: string, live: number} | null, points: MemoryPoint[]}} MemoryCurve */
+/** @typedef {{name: string, description: string}} Preset */
+
+/**
+ * @param {string} traceId
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<Top>}
+ */
+export async function fetchTop(traceId, query, signal) {
+  /** @type {Summary & {columns: string[], rows: unknown[][], row_count: number}} */
+  const reply = await getJson(`traces/${traceId}/top`, changed({ wide: '1' }, query), signal);
+  const rows = reply.rows.map(
+    (cells) =>
+      /** @type {TopRow} */ (Object.fromEntries(reply.columns.map((name, i) => [name, cells[i]]))),
+  );
+  return { ...reply, rows };
+}
+
+/**
+ * @param {string} traceId
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<Flame>}
+ */
+export function fetchFlame(traceId, query, signal) {
+  return getJson(`traces/${traceId}/flamegraph`, query, signal);
+}
+
+/**
+ * @param {string} traceId
+ * @param {import('./client.js').Query} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<MemoryCurve>}
+ */
+export function fetchMemory(traceId, query, signal) {
+  return getJson(`traces/${traceId}/memory`, query, signal);
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @returns {Promise<Preset[]>}
+ */
+export async function listPresets(signal) {
+  return (await getJson('presets', {}, signal)).presets;
+}
+
+/**
+ * The bytes that are live, or else those allocated so far.
+ * @param {MemoryCurve} curve
+ */
+export function memorySteps({ points }) {
+  return points.map(({ ts, allocated, live, min, max }) => {
+    const value = live ?? allocated;
+    return { ts, value, min: min ?? value, max: max ?? value };
+  });
+}

@@ -1,0 +1,80 @@
+// The routes that the timeline reads.
+import { getJson } from './client.js';
+
+/**
+ * @typedef {object} Owner Where a track or a sampled thread belongs.
+ * @property {string | null} name
+ * @property {number} max_depth
+ * @property {number | null} thread_id
+ * @property {number | null} process_id
+ * @property {number | null} source_id
+ * @property {string | null} tid
+ * @property {string | null} pid
+ * @property {string | null} process_name
+ * @property {string | null} process_labels
+ * @property {string | null} source_name
+ * @property {string | null} source_label
+ */
+
+/**
+ * @typedef {object} TrackColumns
+ * @property {number} id
+ * @property {'thread' | 'async' | 'counter' | 'process' | 'global'} kind
+ * @property {number | null} overflow_of
+ * @property {number} event_count
+ */
+
+/** @typedef {{tracks: (Owner & TrackColumns)[], sampled_threads: Owner[]}} TrackList */
+
+/**
+ * @typedef {object} VisibleSlice A slice, a run of narrow ones, or a frame that samples share.
+ * @property {string} ts
+ * @property {string} dur
+ * @property {number} depth
+ * @property {string | null} name
+ * @property {number} [id] this and the next three are a slice's
+ * @property {number} [track_id]
+ * @property {number} [count]
+ * @property {boolean} [unfinished]
+ * @property {number} [thread_id] this and the next are a sampled frame's
+ * @property {number} [stack_id]
+ */
+
+/**
+ * @typedef {object} VisibleCounter The values of one pixel. One that is not finite is null.
+ * @property {number} [track_id]
+ * @property {string} ts
+ * @property {number} [count]
+ * @property {number | null} min
+ * @property {number | null} max
+ * @property {number | null} value
+ */
+
+/**
+ * @param {string} traceId
+ * @param {AbortSignal} signal
+ * @returns {Promise<TrackList>}
+ */
+export function listTracks(traceId, signal) {
+  return getJson(`traces/${traceId}/tracks`, {}, signal);
+}
+
+/**
+ * @param {string} traceId
+ * @param {number} width
+ * @param {AbortSignal} signal
+ * @returns {Promise<number[]>}
+ */
+export async function fetchOverview(traceId, width, signal) {
+  return (await getJson(`traces/${traceId}/overview`, { width: String(width) }, signal)).counts;
+}
+
+/**
+ * @param {string} traceId
+ * @param {{name: string, after: string | null, before: string | null}} query
+ * @param {AbortSignal} signal
+ * @returns {Promise<{count: number, slice: VisibleSlice | null}>}
+ */
+export function searchSlices(traceId, query, signal) {
+  return getJson(`traces/${traceId}/search`, query, signal);
+}

@@ -1,0 +1,117 @@
+// The stored traces.
+import { getJson, sendJson } from './client.js';
+import { textRows } from './query.js';
+
+/**
+ * @typedef {object} Trace
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} format
+ * @property {string} created
+ * @property {'queued' | 'importing' | 'ready' | 'failed'} state
+ * @property {number} progress
+ * @property {{code: string, message: string} | null} error
+ * @property {string | null} start
+ * @property {string | null} end
+ * @property {Record<string, number> | null} counts
+ * @property {{name: string, unit: string | null}[]} metrics the default first
+ * @property {{kind: string, count: number, first_offset: ?number, message: string}[]} warnings
+ */
+
+/**
+ * @typedef {object} Contents What a ready trace holds, beyond its counts.
+ * @property {boolean} hasStacks false if any source has only a call graph
+ * @property {string[]} sources their labels or names
+ * @property {string[]} threads their names or tids, without repeats
+ * @property {string[]} heaps
+ */
+
+const MOST_NAMES = 500;
+
+/** All traces, newest first. */
+export async function listTraces() {
+  /** @type {Trace[]} */
+  const traces = [];
+  let cursor = null;
+  do {
+    /** @type {{traces: Trace[], next: string | null}} */
+    const page = await getJson('traces', { limit: '1000', cursor });
+    traces.push(...page.traces);
+    cursor = page.next;
+  } while (cursor !== null);
+  return traces;
+}
+
+/** @param {string} id */
+export function deleteTrace(id) {
+  return sendJson('DELETE', `traces/${id}`);
+}
+
+/**
+ * @param {string} id
+ * @param {string} name
+ * @returns {Promise<Trace>}
+ */
+export function renameTrace(id, name) {
+  return sendJson('PATCH', `traces/${id}`, { name });
+}
+
+/**
+ * @param {string[]} traces their ids
+ * @param {string} name
+ * @returns {Promise<Trace>}
+ */
+export function mergeTraces(traces, name) {
+  return sendJson('POST', 'merges', { traces, name });
+}
+
+/**
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<Contents>}
+ */
+export async function readContents(id, signal) {
+  const lists = {
+    callGraphs: 'source_id FROM function_totals',
+    sources: 'coalesce(label, name) FROM sources',
+    threads: `coalesce(nullif(name, ''), tid) FROM threads`,
+    heaps: 'name FROM heaps',
+  };
+  const sql = Object.entries(lists)
+    .map(([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${MOST_NAMES})`)
+    .join(' UNION ALL ');
+  const rows = await textRows(id, sql, signal);
+  const [callGraphs, sources, threads, heaps] = Object.keys(lists).map((list) =>
+    rows.flatMap(([kind, name]) => (kind === list && name ? [name] : [])),
+  );
+  return { hasStacks: !callGraphs.length, sources, threads, heaps };
+}
+
+/**
+ * In a merge, the sources that lack stacks can be left out.
+ * @param {Contents} contents
+ */
+export function mayHaveStacks({ hasStacks, sources }) {
+  return hasStacks || sources.length > 1;
+}
+
+/** @param {Trace} trace */
+export function isPending(trace) {
+  return trace.state === 'queued' || trace.state === 'importing';
+}
+
+/**
+ * The first and last timestamp.
+ * @param {Trace} trace
+ */
+export function boundsOf(trace) {
+  return { first: BigInt(trace.start ?? 0), last: BigInt(trace.end ?? 0) };
+}
+
+/**
+ * @param {Trace} trace
+ * @param {string} name
+ */
+export function hasMetric(trace, name) {
+  return trace.metrics.some((metric) => metric.name === name);
+}

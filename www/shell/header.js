@@ -1,0 +1,75 @@
+// The bar at the top of the page.
+import { LIBRARY_LINK, linkTo } from '../lib/address.js';
+import { display, div, element, fill, span } from '../lib/dom.js';
+import { bindPageKeys } from '../lib/keys.js';
+import { toggleTheme } from '../lib/theme.js';
+
+import { describeState } from '../library/describe.js';
+import { iconButton } from '../widgets/controls.js';
+import { menuButton } from '../widgets/menu.js';
+
+/** @import { Trace } from '../server/traces.js' */
+
+const MOST_RECENT = 12;
+
+const showHelp = async () => (await import('./help.js')).showHelp();
+
+export class Header {
+  #name = span('name');
+  #controls = div('slot');
+  /** @type {Trace | undefined} */
+  #trace;
+  #switcher;
+
+  /**
+   * @param {import('../library/catalog.js').Catalog} catalog
+   * @param {() => void} pickFiles
+   */
+  constructor(catalog, pickFiles) {
+    this.#switcher = menuButton([this.#name], () => {
+      const trace = this.#trace;
+      const recent = (catalog.traces ?? []).slice(0, MOST_RECENT).map((other) => ({
+        label: other.name,
+        detail: describeState(other),
+        isChecked: other.id === trace?.id,
+        action: () => (location.hash = linkTo({ trace: other.id })),
+      }));
+      return [
+        ...recent,
+        '',
+        { label: 'All traces', action: () => (location.hash = LIBRARY_LINK) },
+        { label: 'Add traces…', action: pickFiles },
+        trace?.state === 'ready' && {
+          label: 'Rename…',
+          action: async () => (await import('../library/actions.js')).rename(catalog, trace),
+        },
+      ];
+    });
+    this.#switcher.classList.add('quiet', 'switcher');
+    this.#switcher.hidden = true;
+    const logo = element('img', { src: 'favicon.svg', alt: '' });
+    this.element = element(
+      'header',
+      { class: 'top-bar' },
+      element('h1', {}, element('a', { href: LIBRARY_LINK, title: 'Library' }, logo, 'traced')),
+      this.#switcher,
+      this.#controls,
+      iconButton('theme', 'Switch between light and dark', toggleTheme),
+      iconButton('help', 'Keys and gestures (?)', showHelp),
+    );
+    bindPageKeys(this.element, undefined, { '?': showHelp });
+  }
+
+  /**
+   * @param {Trace | undefined} trace
+   * @param {HTMLElement | undefined} controls
+   */
+  show(trace, controls) {
+    this.#trace = trace;
+    this.#switcher.hidden = !trace;
+    if (this.#name.textContent !== trace?.name) this.#name.textContent = trace?.name ?? '';
+    document.title = trace ? `${trace.name} – traced` : 'traced';
+    if (controls) display(this.#controls, controls);
+    else fill(this.#controls);
+  }
+}

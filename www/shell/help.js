@@ -1,0 +1,61 @@
+// The sheet of keys and gestures.
+import { definitions, div, element, span } from '../lib/dom.js';
+import { openDialog } from '../widgets/dialog.js';
+
+/** @type {Record<string, [keys: string, effect: string][]>} A key stands between backticks. */
+const SHEET = {
+  Everywhere: [
+    ['`1` to `5`', 'Switch views'],
+    ['`/` or `Ctrl` `F`', 'Search'],
+    ['`Ctrl` `Z`', 'Undo a change of filters'],
+    ['`R`', 'Collapse recursion'],
+    ['Right-click or `Menu`', 'Hide, focus, pin and more'],
+    ['`?`', 'This sheet'],
+  ],
+  'Timeline and flame graph': [
+    ['`W` `S`, `+` `-` or pinch', 'Zoom'],
+    ['`A` `D` or drag', 'Pan'],
+    ['`F` or double-click', 'Zoom to the selection'],
+    ['`0`', 'Zoom out fully'],
+    ['`Esc`', 'Select nothing'],
+    ['`PgUp` `PgDn` `Home` `End`', 'Scroll'],
+  ],
+  Timeline: [
+    ['Wheel', 'Zoom, or scroll with Shift'],
+    ['`Shift` + drag', 'Select a range'],
+    ['`M`', 'Make the selection a range'],
+    ['`,` `.`', 'Previous or next slice'],
+    ['`U`', 'The slice’s parent'],
+    ['`[` `]`', 'Follow a flow back or on'],
+    ['`P`', 'Pin the selection’s track'],
+    ['`Enter`, `Shift` `Enter`', 'Next or previous match'],
+  ],
+  'Flame graph and SQL': [
+    ['Wheel', 'Scroll, or zoom with Ctrl'],
+    ['`←` `→` `↑` `↓`', 'Move the selection'],
+    ['`Enter`', 'Zoom to the selection'],
+    ['`I`', 'Invert'],
+    ['`Ctrl` `Enter`', 'Run the query'],
+    ['`Ctrl` `Space`', 'Complete a name'],
+  ],
+};
+
+export function showHelp() {
+  const sections = Object.entries(SHEET).map(([title, entries]) =>
+    element(
+      'section',
+      {},
+      element('h3', {}, title),
+      definitions(entries.map(([keys, effect]) => [keyCaps(keys), effect])),
+    ),
+  );
+  openDialog('Keys and gestures', div('help', ...sections));
+}
+
+/** @param {string} text */
+function keyCaps(text) {
+  return span(
+    '',
+    ...text.split('`').map((part, index) => (index % 2 ? element('kbd', {}, part) : part)),
+  );
+}

@@ -1,0 +1,101 @@
+// One open trace: its tabs, and the view that the address names.
+import { navigate, readAddress, record, shareableAddress } from '../lib/address.js';
+import { div, element, fill } from '../lib/dom.js';
+import { bindPageKeys } from '../lib/keys.js';
+import { warningsButton } from '../library/describe.js';
+import { downloadMenu } from '../selection/downloads.js';
+import { Selection } from '../selection/selection.js';
+import { listPresets } from '../server/analysis.js';
+import { readContents } from '../server/traces.js';
+import { iconButton, stateLink } from '../widgets/controls.js';
+import { copy } from '../widgets/dialog.js';
+import { Lazy } from '../widgets/lazy.js';
+import { iconMenuButton } from '../widgets/menu.js';
+import { Pane } from '../widgets/pane.js';
+import { preferredViews, VIEWS } from './views.js';
+
+/** @import { Catalog } from '../library/catalog.js' */
+/** @import { Contents, Trace } from '../server/traces.js' */
+
+/**
+ * @typedef {object} Opened What the views of one trace share.
+ * @property {Trace} trace
+ * @property {Contents} contents
+ * @property {import('../server/analysis.js').Preset[]} presets
+ * @property {Selection} selection
+ * @property {Catalog} catalog
+ * @property {AbortSignal} closed
+ */
+
+export class Workspace {
+  /** The tabs and buttons for the page's header. */
+  controls = div('controls');
+  #life = new AbortController();
+  #stage = div('view');
+  /** @type {Map<string, import('./views.js').View>} They are kept, so that coming back is instant. */
+  #views = new Map();
+  /** @type {Opened | null} */
+  #opened = null;
+  #tabs;
+
+  /**
+   * @param {Trace} trace one that is ready
+   * @param {Catalog} catalog
+   */
+  constructor(trace, catalog) {
+    const closed = this.#life.signal;
+    const pane = new Pane('view', closed);
+    this.traceId = trace.id;
+    this.element = pane.element;
+    this.#tabs = VIEWS.filter(({ suits }) => suits(trace)).map((kind, index) => ({
+      ...kind,
+      link: stateLink(kind.title, { view: kind.name }, `Key ${index + 1}`),
+    }));
+    pane.load(
+      'contents',
+      (signal) => Promise.all([readContents(trace.id, signal), listPresets(signal)]),
+      ([contents, presets]) => {
+        this.#open({ trace, contents, presets, selection: new Selection(trace), catalog, closed });
+        return this.#stage;
+      },
+    );
+  }
+
+  close() {
+    this.#life.abort();
+  }
+
+  /** Shows what the address says. */
+  update() {
+    const opened = this.#opened;
+    if (!opened) return;
+    const wanted = [readAddress().get('view'), ...preferredViews(opened)];
+    const [{ name, load }] = wanted.flatMap((name) =>
+      this.#tabs.filter((tab) => tab.name === name),
+    );
+    if (name !== wanted[0]) record({ view: name });
+    opened.selection.update();
+    for (const tab of this.#tabs) tab.link.ariaCurrent = tab.name === name ? 'page' : null;
+    const view = this.#views.get(name) ?? new Lazy(opened.closed, load, (View) => new View(opened));
+    if (!this.#views.has(name)) this.#stage.append(view.element);
+    this.#views.set(name, view);
+    for (const other of this.#views.values()) other.element.hidden = other !== view;
+    view.update();
+  }
+
+  /** @param {Opened} opened */
+  #open(opened) {
+    const tabs = this.#tabs;
+    const keys = tabs.map(({ name }, index) => [index + 1, () => navigate({ view: name })]);
+    bindPageKeys(this.element, opened.closed, Object.fromEntries(keys));
+    fill(
+      this.controls,
+      element('nav', { 'aria-label': 'Views' }, ...tabs.map(({ link }) => link)),
+      warningsButton(opened.trace),
+      iconMenuButton('download', 'Download', () => downloadMenu(opened)),
+      iconButton('link', 'Copy link', () => copy(shareableAddress(), 'Link')),
+    );
+    this.#opened = opened;
+    this.update();
+  }
+}

@@ -1,0 +1,111 @@
+// Queries that are offered as starting points, each to the traces that it fits.
+import { hasMetric } from '../server/traces.js';
+
+/** @import { Opened } from '../shell/workspace.js' */
+
+/**
+ * @typedef {object} Example
+ * @property {string} title
+ * @property {string[]} needs features of the trace
+ * @property {string} sql
+ */
+
+/** @type {Example[]} */
+const EXAMPLES = [
+  {
+    title: 'Hottest functions',
+    needs: ['metrics'],
+    sql: `SELECT name, file, self, total\nFROM top('limit=50')`,
+  },
+  {
+    title: 'Longest slices',
+    needs: ['slices'],
+    sql: `SELECT id, name, ts, dur\nFROM slices\nORDER BY dur DESC\nLIMIT 50`,
+  },
+  {
+    title: 'Duration percentiles',
+    needs: ['slices'],
+    sql: `SELECT name, count(*) AS calls, median(dur) AS p50, percentile(dur, 99) AS p99, max(dur)
+FROM slices
+GROUP BY name
+ORDER BY sum(dur) DESC
+LIMIT 50`,
+  },
+  {
+    title: 'Slices by thread',
+    needs: ['slices'],
+    sql: `SELECT threads.tid, threads.name, sum(event_count) AS slices
+FROM tracks
+JOIN threads ON threads.id = thread_id
+WHERE kind = 'thread'
+GROUP BY threads.id
+ORDER BY slices DESC`,
+  },
+  {
+    title: 'Operators by input shape',
+    needs: ['cpu_op'],
+    sql: `SELECT *\nFROM torch_operators\nORDER BY self_dur DESC\nLIMIT 50`,
+  },
+  {
+    title: 'Step time by rank',
+    needs: ['cpu_op', 'user_annotation'],
+    sql: `SELECT *\nFROM torch_step_times`,
+  },
+  {
+    title: 'GPU time by operator',
+    needs: ['kernel'],
+    sql: `SELECT *\nFROM torch_gpu_by_operator\nORDER BY dur DESC`,
+  },
+  {
+    title: 'Longest GPU pauses',
+    needs: ['kernel'],
+    sql: `SELECT rank, device, ts, dur, next_id AS slice_id
+FROM torch_gpu_gaps
+ORDER BY dur DESC
+LIMIT 50`,
+  },
+  {
+    title: 'Heaviest stacks',
+    needs: ['samples', 'stacks'],
+    sql: `SELECT sum(value) AS value, stack_text(stack_id, ' > ') AS stack
+FROM stack_totals
+WHERE metric_id = (SELECT id FROM metrics WHERE is_default)
+GROUP BY stack_id
+ORDER BY value DESC
+LIMIT 50`,
+  },
+  {
+    title: 'Hottest files',
+    needs: ['samples', 'stacks'],
+    sql: `SELECT name AS file, self, total\nFROM top('by=file', 'limit=50')`,
+  },
+  {
+    title: 'Allocations by line',
+    needs: ['alloc_bytes'],
+    sql: `SELECT *\nFROM line_allocations\nORDER BY alloc_bytes DESC\nLIMIT 50`,
+  },
+  {
+    title: 'Counter ranges',
+    needs: ['counters'],
+    sql: `SELECT name, count(*) AS points, min(value), max(value)
+FROM counters
+JOIN tracks ON tracks.id = track_id
+GROUP BY track_id`,
+  },
+  { title: 'About the recording', needs: [], sql: `SELECT key, value\nFROM metadata` },
+];
+
+/**
+ * @param {Opened} opened
+ * @param {string[]} categories of its slices
+ */
+export function examplesFor({ trace, contents }, categories) {
+  const features = new Set([
+    ...categories,
+    ...Object.entries(trace.counts ?? {}).flatMap(([what, count]) => (count ? [what] : [])),
+    trace.metrics.length > 0 && 'metrics',
+    contents.hasStacks && 'stacks',
+    hasMetric(trace, 'alloc_bytes') && 'alloc_bytes',
+  ]);
+  return EXAMPLES.filter(({ needs }) => needs.every((feature) => features.has(feature)));
+}

@@ -1,0 +1,16 @@
+// The queries that were run in this browser, on any trace.
+import { recall, remember } from '../lib/preferences.js';
+
+const MOST_QUERIES = 50;
+
+/** Newest first. */
+export function pastQueries() {
+  const stored = recall('queries');
+  return Array.isArray(stored) ? stored.map(String) : [];
+}
+
+/** @param {string} sql */
+export function rememberQuery(sql) {
+  const others = pastQueries().filter((other) => other !== sql);
+  remember('queries', [sql, ...others].slice(0, MOST_QUERIES));
+}

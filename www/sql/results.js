@@ -1,0 +1,85 @@
+// Shows the rows of a query.
+
+import { element, span } from '../lib/dom.js';
+import { clipped } from '../lib/format.js';
+import { clamp } from '../lib/numbers.js';
+import { cellText } from '../server/query.js';
+import { addressOfSlice } from '../timeline/marks.js';
+import { stateLink } from '../widgets/controls.js';
+import { copy } from '../widgets/dialog.js';
+import { Grid } from '../widgets/grid.js';
+import { openMenu } from '../widgets/menu.js';
+
+/** @import { Cell } from '../server/query.js' */
+
+const LONGEST_CELL = 2000;
+const MEASURED_ROWS = 200;
+const WIDEST_COLUMN = 70;
+const CHARACTER_WIDTH = 7.3;
+const NARROWEST_TEXT = 200;
+const CELL_PADDING = 26;
+
+const SLICE_COLUMN = /^(slice_id|slice_in|slice_out|launch_id|next_id)$/;
+const SLICE_TABLE =
+  /^((thread_)?slices?|(ancestor|descendant)_slice|torch_(steps|gpu_work|gpu_launches))$/i;
+
+/**
+ * @param {string} sql
+ * @param {import('../server/query.js').QueryResult} result
+ */
+export function resultGrid(sql, { columns, rows }) {
+  const sample = rows.slice(0, MEASURED_ROWS);
+  /** @type {Grid<Cell[]>} */
+  const grid = new Grid('Result', {
+    menu(row, at) {
+      const items = columns.map((name, index) => {
+        const text = cellText(row[index]);
+        return { label: name, detail: text, action: () => copy(text, 'Value') };
+      });
+      openMenu(['Copy', ...items], at);
+    },
+  });
+  const gridColumns = columns.map((title, index) => {
+    const cells = sample.map((row) => row[index]);
+    const length = Math.max(title.length, ...cells.map((cell) => cellText(cell).length));
+    const width = Math.ceil(clamp(length, 6, WIDEST_COLUMN) * CHARACTER_WIDTH) + CELL_PADDING;
+    const isNumeric = typeof cells.find((cell) => cell !== null) === 'object';
+    const isLink = holdsSliceIds(sql, title);
+    return {
+      title,
+      // Text gives way, so that the numbers beside it stay in sight.
+      width: `minmax(${isNumeric ? width : Math.min(width, NARROWEST_TEXT)}px, ${width}px)`,
+      isNumeric,
+      cell: (/** @type {Cell[]} */ row) => cellContent(row[index], isLink),
+    };
+  });
+  return grid.show(gridColumns, rows);
+}
+
+/**
+ * A result does not say where a column comes from, so a plain `id` goes by the first table named.
+ * @param {string} sql
+ * @param {string} column
+ */
+function holdsSliceIds(sql, column) {
+  const firstTable = /\bfrom\s+(\w+)/i.exec(sql)?.[1] ?? '';
+  return (
+    SLICE_COLUMN.test(column) || (/^(parent_)?id$/.test(column) && SLICE_TABLE.test(firstTable))
+  );
+}
+
+/**
+ * @param {Cell} cell
+ * @param {boolean} isLink
+ */
+function cellContent(cell, isLink) {
+  if (cell === null) return span('hint', 'NULL');
+  if (typeof cell === 'string') {
+    const text = clipped(cell, LONGEST_CELL);
+    return element('span', { title: text }, text);
+  }
+  if (!isLink) return cell.digits;
+  const slice = addressOfSlice({ id: Number(cell.digits) });
+  const changes = { view: 'timeline', ...slice, from: null, to: null };
+  return stateLink(cell.digits, changes, 'Show on the timeline');
+}

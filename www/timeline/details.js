@@ -1,0 +1,165 @@
+// Describes the selected slice or run of samples.
+import { definitions, div, element, hint, span } from '../lib/dom.js';
+import { membersOf } from '../lib/exact-json.js';
+import { clipped, counted, exactTime, shortTime, shownName } from '../lib/format.js';
+import { lastPart, locationOf } from '../selection/libraries.js';
+import { MOST_FLOWS } from '../server/slice.js';
+import { button, iconButton } from '../widgets/controls.js';
+
+/** @import { Child } from '../lib/dom.js' */
+/** @import { Slice, SlicePlace } from '../server/slice.js' */
+/** @import { Mark } from './marks.js' */
+
+/**
+ * @typedef {object} Context
+ * @property {Mark} mark
+ * @property {import('./tracks.js').Track | undefined} track
+ * @property {bigint} traceStart
+ * @property {(Mark & {count: number}) | null} run of which the slice is the longest
+ * @property {(place: SlicePlace) => void} goTo
+ * @property {(mark: Mark) => void} fit
+ * @property {() => void} chooseAsRange
+ * @property {() => void} close
+ */
+
+const MOST_ARGS = 1000;
+const LONGEST_VALUE = 10_000;
+
+/**
+ * @param {Slice} slice
+ * @param {Context} context
+ */
+export function sliceDetails(slice, context) {
+  const remark = slice.unfinished ? ' (unfinished)' : slice.dur ? '' : ' (instant)';
+  const facts = factsSection('Slice', context, [
+    ['Duration', exactTime(slice.dur) + remark],
+    ['Self time', exactTime(slice.selfDur)],
+    ['Category', slice.category],
+    ['Slice id', String(slice.id)],
+  ]);
+  /** @param {SlicePlace} place */
+  const link = (place) => {
+    const name = shownName(place.name);
+    const attributes = { class: 'link', title: name };
+    return entry(
+      button(name, () => context.goTo(place), attributes),
+      shortTime(place.dur),
+    );
+  };
+  const { incoming, outgoing } = slice;
+  const flows = [
+    incoming.length > 0 &&
+      list(
+        'Flows from',
+        incoming.map(({ from }) => link(from)),
+      ),
+    outgoing.length > 0 &&
+      list(
+        'Flows to',
+        outgoing.map(({ to }) => link(to)),
+      ),
+    Math.max(incoming.length, outgoing.length) === MOST_FLOWS && hint('There may be more.'),
+  ];
+  const stack = stackSection(slice.ancestors.map(link), slice.depth);
+  return panel(slice.name, context, facts, argsSection(slice.args), div('', ...flows, stack));
+}
+
+/**
+ * @param {import('../server/samples.js').StackFrame[]} stack innermost first
+ * @param {Context} context
+ */
+export function sampleDetails([frame, ...callers], context) {
+  const facts = factsSection('Samples', context, [
+    ['Duration', `About ${shortTime(context.mark.dur)}`],
+    ['Location', locationOf(frame)],
+  ]);
+  const entries = callers.map((caller) =>
+    entry(span('', shownName(caller.name)), lastPart(locationOf(caller))),
+  );
+  return panel(frame.name, context, facts, stackSection(entries, frame.depth));
+}
+
+/**
+ * @param {string | null} name
+ * @param {Context} context
+ * @param {Child[]} columns
+ */
+function panel(name, { mark, run, fit, chooseAsRange, close }, ...columns) {
+  const header = element(
+    'header',
+    {},
+    element('h3', { title: shownName(name) }, shownName(name)),
+    run && hint(`The longest of ${counted(run.count, 'slice')} drawn as one`),
+    run && button('Zoom to all of them', () => fit(run)),
+    button('Zoom to it', () => fit(mark), { title: 'F' }),
+    mark.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),
+    iconButton('close', 'Close (Esc)', close),
+  );
+  return div('panel', header, div('columns', ...columns));
+}
+
+/**
+ * @param {string} title
+ * @param {Context} context
+ * @param {[string, string][]} facts
+ */
+function factsSection(title, { mark, track, traceStart }, facts) {
+  /** @type {[string, string][]} */
+  const all = [
+    ['Start', exactTime(mark.ts - traceStart)],
+    ['Timestamp', `${mark.ts} ns`],
+    ...facts,
+    [track?.thread ? 'Thread' : 'Track', track?.title ?? ''],
+    ['Process', track?.group.title ?? ''],
+  ];
+  return section(title, definitions(all.filter(([, value]) => value)));
+}
+
+/** @param {string} args */
+function argsSection(args) {
+  const members = args ? membersOf(args) : [];
+  /** @type {[string, string][]} */
+  const shown = members
+    .slice(0, MOST_ARGS)
+    .map(([key, value]) => [clipped(key, LONGEST_VALUE), clipped(value, LONGEST_VALUE)]);
+  return section(
+    'Arguments',
+    members.length ? definitions(shown) : hint('None'),
+    members.length > MOST_ARGS && hint(`and ${counted(members.length - MOST_ARGS, 'other')}`),
+  );
+}
+
+/**
+ * @param {HTMLElement[]} entries
+ * @param {number} depth
+ */
+function stackSection(entries, depth) {
+  const node = entries.length ? list('Stack', entries) : section('Stack', hint('Nothing calls it'));
+  if (depth > entries.length)
+    node.append(hint(`and ${counted(depth - entries.length, 'more level')}`));
+  return node;
+}
+
+/**
+ * @param {string} title
+ * @param {HTMLElement[]} entries
+ */
+function list(title, entries) {
+  return section(title, element('ol', { 'aria-label': title }, ...entries));
+}
+
+/**
+ * @param {HTMLElement} name
+ * @param {string} remark
+ */
+function entry(name, remark) {
+  return element('li', {}, name, span('hint', remark));
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+function section(title, ...children) {
+  return element('section', {}, element('h4', {}, title), ...children);
+}

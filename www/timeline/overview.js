@@ -1,0 +1,111 @@
+// The strip above the timeline: how busy the whole trace is, and which part is in view.
+import { followGestures } from '../canvas/gestures.js';
+import { rangeDrag } from '../canvas/range.js';
+import { Surface } from '../canvas/surface.js';
+import { Viewport } from '../canvas/viewport.js';
+import { shortTime } from '../lib/format.js';
+import { clamp } from '../lib/numbers.js';
+import { fetchOverview } from '../server/timeline.js';
+
+const FEWEST_BARS = 32;
+const MOST_BARS = 512;
+// With fewer, evenly spaced samples would look like a comb.
+const EVENTS_PER_BAR = 8;
+const PADDING = 5;
+const NARROWEST_WINDOW = 3;
+
+export class Overview {
+  /** @type {number[]} */
+  #counts = [];
+  #timeline;
+  #whole;
+
+  /**
+   * @param {import('./timeline.js').Timeline} timeline
+   * @param {import('../shell/workspace.js').Opened} opened
+   */
+  constructor(timeline, { trace, closed }) {
+    const { viewport } = (this.#timeline = timeline);
+    this.#whole = new Viewport(viewport.first, viewport.last, () => {});
+    this.surface = new Surface('Overview', closed, () => this.#draw());
+    this.surface.element.classList.add('overview');
+    this.surface.canvas.tabIndex = -1;
+    this.#followPointer();
+    const { slices = 0, samples = 0 } = trace.counts ?? {};
+    const bars = clamp(Math.round((slices + samples) / EVENTS_PER_BAR), FEWEST_BARS, MOST_BARS);
+    fetchOverview(trace.id, bars, closed).then(
+      (counts) => {
+        this.#counts = counts;
+        this.surface.invalidate();
+      },
+      // The strip still moves the window, and the timeline reports a server that fails.
+      () => {},
+    );
+  }
+
+  /** @param {bigint} ts */
+  #xOf(ts) {
+    return this.#timeline.gutter + this.#whole.xOf(ts);
+  }
+
+  #window() {
+    const { start, end } = this.#timeline.viewport;
+    const left = this.#xOf(start);
+    return { left, right: Math.max(this.#xOf(end), left + NARROWEST_WINDOW) };
+  }
+
+  #followPointer() {
+    const { viewport } = this.#timeline;
+    const { canvas } = this.surface;
+    /** @param {number} x */
+    const timeAt = (x) => this.#whole.timeAt(x - this.#timeline.gutter);
+    /** @param {number} x */
+    const isInWindow = (x) => {
+      const { left, right } = this.#window();
+      return !viewport.isWhole && x >= left - PADDING && x <= right + PADDING;
+    };
+    /** @param {import('../lib/address.js').Interval | null} range */
+    const show = (range) => range && viewport.show(range.start, range.end);
+    followGestures(canvas, {
+      hover: (at) => at && (canvas.style.cursor = isInWindow(at.x) ? 'grab' : 'text'),
+      click: ({ x }) => viewport.pan(viewport.xOf(timeAt(x)) - viewport.width / 2),
+      doubleClick: () => viewport.reset(),
+      wheel: (_, { zoom }) => viewport.zoom(zoom),
+      drag: (at) => {
+        if (!isInWindow(at.x)) return rangeDrag(at, timeAt, { preview: show, commit: show });
+        return {
+          move: (to, from) => viewport.pan(((to.x - from.x) * this.#whole.span) / viewport.span),
+        };
+      },
+    });
+  }
+
+  #draw() {
+    const { pen, width, height } = this.surface;
+    const { colors } = pen;
+    const { gutter, viewport } = this.#timeline;
+    const { first, last } = viewport;
+    this.#whole.width = Math.max(width - gutter, 1);
+    pen.text(colors.muted, `Whole trace, ${shortTime(last - first)}`, 12, height / 2, gutter - 16);
+
+    this.#paintBars(colors.neutral);
+    if (viewport.isWhole) return;
+    const { left, right } = this.#window();
+    pen.box(colors.tint, left, 0, right - left, height);
+    pen.within(left, 0, right - left, height, () => this.#paintBars(colors.accent));
+    for (const x of [left, right - 1]) pen.box(colors.accent, x, 0, 1, height);
+  }
+
+  /** @param {string} color */
+  #paintBars(color) {
+    const { pen, height } = this.surface;
+    const most = Math.max(...this.#counts, 1);
+    const origin = this.#xOf(this.#whole.first);
+    const across = (this.#xOf(this.#whole.last) - origin) / this.#counts.length;
+    for (const [index, count] of this.#counts.entries()) {
+      // By the square root, or one burst would flatten all else.
+      const bar = Math.max(Math.sqrt(count / most) * (height - PADDING), 1);
+      if (count) pen.box(color, origin + index * across, height - bar, across, bar);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+// Makes one list of the server's tracks, the sampled threads and the memory curves.
+import { counted } from '../lib/format.js';
+import { hasCurve } from '../memory/questions.js';
+import { hasMetric } from '../server/traces.js';
+
+/** @import { Owner, TrackList } from '../server/timeline.js' */
+
+/**
+ * @typedef {object} Track
+ * @property {string} key for the address and for caches
+ * @property {'slices' | 'counters' | 'samples' | 'memory'} route that gives its events
+ * @property {string} id as that route knows it: a track, a thread or a heap
+ * @property {string} title
+ * @property {string} remark
+ * @property {{key: string, title: string}} group such as its process
+ * @property {number} rows 0 for a curve
+ * @property {string | null} continues the key of the track that it overflows from
+ * @property {string | null} thread what the `thread` option would match
+ */
+
+const MOST_HEAPS = 16;
+const UNNAMED = {
+  thread: 'Thread',
+  async: 'Async events',
+  counter: 'Counter',
+  process: 'Process events',
+  global: 'Global events',
+};
+
+/** @param {number} id */
+export const trackKey = (id) => `t${id}`;
+/** @param {number | null} [threadId] */
+export const samplesKey = (threadId) => `s${threadId}`;
+
+/**
+ * @param {import('../shell/workspace.js').Opened} opened
+ * @param {TrackList} list
+ * @returns {Track[]} in display order
+ */
+export function gatherTracks(opened, { tracks, sampled_threads: sampled }) {
+  const isMerge = (opened.trace.counts?.sources ?? 0) > 1;
+  /** @type {Track[]} */
+  const events = tracks
+    .filter((track) => track.event_count > 0)
+    .map((track) => {
+      const { id, kind, name, tid, event_count: count, overflow_of: continues } = track;
+      const isCounter = kind === 'counter';
+      return {
+        key: trackKey(id),
+        route: isCounter ? 'counters' : 'slices',
+        id: String(id),
+        title: withId(name, UNNAMED[kind], kind === 'thread' ? tid : null),
+        remark: counted(count, isCounter ? 'value' : 'slice'),
+        group: processOf(track, isMerge),
+        rows: isCounter ? 0 : track.max_depth + 1,
+        continues: continues === null ? null : trackKey(continues),
+        thread: kind === 'thread' ? name || tid : null,
+      };
+    });
+  /** @type {Track[]} */
+  const charts = sampled.map((thread) => ({
+    key: samplesKey(thread.thread_id),
+    route: 'samples',
+    id: String(thread.thread_id),
+    title: `${withId(thread.name, UNNAMED.thread, thread.tid)} · samples`,
+    remark: 'Sampled stacks in time order',
+    group: processOf(thread, isMerge),
+    rows: thread.max_depth + 1,
+    continues: null,
+    thread: thread.name || thread.tid,
+  }));
+  return byGroup([...memoryTracks(opened), ...events, ...charts]);
+}
+
+/**
+ * @param {import('../shell/workspace.js').Opened} opened
+ * @returns {Track[]}
+ */
+function memoryTracks({ trace, contents: { heaps } }) {
+  if (!hasCurve(trace)) return [];
+  const hasFrees = hasMetric(trace, 'live_bytes');
+  const isByHeap = hasFrees && heaps.length > 0 && heaps.length <= MOST_HEAPS;
+  const what = hasFrees ? 'Live' : 'Allocated so far';
+  return (isByHeap ? heaps : ['']).map((heap, index) => ({
+    key: `m${index}`,
+    route: 'memory',
+    id: heap,
+    title: heap || 'All heaps',
+    remark: `${what}, in bytes`,
+    group: { key: 'memory', title: `Memory · ${what.toLowerCase()}` },
+    rows: 0,
+    continues: null,
+    thread: null,
+  }));
+}
+
+/** @param {Track[]} tracks */
+function byGroup(tracks) {
+  /** @type {Map<string, Track[]>} */
+  const groups = new Map(tracks.map(({ group }) => [group.key, []]));
+  for (const track of tracks) groups.get(track.group.key)?.push(track);
+  return [...groups.values()].flat();
+}
+
+/**
+ * @param {Owner} owner
+ * @param {boolean} isMerge
+ */
+function processOf(owner, isMerge) {
+  const isGlobal = owner.process_id === null;
+  const parts = [
+    isMerge && (owner.source_label ?? owner.source_name),
+    isGlobal ? 'Global' : withId(owner.process_name, 'Process', owner.pid),
+    owner.process_labels,
+  ];
+  const key = isGlobal ? `g${owner.source_id}` : `p${owner.process_id}`;
+  return { key, title: parts.filter(Boolean).join(' · ') };
+}
+
+/**
+ * @param {string | null} name
+ * @param {string} standIn for a missing name
+ * @param {string | null} id
+ */
+function withId(name, standIn, id) {
+  if (id === null) return name || standIn;
+  if (!name) return `${standIn} ${id}`;
+  // PyTorch puts the id in the name itself, and once is enough.
+  return ` ${name} `.includes(` ${id} `) ? name : `${name} (${id})`;
+}

@@ -1,0 +1,85 @@
+// Modal dialogs, and short messages that need no answer.
+import { element } from '../lib/dom.js';
+import { button, iconButton } from './controls.js';
+
+/** @import { Child } from '../lib/dom.js' */
+
+const TOAST_MS = 2500;
+
+/**
+ * @param {string} title
+ * @param {Child[]} children
+ */
+export function openDialog(title, ...children) {
+  const close = iconButton('close', 'Close', () => dialog.close());
+  const header = element('header', {}, element('h2', {}, title), close);
+  const dialog = element('dialog', { 'aria-label': title }, header, ...children);
+  dialog.addEventListener('close', () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * Gives whether the user went ahead.
+ * @param {string} title
+ * @param {string} verb on the button that goes ahead
+ * @param {Child[]} children
+ * @returns {Promise<boolean>}
+ */
+export function ask(title, verb, ...children) {
+  const accept = element('button', { class: 'primary', value: 'yes', autofocus: '' }, verb);
+  const cancel = button('Cancel', () => dialog.close());
+  const footer = element('footer', {}, cancel, accept);
+  // Not method="dialog", which the policy's form-action may forbid.
+  const form = element('form', {}, ...children, footer);
+  const dialog = openDialog(title, form);
+  form.querySelector('input')?.select();
+  return new Promise((resolve) => {
+    form.addEventListener('submit', (event) => {
+      event.preventDefault();
+      dialog.close();
+      resolve(true);
+    });
+    dialog.addEventListener('close', () => resolve(false));
+  });
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ */
+export function textField(label, value = '') {
+  const attributes = { 'aria-label': label, placeholder: label, value };
+  return element('input', { ...attributes, required: '', autofocus: '', spellcheck: 'false' });
+}
+
+/** @param {string} message */
+export function toast(message) {
+  const node = element('p', { class: 'toast', role: 'status' }, message);
+  document.querySelector('.toast')?.remove();
+  document.body.append(node);
+  setTimeout(() => node.remove(), TOAST_MS);
+}
+
+/**
+ * @param {string} text
+ * @param {string} what it is, for the message
+ */
+export async function copy(text, what) {
+  try {
+    await navigator.clipboard.writeText(text);
+    toast(`${what} copied`);
+  } catch {
+    // There is no clipboard for a page that comes from another machine without TLS.
+    const field = element('textarea', { readonly: '', rows: '6', 'aria-label': what }, text);
+    openDialog(`${what} to copy`, field);
+    field.focus();
+    field.select();
+  }
+}
+
+/** @param {string} url which the server answers with a file */
+export function download(url) {
+  element('a', { href: url, download: '' }).click();
+}

@@ -1,0 +1,168 @@
+// A table that has elements only for the rows in sight, so it takes any number of them.
+import { div, element, fill } from '../lib/dom.js';
+import { bindFocusKeys } from '../lib/keys.js';
+import { clamp } from '../lib/numbers.js';
+import { button } from './controls.js';
+import { icon } from './icons.js';
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} width as a CSS grid track
+ * @property {(row: Row) => import('../lib/dom.js').Child} cell
+ * @property {boolean} [isNumeric]
+ * @property {() => void} [sort] what a click on its title does
+ * @property {'ascending' | 'descending'} [order] if the rows are sorted by it
+ */
+
+/**
+ * @template Row
+ * @typedef {object} GridListener
+ * @property {(row: Row) => void} [select] by a click or an arrow key
+ * @property {(row: Row) => void} [open] by a click, or by Enter
+ * @property {(row: Row, at: {x: number, y: number}) => void} [menu]
+ */
+
+const ROW_HEIGHT = 26;
+const SPARE_ROWS = 10;
+
+/** @template Row */
+export class Grid {
+  #head = element('div', { class: 'head', role: 'row' });
+  #body = div('body');
+  /** @type {Column<Row>[]} */
+  #columns = [];
+  /** @type {Row[]} */
+  #rows = [];
+  /** @type {Map<number, HTMLElement>} By index. They are kept, or scrolling would end a click. */
+  #drawn = new Map();
+  #selected = -1;
+  #listener;
+
+  /**
+   * @param {string} label
+   * @param {GridListener<Row>} listener
+   */
+  constructor(label, listener = {}) {
+    this.#listener = listener;
+    const attributes = { class: 'grid', role: 'grid', tabindex: '0', 'aria-label': label };
+    this.element = element('div', attributes, this.#head, this.#body);
+    this.element.classList.toggle('clickable', Boolean(listener.select ?? listener.open));
+    this.element.style.setProperty('--row-height', `${ROW_HEIGHT}px`);
+    this.element.addEventListener('scroll', () => this.#draw());
+    new ResizeObserver(() => this.#draw()).observe(this.element);
+    const page = () => Math.floor(this.element.clientHeight / ROW_HEIGHT) - 1;
+    bindFocusKeys(this.element, {
+      ArrowDown: () => this.#step(1),
+      ArrowUp: () => this.#step(-1),
+      PageDown: () => this.#step(page()),
+      PageUp: () => this.#step(-page()),
+      Home: () => this.#step(-Infinity),
+      End: () => this.#step(Infinity),
+    });
+    this.element.addEventListener('keydown', ({ key, target }) => {
+      const row = this.#rows[this.#selected];
+      if (key === 'Enter' && target === this.element && row) listener.open?.(row);
+    });
+    this.element.addEventListener('contextmenu', (event) => this.#openMenu(event));
+  }
+
+  /**
+   * @param {Column<Row>[]} columns
+   * @param {Row[]} rows
+   */
+  show(columns, rows) {
+    this.#columns = columns;
+    this.#rows = rows;
+    this.#selected = -1;
+    this.#drawn.clear();
+    this.element.ariaRowCount = String(rows.length + 1);
+    this.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
+    fill(this.#head, ...columns.map(columnHeader));
+    fill(this.#body).style.height = `${rows.length * ROW_HEIGHT}px`;
+    this.element.scrollTop = 0;
+    this.#draw();
+    return this.element;
+  }
+
+  /**
+   * Marks a row and scrolls to it.
+   * @param {number} index or -1
+   */
+  select(index) {
+    if (index === this.#selected) return;
+    this.#selected = index;
+    const { scrollTop, clientHeight } = this.element;
+    const top = index * ROW_HEIGHT;
+    if (index >= 0 && clientHeight) {
+      this.element.scrollTop = clamp(scrollTop, top + 2 * ROW_HEIGHT - clientHeight, top);
+    }
+    this.#draw();
+  }
+
+  /** @param {number} count */
+  #step(count) {
+    if (this.#rows.length) this.#choose(clamp(this.#selected + count, 0, this.#rows.length - 1));
+  }
+
+  /** @param {number} index */
+  #choose(index) {
+    this.select(index);
+    this.#listener.select?.(this.#rows[index]);
+  }
+
+  /** @param {MouseEvent} event which the menu key sends to the grid itself */
+  #openMenu(event) {
+    const pointed = [...this.#drawn].find(([, node]) => event.composedPath().includes(node));
+    const row = this.#rows[pointed?.[0] ?? this.#selected];
+    if (!row || !this.#listener.menu) return;
+    event.preventDefault();
+    this.#listener.menu(row, event);
+  }
+
+  #draw() {
+    const { scrollTop, clientHeight } = this.element;
+    const from = Math.max(Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
+    const count = Math.ceil(clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
+    const to = Math.min(from + count, this.#rows.length);
+    for (const [index, node] of this.#drawn) {
+      if (index >= from && index < to) continue;
+      node.remove();
+      this.#drawn.delete(index);
+    }
+    // Backwards, so that each new row has its follower to stand before.
+    for (let index = to - 1; index >= from; index--) {
+      const node = this.#drawn.get(index) ?? this.#addRow(index);
+      node.ariaSelected = String(index === this.#selected);
+    }
+  }
+
+  /** @param {number} index */
+  #addRow(index) {
+    const row = this.#rows[index];
+    const cells = this.#columns.map(({ cell, isNumeric }) =>
+      element('div', { role: 'gridcell', class: isNumeric ? 'number' : '' }, cell(row)),
+    );
+    const node = element('div', { role: 'row', 'aria-rowindex': String(index + 2) }, ...cells);
+    node.style.top = `${index * ROW_HEIGHT}px`;
+    node.addEventListener('click', () => {
+      this.#choose(index);
+      this.#listener.open?.(row);
+    });
+    this.#drawn.set(index, node);
+    return this.#body.insertBefore(node, this.#drawn.get(index + 1) ?? null);
+  }
+}
+
+/** @param {Omit<Column<never>, 'cell' | 'width'>} column */
+export function columnHeader({ title, isNumeric, sort, order }) {
+  const content = sort ? button([title, order ? icon('down') : null], sort) : title;
+  const header = element(
+    'div',
+    { role: 'columnheader', class: isNumeric ? 'number' : '' },
+    content,
+  );
+  header.ariaSort = order ?? null;
+  return header;
+}

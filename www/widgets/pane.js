@@ -1,0 +1,96 @@
+// An area whose content comes from the server, with a visible state for loading and failed.
+import { display, div, failure, fill, hint, notice } from '../lib/dom.js';
+import { messageOf } from '../lib/format.js';
+import { Latest } from '../lib/timing.js';
+import { Refusal } from '../server/client.js';
+import { button } from './controls.js';
+
+export const NO_STACKS =
+  'This was recorded without stacks. That gives each function’s cost, callers and callees, ' +
+  'but no flame graph and no filters.';
+
+export class Pane {
+  /** @type {string | null} */
+  #key = null;
+  /** Resolves when the latest request has ended. */
+  loaded = Promise.resolve();
+  #requests;
+  #onFailure;
+
+  /**
+   * @param {string} className
+   * @param {AbortSignal} closed
+   * @param {() => void} [onFailure]
+   */
+  constructor(className, closed, onFailure) {
+    this.#onFailure = onFailure;
+    this.element = div(`pane ${className}`);
+    this.#requests = new Latest(closed);
+  }
+
+  /**
+   * The old content stays until the new has come, so nothing flickers.
+   * @template Reply
+   * @param {string} key that stands for the request, which is not repeated while it is the same
+   * @param {(signal: AbortSignal) => Promise<Reply>} request
+   * @param {(reply: Reply) => HTMLElement} render
+   */
+  load(key, request, render) {
+    if (key === this.#key) return;
+    this.#key = key;
+    this.loaded = this.#fetch(request, render);
+  }
+
+  clear() {
+    this.#key = null;
+    this.#requests.cancel();
+    fill(this.element).ariaBusy = 'false';
+  }
+
+  /**
+   * @template Reply
+   * @param {(signal: AbortSignal) => Promise<Reply>} request
+   * @param {(reply: Reply) => HTMLElement} render
+   */
+  async #fetch(request, render) {
+    const signal = this.#requests.begin();
+    this.element.ariaBusy = 'true';
+    if (!this.element.firstChild) fill(this.element, div('loading', 'Loading…'));
+    try {
+      const reply = await request(signal);
+      signal.throwIfAborted();
+      display(this.element, render(reply));
+    } catch (error) {
+      if (signal.aborted) return;
+      display(
+        this.element,
+        failureNotice(error, () => (this.loaded = this.#fetch(request, render))),
+      );
+      this.#onFailure?.();
+    }
+    if (!signal.aborted) this.element.ariaBusy = 'false';
+  }
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => void} retry
+ */
+function failureNotice(error, retry) {
+  const code = error instanceof Refusal ? error.code : null;
+  if (code === 'needs_stacks') return needsStacksNotice();
+  const isPermanent = code === 'bad_request' || code === 'not_found';
+  return notice(
+    isPermanent ? 'This cannot be shown' : 'This did not load',
+    failure(messageOf(error)),
+    !isPermanent && button('Try again', retry),
+  );
+}
+
+export function needsStacksNotice() {
+  return notice(
+    'This needs full stacks',
+    hint(NO_STACKS),
+    hint('For stacks, record with stackprof’s raw: true, or with TEST_STACK_PROF=raw.'),
+  );
+}
