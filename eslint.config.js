@@ -10,7 +10,7 @@ export default [
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: ['www/**'], languageOptions: { globals: globals.node } },
   // These hand functions to the browser to run.
-  { files: ['tests/browser/**'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/browser/**', 'bench/page.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['www/**'],
     languageOptions: { globals: globals.browser },
