@@ -34,7 +34,6 @@ export async function hoverOver(page, pattern, across = 0.5, name = 'Timeline') 
   const seen = new Set();
   for (let y = top + ROW_HEIGHT / 2; y < top + height; y += ROW_HEIGHT - 1) {
     await page.mouse.move(x, y);
-    await settled(page);
     const text = (await shown(page, '.tooltip p').allTextContents()).join('\n');
     if (pattern.test(text)) return { x, y };
     seen.add(text);

@@ -90,8 +90,9 @@ export class FlamePicture {
     const { canvas } = this.#surface;
     followGestures(canvas, {
       hover: (at) => {
+        if (this.#boxAt(at) !== this.#boxAt(this.#pointer)) this.#surface.invalidate();
         this.#pointer = at;
-        this.#surface.invalidate();
+        this.#showTooltip();
       },
       click: (at) => this.#listener.select(this.#boxAt(at)),
       doubleClick: (at) => this.#zoomTo(this.#boxAt(at)),
@@ -172,11 +173,15 @@ export class FlamePicture {
       this.#listener.move();
     }
     this.#fitScroller();
-    const scene = this.#scene(layout);
-    paintFlame(surface.pen, scene);
-    const box = scene.hovered;
-    surface.canvas.style.cursor = box ? 'pointer' : '';
-    const figures = box ? boxFigures(box, layout.flame).map((pair) => pair.join(' ')) : [];
-    surface.showTooltip(this.#pointer, box ? [boxName(box), ...figures, locationOf(box)] : null);
+    paintFlame(surface.pen, this.#scene(layout));
+    this.#showTooltip();
+  }
+
+  #showTooltip() {
+    const box = this.#boxAt(this.#pointer);
+    this.#surface.canvas.style.cursor = box ? 'pointer' : '';
+    if (!box || !this.layout) return this.#surface.showTooltip(null, null);
+    const figures = boxFigures(box, this.layout.flame).map((pair) => pair.join(' '));
+    this.#surface.showTooltip(this.#pointer, [boxName(box), ...figures, locationOf(box)]);
   }
 }
