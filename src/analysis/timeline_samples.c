@@ -1,5 +1,7 @@
 // A sample lasts as long as its value says if that is a time, and otherwise until the next. One
 // sample is drawn for each pixel, and stands for those that are skipped after it.
+#include <stdlib.h>
+
 #include "analysis/timeline.h"
 #include "store/column_codec.h"
 
@@ -10,6 +12,7 @@ typedef struct {
   int64_t thread;
   int64_t metric;
   bool is_timed;
+  int64_t spacing;  // the usual time from one sample to the next
   Buffer *out;
   Buffer open;  // size_t, by depth: the index in `out` of the slice that may still grow
 
@@ -62,15 +65,17 @@ static bool draw(Charter *charter, int64_t end, bool joins_next) {
   return true;
 }
 
-// Timers jitter, so a gap of less than a sample's own length is no pause.
+// Timers jitter, so a gap of less than a sample's own length is no pause. Nor is the usual one of a
+// timer that is coarser than the interval asked of it.
 static bool add_sample(Charter *charter, int64_t ts, int64_t dur, int64_t stack) {
   int64_t end = saturating_add(ts, dur);
   if (charter->has_sample && saturating_subtract(ts, charter->ts) < charter->pixel) {
     charter->end = end;
     return true;
   }
-  bool joins =
-      !charter->is_timed || saturating_subtract(ts, charter->end) < max_int64(dur, charter->pixel);
+  int64_t bridged = charter->spacing / 2 > dur ? 3 * charter->spacing : dur;
+  bool joins = !charter->is_timed ||
+               saturating_subtract(ts, charter->end) < max_int64(bridged, charter->pixel);
   if (!draw(charter, joins ? ts : charter->end, joins)) return false;
   charter->has_sample = true;
   charter->ts = ts;
@@ -100,11 +105,37 @@ static bool chart_block(Charter *charter, Block *block, Error *error) {
   return true;
 }
 
+static int compare_gaps(const void *a, const void *b) {
+  int64_t left = *(const int64_t *)a;
+  int64_t right = *(const int64_t *)b;
+  return (left > right) - (left < right);
+}
+
+// The median of a thread's first gaps, or 0 if it has too few to tell.
+static bool measure_spacing(Charter *charter, BlockRange all, Error *error) {
+  enum { FEWEST_GAPS = 32, MOST_GAPS = 255 };
+  if (all.at == all.end) return true;
+  Block *block = block_acquire(charter->trace->blocks, EVENTS_SAMPLES, all.at, error);
+  const int64_t *times = block ? block_column(block, SAMPLE_TS, error) : NULL;
+  int64_t gaps[MOST_GAPS];
+  size_t count = 0;
+  for (size_t row = 1; times && row < block->info->count && count < MOST_GAPS; row++) {
+    if (times[row - 1] != NO_TIME && times[row] > times[row - 1]) {
+      gaps[count++] = min_int64(saturating_subtract(times[row], times[row - 1]), INT64_MAX / 3);
+    }
+  }
+  block_release(block);
+  qsort(gaps, count, sizeof *gaps, compare_gaps);
+  charter->spacing = count < FEWEST_GAPS ? 0 : gaps[count / 2];
+  return times != NULL;
+}
+
 bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *out, Error *error) {
   Charter charter = {trace, window, (int64_t)(time_window_pixel(window) & INT64_MAX), thread,
                      .out = out};
   bool ok = stack_table_load(&trace->stacks, trace->db, error) && choose_metric(&charter, error);
   BlockRange all = block_index_owner(&trace->indexes[EVENTS_SAMPLES], thread);
+  ok = ok && measure_spacing(&charter, all, error);
   BlockRange blocks = blocks_from_key(all, window.start);
   if (blocks.at > all.at) blocks.at--;  // its last sample may reach into the window
   for (; ok && blocks.at < blocks.end && (!charter.has_sample || charter.ts < window.end);

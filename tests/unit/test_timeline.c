@@ -80,6 +80,21 @@ START_TEST(a_distant_view_reads_no_rows) {
 }
 END_TEST
 
+START_TEST(a_coarse_timer_makes_no_pauses_but_a_long_gap_does) {
+  Buffer *times = new_buffer();
+  for (int i = 0; i < 100; i++)
+    buffer_printf(times, "%s%d", i ? "," : "", i * 20000 + (i >= 60) * 900000);
+  Trace *trace = import(json(format("{'mode':'cpu','interval':1000,'frames':{'1':{'name':'f'}},'"
+                                    "raw':[1,1,100],'raw_sample_timestamps':[%s]}",
+                                    times->data)));
+  Buffer *visible = new_buffer();
+  REQUIRE(
+      timeline_samples(trace, 1, (TimeWindow){0, trace->end_ts + 1, 10000}, visible, &(Error){0}));
+  ck_assert_int_eq(BUFFER_COUNT(VisibleSlice, visible), 2);
+  ck_assert_int_eq(BUFFER_ITEMS(VisibleSlice, visible)->dur, (59 * 20 + 1) * 1000000);
+}
+END_TEST
+
 START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
   Trace *trace = import_bursts();
   for (int round = 0; round < 40; round++) {
@@ -107,5 +122,6 @@ END_TEST
 void add_timeline_tests(TCase *tests) {
   tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
   tcase_add_test(tests, a_distant_view_reads_no_rows);
+  tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
   tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
 }
