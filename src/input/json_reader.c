@@ -69,6 +69,7 @@ bool json_step_carefully(JsonWalk *walk) {
   } else if (!is_separated || next == ']' || next == '}') {
     stop(reader, WARNING_BROKEN_REST);
   } else if (next && (walk->closer == ']' || read_key(reader))) {
+    reader->at_element = walk->closer == ']';
     return true;
   }
   walk->closer = '\0';
@@ -78,7 +79,8 @@ bool json_step_carefully(JsonWalk *walk) {
 static JsonPeek peek(JsonReader *reader, size_t size_limit) {
   JsonPeek found;
   if (!json_look(reader) ||
-      !json_peek(reader->input, size_limit, &reader->repaired, &found, reader->error)) {
+      !(reader->at_element ? json_peek_element : json_peek)(
+          reader->input, size_limit, &reader->repaired, &found, reader->error)) {
     reader->stopped = true;
     return (JsonPeek){.outcome = JSON_CUT};
   }

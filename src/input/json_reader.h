@@ -23,7 +23,9 @@ typedef struct {
   Warnings *warnings;
   Error *error;
   bool stopped;
-  Buffer key;  // of the member stepped to last, at any depth
+  bool
+      at_element;  // the next value is in an array; kept up only for strings, whose repair needs it
+  Buffer key;      // of the member stepped to last, at any depth
   Buffer repaired;
   Buffer unescaped;
 } JsonReader;

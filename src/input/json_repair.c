@@ -12,6 +12,7 @@ typedef struct {
   const char *at;
   const char *end;
   Buffer *out;
+  bool is_element;  // the whole value is one
   JsonRepair result;
   size_t depth;
   char closers[JSON_MAX_DEPTH];
@@ -42,7 +43,8 @@ static bool closes_string(Repairer *repairer, const char *quote, Role role) {
   const char *next = json_skip_space(quote + 1);
   char c = peek(repairer, next);
   if (role == AS_KEY) return c == ':';
-  if (role == AS_ELEMENT) return c == ',' || c == ']';
+  // A bracket that a quote follows is still inside, as in x["f"].
+  if (role == AS_ELEMENT) return c == ',' || (c == ']' && peek(repairer, next + 1) != '"');
   if (c != ',') return c == '}' || !c;
   next = skip_commas(next);
   return *next == '}' || key_starts_at(repairer, next) || repairer->result.saw_end;
@@ -156,7 +158,8 @@ static bool copy_key(Repairer *repairer) {
 
 // Copies a member or element; of a container, only the opening bracket.
 static bool copy_item(Repairer *repairer, bool *opened) {
-  bool in_array = repairer->depth && repairer->closers[repairer->depth - 1] == ']';
+  bool in_array =
+      repairer->depth ? repairer->closers[repairer->depth - 1] == ']' : repairer->is_element;
   if (repairer->depth && !in_array && !copy_key(repairer)) return false;
   char first = peek(repairer, repairer->at);
   *opened = first == '{' || first == '[';
@@ -185,8 +188,9 @@ static bool copy_separators(Repairer *repairer, bool opened) {
   return true;
 }
 
-JsonRepair json_repair(Text text, Buffer *out) {
-  Repairer repairer = {.at = text.data, .end = text.data + text.size, .out = out};
+static JsonRepair repair(Text text, bool is_element, Buffer *out) {
+  Repairer repairer = {
+      .at = text.data, .end = text.data + text.size, .out = out, .is_element = is_element};
   out->size = 0;
   do {
     bool opened;
@@ -198,6 +202,10 @@ JsonRepair json_repair(Text text, Buffer *out) {
   repairer.result.size = (size_t)(repairer.at - text.data);
   return repairer.result;
 }
+
+JsonRepair json_repair(Text text, Buffer *out) { return repair(text, false, out); }
+
+JsonRepair json_repair_element(Text text, Buffer *out) { return repair(text, true, out); }
 
 void json_record_repairs(uint32_t repairs, Warnings *warnings, int64_t offset) {
   for (; repairs; repairs &= repairs - 1) {

@@ -3,7 +3,7 @@
 #include "input/json_repair.h"
 #include "input/json_scan.h"
 
-static JsonPeek peek_visible(Text text, Buffer *scratch, bool *saw_end) {
+static JsonPeek peek_visible(Text text, bool is_element, Buffer *scratch, bool *saw_end) {
   const char *end = json_skip_value(text.data);
   if (end) {
     // A container speaks for itself. Anything else is whole only if the right thing follows.
@@ -14,16 +14,17 @@ static JsonPeek peek_visible(Text text, Buffer *scratch, bool *saw_end) {
       return (JsonPeek){JSON_FOUND, text_between(text.data, end), (size_t)(end - text.data), 0};
     }
   }
-  JsonRepair repair = json_repair(text, scratch);
+  JsonRepair repair = (is_element ? json_repair_element : json_repair)(text, scratch);
   *saw_end = repair.saw_end;
   if (!repair.repaired) return (JsonPeek){.outcome = repair.saw_end ? JSON_CUT : JSON_BROKEN};
   return (JsonPeek){JSON_FOUND, buffer_text(scratch), repair.size, repair.repairs};
 }
 
-bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek, Error *error) {
+static bool peek_value(Window *window, bool is_element, size_t size_limit, Buffer *scratch,
+                       JsonPeek *peek, Error *error) {
   for (;;) {
     bool saw_end;
-    *peek = peek_visible(window_text(window), scratch, &saw_end);
+    *peek = peek_visible(window_text(window), is_element, scratch, &saw_end);
     if (!buffer_check(scratch, error)) return false;
     bool undecided = saw_end && !window->ended;
     if (peek->size > size_limit || (undecided && window_size(window) > size_limit)) {
@@ -34,6 +35,15 @@ bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *pee
     if (!window_fill(window, min_size(2 * window_size(window), size_limit) + 1, error))
       return false;
   }
+}
+
+bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek, Error *error) {
+  return peek_value(window, false, size_limit, scratch, peek, error);
+}
+
+bool json_peek_element(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek,
+                       Error *error) {
+  return peek_value(window, true, size_limit, scratch, peek, error);
 }
 
 bool json_window_skip_space(Window *window, Error *error) {

@@ -16,6 +16,10 @@ typedef struct {
 // Looks at the value that the window starts with, repairing it if need be. Consumes nothing.
 bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek, Error *error);
 
+// The same for an element of an array.
+bool json_peek_element(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek,
+                       Error *error);
+
 // Advances past white space. Afterwards the window is empty only at the end of the input.
 bool json_window_skip_space(Window *window, Error *error);
 

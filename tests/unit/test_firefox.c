@@ -13,6 +13,10 @@
 #define STACKS(table)                                                                       \
   FILE_OF("{'samples':{'stack':[0,1]},'stackTable':{" table "}," FUNCTIONS "," STRINGS "}", \
           META(""))
+#define NAMED(names)                                                                               \
+  FILE_OF("{'samples':{'stack':[2]},'stackTable':{'frame':[0,1,2],'prefix':[null,0,1]}," FUNCTIONS \
+          ",'stringArray':[" names "]}",                                                           \
+          META(""))
 #define CALLS(stack, time, weight)                                     \
   "'samples':{'stack':[" stack "],'time':[" time "],'weight':[" weight \
   "],'weightType':'tracing-ms'}"
@@ -44,6 +48,11 @@
 
 static const ReaderCase CASES[] = {
     // Samples.
+    {NAMED("'caf\xE9','b','c\xE9'"), "samples", "caf\xEF\xBF\xBD;b;c\xEF\xBF\xBD 1",
+     "invalid_unicode"},
+    {NAMED("'C:\\Users\\','b','c'"), "samples", "C:\\\\Users\\\\;b;c 1", "invalid_escape"},
+    {NAMED("'a\tz','b','c'"), "samples", "a\\tz;b;c 1", "control_character"},
+    {NAMED("'a 'q' z','x['f']','c'"), "samples", "a \\'q\\' z;x[\\'f\\'];c 1", "unescaped_quote"},
     {SAMPLED(""), "samples", " 1, a;b 1, a;b;c 1", NULL},
     {SAMPLED(",'weight':null"), "time", " 2000000, a;b 2000000, a;b;c 2000000", NULL},
     {SAMPLED(",'weight':[3,-0.5,0]"), "samples", "a;b 3, a;b;c -0.5", NULL},
