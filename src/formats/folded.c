@@ -1,5 +1,6 @@
 #include "formats/folded.h"
 
+#include "formats/refusals.h"
 #include "input/json_number.h"
 
 // Takes the count off the end of a line, with the blanks around it. NULL_VALUE if there is none.
@@ -31,8 +32,13 @@ static double share_with_counts(Text lines, int counts) {
 
 bool folded_recognise(const Head *head) {
   Text start = {head->bytes.data, min_size(head->bytes.size, 256)};
-  if (text_find(start, TEXT("\":")) || text_find(start, TEXT("\0"))) return false;
+  if (text_find(start, TEXT("\0")) || is_callgrind(head->bytes)) return false;
   Text lines = head_lines(head);
+  // JSON that is cut short can end in a number too, so what seems to have keys must fit throughout.
+  if (text_find(start, TEXT("\":"))) {
+    return lines.size && lines.data[lines.size - 1] == '\n' && !text_find(lines, TEXT("\"ph\":")) &&
+           share_with_counts(lines, 1) == 1;
+  }
   // One stack can be longer than the head.
   if (!lines.size) return *start.data != '<' && text_find(start, TEXT(";"));
   return share_with_counts(lines, 1) > 0.5;
@@ -95,7 +101,8 @@ bool folded_read(const Reading *reading) {
     if (!trim_blanks(names).size) continue;
     Value count = take_count(&names);
     Value count_before = before ? take_count(&names) : count;
-    if (count_before.type == VALUE_NULL) {
+    bool is_several_lines = memchr(names.data, '\r', names.size);
+    if (count_before.type == VALUE_NULL || is_several_lines) {
       lines_warn(&lines, lines.is_unterminated ? WARNING_TRUNCATED : WARNING_BAD_LINE);
       continue;
     }

@@ -21,7 +21,6 @@ static const struct {
     {SIGNATURE("2ELIFREP"), PERF_DATA},
     {SIGNATURE("FLR\0"), "a Java Flight Recorder (JFR) file; convert it with async-profiler's "
                          "`jfrconv -o collapsed FILE out.folded`"},
-    {SIGNATURE("# callgrind format"), "a callgrind profile, which traced does not read"},
 };
 
 static bool is_plain_text(Text head) {
@@ -51,6 +50,13 @@ static bool is_perfetto(Text head) {
   return packets && !is_plain_text(head);
 }
 
+// Its first line is optional, and Xdebug leaves it out.
+bool is_callgrind(Text head) {
+  return text_starts_with(head, TEXT("# callgrind format")) ||
+         ((text_starts_with(head, TEXT("events: ")) || text_find(head, TEXT("\nevents: "))) &&
+          text_find(head, TEXT("\nfn=")));
+}
+
 const char *describe_known_file(Text head) {
   if (!head.size) return "empty";
   if (is_perfetto(head)) {
@@ -60,7 +66,7 @@ const char *describe_known_file(Text head) {
   for (size_t i = 0; i < COUNT_OF(KNOWN_FILES); i++) {
     if (text_starts_with(head, KNOWN_FILES[i].signature)) return KNOWN_FILES[i].description;
   }
-  return NULL;
+  return is_callgrind(head) ? "a callgrind profile, which traced does not read" : NULL;
 }
 
 const char *describe_unknown_file(Text head) {

@@ -10,4 +10,7 @@ const char *describe_known_file(Text head);
 
 const char *describe_unknown_file(Text head);
 
+// Most of its lines end in a number, as folded stacks do.
+bool is_callgrind(Text head);
+
 #endif

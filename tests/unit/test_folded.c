@@ -6,6 +6,8 @@ static const ReaderCase CASES[] = {
     {"a;bc;d 1\na;b;d 2\na;b 4\na;b;d;e 8\nab;b 16\n", "samples",
      "a;b 4, a;b;d 2, a;b;d;e 8, a;bc;d 1, ab;b 16", NULL},
     {"Attaching, press Ctrl-C\na 1\nb 2\n", "samples", "a 1, b 2", "bad_line"},
+    {"render {\"id\": 1};b 2\nc 1\n", "samples", "c 1, render {\\'id\\': 1};b 2", NULL},
+    {"a 1\nb 2\rc 4\n", "samples", "a 1", "bad_line"},
     {" 5\na 1\n", "samples", " 5, a 1", NULL},
     {"<main>;run 2\n", "samples", "<main>;run 2", NULL},
     {"[unknown];{closure} 2\n", "samples", "[unknown];{closure} 2", NULL},
