@@ -12,6 +12,9 @@
 #include "formats/stackprof.h"
 #include "formats/v8.h"
 
+static bool recognise_after_output(const Head *head);
+static bool read_after_output(const Reading *reading);
+
 // The surest signs come first.
 static const Format FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
@@ -24,11 +27,32 @@ static const Format FORMATS[] = {
     {"rprof", rprof_recognise, rprof_read},
     {"rprofmem", rprofmem_recognise, rprofmem_read},
     {"perf", perf_recognise, perf_read},
+    {"json", recognise_after_output, read_after_output},
     {"folded", folded_recognise, folded_read},
 };
 
 // It finds events in anything, so it also gets what is JSON or holds some.
 static const Format *const LAST_RESORT = &FORMATS[0];
+
+// A profiler that writes to standard output does so after what the program printed. Gives the
+// format of the first JSON object that starts a line, if its reader would not find it alone.
+static const Format *find_after_output(const Head *head, size_t *output_size) {
+  const char *line_end = text_find(head->bytes, TEXT("\n{"));
+  if (!line_end || head->member_count) return NULL;
+  *output_size = (size_t)(line_end + 1 - head->bytes.data);
+  Head rest;
+  head_open(&rest, text_after(head->bytes, *output_size), head->is_whole);
+  for (const Format *format = FORMATS; rest.member_count && format->read != read_after_output;
+       format++) {
+    if (format->recognise(&rest)) return format == LAST_RESORT ? NULL : format;
+  }
+  return NULL;
+}
+
+static bool recognise_after_output(const Head *head) {
+  size_t output_size;
+  return find_after_output(head, &output_size);
+}
 
 static bool is_all_space(Text text) { return json_skip_space(text.data) >= text.data + text.size; }
 
@@ -42,6 +66,17 @@ static bool fill_head(Window *input, Head *head, Error *error) {
     return true;
   }
   return false;
+}
+
+static bool read_after_output(const Reading *reading) {
+  Head head;
+  if (!fill_head(reading->input, &head, reading->error)) return false;
+  size_t output_size = 0;
+  const Format *format = find_after_output(&head, &output_size);
+  ASSUME(format);
+  warnings_add(reading->warnings, WARNING_BAD_LINE, window_offset(reading->input));
+  reading->input->at += output_size;
+  return format_read(format, reading);
 }
 
 const Format *format_detect(Window *input, Error *error) {

@@ -11,6 +11,10 @@
 #define SLICES "SELECT name, ts, dur, depth FROM slices"
 
 static const ReaderCase CASES[] = {
+    {"rows 10\ntotal "
+     "55\n{'shared':{'frames':[{'name':'a'}]},'profiles':[{'unit':'none','samples':[[0]],'weights':"
+     "[3]}]}\n",
+     "SELECT format, value FROM sources, samples", "['speedscope',3]", "bad_line"},
     {FILE_OF(EVENTED("nanoseconds", NESTED)), "duration", "a 5, a;b 2", NULL},
     {FILE_OF(EVENTED("microseconds", NESTED) "," EVENTED("seconds", NESTED)), "duration",
      "a 5000005000, a;b 2000002000", NULL},
