@@ -73,29 +73,36 @@ FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *erro
   return add_frame(dictionary, function, key, error);
 }
 
+typedef struct {
+  FrameId frame;
+  StringId category;
+} LastFrame;
+
 // Where the last frame of this name is kept. NULL on failure.
-static FrameId *last_frame_of(Dictionary *dictionary, StringId name, Error *error) {
-  buffer_zero_extend(&dictionary->frame_of_name, (name + 1) * sizeof(FrameId));
+static inline LastFrame *last_frame_of(Dictionary *dictionary, StringId name, Error *error) {
+  buffer_zero_extend(&dictionary->frame_of_name, (name + (size_t)1) * sizeof(LastFrame));
   return buffer_check(&dictionary->frame_of_name, error) && !error_occurred(error)
-             ? BUFFER_ITEMS(FrameId, &dictionary->frame_of_name) + name
+             ? BUFFER_ITEMS(LastFrame, &dictionary->frame_of_name) + name
              : NULL;
 }
 
 FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
                                Error *error) {
-  FrameId *last = last_frame_of(dictionary, name, error);
+  LastFrame *last = last_frame_of(dictionary, name, error);
   if (!last) return 0;
-  if (*last && frame_key(dictionary, *last).category == category) return *last;
-  FrameKey key = {.name = name, .category = category};
-  return *last = add_frame(dictionary, (FunctionKey){0}, key, error);
+  if (!last->frame || last->category != category) {
+    FrameKey key = {.name = name, .category = category};
+    *last = (LastFrame){add_frame(dictionary, (FunctionKey){0}, key, error), category};
+  }
+  return last->frame;
 }
 
 FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error) {
   StringId name_id = dictionary_string(dictionary, name, error);
-  const FrameId *last = last_frame_of(dictionary, name_id, error);
-  if (last && *last) {
-    Text known = interner_key(&dictionary->strings, frame_key(dictionary, *last).category);
-    if (!known.data == !category.data && text_equal(known, category)) return *last;
+  const LastFrame *last = last_frame_of(dictionary, name_id, error);
+  if (last && last->frame && !last->category == !category.data &&
+      text_equal(interner_key(&dictionary->strings, last->category), category)) {
+    return last->frame;
   }
   StringId category_id = dictionary_string(dictionary, category, error);
   return dictionary_slice_frame(dictionary, name_id, category_id, error);

@@ -15,7 +15,7 @@ typedef struct {
   Interner functions;
   Interner frames;
   PairTable stacks;      // of parent and frame
-  Buffer frame_of_name;  // FrameId: the last one that dictionary_named_frame made of each string
+  Buffer frame_of_name;  // by string: the last frame that was made of it as a bare name
   Buffer scratch;
 } Dictionary;
 
