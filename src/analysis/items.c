@@ -19,6 +19,12 @@ static uint32_t intern(Items *items, Text text, Error *error) {
   return text.data ? interner_add(&items->strings, text, error) : 0;
 }
 
+// Two builds of a program rarely lie in one directory.
+static Text without_directory(Text path) {
+  const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
+  return slash ? text_between(slash + 1, path.data + path.size) : path;
+}
+
 static Text name_to_show(Grouping by, const Frame *frame, Text function_name) {
   Text name = by == BY_NAME || by == BY_FRAME ? frame->name : function_name;
   if (by == BY_FILE) return frame->file.data ? frame->file : TEXT("(no file)");
@@ -47,6 +53,7 @@ static void keep_if_same(uint32_t *known, uint32_t other) {
 ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error) {
   bool is_of_line = items->by == BY_LINE || items->by == BY_FRAME;
   if (frame.line_file.size && (is_of_line || items->by == BY_FILE)) frame.file = frame.line_file;
+  if (items->compares) frame.module = without_directory(frame.module);
   Fields all = {.line = (uint32_t)frame.line,
                 .start_line = (uint32_t)frame.start_line,
                 .start_column = (uint32_t)frame.start_column};

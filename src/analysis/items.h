@@ -12,7 +12,7 @@ typedef uint32_t ItemId;  // from 1
 
 typedef struct {
   Grouping by;
-  bool compares;  // so a function is the same wherever in its file it starts
+  bool compares;  // so it does not matter where a function starts, or where its module lies
   Interner strings;
   Interner keys;
   Buffer shown;

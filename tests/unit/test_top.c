@@ -181,7 +181,17 @@ START_TEST(clips_slices_across_blocks) {
 }
 END_TEST
 
+START_TEST(compares_builds_in_different_directories) {
+  static const char RECORD[] = "app 1 1.000000: %d cpu-clock:\n\t1 run (/%s/app)\n\n";
+  Trace *base = import(text_of(format(RECORD, 100, "old")));
+  Trace *trace = import(text_of(format(RECORD, 130, "new")));
+  Text stacks = try_export(ask(trace, base, "by=module"), "folded", &(Error){0});
+  ck_assert(text_equal(stacks, TEXT("app 30\n")));
+}
+END_TEST
+
 void add_top_tests(TCase *tests) {
+  tcase_add_test(tests, compares_builds_in_different_directories);
   ADD_EACH(tests, tabulates_a_case, CASES);
   tcase_add_test(tests, reads_a_call_graph_as_far_as_it_goes);
   tcase_add_loop_test(tests, agrees_with_stacks_that_are_spelled_out, 0, 8);
