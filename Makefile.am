@@ -68,7 +68,7 @@ src_libtraced_a_SOURCES = \
   src/base/pattern.c src/base/pattern.h \
   src/base/progress.c src/base/progress.h \
   src/base/quantity.c src/base/quantity.h \
-  src/base/run_codec.h \
+  src/base/run_codec.c src/base/run_codec.h \
   src/base/run_sort.c src/base/run_sort.h \
   src/base/side_by_side.c src/base/side_by_side.h \
   src/base/sorter.c src/base/sorter.h \
@@ -93,6 +93,7 @@ src_libtraced_a_SOURCES = \
   src/formats/chrome.c src/formats/chrome.h \
   src/formats/chrome_events.c src/formats/chrome_events.h \
   src/formats/chrome_fields.c src/formats/chrome_fields.h \
+  src/formats/chrome_patterns.c src/formats/chrome_patterns.h \
   src/formats/chrome_samples.c src/formats/chrome_samples.h \
   src/formats/firefox.c src/formats/firefox.h \
   src/formats/firefox_calls.c \

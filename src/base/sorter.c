@@ -5,16 +5,19 @@
 
 #include "base/background.h"
 #include "base/files.h"
+#include "base/numbers.h"
 #include "base/run_codec.h"
 #include "base/run_sort.h"
 
-enum { WRITE_STEP = 256 << 10, LARGEST_READ = 64 << 10, SMALLEST_READ = 1 << 10 };
+enum { WRITE_STEP = 256 << 10, LARGEST_READ = 64 << 10 };
 enum { BATCH_SIZE = 256 << 10, BATCHES_AHEAD = 2, RING_SIZE = BATCHES_AHEAD + 1 };
 
 // A sorted run, and the part of it that is in memory while merging.
 typedef struct {
-  int64_t head[MOST_RECORD_WORDS];  // its smallest record
-  const char *at;                   // the packed records after that
+  const int64_t *head;  // its smallest record, in `group`
+  const int64_t *group_end;
+  int64_t *group;
+  const char *at;  // the packed groups after that
   const char *loaded_end;
   int64_t offset;  // of the rest, in the scratch file
   int64_t end;
@@ -45,7 +48,8 @@ struct Sorter {
   bool merging;
   bool has_spilled;
   size_t read_size;
-  Buffer heap;  // Run *: those with records left, the smallest head first
+  Buffer groups;  // one for each run, unpacked
+  Buffer heap;    // Run *: those with records left, the smallest head first
 
   // The background thread also merges spilled runs, a few batches ahead of the reader.
   Buffer ring[RING_SIZE];
@@ -74,19 +78,17 @@ static bool write_packed(Sorter *sorter, Error *error) {
 
 // Sorts `records` into sorter->packed, and on into the scratch file if there is one.
 static bool pack_sorted(Sorter *sorter, const Buffer *records, Error *error) {
-  static const int64_t ZEROS[MOST_RECORD_WORDS] = {0};
   const uint32_t *order = run_sort(records, sorter->shape, &sorter->workspace);
   if (!order) return FAIL_MEMORY(error);
   size_t words = sorter->shape.words;
   Buffer *packed = &sorter->packed;
-  const int64_t *previous = ZEROS;
-  for (size_t i = 0, count = records->size / sorter->record_size; i < count; i++) {
+  size_t count = records->size / sorter->record_size;
+  for (size_t i = 0; i < count; i += RECORDS_IN_GROUP) {
     if (sorter->fd >= 0 && packed->size >= WRITE_STEP && !write_packed(sorter, error)) return false;
-    if (!buffer_reserve(packed, 2 * packed_record_room(words))) return FAIL_MEMORY(error);
-    const int64_t *record = BUFFER_ITEMS(int64_t, records) + order[i] * words;
-    char *end = pack_record(record, previous, words, packed->data + packed->size);
+    if (!buffer_reserve(packed, packed_group_room(words))) return FAIL_MEMORY(error);
+    char *end = pack_group(BUFFER_ITEMS(int64_t, records), words, order + i,
+                           min_size(count - i, RECORDS_IN_GROUP), packed->data + packed->size);
     packed->size = (size_t)(end - packed->data);
-    previous = record;
   }
   return sorter->fd < 0 || write_packed(sorter, error);
 }
@@ -129,13 +131,14 @@ static inline bool is_exhausted(const Run *run) {
   return run->at == run->loaded_end && run->offset == run->end;
 }
 
-static inline bool advance(const Sorter *sorter, Run *run, Error *error) {
+static bool unpack_next_group(const Sorter *sorter, Run *run, Error *error) {
   size_t words = sorter->shape.words;
-  if ((size_t)(run->loaded_end - run->at) < packed_record_room(words) && run->offset < run->end &&
+  if ((size_t)(run->loaded_end - run->at) < packed_group_room(words) && run->offset < run->end &&
       !load_more(sorter, run, error)) {
     return false;
   }
-  run->at = unpack_record(run->at, words, run->head);
+  run->head = run->group;
+  run->group_end = run->group + words * unpack_group(&run->at, words, run->group);
   return true;
 }
 
@@ -160,9 +163,10 @@ static inline void sift_down(Sorter *sorter, size_t at) {
 static bool prepare_spilled_runs(Sorter *sorter, Error *error) {
   if (!spill(sorter, error) || !background_wait(sorter->background, error)) return false;
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
+  size_t group_room = packed_group_room(sorter->shape.words);
   sorter->read_size =
-      max_size(min_size(2 * sorter->space->run_size / count, LARGEST_READ), SMALLEST_READ);
-  size_t room = count * sorter->read_size + packed_record_room(sorter->shape.words);
+      max_size(min_size(2 * sorter->space->run_size / count, LARGEST_READ), group_room);
+  size_t room = count * sorter->read_size + group_room;
   if (!buffer_reserve(&sorter->packed, room)) return FAIL_MEMORY(error);
   for (size_t i = 0; i < count; i++) {
     Run *run = BUFFER_ITEMS(Run, &sorter->runs) + i;
@@ -187,29 +191,54 @@ static bool start_merging(Sorter *sorter, Error *error) {
   if (!(sorter->has_spilled ? prepare_spilled_runs : prepare_only_run)(sorter, error)) return false;
   free_unsorted(sorter);
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
-  if (!buffer_zero_extend(&sorter->heap, count * sizeof(Run *))) return FAIL_MEMORY(error);
+  size_t group_words = RECORDS_IN_GROUP * sorter->shape.words;
+  if (!buffer_zero_extend(&sorter->heap, count * sizeof(Run *)) ||
+      !buffer_reserve(&sorter->groups, count * group_words * sizeof(int64_t))) {
+    return FAIL_MEMORY(error);
+  }
   for (size_t i = 0; i < count; i++) {
     Run *run = BUFFER_ITEMS(Run *, &sorter->heap)[i] = BUFFER_ITEMS(Run, &sorter->runs) + i;
-    if (!advance(sorter, run, error)) return false;
+    run->group = BUFFER_ITEMS(int64_t, &sorter->groups) + i * group_words;
+    if (!unpack_next_group(sorter, run, error)) return false;
   }
   for (size_t i = count / 2; i-- > 0;) sift_down(sorter, i);
   return true;
 }
 
-static inline bool drop_smallest(Sorter *sorter, Error *error) {
+// Runs seldom overlap much, so the smallest one's whole group usually comes next.
+static inline bool group_goes_first(const Sorter *sorter) {
+  Run *const *heap = BUFFER_ITEMS(Run *, &sorter->heap);
+  const int64_t *last = heap[0]->group_end - sorter->shape.words;
+  for (size_t child = 1; child <= 2 && child < BUFFER_COUNT(Run *, &sorter->heap); child++) {
+    int order = compare_records(last, heap[child]->head, sorter->shape.key_words);
+    if (order ? order > 0 : heap[0] > heap[child]) return false;
+  }
+  return true;
+}
+
+// Moves at least one record to `batch`, which has room for a group.
+static inline bool take_smallest(Sorter *sorter, Buffer *batch, Error *error) {
   Run **heap = BUFFER_ITEMS(Run *, &sorter->heap);
-  if (is_exhausted(heap[0])) {
-    sorter->heap.size -= sizeof(Run *);
-    heap[0] = heap[BUFFER_COUNT(Run *, &sorter->heap)];
-  } else if (!advance(sorter, heap[0], error)) {
-    return false;
+  Run *run = heap[0];
+  bool takes_group = run->head == run->group && group_goes_first(sorter);
+  size_t words = takes_group ? (size_t)(run->group_end - run->head) : sorter->shape.words;
+  memcpy(batch->data + batch->size, run->head, words * sizeof(int64_t));
+  batch->size += words * sizeof(int64_t);
+  run->head += words;
+  if (run->head == run->group_end) {
+    if (is_exhausted(run)) {
+      sorter->heap.size -= sizeof(Run *);
+      heap[0] = heap[BUFFER_COUNT(Run *, &sorter->heap)];
+    } else if (!unpack_next_group(sorter, run, error)) {
+      return false;
+    }
   }
   sift_down(sorter, 0);
   return true;
 }
 
 static void free_sorted(Sorter *sorter) {
-  BUFFERS_FREE(&sorter->packed, &sorter->runs, &sorter->heap);
+  BUFFERS_FREE(&sorter->packed, &sorter->runs, &sorter->groups, &sorter->heap);
   for (size_t i = 0; i < RING_SIZE; i++) buffer_free(&sorter->ring[i]);
   if (sorter->fd >= 0) budget_return_disk(sorter->file_size);
   if (sorter->fd >= 0) close(sorter->fd);
@@ -220,21 +249,15 @@ static bool fill_batch(void *argument, Error *error) {
   Sorter *sorter = argument;
   Buffer *batch = &sorter->ring[sorter->filled++ % RING_SIZE];
   size_t wanted = min_size(BATCH_SIZE, sorter->space->run_size);
-  size_t size = 0;
+  size_t room = wanted + RECORDS_IN_GROUP * sorter->record_size;
   batch->size = 0;
-  if (sorter->heap.size && !buffer_reserve(batch, wanted + sorter->record_size))
-    return FAIL_MEMORY(error);
-  for (; size < wanted && sorter->heap.size; size += sorter->record_size) {
-    const volatile int64_t *head = BUFFER_ITEMS(Run *, &sorter->heap)[0]->head;
-    // Word by word, as it was just written: a wider load would stall the processor.
-    int64_t *copy = (int64_t *)(void *)(batch->data + size);
-    for (size_t i = 0; i < sorter->shape.words; i++) copy[i] = head[i];
-    if (!drop_smallest(sorter, error)) {
-      sorter->heap.size = 0;
+  if (sorter->heap.size && !buffer_reserve(batch, room)) return FAIL_MEMORY(error);
+  while (batch->size < wanted && sorter->heap.size) {
+    if (!take_smallest(sorter, batch, error)) {
+      sorter->heap.size = batch->size = 0;
       return false;
     }
   }
-  batch->size = size;
   return true;
 }
 

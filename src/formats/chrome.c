@@ -109,7 +109,8 @@ static bool resume_after(Reader *reader, JsonOutcome outcome, Error *error) {
 
 static bool skip_separators(Window *input, Error *error) {
   for (;; input->at++) {
-    if (!json_window_skip_space(input, error)) return false;
+    input->at = json_skip_space(input->at);
+    if (input->at == input->end && !json_window_skip_space(input, error)) return false;
     if (*input->at != ',') return true;
   }
 }
@@ -218,6 +219,7 @@ static bool read_member(Reader *reader, Error *error) {
 
 static inline bool read_object(Reader *reader, Error *error) {
   Window *input = reader->input;
+  if (chrome_add_familiar_event(&reader->events, input, error)) return !error_occurred(error);
   const ChromeFields *fields = &reader->fields;
   JsonPeek peek;
   if (!peek_object(reader, &peek, error)) return false;

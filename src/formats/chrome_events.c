@@ -6,7 +6,7 @@
 #include "input/json_number.h"
 #include "input/json_scan.h"
 
-enum { MICROSECOND_DIGITS = 3, UNFINISHED_DUR = -1000 };
+enum { UNFINISHED_DUR = -1000 };
 
 // One event on its way to the builder.
 typedef struct {
@@ -141,19 +141,40 @@ static void read_own_flow(Incoming *incoming, Error *error) {
   }
 }
 
-static inline bool add_complete(const Incoming *incoming, Error *error) {
-  Builder *builder = incoming->events->builder;
-  TrackId track = thread_track(incoming, error);
-  int64_t dur = field_time(incoming->fields, FIELD_DUR);
-  if (dur == UNFINISHED_DUR) {
-    return builder_mark(builder, track, &incoming->event, MARK_ENDLESS, error);
-  }
+static inline bool has_valid_end(const ChromeSlice *slice) {
   int64_t end;
-  if (dur < 0 || __builtin_add_overflow(incoming->event.ts, dur, &end)) {
-    drop(incoming, WARNING_BAD_DURATION);
-    return builder_instant(builder, track, &incoming->event, NULL, error);
+  return slice->dur >= 0 && !__builtin_add_overflow(slice->event.ts, slice->dur, &end);
+}
+
+static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slice, Error *error) {
+  Builder *builder = events->builder;
+  const Event *event = &slice->event;
+  if (slice->phase != 'X') {
+    return builder_mark(builder, slice->track, event, slice->phase == 'B' ? MARK_BEGIN : MARK_END,
+                        error);
   }
-  return builder_slice(builder, track, &incoming->event, dur, error);
+  if (has_valid_end(slice)) return builder_slice(builder, slice->track, event, slice->dur, error);
+  if (slice->dur == UNFINISHED_DUR)
+    return builder_mark(builder, slice->track, event, MARK_ENDLESS, error);
+  warnings_add(events->reading->warnings, WARNING_BAD_DURATION, event->offset);
+  return builder_instant(builder, slice->track, event, NULL, error);
+}
+
+static bool add_unfamiliar_slice(const Incoming *incoming, char phase, Error *error) {
+  ChromeSlice slice = {incoming->event, field_time(incoming->fields, FIELD_DUR),
+                       thread_track(incoming, error), phase};
+  chrome_learn_pattern(&incoming->events->patterns, incoming->fields, &slice);
+  return add_slice(incoming->events, &slice, error);
+}
+
+bool chrome_add_familiar_event(ChromeEvents *events, Window *input, Error *error) {
+  const char *end = input->at;
+  ChromeSlice *slice = chrome_match_pattern(&events->patterns, &end, &events->name);
+  if (!slice || (size_t)(end - input->at) > longest_string()) return false;
+  slice->event.offset = window_offset(input);
+  input->at = end;
+  add_slice(events, slice, error);
+  return true;
 }
 
 // PyTorch's "[memory]" instants.
@@ -340,11 +361,9 @@ static bool add_metadata_event(const Incoming *incoming, Error *error) {
 static bool add_timed_event(Incoming *incoming, char phase, Error *error) {
   switch (phase) {
     case 'X':
-      return add_complete(incoming, error);
     case 'B':
     case 'E':
-      return builder_mark(incoming->events->builder, thread_track(incoming, error),
-                          &incoming->event, phase == 'B' ? MARK_BEGIN : MARK_END, error);
+      return add_unfamiliar_slice(incoming, phase, error);
     case 'i':
     case 'I':
     case 'R':
@@ -377,12 +396,6 @@ static bool add_timed_event(Incoming *incoming, char phase, Error *error) {
   }
 }
 
-static inline Text read_args(const ChromeFields *fields) {
-  Text args = field_value(fields, FIELD_ARGS);
-  bool is_empty = text_equal(args, TEXT("{}")) || text_equal(args, TEXT("null"));
-  return is_empty ? NO_TEXT : args;
-}
-
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
   Incoming incoming = {
@@ -393,8 +406,8 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
                 .offset = offset,
                 .name = json_text(field_value(fields, FIELD_NAME), &events->name),
                 .category = json_text(field_value(fields, FIELD_CAT), &events->category),
-                .details = {read_args(fields), field_time(fields, FIELD_TTS),
-                            field_time(fields, FIELD_TDUR)}}};
+                .details = {chrome_args(field_value(fields, FIELD_ARGS)),
+                            field_time(fields, FIELD_TTS), field_time(fields, FIELD_TDUR)}}};
   Text phase = fields->values[FIELD_PH];
   if (phase.size != sizeof "\"X\"" - 1)
     phase = field_text(&incoming, FIELD_PH);

@@ -3,13 +3,15 @@
 #ifndef TRACED_FORMATS_CHROME_EVENTS_H
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
-#include "formats/chrome_fields.h"
+#include "formats/chrome_patterns.h"
 #include "formats/chrome_samples.h"
 
 typedef struct {
   const Reading *reading;
   Builder *builder;
   ChromeSamples *samples;
+
+  ChromePatterns patterns;
 
   // The last event's thread, and its pid and tid as written.
   ThreadId thread;
@@ -28,7 +30,11 @@ typedef struct {
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error);
 
-// The same for an element of the document's "samples", which has no phase.
+// A quicker way, for the event that `input` starts with, which it then consumes. False, having done
+// nothing, unless that is much like an earlier one. The caller checks for failure.
+bool chrome_add_familiar_event(ChromeEvents *events, Window *input, Error *error);
+
+// As chrome_add_event, for an element of the document's "samples", which has no phase.
 bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                        Error *error);
 

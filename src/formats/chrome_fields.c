@@ -36,16 +36,6 @@ static Field field_named(Text key) {
   return field;
 }
 
-static inline bool gap_matches(const Gap *gap, const char *at) {
-  uint64_t different = 0;
-  for (size_t i = 0; i < COUNT_OF(gap->bytes); i++) {
-    uint64_t word;
-    memcpy(&word, at + i * sizeof word, sizeof word);
-    different |= (word ^ gap->bytes[i]) & gap->mask[i];
-  }
-  return !different && gap->size;
-}
-
 // Parses from a value's end, or the opening brace, to the next value or past the closing brace.
 static const char *parse_gap(const char *start, bool is_first, Field *field) {
   const char *at = json_skip_space(start + is_first);
@@ -63,8 +53,7 @@ static const char *parse_gap(const char *start, bool is_first, Field *field) {
   return json_skip_space(json_skip_space(key_end) + 1);
 }
 
-static void remember_gap(Gap *gap, Text text, Field field) {
-  if (text.size > sizeof gap->bytes) return;
+void gap_set(Gap *gap, Text text, Field field) {
   memcpy(gap->bytes, text.data, sizeof gap->bytes);
   memset(gap->mask, 0, sizeof gap->mask);
   memset(gap->mask, 0xFF, text.size);
@@ -73,6 +62,7 @@ static void remember_gap(Gap *gap, Text text, Field field) {
 }
 
 const char *chrome_split_fields(const char *at, KeyGuesses *guesses, ChromeFields *fields) {
+  const char *object = at;
   fields->present = 0;
   for (Field field = FIELD_END;;) {
     Gap *gap = &guesses->after[field];
@@ -82,9 +72,12 @@ const char *chrome_split_fields(const char *at, KeyGuesses *guesses, ChromeField
     } else {
       const char *start = at;
       if (!(at = parse_gap(start, field == FIELD_END, &field))) return NULL;
-      remember_gap(gap, text_between(start, at), field);
+      if ((size_t)(at - start) <= sizeof gap->bytes) gap_set(gap, text_between(start, at), field);
     }
-    if (field == FIELD_END) return at;
+    if (field == FIELD_END) {
+      fields->object = text_between(object, at);
+      return at;
+    }
     fields->present |= 1U << field;
     if (field == FIELD_TRACE_EVENTS) return NULL;
     const char *value = json_skip_space(at);

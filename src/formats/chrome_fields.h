@@ -31,9 +31,13 @@ typedef enum {
   FIELD_COUNT,
 } Field;
 
+// The file's times are microseconds, and ours nanoseconds.
+enum { MICROSECOND_DIGITS = 3 };
+
 typedef struct {
   uint32_t present;  // bit 1 << Field
   Text values[FIELD_COUNT];
+  Text object;  // all of it
 } ChromeFields;
 
 static inline bool has_field(const ChromeFields *fields, Field field) {
@@ -45,6 +49,11 @@ static inline Text field_value(const ChromeFields *fields, Field field) {
   return has_field(fields, field) ? fields->values[field] : NO_TEXT;
 }
 
+// NO_TEXT if they say nothing.
+static inline Text chrome_args(Text args) {
+  return text_equal(args, TEXT("{}")) || text_equal(args, TEXT("null")) ? NO_TEXT : args;
+}
+
 // The bytes that last stood between two values, such as `,"tid":`, and the field they led to.
 typedef struct {
   uint64_t bytes[4];
@@ -52,6 +61,19 @@ typedef struct {
   uint32_t size;
   Field field;
 } Gap;
+
+// Both read as many bytes as a gap can hold. `text` is no longer than that.
+void gap_set(Gap *gap, Text text, Field field);
+
+static inline bool gap_matches(const Gap *gap, const char *at) {
+  uint64_t different = 0;
+  for (size_t i = 0; i < COUNT_OF(gap->bytes); i++) {
+    uint64_t word;
+    memcpy(&word, at + i * sizeof word, sizeof word);
+    different |= (word ^ gap->bytes[i]) & gap->mask[i];
+  }
+  return !different && gap->size;
+}
 
 // A writer spells its keys the same way each time, so comparing the next bytes with the last
 // event's mostly replaces parsing them. It starts zeroed and owns nothing.

@@ -107,7 +107,7 @@ static void close_member(Stream *stream) { (void)stream; }
 Archive *archive_open(Window *packed, UnpackedSize *size, Warnings *warnings, Error *error) {
   Archive *archive = allocate(sizeof *archive, error);
   if (!archive) return NULL;
-  *archive = (Archive){{read_member, close_member, false},
+  *archive = (Archive){{read_member, .close = close_member},
                        archive_read_new(),
                        packed,
                        warnings,

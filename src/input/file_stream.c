@@ -42,7 +42,7 @@ static void close_file(Stream *stream) { free(stream); }
 Stream *file_stream_open(int fd, Progress *progress, Error *error) {
   FileStream *file = allocate(sizeof *file, error);
   if (!file) return NULL;
-  *file = (FileStream){{read_file, close_file, false}, .fd = fd, .progress = progress};
+  *file = (FileStream){{read_file, .close = close_file}, .fd = fd, .progress = progress};
   // Both are hints, and may fail.
   struct stat status;
   if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {

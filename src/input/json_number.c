@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DIGITS_THAT_FIT = 19, LARGEST_EXPONENT = 1 << 28 };
+enum { LARGEST_EXPONENT = 1 << 28 };
 
 typedef struct {
   bool negative;
@@ -68,19 +68,12 @@ static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result) {
   Text text = unquoted(value);
   if (!text.size) return false;
-  // Nearly every time is plain digits with no more decimals than the scale.
-  uint64_t sum = 0;
-  const char *point = json_append_digits(text.data, &sum);
-  const char *end = *point == '.' ? json_append_digits(point + 1, &sum) : point;
-  size_t whole = (size_t)(point - text.data);
-  size_t decimals = end > point ? (size_t)(end - point - 1) : 0;
-  if (end != text.data + text.size || !whole || whole + scale > DIGITS_THAT_FIT ||
-      decimals > scale) {
+  int64_t number;
+  if (json_take_scaled_digits(text.data, scale, &number) != text.data + text.size) {
     return scale_any_decimal(text, scale, result);
   }
-  sum *= JSON_POWERS_OF_TEN[scale - decimals];
-  *result = (int64_t)sum;
-  return sum <= INT64_MAX;
+  *result = number;
+  return true;
 }
 
 Value json_number(Text value) {

@@ -34,6 +34,24 @@ static inline const char *json_take_digits(const char *at, int64_t *number) {
   return end > at && end - at <= MOST_DIGITS ? end : NULL;
 }
 
+// Nearly every time is plain digits with no more decimals than the scale. This reads such a number
+// times 10^`scale`, and returns where it ends; else NULL. An exponent may follow.
+static inline const char *json_take_scaled_digits(const char *at, unsigned scale, int64_t *number) {
+  enum { DIGITS_THAT_FIT = 19 };
+  uint64_t sum = 0;
+  const char *end = json_append_digits(at, &sum);
+  if (end == at || (size_t)(end - at) + scale > DIGITS_THAT_FIT) return NULL;
+  if (*end == '.') {
+    const char *first = end + 1;
+    end = json_append_digits(first, &sum);
+    if (end == first || (size_t)(end - first) > scale) return NULL;
+    scale -= (unsigned)(end - first);
+  }
+  sum *= JSON_POWERS_OF_TEN[scale];
+  *number = (int64_t)sum;
+  return sum <= INT64_MAX ? end : NULL;
+}
+
 // The number times 10^`scale`, rounded to the nearest integer with halves away from zero. No double
 // is involved. False if it is no number or does not fit. `scale` is at most 9.
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result);

@@ -47,7 +47,7 @@ const char *json_skip_number_rest(const char *start, const char *at);
 const char *json_skip_other(const char *at);
 
 static inline const char *json_skip_string(const char *at) {
-  at = json_find_special(at + 1);
+  at = json_find_near_special(at + 1);
   return *at == '"' ? at + 1 : json_skip_string_rest(at);
 }
 

@@ -5,8 +5,6 @@
 #include <immintrin.h>
 #endif
 
-// Compared as signed bytes, control characters and non-ASCII bytes are both below a space.
-
 static const char *find_portable(const char *at) {
   while ((signed char)*at >= ' ' && *at != '"' && *at != '\\') at++;
   return at;
@@ -15,11 +13,7 @@ static const char *find_portable(const char *at) {
 #ifdef __x86_64__
 static const char *find_sse2(const char *at) {
   for (;; at += sizeof(__m128i)) {
-    __m128i bytes = _mm_loadu_si128((const void *)at);
-    __m128i found = _mm_cmpgt_epi8(_mm_set1_epi8(' '), bytes) |
-                    _mm_cmpeq_epi8(_mm_set1_epi8('"'), bytes) |
-                    _mm_cmpeq_epi8(_mm_set1_epi8('\\'), bytes);
-    unsigned mask = (unsigned)_mm_movemask_epi8(found);
+    unsigned mask = json_special_bits(at);
     if (mask) return at + __builtin_ctz(mask);
   }
 }

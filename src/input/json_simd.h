@@ -2,6 +2,19 @@
 #ifndef TRACED_INPUT_JSON_SIMD_H
 #define TRACED_INPUT_JSON_SIMD_H
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+
+// A bit for each of 16 bytes. Compared as signed bytes, control characters and non-ASCII bytes are
+// both below a space.
+static inline unsigned json_special_bits(const char *at) {
+  __m128i bytes = _mm_loadu_si128((const void *)at);
+  return (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(_mm_set1_epi8(' '), bytes) |
+                                     _mm_cmpeq_epi8(_mm_set1_epi8('"'), bytes) |
+                                     _mm_cmpeq_epi8(_mm_set1_epi8('\\'), bytes));
+}
+#endif
+
 // Finds the first byte that a string cannot simply contain: a quote, a backslash, a control
 // character or part of a multi-byte character. It reads up to 32 bytes past that one.
 typedef const char *(*JsonFindSpecial)(const char *at);
@@ -13,5 +26,15 @@ JsonFindSpecial json_simd_version(SimdLevel level);
 
 // The best version. Only tests assign to it.
 extern JsonFindSpecial json_find_special;
+
+// The same for the start of a string, most of which are too short to pay for a call.
+static inline const char *json_find_near_special(const char *at) {
+#ifdef __x86_64__
+  unsigned bits = json_special_bits(at) | json_special_bits(at + 16) << 16;
+  if (bits) return at + __builtin_ctz(bits);
+  at += 32;
+#endif
+  return json_find_special(at);
+}
 
 #endif

@@ -9,10 +9,46 @@ Window window_open(Stream *source) {
   return (Window){.at = NOTHING, .end = NOTHING, .source = source};
 }
 
-bool window_refill(Window *window, size_t wanted, Error *error) {
+// Moves the unread bytes to the start of the storage, before their source reuses its memory.
+static bool keep_unread(Window *window, Error *error) {
+  Text unread = window_text(window);
   Buffer *storage = &window->storage;
-  storage->size = window_size(window);
-  if (storage->size) memmove(storage->data, window->at, storage->size);
+  storage->size = 0;
+  if (!buffer_reserve(storage, unread.size)) return FAIL_MEMORY(error);
+  memmove(storage->data, unread.data, unread.size);
+  storage->size = unread.size;
+  return true;
+}
+
+static bool show_storage(Window *window, Error *error) {
+  Buffer *storage = &window->storage;
+  if (!buffer_pad(storage)) {
+    window->at = window->end = NOTHING;  // the storage may have moved
+    return FAIL_MEMORY(error);
+  }
+  window->at = storage->data;
+  window->end = storage->data + storage->size;
+  return true;
+}
+
+static bool borrow_more(Window *window, Error *error) {
+  if (!keep_unread(window, error)) return false;
+  Text lent = NO_TEXT;
+  bool ok = window->source->lend(window->source, &lent, error);
+  if (!lent.size) {
+    window->ended = true;
+    return show_storage(window, error) && ok;
+  }
+  Text kept = buffer_text(&window->storage);
+  window->at = memcpy((char *)lent.data - kept.size, kept.data, kept.size);
+  window->end = lent.data + lent.size;
+  window->end_offset += (int64_t)lent.size;
+  return true;
+}
+
+static bool copy_more(Window *window, size_t wanted, Error *error) {
+  if (!keep_unread(window, error)) return false;
+  Buffer *storage = &window->storage;
   bool ok = true;
   while (ok && !window->ended && storage->size < wanted) {
     size_t before = storage->size;
@@ -23,13 +59,15 @@ bool window_refill(Window *window, size_t wanted, Error *error) {
     window->end_offset += (int64_t)(step.size - before);
     window->ended = step.size == before;
   }
-  if (!buffer_pad(storage)) {
-    window->at = window->end = NOTHING;  // the storage may have moved
-    return FAIL_MEMORY(error);
+  return show_storage(window, error) && ok;
+}
+
+bool window_refill(Window *window, size_t wanted, Error *error) {
+  if (!window->source->lend || wanted > STREAM_HEADROOM) return copy_more(window, wanted, error);
+  while (!window->ended && window_size(window) < wanted) {
+    if (!borrow_more(window, error)) return false;
   }
-  window->at = storage->data;
-  window->end = storage->data + storage->size;
-  return ok;
+  return true;
 }
 
 bool window_skip_to(Window *window, Text pattern, Error *error) {

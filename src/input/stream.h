@@ -14,10 +14,13 @@ struct Stream {
   // of which at least STREAM_LEAST_ROOM bytes are free.
   bool (*read)(Stream *stream, Buffer *out, Error *error);
   void (*close)(Stream *stream);
+  // NULL, or a `read` that spares the copy. `bytes` is empty at the end, and valid until the next
+  // read. BUFFER_PADDING zeros follow it, and the STREAM_HEADROOM bytes before it are the caller's.
+  bool (*lend)(Stream *stream, Text *bytes, Error *error);
   atomic_bool abandoned;  // set by another thread: a read that waits for bytes should give up
 };
 
-enum { STREAM_LEAST_ROOM = 4096 };
+enum { STREAM_LEAST_ROOM = 4096, STREAM_HEADROOM = 80 << 10 };
 
 typedef struct {
   const char *at;   // the next unread byte; scanners advance it

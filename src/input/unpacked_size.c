@@ -37,7 +37,7 @@ static void close_counter(Stream *stream) {
 bool unpacked_size_watch(UnpackedSize *size, Window *window, Error *error) {
   Counter *counter = allocate(sizeof *counter, error);
   if (!counter) return false;
-  *counter = (Counter){{read_and_count, close_counter, false}, window->source, size};
+  *counter = (Counter){{read_and_count, .close = close_counter}, window->source, size};
   window->source = &counter->stream;
   return true;
 }

@@ -104,6 +104,6 @@ static void close_memory(Stream *stream) { free(stream); }
 Stream *memory_stream(Text bytes, size_t chunk_size) {
   MemoryStream *memory = malloc(sizeof *memory);
   REQUIRE(memory);
-  *memory = (MemoryStream){{read_memory, close_memory, false}, bytes, chunk_size};
+  *memory = (MemoryStream){{read_memory, .close = close_memory}, bytes, chunk_size};
   return &memory->stream;
 }

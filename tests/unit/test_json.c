@@ -18,6 +18,7 @@ START_TEST(every_vector_version_finds_what_the_portable_one_does) {
       memset(text, 'a', LENGTH);
       text[place] = (char)byte;
       REQUIRE(version(text) == text + (is_special ? place : LENGTH));
+      REQUIRE(version(text) == json_find_near_special(text));
       REQUIRE(version(text + place / 2) == json_simd_version(SIMD_NONE)(text + place / 2));
     }
   }

@@ -1,0 +1,51 @@
+// A group is its count, and then for each word of the record: its first value, a width in bytes,
+// and at that width its difference from each record to the next.
+#include "base/run_codec.h"
+
+#include "base/numbers.h"
+
+char *pack_group(const int64_t *records, size_t words, const uint32_t *order, size_t count,
+                 char *out) {
+  const int64_t *picked[RECORDS_IN_GROUP];
+  for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {
+    picked[i] = records + order[min_size(i, count - 1)] * words;
+  }
+  *out++ = (char)count;
+  for (size_t word = 0; word < words; word++) {
+    int64_t values[RECORDS_IN_GROUP + 1];
+    values[0] = picked[0][word];
+#pragma GCC unroll 32
+    for (size_t i = 0; i < RECORDS_IN_GROUP; i++) values[i + 1] = picked[i][word];
+    uint64_t differences[RECORDS_IN_GROUP];
+    uint64_t used_bits = 0;
+    for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {
+      used_bits |= differences[i] = zigzag(wrapping_subtract(values[i + 1], values[i]));
+    }
+    size_t width = used_bits ? 8 - (size_t)__builtin_clzll(used_bits) / 8 : 0;
+    store_le64(out, (uint64_t)values[0]);
+    out += sizeof *values;
+    *out++ = (char)width;
+#pragma GCC unroll 8
+    for (size_t i = 1; width && i < count; i++, out += width) store_le64(out, differences[i]);
+  }
+  return out;
+}
+
+size_t unpack_group(const char **in, size_t words, int64_t *records) {
+  const char *at = *in;
+  size_t count = (size_t)*at++;
+  const int64_t *end = records + count * words;
+  for (size_t word = 0; word < words; word++) {
+    int64_t value = records[word] = (int64_t)load_le64(at);
+    at += sizeof value;
+    size_t width = (size_t)*at++;
+    uint64_t mask = ~(~0ULL << 4 * width << 4 * width);
+    int64_t *record = records + words;
+    for (; !width && record < end; record += words) record[word] = value;
+    for (; record < end; record += words, at += width) {
+      record[word] = value = wrapping_add(value, unzigzag(load_le64(at) & mask));
+    }
+  }
+  *in = at;
+  return count;
+}
