@@ -231,6 +231,7 @@ src_libtraced_a_SOURCES = \
   src/sql/top_table.c src/sql/top_table.h \
   src/store/block_index.c src/store/block_index.h \
   src/store/block_reader.c src/store/block_reader.h \
+  src/store/block_writer.c src/store/block_writer.h \
   src/store/catalog.c src/store/catalog.h \
   src/store/column_codec.c src/store/column_codec.h \
   src/store/db.c src/store/db.h \

@@ -92,6 +92,13 @@ bool background_submit(Background *background, BackgroundTask task, void *argume
   return unlock_and_report(background, error);
 }
 
+bool background_is_full(Background *background) {
+  pthread_mutex_lock(&background->lock);
+  bool is_full = background->submitted - background->finished == background->capacity;
+  pthread_mutex_unlock(&background->lock);
+  return is_full;
+}
+
 bool background_wait(Background *background, Error *error) {
   lock_when_at_most(background, 0);
   return unlock_and_report(background, error);

@@ -23,6 +23,9 @@ bool background_start(Background *background, Error *error);
 // Blocks while the queue is full. False once any task has failed; this one still runs.
 bool background_submit(Background *background, BackgroundTask task, void *argument, Error *error);
 
+// Whether a task that is submitted now would have to wait.
+bool background_is_full(Background *background);
+
 // Blocks until every task has run. False if any failed.
 bool background_wait(Background *background, Error *error);
 

@@ -32,12 +32,39 @@ typedef struct {
   bool are_sorted;  // already, so that they are written as they come
   Sorter *sorter;
   SampleRecord pending;
+  ThreadId thread;  // of those in `sorted`
+  EventBatch sorted;
 } Samples;
 
 bool samples_open(Samples *samples, Draft *draft, Error *error);
 
-bool samples_add(Samples *samples, const Sample *sample, MetricId metric, Number value,
-                 Error *error);
+// For the inline functions.
+bool samples_flush(Samples *samples, Error *error);
+bool samples_add_unsorted(Samples *samples, const Sample *sample, MetricId metric, Number value,
+                          Error *error);
+
+static inline bool samples_add_sorted(Samples *samples, const Sample *sample, MetricId metric,
+                                      Number value, Error *error) {
+  EventBatch *batch = &samples->sorted;
+  if (batch->count == ROWS_IN_BATCH || sample->thread != samples->thread) {
+    if (!samples_flush(samples, error)) return false;
+    samples->thread = sample->thread;
+  }
+  size_t row = batch->count++;
+  batch->columns[SAMPLE_TS][row] = sample->ts;
+  batch->columns[SAMPLE_VALUE][row] = value.bits;
+  batch->columns[SAMPLE_IS_REAL][row] = value.is_real;
+  batch->columns[SAMPLE_STACK][row] = sample->stack;
+  batch->columns[SAMPLE_METRIC][row] = metric;
+  batch->columns[SAMPLE_LABELS][row] = sample->labels;
+  return true;
+}
+
+static inline bool samples_add(Samples *samples, const Sample *sample, MetricId metric,
+                               Number value, Error *error) {
+  return samples->are_sorted ? samples_add_sorted(samples, sample, metric, value, error)
+                             : samples_add_unsorted(samples, sample, metric, value, error);
+}
 
 bool samples_write(Samples *samples, Error *error);
 

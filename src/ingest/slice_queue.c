@@ -20,34 +20,34 @@ static inline StackId find_stack(SliceQueue *queue, uint32_t path, StackId paren
   return recent->id;
 }
 
-static inline bool write_slice(SliceQueue *queue, const NestedSlice *slice, uint32_t path,
-                               Error *error) {
-  SliceLevel *level = BUFFER_ITEMS(SliceLevel, &queue->levels) + slice->depth + 1;
-  const SliceLevel *parent = level - 1;
-  level->stack =
-      slice->stack ? slice->stack : find_stack(queue, path, parent->stack, slice->frame, error);
-  if (!level->stack) return false;
-  const int64_t row[] = {[SLICE_TS] = slice->ts,
-                         [SLICE_DUR] = slice->dur,
-                         [SLICE_STACK] = level->stack,
-                         [SLICE_UNFINISHED] = (slice->flags & IS_UNFINISHED) != 0,
-                         [SLICE_DETAILS] = slice->details,
-                         [SLICE_END_DETAILS] = slice->end_details,
-                         [SLICE_OUTER_PARENT] = parent->id,
-                         [SLICE_DEPTH] = slice->depth};
-  level->id = trace_writer_add(queue->draft->writer, EVENTS_SLICES, queue->track, row, error);
-  return level->id && slice_totals_add(&queue->totals, level->stack, slice->dur, error) &&
-         (!(slice->flags & CARRIES_ALLOCATION) ||
-          allocations_attach(queue->allocations, slice->offset, parent->stack, error));
+static bool find_stacks(SliceQueue *queue, Error *error) {
+  SliceLevel *levels = BUFFER_ITEMS(SliceLevel, &queue->levels);
+  int64_t *stacks = queue->waiting.columns[SLICE_STACK];
+  for (size_t row = 0, count = queue->waiting.count; row < count; row++) {
+    SliceLevel *parent = levels + queue->waiting.columns[SLICE_DEPTH][row];
+    StackId stack = (StackId)stacks[row];
+    if (!stack) {
+      stack =
+          find_stack(queue, queue->notes[row].path, parent->stack, queue->notes[row].frame, error);
+    }
+    stacks[row] = parent[1].stack = stack;
+    int64_t allocation = queue->notes[row].allocation;
+    if (!stack || (allocation >= 0 &&
+                   !allocations_attach(queue->allocations, allocation, parent->stack, error))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool slice_queue_flush(SliceQueue *queue, Error *error) {
-  size_t count = queue->count;
-  queue->count = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (!write_slice(queue, &queue->slices[i], queue->paths[i], error)) return false;
-  }
-  return grow_recent(queue, error);
+  Draft *draft = queue->draft;
+  bool ok =
+      find_stacks(queue, error) &&
+      slice_totals_add(&queue->totals, draft, &queue->waiting, error) &&
+      trace_writer_add_batch(draft->writer, EVENTS_SLICES, queue->track, &queue->waiting, error);
+  queue->waiting.count = 0;
+  return ok && grow_recent(queue, error);
 }
 
 bool slice_queue_turn_to(SliceQueue *queue, TrackId track, Error *error) {

@@ -8,8 +8,6 @@
 #include "ingest/allocations.h"
 #include "ingest/slice_totals.h"
 
-enum { SLICES_IN_QUEUE = 128 };
-
 // A slice whose place is known. Its parent is the last one of the depth above.
 typedef struct {
   int64_t ts;
@@ -26,7 +24,7 @@ typedef struct {
 // The last slice of one depth.
 typedef struct {
   uint32_t path;  // a hash of its frames, which is known before its stack is
-  StackId stack;  // this and the id are of the last that was written
+  StackId stack;  // of the last that was written
   int64_t id;
 } SliceLevel;
 
@@ -39,9 +37,12 @@ typedef struct {
   Buffer levels;  // SliceLevel: a zeroed one for what has no parent, and then by depth
   Buffer recent;  // PairSlot, by path: the stack that was last found there
   SliceTotals totals;
-  size_t count;
-  NestedSlice slices[SLICES_IN_QUEUE];
-  uint32_t paths[SLICES_IN_QUEUE];
+  EventBatch waiting;
+  struct {
+    FrameId frame;
+    uint32_t path;
+    int64_t allocation;  // the offset of the one that it carries, or -1
+  } notes[ROWS_IN_BATCH];
 } SliceQueue;
 
 // Ends the current track. 0 is for no further one.
@@ -64,9 +65,22 @@ static inline int64_t slice_queue_add(SliceQueue *queue, NestedSlice slice, Erro
   uint64_t hash = ((uint64_t)parent->path << 32 | slice.frame) * 0x9E3779B97F4A7C15U;
   uint32_t path = parent[1].path = (uint32_t)(hash >> 32);
   if (!slice.stack) __builtin_prefetch(slice_queue_recent(queue, path));
-  queue->paths[queue->count] = path;
-  queue->slices[queue->count++] = slice;
-  return queue->count < SLICES_IN_QUEUE || slice_queue_flush(queue, error) ? ++queue->last_id : 0;
+  int64_t id = parent[1].id = ++queue->last_id;
+
+  EventBatch *batch = &queue->waiting;
+  size_t row = batch->count++;
+  batch->columns[SLICE_TS][row] = slice.ts;
+  batch->columns[SLICE_DUR][row] = slice.dur;
+  batch->columns[SLICE_STACK][row] = slice.stack;
+  batch->columns[SLICE_UNFINISHED][row] = (slice.flags & IS_UNFINISHED) != 0;
+  batch->columns[SLICE_DETAILS][row] = slice.details;
+  batch->columns[SLICE_END_DETAILS][row] = slice.end_details;
+  batch->columns[SLICE_OUTER_PARENT][row] = parent->id;
+  batch->columns[SLICE_DEPTH][row] = slice.depth;
+  queue->notes[row].frame = slice.frame;
+  queue->notes[row].path = path;
+  queue->notes[row].allocation = slice.flags & CARRIES_ALLOCATION ? slice.offset : -1;
+  return row + 1 < ROWS_IN_BATCH || slice_queue_flush(queue, error) ? id : 0;
 }
 
 void slice_queue_free(SliceQueue *queue);

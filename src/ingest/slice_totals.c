@@ -5,25 +5,23 @@ typedef struct {
   int64_t dur;
 } Total;
 
-bool slice_totals_flush(SliceTotals *totals, Error *error) {
-  size_t count = totals->waiting;
-  totals->waiting = 0;
-  StackId highest = 0;
-  for (size_t i = 0; i < count; i++)
-    highest = totals->stacks[i] > highest ? totals->stacks[i] : highest;
-  if (!buffer_zero_extend(&totals->totals, (highest + (size_t)1) * sizeof(Total)))
+bool slice_totals_add(SliceTotals *totals, const Draft *draft, const EventBatch *slices,
+                      Error *error) {
+  size_t stack_count = pair_table_count(&draft->dictionary.stacks);
+  if (!buffer_zero_extend(&totals->totals, (stack_count + 1) * sizeof(Total)))
     return FAIL_MEMORY(error);
-  for (size_t i = 0; i < count; i++) {
-    Total *total = BUFFER_ITEMS(Total, &totals->totals) + totals->stacks[i];
-    total->dur = saturating_add(total->dur, totals->durs[i]);
-    if (!total->count++) BUFFER_PUSH(&totals->counted, totals->stacks[i]);
+  Total *sums = BUFFER_ITEMS(Total, &totals->totals);
+  for (size_t row = 0, count = slices->count; row < count; row++) {
+    StackId stack = (StackId)slices->columns[SLICE_STACK][row];
+    Total *total = sums + stack;
+    total->dur = saturating_add(total->dur, slices->columns[SLICE_DUR][row]);
+    if (!total->count++) BUFFER_PUSH(&totals->counted, stack);
   }
   return buffer_check(&totals->counted, error);
 }
 
 bool slice_totals_write(SliceTotals *totals, Draft *draft, TrackId track, Error *error) {
-  if (!slice_totals_flush(totals, error) ||
-      !buffer_zero_extend(&totals->children,
+  if (!buffer_zero_extend(&totals->children,
                           BUFFER_COUNT(Total, &totals->totals) * sizeof(int64_t))) {
     return FAIL_MEMORY(error);
   }

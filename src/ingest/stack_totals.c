@@ -26,43 +26,65 @@ static bool set_aside(StackTotals *totals, const Total *total, StackId stack, Me
 }
 
 // As in `places`, or 0 if memory ran out.
-static inline uint32_t find_place(StackTotals *totals, const Charge *charge) {
-  if (!buffer_zero_extend(&totals->places, charge->metric * sizeof(Buffer))) return 0;
-  Buffer *places = BUFFER_ITEMS(Buffer, &totals->places) + (charge->metric - 1);
-  if (!buffer_zero_extend(places, (charge->stack + (size_t)1) * sizeof(uint32_t))) return 0;
-  uint32_t *place = BUFFER_ITEMS(uint32_t, places) + charge->stack;
-  if (!*place && buffer_zero_extend(&totals->running, totals->running.size + sizeof(Total))) {
-    *place = (uint32_t)BUFFER_COUNT(Total, &totals->running);
+static uint32_t make_place(StackTotals *totals, StackId stack, MetricId metric) {
+  if (!buffer_zero_extend(&totals->places, metric * sizeof(Buffer))) return 0;
+  Buffer *places = BUFFER_ITEMS(Buffer, &totals->places) + (metric - 1);
+  if (!buffer_zero_extend(places, (stack + (size_t)1) * sizeof(uint32_t)) ||
+      !buffer_zero_extend(&totals->running, totals->running.size + sizeof(Total))) {
+    return 0;
   }
-  return *place;
+  return BUFFER_ITEMS(uint32_t, places)[stack] = (uint32_t)BUFFER_COUNT(Total, &totals->running);
 }
 
-static inline bool add_charge(StackTotals *totals, Total *total, const Charge *charge,
-                              Error *error) {
-  if (total->thread != charge->thread) {
-    if (total->thread && !set_aside(totals, total, charge->stack, charge->metric, error))
-      return false;
-    *total = (Total){.thread = charge->thread};
+static inline uint32_t find_place(StackTotals *totals, StackId stack, MetricId metric) {
+  if (metric * sizeof(Buffer) <= totals->places.size) {
+    const Buffer *places = BUFFER_ITEMS(Buffer, &totals->places) + (metric - 1);
+    uint32_t place =
+        stack < BUFFER_COUNT(uint32_t, places) ? BUFFER_ITEMS(uint32_t, places)[stack] : 0;
+    if (place) return place;
   }
-  if (!charge->is_real) {
-    total->whole = saturating_add(total->whole, charge->bits);
-  } else if (!isnan(real_from_bits(charge->bits))) {
-    total->fractional += real_from_bits(charge->bits);
+  return make_place(totals, stack, metric);
+}
+
+static inline bool add_at(StackTotals *totals, uint32_t place, ThreadId thread, StackId stack,
+                          MetricId metric, Number value, Error *error) {
+  Total *total = BUFFER_ITEMS(Total, &totals->running) + (place - 1);
+  if (total->thread != thread) {
+    if (total->thread && !set_aside(totals, total, stack, metric, error)) return false;
+    *total = (Total){.thread = thread};
+  }
+  if (!value.is_real) {
+    total->whole = saturating_add(total->whole, value.bits);
+  } else if (!isnan(real_from_bits(value.bits))) {
+    total->fractional += real_from_bits(value.bits);
   }
   return true;
 }
 
-bool stack_totals_flush(StackTotals *totals, Error *error) {
-  size_t count = totals->waiting;
-  totals->waiting = 0;
-  uint32_t places[CHARGES_IN_BATCH];
+bool stack_totals_charge(StackTotals *totals, ThreadId thread, StackId stack, MetricId metric,
+                         Number value, Error *error) {
+  uint32_t place = find_place(totals, stack, metric);
+  return place ? add_at(totals, place, thread, stack, metric, value, error) : FAIL_MEMORY(error);
+}
+
+bool stack_totals_charge_samples(StackTotals *totals, ThreadId thread, const EventBatch *samples,
+                                 Error *error) {
+  const int64_t *stacks = samples->columns[SAMPLE_STACK];
+  const int64_t *metrics = samples->columns[SAMPLE_METRIC];
+  size_t count = samples->count;
+  // Many totals are cache misses. In a loop of their own, the misses overlap.
+  uint32_t places[ROWS_IN_BATCH];
   for (size_t i = 0; i < count; i++) {
-    if (!(places[i] = find_place(totals, &totals->charges[i]))) return FAIL_MEMORY(error);
+    places[i] = find_place(totals, (StackId)stacks[i], (MetricId)metrics[i]);
+    if (!places[i]) return FAIL_MEMORY(error);
     __builtin_prefetch(BUFFER_ITEMS(Total, &totals->running) + (places[i] - 1));
   }
   for (size_t i = 0; i < count; i++) {
-    Total *total = BUFFER_ITEMS(Total, &totals->running) + (places[i] - 1);
-    if (!add_charge(totals, total, &totals->charges[i], error)) return false;
+    Number value = {samples->columns[SAMPLE_VALUE][i], samples->columns[SAMPLE_IS_REAL][i]};
+    if (!add_at(totals, places[i], thread, (StackId)stacks[i], (MetricId)metrics[i], value,
+                error)) {
+      return false;
+    }
   }
   return true;
 }
@@ -98,7 +120,7 @@ static bool write_sum(const Part *sum, TraceWriter *writer, Error *error) {
 }
 
 bool stack_totals_write(StackTotals *totals, TraceWriter *writer, Error *error) {
-  if (!stack_totals_flush(totals, error) || !set_all_aside(totals, error)) return false;
+  if (!set_all_aside(totals, error)) return false;
   Part sum = {0};
   for (const Part *part; (part = sorter_next(totals->parts, error));) {
     if (part->stack == sum.stack && part->thread == sum.thread && part->metric == sum.metric) {

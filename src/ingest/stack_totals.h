@@ -8,36 +8,21 @@
 #include "ingest/records.h"
 #include "store/trace_writer.h"
 
-enum { CHARGES_IN_BATCH = 256 };
-
-typedef struct {
-  int64_t bits;  // with `is_real`, a Number
-  bool is_real;
-  ThreadId thread;
-  StackId stack;
-  MetricId metric;
-} Charge;
-
 // Charges mostly come a thread at a time, so a stack has only one running total in each metric.
 typedef struct {
   Buffer running;  // the totals
   Buffer places;   // for each metric a Buffer of uint32_t, by stack: 1 + its index there, or 0
   Sorter *parts;   // totals that had to make way for another thread's
-
-  // Many totals are cache misses. In a loop of their own, the misses overlap.
-  size_t waiting;
-  Charge charges[CHARGES_IN_BATCH];
 } StackTotals;
 
 bool stack_totals_open(StackTotals *totals, const SortSpace *space, Error *error);
 
-bool stack_totals_flush(StackTotals *totals, Error *error);
+bool stack_totals_charge(StackTotals *totals, ThreadId thread, StackId stack, MetricId metric,
+                         Number value, Error *error);
 
-static inline bool stack_totals_charge(StackTotals *totals, ThreadId thread, StackId stack,
-                                       MetricId metric, Number value, Error *error) {
-  totals->charges[totals->waiting++] = (Charge){value.bits, value.is_real, thread, stack, metric};
-  return totals->waiting < CHARGES_IN_BATCH || stack_totals_flush(totals, error);
-}
+// The same for each of a thread's samples.
+bool stack_totals_charge_samples(StackTotals *totals, ThreadId thread, const EventBatch *samples,
+                                 Error *error);
 
 bool stack_totals_write(StackTotals *totals, TraceWriter *writer, Error *error);
 

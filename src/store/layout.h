@@ -66,6 +66,8 @@ enum {
   ALLOCATION_COLUMNS,
 };
 
+enum { WIDEST_ROW = SLICE_DEPTH + 1 };  // of those that a writer is given
+
 enum { FLOW_OUT, FLOW_IN, FLOW_COLUMNS };
 enum { FLOW_BY_END_IN, FLOW_BY_END_OUT, FLOW_BY_END_ID, FLOW_BY_END_COLUMNS };
 

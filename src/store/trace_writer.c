@@ -6,42 +6,10 @@
 #include "base/background.h"
 #include "base/numbers.h"
 #include "base/write_behind.h"
-#include "store/column_codec.h"
+#include "store/block_writer.h"
 #include "store/row_batch.h"
-#include "store/summary.h"
 
-enum { QUEUED_TASKS = 8, WIDEST_ROW = SLICE_DEPTH + 1, ROW_BATCH_SIZE = 192 << 10 };
-
-static const struct {
-  size_t stored_columns;
-  size_t given_columns;
-  Encoding encodings[WIDEST_ROW];
-} KINDS[EVENT_KIND_COUNT] = {
-    [EVENTS_SLICES] = {SLICE_STORED_COLUMNS,
-                       SLICE_DEPTH + 1,
-                       {[SLICE_TS] = ENCODING_DELTA,
-                        [SLICE_DETAILS] = ENCODING_SPARSE_DELTA,
-                        [SLICE_END_DETAILS] = ENCODING_SPARSE_DELTA,
-                        [SLICE_OUTER_PARENT] = ENCODING_SPARSE_DELTA}},
-    [EVENTS_COUNTERS] = {COUNTER_COLUMNS, COUNTER_COLUMNS, {ENCODING_DELTA, ENCODING_DELTA}},
-    [EVENTS_SAMPLES] = {SAMPLE_COLUMNS,
-                        SAMPLE_COLUMNS,
-                        {[SAMPLE_TS] = ENCODING_DELTA, [SAMPLE_LABELS] = ENCODING_SPARSE_DELTA}},
-    [EVENTS_ALLOCATIONS] = {ALLOCATION_COLUMNS, ALLOCATION_COLUMNS, {ENCODING_DELTA}},
-    [EVENTS_FLOWS] = {FLOW_COLUMNS, FLOW_COLUMNS, {ENCODING_DELTA, ENCODING_DELTA}},
-    [EVENTS_FLOWS_BY_END] = {FLOW_BY_END_COLUMNS,
-                             FLOW_BY_END_COLUMNS,
-                             {ENCODING_DELTA, ENCODING_DELTA, ENCODING_DELTA}},
-};
-
-typedef struct {
-  TraceWriter *writer;
-  EventKind kind;
-  uint32_t owner;
-  int64_t first_id;
-  size_t count;
-  BlockColumn columns[WIDEST_ROW];
-} PendingBlock;
+enum { QUEUED_TASKS = 8, ROW_BATCH_SIZE = 192 << 10 };
 
 typedef struct {
   TraceWriter *writer;
@@ -64,18 +32,15 @@ struct TraceWriter {
   PendingDetails *details;  // being filled, or NULL
   DetailsId details_count;
   PendingRows *rows;  // being filled, or NULL
+  Codec codec;        // for helping the background thread
 
   // The background thread's, while it has tasks.
   struct {
     char apart[64];  // so that the two threads write to no line of the cache in common
     sqlite3 *db;
     Inserter inserter;
-    sqlite3_stmt *add_late_children;
     WriteBehind write_behind;
-    Codec codec;
-    Buffer blob;
-    Summarizer summarizer;
-    int64_t block_count;
+    BlockWriter blocks;
   } packer;
 };
 
@@ -140,91 +105,20 @@ bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t 
   return ok;
 }
 
-static bool store_blob(TraceWriter *writer, const char *table, int64_t id, Error *error) {
-  return inserter_add(&writer->packer.inserter, table,
-                      VALUES(integer_value(id), blob_value(buffer_text(&writer->packer.blob))),
-                      error);
-}
-
-static bool store_column(TraceWriter *writer, size_t column, const int64_t *values, size_t count,
-                         Encoding encoding, Error *error) {
-  int64_t id = writer->packer.block_count * BLOCK_COLUMNS + (int64_t)column;
-  return column_encode(&writer->packer.codec, values, count, encoding, &writer->packer.blob,
-                       error) &&
-         (!writer->packer.blob.size || store_blob(writer, "_columns", id, error));
-}
-
-static bool add_late_children(TraceWriter *writer, int64_t parent, int64_t dur, Error *error) {
-  sqlite3_stmt *add = writer->packer.add_late_children;
-  if (db_bind(add, VALUES(integer_value(parent), integer_value(dur)), error)) db_step(add, error);
-  return !error_occurred(error);
-}
-
-// Parents in the same block follow from the depths. The others stay, and learn of these children.
-static bool keep_outer_parents(PendingBlock *block, Error *error) {
-  int64_t *parents = block->columns[SLICE_OUTER_PARENT];
-  for (size_t row = 0; row < block->count; row++) {
-    if (parents[row] >= block->first_id) parents[row] = 0;
-  }
-  for (size_t row = 0; row < block->count;) {
-    int64_t parent = parents[row];
-    int64_t dur = 0;
-    for (; row < block->count && (parents[row] == parent || !parents[row]); row++) {
-      if (parents[row]) dur = saturating_add(dur, block->columns[SLICE_DUR][row]);
-    }
-    if (dur && !add_late_children(block->writer, parent, dur, error)) return false;
-  }
-  return true;
-}
-
-static bool store_index_row(const PendingBlock *block, Error *error) {
-  const int64_t *keys = block->columns[KEY_COLUMN];
-  int64_t latest_end = keys[block->count - 1];
-  int64_t longest_dur = 0;
-  for (size_t row = 0; block->kind == EVENTS_SLICES && row < block->count; row++) {
-    latest_end = max_int64(latest_end, saturating_add(keys[row], block->columns[SLICE_DUR][row]));
-    longest_dur = max_int64(longest_dur, block->columns[SLICE_DUR][row]);
-  }
-  TraceWriter *writer = block->writer;
-  int64_t id = ++writer->packer.block_count;
-  return inserter_add(
-      &writer->packer.inserter, "_blocks",
-      VALUES(integer_value(id), integer_value(block->kind), integer_value(block->owner),
-             integer_value(block->first_id), integer_value((int64_t)block->count),
-             integer_value(keys[0]), integer_value(keys[block->count - 1]),
-             integer_value(latest_end), integer_value(longest_dur)),
-      error);
-}
-
-static bool store_block(void *argument, Error *error) {
-  PendingBlock *block = argument;
-  TraceWriter *writer = block->writer;
-  bool ok = store_index_row(block, error) &&
-            (block->kind != EVENTS_SLICES || keep_outer_parents(block, error));
-  for (size_t column = 0; ok && column < KINDS[block->kind].stored_columns; column++) {
-    ok = store_column(writer, column, block->columns[column], block->count,
-                      KINDS[block->kind].encodings[column], error);
-  }
-  BlockRows rows = {block->kind, block->owner, block->first_id, block->count,
-                    (const BlockColumn *)block->columns};
-  ok = ok && summarize_block(&writer->packer.summarizer, rows, error);
-  for (size_t level = 0; ok && level < SUMMARY_LEVELS; level++) {
-    const Buffer *summary = &writer->packer.summarizer.summaries[level];
-    ok = store_column(writer, SUMMARY_COLUMN - level, BUFFER_ITEMS(int64_t, summary),
-                      BUFFER_COUNT(int64_t, summary), ENCODING_PLAIN, error);
-  }
-  write_behind_catch_up(&writer->packer.write_behind);
-  return ok;
-}
+static bool store_block(void *block, Error *error) { return pending_block_store(block, error); }
 
 static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
   PendingBlock *block = writer->blocks[kind];
-  writer->blocks[kind] = NULL;
   if (!block) return true;
+  // Better than waiting for room.
+  if (background_is_full(writer->background) && !pending_block_pack(block, &writer->codec, error)) {
+    return false;
+  }
+  writer->blocks[kind] = NULL;
   bool ok = background_submit(writer->background, store_block, block, error);
   // The queue had room for this one, so the oldest of the ring has been stored.
   PendingBlock **oldest = &writer->sent[writer->sent_count++ % QUEUED_TASKS];
-  free(writer->spare);
+  pending_block_destroy(writer->spare);
   writer->spare = *oldest;
   *oldest = block;
   return ok;
@@ -233,32 +127,51 @@ static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
 static PendingBlock *start_block(TraceWriter *writer, EventKind kind, uint32_t owner,
                                  Error *error) {
   if (!flush_block(writer, kind, error)) return NULL;
-  // Not zeroed: many blocks hold only a few rows.
-  PendingBlock *block = writer->spare ? writer->spare : malloc(sizeof *block);
+  PendingBlock *block =
+      writer->spare ? writer->spare : pending_block_create(&writer->packer.blocks, error);
   writer->spare = NULL;
-  if (!block) {
-    (void)FAIL_MEMORY(error);
-    return NULL;
-  }
-  block->writer = writer;
+  if (!block) return NULL;
   block->kind = kind;
   block->owner = owner;
   block->first_id = writer->counts[kind] + 1;
   block->count = 0;
+  block->is_packed = false;
   return writer->blocks[kind] = block;
+}
+
+static inline PendingBlock *block_with_room(TraceWriter *writer, EventKind kind, uint32_t owner,
+                                            Error *error) {
+  PendingBlock *block = writer->blocks[kind];
+  bool fits = block && block->owner == owner && block->count < BLOCK_ROWS;
+  return fits ? block : start_block(writer, kind, owner, error);
 }
 
 int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, const int64_t *row,
                          Error *error) {
-  PendingBlock *block = writer->blocks[kind];
-  if (!block || block->owner != owner || block->count == BLOCK_ROWS) {
-    if (!(block = start_block(writer, kind, owner, error))) return 0;
-  }
+  PendingBlock *block = block_with_room(writer, kind, owner, error);
+  if (!block) return 0;
   size_t at = block->count++;
-  for (size_t column = 0; column < KINDS[kind].given_columns; column++) {
+  for (size_t column = 0, count = given_columns(kind); column < count; column++) {
     block->columns[column][at] = row[column];
   }
   return ++writer->counts[kind];
+}
+
+bool trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t owner,
+                            const EventBatch *batch, Error *error) {
+  for (size_t done = 0; done < batch->count;) {
+    PendingBlock *block = block_with_room(writer, kind, owner, error);
+    if (!block) return false;
+    size_t rows = min_size(batch->count - done, BLOCK_ROWS - block->count);
+    for (size_t column = 0, count = given_columns(kind); column < count; column++) {
+      memcpy(block->columns[column] + block->count, batch->columns[column] + done,
+             rows * sizeof(int64_t));
+    }
+    block->count += rows;
+    writer->counts[kind] += (int64_t)rows;
+    done += rows;
+  }
+  return true;
 }
 
 static void free_details(PendingDetails *details) {
@@ -269,10 +182,12 @@ static void free_details(PendingDetails *details) {
 static bool store_details(void *argument, Error *error) {
   PendingDetails *details = argument;
   TraceWriter *writer = details->writer;
-  writer->packer.blob.size = 0;
-  bool ok = codec_compress(&writer->packer.codec, buffer_text(&details->records),
-                           &writer->packer.blob, error) &&
-            store_blob(writer, "_details", details->first_id, error);
+  BlockWriter *blocks = &writer->packer.blocks;
+  blocks->blob.size = 0;
+  bool ok = codec_compress(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
+            inserter_add(
+                blocks->inserter, "_details",
+                VALUES(id_value(details->first_id), blob_value(buffer_text(&blocks->blob))), error);
   write_behind_catch_up(&writer->packer.write_behind);
   free_details(details);
   return ok;
@@ -306,14 +221,13 @@ static bool create_file(TraceWriter *writer, const char *path, Error *error) {
   static const char SETTINGS[] =
       "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
       "PRAGMA locking_mode = EXCLUSIVE; BEGIN";
-  static const char ADD_LATE_CHILDREN[] =
-      "INSERT INTO _late_children VALUES (?, ?) ON CONFLICT DO UPDATE SET dur = dur + excluded.dur";
   int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
   sqlite3 *db = writer->packer.db = writer->packer.inserter.db = db_open(path, flags, error);
   writer->packer.write_behind = write_behind_open(path);
   return db && db_exec(db, SETTINGS, error) &&
          db_exec(db, asset_find("sql/trace.sql").data, error) &&
-         (writer->packer.add_late_children = db_prepare(db, ADD_LATE_CHILDREN, NO_VALUES, error));
+         block_writer_open(&writer->packer.blocks, &writer->packer.inserter,
+                           &writer->packer.write_behind, error);
 }
 
 TraceWriter *trace_writer_create(const char *path, Error *error) {
@@ -341,18 +255,16 @@ bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts,
 void trace_writer_destroy(TraceWriter *writer) {
   if (!writer) return;
   background_destroy(writer->background);
-  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) free(writer->blocks[kind]);
-  for (size_t i = 0; i < QUEUED_TASKS; i++) free(writer->sent[i]);
-  free(writer->spare);
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) pending_block_destroy(writer->blocks[kind]);
+  for (size_t i = 0; i < QUEUED_TASKS; i++) pending_block_destroy(writer->sent[i]);
+  pending_block_destroy(writer->spare);
+  codec_free(&writer->codec);
   free_details(writer->details);
   free_rows(writer->rows);
 
   inserter_free(&writer->packer.inserter);
-  sqlite3_finalize(writer->packer.add_late_children);
+  block_writer_close(&writer->packer.blocks);
   sqlite3_close(writer->packer.db);
   write_behind_close(&writer->packer.write_behind);
-  codec_free(&writer->packer.codec);
-  buffer_free(&writer->packer.blob);
-  summarizer_free(&writer->packer.summarizer);
   free(writer);
 }

@@ -31,6 +31,17 @@ bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t 
 int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, const int64_t *row,
                          Error *error);
 
+enum { ROWS_IN_BATCH = 128 };
+
+typedef struct {
+  size_t count;
+  int64_t columns[WIDEST_ROW][ROWS_IN_BATCH];
+} EventBatch;
+
+// The same for several events, which is quicker.
+bool trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t owner,
+                            const EventBatch *batch, Error *error);
+
 // Returns 0 on failure.
 DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, Error *error);
 

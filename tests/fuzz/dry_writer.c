@@ -13,6 +13,7 @@ WRAPPED(trace_writer_create);
 WRAPPED(trace_writer_insert);
 WRAPPED(trace_writer_add_warnings);
 WRAPPED(trace_writer_add);
+WRAPPED(trace_writer_add_batch);
 WRAPPED(trace_writer_add_details);
 WRAPPED(trace_writer_finish);
 WRAPPED(trace_writer_destroy);
@@ -88,6 +89,17 @@ int64_t __wrap_trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t ow
   add_to_hash((Text){(const char *)row, WIDTHS[kind] * sizeof *row});
   *events = (Events){events->count + 1, owner, row[KEY_COLUMN]};
   return events->count;
+}
+
+bool __wrap_trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t owner,
+                                   const EventBatch *batch, Error *error) {
+  if (!is_dry(writer)) return __real_trace_writer_add_batch(writer, kind, owner, batch, error);
+  for (size_t i = 0; i < batch->count; i++) {
+    int64_t row[WIDEST_ROW];
+    for (size_t column = 0; column < WIDEST_ROW; column++) row[column] = batch->columns[column][i];
+    __wrap_trace_writer_add(writer, kind, owner, row, error);
+  }
+  return true;
 }
 
 DetailsId __wrap_trace_writer_add_details(TraceWriter *writer, const Details *details,
