@@ -216,7 +216,9 @@ src_libtraced_a_SOURCES = \
   src/sql/costly.c src/sql/costly.h \
   src/sql/event_cursor.c src/sql/event_cursor.h \
   src/sql/event_fields.c src/sql/event_fields.h \
+  src/sql/event_plan.c src/sql/event_plan.h \
   src/sql/event_table.c src/sql/event_table.h \
+  src/sql/from_totals.c src/sql/from_totals.h \
   src/sql/percentile.c src/sql/percentile.h \
   src/sql/query.c src/sql/query.h \
   src/sql/regexp.c src/sql/regexp.h \
@@ -224,9 +226,12 @@ src_libtraced_a_SOURCES = \
   src/sql/sandbox.c src/sql/sandbox.h \
   src/sql/session.c src/sql/session.h \
   src/sql/shortcuts.c src/sql/shortcuts.h \
-  src/sql/slices_by_name.c src/sql/slices_by_name.h \
+  src/sql/slice_ranks.c src/sql/slice_ranks.h \
+  src/sql/sorted_slices.c src/sql/sorted_slices.h \
   src/sql/stack_text.c src/sql/stack_text.h \
+  src/sql/sums_table.c src/sql/sums_table.h \
   src/sql/table.c src/sql/table.h \
+  src/sql/tokens.c src/sql/tokens.h \
   src/sql/top_result.c src/sql/top_result.h \
   src/sql/top_table.c src/sql/top_table.h \
   src/store/block_index.c src/store/block_index.h \
@@ -310,6 +315,7 @@ tests_unit_run_SOURCES = \
   tests/unit/test_sql_pytorch.c \
   tests/unit/test_sql_relatives.c \
   tests/unit/test_sql_top.c \
+  tests/unit/test_sql_totals.c \
   tests/unit/test_sql_views.c \
   tests/unit/test_stackprof.c \
   tests/unit/test_store.c \

@@ -2,22 +2,18 @@
 
 #include "base/numbers.h"
 #include "sql/event_cursor.h"
-#include "sql/slices_by_name.h"
-
-enum { MOST_CONSTRAINTS = 16 };
-
-// A plan's number is 0, or this bit with those of the columns that it reads.
-enum { GROUPS_BY_NAME = 1 << BLOCK_COLUMNS };
+#include "sql/event_plan.h"
+#include "sql/sorted_slices.h"
 
 typedef struct {
   EventCursor base;
-  SlicesByName sorted;
+  SortedSlices sorted;
   uint32_t name;  // the only one wanted, among the stack table's strings; or 0 for any
 } Cursor;
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
-  slices_by_name_stop(&cursor->sorted, &cursor->base.scan);
+  sorted_slices_stop(&cursor->sorted, &cursor->base.scan);
   event_cursor_clear(base);
 }
 
@@ -29,105 +25,6 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
   const EventSchema *schema = EVENT_SCHEMAS;
   while (strcmp(schema->module, argv[0]) != 0) schema++;
   return event_table_connect(db, session, schema, &SHAPE, argc, argv, table);
-}
-
-// Column -1 is the rowid.
-static Narrowing narrowing_of(const EventTable *table, int column) {
-  return column < 0 ? NARROWS_ID : table->columns[column]->narrows;
-}
-
-static bool is_supported(Narrowing narrows, int op) {
-  bool is_range = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
-                  op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
-  return (narrows && op == SQLITE_INDEX_CONSTRAINT_EQ) ||
-         (is_range && (narrows == NARROWS_ID || narrows == NARROWS_KEY));
-}
-
-typedef struct {
-  bool equal[NARROWING_COUNT];
-  int ranges;
-  bool varies;  // with the rows of another table, so that the scan is started many times
-} Constraints;
-
-static void estimate(const BlockIndex *index, const Constraints *used, sqlite3_index_info *info) {
-  enum { FEW_ROWS = 4, SEEK_COST = 10 };
-  double owners = (double)max_size(block_index_owner_count(index), 1);
-  double rows = (double)index->event_count / (used->equal[NARROWS_OWNER] ? owners : 1);
-  for (int i = 0; i < used->ranges; i++) rows /= 8;
-  double seeks = 1;
-  if (used->equal[NARROWS_ID]) {
-    rows = 1;
-  } else if (used->equal[NARROWS_PARENT] || used->equal[NARROWS_FLOW_END]) {
-    rows = fmin(rows, FEW_ROWS);
-  } else {
-    if (used->equal[NARROWS_KEY]) rows = fmin(rows, FEW_ROWS);
-    if (!used->equal[NARROWS_OWNER]) seeks = owners;
-  }
-  // A name is still looked for in every row, only sooner than SQLite would.
-  bool skips = used->equal[NARROWS_NAME] && rows > FEW_ROWS;
-  info->estimatedRows = (sqlite3_int64)(skips ? rows / 16 : rows) + 1;
-  info->estimatedCost = (skips ? rows * 0.9 : rows) + seeks * SEEK_COST;
-}
-
-// Rows come by id, which within one owner is also by time.
-static bool is_scan_order(const EventTable *table, const Constraints *used,
-                          const sqlite3_index_info *info) {
-  if (info->nOrderBy != 1 || info->aOrderBy[0].desc || used->equal[NARROWS_FLOW_END]) return false;
-  int column = info->aOrderBy[0].iColumn;
-  const EventField *field = column < 0 ? table->schema->fields : table->columns[column];
-  return field->read == table->schema->fields->read ||
-         (field->narrows == NARROWS_KEY && used->equal[NARROWS_OWNER]);
-}
-
-// A list of names would mean a scan for each.
-static bool is_one_exact_name(sqlite3_index_info *info, int constraint) {
-  return !sqlite3_stricmp(sqlite3_vtab_collation(info, constraint), "BINARY") &&
-         !sqlite3_vtab_in(info, constraint, -1);
-}
-
-// The plan's number, if the query groups by name alone.
-static int plan_grouping(const EventTable *table, const Constraints *used,
-                         sqlite3_index_info *info) {
-  enum { IS_GROUP_BY = 1 };
-  if (info->nOrderBy != 1 || info->aOrderBy[0].desc || sqlite3_vtab_distinct(info) != IS_GROUP_BY ||
-      narrowing_of(table, info->aOrderBy[0].iColumn) != NARROWS_NAME || used->varies ||
-      used->equal[NARROWS_NAME]) {
-    return 0;
-  }
-  uint32_t columns = 0;
-  for (int i = 0; i < table->column_count; i++) {
-    if (info->colUsed >> i & 1) columns |= slice_field_columns(table->columns[i]);
-  }
-  return slices_by_name_can_carry(columns) ? (int)columns | GROUPS_BY_NAME : 0;
-}
-
-// The plan is a string with two bytes for each constraint: what it narrows, and its operator.
-static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  const EventTable *table = (EventTable *)base;
-  char steps[2 * MOST_CONSTRAINTS + 1] = "";
-  size_t count = 0;
-  Constraints used = {0};
-  for (int i = 0; i < info->nConstraint && count < MOST_CONSTRAINTS; i++) {
-    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
-    if (!constraint->usable || !is_supported(NARROWS_ID, constraint->op)) continue;
-    Narrowing narrows = narrowing_of(table, constraint->iColumn);
-    if (!is_supported(narrows, constraint->op) ||
-        (narrows == NARROWS_NAME && !is_one_exact_name(info, i)))
-      continue;
-    sqlite3_value *constant;
-    used.varies |= sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK;
-    steps[2 * count] = (char)('0' + narrows);
-    steps[2 * count + 1] = (char)('0' + constraint->op);
-    info->aConstraintUsage[i].argvIndex = (int)++count;
-    used.equal[narrows] |= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
-    used.ranges += constraint->op != SQLITE_INDEX_CONSTRAINT_EQ;
-  }
-  estimate(&table->base.session->trace->indexes[table->schema->kind], &used, info);
-  info->idxNum = plan_grouping(table, &used, info);
-  info->orderByConsumed = info->idxNum || is_scan_order(table, &used, info);
-  info->idxStr = sqlite3_mprintf("%s", steps);
-  info->needToFreeIdxStr = true;
-  return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 // Children follow their parent on its track, and start no later than it ends.
@@ -180,7 +77,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
   SqlSession *session = table->base.session;
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
-  slices_by_name_stop(&cursor->sorted, scan);
+  sorted_slices_stop(&cursor->sorted, scan);
   cursor->name = 0;
   Bounds bounds[NARROWING_COUNT];
   for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
@@ -201,10 +98,14 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
     kind = EVENTS_FLOWS_BY_END;
     filter = (EventFilter){UNBOUNDED, UNBOUNDED, bounds[NARROWS_FLOW_END]};
   }
-  if (!event_scan_start(scan, session->trace, kind, filter, &session->fault)) return SQLITE_ERROR;
-  if (number)
-    slices_by_name_start(&cursor->sorted, scan, (uint32_t)number & ~GROUPS_BY_NAME, session);
-  if (cursor->name) skip_other_names(cursor, session);
+  Sorting sorting = {number};
+  if (sorting.order) {
+    SliceChoice choice = {sorting.order, filter, cursor->name};
+    sorted_slices_start(&cursor->sorted, scan, &choice, sorting.columns, sorting.expected, session);
+  } else if (event_scan_start(scan, session->trace, kind, filter, &session->fault) &&
+             cursor->name) {
+    skip_other_names(cursor, session);
+  }
   return sql_status(session);
 }
 
@@ -213,7 +114,7 @@ __attribute__((noinline)) static int advance_carefully(sqlite3_vtab_cursor *base
   SqlSession *session = session_of(base);
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
-  bool ok = cursor->sorted.sorter ? slices_by_name_next(&cursor->sorted, scan, &session->fault)
+  bool ok = cursor->sorted.sorter ? sorted_slices_next(&cursor->sorted, scan)
                                   : event_scan_next(scan, &session->fault) &&
                                         (!cursor->name || skip_other_names(cursor, session));
   return ok ? SQLITE_OK : SQLITE_ERROR;
@@ -231,8 +132,8 @@ static int advance(sqlite3_vtab_cursor *base) {
 
 int event_tables_register(sqlite3 *db, SqlSession *session) {
   static const sqlite3_module MODULE =
-      TABLE_MODULE(connect_table, plan, start, advance, event_cursor_at_end, event_cursor_column,
-                   event_cursor_row_id);
+      TABLE_MODULE(connect_table, plan_event_scan, start, advance, event_cursor_at_end,
+                   event_cursor_column, event_cursor_row_id);
   int result = SQLITE_OK;
   for (const EventSchema *schema = EVENT_SCHEMAS; schema->module && result == SQLITE_OK; schema++) {
     result = sqlite3_create_module(db, schema->module, &MODULE, session);

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
+#include "sql/from_totals.h"
 #include "sql/sandbox.h"
+#include "sql/tokens.h"
 
 // Few, since a step on a huge value can take a good part of a second.
 enum { STEPS_BETWEEN_CHECKS = 200 };
@@ -11,7 +13,8 @@ struct Query {
   SqlSession session;
   QueryOptions options;
   sqlite3 *db;
-  sqlite3_stmt *statement;
+  sqlite3_stmt *statement;   // gives the rows
+  sqlite3_stmt *as_written;  // names their columns, if that is another; else NULL
   RowWriter writer;
   Buffer cells;  // Value, one for each column
   Budget budget;
@@ -52,24 +55,28 @@ static bool fail_query(Query *query, int result, Error *error) {
 
 // Skips white space, comments and empty statements.
 static const char *next_statement(const char *sql) {
-  for (;;) {
-    sql += strspn(sql, " \t\r\n\f;");
-    bool is_line_comment = !strncmp(sql, "--", 2);
-    if (!is_line_comment && strncmp(sql, "/*", 2) != 0) return sql;
-    const char *closer = is_line_comment ? "\n" : "*/";
-    const char *end = strstr(sql + 2, closer);
-    if (!end) return "";
-    sql = end + strlen(closer);
+  while (*(sql = sql_skip_space(sql)) == ';') sql++;
+  return sql;
+}
+
+static bool prefer_totals(Query *query, Error *error) {
+  sqlite3_stmt *quicker =
+      prepare_from_totals(query->db, &query->session, sqlite3_sql(query->statement));
+  if (quicker) {
+    query->as_written = query->statement;
+    query->statement = quicker;
   }
+  return !error_occurred(&query->session.fault) || fail_query(query, SQLITE_ERROR, error);
 }
 
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
-  for (;;) {
+  // An earlier statement may have given the tables' names another meaning.
+  for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
     if (result != SQLITE_OK) return fail_query(query, result, error);
-    if (!*(sql = next_statement(sql))) return true;
+    if (!*(sql = next_statement(sql))) return !is_first || prefer_totals(query, error);
     while ((result = sqlite3_step(query->statement)) == SQLITE_ROW) continue;
     if (result != SQLITE_DONE || should_stop(query)) return fail_query(query, result, error);
     sqlite3_finalize(query->statement);
@@ -103,9 +110,9 @@ static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
   int count = sqlite3_column_count(query->statement);
   if (!buffer_reserve(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
   Value *cells = BUFFER_ITEMS(Value, &query->cells);
+  sqlite3_stmt *named = query->as_written ? query->as_written : query->statement;
   for (int i = 0; i < count; i++) {
-    cells[i] = names ? string_value(sqlite3_column_name(query->statement, i))
-                     : db_column(query->statement, i);
+    cells[i] = names ? string_value(sqlite3_column_name(named, i)) : db_column(query->statement, i);
   }
   size_t size = out->size;
   if (!budget_check(error)) return false;
@@ -146,6 +153,7 @@ bool query_is_finished(const Query *query) { return query->finished; }
 void query_destroy(Query *query) {
   if (!query) return;
   sqlite3_finalize(query->statement);
+  sqlite3_finalize(query->as_written);
   sqlite3_close(query->db);
   rows_free(&query->writer);
   buffer_free(&query->cells);

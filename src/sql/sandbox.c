@@ -10,6 +10,7 @@
 #include "sql/regexp.h"
 #include "sql/relatives_table.h"
 #include "sql/stack_text.h"
+#include "sql/sums_table.h"
 #include "sql/top_table.h"
 
 // The time limit cannot interrupt one LIKE, whose cost grows with its pattern.
@@ -81,8 +82,9 @@ static int restrict_connection(sqlite3 *db) {
 
 static int register_extensions(sqlite3 *db, SqlSession *session) {
   static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
-      event_tables_register, args_table_register, relatives_tables_register, top_table_register,
-      percentile_register,   regexp_register,     stack_text_register,       costly_register};
+      event_tables_register, args_table_register, relatives_tables_register,
+      top_table_register,    percentile_register, regexp_register,
+      stack_text_register,   costly_register,     sums_table_register};
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
     result = EXTENSIONS[i](db, session);
@@ -113,6 +115,16 @@ sqlite3 *sandbox_open(SqlSession *session, Error *error) {
   }
   sqlite3_close(db);
   return NULL;
+}
+
+bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, Inspector inspect,
+                     void *context) {
+  sqlite3_stmt *statement;
+  sqlite3_set_authorizer(db, inspect, context);
+  int result = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+  sqlite3_finalize(statement);
+  sqlite3_set_authorizer(db, authorize, session);
+  return result == SQLITE_OK;
 }
 
 void sandbox_set_temporary_directory(const char *directory) {

@@ -13,7 +13,8 @@ static bool add_block(sqlite3_stmt *row, BlockIndex indexes[static EVENT_KIND_CO
                      .count = (size_t)sqlite3_column_int64(row, 4),
                      .first_key = sqlite3_column_int64(row, 5),
                      .last_key = sqlite3_column_int64(row, 6),
-                     .latest_end = sqlite3_column_int64(row, 7)};
+                     .latest_end = sqlite3_column_int64(row, 7),
+                     .longest_dur = sqlite3_column_int64(row, 8)};
   if (kind < 0 || kind >= EVENT_KIND_COUNT || block.id < 1 || block.id > UINT32_MAX ||
       block.count < 1 || block.count > BLOCK_ROWS ||
       block.first_id != indexes[kind].event_count + 1) {
@@ -45,7 +46,7 @@ static bool find_owners(BlockIndex *index, Error *error) {
 bool block_index_load(sqlite3 *db, BlockIndex indexes[static EVENT_KIND_COUNT], Error *error) {
   sqlite3_stmt *rows = db_prepare(db,
                                   "SELECT kind, id, owner_id, first_id, count, first_key, last_key,"
-                                  " latest_end FROM _blocks ORDER BY id",
+                                  " latest_end, longest_dur FROM _blocks ORDER BY id",
                                   NO_VALUES, error);
   while (db_step(rows, error) && add_block(rows, indexes, error)) continue;
   sqlite3_finalize(rows);

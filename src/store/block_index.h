@@ -16,6 +16,7 @@ typedef struct {
   int64_t first_key;
   int64_t last_key;
   int64_t latest_end;
+  int64_t longest_dur;
 } BlockInfo;
 
 // The blocks from `at` up to, but without, `end`.

@@ -182,7 +182,60 @@ START_TEST(members_around_the_events_are_metadata) {
 }
 END_TEST
 
+static const char *usual_or(const char *usual, const char *const *others, size_t count) {
+  return random_below(12) ? usual : others[random_below((int64_t)count)];
+}
+
+static const char *odd_time(int usual) {
+  static const char *const ODD[] = {"1.5",   "2.0625", "3e1",   "07",   "-4",  "-1",
+                                    "\"5\"", "null",   "6.",    " 8",   "NaN", "9223372036854775",
+                                    "1e999", "0",      "0.001", "1.2.3"};
+  return usual_or(format("%d", usual), ODD, COUNT_OF(ODD));
+}
+
+static const char *odd_event(int i) {
+  static const char *const NAMES[] = {
+      "'\\u00e9\\n'", "'\xC3\xA9'",
+      "'\xFF'",       "'C:\\dir'",
+      "null",         "7",
+      "''",           "'a name that is longer than one look of the scanner'"};
+  static const char *const ARGS[] = {"{}", "null", "{ }", "[1]", "'text'", "{'a':NaN}", "{'a':}"};
+  static const char *const RESTS[] = {
+      "'ph':'B'",         "'ph':'E'",        "'ph':'X','cat':'\\t'",
+      "'ph':'X','tid':2", "'ph':'X','ts':3", "'ph':'X','bind_id':1,'flow_out':true",
+      "'ph':'i'"};
+  return format(
+      "'ts':%s,'name':%s,%s,'args':%s,'dur':%s,'tts':%s}", odd_time(i * 10),
+      usual_or(format("'n%d'", i % 5), NAMES, COUNT_OF(NAMES)),
+      usual_or("'ph':'X','cat':'a category that takes two steps'", RESTS, COUNT_OF(RESTS)),
+      usual_or(format("{'i':%d}", i), ARGS, COUNT_OF(ARGS)), odd_time(i % 7), odd_time(i));
+}
+
+// A member that differs in each event keeps it from matching the pattern of another.
+START_TEST(familiar_events_mean_what_others_do) {
+  static const char *const QUESTIONS[] = {"SELECT * FROM slices JOIN slice USING (id)",
+                                          "SELECT * FROM tracks",
+                                          "SELECT kind, count, first_offset FROM warnings"};
+  random_seed(_i);
+  Buffer *alike = new_buffer();
+  Buffer *unlike = new_buffer();
+  for (int i = 0; i < 1500; i++) {
+    const char *event = odd_event(i);
+    buffer_add(alike, json(format("%c{'x':1000,%s\n", i ? ',' : '[', event)));
+    buffer_add(unlike, json(format("%c{'x':%d,%s\n", i ? ',' : '[', 1000 + i, event)));
+  }
+  Trace *matched = import(buffer_text(alike));
+  Trace *parsed = import(buffer_text(unlike));
+  for (size_t i = 0; i < COUNT_OF(QUESTIONS); i++) {
+    ck_assert_msg(!strcmp(rows(matched, QUESTIONS[i]), rows(parsed, QUESTIONS[i])), "%s",
+                  QUESTIONS[i]);
+  }
+  ck_assert_str_eq(rows(matched, "SELECT count(*) > 1200 FROM slices"), "[1]");
+}
+END_TEST
+
 void add_chrome_tests(TCase *tests) {
+  tcase_add_loop_test(tests, familiar_events_mean_what_others_do, 0, 4);
   ADD_EACH(tests, events_become_rows, CASES);
   tcase_add_test(tests, members_around_the_events_are_metadata);
 }

@@ -188,7 +188,28 @@ START_TEST(endless_layers_are_refused) {
 }
 END_TEST
 
+START_TEST(a_window_shows_what_was_read_ahead_whatever_is_asked_for) {
+  random_seed(_i);
+  Buffer *text = new_buffer();
+  while (text->size < 9 << 20) buffer_add_int(text, (int64_t)text->size);
+  Text whole = buffer_text(text);
+  Error error = {0};
+  Window window;
+  ck_assert(unpack(memory_stream(whole, 70000), &(Warnings)WARNINGS_INIT, &window, &error));
+  for (size_t offset = 0; offset < whole.size; offset = (size_t)window_offset(&window)) {
+    size_t wanted = 1 + (size_t)random_below(random_below(9) ? STREAM_HEADROOM : 2 << 20);
+    REQUIRE(window_fill(&window, wanted, &error) && !*window.end);
+    REQUIRE(window_size(&window) >= min_size(wanted, whole.size - offset));
+    REQUIRE(text_starts_with(text_after(whole, offset), window_text(&window)));
+    window.at +=
+        window_size(&window) - (size_t)random_below((int64_t)min_size(window_size(&window), 90000));
+  }
+  window_close(&window);
+}
+END_TEST
+
 void add_unpack_tests(TCase *tests) {
+  tcase_add_loop_test(tests, a_window_shows_what_was_read_ahead_whatever_is_asked_for, 0, 4);
   tcase_add_loop_test(tests, members_join_wherever_the_input_is_split, 0, PACKING_COUNT);
   tcase_add_loop_test(tests, a_member_may_be_larger_than_every_buffer, 0, PACKING_COUNT);
   tcase_add_loop_test(tests, a_cut_anywhere_keeps_a_prefix_and_warns, 0, PACKING_COUNT);

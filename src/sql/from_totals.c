@@ -1,0 +1,187 @@
+// The tokens only say where the table and the aggregates are. What else the query reads, SQLite
+// says: it is shown a probe, which is the query without those aggregates.
+#include "sql/from_totals.h"
+
+#include "sql/sandbox.h"
+#include "sql/tokens.h"
+
+// With more totals than this, a scan is as quick.
+enum { FEWEST_SLICES_FOR_A_TOTAL = 4 };
+
+static const struct {
+  const char *functions;
+  const char *arguments;  // none of them is ever NULL
+  const char *replacement;
+} AGGREGATES[] = {
+    {"count ", "* 1 id ts dur ", "coalesce(sum(_count), 0)"},
+    {"sum ", "dur ", "sum(_dur)"},
+    {"sum ", "self_dur ", "sum(_self_dur)"},
+    {"total ", "dur ", "total(_dur)"},
+    {"total ", "self_dur ", "total(_self_dur)"},
+    {"avg ", "dur ", "(total(_dur) / sum(_count))"},
+    {"avg ", "self_dur ", "(total(_self_dur) / sum(_count))"},
+};
+
+static const char *const KEYS[] = {"name", "category", "cat", "track_id", "stack_id", "depth"};
+
+// These give the same whether they see a row once or many times.
+static const char HARMLESS_FUNCTIONS[] = "abs coalesce format glob ifnull iif instr length like "
+                                         "lower ltrim max min nullif printf regexp "
+                                         "replace round rtrim substr substring trim upper ";
+
+typedef struct {
+  const char *sql;
+  Text table;  // "slices" or "slice", in `sql`
+  bool has_alias;
+  bool joins_rows;  // so that equal ones cannot be told from one
+  bool adds_durs;
+  int selects;
+  unsigned keys;  // that it reads, as bits
+} Analysis;
+
+// `at` is after the function's name, and moves past the call if it has a replacement.
+static const char *replacement_of_call(Text function, const char **at) {
+  const char *rest = *at;
+  if (!token_is_among(sql_next_token(&rest), "( ")) return NULL;
+  Text argument = sql_next_token(&rest);
+  Text next = sql_next_token(&rest);
+  if (token_is_among(next, ". ")) {
+    argument = sql_next_token(&rest);
+    if (argument.size && is_digit(*argument.data)) return NULL;
+    next = sql_next_token(&rest);
+  }
+  for (size_t i = 0; i < COUNT_OF(AGGREGATES) && token_is_among(next, ") "); i++) {
+    if (token_is_among(function, AGGREGATES[i].functions) &&
+        token_is_among(argument, AGGREGATES[i].arguments)) {
+      *at = rest;
+      return AGGREGATES[i].replacement;
+    }
+  }
+  return NULL;
+}
+
+static bool ends_table(Text token) {
+  return !token.size || token_is_among(token, "; where group having order limit ");
+}
+
+// `at` is after FROM. False unless slices are all that follows it.
+static bool read_table(Analysis *query, const char *at) {
+  if (query->table.data) return false;
+  query->table = sql_next_token(&at);
+  Text next = sql_next_token(&at);
+  query->has_alias = !ends_table(next);
+  if (token_is_among(next, "as ")) sql_next_token(&at);
+  return token_is_among(query->table, "slices slice ") &&
+         (!query->has_alias || ends_table(sql_next_token(&at)));
+}
+
+static bool read_tokens(Analysis *query) {
+  const char *at = query->sql;
+  if (!token_is_among(sql_next_token(&at), "select ")) return false;
+  const char *second = at;
+  query->joins_rows = token_is_among(sql_next_token(&second), "distinct ");
+  for (Text token; (token = sql_next_token(&at)).size;) {
+    if (token_is_among(token, "over ") ||
+        token_is_among(token_unquoted(token), "_count _dur _self_dur ") ||
+        (token_is_among(token, "from ") && !read_table(query, at))) {
+      return false;
+    }
+    const char *replacement = replacement_of_call(token, &at);
+    query->joins_rows |= replacement || token_is_among(token, "group ");
+    query->adds_durs |= replacement && strstr(replacement, "dur");
+  }
+  return query->table.data && query->joins_rows;
+}
+
+static int inspect(void *context, int action, const char *first, const char *second,
+                   const char *database, const char *view) {
+  (void)database;
+  Analysis *query = context;
+  if (action == SQLITE_SELECT) return ++query->selects == 1 ? SQLITE_OK : SQLITE_DENY;
+  if (action == SQLITE_FUNCTION) {
+    return token_is_among(text_of(second), HARMLESS_FUNCTIONS) ? SQLITE_OK : SQLITE_DENY;
+  }
+  if (action != SQLITE_READ || view || !token_is_among(text_of(first), "slices slice "))
+    return SQLITE_DENY;
+  for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+    if (strcmp(second, KEYS[i]) != 0) continue;
+    query->keys |= 1U << i;
+    return SQLITE_OK;
+  }
+  return *second ? SQLITE_DENY : SQLITE_OK;  // no column at all
+}
+
+// It has only the columns that the query reads, so every other word keeps its meaning.
+static void write_table(const Analysis *query, Buffer *out) {
+  buffer_add(out, TEXT("(SELECT _count, _dur, _self_dur"));
+  for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+    if (query->keys >> i & 1) {
+      buffer_printf(out, ", %s AS %s", strcmp(KEYS[i], "cat") ? KEYS[i] : "category", KEYS[i]);
+    }
+  }
+  buffer_add(out, TEXT(" FROM _slice_sums) "));
+  if (!query->has_alias) buffer_add(out, query->table);
+}
+
+static bool rewrite(const Analysis *query, bool as_probe, Buffer *out, Error *error) {
+  out->size = 0;
+  const char *copied = query->sql;
+  const char *at = query->sql;
+  for (Text token; (token = sql_next_token(&at)).size;) {
+    const char *replacement = replacement_of_call(token, &at);
+    if (!replacement && (as_probe || token.data != query->table.data)) continue;
+    buffer_add(out, text_between(copied, token.data));
+    copied = at;
+    if (replacement) {
+      buffer_add(out, text_of(as_probe ? "max(0)" : replacement));
+    } else {
+      write_table(query, out);
+    }
+  }
+  buffer_add(out, text_of(copied));
+  return buffer_pad(out) || FAIL_MEMORY(error);
+}
+
+static bool is_true(Trace *trace, const char *sql, int64_t parameter, Error *error) {
+  sqlite3_stmt *row = db_prepare(trace->db, sql, VALUES(integer_value(parameter)), error);
+  bool result = db_step(row, error) && sqlite3_column_int(row, 0);
+  sqlite3_finalize(row);
+  return result;
+}
+
+// A total stops at the largest integer, where SQL's sum fails.
+static bool sums_fit(const BlockIndex *index) {
+  double most = 0;
+  for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
+    most += (double)rest.at->longest_dur * (double)rest.at->count;
+  }
+  return most < 0x1p62;
+}
+
+static bool totals_will_do(const Analysis *query, Trace *trace, Error *error) {
+  static const char ARE_FEW[] = "SELECT max(rowid) <= ? FROM slice_totals";
+  static const char ALL_ARE_FINISHED[] =
+      "SELECT NOT EXISTS (SELECT 1 FROM _blocks b CROSS JOIN _columns c"
+      " ON c.id = 16 * b.id + ? WHERE b.kind = 0)";
+  const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
+  if (!is_true(trace, ARE_FEW, index->event_count / FEWEST_SLICES_FOR_A_TOTAL, error)) return false;
+  // In Perfetto's table, an unfinished slice lasts -1.
+  return !query->adds_durs ||
+         (sums_fit(index) && (token_is_among(query->table, "slices ") ||
+                              is_true(trace, ALL_ARE_FINISHED, SLICE_UNFINISHED, error)));
+}
+
+sqlite3_stmt *prepare_from_totals(sqlite3 *db, SqlSession *session, const char *sql) {
+  Error *error = &session->fault;
+  Analysis query = {.sql = sql};
+  Buffer text = {0};
+  sqlite3_stmt *statement = NULL;
+  if (read_tokens(&query) && totals_will_do(&query, session->trace, error) &&
+      rewrite(&query, true, &text, error) &&
+      sandbox_inspect(db, session, text.data, inspect, &query) &&
+      rewrite(&query, false, &text, error)) {
+    sqlite3_prepare_v2(db, text.data, -1, &statement, NULL);
+  }
+  buffer_free(&text);
+  return statement;
+}
