@@ -36,6 +36,14 @@ static inline uint64_t zigzag(int64_t value) {
 }
 static inline int64_t unzigzag(uint64_t word) { return (int64_t)(word >> 1 ^ (0 - (word & 1))); }
 
+// How many bytes, from the lowest, hold all its set bits.
+static inline size_t bytes_in_use(uint64_t word) {
+  return word ? 8 - (size_t)__builtin_clzll(word) / 8 : 0;
+}
+
+// `count` is from 0 to 8.
+static inline uint64_t mask_of_bytes(size_t count) { return ~(~0ULL << 4 * count << 4 * count); }
+
 // Differences wrap around, so that any values can be restored.
 static inline int64_t wrapping_add(int64_t a, int64_t b) {
   return (int64_t)((uint64_t)a + (uint64_t)b);

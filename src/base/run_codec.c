@@ -21,7 +21,7 @@ char *pack_group(const int64_t *records, size_t words, const uint32_t *order, si
     for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {
       used_bits |= differences[i] = zigzag(wrapping_subtract(values[i + 1], values[i]));
     }
-    size_t width = used_bits ? 8 - (size_t)__builtin_clzll(used_bits) / 8 : 0;
+    size_t width = bytes_in_use(used_bits);
     store_le64(out, (uint64_t)values[0]);
     out += sizeof *values;
     *out++ = (char)width;
@@ -39,7 +39,7 @@ size_t unpack_group(const char **in, size_t words, int64_t *records) {
     int64_t value = records[word] = (int64_t)load_le64(at);
     at += sizeof value;
     size_t width = (size_t)*at++;
-    uint64_t mask = ~(~0ULL << 4 * width << 4 * width);
+    uint64_t mask = mask_of_bytes(width);
     int64_t *record = records + words;
     for (; !width && record < end; record += words) record[word] = value;
     for (; record < end; record += words, at += width) {

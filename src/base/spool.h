@@ -10,12 +10,20 @@
 #include "base/buffer.h"
 #include "base/numbers.h"
 
+// Numbers are packed and unpacked a group at a time, which takes a fraction of doing so singly.
+enum { NUMBERS_IN_GROUP = 64 };
+
 typedef struct {
   const char *directory;  // for the scratch file, which a small spool never needs
   Error *error;
   Buffer tail;  // what is not yet in the file
   int64_t file_size;
   int fd;  // valid once file_size is not 0
+
+  // The last group, which is still open. Its texts are in the tail already.
+  int64_t group_offset;
+  size_t count;
+  int64_t numbers[NUMBERS_IN_GROUP];
 } Spool;
 
 // From one position up to another. A zeroed SpoolPart is empty.
@@ -26,67 +34,44 @@ typedef struct {
 
 typedef struct {
   const Spool *spool;
-  SpoolPart unloaded;
+  SpoolPart rest;  // after the numbers at hand
+  uint32_t next;
+  uint32_t count;
+  int64_t numbers[NUMBERS_IN_GROUP];
+  const char *texts;  // of their group, in `loaded`
   Buffer loaded;
-  size_t at;  // in `loaded`
+  int64_t loaded_offset;
 } SpoolCursor;
 
-enum { SPOOL_TAIL_SIZE = 256 << 10, SPOOLED_NUMBER_ROOM = 1 + sizeof(int64_t) };
-
 static inline int64_t spool_position(const Spool *spool) {
-  return spool->file_size + (int64_t)spool->tail.size;
+  return spool->group_offset * NUMBERS_IN_GROUP + (int64_t)spool->count;
 }
 
 // For the inline functions.
-bool spool_make_room(Spool *spool, size_t size);
-bool spool_load(SpoolCursor *cursor, size_t size);
+void spool_close_group(Spool *spool);
+bool spool_load_group(SpoolCursor *cursor);
 
-// Numbers near zero take least room.
+// Numbers that are like their neighbours take least room.
 static inline void spool_put(Spool *spool, int64_t number) {
-  Buffer *tail = &spool->tail;
-  if (tail->capacity - tail->size < SPOOLED_NUMBER_ROOM &&
-      !spool_make_room(spool, SPOOLED_NUMBER_ROOM)) {
-    return;
-  }
-  uint64_t word = zigzag(number);
-  char *out = tail->data + tail->size;
-  if (word >> 56) {
-    *out = 0;
-    store_le64(out + 1, word);
-    tail->size += SPOOLED_NUMBER_ROOM;
-    return;
-  }
-  unsigned more_bytes = (unsigned)(63 - __builtin_clzll(word | 1)) / 7;
-  store_le64(out, (word << 1 | 1) << more_bytes);
-  tail->size += 1 + more_bytes;
+  spool->numbers[spool->count] = number;
+  if (++spool->count == NUMBERS_IN_GROUP) spool_close_group(spool);
 }
 
 void spool_put_text(Spool *spool, Text text);
 
 static inline SpoolCursor spool_read(const Spool *spool, SpoolPart part) {
-  return (SpoolCursor){.spool = spool, .unloaded = part};
+  return (SpoolCursor){.spool = spool, .rest = part};
 }
 
 static inline bool spool_has_more(const SpoolCursor *cursor) {
-  return (cursor->at < cursor->loaded.size || cursor->unloaded.start < cursor->unloaded.end) &&
+  return (cursor->next < cursor->count || cursor->rest.start < cursor->rest.end) &&
          !error_occurred(cursor->spool->error);
 }
 
 // 0 at the end.
 static inline int64_t spool_get(SpoolCursor *cursor) {
-  if (cursor->loaded.size - cursor->at < SPOOLED_NUMBER_ROOM &&
-      !spool_load(cursor, SPOOLED_NUMBER_ROOM)) {
-    return 0;
-  }
-  const char *bytes = cursor->loaded.data + cursor->at;
-  if (!*bytes) {
-    cursor->at += SPOOLED_NUMBER_ROOM;
-    return unzigzag(load_le64(bytes + 1));
-  }
-  uint64_t packed = load_le64(bytes);
-  unsigned length = 1 + (unsigned)__builtin_ctzll(packed);
-  cursor->at += length;
-  return unzigzag((packed & ~0ULL >> (64 - 8 * length)) >> length);
+  return cursor->next < cursor->count || spool_load_group(cursor) ? cursor->numbers[cursor->next++]
+                                                                  : 0;
 }
 
 // Valid until the cursor's next use, and safe for the JSON scanner. NO_TEXT stays NO_TEXT.

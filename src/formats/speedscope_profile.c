@@ -33,15 +33,18 @@ static void warn(const Replay *replay, WarningKind kind) {
 
 static bool is_time(SpeedscopeUnit unit) { return unit >= UNIT_NANOSECONDS; }
 
-static FrameId frame_at(const Replay *replay, int64_t index) {
-  if ((size_t)index < BUFFER_COUNT(FrameId, replay->frames)) {
-    return BUFFER_ITEMS(FrameId, replay->frames)[index];
-  }
+static FrameId missing_frame(const Replay *replay, int64_t index) {
   // A file that is cut short may have lost its whole list, and the numbers still tell frames apart.
   warn(replay, WARNING_MISSING_FRAME);
   char name[32];
   snprintf(name, sizeof name, "(frame %lld)", (long long)index);
   return reading_frame(replay->reading, &(Frame){.name = text_of(name)});
+}
+
+static inline FrameId frame_at(const Replay *replay, int64_t index) {
+  return (size_t)index < BUFFER_COUNT(FrameId, replay->frames)
+             ? BUFFER_ITEMS(FrameId, replay->frames)[index]
+             : missing_frame(replay, index);
 }
 
 static int64_t spooled_time(const Replay *replay, SpoolPart part, int64_t absent) {
@@ -121,7 +124,7 @@ static void pass_through_calls(Replay *replay) {
       close_frame(replay, index);
     } else {
       open_frame(replay, index);
-      builder_carry_on(replay->reading->builder, replay->reading->error);
+      if (replay->is_quiet) builder_carry_on(replay->reading->builder, replay->reading->error);
     }
   }
   spool_cursor_free(&events);

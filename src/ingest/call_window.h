@@ -25,10 +25,37 @@ typedef struct {
 // Borrows its arguments. The owner calls call_window_close, also if this fails.
 bool call_window_open(CallWindow *window, Builder *builder, TrackId track, Error *error);
 
-// Returns the call's number. Only the second pass looks at the arguments.
-int64_t call_window_enter(CallWindow *window, int64_t ts, size_t depth, FrameId frame);
+// For the inline functions.
+enum { NOT_RETURNED = -1 };  // as the `dur` of a waiting call
+void call_window_hand_on(CallWindow *window, Call *call);
+void call_window_remember(CallWindow *window, int64_t number, int64_t dur, bool unfinished);
 
-void call_window_return(CallWindow *window, int64_t number, int64_t dur, bool unfinished);
+static inline Call *call_window_at(const CallWindow *window, int64_t number) {
+  return BUFFER_ITEMS(Call, &window->waiting) + (size_t)number % CALLS_IN_WINDOW;
+}
+
+// Returns the call's number. Only the second pass looks at the arguments.
+static inline int64_t call_window_enter(CallWindow *window, int64_t ts, size_t depth,
+                                        FrameId frame) {
+  if (window->is_second_pass) {
+    Call *call = call_window_at(window, window->entered);
+    if (window->entered >= CALLS_IN_WINDOW) call_window_hand_on(window, call);
+    *call = (Call){ts, NOT_RETURNED, depth, .frame = frame};
+  }
+  return window->entered++;
+}
+
+static inline void call_window_return(CallWindow *window, int64_t number, int64_t dur,
+                                      bool unfinished) {
+  bool is_long = window->entered - number > CALLS_IN_WINDOW;
+  if (!window->is_second_pass) {
+    if (is_long) call_window_remember(window, number, dur, unfinished);
+  } else if (!is_long) {
+    Call *call = call_window_at(window, number);
+    call->dur = dur;
+    call->unfinished = unfinished;
+  }
+}
 
 void call_window_rewind(CallWindow *window);
 

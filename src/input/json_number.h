@@ -8,21 +8,24 @@
 static const uint64_t JSON_POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
                                               100000, 1000000, 10000000, 100000000, 1000000000};
 
+// The value of the first `count` bytes of `word`, which are from 1 to 8 digits.
+static inline uint64_t json_value_of_digits(uint64_t word, unsigned count) {
+  word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
+  word = (word * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
+  word = (word * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
+  return word * (10000ULL << 32 | 1) >> 32;
+}
+
 // Adds the digits at `at` to the right of `sum`, eight at a time, and returns where they end.
 static inline const char *json_append_digits(const char *at, uint64_t *sum) {
-  unsigned count;
-  do {
-    uint64_t word = load_le64(at);
-    count = json_count_digits(word);
-    if (!count) break;
-    word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    word = (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
-    *sum = *sum * JSON_POWERS_OF_TEN[count] + word;
-    at += count;
-  } while (count == 8);
-  return at;
+  uint64_t word = load_le64(at);
+  unsigned count = json_count_digits(word);
+  for (; count == 8; count = json_count_digits(word)) {
+    *sum = *sum * JSON_POWERS_OF_TEN[8] + json_value_of_digits(word, 8);
+    word = load_le64(at += 8);
+  }
+  if (count) *sum = *sum * JSON_POWERS_OF_TEN[count] + json_value_of_digits(word, count);
+  return at + count;
 }
 
 // Reads up to 18 plain digits, and returns where they end. NULL if there are none or more.

@@ -88,7 +88,7 @@ static unsigned split_into_planes(const int64_t *numbers, size_t count, uint64_t
                                   char *out) {
   uint64_t used_bits = 1;
   for (size_t i = 0; i < count; i++) used_bits |= words[i] = zigzag(numbers[i]);
-  unsigned planes = 8 - (unsigned)__builtin_clzll(used_bits) / 8;
+  unsigned planes = (unsigned)bytes_in_use(used_bits);
   for (unsigned plane = 0; plane < planes; plane++) {
     char *restrict bytes = out + plane * count;
     for (size_t i = 0; i < count; i++) bytes[i] = (char)(words[i] >> 8 * plane);

@@ -41,6 +41,39 @@ START_TEST(parts_read_back_in_any_order) {
 }
 END_TEST
 
+START_TEST(cursors_read_while_more_is_added) {
+  enum { PARTS = 3000, LATEST_READ = 3 };
+  Error error = {0};
+  Spool spool = {.directory = scratch_directory(), .error = &error};
+  SpoolCursor cursors[LATEST_READ];
+  for (int part = 0; part < PARTS + LATEST_READ; part++) {
+    SpoolCursor *cursor = &cursors[part % LATEST_READ];
+    if (part >= LATEST_READ) {
+      random_seed(part - LATEST_READ);
+      for (int64_t left = random_below(40); left; left--) {
+        REQUIRE(text_equal(spool_get_text(cursor), random_text()));
+        REQUIRE(spool_get(cursor) == INT64_MAX - left);
+      }
+      REQUIRE(!spool_has_more(cursor) && !spool_get(cursor) && !spool_get_text(cursor).data);
+      spool_cursor_free(cursor);
+    }
+    random_seed(part);
+    int64_t start = spool_position(&spool);
+    spool_put(&spool, part);
+    for (int64_t left = random_below(40); left; left--) {
+      spool_put_text(&spool, random_text());
+      spool_put(&spool, INT64_MAX - left);
+    }
+    *cursor = spool_read(&spool, (SpoolPart){start, spool_position(&spool)});
+    REQUIRE(spool_get(cursor) == part);
+  }
+  for (int i = 0; i < LATEST_READ; i++) spool_cursor_free(&cursors[i]);
+  spool_free(&spool);
+  ASSERT_OK(&error);
+}
+END_TEST
+
 void add_spool_tests(TCase *tests) {
+  tcase_add_test(tests, cursors_read_while_more_is_added);
   tcase_add_loop_test(tests, parts_read_back_in_any_order, 0, 3);
 }
