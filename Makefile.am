@@ -75,6 +75,7 @@ src_libtraced_a_SOURCES = \
   src/base/spool.c src/base/spool.h \
   src/base/text.c src/base/text.h \
   src/base/value.h \
+  src/base/vectors.h \
   src/base/warnings.c src/base/warnings.h \
   src/base/write_behind.c src/base/write_behind.h \
   src/export/chrome.c \

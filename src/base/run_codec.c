@@ -3,9 +3,10 @@
 #include "base/run_codec.h"
 
 #include "base/numbers.h"
+#include "base/vectors.h"
 
-char *pack_group(const int64_t *records, size_t words, const uint32_t *order, size_t count,
-                 char *out) {
+VECTORISED char *pack_group(const int64_t *records, size_t words, const uint32_t *order,
+                            size_t count, char *out) {
   const int64_t *picked[RECORDS_IN_GROUP];
   for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {
     picked[i] = records + order[min_size(i, count - 1)] * words;

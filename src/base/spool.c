@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/vectors.h"
 
 enum { TAIL_SIZE = 256 << 10, LOAD_SIZE = 64 << 10 };
 
@@ -48,7 +49,7 @@ static void write_tail(Spool *spool) {
     file_write(spool->fd, bytes, spool->error);
 }
 
-void spool_close_group(Spool *spool) {
+VECTORISED void spool_close_group(Spool *spool) {
   size_t count = spool->count;
   spool->count = 0;
   if (!make_room(spool, NUMBERS_ROOM)) return;
@@ -120,7 +121,7 @@ static int64_t read_open_group(SpoolCursor *cursor) {
   return spool_position(spool);
 }
 
-static int64_t read_closed_group(SpoolCursor *cursor, int64_t offset) {
+VECTORISED static int64_t read_closed_group(SpoolCursor *cursor, int64_t offset) {
   Header header;
   const char *bytes = load(cursor, offset, sizeof header);
   if (!bytes) return 0;

@@ -24,6 +24,11 @@ static inline const char *pack_cell(const char *at, int64_t *word) {
   return end;
 }
 
+static inline void count_cell(Column *column) {
+  column->part.end = spool_position(column->spool);
+  column->count++;
+}
+
 void column_add(Column *column, Text value) {
   int64_t word = CELL_NULL;
   if (!value.data || pack_cell(value.data, &word) == value.data + value.size) {
@@ -32,27 +37,45 @@ void column_add(Column *column, Text value) {
     spool_put(column->spool, CELL_JSON);
     spool_put_text(column->spool, value);
   }
-  column->part.end = spool_position(column->spool);
-  column->count++;
+  count_cell(column);
 }
 
 void columns_add_row(Column *const *columns, size_t count, Text row) {
-  const char *at = json_is_array(row) ? json_skip_space(row.data + 1) : "]";
+  JsonItems cells = json_items(row);
   for (size_t i = 0; i < count; i++) {
-    int64_t word = CELL_NULL;
-    const char *end = *at == ']' ? at : pack_cell(at, &word);
-    bool is_plain = end && (*end == ',' || *end == ']');
-    if (!is_plain) end = json_skip_value(at);
-    Column *column = columns[i];
-    if (column && is_plain) {
-      spool_put(column->spool, word);
-      column->part.end = spool_position(column->spool);
-      column->count++;
-    } else if (column) {
-      column_add(column, text_between(at, end));
+    Text value = json_next_item(&cells) ? cells.value : NO_TEXT;
+    if (columns[i]) column_add(columns[i], value);
+  }
+}
+
+// `at` is after the bracket. Returns the row's end, or NULL unless all its cells are plain.
+static inline const char *pack_row(const char *at, size_t count, int64_t words[static MOST_CELLS]) {
+  for (size_t i = 0; i < MOST_CELLS; i++, at++) {
+    at = json_skip_space(at);
+    const char *digits = at + (*at == '-');
+    if ((*digits == '0' && is_digit(digits[1])) || !(at = pack_cell(at, &words[i]))) return NULL;
+    if (*at == ']') {
+      while (++i < count) words[i] = CELL_NULL;
+      return at + 1;
     }
-    at = json_skip_space(end);
-    if (*at == ',') at = json_skip_space(at + 1);
+    if (*at != ',') break;
+  }
+  return NULL;
+}
+
+void columns_add_plain_rows(Column *const *columns, size_t count, Window *input) {
+  int64_t words[MOST_CELLS];
+  size_t longest = longest_string();
+  while (*input->at == ',') {
+    const char *start = json_skip_space(input->at + 1);
+    const char *end = *start == '[' ? pack_row(start + 1, count, words) : NULL;
+    if (!end || (size_t)(end - start) > longest) break;
+    input->at = end;
+    for (size_t i = 0; i < count; i++) {
+      if (!columns[i]) continue;
+      spool_put(columns[i]->spool, words[i]);
+      count_cell(columns[i]);
+    }
   }
 }
 

@@ -46,6 +46,9 @@ typedef struct {
 // The files' times are milliseconds, and ours nanoseconds.
 enum { MILLISECOND_SCALE = 6 };
 
+// Several times the width of any table.
+enum { MOST_CELLS = 64 };
+
 enum { NO_INDEX = -1, BAD_INDEX = -2 };
 
 // Empties the column. Nothing else may use `spool` until its last cell has been added.
@@ -57,6 +60,10 @@ void column_add(Column *column, Text value);
 // The same for each of a row's cells whose column is not NULL. `row` is a strict JSON array, and
 // cells that it leaves out are null.
 void columns_add_row(Column *const *columns, size_t count, Text row);
+
+// The same for the rows that `input` goes on with, each after its comma, as long as they hold only
+// short plain numbers and null. `count` is at most MOST_CELLS.
+void columns_add_plain_rows(Column *const *columns, size_t count, Window *input);
 
 // Adds each element of the array that `json` is at.
 void column_add_array(Column *column, JsonReader *json);

@@ -34,6 +34,7 @@ static void parse_data(FirefoxParser *parser, GeckoRows *rows) {
     if (!value.data) return;
     if (json_is_array(value)) {
       gecko_rows_add(rows, value);
+      if (rows->has_schema) columns_add_plain_rows(rows->columns, rows->width, json->input);
     } else if (payloads && !rows->has_schema) {
       column_add(payloads, value);
     } else {

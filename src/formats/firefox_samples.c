@@ -7,6 +7,8 @@ typedef struct {
   const FirefoxContext *context;
   WeightType type;
   Sample sample;
+  SampleValue values[VALUES_IN_RECORD];
+  size_t value_count;
   // Each is 0 until it gets a value.
   MetricId counted;
   MetricId timed;
@@ -42,7 +44,7 @@ static inline void charge(Sampler *sampler, MetricId *metric, const char *name, 
                           Value value) {
   const Reading *reading = sampler->context->reading;
   if (!*metric) *metric = reading_metric(reading, name, unit);
-  builder_sample(reading->builder, &sampler->sample, *metric, value, reading->error);
+  sampler->values[sampler->value_count++] = (SampleValue){*metric, number_of(value)};
 }
 
 static int64_t time_of_samples(Value count, int64_t interval) {
@@ -56,7 +58,7 @@ static int64_t time_of_samples(Value count, int64_t interval) {
 static bool charge_weight(Sampler *sampler, Cell cell) {
   const FirefoxMeta *meta = &sampler->context->profile->meta;
   if (cell.form == CELL_NULL) cell = (Cell){.digits = 1};
-  Value weight = cell_number(cell);
+  Value weight = cell.form ? cell_number(cell) : integer_value(cell.digits);
   int64_t time = sampler->type == WEIGHT_MILLISECONDS ? cell_time(cell) : 0;
   if (weight.type == VALUE_NULL || time == NO_TIME) return false;
 
@@ -108,6 +110,11 @@ void firefox_add_samples(const FirefoxContext *context) {
     sampler.sample.stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
     if (!charge_weight(&sampler, column_next(&weights))) firefox_warn(context, WARNING_BAD_RECORD);
     charge_cpu(&sampler, column_next(&cpu));
+    if (sampler.value_count) {
+      builder_sample_values(reading->builder, &sampler.sample, sampler.values, sampler.value_count,
+                            reading->error);
+    }
+    sampler.value_count = 0;
   }
   if (sampler.weighed) builder_metrics(reading->builder)->preferred = sampler.weighed;
   COLUMN_CURSORS_FREE(&times.cells, &stacks, &weights, &cpu);

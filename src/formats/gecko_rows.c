@@ -13,7 +13,7 @@ void gecko_rows_set_schema(GeckoRows *rows, Text schema) {
     const FirefoxField *field = &rows->fields[i];
     int64_t position;
     if (json_scaled_integer(json_member(schema, text_of(field->key)), 0, &position) &&
-        position >= 0 && position < MOST_GECKO_CELLS) {
+        position >= 0 && position < MOST_CELLS) {
       column_begin(field->column, &rows->spools[i]);
       rows->columns[position] = field->column;
       rows->width = max_size(rows->width, (size_t)position + 1);

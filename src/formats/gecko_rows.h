@@ -5,16 +5,13 @@
 
 #include "formats/firefox_parser.h"
 
-// Several times the width of any table.
-enum { MOST_GECKO_CELLS = 64 };
-
 typedef struct {
   const FirefoxField *fields;
   Spool *spools;  // one for each field
   Spool waiting;  // the rows that came before the schema
   bool has_schema;
-  size_t width;                       // up to the last cell that is wanted
-  Column *columns[MOST_GECKO_CELLS];  // by position, or NULL
+  size_t width;                 // up to the last cell that is wanted
+  Column *columns[MOST_CELLS];  // by position, or NULL
 } GeckoRows;
 
 // Both take strict JSON. A schema that is no object is ignored.

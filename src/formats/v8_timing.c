@@ -1,22 +1,22 @@
 #include "formats/v8_timing.h"
 
-static inline void count(V8Timing *timing, const Sample *sample, double weight) {
-  const Reading *reading = timing->reading;
-  if (!timing->samples) timing->samples = reading_metric(reading, "samples", "count");
-  builder_sample(reading->builder, sample, timing->samples, simplest_number(weight),
-                 reading->error);
+static inline SampleValue count_of(V8Timing *timing, double weight) {
+  if (!timing->samples) timing->samples = reading_metric(timing->reading, "samples", "count");
+  return (SampleValue){timing->samples,
+                       weight == 1 ? (Number){1, false} : number_of(simplest_number(weight))};
 }
 
 // Hands on the sample before `next`.
-static void take_in_order(V8Timing *timing, const V8Sample *next) {
+static inline void take_in_order(V8Timing *timing, const V8Sample *next) {
   const Reading *reading = timing->reading;
   const V8Sample *last = &timing->last;
   if (last->thread) {
     Sample sample = {last->thread, last->ts, .stack = last->stack};
     int64_t dur = next->series == last->series ? saturating_subtract(next->ts, last->ts) : 0;
-    count(timing, &sample, last->weight);
+    SampleValue count = count_of(timing, last->weight);
     if (!timing->time) timing->time = reading_metric(reading, "time", "ns");
-    builder_sample(reading->builder, &sample, timing->time, integer_value(dur), reading->error);
+    const SampleValue values[] = {count, {timing->time, {dur, false}}};
+    builder_sample_values(reading->builder, &sample, values, COUNT_OF(values), reading->error);
   }
   timing->last = *next;
 }
@@ -46,7 +46,10 @@ static void insert_into_window(V8Timing *timing, const V8Sample *sample) {
 void v8_timing_add(V8Timing *timing, const V8Sample *sample) {
   const Reading *reading = timing->reading;
   if (sample->ts == NO_TIME) {
-    count(timing, &(Sample){sample->thread, NO_TIME, .stack = sample->stack}, sample->weight);
+    SampleValue count = count_of(timing, sample->weight);
+    builder_sample_values(reading->builder,
+                          &(Sample){sample->thread, NO_TIME, .stack = sample->stack}, &count, 1,
+                          reading->error);
     return;
   }
   if (timing->is_nearly_in_order) {

@@ -104,21 +104,16 @@ StackId v8_tree_stack(V8Tree *tree, V8NodeId node, int64_t line, int64_t offset)
   return reading_stack(reading, stack_of_callers(tree, leaf, offset), frame);
 }
 
-StackId v8_tree_stack_of_key(V8Tree *tree, V8Key key, int64_t line, int64_t offset) {
-  typedef struct {
-    V8ProfileId profile;
-    V8NodeId node;
-    StackId stack;
-  } Found;
+StackId v8_tree_find_stack(V8Tree *tree, V8Key key, int64_t line, int64_t offset) {
   if ((uint64_t)key.id > v8_tree_count(tree) ||
-      !buffer_zero_extend(&tree->found, ((size_t)key.id + 1) * sizeof(Found))) {
+      !buffer_zero_extend(&tree->found, ((size_t)key.id + 1) * sizeof(V8Found))) {
     return v8_tree_stack(tree, find_node(tree, key), line, offset);
   }
-  Found *found = BUFFER_ITEMS(Found, &tree->found) + key.id;
+  V8Found *found = BUFFER_ITEMS(V8Found, &tree->found) + key.id;
   if (!found->node || found->profile != key.profile) {
     V8NodeId node = find_node(tree, key);
     if (!node) return unknown_stack(tree, offset);
-    *found = (Found){(V8ProfileId)key.profile, node, v8_tree_stack(tree, node, 0, offset)};
+    *found = (V8Found){(V8ProfileId)key.profile, node, v8_tree_stack(tree, node, 0, offset)};
   }
   return line > 0 ? v8_tree_stack(tree, found->node, line, offset) : found->stack;
 }

@@ -36,11 +36,17 @@ typedef struct {
 } V8Node;
 
 typedef struct {
+  V8ProfileId profile;  // 0 until one is found
+  V8NodeId node;
+  StackId stack;
+} V8Found;
+
+typedef struct {
   const Reading *reading;
   Buffer nodes;  // V8Node
   Interner keys;
   Buffer uses[2];  // by key: the node that has it, and the one that lists it as a child
-  Buffer found;    // by the small ids that files have: the last node found, of any profile
+  Buffer found;    // V8Found, by the small ids that files have: the last of any profile
   Buffer path;     // V8NodeId
 } V8Tree;
 
@@ -65,8 +71,17 @@ void v8_tree_add_child(V8Tree *tree, V8NodeId node, int64_t child_id);
 // or its own ancestor, becomes an unknown frame and a warning at `offset`.
 StackId v8_tree_stack(V8Tree *tree, V8NodeId node, int64_t line, int64_t offset);
 
-// The same for the node that has a key, once all nodes are known.
-StackId v8_tree_stack_of_key(V8Tree *tree, V8Key key, int64_t line, int64_t offset);
+// For the inline function.
+StackId v8_tree_find_stack(V8Tree *tree, V8Key key, int64_t line, int64_t offset);
+
+// As v8_tree_stack, for the node that has a key, once all nodes are known.
+static inline StackId v8_tree_stack_of_key(V8Tree *tree, V8Key key, int64_t line, int64_t offset) {
+  if (line <= 0 && (uint64_t)key.id < BUFFER_COUNT(V8Found, &tree->found)) {
+    const V8Found *found = BUFFER_ITEMS(V8Found, &tree->found) + key.id;
+    if (found->profile == key.profile) return found->stack;
+  }
+  return v8_tree_find_stack(tree, key, line, offset);
+}
 
 void v8_tree_free(V8Tree *tree);
 

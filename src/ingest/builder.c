@@ -182,12 +182,12 @@ bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, E
   return !error_occurred(error) && sorter_add(builder->counters, &record, error);
 }
 
-bool builder_sample_number(Builder *builder, const Sample *sample, MetricId metric, Number value,
-                           Error *error) {
+bool builder_sample_values(Builder *builder, const Sample *sample, const SampleValue *values,
+                           size_t count, Error *error) {
   if (sample->ts != NO_TIME) cover(&builder->draft, sample->ts, sample->ts);
   builder->has_events = true;
   return builder_carry_on(builder, error) &&
-         samples_add(&builder->samples, sample, metric, value, error);
+         samples_add(&builder->samples, sample, values, count, error);
 }
 
 void builder_expect_sorted_samples(Builder *builder) { builder->samples.are_sorted = true; }

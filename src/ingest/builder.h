@@ -60,13 +60,14 @@ ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error
 // order of entry, before those of the next track.
 bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error);
 
-bool builder_sample_number(Builder *builder, const Sample *sample, MetricId metric, Number value,
-                           Error *error);
+// `count` is from 1 to VALUES_IN_RECORD. A sample with more metrics takes several calls.
+bool builder_sample_values(Builder *builder, const Sample *sample, const SampleValue *values,
+                           size_t count, Error *error);
 
-// One for each metric that the sample has. `value` is a number.
+// The same for one of its metrics. `value` is a number.
 static inline bool builder_sample(Builder *builder, const Sample *sample, MetricId metric,
                                   Value value, Error *error) {
-  return builder_sample_number(builder, sample, metric, number_of(value), error);
+  return builder_sample_values(builder, sample, &(SampleValue){metric, number_of(value)}, 1, error);
 }
 
 // Before the first sample: promises that all will ascend by thread and then by time, with NO_TIME

@@ -19,8 +19,7 @@ static bool sort_pending(Samples *samples, Error *error) {
   return !samples->pending.count || sorter_add(samples->sorter, &samples->pending, error);
 }
 
-bool samples_add_unsorted(Samples *samples, const Sample *sample, MetricId metric, Number value,
-                          Error *error) {
+bool samples_add_unsorted(Samples *samples, const Sample *sample, SampleValue value, Error *error) {
   SampleRecord *record = &samples->pending;
   if (record->count == VALUES_IN_RECORD || record->ts != sample->ts ||
       record->stack != sample->stack || record->thread != sample->thread ||
@@ -28,19 +27,19 @@ bool samples_add_unsorted(Samples *samples, const Sample *sample, MetricId metri
     if (!sort_pending(samples, error)) return false;
     *record = (SampleRecord){sample->thread, sample->ts, sample->stack, .labels = sample->labels};
   }
-  record->values[record->count] = value.bits;
-  record->real_bits |= (uint8_t)(value.is_real << record->count);
-  record->metrics[record->count++] = (uint16_t)metric;
+  record->values[record->count] = value.value.bits;
+  record->real_bits |= (uint8_t)(value.value.is_real << record->count);
+  record->metrics[record->count++] = (uint16_t)value.metric;
   return true;
 }
 
 static bool write_record(Samples *samples, const SampleRecord *record, Error *error) {
   Sample sample = {(ThreadId)record->thread, record->ts, record->stack, record->labels};
-  for (int i = 0; i < record->count; i++) {
-    Number value = {record->values[i], record->real_bits >> i & 1};
-    if (!samples_add_sorted(samples, &sample, record->metrics[i], value, error)) return false;
+  SampleValue values[VALUES_IN_RECORD];
+  for (int i = 0; i < VALUES_IN_RECORD; i++) {
+    values[i] = (SampleValue){record->metrics[i], {record->values[i], record->real_bits >> i & 1}};
   }
-  return true;
+  return samples_add_sorted(samples, sample, values, record->count, error);
 }
 
 bool samples_write(Samples *samples, Error *error) {

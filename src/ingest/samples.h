@@ -13,6 +13,11 @@ typedef struct {
   DetailsId labels;  // or 0
 } Sample;
 
+typedef struct {
+  MetricId metric;
+  Number value;
+} SampleValue;
+
 enum { VALUES_IN_RECORD = 3 };
 
 // The metrics of one sample go through the sorter together.
@@ -40,30 +45,36 @@ bool samples_open(Samples *samples, Draft *draft, Error *error);
 
 // For the inline functions.
 bool samples_flush(Samples *samples, Error *error);
-bool samples_add_unsorted(Samples *samples, const Sample *sample, MetricId metric, Number value,
-                          Error *error);
+bool samples_add_unsorted(Samples *samples, const Sample *sample, SampleValue value, Error *error);
 
-static inline bool samples_add_sorted(Samples *samples, const Sample *sample, MetricId metric,
-                                      Number value, Error *error) {
+static inline bool samples_add_sorted(Samples *samples, Sample sample, const SampleValue *values,
+                                      size_t count, Error *error) {
   EventBatch *batch = &samples->sorted;
-  if (batch->count == ROWS_IN_BATCH || sample->thread != samples->thread) {
+  if (batch->count + count > ROWS_IN_BATCH || sample.thread != samples->thread) {
     if (!samples_flush(samples, error)) return false;
-    samples->thread = sample->thread;
+    samples->thread = sample.thread;
   }
-  size_t row = batch->count++;
-  batch->columns[SAMPLE_TS][row] = sample->ts;
-  batch->columns[SAMPLE_VALUE][row] = value.bits;
-  batch->columns[SAMPLE_IS_REAL][row] = value.is_real;
-  batch->columns[SAMPLE_STACK][row] = sample->stack;
-  batch->columns[SAMPLE_METRIC][row] = metric;
-  batch->columns[SAMPLE_LABELS][row] = sample->labels;
+  size_t row = batch->count;
+  batch->count += count;
+  for (size_t i = 0; i < VALUES_IN_RECORD && i < count; i++, row++) {
+    batch->columns[SAMPLE_TS][row] = sample.ts;
+    batch->columns[SAMPLE_VALUE][row] = values[i].value.bits;
+    batch->columns[SAMPLE_IS_REAL][row] = values[i].value.is_real;
+    batch->columns[SAMPLE_STACK][row] = sample.stack;
+    batch->columns[SAMPLE_METRIC][row] = values[i].metric;
+    batch->columns[SAMPLE_LABELS][row] = sample.labels;
+  }
   return true;
 }
 
-static inline bool samples_add(Samples *samples, const Sample *sample, MetricId metric,
-                               Number value, Error *error) {
-  return samples->are_sorted ? samples_add_sorted(samples, sample, metric, value, error)
-                             : samples_add_unsorted(samples, sample, metric, value, error);
+// `count` is at most VALUES_IN_RECORD.
+static inline bool samples_add(Samples *samples, const Sample *sample, const SampleValue *values,
+                               size_t count, Error *error) {
+  if (samples->are_sorted) return samples_add_sorted(samples, *sample, values, count, error);
+  for (size_t i = 0; i < count; i++) {
+    if (!samples_add_unsorted(samples, sample, values[i], error)) return false;
+  }
+  return true;
 }
 
 bool samples_write(Samples *samples, Error *error);

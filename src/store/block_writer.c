@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
+#include "base/vectors.h"
 
 static const struct {
   size_t stored_columns;
@@ -51,7 +52,7 @@ PendingBlock *pending_block_create(BlockWriter *writer, Error *error) {
 }
 
 // Parents in the same block follow from the depths.
-static void drop_inner_parents(PendingBlock *block) {
+VECTORISED static void drop_inner_parents(PendingBlock *block) {
   int64_t *parents = block->columns[SLICE_OUTER_PARENT];
   int64_t first_id = block->first_id;
   for (size_t row = 0, count = block->count; row < count; row++) {

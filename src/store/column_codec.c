@@ -3,9 +3,10 @@
 #include "store/column_codec.h"
 
 #include "base/numbers.h"
+#include "base/vectors.h"
 
 enum { AT_ENCODING = 0, AT_PLANES = 1, AT_THOUSANDS = 2, AT_BASE = 3, HEADER_SIZE = 11 };
-enum { COMPRESSION_LEVEL = 1, LARGEST_COLUMN = 1 << 20 };
+enum { COMPRESSION_LEVEL = 1, LARGEST_COLUMN = 1 << 20, HALVES_AT_ONCE = 1024 };
 
 // Short matches among numbers are mostly chance. They save little, and cost time both ways.
 enum { ANY_MATCH = 0, SHORTEST_MATCH_IN_COLUMN = 7 };
@@ -43,7 +44,8 @@ bool codec_decompress(Codec *codec, Text frame, size_t size_limit, Buffer *out, 
   return true;
 }
 
-static void take_differences(const int64_t *restrict values, size_t count, int64_t *restrict out) {
+VECTORISED static void take_differences(const int64_t *restrict values, size_t count,
+                                        int64_t *restrict out) {
   out[0] = 0;
   for (size_t i = 1; i < count; i++) out[i] = wrapping_subtract(values[i], values[i - 1]);
 }
@@ -71,12 +73,21 @@ static void add_differences(int64_t *values, size_t count, Encoding encoding, in
   }
 }
 
-// Times are often whole microseconds.
-static bool are_thousands(const int64_t *values, size_t count) {
-  for (size_t i = 0; i < count; i++) {
+// Times are often whole microseconds. False, with `out` undefined, unless all are.
+VECTORISED static bool divide_by_thousand(const int64_t *restrict values, size_t count,
+                                          int64_t *restrict out) {
+  enum { TRIED_FIRST = 8, QUOTIENT_BITS = 53 };
+  for (size_t i = 0; i < min_size(count, TRIED_FIRST); i++) {
     if (values[i] % 1000) return false;
   }
-  return true;
+  // Times this, a multiple of 125 is its quotient. A small product can be nothing else.
+  const uint64_t inverse_of_125 = 0x1CAC083126E978D5;
+  uint64_t wrong_bits = 0;
+  for (size_t i = 0; i < count; i++) {
+    out[i] = (int64_t)((uint64_t)(values[i] >> 3) * inverse_of_125);
+    wrong_bits |= ((uint64_t)values[i] & 7) | zigzag(out[i]) >> QUOTIENT_BITS;
+  }
+  return !wrong_bits;
 }
 
 static bool are_zeros(const int64_t *values, size_t count) {
@@ -84,14 +95,23 @@ static bool are_zeros(const int64_t *values, size_t count) {
 }
 
 // Returns the number of planes.
-static unsigned split_into_planes(const int64_t *numbers, size_t count, uint64_t *words,
-                                  char *out) {
+VECTORISED static unsigned split_into_planes(const int64_t *restrict numbers, size_t count,
+                                             char *restrict out) {
   uint64_t used_bits = 1;
-  for (size_t i = 0; i < count; i++) used_bits |= words[i] = zigzag(numbers[i]);
+  for (size_t i = 0; i < count; i++) used_bits |= zigzag(numbers[i]);
   unsigned planes = (unsigned)bytes_in_use(used_bits);
-  for (unsigned plane = 0; plane < planes; plane++) {
-    char *restrict bytes = out + plane * count;
-    for (size_t i = 0; i < count; i++) bytes[i] = (char)(words[i] >> 8 * plane);
+  // Half a word at a time, since narrower numbers fit more to a vector.
+  for (unsigned low = 0; low < planes; low += sizeof(uint32_t)) {
+    for (size_t done = 0; done < count; done += HALVES_AT_ONCE) {
+      uint32_t halves[HALVES_AT_ONCE];
+      size_t size = min_size(count - done, HALVES_AT_ONCE);
+      for (size_t i = 0; i < size; i++)
+        halves[i] = (uint32_t)(zigzag(numbers[done + i]) >> 8 * low);
+      for (unsigned plane = low; plane < min_size(planes, low + sizeof *halves); plane++) {
+        char *bytes = out + plane * count + done;
+        for (size_t i = 0; i < size; i++) bytes[i] = (char)(halves[i] >> 8 * (plane - low));
+      }
+    }
   }
   return planes;
 }
@@ -102,7 +122,7 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
   if (are_zeros(values, count)) return true;
   size_t most_bytes = count * sizeof *values;
   codec->planes.size = 0;
-  if (!buffer_reserve(&codec->words, most_bytes) ||
+  if (!buffer_reserve(&codec->words, 2 * most_bytes) ||
       !buffer_reserve(&codec->planes, HEADER_SIZE + most_bytes)) {
     return FAIL_MEMORY(error);
   }
@@ -112,10 +132,10 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
   if (encoding == ENCODING_DELTA) take_differences(values, count, changed);
   if (encoding == ENCODING_SPARSE_DELTA) base = take_sparse_differences(values, count, changed);
   const int64_t *numbers = encoding == ENCODING_PLAIN ? values : changed;
-  bool thousands = are_thousands(numbers, count);
-  for (size_t i = 0; thousands && i < count; i++) changed[i] = numbers[i] / 1000;
-  unsigned planes = split_into_planes(thousands ? changed : numbers, count, (uint64_t *)changed,
-                                      codec->planes.data + HEADER_SIZE);
+  int64_t *divided = changed + count;
+  bool thousands = divide_by_thousand(numbers, count, divided);
+  unsigned planes =
+      split_into_planes(thousands ? divided : numbers, count, codec->planes.data + HEADER_SIZE);
 
   char header[HEADER_SIZE] = {
       [AT_ENCODING] = (char)encoding, [AT_PLANES] = (char)planes, [AT_THOUSANDS] = (char)thousands};
@@ -136,7 +156,7 @@ static inline void join_planes(const unsigned char *restrict bytes, size_t count
   }
 }
 
-bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error) {
+VECTORISED bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error) {
   if (!codec_decompress(codec, blob, LARGEST_COLUMN, &codec->planes, error)) return false;
   const unsigned char *header = (const unsigned char *)codec->planes.data;
   if (codec->planes.size < HEADER_SIZE || header[AT_ENCODING] > ENCODING_SPARSE_DELTA ||
