@@ -1,117 +1,135 @@
-// Three passes, each leaving less for the next: group by the first key (the track), undo
-// end-time order with a stack, then merge whatever ascending stretches remain.
+// A radix sort, on as many leading bits of the key as will probably tell the records apart. Each
+// range that they leave tied is then sorted in the same way. The orders that tracers write are
+// tried first.
 #include "base/run_sort.h"
 
 #include "base/numbers.h"
 
+enum { FEW_RECORDS = 16, MOST_DIGITS = 3, MOST_DIGIT_BITS = 11, INDEX_BITS = 31 };
+
+// An item is a record's index, below the bits of its key that are being sorted by.
+typedef uint64_t Item;
+
 typedef struct {
   const int64_t *records;
   RecordShape shape;
-  size_t count;
-  uint32_t *order;  // the result so far
-  uint32_t *spare;  // two more arrays of count + 1
-  uint32_t *marks;
+  Item *spare;
 } Run;
 
-static inline int64_t first_key(const Run *run, size_t index) {
-  return run->records[index * run->shape.words];
+static inline uint32_t index_of(Item item) { return item & ((1U << INDEX_BITS) - 1); }
+
+static inline const int64_t *record_of(const Run *run, Item item) {
+  return run->records + index_of(item) * run->shape.words;
 }
 
-static inline bool in_order(const Run *run, uint32_t a, uint32_t b) {
-  size_t words = run->shape.words;
-  return compare_records(run->records + a * words, run->records + b * words,
-                         run->shape.key_words) <= 0;
+static inline bool in_order(const Run *run, Item a, Item b) {
+  return compare_records(record_of(run, a), record_of(run, b), run->shape.key_words) <= 0;
 }
 
-static void swap_in_spare(Run *run) {
-  uint32_t *result = run->spare;
-  run->spare = run->order;
-  run->order = result;
-}
-
-// A counting sort, where the first keys lie close together.
-static void group_by_first_key(Run *run) {
-  int64_t lowest = INT64_MAX;
-  int64_t highest = INT64_MIN;
-  for (size_t i = 0; i < run->count; i++) {
-    lowest = min_int64(lowest, first_key(run, i));
-    highest = max_int64(highest, first_key(run, i));
-  }
-  uint64_t spread = (uint64_t)highest - (uint64_t)lowest;
-  if (spread == 0 || spread >= run->count) {
-    for (size_t i = 0; i < run->count; i++) run->order[i] = (uint32_t)i;
-    return;
-  }
-  uint32_t *starts = run->marks;
-  memset(starts, 0, (spread + 2) * sizeof *starts);
-  for (size_t i = 0; i < run->count; i++) starts[first_key(run, i) - lowest + 1]++;
-  for (size_t key = 1; key <= spread; key++) starts[key] += starts[key - 1];
-  for (size_t i = 0; i < run->count; i++) {
-    run->order[starts[first_key(run, i) - lowest]++] = (uint32_t)i;
+static void sort_few(const Run *run, Item *items, size_t count) {
+  for (size_t i = 1; i < count; i++) {
+    Item item = items[i];
+    size_t at = i;
+    for (; at && !in_order(run, items[at - 1], item); at--) items[at] = items[at - 1];
+    items[at] = item;
   }
 }
 
-static bool is_sorted(const Run *run) {
-  for (size_t i = 1; i < run->count; i++) {
-    if (!in_order(run, run->order[i - 1], run->order[i])) return false;
+static bool is_sorted(const Run *run, const Item *items, size_t count) {
+  for (size_t i = 1; i < count; i++) {
+    if (!in_order(run, items[i - 1], items[i])) return false;
   }
   return true;
 }
 
 // Tracers that write a call when it returns list children before their parent. Read backwards,
-// the parent comes first and waits on the stack until its children have passed.
-static void undo_end_order(Run *run) {
-  uint32_t *stack = run->marks;
+// the parent comes first and waits on a stack until its children have passed.
+// False, with `items` as they were, unless that sorts them. It gives up at the first sign.
+static bool undo_end_order(const Run *run, Item *items, size_t count) {
+  Item *sorted = run->spare;  // from its end, while the stack grows from its start
   size_t depth = 0;
-  size_t out = run->count;
-  for (size_t i = run->count; i-- > 0;) {
-    uint32_t index = run->order[i];
-    while (depth && in_order(run, index, stack[depth - 1])) run->spare[--out] = stack[--depth];
-    stack[depth++] = index;
-  }
-  while (depth) run->spare[--out] = stack[--depth];
-  swap_in_spare(run);
-}
-
-static void merge_pair(Run *run, size_t start, size_t middle, size_t end) {
-  const uint32_t *from = run->order;
-  size_t left = start;
-  size_t right = middle;
-  for (size_t out = start; out < end; out++) {
-    bool take_left = right == end || (left < middle && in_order(run, from[left], from[right]));
-    run->spare[out] = from[take_left ? left++ : right++];
-  }
-}
-
-static void merge_stretches(Run *run) {
-  uint32_t *ends = run->marks;
-  size_t stretches = 0;
-  for (size_t i = 1; i <= run->count; i++) {
-    if (i == run->count || !in_order(run, run->order[i - 1], run->order[i])) {
-      ends[stretches++] = (uint32_t)i;
+  size_t out = count;
+  for (size_t left = count; out;) {
+    if (left && (!depth || !in_order(run, items[left - 1], sorted[depth - 1]))) {
+      sorted[depth++] = items[--left];
+    } else {
+      Item next = sorted[--depth];
+      if (out < count && !in_order(run, next, sorted[out])) return false;
+      sorted[--out] = next;
     }
   }
-  while (stretches > 1) {
-    size_t merged = 0;
-    for (size_t i = 0, start = 0; i < stretches; i += 2) {
-      uint32_t end = ends[min_size(i + 1, stretches - 1)];
-      merge_pair(run, start, ends[i], end);
-      start = ends[merged++] = end;
-    }
-    stretches = merged;
-    swap_in_spare(run);
+  memcpy(items, sorted, count * sizeof *items);
+  return true;
+}
+
+static unsigned bits_in_use(uint64_t word) {
+  return word ? 64 - (unsigned)__builtin_clzll(word) : 0;
+}
+
+static void sort_by_digit(const Item *from, size_t count, unsigned shift, unsigned bits, Item *to) {
+  uint32_t starts[1 << MOST_DIGIT_BITS];
+  size_t mask = ((size_t)1 << bits) - 1;
+  memset(starts, 0, (mask + 1) * sizeof *starts);
+  for (size_t i = 0; i < count; i++) starts[from[i] >> shift & mask]++;
+  for (uint32_t digit = 0, sum = 0; digit <= mask; digit++) {
+    sum += starts[digit];
+    starts[digit] = sum - starts[digit];
+  }
+  for (size_t i = 0; i < count; i++) to[starts[from[i] >> shift & mask]++] = from[i];
+}
+
+// Sorts by the leading bits in which one word of the records differs. False if it is the same in
+// all.
+static bool sort_by_word(const Run *run, Item *items, size_t count, size_t word) {
+  int64_t *keys = (int64_t *)run->spare;
+  int64_t lowest = INT64_MAX;
+  int64_t highest = INT64_MIN;
+  for (size_t i = 0; i < count; i++) {
+    keys[i] = record_of(run, items[i])[word];
+    lowest = min_int64(lowest, keys[i]);
+    highest = max_int64(highest, keys[i]);
+  }
+  if (lowest == highest) return false;
+  unsigned spread = bits_in_use((uint64_t)highest - (uint64_t)lowest);
+  unsigned digit_bits = (unsigned)min_size(bits_in_use(count), MOST_DIGIT_BITS);
+  unsigned bits = (unsigned)min_size(spread, (size_t)MOST_DIGITS * digit_bits);
+  for (size_t i = 0; i < count; i++) {
+    uint64_t key = ((uint64_t)keys[i] - (uint64_t)lowest) >> (spread - bits);
+    items[i] = key << INDEX_BITS | index_of(items[i]);
+  }
+  Item *from = items;
+  for (unsigned done = 0; done < bits; done += digit_bits) {
+    Item *to = from == items ? run->spare : items;
+    sort_by_digit(from, count, INDEX_BITS + done, digit_bits, to);
+    from = to;
+  }
+  if (from != items) memcpy(items, from, count * sizeof *items);
+  return true;
+}
+
+// The records agree before `word`. Each level uses up a word or at least 15 bits of one.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void sort_range(const Run *run, Item *items, size_t count, size_t word) {
+  if (count <= FEW_RECORDS) {
+    sort_few(run, items, count);
+    return;
+  }
+  if (is_sorted(run, items, count) || undo_end_order(run, items, count)) return;
+  while (!sort_by_word(run, items, count, word)) word++;
+  for (size_t start = 0, end = 1; start < count; start = end++) {
+    while (end < count && (items[end] ^ items[start]) >> INDEX_BITS == 0) end++;
+    if (end - start > 1) sort_range(run, items + start, end - start, word);
   }
 }
 
 const uint32_t *run_sort(const Buffer *records, RecordShape shape, Buffer *workspace) {
   size_t count = BUFFER_COUNT(int64_t, records) / shape.words;
-  if (!buffer_reserve(workspace, 3 * (count + 1) * sizeof(uint32_t))) return NULL;
-  uint32_t *arrays = BUFFER_ITEMS(uint32_t, workspace);
-  Run run = {BUFFER_ITEMS(int64_t, records), shape, count, arrays, arrays + count + 1,
-             arrays + 2 * (count + 1)};
-  group_by_first_key(&run);
-  if (is_sorted(&run)) return run.order;
-  undo_end_order(&run);
-  merge_stretches(&run);
-  return run.order;
+  if (!buffer_reserve(workspace, 2 * count * sizeof(Item))) return NULL;
+  Item *items = BUFFER_ITEMS(Item, workspace);
+  Run run = {BUFFER_ITEMS(int64_t, records), shape, items + count};
+  for (size_t i = 0; i < count; i++) items[i] = i;
+  sort_range(&run, items, count, 0);
+  uint32_t *order = (uint32_t *)(void *)run.spare;
+  for (size_t i = 0; i < count; i++) order[i] = index_of(items[i]);
+  return order;
 }

@@ -26,6 +26,9 @@ static Record make_record(int shape, int64_t position) {
   if (shape == 3) record.key = position - random_below(50);
   if (shape == 4) record.key = record.group = (int64_t)random_bits();
   if (shape == 5) record.key = record.group = random_below(2) ? INT64_MIN : INT64_MAX;
+  if (shape == 6) record.key = (int64_t)random_bits() >> random_below(64);
+  if (shape == 7)
+    record = (Record){0, (position ^ 3) / 2, position, 0};  // children before their parents
   return record;
 }
 
@@ -64,6 +67,6 @@ START_TEST(reports_a_directory_that_it_cannot_spill_to) {
 END_TEST
 
 void add_sorter_tests(TCase *tests) {
-  tcase_add_loop_test(tests, sorts_stably_in_any_run_size, 0, 24);
+  tcase_add_loop_test(tests, sorts_stably_in_any_run_size, 0, 32);
   tcase_add_test(tests, reports_a_directory_that_it_cannot_spill_to);
 }
