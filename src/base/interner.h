@@ -11,10 +11,10 @@ typedef struct {
   Buffer slots;  // the hash table, its size a power of two
 } Interner;
 
-// For any hash table: small ones stay half empty for speed, and large ones fill up for memory.
+// For any hash table: small ones stay mostly empty for speed, and large ones fill up for memory.
 static inline bool table_is_full(size_t keys, size_t slots) {
-  enum { LARGE = 1 << 20 };
-  return keys >= (slots < LARGE ? slots / 2 : slots / 4 * 3);
+  enum { SMALL = 1 << 14, LARGE = 1 << 20 };
+  return keys >= slots / 4 * (slots < SMALL ? 1 : slots < LARGE ? 2 : 3);
 }
 
 // The key's id, or 0 on failure. A new key gets interner_count() + 1.

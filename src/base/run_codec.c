@@ -3,20 +3,22 @@
 #include "base/run_codec.h"
 
 #include "base/numbers.h"
+#include "base/sorter.h"
 #include "base/vectors.h"
 
 VECTORISED char *pack_group(const int64_t *records, size_t words, const uint32_t *order,
                             size_t count, char *out) {
-  const int64_t *picked[RECORDS_IN_GROUP];
-  for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {
-    picked[i] = records + order[min_size(i, count - 1)] * words;
+  // By word, after a copy of the first. The last record fills up a short group.
+  int64_t columns[MOST_RECORD_WORDS][1 + RECORDS_IN_GROUP];
+  for (size_t i = 0; i <= RECORDS_IN_GROUP; i++) {
+    const int64_t *record = records + order[i ? min_size(i, count) - 1 : 0] * words;
+#pragma GCC unroll 12
+    for (size_t word = 0; word < MOST_RECORD_WORDS && word < words; word++)
+      columns[word][i] = record[word];
   }
   *out++ = (char)count;
   for (size_t word = 0; word < words; word++) {
-    int64_t values[RECORDS_IN_GROUP + 1];
-    values[0] = picked[0][word];
-#pragma GCC unroll 32
-    for (size_t i = 0; i < RECORDS_IN_GROUP; i++) values[i + 1] = picked[i][word];
+    const int64_t *values = columns[word];
     uint64_t differences[RECORDS_IN_GROUP];
     uint64_t used_bits = 0;
     for (size_t i = 0; i < RECORDS_IN_GROUP; i++) {

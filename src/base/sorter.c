@@ -30,6 +30,7 @@ struct Sorter {
   size_t requested;  // batches
   Text unread;       // the rest of the batch being read
   Buffer filling;    // records not yet sorted
+  size_t run_size;
 
   char apart[64];  // so that the two threads write to no line of the cache in common
   const SortSpace *space;
@@ -56,10 +57,19 @@ struct Sorter {
   size_t filled;
 };
 
+// Short runs spare a small input the cost of fresh memory, and long ones keep a large one's few.
+static size_t run_size_after(const SortSpace *space, size_t bytes_added) {
+  enum { SHORTEST_SHARE = 4, SHORT_RUNS = 64 };
+  size_t size = space->run_size / SHORTEST_SHARE;
+  while (size && size < space->run_size && bytes_added >= SHORT_RUNS * size) size *= 2;
+  return min_size(size, space->run_size);
+}
+
 Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_words, Error *error) {
   Sorter *sorter = allocate(sizeof *sorter, error);
   if (!sorter) return NULL;
-  *sorter = (Sorter){.space = space,
+  *sorter = (Sorter){.run_size = run_size_after(space, 0),
+                     .space = space,
                      .shape = {record_size / sizeof(int64_t), key_words},
                      .record_size = record_size,
                      .background = background_create(BATCHES_AHEAD, error),
@@ -108,11 +118,14 @@ static bool spill(Sorter *sorter, Error *error) {
   emptied.size = 0;
   sorter->spilling = sorter->filling;
   sorter->filling = emptied;
+  sorter->run_size = run_size_after(sorter->space, (size_t)sorter->added * sorter->record_size);
   return background_submit(sorter->background, write_run, sorter, error);
 }
 
 bool sorter_add(Sorter *sorter, const void *record, Error *error) {
-  if (sorter->filling.size >= sorter->space->run_size && !spill(sorter, error)) return false;
+  bool is_full =
+      sorter->filling.size && sorter->filling.size + sorter->record_size > sorter->run_size;
+  if (is_full && !spill(sorter, error)) return false;
   sorter->added++;
   return buffer_append(&sorter->filling, record, sorter->record_size) || FAIL_MEMORY(error);
 }

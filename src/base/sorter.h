@@ -16,7 +16,8 @@ typedef struct Sorter Sorter;
 // Where sorters spill, and when. It must outlive them.
 typedef struct {
   const char *directory;
-  size_t run_size;  // bytes of records sorted at once; a sorter needs up to three times this
+  size_t
+      run_size;  // the most bytes of records sorted at once; a sorter needs up to four times this
 } SortSpace;
 
 enum { DEFAULT_RUN_SIZE = 4 << 20, MOST_RECORD_WORDS = 12 };
