@@ -227,6 +227,7 @@ src_libtraced_a_SOURCES = \
   src/sql/sandbox.c src/sql/sandbox.h \
   src/sql/session.c src/sql/session.h \
   src/sql/shortcuts.c src/sql/shortcuts.h \
+  src/sql/sieve.c src/sql/sieve.h \
   src/sql/slice_ranks.c src/sql/slice_ranks.h \
   src/sql/sorted_slices.c src/sql/sorted_slices.h \
   src/sql/stack_text.c src/sql/stack_text.h \

@@ -13,6 +13,7 @@ typedef enum {
   NARROWS_PARENT,
   NARROWS_FLOW_END,
   NARROWS_NAME,
+  NARROWS_DUR,
   NARROWING_COUNT,
 } Narrowing;
 

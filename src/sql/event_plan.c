@@ -10,10 +10,11 @@ static Narrowing narrowing_of(const EventTable *table, int column) {
 }
 
 static bool is_supported(Narrowing narrows, int op) {
-  bool is_range = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE ||
-                  op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+  bool is_lower_bound = op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE;
+  bool is_upper_bound = op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
+  if (narrows == NARROWS_DUR) return is_lower_bound;
   return (narrows && op == SQLITE_INDEX_CONSTRAINT_EQ) ||
-         (is_range && (narrows == NARROWS_ID || narrows == NARROWS_KEY));
+         ((is_lower_bound || is_upper_bound) && (narrows == NARROWS_ID || narrows == NARROWS_KEY));
 }
 
 typedef struct {
@@ -119,12 +120,14 @@ int plan_event_scan(sqlite3_vtab *base, sqlite3_index_info *info) {
         (narrows == NARROWS_NAME && !is_one_exact_name(info, i)))
       continue;
     sqlite3_value *constant;
-    used.varies |= sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK;
+    bool varies = sqlite3_vtab_rhs_value(info, i, &constant) != SQLITE_OK;
+    if (varies && narrows == NARROWS_DUR) continue;  // too little help to decide a join's order
+    used.varies |= varies;
     steps[2 * count] = (char)('0' + narrows);
     steps[2 * count + 1] = (char)('0' + constraint->op);
     info->aConstraintUsage[i].argvIndex = (int)++count;
     used.equal[narrows] |= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ;
-    used.ranges += constraint->op != SQLITE_INDEX_CONSTRAINT_EQ;
+    used.ranges += constraint->op != SQLITE_INDEX_CONSTRAINT_EQ && narrows != NARROWS_DUR;
   }
   estimate(&table->base.session->trace->indexes[table->schema->kind], &used, info);
   info->idxNum = plan_sorting(table, &used, info).number;

@@ -8,7 +8,7 @@
 typedef struct {
   EventCursor base;
   SortedSlices sorted;
-  uint32_t name;  // the only one wanted, among the stack table's strings; or 0 for any
+  Sieve sieve;
 } Cursor;
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
@@ -51,22 +51,19 @@ static void narrow_to_name(Cursor *cursor, sqlite3_value *name, Bounds *ids) {
   if (sqlite3_value_type(name) != SQLITE_TEXT ||
       !stack_table_load(stacks, session->trace->db, &session->fault))
     return;
-  cursor->name = interner_find(&stacks->strings, sql_text(name));
-  if (!cursor->name) *ids = (Bounds){1, 0};
+  cursor->sieve.name = interner_find(&stacks->strings, sql_text(name));
+  if (!cursor->sieve.name) *ids = (Bounds){1, 0};
 }
 
-static bool skip_other_names(Cursor *cursor, SqlSession *session) {
+static bool sift(Cursor *cursor, SqlSession *session) {
   EventScan *scan = &cursor->base.scan;
-  const StackTable *table = &session->trace->stacks;
-  while (scan->block) {
-    const int64_t *stacks = block_column(scan->block, SLICE_STACK, &session->fault);
-    if (!stacks) return false;
-    size_t row = scan->row;
-    while (row < scan->end_row && stack_entry(table, stacks[row])->name != cursor->name) row++;
-    if ((scan->row = row) < scan->end_row) break;
-    if (!event_scan_next_block(scan, &session->fault) ||
-        !progress_update(&session->progress, 0, &session->fault))
+  Error *error = &session->fault;
+  while (scan->block &&
+         (scan->row = sieve_next(cursor->sieve, scan, scan->row, error)) == scan->end_row) {
+    if (error_occurred(error) || !event_scan_next_block(scan, error) ||
+        !progress_update(&session->progress, 0, error)) {
       return false;
+    }
   }
   return true;
 }
@@ -78,7 +75,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
   sorted_slices_stop(&cursor->sorted, scan);
-  cursor->name = 0;
+  cursor->sieve = (Sieve){0};
   Bounds bounds[NARROWING_COUNT];
   for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
   for (size_t i = 0; i < (size_t)argc; i++) {
@@ -90,6 +87,8 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
     }
   }
 
+  // No upper bound: in Perfetto's table, a long slice that is unfinished lasts -1.
+  cursor->sieve.shortest = max_int64(bounds[NARROWS_DUR].low, 0);
   EventKind kind = table->schema->kind;
   EventFilter filter = {bounds[NARROWS_ID], bounds[NARROWS_OWNER], bounds[NARROWS_KEY]};
   if (is_one_or_none(bounds[NARROWS_PARENT]) && !is_one_or_none(filter.id)) {
@@ -100,11 +99,10 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
   }
   Sorting sorting = {number};
   if (sorting.order) {
-    SliceChoice choice = {sorting.order, filter, cursor->name};
+    SliceChoice choice = {sorting.order, filter, cursor->sieve};
     sorted_slices_start(&cursor->sorted, scan, &choice, sorting.columns, sorting.expected, session);
-  } else if (event_scan_start(scan, session->trace, kind, filter, &session->fault) &&
-             cursor->name) {
-    skip_other_names(cursor, session);
+  } else if (event_scan_start(scan, session->trace, kind, filter, &session->fault)) {
+    sift(cursor, session);
   }
   return sql_status(session);
 }
@@ -115,15 +113,14 @@ __attribute__((noinline)) static int advance_carefully(sqlite3_vtab_cursor *base
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
   bool ok = cursor->sorted.sorter ? sorted_slices_next(&cursor->sorted, scan)
-                                  : event_scan_next(scan, &session->fault) &&
-                                        (!cursor->name || skip_other_names(cursor, session));
+                                  : event_scan_next(scan, &session->fault) && sift(cursor, session);
   return ok ? SQLITE_OK : SQLITE_ERROR;
 }
 
 static int advance(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
-  if (cursor->sorted.sorter || cursor->name || scan->row + 1 >= scan->end_row) {
+  if (cursor->sorted.sorter || !sieve_is_open(cursor->sieve) || scan->row + 1 >= scan->end_row) {
     return advance_carefully(base);
   }
   scan->row++;

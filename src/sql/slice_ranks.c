@@ -61,19 +61,16 @@ static void drop_losers(Contest *contest) {
 
 static bool enter_block(Contest *contest, const EventScan *scan, const SliceChoice *choice,
                         Error *error) {
-  const int64_t *stacks = choice->name ? block_column(scan->block, SLICE_STACK, error) : NULL;
   Lengths lengths;
   if (!read_lengths(scan->block, choice->order, &lengths, error)) return false;
-  for (size_t row = scan->row; row < scan->end_row; row++) {
+  for (size_t row = scan->row; (row = sieve_next(choice->sieve, scan, row, error)) < scan->end_row;
+       row++) {
     Place place = place_by_length(&lengths, row);
-    if (place_is_after(place, contest->last) ||
-        (stacks && stack_entry(&scan->trace->stacks, stacks[row])->name != choice->name)) {
-      continue;
-    }
+    if (place_is_after(place, contest->last)) continue;
     if (!BUFFER_PUSH(&contest->places, place)) return FAIL_MEMORY(error);
     if (BUFFER_COUNT(Place, &contest->places) == 2 * contest->count) drop_losers(contest);
   }
-  return true;
+  return !error_occurred(error);
 }
 
 // Fills `places` with each block's best, in order.

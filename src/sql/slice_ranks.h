@@ -4,6 +4,7 @@
 #define TRACED_SQL_SLICE_RANKS_H
 
 #include "sql/session.h"
+#include "sql/sieve.h"
 
 typedef enum {
   BY_ID,  // as they are stored
@@ -28,7 +29,7 @@ static inline bool place_is_after(Place a, Place b) {
 typedef struct {
   SliceOrder order;
   EventFilter filter;
-  uint32_t name;  // the only one wanted, among the stack table's strings; or 0 for any
+  Sieve sieve;
 } SliceChoice;
 
 // Fills `ranks` with a uint32_t for each stack. As in SQL, no name at all comes first.

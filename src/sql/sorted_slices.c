@@ -8,6 +8,9 @@ static bool sort_block(SortedSlices *sorted, const EventScan *scan, Place first,
                        const uint32_t *name_ranks, Error *error) {
   const BlockInfo *info = scan->block->info;
   if (!name_ranks && place_is_after(best_place_by_length(info), sorted->last)) return true;
+  Sieve sieve = sorted->choice.sieve;
+  size_t row = sieve_next(sieve, scan, scan->row, error);
+  if (row == scan->end_row) return !error_occurred(error);
   const int64_t *columns[MOST_RECORD_WORDS] = {0};
   size_t words = FIRST_COLUMN;
   for (uint32_t rest = sorted->columns; rest; rest &= rest - 1) {
@@ -19,15 +22,11 @@ static bool sort_block(SortedSlices *sorted, const EventScan *scan, Place first,
       (!name_ranks && !read_lengths(scan->block, sorted->choice.order, &lengths, error))) {
     return false;
   }
-  uint32_t name = sorted->choice.name;
   int64_t record[MOST_RECORD_WORDS];
-  for (size_t row = scan->row; row < scan->end_row; row++) {
+  for (; row < scan->end_row; row = sieve_next(sieve, scan, row + 1, error)) {
     Place place = name_ranks ? (Place){name_ranks[stacks[row]], info->first_id + (int64_t)row}
                              : place_by_length(&lengths, row);
-    if (!place_is_after(place, first) || place_is_after(place, sorted->last) ||
-        (name && stack_entry(&scan->trace->stacks, stacks[row])->name != name)) {
-      continue;
-    }
+    if (!place_is_after(place, first) || place_is_after(place, sorted->last)) continue;
     record[RANK] = place.rank;
     record[ID] = place.id;
     record[TRACK_AND_STACK] = (int64_t)((uint64_t)info->owner << STACK_BITS) | stacks[row];

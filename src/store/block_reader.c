@@ -114,15 +114,17 @@ static const int64_t *stored_column(Block *block, int column, Error *error) {
 }
 
 // `ids` has a stack's id at every `stride`-th place.
-static bool check_stacks(BlockReader *reader, const int64_t *ids, size_t count, size_t stride,
-                         Error *error) {
+static inline bool check_stacks(BlockReader *reader, const int64_t *ids, size_t count,
+                                size_t stride, Error *error) {
   if (!stack_table_load(reader->stacks, reader->db, error)) return false;
+  // Without a branch, so that it becomes vector code.
+  uint64_t known = stack_count(reader->stacks);
+  uint64_t signs = 0;
   for (size_t i = 0; i < count; i++) {
-    if (!stack_table_has(reader->stacks, ids[i * stride])) {
-      return FAIL_DAMAGED(error, "a slice names a stack that is missing");
-    }
+    uint64_t id = (uint64_t)ids[i * stride];
+    signs |= (id - 1) | (known - id);
   }
-  return true;
+  return !(signs >> 63) || FAIL_DAMAGED(error, "a slice names a stack that is missing");
 }
 
 static const int64_t *slice_stacks(Block *block, Error *error) {
