@@ -99,23 +99,32 @@ async function imports() {
  * @param {string} sql
  * @param {string} path
  */
-function peerSeconds(sql, path) {
+function peerQuery(sql, path) {
   const { stderr } = measure(PERFETTO ?? '', '-Q', sql.replace('slices', 'slice'), path);
-  return Number(/Query execution time: (\d+) ms/.exec(stderr)?.[1]) / 1000;
+  return { seconds: Number(/Query execution time: (\d+) ms/.exec(stderr)?.[1]) / 1000 };
 }
 
 function queries() {
   const input = generated('chrome', 9e6);
   importAfresh(input);
   const row = table(`On ${basename(input.path)}`, 'traced', 'Perfetto', 'Ratio');
+  const oneName = "name = 'function_7 (app/module.py:1)'";
   for (const sql of [
     'SELECT name, count(*), sum(dur) FROM slices GROUP BY name',
     'SELECT count(*), sum(dur) FROM slices',
+    `SELECT count(*) FROM slices WHERE ${oneName}`,
     'SELECT name, ts, dur FROM slices ORDER BY dur DESC LIMIT 10',
-    "SELECT count(*) FROM slices WHERE name = 'function_7 (app/module.py:1)'",
+    // Like the first three, but the totals cannot answer them.
+    'SELECT name, count(*), max(dur) FROM slices GROUP BY name',
+    'SELECT count(*), max(dur) FROM slices',
+    `SELECT max(dur) FROM slices WHERE ${oneName}`,
   ]) {
-    const ours = medianSeconds(times(ROUNDS, () => traced('query', 'latest', sql)));
-    const theirs = PERFETTO ? peerSeconds(sql, input.path) : 0;
+    const rounds = times(Math.min(ROUNDS, 3), () => ({
+      ours: times(3, () => traced('query', 'latest', sql)),
+      theirs: PERFETTO ? peerQuery(sql, input.path) : { seconds: 0 },
+    }));
+    const ours = medianSeconds(rounds.flatMap((round) => round.ours));
+    const theirs = medianSeconds(rounds.map((round) => round.theirs));
     const peer = PERFETTO ? [seconds(theirs), (ours / theirs).toFixed(2)] : ['', ''];
     row(`\`${sql}\``, seconds(ours), ...peer);
   }
@@ -131,8 +140,9 @@ function readers() {
   for (const name of Object.keys(PROFILES)) {
     const path = join(DATA, 'profile');
     writeProfile(name, path);
+    execFileSync('sync', [path]); // or the first imports would share the disk with it
     const megabytes = statSync(path).size / 1e6;
-    const runs = times(Math.min(ROUNDS, 3), () => importAfresh({ path }));
+    const runs = times(ROUNDS, () => importAfresh({ path }));
     const time = medianSeconds(runs);
     row(name, megabytes.toFixed(0), seconds(time), (megabytes / time).toFixed(0), peakMib(runs));
     rmSync(path);
