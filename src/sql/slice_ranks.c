@@ -53,7 +53,7 @@ typedef struct {
 
 static void drop_losers(Contest *contest) {
   size_t count = BUFFER_COUNT(Place, &contest->places);
-  if (count < contest->count) return;
+  if (!count || count < contest->count) return;
   qsort(contest->places.data, count, sizeof(Place), compare_places);
   contest->places.size = contest->count * sizeof(Place);
   contest->last = BUFFER_ITEMS(Place, &contest->places)[contest->count - 1];

@@ -122,7 +122,32 @@ START_TEST(reads_a_deep_stack_in_deeply_nested_processes) {
 }
 END_TEST
 
+// A space before its comma keeps a row from the quick way for plain ones.
+START_TEST(plain_rows_mean_what_others_do) {
+  static const char *const CELLS[] = {
+      "0",        "1",   "2",  " 2", "2 ",  "1.5", "-1",
+      "null",     "1e0", "01", "-0", "'1'", "[]",  "0.123456789012345678",
+      "2.0000005"};
+  Buffer *lists[] = {new_buffer(), new_buffer()};
+  for (int i = 0; i < 2000; i++) {
+    const char *row = CELLS[random_below(3)];
+    for (int64_t more = random_below(4); more; more--) {
+      row = format("%s,%s", row, CELLS[random_below(COUNT_OF(CELLS))]);
+    }
+    buffer_printf(lists[0], ",[%s] ", row);
+    buffer_printf(lists[1], ", [%s]", row);
+  }
+  const char *sql =
+      "SELECT ts, stack_id, value FROM samples UNION ALL SELECT kind, count, 0 FROM warnings";
+  const char *careful =
+      rows(import(json(format(FILE_OF(SAMPLES("[0,0] %s")), lists[0]->data))), sql);
+  const char *quick = rows(import(json(format(FILE_OF(SAMPLES("[0,0]%s")), lists[1]->data))), sql);
+  ck_assert(strlen(careful) > 10000 && !strcmp(careful, quick));
+}
+END_TEST
+
 void add_gecko_tests(TCase *tests) {
+  tcase_add_test(tests, plain_rows_mean_what_others_do);
   ADD_EACH(tests, reads_a_case, CASES);
   ADD_EACH(tests, takes_a_location_apart, LOCATIONS);
   tcase_add_loop_test(tests, is_robust, 0, 6);

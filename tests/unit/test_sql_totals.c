@@ -138,8 +138,7 @@ static const char *const LONGEST[] = {
     "SELECT id, name FROM slices WHERE name = 'B' ORDER BY dur DESC LIMIT 50",
     "SELECT id FROM slices WHERE name = 'absent' ORDER BY dur DESC LIMIT 5",
     "SELECT id FROM slices WHERE name = 7 ORDER BY dur DESC LIMIT 50",
-    "SELECT id FROM slices WHERE track_id = 2 AND ts > 90000 AND id < 9000 ORDER BY dur DESC LIMIT "
-    "9",
+    "SELECT id FROM slices WHERE track_id = 2 AND id < 9000 ORDER BY dur DESC LIMIT 9",
     "SELECT id FROM slices WHERE ts < 40000 ORDER BY dur DESC LIMIT 100",
     "SELECT id FROM slices WHERE depth > self_dur ORDER BY dur DESC LIMIT 20",
     "SELECT id FROM slices WHERE depth = 1 ORDER BY dur DESC LIMIT 20",

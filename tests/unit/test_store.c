@@ -36,6 +36,31 @@ START_TEST(columns_decode_to_what_was_encoded) {
 }
 END_TEST
 
+START_TEST(one_value_among_whole_microseconds_stays_exact) {
+  static const int64_t ODD[] = {8,
+                                125,
+                                500,
+                                -1000,
+                                -1001,
+                                1 - (1LL << 61),
+                                INT64_MIN / 1000 * 1000,
+                                INT64_MAX / 1000 * 1000,
+                                INT64_MIN,
+                                (1LL << 52) * 1000};
+  Codec codec = {0};
+  Buffer *blob = new_buffer();
+  Buffer *decoded = new_buffer();
+  int64_t values[40] = {1000, -7000};
+  for (size_t i = 0; i < COUNT_OF(ODD); i++) {
+    values[30] = ODD[i];
+    ck_assert(column_encode(&codec, values, COUNT_OF(values), ENCODING_PLAIN, blob, &(Error){0}));
+    ck_assert(column_decode(&codec, buffer_text(blob), decoded, &(Error){0}));
+    ck_assert(text_equal(buffer_text(decoded), KEY_OF(values)));
+  }
+  codec_free(&codec);
+}
+END_TEST
+
 START_TEST(a_damaged_column_is_refused_or_reads_the_same) {
   int64_t values[500];
   for (size_t i = 0; i < COUNT_OF(values); i++) values[i] = random_value(1);
@@ -150,6 +175,7 @@ START_TEST(a_refused_row_fails_the_file) {
 END_TEST
 
 void add_store_tests(TCase *tests) {
+  tcase_add_test(tests, one_value_among_whole_microseconds_stays_exact);
   tcase_add_loop_test(tests, columns_decode_to_what_was_encoded, 0, ENCODING_SPARSE_DELTA + 1);
   tcase_add_test(tests, a_damaged_column_is_refused_or_reads_the_same);
   tcase_add_test(tests, samples_are_stored_with_or_without_times_and_labels);
