@@ -1,5 +1,6 @@
 #include "base/budget.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -104,7 +105,10 @@ void *budget_realloc(void *memory, size_t size) {
   Header *old = memory ? (Header *)memory - 1 : NULL;
   Header header = old ? *old : (Header){0};
   size_t whole = sizeof header + size;
-  if (size > SIZE_MAX / 4 || !budget_resize(&header.payer, header.size, whole)) return NULL;
+  if (size > SIZE_MAX / 4 || !budget_resize(&header.payer, header.size, whole)) {
+    errno = ENOMEM;  // as from realloc
+    return NULL;
+  }
   Header *moved = realloc(old, whole);
   if (!moved) {
     budget_resize(&header.payer, whole, header.size);

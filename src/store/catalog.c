@@ -67,10 +67,10 @@ bool catalog_is_damaged(const char *path) {
                               "(SELECT count(*) >= 0 FROM traces)";
   Error problem = {0};
   int64_t version;
-  int64_t is_sound = true;
+  bool is_sound = true;
   sqlite3 *db = open_database(path, 0, &problem);
   if (db && read_version(db, path, &version, &problem) && version) {
-    db_get_integer(db, CHECK, &is_sound, &problem);
+    is_sound = db_passes_check(db, CHECK, &problem);
   }
   sqlite3_close(db);
   return error_occurred(&problem) ? problem.code == ERROR_DAMAGED_STORE : !is_sound;

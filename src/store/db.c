@@ -163,6 +163,15 @@ Text db_column_text(sqlite3_stmt *statement, int column) {
   return data ? (Text){data, (size_t)sqlite3_column_bytes(statement, column)} : NO_TEXT;
 }
 
+bool db_passes_check(sqlite3 *db, const char *check, Error *error) {
+  int64_t passes;
+  errno = 0;
+  if (!db_get_integer(db, check, &passes, error)) return false;
+  if (!passes && errno == EIO) return FAIL_ERRNO(error, "cannot read a file of the store");
+  if (!passes && errno == ENOMEM) return FAIL_MEMORY(error);
+  return passes;
+}
+
 Value db_column(sqlite3_stmt *statement, int column) {
   switch (sqlite3_column_type(statement, column)) {
     case SQLITE_INTEGER:

@@ -39,6 +39,10 @@ bool db_run(sqlite3 *db, const char *sql, const Value *values, size_t count, Err
 // The same, giving the first column of the first row, or 0.
 bool db_get_integer(sqlite3 *db, const char *sql, int64_t *result, Error *error);
 
+// Whether `check`, a query on SQLite's integrity or quick check, gives true. False on failure too.
+// The check itself takes a page that it cannot load for a damaged one.
+bool db_passes_check(sqlite3 *db, const char *check, Error *error);
+
 // Valid until the statement moves on.
 Value db_column(sqlite3_stmt *statement, int column);
 Text db_column_text(sqlite3_stmt *statement, int column);

@@ -133,11 +133,9 @@ static bool verify_block(Trace *trace, EventKind kind, const BlockInfo *info, Er
 }
 
 bool trace_verify(Trace *trace, Error *error) {
-  int64_t sound;
-  errno = 0;
-  db_get_integer(trace->db, "SELECT quick_check = 'ok' FROM pragma_quick_check", &sound, error);
-  if (!sound && errno == EIO) return FAIL_ERRNO(error, "cannot read the trace's file");
-  if (!sound) return FAIL_DAMAGED(error, "SQLite's check of its pages fails");
+  if (!db_passes_check(trace->db, "SELECT quick_check = 'ok' FROM pragma_quick_check", error)) {
+    return FAIL_DAMAGED(error, "SQLite's check of its pages fails");
+  }
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     for (BlockRange blocks = block_index_all(&trace->indexes[kind]); blocks.at < blocks.end;
          blocks.at++) {
