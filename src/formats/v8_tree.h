@@ -36,8 +36,8 @@ typedef struct {
 } V8Node;
 
 typedef struct {
-  V8ProfileId profile;  // 0 until one is found
-  V8NodeId node;
+  V8ProfileId profile;
+  V8NodeId node;  // 0 until one is found
   StackId stack;
 } V8Found;
 
@@ -78,7 +78,7 @@ StackId v8_tree_find_stack(V8Tree *tree, V8Key key, int64_t line, int64_t offset
 static inline StackId v8_tree_stack_of_key(V8Tree *tree, V8Key key, int64_t line, int64_t offset) {
   if (line <= 0 && (uint64_t)key.id < BUFFER_COUNT(V8Found, &tree->found)) {
     const V8Found *found = BUFFER_ITEMS(V8Found, &tree->found) + key.id;
-    if (found->profile == key.profile) return found->stack;
+    if (found->node && found->profile == key.profile) return found->stack;
   }
   return v8_tree_find_stack(tree, key, line, offset);
 }

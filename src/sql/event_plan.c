@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-enum { MOST_CONSTRAINTS = 16, MOST_EXPECTED_ROWS = 8000 };
+enum { MOST_CONSTRAINTS = 16, MOST_EXPECTED_ROWS = 8000, MOST_ROWS_WITH_ARGS = 200 };
 
 // Column -1 is the rowid.
 static Narrowing narrowing_of(const EventTable *table, int column) {
@@ -86,25 +86,27 @@ static unsigned expected_rows(sqlite3_index_info *info) {
 
 static Sorting plan_sorting(const EventTable *table, const Constraints *used,
                             sqlite3_index_info *info) {
-  Sorting sorting = {0};
   if (table->schema->kind != EVENTS_SLICES || info->nOrderBy != 1 ||
       info->aOrderBy[0].iColumn < 0 || used->varies) {
-    return sorting;
+    return (Sorting){0};
   }
   uint32_t columns = 0;
   for (int i = 0; i < table->column_count; i++) {
     if (info->colUsed >> i & 1) columns |= slice_field_columns(table->columns[i]);
   }
   uint32_t key = slice_field_columns(table->columns[info->aOrderBy[0].iColumn]);
-  if (groups_by_name(table, used, info)) {
-    // By name, each slice's args would be read from another chunk than the last one's.
-    if (!(columns & 1U << SLICE_DETAILS)) sorting.order = BY_NAME;
-  } else if (key & 1U << SLICE_DUR && info->aOrderBy[0].desc && !used->equal[NARROWS_ID] &&
-             !used->equal[NARROWS_PARENT] && (sorting.expected = expected_rows(info))) {
-    sorting.order = key & 1U << SLICE_UNFINISHED ? BY_FINISHED_LENGTH : BY_LENGTH;
+  // Out of their order, each slice's args come from another chunk than the last one's.
+  bool reads_args = columns & 1U << SLICE_DETAILS;
+  if (groups_by_name(table, used, info) && !reads_args)
+    return (Sorting){.order = BY_NAME, .columns = columns};
+  unsigned expected = expected_rows(info);
+  bool is_surely_few = expected <= MOST_ROWS_WITH_ARGS && table->base.session->lacks_conditions;
+  if (key & 1U << SLICE_DUR && info->aOrderBy[0].desc && expected &&
+      (!reads_args || is_surely_few) && !used->equal[NARROWS_ID] && !used->equal[NARROWS_PARENT]) {
+    SliceOrder order = key & 1U << SLICE_UNFINISHED ? BY_FINISHED_LENGTH : BY_LENGTH;
+    return (Sorting){.order = order, .columns = columns, .expected = expected};
   }
-  if (sorting.order) sorting.columns = columns;
-  return sorting;
+  return (Sorting){0};
 }
 
 int plan_event_scan(sqlite3_vtab *base, sqlite3_index_info *info) {

@@ -24,7 +24,7 @@ static const struct {
 
 static const char *const KEYS[] = {"name", "category", "cat", "track_id", "stack_id", "depth"};
 
-// These give the same whether they see a row once or many times.
+// Their results depend on their arguments alone. As aggregates, min and max ignore repeated rows.
 static const char HARMLESS_FUNCTIONS[] = "abs coalesce format glob ifnull iif instr length like "
                                          "lower ltrim max min nullif printf regexp "
                                          "replace round rtrim substr substring trim upper ";
@@ -35,6 +35,7 @@ typedef struct {
   bool has_alias;
   bool joins_rows;  // so that equal ones cannot be told from one
   bool adds_durs;
+  bool picks_tracks;  // perhaps, so that a scan may read only one
   int selects;
   unsigned keys;  // that it reads, as bits
 } Analysis;
@@ -80,12 +81,15 @@ static bool read_tokens(Analysis *query) {
   if (!token_is_among(sql_next_token(&at), "select ")) return false;
   const char *second = at;
   query->joins_rows = token_is_among(sql_next_token(&second), "distinct ");
+  bool in_where = false;
   for (Text token; (token = sql_next_token(&at)).size;) {
     if (token_is_among(token, "over ") ||
         token_is_among(token_unquoted(token), "_count _dur _self_dur ") ||
         (token_is_among(token, "from ") && !read_table(query, at))) {
       return false;
     }
+    if (ends_table(token)) in_where = token_is_among(token, "where ");
+    query->picks_tracks |= in_where && token_is_among(token_unquoted(token), "track_id ");
     const char *replacement = replacement_of_call(token, &at);
     query->joins_rows |= replacement || token_is_among(token, "group ");
     query->adds_durs |= replacement && strstr(replacement, "dur");
@@ -164,7 +168,9 @@ static bool totals_will_do(const Analysis *query, Trace *trace, Error *error) {
       "SELECT NOT EXISTS (SELECT 1 FROM _blocks b CROSS JOIN _columns c"
       " ON c.id = 16 * b.id + ? WHERE b.kind = 0)";
   const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
-  if (!is_true(trace, ARE_FEW, index->event_count / FEWEST_SLICES_FOR_A_TOTAL, error)) return false;
+  int64_t scanned = index->event_count;
+  if (query->picks_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
+  if (!is_true(trace, ARE_FEW, scanned / FEWEST_SLICES_FOR_A_TOTAL, error)) return false;
   // In Perfetto's table, an unfinished slice lasts -1.
   return !query->adds_durs ||
          (sums_fit(index) && (token_is_among(query->table, "slices ") ||

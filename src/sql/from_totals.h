@@ -3,6 +3,8 @@
 //
 //     SELECT name, count(*) FROM slices GROUP BY name
 //     SELECT name, sum(_count) FROM (SELECT name, _count FROM _slice_sums) AS slices GROUP BY name
+//
+// Past 2^53, `avg` and `total` lose less to rounding than in a scan.
 #ifndef TRACED_SQL_FROM_TOTALS_H
 #define TRACED_SQL_FROM_TOTALS_H
 

@@ -59,6 +59,13 @@ static const char *next_statement(const char *sql) {
   return sql;
 }
 
+static bool lacks_conditions(const char *sql) {
+  for (Text token; (token = sql_next_token(&sql)).size;) {
+    if (token_is_among(token, "where having ")) return false;
+  }
+  return true;
+}
+
 static bool prefer_totals(Query *query, Error *error) {
   sqlite3_stmt *quicker =
       prepare_from_totals(query->db, &query->session, sqlite3_sql(query->statement));
@@ -72,6 +79,7 @@ static bool prefer_totals(Query *query, Error *error) {
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
+  query->session.lacks_conditions = lacks_conditions(sql);
   // An earlier statement may have given the tables' names another meaning.
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);

@@ -11,6 +11,7 @@ typedef struct {
   Error fault;        // why a table or function failed; SQLite passes on only that it did
   Progress progress;  // for work that SQLite counts as one step: fails once the query should stop
   SortSpace space;    // set by the sandbox
+  bool lacks_conditions;  // the SQL has no WHERE or HAVING
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.

@@ -38,7 +38,7 @@ bool block_writer_open(BlockWriter *writer, Inserter *inserter, WriteBehind *wri
 // How many columns an event of this kind is given with.
 size_t given_columns(EventKind kind);
 
-// Its `writer` is set, and the rest up to `is_packed` left to the caller.
+// The caller sets `kind` to `is_packed` before each use.
 PendingBlock *pending_block_create(BlockWriter *writer, Error *error);
 
 // Most of the work of storing. Any thread may do it beforehand, with a codec of its own.

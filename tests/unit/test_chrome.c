@@ -160,6 +160,9 @@ static const struct {
      "null]",
      "['bad_allocation',1]"},
 
+    {"{'ph':'P','pid':1,'ts':1,'sf':0},{'ph':'P','pid':1,'ts':2,'sf':0}",
+     "SELECT DISTINCT stack_text(stack_id) FROM samples", "['(unknown)']", "['missing_frame',2]"},
+
     // What is not read.
     {"{'ph':'i','ts':1},{'ph':'O','ts':2},{'ph':'XX','ts':2},{'ph':null,'ts':2},{'ts':2},{}",
      "SELECT count(*) FROM slices", "[1]", "['not_an_event',1],['unsupported_event',3]"},

@@ -168,7 +168,32 @@ START_TEST(the_longest_slices_need_no_sorting_by_sqlite) {
 }
 END_TEST
 
+START_TEST(args_are_not_read_in_the_order_of_length_unless_few) {
+  static const char *const QUERIES[] = {
+      "SELECT id FROM slice WHERE thread_dur > dur ORDER BY dur DESC LIMIT 9",
+      "SELECT args FROM slices ORDER BY dur DESC LIMIT 5000"};
+  Trace *trace = import_repetitive(9, false);
+  for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+    ck_assert_ptr_nonnull(
+        strstr(rows(trace, format("EXPLAIN QUERY PLAN %s", QUERIES[i])), "B-TREE"));
+  }
+}
+END_TEST
+
+START_TEST(one_track_of_many_is_scanned) {
+  Buffer *text = new_buffer();
+  for (int i = 0; i < 4000; i++) {
+    buffer_add(text, json(format("{'ph':'X','ts':%d,'dur':1,'tid':%d}\n", i, i % 100)));
+  }
+  Trace *trace = import(buffer_text(text));
+  ck_assert(comes_from_totals(trace, "SELECT count(*) FROM slices WHERE 1 GROUP BY track_id"));
+  ck_assert(!comes_from_totals(trace, "SELECT count(*) FROM slices WHERE track_id = 5"));
+}
+END_TEST
+
 void add_sql_total_tests(TCase *tests) {
+  tcase_add_test(tests, args_are_not_read_in_the_order_of_length_unless_few);
+  tcase_add_test(tests, one_track_of_many_is_scanned);
   ADD_EACH(tests, totals_answer_what_they_can, FROM_TOTALS);
   ADD_EACH(tests, totals_leave_the_rest_to_a_scan, FROM_SLICES);
   tcase_add_test(tests, totals_do_not_add_up_perfettos_unfinished_slices);
