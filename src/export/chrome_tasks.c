@@ -1,6 +1,7 @@
 #include "export/chrome_tasks.h"
 
 #include "base/escape.h"
+#include "input/json_scan.h"
 
 #define IS_MERGE "(SELECT count(*) > 1 FROM sources)"
 #define PID "iif(" IS_MERGE " OR p.pid IS NULL, coalesce(p.id, 0), p.pid)"
@@ -47,28 +48,41 @@ static bool load_places(ChromeTasks *tasks, sqlite3 *db, const char *sql, Buffer
   return buffer_check(ids, error) && !error_occurred(error);
 }
 
+// Not SQLite's json_valid, which says no when it runs out of memory.
+static bool is_object_or_array(Value value, Buffer *padded) {
+  if (value.type != VALUE_TEXT || !(json_is_object(value.text) || json_is_array(value.text)))
+    return false;
+  padded->size = 0;
+  buffer_add(padded, value.text);
+  const char *end = buffer_pad(padded) ? json_skip_accepted(padded->data) : NULL;
+  return end && json_skip_space(end) == padded->data + padded->size;
+}
+
 // A file's own members, such as PyTorch's distributedInfo, which other tools look for.
 static bool write_metadata(const Scope *scope, Output *output, Error *error) {
   static const char MEMBERS[] =
-      "SELECT key, value, typeof(value) = 'text' AND substr(value, 1, 1) IN ('{', '[')"
-      " AND json_valid(value) FROM metadata WHERE NOT " IS_MERGE
+      "SELECT key, value FROM metadata WHERE NOT " IS_MERGE
       " AND (SELECT format FROM sources) = 'chrome' AND key NOT IN ('baseTimeNanoseconds',"
       " 'traceEvents', 'samples', 'stackFrames', 'ph') GROUP BY key"
-      " UNION ALL SELECT 'baseTimeNanoseconds', min(clock_base), 0 FROM sources"
+      " UNION ALL SELECT 'baseTimeNanoseconds', min(clock_base) FROM sources"
       " HAVING min(clock_base) IS NOT NULL";
   Buffer *out = &output->pending;
+  Buffer padded = {0};
   sqlite3_stmt *rows = db_prepare(scope->trace->db, MEMBERS, NO_VALUES, error);
   while (db_step(rows, error) && output_pass_on(output, error)) {
     escape_json(out, db_column_text(rows, 0));
     buffer_add_char(out, ':');
-    if (sqlite3_column_int(rows, 2)) {
-      buffer_add(out, db_column_text(rows, 1));
+    Value value = db_column(rows, 1);
+    if (is_object_or_array(value, &padded)) {
+      buffer_add(out, value.text);
     } else {
-      escape_json_value(out, db_column(rows, 1));
+      escape_json_value(out, value);
     }
     buffer_add(out, TEXT(",\n"));
   }
   sqlite3_finalize(rows);
+  buffer_check(&padded, error);
+  buffer_free(&padded);
   return !error_occurred(error);
 }
 
