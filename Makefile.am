@@ -51,6 +51,7 @@ src_libtraced_a_SOURCES = \
   src/analysis/top.c src/analysis/top.h \
   src/base/assets.h \
   src/base/background.c src/base/background.h \
+  src/base/backoff.h \
   src/base/budget.c src/base/budget.h \
   src/base/buffer.c src/base/buffer.h \
   src/base/config_lines.c src/base/config_lines.h \
@@ -200,6 +201,7 @@ src_libtraced_a_SOURCES = \
   src/input/json_reader.c src/input/json_reader.h \
   src/input/json_repair.c src/input/json_repair.h \
   src/input/json_scan.c src/input/json_scan.h \
+  src/input/json_shapes.c src/input/json_shapes.h \
   src/input/json_simd.c src/input/json_simd.h \
   src/input/json_window.c src/input/json_window.h \
   src/input/lines.c src/input/lines.h \

@@ -302,10 +302,12 @@ bool chrome_read(const Reading *reading) {
   chrome_samples_open(&samples, reading);
   Reader reader = {.input = reading->input,
                    .warnings = reading->warnings,
-                   .events = {reading, reading->builder, &samples}};
+                   .events = {reading, reading->builder, &samples,
+                              .patterns.args_shapes = &reader.guesses.args}};
   bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
   chrome_samples_free(&samples);
   chrome_events_free(&reader.events);
+  json_shapes_free(&reader.guesses.args);
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);
   if (!ok || !builder_is_empty(reading->builder)) return ok;

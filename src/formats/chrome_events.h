@@ -1,5 +1,5 @@
 // What each kind of Chrome event means to the builder.
-// The owner sets the first three members, zeroes the rest, and calls chrome_events_free.
+// The owner sets up the first four members, zeroes the rest, and calls chrome_events_free.
 #ifndef TRACED_FORMATS_CHROME_EVENTS_H
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
@@ -10,7 +10,6 @@ typedef struct {
   const Reading *reading;
   Builder *builder;
   ChromeSamples *samples;
-
   ChromePatterns patterns;
 
   // The last event's thread, and its pid and tid as written.

@@ -2,7 +2,7 @@
 #ifndef TRACED_FORMATS_CHROME_FIELDS_H
 #define TRACED_FORMATS_CHROME_FIELDS_H
 
-#include "base/text.h"
+#include "input/json_shapes.h"
 
 typedef enum {
   FIELD_PH,
@@ -76,9 +76,10 @@ static inline bool gap_matches(const Gap *gap, const char *at) {
 }
 
 // A writer spells its keys the same way each time, so comparing the next bytes with the last
-// event's mostly replaces parsing them. It starts zeroed and owns nothing.
+// event's mostly replaces parsing them. It starts zeroed, and its owner frees `args`.
 typedef struct {
   Gap after[FIELD_COUNT];  // after FIELD_END comes an event's start
+  JsonShapes args;
 } KeyGuesses;
 
 // `at` is an opening brace, in text padded as for json_scan.h. Returns the byte after the closing

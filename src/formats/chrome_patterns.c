@@ -2,9 +2,6 @@
 
 #include "input/json_number.h"
 
-// Where many threads take turns, few events are like the last ones.
-enum { MOST_MISSES = 32, EVENTS_OF_REST = 1024 };
-
 static const Field VARYING[] = {FIELD_NAME, FIELD_TS, FIELD_DUR, FIELD_TTS, FIELD_TDUR, FIELD_ARGS};
 
 // Each of these returns the value's end, or NULL.
@@ -25,13 +22,14 @@ static inline const char *take_name(const char *at, Text *name, Buffer *unescape
   return end;
 }
 
-static inline const char *take_args(const char *at, Text *args) {
-  const char *end = json_skip_value(at);
+static inline const char *take_args(const char *at, Text *args, JsonShapes *shapes) {
+  const char *end = json_skip_by_shape(shapes, at);
   if (end) *args = chrome_args(text_between(at, end));
   return end;
 }
 
-static inline const char *match(ChromePattern *pattern, const char *at, Buffer *unescaped) {
+static inline const char *match(ChromePattern *pattern, const char *at, JsonShapes *shapes,
+                                Buffer *unescaped) {
   Event *event = &pattern->slice.event;
   for (const Gap *step = pattern->steps; at && gap_matches(step, at); step++) {
     at += step->size;
@@ -52,7 +50,7 @@ static inline const char *match(ChromePattern *pattern, const char *at, Buffer *
         at = take_time(at, &event->details.thread_dur);
         break;
       case FIELD_ARGS:
-        at = take_args(at, &event->details.json);
+        at = take_args(at, &event->details.json, shapes);
         break;
       case FIELD_END:
         return at;
@@ -64,24 +62,18 @@ static inline const char *match(ChromePattern *pattern, const char *at, Buffer *
 }
 
 ChromeSlice *chrome_match_pattern(ChromePatterns *patterns, const char **at, Buffer *unescaped) {
-  if (patterns->resting) {
-    patterns->resting--;
-    return NULL;
-  }
+  if (!backoff_allows(&patterns->backoff)) return NULL;
   for (size_t i = 0; i < PATTERNS_KEPT; i++) {
     size_t index = (patterns->last_matched + i) % PATTERNS_KEPT;
-    const char *end = match(&patterns->patterns[index], *at, unescaped);
+    const char *end = match(&patterns->patterns[index], *at, patterns->args_shapes, unescaped);
     if (end) {
       patterns->last_matched = index;
-      patterns->misses -= patterns->misses > 0;
+      backoff_hit(&patterns->backoff);
       *at = end;
       return &patterns->patterns[index].slice;
     }
   }
-  if (++patterns->misses == MOST_MISSES) {
-    patterns->misses = 0;
-    patterns->resting = EVENTS_OF_REST;
-  }
+  backoff_miss(&patterns->backoff);
   return NULL;
 }
 
@@ -119,7 +111,7 @@ static bool make_steps(const ChromeFields *fields, Gap *steps) {
 void chrome_learn_pattern(ChromePatterns *patterns, const ChromeFields *fields,
                           const ChromeSlice *slice) {
   Text category = slice->event.category;
-  if (patterns->resting || category.size > LONGEST_PATTERN_CATEGORY ||
+  if (patterns->backoff.resting || category.size > LONGEST_PATTERN_CATEGORY ||
       has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
     return;
   }

@@ -1,6 +1,6 @@
 // Most of a trace's slices differ from an earlier one only in their name, times and args. A pattern
 // is all the other bytes of such an event, so comparing them replaces parsing them.
-// A zeroed ChromePatterns is empty, and owns nothing.
+// A ChromePatterns starts zeroed but for `args_shapes`, which it borrows. It owns nothing.
 #ifndef TRACED_FORMATS_CHROME_PATTERNS_H
 #define TRACED_FORMATS_CHROME_PATTERNS_H
 
@@ -28,8 +28,8 @@ typedef struct {
   ChromePattern patterns[PATTERNS_KEPT];
   size_t learnt;
   size_t last_matched;
-  int misses;   // beyond the matches since
-  int resting;  // for how many more events, because patterns do not pay
+  Backoff backoff;  // where many threads take turns, few events are like the last ones
+  JsonShapes *args_shapes;
 } ChromePatterns;
 
 // `at` is an opening brace, in text padded as for json_scan.h. Returns what the event says but for
