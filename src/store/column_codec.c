@@ -8,23 +8,17 @@
 enum { AT_ENCODING = 0, AT_PLANES = 1, AT_THOUSANDS = 2, AT_BASE = 3, HEADER_SIZE = 11 };
 enum { COMPRESSION_LEVEL = 1, LARGEST_COLUMN = 1 << 20, HALVES_AT_ONCE = 1024 };
 
-// How zstd looks for matches. 0 leaves it to the level.
-typedef struct {
-  int shortest;
-  int hash_bits;
-} Matching;
+// Short or distant matches save little and cost time. Among numbers, they are mostly chance.
+enum { SHORTEST_MATCH = 7, HASH_BITS_FOR_TEXT = 12, HASH_BITS_FOR_NUMBERS = 8 };
 
-// Short or distant matches among numbers are mostly chance. They save little, and cost time.
-static const Matching IN_COLUMN = {7, 8};
-
-static bool compress(Codec *codec, Text bytes, Matching matching, Buffer *out, Error *error) {
+static bool compress(Codec *codec, Text bytes, int hash_bits, Buffer *out, Error *error) {
   if (!codec->compressor) {
     if (!(codec->compressor = ZSTD_createCCtx())) return FAIL_MEMORY(error);
     ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
     ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_minMatch, SHORTEST_MATCH);
   }
-  ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_minMatch, matching.shortest);
-  ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_hashLog, matching.hash_bits);
+  ZSTD_CCtx_setParameter(codec->compressor, ZSTD_c_hashLog, hash_bits);
   size_t room = ZSTD_compressBound(bytes.size);
   if (!buffer_reserve(out, room)) return FAIL_MEMORY(error);
   size_t size =
@@ -35,7 +29,7 @@ static bool compress(Codec *codec, Text bytes, Matching matching, Buffer *out, E
 }
 
 bool codec_compress(Codec *codec, Text bytes, Buffer *out, Error *error) {
-  return compress(codec, bytes, (Matching){0}, out, error);
+  return compress(codec, bytes, HASH_BITS_FOR_TEXT, out, error);
 }
 
 bool codec_decompress(Codec *codec, Text frame, size_t size_limit, Buffer *out, Error *error) {
@@ -148,8 +142,8 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
       [AT_ENCODING] = (char)encoding, [AT_PLANES] = (char)planes, [AT_THOUSANDS] = (char)thousands};
   store_le64(header + AT_BASE, (uint64_t)base);
   memcpy(codec->planes.data, header, sizeof header);
-  return compress(codec, (Text){codec->planes.data, HEADER_SIZE + planes * count}, IN_COLUMN, blob,
-                  error);
+  return compress(codec, (Text){codec->planes.data, HEADER_SIZE + planes * count},
+                  HASH_BITS_FOR_NUMBERS, blob, error);
 }
 
 static inline void join_planes(const unsigned char *restrict bytes, size_t count, unsigned planes,
