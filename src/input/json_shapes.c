@@ -7,12 +7,12 @@
 
 enum { SHORTEST = 32, LONGEST = 2 << 10, MOST_KEPT_BYTES = 1 << 20, STEP = 32 };
 
-// Reads the byte before `text`, and works on whole steps.
+// Reads the byte before `text`. Whole steps without a branch become vector code.
 VECTORISED static void take_shape(const char *restrict text, size_t size, char *restrict shape) {
   for (size_t done = 0; done < size; done += STEP) {
     for (size_t i = done; i < done + STEP; i++) {
       bool is_leading_zero = (text[i] == '0') & !is_digit(text[i - 1]);
-      shape[i] = (char)(is_digit(text[i]) & !is_leading_zero ? '9' : text[i]);
+      shape[i] = (char)((is_digit(text[i]) & !is_leading_zero) ? '9' : text[i]);
     }
   }
 }
