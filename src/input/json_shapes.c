@@ -7,9 +7,10 @@
 
 enum { SHORTEST = 32, LONGEST = 2 << 10, MOST_KEPT_BYTES = 1 << 20, STEP = 32 };
 
-// Reads the byte before `text`. Whole steps without a branch become vector code.
+// Whole steps without a branch become vector code.
 VECTORISED static void take_shape(const char *restrict text, size_t size, char *restrict shape) {
-  for (size_t done = 0; done < size; done += STEP) {
+  shape[0] = text[0];
+  for (size_t done = 1; done < size; done += STEP) {
     for (size_t i = done; i < done + STEP; i++) {
       bool is_leading_zero = (text[i] == '0') & !is_digit(text[i - 1]);
       shape[i] = (char)((is_digit(text[i]) & !is_leading_zero) ? '9' : text[i]);
@@ -35,8 +36,7 @@ const char *json_skip_by_shape(JsonShapes *shapes, const char *at) {
   char shape[LONGEST + BUFFER_PADDING];
   bool has_shape = *brace && size <= LONGEST;
   if (has_shape) {
-    shape[0] = '{';
-    take_shape(at + 1, size - 1, shape + 1);
+    take_shape(at, size, shape);
     if (interner_find(&shapes->strict, (Text){shape, size})) {
       backoff_hit(&shapes->backoff);
       return at + size;
