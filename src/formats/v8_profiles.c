@@ -196,7 +196,7 @@ void v8_read_profile(V8Profiles *profiles, JsonReader *json, ThreadId thread, bo
   if (is_the_file &&
       (!incoming.sample_count ||
        (!has_sizes(&profiles->tree) && is_nearly_in_order(profiles, &incoming, profile->start)))) {
-    v8_timing_expect_order(&profiles->timing);
+    v8_timing_expect_order(&profiles->timing, thread);
   }
 }
 

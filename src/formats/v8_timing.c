@@ -1,59 +1,56 @@
 #include "formats/v8_timing.h"
 
-static inline SampleValue count_of(V8Timing *timing, double weight) {
+static MetricId counted(V8Timing *timing) {
   if (!timing->samples) timing->samples = reading_metric(timing->reading, "samples", "count");
-  return (SampleValue){timing->samples,
-                       weight == 1 ? (Number){1, false} : number_of(simplest_number(weight))};
+  return timing->samples;
+}
+
+static MetricId timed(V8Timing *timing) {
+  if (!timing->time) timing->time = reading_metric(timing->reading, "time", "ns");
+  return timing->time;
 }
 
 // Hands on the sample before `next`.
-static inline void take_in_order(V8Timing *timing, const V8Sample *next) {
+static void take_in_order(V8Timing *timing, const V8Sample *next) {
   const Reading *reading = timing->reading;
   const V8Sample *last = &timing->last;
   if (last->thread) {
     Sample sample = {last->thread, last->ts, .stack = last->stack};
     int64_t dur = next->series == last->series ? saturating_subtract(next->ts, last->ts) : 0;
-    SampleValue count = count_of(timing, last->weight);
-    if (!timing->time) timing->time = reading_metric(reading, "time", "ns");
-    const SampleValue values[] = {count, {timing->time, {dur, false}}};
+    SampleValue count = {counted(timing), number_of(simplest_number(last->weight))};
+    const SampleValue values[] = {count, {timed(timing), {dur, false}}};
     builder_sample_values(reading->builder, &sample, values, COUNT_OF(values), reading->error);
   }
   timing->last = *next;
 }
 
-void v8_timing_expect_order(V8Timing *timing) {
+void v8_timing_expect_order(V8Timing *timing, ThreadId thread) {
   timing->is_nearly_in_order = true;
+  timing->thread = thread;
+  timing->end = NO_TIME;
   builder_expect_sorted_samples(timing->reading->builder);
 }
 
-static V8Sample *in_window(V8Timing *timing, size_t place) {
-  return &timing->window[place % V8_LATEST_PLACES];
+static void take_from_window(V8Timing *timing, size_t count) {
+  SampleSeries series = {timing->thread, count, timing->times, timing->stacks,
+                         .counted = counted(timing)};
+  series.timed = timed(timing);
+  builder_sample_series(timing->reading->builder, &series, timing->reading->error);
 }
 
-static size_t window_start(const V8Timing *timing) {
-  return timing->added - min_size(timing->added, V8_LATEST_PLACES);
+void v8_timing_shift_window(V8Timing *timing) {
+  enum { KEPT = V8_LATEST_PLACES + 1, TAKEN = V8_WINDOW_SIZE - KEPT };
+  take_from_window(timing, TAKEN);
+  memcpy(timing->times, timing->times + TAKEN, KEPT * sizeof *timing->times);
+  memcpy(timing->stacks, timing->stacks + TAKEN, KEPT * sizeof *timing->stacks);
+  timing->count = KEPT;
 }
 
-static void insert_into_window(V8Timing *timing, const V8Sample *sample) {
-  size_t place = timing->added++;
-  if (place >= V8_LATEST_PLACES) take_in_order(timing, in_window(timing, place));
-  for (; place > window_start(timing) && in_window(timing, place - 1)->ts > sample->ts; place--) {
-    *in_window(timing, place) = *in_window(timing, place - 1);
-  }
-  *in_window(timing, place) = *sample;
-}
-
-void v8_timing_add(V8Timing *timing, const V8Sample *sample) {
+void v8_timing_add_unordered(V8Timing *timing, const V8Sample *sample) {
   const Reading *reading = timing->reading;
   if (sample->ts == NO_TIME) {
-    SampleValue count = count_of(timing, sample->weight);
-    builder_sample_values(reading->builder,
-                          &(Sample){sample->thread, NO_TIME, .stack = sample->stack}, &count, 1,
-                          reading->error);
-    return;
-  }
-  if (timing->is_nearly_in_order) {
-    insert_into_window(timing, sample);
+    builder_sample(reading->builder, &(Sample){sample->thread, NO_TIME, .stack = sample->stack},
+                   counted(timing), simplest_number(sample->weight), reading->error);
     return;
   }
   if (!timing->sorter) {
@@ -65,15 +62,20 @@ void v8_timing_add(V8Timing *timing, const V8Sample *sample) {
   }
 }
 
-// The end is a sample without a thread.
+// In the sorter, the end is a sample without a thread.
 void v8_timing_end_series(V8Timing *timing, int64_t series, int64_t ts) {
-  v8_timing_add(timing, &(V8Sample){series, .ts = ts});
+  if (timing->is_nearly_in_order) {
+    timing->end = ts;
+  } else {
+    v8_timing_add_unordered(timing, &(V8Sample){series, .ts = ts});
+  }
 }
 
 bool v8_timing_finish(V8Timing *timing) {
   Error *error = timing->reading->error;
-  for (size_t place = window_start(timing); place < timing->added; place++) {
-    take_in_order(timing, in_window(timing, place));
+  if (timing->count) {
+    timing->times[timing->count] = max_int64(timing->times[timing->count - 1], timing->end);
+    take_from_window(timing, timing->count);
   }
   for (const V8Sample *next;
        timing->sorter && !error_occurred(error) && (next = sorter_next(timing->sorter, error));) {

@@ -16,7 +16,7 @@ typedef struct {
 
 // V8 takes some samples on another thread, and lists those a few places late. A sample is nearly in
 // order if it is no earlier than those that lie this many places or more before it.
-enum { V8_LATEST_PLACES = 64 };
+enum { V8_LATEST_PLACES = 64, V8_WINDOW_SIZE = 1024 };
 
 typedef struct {
   const Reading *reading;
@@ -27,15 +27,36 @@ typedef struct {
 
   // In place of the sorter.
   bool is_nearly_in_order;
-  size_t added;
-  V8Sample window[V8_LATEST_PLACES];  // a ring of the last ones, in order
+  ThreadId thread;
+  size_t count;  // of the last ones, in order
+  int64_t times[V8_WINDOW_SIZE + 1];
+  StackId stacks[V8_WINDOW_SIZE];
+  int64_t end;  // or NO_TIME
 } V8Timing;
 
 // Before the first sample: promises that these will be all the builder's samples, and that they are
-// of one series and thread, timed, and nearly in order. That spares them their sorting.
-void v8_timing_expect_order(V8Timing *timing);
+// of one series, of `thread`, of weight 1, timed, and nearly in order. That spares them their
+// sorting.
+void v8_timing_expect_order(V8Timing *timing, ThreadId thread);
 
-void v8_timing_add(V8Timing *timing, const V8Sample *sample);
+// For the inline function.
+void v8_timing_add_unordered(V8Timing *timing, const V8Sample *sample);
+void v8_timing_shift_window(V8Timing *timing);
+
+static inline void v8_timing_add(V8Timing *timing, const V8Sample *sample) {
+  if (!timing->is_nearly_in_order) {
+    v8_timing_add_unordered(timing, sample);
+    return;
+  }
+  if (timing->count == V8_WINDOW_SIZE) v8_timing_shift_window(timing);
+  size_t place = timing->count++;
+  for (; place && timing->times[place - 1] > sample->ts; place--) {
+    timing->times[place] = timing->times[place - 1];
+    timing->stacks[place] = timing->stacks[place - 1];
+  }
+  timing->times[place] = sample->ts;
+  timing->stacks[place] = sample->stack;
+}
 
 // Says how long the last sample lasts, which otherwise has no time. `ts` is not before it.
 void v8_timing_end_series(V8Timing *timing, int64_t series, int64_t ts);

@@ -192,6 +192,13 @@ bool builder_sample_values(Builder *builder, const Sample *sample, const SampleV
 
 void builder_expect_sorted_samples(Builder *builder) { builder->samples.are_sorted = true; }
 
+bool builder_sample_series(Builder *builder, const SampleSeries *series, Error *error) {
+  cover(&builder->draft, series->times[0], series->times[series->count - 1]);
+  builder->has_events = true;
+  return !error_occurred(error) && progress_update(builder->draft.progress, 0, error) &&
+         samples_add_series(&builder->samples, series, error);
+}
+
 DetailsId builder_labels(Builder *builder, Text json, Error *error) {
   return trace_writer_add_details(builder->draft.writer, &(Details){json, NO_TIME, NO_TIME}, error);
 }

@@ -74,6 +74,9 @@ static inline bool builder_sample(Builder *builder, const Sample *sample, Metric
 // first. That spares them their sorting.
 void builder_expect_sorted_samples(Builder *builder);
 
+// A quicker way to add such samples.
+bool builder_sample_series(Builder *builder, const SampleSeries *series, Error *error);
+
 // Stores a strict JSON object as labels, which samples may share. 0 on failure.
 DetailsId builder_labels(Builder *builder, Text json, Error *error);
 

@@ -1,5 +1,7 @@
 #include "ingest/samples.h"
 
+#include "base/numbers.h"
+
 bool samples_open(Samples *samples, Draft *draft, Error *error) {
   samples->draft = draft;
   samples->sorter = sorter_create(&draft->space, sizeof(SampleRecord), 2, error);
@@ -13,6 +15,31 @@ bool samples_flush(Samples *samples, Error *error) {
             stack_totals_charge_samples(&draft->totals, samples->thread, batch, error);
   batch->count = 0;
   return ok;
+}
+
+bool samples_add_series(Samples *samples, const SampleSeries *series, Error *error) {
+  enum { AT_ONCE = ROWS_IN_BATCH / 2 };
+  if (!samples_flush(samples, error)) return false;
+  samples->thread = series->thread;
+  EventBatch *batch = &samples->sorted;
+  for (size_t row = 0; row < ROWS_IN_BATCH; row++) {
+    batch->columns[SAMPLE_VALUE][row] = 1;
+    batch->columns[SAMPLE_METRIC][row] = row % 2 ? series->timed : series->counted;
+    batch->columns[SAMPLE_IS_REAL][row] = batch->columns[SAMPLE_LABELS][row] = 0;
+  }
+  for (size_t done = 0; done < series->count; done += AT_ONCE) {
+    const int64_t *times = series->times + done;
+    const StackId *stacks = series->stacks + done;
+    size_t count = min_size(series->count - done, AT_ONCE);
+    for (size_t i = 0; i < count; i++) {
+      batch->columns[SAMPLE_TS][2 * i] = batch->columns[SAMPLE_TS][2 * i + 1] = times[i];
+      batch->columns[SAMPLE_STACK][2 * i] = batch->columns[SAMPLE_STACK][2 * i + 1] = stacks[i];
+      batch->columns[SAMPLE_VALUE][2 * i + 1] = saturating_subtract(times[i + 1], times[i]);
+    }
+    batch->count = 2 * count;
+    if (!samples_flush(samples, error)) return false;
+  }
+  return true;
 }
 
 static bool sort_pending(Samples *samples, Error *error) {

@@ -18,6 +18,16 @@ typedef struct {
   Number value;
 } SampleValue;
 
+// Samples that each count 1, and last until the next.
+typedef struct {
+  ThreadId thread;
+  size_t count;          // at least 1
+  const int64_t *times;  // ascending, with one more for the end of the last
+  const StackId *stacks;
+  MetricId counted;
+  MetricId timed;
+} SampleSeries;
+
 enum { VALUES_IN_RECORD = 3 };
 
 // The metrics of one sample go through the sorter together.
@@ -76,6 +86,9 @@ static inline bool samples_add(Samples *samples, const Sample *sample, const Sam
   }
   return true;
 }
+
+// Only while they are sorted.
+bool samples_add_series(Samples *samples, const SampleSeries *series, Error *error);
 
 bool samples_write(Samples *samples, Error *error);
 

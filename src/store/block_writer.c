@@ -60,15 +60,20 @@ VECTORISED static void drop_inner_parents(PendingBlock *block) {
   }
 }
 
-bool pending_block_pack(PendingBlock *block, Codec *codec, Error *error) {
-  if (block->kind == EVENTS_SLICES) drop_inner_parents(block);
+bool pending_block_pack(PendingBlock *block, BlockStage stage, Codec *codec, Error *error) {
+  bool shrinks = block->stage < BLOCK_SHRUNK && stage >= BLOCK_SHRUNK;
+  bool compresses = block->stage < BLOCK_COMPRESSED && stage >= BLOCK_COMPRESSED;
+  if (shrinks && block->kind == EVENTS_SLICES) drop_inner_parents(block);
   for (size_t column = 0; column < KINDS[block->kind].stored_columns; column++) {
-    if (!column_encode(codec, block->columns[column], block->count,
-                       KINDS[block->kind].encodings[column], &block->blobs[column], error)) {
+    Buffer *blob = &block->blobs[column];
+    if ((shrinks && !column_shrink(codec, block->columns[column], block->count,
+                                   KINDS[block->kind].encodings[column], blob, error)) ||
+        (compresses && !column_compress(codec, blob, error))) {
       return false;
     }
   }
-  return block->is_packed = true;
+  block->stage = stage;
+  return true;
 }
 
 static bool store_column(BlockWriter *writer, size_t column, const Buffer *blob, Error *error) {
@@ -131,7 +136,7 @@ static bool store_summaries(const PendingBlock *block, Error *error) {
 
 bool pending_block_store(PendingBlock *block, Error *error) {
   BlockWriter *writer = block->writer;
-  bool ok = (block->is_packed || pending_block_pack(block, &writer->codec, error)) &&
+  bool ok = pending_block_pack(block, BLOCK_COMPRESSED, &writer->codec, error) &&
             store_index_row(block, error) &&
             (block->kind != EVENTS_SLICES || tell_outer_parents(block, error));
   for (size_t column = 0; ok && column < KINDS[block->kind].stored_columns; column++) {

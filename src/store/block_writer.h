@@ -19,6 +19,9 @@ typedef struct {
   int64_t block_count;
 } BlockWriter;
 
+// How far its columns are on their way into blobs.
+typedef enum { BLOCK_RAW, BLOCK_SHRUNK, BLOCK_COMPRESSED } BlockStage;
+
 // Events as trace_writer_add takes them. Whoever makes one calls pending_block_destroy.
 typedef struct {
   BlockWriter *writer;
@@ -26,7 +29,7 @@ typedef struct {
   uint32_t owner;
   int64_t first_id;
   size_t count;
-  bool is_packed;
+  BlockStage stage;
   Buffer blobs[WIDEST_ROW];
   BlockColumn columns[WIDEST_ROW];
 } PendingBlock;
@@ -38,11 +41,11 @@ bool block_writer_open(BlockWriter *writer, Inserter *inserter, WriteBehind *wri
 // How many columns an event of this kind is given with.
 size_t given_columns(EventKind kind);
 
-// The caller sets `kind` to `is_packed` before each use.
+// The caller sets `kind` to `stage` before each use.
 PendingBlock *pending_block_create(BlockWriter *writer, Error *error);
 
 // Most of the work of storing. Any thread may do it beforehand, with a codec of its own.
-bool pending_block_pack(PendingBlock *block, Codec *codec, Error *error);
+bool pending_block_pack(PendingBlock *block, BlockStage stage, Codec *codec, Error *error);
 
 bool pending_block_store(PendingBlock *block, Error *error);
 

@@ -117,14 +117,13 @@ VECTORISED static unsigned split_into_planes(const int64_t *restrict numbers, si
   return planes;
 }
 
-bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+bool column_shrink(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                    Buffer *blob, Error *error) {
   blob->size = 0;
   if (are_zeros(values, count)) return true;
   size_t most_bytes = count * sizeof *values;
-  codec->planes.size = 0;
   if (!buffer_reserve(&codec->words, 2 * most_bytes) ||
-      !buffer_reserve(&codec->planes, HEADER_SIZE + most_bytes)) {
+      !buffer_reserve(blob, HEADER_SIZE + most_bytes)) {
     return FAIL_MEMORY(error);
   }
 
@@ -136,14 +135,29 @@ bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding e
   int64_t *divided = changed + count;
   bool thousands = divide_by_thousand(numbers, count, divided);
   unsigned planes =
-      split_into_planes(thousands ? divided : numbers, count, codec->planes.data + HEADER_SIZE);
+      split_into_planes(thousands ? divided : numbers, count, blob->data + HEADER_SIZE);
 
   char header[HEADER_SIZE] = {
       [AT_ENCODING] = (char)encoding, [AT_PLANES] = (char)planes, [AT_THOUSANDS] = (char)thousands};
   store_le64(header + AT_BASE, (uint64_t)base);
-  memcpy(codec->planes.data, header, sizeof header);
-  return compress(codec, (Text){codec->planes.data, HEADER_SIZE + planes * count},
-                  HASH_BITS_FOR_NUMBERS, blob, error);
+  memcpy(blob->data, header, sizeof header);
+  blob->size = HEADER_SIZE + planes * count;
+  return true;
+}
+
+bool column_compress(Codec *codec, Buffer *blob, Error *error) {
+  if (!blob->size) return true;
+  Buffer planes = *blob;
+  *blob = codec->planes;
+  codec->planes = planes;
+  blob->size = 0;
+  return compress(codec, buffer_text(&planes), HASH_BITS_FOR_NUMBERS, blob, error);
+}
+
+bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                   Buffer *blob, Error *error) {
+  return column_shrink(codec, values, count, encoding, blob, error) &&
+         column_compress(codec, blob, error);
 }
 
 static inline void join_planes(const unsigned char *restrict bytes, size_t count, unsigned planes,

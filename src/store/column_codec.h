@@ -25,6 +25,11 @@ typedef struct {
 bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                    Buffer *blob, Error *error);
 
+// The same in two steps, which different threads may take. The second is the longer.
+bool column_shrink(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                   Buffer *blob, Error *error);
+bool column_compress(Codec *codec, Buffer *blob, Error *error);
+
 // Replaces the contents of `values`, which are int64_t. Safe on damaged blobs.
 bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error);
 

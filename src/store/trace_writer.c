@@ -110,10 +110,10 @@ static bool store_block(void *block, Error *error) { return pending_block_store(
 static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
   PendingBlock *block = writer->blocks[kind];
   if (!block) return true;
-  // Better than waiting for room.
-  if (background_is_full(writer->background) && !pending_block_pack(block, &writer->codec, error)) {
-    return false;
-  }
+  // Samples have no summary, so their rows need never travel to the other core.
+  BlockStage stage = kind == EVENTS_SAMPLES ? BLOCK_SHRUNK : BLOCK_RAW;
+  if (background_is_full(writer->background)) stage = BLOCK_COMPRESSED;  // better than waiting
+  if (!pending_block_pack(block, stage, &writer->codec, error)) return false;
   writer->blocks[kind] = NULL;
   bool ok = background_submit(writer->background, store_block, block, error);
   // The queue had room for this one, so the oldest of the ring has been stored.
@@ -135,7 +135,7 @@ static PendingBlock *start_block(TraceWriter *writer, EventKind kind, uint32_t o
   block->owner = owner;
   block->first_id = writer->counts[kind] + 1;
   block->count = 0;
-  block->is_packed = false;
+  block->stage = BLOCK_RAW;
   return writer->blocks[kind] = block;
 }
 

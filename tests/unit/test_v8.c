@@ -193,6 +193,25 @@ START_TEST(puts_a_late_sample_in_its_place) {
 }
 END_TEST
 
+// Each run of samples is listed backwards, so that every place in the window sees a late one.
+START_TEST(puts_late_samples_in_order_across_windows) {
+  enum { RUN = V8_LATEST_PLACES - 1, COUNT = 90 * RUN };
+  Buffer *nodes = new_buffer();
+  Buffer *deltas = new_buffer();
+  for (int i = 0, now = 0; i < COUNT; i++) {
+    int ts = i / RUN * RUN + RUN - i % RUN;
+    buffer_printf(nodes, "%s%d", i ? "," : "", 2 + ts % 2);
+    buffer_printf(deltas, "%s%d", i ? "," : "", ts - now);
+    now = ts;
+  }
+  Trace *trace = import(json(format(PROFILE("%s", "%s"), nodes->data, deltas->data)));
+  ck_assert_str_eq(rows(trace, "SELECT count(*), sum(value), sum(ts = 100000 + id * 500),"
+                               " sum(stack_text(stack_id) = iif(id % 4, 'a;b', 'a'))"
+                               " FROM samples WHERE metric_id = 2"),
+                   format("[%d,%d,%d,%d]", COUNT, 1000 * (COUNT - 1), COUNT, COUNT));
+}
+END_TEST
+
 START_TEST(lists_what_has_no_time_first) {
   static const char *const FILES[] = {
       PROFILE("2,3", "10"), PROFILE("2,3", "10,null"),
@@ -218,6 +237,7 @@ void add_v8_tests(TCase *tests) {
   tcase_add_test(tests, finds_nodes_behind_a_long_column);
   tcase_add_loop_test(tests, reads_a_deep_stack_in_any_chunks, 0, 2);
   tcase_add_loop_test(tests, puts_a_late_sample_in_its_place, 0, 5);
+  tcase_add_test(tests, puts_late_samples_in_order_across_windows);
   tcase_add_loop_test(tests, lists_what_has_no_time_first, 0, 3);
   tcase_add_test(tests, takes_ids_of_any_size);
 }
