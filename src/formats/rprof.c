@@ -146,9 +146,9 @@ static void read_sample(Reader *reader, Text line) {
   bool has_memory = take_memory(&line, &memory);
   if (!rprof_read_stack(&reader->stacks, line, &sample->stack)) return;
   sample->ts = saturating_add(sample->ts, reader->interval);
-  builder_sample(reading->builder, sample, reader->samples, integer_value(1), reading->error);
-  builder_sample(reading->builder, sample, reader->time, integer_value(reader->interval),
-                 reading->error);
+  const SampleValue values[] = {{reader->samples, {1, false}},
+                                {reader->time, {reader->interval, false}}};
+  builder_sample_values(reading->builder, sample, values, COUNT_OF(values), reading->error);
   if (has_memory) add_memory(reader, &memory);
 }
 
@@ -157,6 +157,7 @@ bool rprof_read(const Reading *reading) {
                    .sample = {.thread = reading_only_thread(reading)}};
   reader.samples = reading_metric(reading, "samples", "count");
   reader.time = reading_metric(reading, "time", "ns");
+  builder_expect_sorted_samples(reading->builder);  // no interval is negative
   while (rprof_next_line(&reader.stacks)) {
     Text line = reader.stacks.lines.line;
     Header header;
