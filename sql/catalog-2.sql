@@ -3,7 +3,7 @@
 ALTER TABLE traces ADD COLUMN tags TEXT; -- joined by commas
 ALTER TABLE traces ADD COLUMN sha256 TEXT; -- of an upload
 ALTER TABLE traces ADD COLUMN checksum TEXT; -- of the trace's file
-ALTER TABLE traces ADD COLUMN source_name TEXT; -- see src/store/entry.h
+ALTER TABLE traces ADD COLUMN source_name TEXT; -- see src/store/catalog/entry.h
 -- Set while a daemon owes an import that is no upload: empty for the file at `path`, or else the ids
 -- to merge, each followed by a NUL.
 ALTER TABLE traces ADD COLUMN recipe BLOB;

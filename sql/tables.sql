@@ -1,5 +1,5 @@
 -- The event tables, which every query gets. Each reads the blocks of a trace's file.
--- A column is "NAME TYPE", or "NAME TYPE FROM FIELD" if src/sql/event_fields.c calls it otherwise.
+-- A column is "NAME TYPE", or "NAME TYPE FROM FIELD" if src/sql/tables/event_fields.c calls it otherwise.
 
 CREATE VIRTUAL TABLE temp.slices USING slice_events (
   id INTEGER,

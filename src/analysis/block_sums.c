@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/side_by_side.h"
+#include "base/parallel_jobs.h"
 
 enum { BLOCKS_IN_JOB = 64 };
 
@@ -107,7 +107,7 @@ bool sum_blocks(Trace *trace, const Buffer *blocks, bool subtracts, SliceSum *su
   size_t most_slices = BUFFER_COUNT(BlockInfo, blocks) * BLOCK_ROWS;
   size_t worthwhile = 1 + most_slices / SLICES_FOR_A_STACK / (stack_count(&trace->stacks) + 1);
   // One more than are sure of a core, since jobs end in order.
-  size_t count = min_size(usual_job_count() + 1, worthwhile);
+  size_t count = min_size(default_job_count() + 1, worthwhile);
   Summing summing = {trace,
                      blocks,
                      progress,
@@ -115,7 +115,8 @@ bool sum_blocks(Trace *trace, const Buffer *blocks, bool subtracts, SliceSum *su
                      allocate(count * sizeof(Worker), error),
                      .worker_count = count};
   if (!summing.workers) return false;
-  run_side_by_side(&(Jobs){sizeof(Worker *), begin_job, do_job, end_job, &summing}, count, error);
+  run_parallel_jobs(&(ParallelJobs){sizeof(Worker *), begin_job, do_job, end_job, &summing}, count,
+                    error);
   for (size_t i = 0; i < count; i++) retire(&summing.workers[i], subtracts, sums);
   free(summing.workers);
   return !error_occurred(error);

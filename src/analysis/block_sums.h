@@ -3,7 +3,7 @@
 #define TRACED_ANALYSIS_BLOCK_SUMS_H
 
 #include "base/progress.h"
-#include "store/trace.h"
+#include "store/tracefile/trace.h"
 
 // Integers, since these may be added up over every slice.
 typedef struct {

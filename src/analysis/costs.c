@@ -1,7 +1,7 @@
 #include "analysis/costs.h"
 
 #include "analysis/block_sums.h"
-#include "store/column_codec.h"
+#include "store/tracefile/column_codec.h"
 
 static bool check_stack(const Scope *scope, int64_t stack, Error *error) {
   return !stack || stack_table_has(&scope->trace->stacks, stack) ||

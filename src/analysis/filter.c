@@ -1,5 +1,7 @@
 #include "analysis/filter.h"
 
+#include <assert.h>
+
 enum { ROWS_BETWEEN_REPORTS = 1024 };
 
 // What the selection makes of one frame.
@@ -93,8 +95,8 @@ static bool judge_frames(const Scope *scope, Omission omission, Items *items, Bu
 }
 
 // The placement of a stack, from its caller's and its last frame.
-static Placement descend(const Selection *selection, Placement place, bool is_root, Verdict frame,
-                         CallTree *tree, Error *error) {
+static StackMapping descend(const Selection *selection, StackMapping place, bool is_root,
+                            Verdict frame, CallTree *tree, Error *error) {
   place.focus |= frame.focus;
   place.is_ignored |= frame.ignores;
   place.is_omitted = frame.is_omitted && (is_root || place.is_omitted);
@@ -123,19 +125,19 @@ static bool keeps_stackless(const Selection *selection) {
          !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM);
 }
 
-bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *placements,
+bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *mappings,
                    Error *error) {
   const StackTable *stacks = &scope->trace->stacks;
   size_t count = stack_count(stacks);
   Buffer verdicts = {0};
-  placements->size = 0;
-  if ((buffer_zero_extend(placements, (count + 1) * sizeof(Placement)) || FAIL_MEMORY(error)) &&
+  mappings->size = 0;
+  if ((buffer_zero_extend(mappings, (count + 1) * sizeof(StackMapping)) || FAIL_MEMORY(error)) &&
       judge_frames(scope, omission, &tree->items, &verdicts, error)) {
-    Placement *places = BUFFER_ITEMS(Placement, placements);
+    StackMapping *places = BUFFER_ITEMS(StackMapping, mappings);
     places[0].is_kept = keeps_stackless(scope->selection);
     for (size_t id = 1; id <= count && !error_occurred(error); id++) {
       const StackEntry *stack = stack_entry(stacks, (int64_t)id);
-      ASSUME(verdicts.data);  // the stack's frame exists
+      assert(verdicts.data);  // the stack's frame exists
       places[id] = descend(scope->selection, places[stack->parent], !stack->parent,
                            BUFFER_ITEMS(Verdict, &verdicts)[stack->frame - 1], tree, error);
       if (id % ROWS_BETWEEN_REPORTS == 0) progress_update(scope->progress, 0, error);

@@ -29,15 +29,15 @@ typedef struct {
   bool is_visible : 1;  // its last frame is `unpruned`
   bool is_ignored : 1;
   bool is_pruned : 1;
-} Placement;
+} StackMapping;
 
-// Fills the caller's buffer with a Placement for each stack's id, and for 0.
-bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *placements,
+// Fills the caller's buffer with a StackMapping for each stack's id, and for 0.
+bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *mappings,
                    Error *error);
 
 // Whether a slice with this stack is still there itself.
-static inline bool placement_shows_slice(const Placement *placement) {
-  return placement->is_kept && placement->is_visible && placement->node == placement->unpruned;
+static inline bool mapping_shows_slice(const StackMapping *mapping) {
+  return mapping->is_kept && mapping->is_visible && mapping->node == mapping->unpruned;
 }
 
 #endif

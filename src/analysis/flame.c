@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_BOXES = 20000, MOST_LEVELS = 512, MOST_ANCESTORS = 64 };
+enum { MAX_BOXES = 20000, MAX_LEVELS = 512, MAX_ANCESTORS = 64 };
 
 typedef struct {
   NodeId origin;
@@ -183,7 +183,7 @@ static bool zoom_in(Painter *painter, const Buffer *path, Group *group, Error *e
   *group = root_group(painter);
   size_t length = BUFFER_COUNT(ItemId, path);
   for (size_t depth = 0; depth < length; depth++) {
-    if (!depth || length - depth < MOST_ANCESTORS) add_box(painter, group->box);
+    if (!depth || length - depth < MAX_ANCESTORS) add_box(painter, group->box);
     split(painter, group);
     const Group *child = BUFFER_ITEMS(Group, &painter->children);
     size_t left = BUFFER_COUNT(Group, &painter->children);
@@ -233,11 +233,11 @@ static bool paint(Painter *painter, const Buffer *path, int64_t width, Error *er
   boxes->size = painter->waiting.size = 0;
   if (!zoom_in(painter, path, &zoomed, error)) return false;
   BUFFER_PUSH(&painter->waiting, zoomed);
-  while (painter->waiting.size && BUFFER_COUNT(Box, boxes) < MOST_BOXES &&
+  while (painter->waiting.size && BUFFER_COUNT(Box, boxes) < MAX_BOXES &&
          progress_update(painter->progress, 0, error)) {
     Group group = *BUFFER_LAST(Group, &painter->waiting);
     painter->waiting.size -= sizeof group;
-    bool is_deepest = group.box.depth - zoomed.box.depth == MOST_LEVELS - 1;
+    bool is_deepest = group.box.depth - zoomed.box.depth == MAX_LEVELS - 1;
     paint_group(painter, group, is_deepest ? INFINITY : zoomed.box.weight / (Amount)width);
   }
   return buffer_check(boxes, error) && buffer_check(&painter->members, error) &&
@@ -245,14 +245,14 @@ static bool paint(Painter *painter, const Buffer *path, int64_t width, Error *er
          !error_occurred(error);
 }
 
-bool flame_build(Flame *flame, const Question *question, Error *error) {
-  const Selection *selection = question->selection;
-  *flame = (Flame){.tree = profile_tree(question, selection->by)};
-  Painter painter = {.flame = flame, .selection = selection, .progress = question->progress};
+bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
+  const Selection *selection = analysis->selection;
+  *flame = (Flame){.tree = profile_tree(analysis, selection->by)};
+  Painter painter = {.flame = flame, .selection = selection, .progress = analysis->progress};
   Buffer path = {0};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
-  bool ok = profile_build(&flame->profile, question, NO_TEXT, &flame->tree, error) &&
+  bool ok = profile_build(&flame->profile, analysis, NO_TEXT, &flame->tree, error) &&
             profile_check_stacks(&flame->profile, error) && weigh_nodes(&painter, error) &&
             search(&painter, error) && find_zoom_path(&painter, &path, error);
   for (int64_t width = selection->width; ok; width /= 2) {

@@ -27,7 +27,7 @@ typedef struct {
   Amount matched;  // the total of the stacks that match the search
 } Flame;
 
-bool flame_build(Flame *flame, const Question *question, Error *error);
+bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error);
 
 void flame_free(Flame *flame);
 

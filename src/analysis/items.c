@@ -26,19 +26,19 @@ static Text without_directory(Text path) {
 }
 
 static Text name_to_show(Grouping by, const Frame *frame, Text function_name) {
-  Text name = by == BY_NAME || by == BY_FRAME ? frame->name : function_name;
-  if (by == BY_FILE) return frame->file.data ? frame->file : TEXT("(no file)");
-  if (by == BY_MODULE) return frame->module.data ? frame->module : TEXT("(no module)");
+  Text name = by == GROUP_BY_NAME || by == GROUP_BY_FRAME ? frame->name : function_name;
+  if (by == GROUP_BY_FILE) return frame->file.data ? frame->file : TEXT("(no file)");
+  if (by == GROUP_BY_MODULE) return frame->module.data ? frame->module : TEXT("(no module)");
   return name.data ? name : TEXT("");
 }
 
 static Fields key_of(const Items *items, Fields all) {
-  if (items->by == BY_FRAME) return all;
+  if (items->by == GROUP_BY_FRAME) return all;
   Fields key = {.name = all.name};
-  if (items->by != BY_FUNCTION && items->by != BY_LINE) return key;
+  if (items->by != GROUP_BY_FUNCTION && items->by != GROUP_BY_LINE) return key;
   key.file = all.file;
   key.module = all.module;
-  if (items->by == BY_LINE) key.line = all.line;
+  if (items->by == GROUP_BY_LINE) key.line = all.line;
   if (!items->compares) {
     key.start_line = all.start_line;
     key.start_column = all.start_column;
@@ -51,8 +51,9 @@ static void keep_if_same(uint32_t *known, uint32_t other) {
 }
 
 ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error) {
-  bool is_of_line = items->by == BY_LINE || items->by == BY_FRAME;
-  if (frame.line_file.size && (is_of_line || items->by == BY_FILE)) frame.file = frame.line_file;
+  bool is_of_line = items->by == GROUP_BY_LINE || items->by == GROUP_BY_FRAME;
+  if (frame.line_file.size && (is_of_line || items->by == GROUP_BY_FILE))
+    frame.file = frame.line_file;
   if (items->compares) frame.module = without_directory(frame.module);
   Fields all = {.line = (uint32_t)frame.line,
                 .start_line = (uint32_t)frame.start_line,

@@ -6,7 +6,7 @@
 
 #include "analysis/selection.h"
 #include "base/interner.h"
-#include "store/frame.h"
+#include "store/tracefile/frame.h"
 
 typedef uint32_t ItemId;  // from 1
 

@@ -1,8 +1,8 @@
 // Each thread's allocations are stored in time order, so a heap of scans merges them.
 #include "analysis/memory.h"
 
-#include "analysis/timeline.h"
-#include "store/event_scan.h"
+#include "analysis/timeline/timeline.h"
+#include "store/tracefile/event_scan.h"
 
 typedef struct {
   int64_t ts;

@@ -13,7 +13,7 @@
 #define BUILT_IN "presets/"
 #define SUFFIX ".conf"
 
-enum { LONGEST_NAME = 64, DIRECTORY_COUNT = 2 };
+enum { MAX_NAME_LENGTH = 64, DIRECTORY_COUNT = 2 };
 
 // Empty if there is none.
 static Path preset_directory(int index) {
@@ -30,7 +30,7 @@ static bool is_valid_name(Text name) {
   for (size_t i = 0; i < name.size; i++) {
     if (!memchr(ALLOWED, name.data[i], sizeof ALLOWED - 1)) return false;
   }
-  return name.size && name.size <= LONGEST_NAME;
+  return name.size && name.size <= MAX_NAME_LENGTH;
 }
 
 static bool add_name(void *names, const char *file, Error *error) {
@@ -61,7 +61,7 @@ static bool fail_unknown(Text name, Error *error) {
     buffer_add(&list, interner_key(&names, id));
   }
   error_set(error, ERROR_USAGE, "there is no preset '%.*s'; there are %.*s",
-            (int)min_size(name.size, LONGEST_NAME), name.data ? name.data : "", (int)list.size,
+            (int)min_size(name.size, MAX_NAME_LENGTH), name.data ? name.data : "", (int)list.size,
             buffer_text(&list).data);
   interner_free(&names);
   buffer_free(&list);

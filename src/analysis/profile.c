@@ -4,8 +4,8 @@
 #include "analysis/memory.h"
 #include "base/escape.h"
 
-CallTree profile_tree(const Question *question, Grouping by) {
-  return (CallTree){.items = {.by = by, .compares = question->base != NULL}};
+CallTree profile_tree(const AnalysisRequest *analysis, Grouping by) {
+  return (CallTree){.items = {.by = by, .compares = analysis->base != NULL}};
 }
 
 static bool fit_tallies(Side *side, const CallTree *tree, Error *error) {
@@ -16,23 +16,23 @@ static bool fit_tallies(Side *side, const CallTree *tree, Error *error) {
 // Takes over `costs`.
 static bool place_costs(Side *side, Buffer *costs, Omission omission, CallTree *tree,
                         Error *error) {
-  Buffer placements = {0};
+  Buffer mappings = {0};
   bool ok = !error_occurred(error) &&
-            (!costs->size || (filter_stacks(&side->scope, omission, tree, &placements, error) &&
+            (!costs->size || (filter_stacks(&side->scope, omission, tree, &mappings, error) &&
                               fit_tallies(side, tree, error)));
   for (size_t stack = 0; ok && stack < BUFFER_COUNT(Cost, costs); stack++) {
     const Cost *cost = BUFFER_ITEMS(Cost, costs) + stack;
-    const Placement *place = BUFFER_ITEMS(Placement, &placements) + stack;
+    const StackMapping *place = BUFFER_ITEMS(StackMapping, &mappings) + stack;
     Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + place->node;
     if (!place->is_omitted) side->unfiltered += cost->self;
     if (place->is_kept) tally->self += cost->self;
-    if (placement_shows_slice(place)) {
+    if (mapping_shows_slice(place)) {
       tally->count += cost->count;
     } else if (place->is_kept && place->node) {
       side->moved += cost->self;
     }
   }
-  BUFFERS_FREE(&placements, costs);
+  BUFFERS_FREE(&mappings, costs);
   return ok;
 }
 
@@ -97,27 +97,27 @@ static void add_up(Side *side, const CallTree *tree) {
   }
 }
 
-static bool open_base(Profile *profile, const Question *question, Error *error) {
+static bool open_base(Profile *profile, const AnalysisRequest *analysis, Error *error) {
   const Metric *metric = profile_metric(profile);
   Scope *base = &profile->sides[BASE].scope;
-  return scope_open(base, question, question->base, text_of(metric->name), error) &&
+  return scope_open(base, analysis, analysis->base, text_of(metric->name), error) &&
          (!strcmp(metric->unit, base->metric.unit) ||
           FAIL(error, ERROR_USAGE, "%s is in %s, but in the base it is in %s", metric->name,
                metric->unit, base->metric.unit));
 }
 
-bool profile_build(Profile *profile, const Question *question, Text metric, CallTree *tree,
+bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error) {
-  const Selection *selection = question->selection;
-  *profile = (Profile){tree, question->base ? 2 : 1, {{.scale = 1}, {.scale = 1}}};
+  const Selection *selection = analysis->selection;
+  *profile = (Profile){tree, analysis->base ? 2 : 1, {{.scale = 1}, {.scale = 1}}};
   Side *sides = profile->sides;
   if (!metric.size) metric = buffer_text(&selection->metric);
   if (!metric.size && (selection->at_peak || selection->at != NO_TIME)) metric = TEXT("live_bytes");
-  if (selection->normalize && !question->base) {
+  if (selection->normalize && !analysis->base) {
     return FAIL(error, ERROR_USAGE, "normalize needs a base to compare with");
   }
-  if (!scope_open(&sides[NEW].scope, question, question->trace, metric, error) ||
-      (question->base && !open_base(profile, question, error))) {
+  if (!scope_open(&sides[NEW].scope, analysis, analysis->trace, metric, error) ||
+      (analysis->base && !open_base(profile, analysis, error))) {
     return false;
   }
   if (!profile_metric(profile)->id) {

@@ -31,11 +31,11 @@ typedef struct {
 
 // Adds the nodes that it needs to `tree`. An empty `metric` is the selection's. Sources without
 // stacks count in the root's total alone; scope_check_stacks tells whether there are any.
-bool profile_build(Profile *profile, const Question *question, Text metric, CallTree *tree,
+bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error);
 
 // An empty tree for a question.
-CallTree profile_tree(const Question *question, Grouping by);
+CallTree profile_tree(const AnalysisRequest *analysis, Grouping by);
 
 bool profile_check_stacks(const Profile *profile, Error *error);
 

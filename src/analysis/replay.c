@@ -6,7 +6,7 @@
 typedef struct {
   int64_t end;
   uint32_t depth;
-  const Placement *place;
+  const StackMapping *place;
 } Running;
 
 typedef struct {
@@ -37,7 +37,7 @@ static void show(Player *player, size_t wanted) {
   }
 }
 
-static size_t depth_shown(const Player *player, const Placement *place) {
+static size_t depth_shown(const Player *player, const StackMapping *place) {
   size_t depth = place->is_kept ? call_tree_depth(player->replay->tree, place->node) : 0;
   return min_size(depth, BUFFER_COUNT(Span, &player->visible));
 }
@@ -73,7 +73,7 @@ static void begin_slice(Player *player, Span span, Running slice) {
   if ((slice.place->is_visible && !BUFFER_PUSH(&player->visible, span)) ||
       !BUFFER_PUSH(&player->running, slice)) {
     (void)FAIL_MEMORY(player->error);
-  } else if (slice.end <= player->now && placement_shows_slice(slice.place)) {
+  } else if (slice.end <= player->now && mapping_shows_slice(slice.place)) {
     show(player, depth_shown(player, slice.place));  // no time will pass in it
   }
 }
@@ -90,7 +90,7 @@ static void play_block(Player *player, Block *block) {
                  .unfinished = unfinished[row]};
     Running slice = {saturating_add(span.ts, durs[row]),
                      stack_entry(&scope->trace->stacks, stacks[row])->depth,
-                     BUFFER_ITEMS(Placement, player->replay->placements) + stacks[row]};
+                     BUFFER_ITEMS(StackMapping, player->replay->mappings) + stacks[row]};
     if (clip_slice(scope->selection, &span.ts, &slice.end)) begin_slice(player, span, slice);
   }
 }
@@ -114,7 +114,7 @@ bool replay_slices(const Replay *replay, int64_t track, Error *error) {
 static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
   Player *player = context;
   const CallTree *tree = player->replay->tree;
-  const Placement *place = BUFFER_ITEMS(Placement, player->replay->placements) + stack;
+  const StackMapping *place = BUFFER_ITEMS(StackMapping, player->replay->mappings) + stack;
   if (value < 0) return FAIL(error, ERROR_USAGE, "this format cannot hold negative values");
   if (!amount_as_integer(value)) return true;
   if (ts > player->now || player->now == NO_TIME) {

@@ -20,11 +20,11 @@ typedef struct {
   void *context;
 } SpanVisitor;
 
-// What is played back: all borrowed. `placements` are of `tree`, from filter_stacks.
+// What is played back: all borrowed. `mappings` are of `tree`, from filter_stacks.
 typedef struct {
   const Scope *scope;
   const CallTree *tree;
-  const Buffer *placements;
+  const Buffer *mappings;
   SpanVisitor visitor;
 } Replay;
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "store/column_codec.h"
+#include "store/tracefile/column_codec.h"
 
 Metric metric_in_row(sqlite3_stmt *row, int first) {
   Metric metric = {.id = sqlite3_column_int64(row, first)};
@@ -75,7 +75,8 @@ static bool find_call_graphs(Scope *scope, Error *error) {
   return !error_occurred(error);
 }
 
-bool scope_open(Scope *scope, const Question *question, Trace *trace, Text metric, Error *error) {
+bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
+                Error *error) {
   static const char SOURCES[] = "SELECT id, 0, 0, 0, name, label FROM sources ORDER BY id";
   static const char THREADS[] =
       "SELECT t.id, 0, 0, source_id, t.name, CAST(tid AS TEXT), p.name"
@@ -86,10 +87,10 @@ bool scope_open(Scope *scope, const Question *question, Trace *trace, Text metri
       " LEFT JOIN threads t ON t.id = thread_id LEFT JOIN processes p ON p.id = k.process_id"
       " ORDER BY k.id";
   static const char HEAPS[] = "SELECT id, 0, 0, 0, name FROM heaps ORDER BY id";
-  const Selection *selection = question->selection;
-  *scope = (Scope){.trace = trace, .selection = selection, .progress = question->progress};
+  const Selection *selection = analysis->selection;
+  *scope = (Scope){.trace = trace, .selection = selection, .progress = analysis->progress};
   if (selection->end < selection->start) return FAIL(error, ERROR_USAGE, "end lies before start");
-  return find_metric(scope, trace != question->trace, metric, error) &&
+  return find_metric(scope, trace != analysis->trace, metric, error) &&
          take_rows(scope, SOURCES, MATCH_SOURCE, NULL, &scope->sources, error) &&
          take_rows(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
          take_rows(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&

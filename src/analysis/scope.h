@@ -3,7 +3,7 @@
 #ifndef TRACED_ANALYSIS_SCOPE_H
 #define TRACED_ANALYSIS_SCOPE_H
 
-#include "analysis/question.h"
+#include "analysis/request.h"
 
 typedef struct {
   int64_t id;  // 0 if the trace has no metric at all
@@ -31,7 +31,8 @@ typedef struct {
 } Scope;
 
 // `trace` is the question's own or its base. An empty `metric` is the trace's default.
-bool scope_open(Scope *scope, const Question *question, Trace *trace, Text metric, Error *error);
+bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
+                Error *error);
 
 static inline ScopeEntry scope_entry(const Buffer *entries, int64_t id) {
   return (uint64_t)id < BUFFER_COUNT(ScopeEntry, entries) ? BUFFER_ITEMS(ScopeEntry, entries)[id]

@@ -23,7 +23,7 @@ typedef enum {
   OPTION_COUNT,
 } Option;
 
-enum { FOR_STACKS = FOR_TOP | FOR_FLAME_GRAPH | FOR_EXPORT, NARROWEST = 16, WIDEST = 16384 };
+enum { FOR_STACKS = FOR_TOP | FOR_FLAME_GRAPH | FOR_EXPORT, MIN_WIDTH = 16, MAX_WIDTH = 16384 };
 
 static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [MATCH_FOCUS] = {"focus", true, FOR_STACKS},
@@ -114,8 +114,8 @@ static int choice(Setting setting, const char *const *names, const char *wanted)
 
 static bool add_pattern(Setting setting, Selection *selection, Match match) {
   Buffer *patterns = &selection->patterns[match];
-  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MOST_PATTERNS) {
-    return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most", MOST_PATTERNS);
+  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MAX_PATTERNS) {
+    return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most", MAX_PATTERNS);
   }
   Error cause = {0};
   Pattern *pattern = pattern_create(setting.value, &cause);
@@ -150,7 +150,7 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
       return (text_to_int64(setting.value, &selection->limit) && selection->limit >= 0) ||
              refuse(setting, "a number of rows, or 0 for all");
     case SORT:
-      selection->sort = (Sorting)choice(setting, SORTINGS, "self, total, count or name");
+      selection->sort = (TopSort)choice(setting, SORTINGS, "self, total, count or name");
       return !error_occurred(setting.error);
     case WIDE:
       return set_switch(setting, &selection->wide);
@@ -161,8 +161,8 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
     case IN_FILE:
       return set_text(setting, &selection->in_file);
     case WIDTH:
-      return (text_to_int64(setting.value, &selection->width) && selection->width >= NARROWEST &&
-              selection->width <= WIDEST) ||
+      return (text_to_int64(setting.value, &selection->width) && selection->width >= MIN_WIDTH &&
+              selection->width <= MAX_WIDTH) ||
              refuse(setting, "a number of pixels from 16 to 16384");
     case ZOOM:
       return set_text(setting, &selection->zoom);

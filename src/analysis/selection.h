@@ -24,11 +24,18 @@ typedef enum {
 } Match;
 
 // What makes two frames one row or box.
-typedef enum { BY_FUNCTION, BY_NAME, BY_FILE, BY_LINE, BY_MODULE, BY_FRAME } Grouping;
+typedef enum {
+  GROUP_BY_FUNCTION,
+  GROUP_BY_NAME,
+  GROUP_BY_FILE,
+  GROUP_BY_LINE,
+  GROUP_BY_MODULE,
+  GROUP_BY_FRAME
+} Grouping;
 
-typedef enum { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME } Sorting;
+typedef enum { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME } TopSort;
 
-enum { MOST_PATTERNS = 32 };  // of focus; the others have no limit
+enum { MAX_PATTERNS = 32 };  // of focus; the others have no limit
 
 // A text is unset while its buffer has no data.
 typedef struct {
@@ -45,7 +52,7 @@ typedef struct {
 
   // Of top.
   int64_t limit;  // 0 for all
-  Sorting sort;
+  TopSort sort;
   bool wide;
   Buffer callers_of;
   Buffer callees_of;

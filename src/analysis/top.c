@@ -101,7 +101,7 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
     row->sides[side].self += of->scale * amount_of(db_column(rows, SELF));
     row->sides[side].total += of->scale * amount_of(db_column(rows, TOTAL));
     row->lacks_self |= of_edges;
-    row->lacks_total |= selection->by == BY_FILE || selection->by == BY_MODULE;
+    row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);
@@ -123,7 +123,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
   ItemId b = *(const ItemId *)right;
   Tally of_a = change(row_of(top, a));
   Tally of_b = change(row_of(top, b));
-  Sorting sort = selection_of(top)->sort;
+  TopSort sort = selection_of(top)->sort;
   if (sort == SORT_SELF && pivot_name(selection_of(top))) sort = SORT_TOTAL;
   int order = sort == SORT_COUNT ? larger_first((Amount)of_a.count, (Amount)of_b.count) : 0;
   if (!order && sort == SORT_TOTAL) order = larger_first(of_a.total, of_b.total);
@@ -172,13 +172,13 @@ static bool reserve_cell(Top *top, Error *error) {
   return buffer_reserve(&top->cell, longest + sizeof ":-9223372036854775808") || FAIL_MEMORY(error);
 }
 
-static bool build(Top *top, const Question *question, Error *error) {
-  const Selection *selection = question->selection;
-  *top = (Top){.tree = profile_tree(question, selection->by)};
+static bool build(Top *top, const AnalysisRequest *analysis, Error *error) {
+  const Selection *selection = analysis->selection;
+  *top = (Top){.tree = profile_tree(analysis, selection->by)};
   if (selection->callers_of.data && selection->callees_of.data) {
     return FAIL(error, ERROR_USAGE, "ask for callers or for callees, not both");
   }
-  if (!profile_build(&top->profile, question, NO_TEXT, &top->tree, error) ||
+  if (!profile_build(&top->profile, analysis, NO_TEXT, &top->tree, error) ||
       !add_rows(top, error)) {
     return false;
   }
@@ -187,11 +187,11 @@ static bool build(Top *top, const Question *question, Error *error) {
          choose_rows(top, error) && reserve_cell(top, error);
 }
 
-bool top_build(Top *top, const Question *question, Error *error) {
-  if (budget_current()) return build(top, question, error);  // within a query
+bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
+  if (budget_current()) return build(top, analysis, error);  // within a query
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
-  bool ok = build(top, question, error);
+  bool ok = build(top, analysis, error);
   return budget_end(&budget, error) && ok;
 }
 
@@ -199,7 +199,7 @@ bool top_build(Top *top, const Question *question, Error *error) {
 static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
   enum { USUAL = 5, OF_BASE = 4 };
   size_t count = 0;
-  for (size_t i = 0; i < MOST_TOP_COLUMNS; i++) {
+  for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) {
     if (i < USUAL ||
         (i < USUAL + OF_BASE ? top->profile.side_count > BASE : selection_of(top)->wide)) {
       cells[count++] = all[i];
@@ -208,12 +208,12 @@ static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
   return count;
 }
 
-size_t top_header(const Top *top, Value cells[static MOST_TOP_COLUMNS]) {
-  static const char *const NAMES[MOST_TOP_COLUMNS] = {
+size_t top_header(const Top *top, Value cells[static MAX_TOP_COLUMNS]) {
+  static const char *const NAMES[MAX_TOP_COLUMNS] = {
       "name",     "file",       "self",      "total",  "count", "base_self",
       "new_self", "base_total", "new_total", "module", "line"};
-  Value all[MOST_TOP_COLUMNS];
-  for (size_t i = 0; i < MOST_TOP_COLUMNS; i++) all[i] = string_value(NAMES[i]);
+  Value all[MAX_TOP_COLUMNS];
+  for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) all[i] = string_value(NAMES[i]);
   return pick_columns(top, all, cells);
 }
 
@@ -225,7 +225,7 @@ static Value file_cell(Top *top, const Frame *frame) {
   return text_value(buffer_text(&top->cell));
 }
 
-size_t top_row(Top *top, size_t index, Value cells[static MOST_TOP_COLUMNS]) {
+size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
   const Profile *profile = &top->profile;
   ItemId item = BUFFER_ITEMS(ItemId, &top->order)[index];
   const Row *row = row_of(top, item);
@@ -238,7 +238,7 @@ size_t top_row(Top *top, size_t index, Value cells[static MOST_TOP_COLUMNS]) {
     totals[i] = row->lacks_total ? NULL_VALUE : profile_value(profile, tallies[i].total);
   }
   bool has_counts = scope_metric_is(&profile->sides[NEW].scope, "duration");
-  const Value all[MOST_TOP_COLUMNS] = {
+  const Value all[MAX_TOP_COLUMNS] = {
       text_value(frame.name),
       file_cell(top, &frame),
       selves[0],
@@ -249,7 +249,7 @@ size_t top_row(Top *top, size_t index, Value cells[static MOST_TOP_COLUMNS]) {
       totals[1],
       totals[2],
       text_value(frame.module),
-      id_value(selection_of(top)->by == BY_LINE ? frame.line : frame.start_line)};
+      id_value(selection_of(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line)};
   return pick_columns(top, all, cells);
 }
 

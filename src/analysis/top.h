@@ -14,15 +14,15 @@ typedef struct {
   Buffer cell;
 } Top;
 
-enum { MOST_TOP_COLUMNS = 11 };
+enum { MAX_TOP_COLUMNS = 11 };
 
-bool top_build(Top *top, const Question *question, Error *error);
+bool top_build(Top *top, const AnalysisRequest *analysis, Error *error);
 
 static inline size_t top_row_count(const Top *top) { return BUFFER_COUNT(ItemId, &top->order); }
 
 // Both fill `cells` and return the number of columns. A row's text lasts until the next call.
-size_t top_header(const Top *top, Value cells[static MOST_TOP_COLUMNS]);
-size_t top_row(Top *top, size_t index, Value cells[static MOST_TOP_COLUMNS]);
+size_t top_header(const Top *top, Value cells[static MAX_TOP_COLUMNS]);
+size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]);
 
 void top_free(Top *top);
 

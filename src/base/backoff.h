@@ -20,8 +20,8 @@ static inline bool backoff_allows(Backoff *backoff) {
 static inline void backoff_hit(Backoff *backoff) { backoff->misses -= backoff->misses > 0; }
 
 static inline void backoff_miss(Backoff *backoff) {
-  enum { MOST_MISSES = 64, TURNS_OF_REST = 2048 };
-  if (++backoff->misses == MOST_MISSES) *backoff = (Backoff){.resting = TURNS_OF_REST};
+  enum { MAX_MISSES = 64, TURNS_OF_REST = 2048 };
+  if (++backoff->misses == MAX_MISSES) *backoff = (Backoff){.resting = TURNS_OF_REST};
 }
 
 #endif

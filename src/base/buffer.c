@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SMALLEST_CAPACITY = 64, LARGE_CAPACITY = 32 << 20 };
+enum { MIN_CAPACITY = 64, LARGE_CAPACITY = 32 << 20 };
 
 // A large buffer grows by less, since its spare room is charged too. It moves without a copy.
 static size_t next_capacity(size_t capacity) {
-  if (!capacity) return SMALLEST_CAPACITY;
+  if (!capacity) return MIN_CAPACITY;
   return capacity + (capacity < LARGE_CAPACITY ? capacity : capacity / 4);
 }
 

@@ -6,6 +6,8 @@
 #ifndef TRACED_BASE_BUFFER_H
 #define TRACED_BASE_BUFFER_H
 
+#include <assert.h>
+
 #include "base/budget.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -37,7 +39,7 @@ static inline bool buffer_reserve(Buffer *buffer, size_t extra) {
 
 static inline bool buffer_append(Buffer *buffer, const void *data, size_t size) {
   if (!buffer_reserve(buffer, size)) return false;
-  ASSUME(data || !size);
+  assert(data || !size);
   if (size) memcpy(buffer->data + buffer->size, data, size);
   buffer->size += size;
   return true;

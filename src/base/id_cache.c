@@ -1,9 +1,9 @@
 #include "base/id_cache.h"
 
-enum { MOST_KEYS = 1 << 18, MOST_BYTES = 24 << 20 };
+enum { MAX_KEYS = 1 << 18, MAX_BYTES = 24 << 20 };
 
-uint32_t *id_cache_place(IdCache *cache, Text key, Error *error) {
-  if (interner_count(&cache->keys) >= MOST_KEYS || cache->keys.keys.size >= MOST_BYTES) {
+uint32_t *id_cache_slot(IdCache *cache, Text key, Error *error) {
+  if (interner_count(&cache->keys) >= MAX_KEYS || cache->keys.keys.size >= MAX_BYTES) {
     id_cache_free(cache);
   }
   uint32_t number = interner_add(&cache->keys, key, error);

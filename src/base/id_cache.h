@@ -12,7 +12,7 @@ typedef struct {
 } IdCache;
 
 // Where the key's id is kept, until the next call. It is 0 for a new key. NULL on failure.
-uint32_t *id_cache_place(IdCache *cache, Text key, Error *error);
+uint32_t *id_cache_slot(IdCache *cache, Text key, Error *error);
 
 // Leaves the cache empty and usable.
 void id_cache_free(IdCache *cache);

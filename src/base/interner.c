@@ -8,13 +8,13 @@ typedef struct {
   uint32_t id;  // 0 in a free slot
 } Slot;
 
-enum { FIRST_SLOT_COUNT = 64, MOST_KEYS = 1 << 30 };
+enum { FIRST_SLOT_COUNT = 64, MAX_KEYS = 1 << 30 };
 
 static bool grow_slots(Interner *interner, Error *error) {
   size_t old_count = BUFFER_COUNT(Slot, &interner->slots);
   size_t count = old_count ? old_count * 2 : FIRST_SLOT_COUNT;
   Buffer grown = {0};
-  if (interner_count(interner) >= MOST_KEYS || !buffer_zero_extend(&grown, count * sizeof(Slot))) {
+  if (interner_count(interner) >= MAX_KEYS || !buffer_zero_extend(&grown, count * sizeof(Slot))) {
     return FAIL_MEMORY(error);
   }
   Slot *slots = BUFFER_ITEMS(Slot, &grown);

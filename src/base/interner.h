@@ -3,6 +3,8 @@
 #ifndef TRACED_BASE_INTERNER_H
 #define TRACED_BASE_INTERNER_H
 
+#include <assert.h>
+
 #include "base/buffer.h"
 
 typedef struct {
@@ -42,7 +44,7 @@ void interner_free(Interner *interner);
 
 // Copies a key that was made with KEY_OF back into its struct.
 #define INTERNER_GET(interner, id, object) \
-  (ASSUME(id), memcpy(&(object), interner_key(interner, id).data, sizeof(object)))
+  (assert(id), memcpy(&(object), interner_key(interner, id).data, sizeof(object)))
 
 // A struct without padding, as a key.
 #define KEY_OF(object) ((Text){(const char *)&(object), sizeof(object)})

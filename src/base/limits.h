@@ -26,11 +26,11 @@ static inline size_t within_ceiling(int64_t limit, int64_t ceiling) {
   return (size_t)(limit > 0 && limit < ceiling ? limit : ceiling);
 }
 
-static inline size_t longest_string(void) {
+static inline size_t max_string_size(void) {
   return within_ceiling(limits.string_size, STRING_SIZE_CEILING);
 }
 
-static inline size_t deepest_nesting(void) {
+static inline size_t max_nesting_depth(void) {
   return within_ceiling(limits.nesting, NESTING_CEILING);
 }
 

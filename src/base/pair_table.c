@@ -2,7 +2,7 @@
 
 #include "base/interner.h"
 
-enum { FIRST_SLOT_COUNT = 64, MOST_PAIRS = 1 << 30 };
+enum { FIRST_SLOT_COUNT = 64, MAX_PAIRS = 1 << 30 };
 
 // The pairs are listed apart, so the old slots can go first.
 static bool grow_slots(PairTable *table) {
@@ -21,7 +21,7 @@ static bool grow_slots(PairTable *table) {
 
 uint32_t pair_table_add_new(PairTable *table, Pair pair, Error *error) {
   uint32_t count = pair_table_count(table);
-  if (count == MOST_PAIRS || table->slots.failed ||
+  if (count == MAX_PAIRS || table->slots.failed ||
       (table_is_full(count, BUFFER_COUNT(PairSlot, &table->slots)) && !grow_slots(table)) ||
       !BUFFER_PUSH(&table->pairs, pair)) {
     return FAIL_MEMORY(error);

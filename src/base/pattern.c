@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/numbers.h"
 
-enum { MOST_STEPS = 2000000, MOST_HEAP_KIB = 16 << 10 };
+enum { MAX_STEPS = 2000000, MAX_HEAP_KIB = 16 << 10 };
 
 // The steps count anew at each place in the text, so from this size on a match could take long.
 enum { LONG_TEXT = 1 << 10, CALLOUTS_BETWEEN_CHECKS = 16 };
@@ -66,8 +66,8 @@ static bool prepare_matching(Pattern *pattern, Error *error) {
   pattern->limits = pcre2_match_context_create(memory);
   pcre2_general_context_free(memory);
   if (!pattern->match || !pattern->limits) return FAIL_MEMORY(error);
-  pcre2_set_match_limit(pattern->limits, MOST_STEPS);
-  pcre2_set_heap_limit(pattern->limits, MOST_HEAP_KIB);
+  pcre2_set_match_limit(pattern->limits, MAX_STEPS);
+  pcre2_set_heap_limit(pattern->limits, MAX_HEAP_KIB);
   pcre2_set_callout(pattern->limits, check_time, pattern);
   return true;
 }

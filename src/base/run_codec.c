@@ -9,11 +9,11 @@
 VECTORISED char *pack_group(const int64_t *records, size_t words, const uint32_t *order,
                             size_t count, char *out) {
   // By word, after a copy of the first. The last record fills up a short group.
-  int64_t columns[MOST_RECORD_WORDS][1 + RECORDS_IN_GROUP];
+  int64_t columns[MAX_RECORD_WORDS][1 + RECORDS_IN_GROUP];
   for (size_t i = 0; i <= RECORDS_IN_GROUP; i++) {
     const int64_t *record = records + order[i ? min_size(i, count) - 1 : 0] * words;
 #pragma GCC unroll 12
-    for (size_t word = 0; word < MOST_RECORD_WORDS && word < words; word++)
+    for (size_t word = 0; word < MAX_RECORD_WORDS && word < words; word++)
       columns[word][i] = record[word];
   }
   *out++ = (char)count;

@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 
-enum { FEW_RECORDS = 16, MOST_DIGITS = 3, MOST_DIGIT_BITS = 11, INDEX_BITS = 31 };
+enum { FEW_RECORDS = 16, MAX_DIGITS = 3, MAX_DIGIT_BITS = 11, INDEX_BITS = 31 };
 
 // An item is a record's index, below the bits of its key that are being sorted by.
 typedef uint64_t Item;
@@ -67,7 +67,7 @@ static unsigned bits_in_use(uint64_t word) {
 }
 
 static void sort_by_digit(const Item *from, size_t count, unsigned shift, unsigned bits, Item *to) {
-  uint32_t starts[1 << MOST_DIGIT_BITS];
+  uint32_t starts[1 << MAX_DIGIT_BITS];
   size_t mask = ((size_t)1 << bits) - 1;
   memset(starts, 0, (mask + 1) * sizeof *starts);
   for (size_t i = 0; i < count; i++) starts[from[i] >> shift & mask]++;
@@ -91,8 +91,8 @@ static bool sort_by_word(const Run *run, Item *items, size_t count, size_t word)
   }
   if (lowest == highest) return false;
   unsigned spread = bits_in_use((uint64_t)highest - (uint64_t)lowest);
-  unsigned digit_bits = (unsigned)min_size(bits_in_use(count), MOST_DIGIT_BITS);
-  unsigned bits = (unsigned)min_size(spread, (size_t)MOST_DIGITS * digit_bits);
+  unsigned digit_bits = (unsigned)min_size(bits_in_use(count), MAX_DIGIT_BITS);
+  unsigned bits = (unsigned)min_size(spread, (size_t)MAX_DIGITS * digit_bits);
   for (size_t i = 0; i < count; i++) {
     uint64_t key = ((uint64_t)keys[i] - (uint64_t)lowest) >> (spread - bits);
     items[i] = key << INDEX_BITS | index_of(items[i]);

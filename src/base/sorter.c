@@ -9,7 +9,7 @@
 #include "base/run_codec.h"
 #include "base/run_sort.h"
 
-enum { WRITE_STEP = 256 << 10, LARGEST_READ = 64 << 10 };
+enum { WRITE_STEP = 256 << 10, MAX_READ_SIZE = 64 << 10 };
 enum { BATCH_SIZE = 256 << 10, BATCHES_AHEAD = 2, RING_SIZE = BATCHES_AHEAD + 1 };
 
 // A sorted run, and the part of it that is in memory while merging.
@@ -59,8 +59,8 @@ struct Sorter {
 
 // Short runs spare a small input the cost of fresh memory, and long ones keep a large one's few.
 static size_t run_size_after(const SortSpace *space, size_t bytes_added) {
-  enum { SHORTEST_SHARE = 4, SHORT_RUNS = 64 };
-  size_t size = space->run_size / SHORTEST_SHARE;
+  enum { SHORT_RUN_DIVISOR = 4, SHORT_RUNS = 64 };
+  size_t size = space->run_size / SHORT_RUN_DIVISOR;
   while (size && size < space->run_size && bytes_added >= SHORT_RUNS * size) size *= 2;
   return min_size(size, space->run_size);
 }
@@ -178,7 +178,7 @@ static bool prepare_spilled_runs(Sorter *sorter, Error *error) {
   size_t count = BUFFER_COUNT(Run, &sorter->runs);
   size_t group_room = packed_group_room(sorter->shape.words);
   sorter->read_size =
-      max_size(min_size(2 * sorter->space->run_size / count, LARGEST_READ), group_room);
+      max_size(min_size(2 * sorter->space->run_size / count, MAX_READ_SIZE), group_room);
   size_t room = count * sorter->read_size + group_room;
   if (!buffer_reserve(&sorter->packed, room)) return FAIL_MEMORY(error);
   for (size_t i = 0; i < count; i++) {

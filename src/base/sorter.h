@@ -1,6 +1,6 @@
 // Sorts any number of fixed-size records in bounded memory, spilling sorted runs to a scratch file.
 //
-// A record is a struct of up to MOST_RECORD_WORDS 64-bit words, whose first `key_words` members are
+// A record is a struct of up to MAX_RECORD_WORDS 64-bit words, whose first `key_words` members are
 // int64_t. It sorts by those, ascending and stably. Add all records, then read them back once.
 // The owner calls sorter_destroy.
 #ifndef TRACED_BASE_SORTER_H
@@ -20,7 +20,7 @@ typedef struct {
       run_size;  // the most bytes of records sorted at once; a sorter needs up to four times this
 } SortSpace;
 
-enum { DEFAULT_RUN_SIZE = 4 << 20, MOST_RECORD_WORDS = 12 };
+enum { DEFAULT_RUN_SIZE = 4 << 20, MAX_RECORD_WORDS = 12 };
 
 Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_words, Error *error);
 

@@ -2,6 +2,7 @@
 #ifndef TRACED_BASE_TEXT_H
 #define TRACED_BASE_TEXT_H
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,8 +16,6 @@ typedef struct {
 #define TEXT(literal) ((Text){"" literal, sizeof(literal) - 1})
 #define NO_TEXT ((Text){NULL, 0})
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-// An invariant that static analysis cannot see. UBSan checks it.
-#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 #define BYTE_ORDER_MARK TEXT("\xEF\xBB\xBF")
 
@@ -33,7 +32,7 @@ static inline Text text_after(Text text, size_t skipped) {
 }
 
 static inline bool text_starts_with(Text text, Text prefix) {
-  ASSUME((text.data || !text.size) && (prefix.data || !prefix.size));
+  assert((text.data || !text.size) && (prefix.data || !prefix.size));
   return text.size >= prefix.size && (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
 }
 
@@ -42,7 +41,7 @@ static inline bool text_starts_with(Text text, Text prefix) {
 static inline bool text_equal(Text a, Text b) {
   size_t size = a.size;
   if (size != b.size) return false;
-  ASSUME(!size || (a.data && b.data));
+  assert(!size || (a.data && b.data));
   if (size > 16 || __builtin_constant_p(size)) return text_starts_with(a, b);
   if (size >= 8)
     return !memcmp(a.data, b.data, 8) && !memcmp(a.data + size - 8, b.data + size - 8, 8);

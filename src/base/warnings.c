@@ -103,11 +103,11 @@ const char *warning_message(WarningKind kind) {
   if (kind == WARNING_TOO_DEEP) {
     snprintf(text, sizeof text,
              "a record that nests more than %zu deep (--max-nesting) was skipped",
-             deepest_nesting());
+             max_nesting_depth());
   } else {
     snprintf(text, sizeof text,
              "a record over %s (--max-string-size), or a metadata value over 16 MiB, was skipped",
-             format_size((int64_t)longest_string()).text);
+             format_size((int64_t)max_string_size()).text);
   }
   return text;
 }

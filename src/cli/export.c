@@ -15,7 +15,7 @@ static bool suits(const ExportFormat *format, const Destination *destination, Er
 static bool write_out(const Subject *subject, const ExportFormat *format, Destination *destination,
                       Error *error) {
   Buffer note = {0};
-  Export export = {&subject->question,
+  Export export = {&subject->analysis,
                    subject->entry.name,
                    store_work_directory(subject->store),
                    &destination->output,
@@ -66,7 +66,7 @@ bool command_merge(const Options *options, Store *store, Error *error) {
             subject_open(&subject, options, store, options->operand_count, true, error) &&
             print_id(options, &subject.entry, error) &&
             (!options->output ||
-             write_out(&subject, choose_format(options, subject.question.trace, error),
+             write_out(&subject, choose_format(options, subject.analysis.trace, error),
                        &destination, error));
   destination_close(&destination);
   subject_close(&subject);

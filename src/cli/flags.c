@@ -1,7 +1,7 @@
 #include "cli/flags.h"
 
+#include "base/parallel_jobs.h"
 #include "base/quantity.h"
-#include "base/side_by_side.h"
 
 #define AT(member) offsetof(Options, member)
 #define FOR(name) COMMAND_BIT(COMMAND_##name)
@@ -26,7 +26,7 @@ static const Flag FLAGS[] = {
 
     SETTING("--store", store_name, FLAG_TEXT, FOR_ALL, NULL),
     SETTING("--strict", strict, FLAG_SWITCH, FOR_ALL, NULL),
-    SETTING("--jobs", jobs, FLAG_NUMBER, FOR_ALL, NULL, "-j", 1, MOST_JOBS),
+    SETTING("--jobs", jobs, FLAG_NUMBER, FOR_ALL, NULL, "-j", 1, MAX_JOBS),
 
     SETTING("--http-port", server.port, FLAG_NUMBER, FOR(HTTPD), "9011", .highest = UINT16_MAX),
     SETTING("--http-ip-address", server.address, FLAG_TEXT, FOR(HTTPD), "127.0.0.1"),
@@ -39,10 +39,10 @@ static const Flag FLAGS[] = {
     SETTING("--allow-path", server.allowed_paths, FLAG_LIST, FOR(HTTPD), NULL),
     SETTING("--log-requests", server.logs_requests, FLAG_YES_NO, FOR(HTTPD), NULL),
 
-    SETTING("--watch", chores.watched, FLAG_LIST, FOR(HTTPD), NULL),
-    SETTING("--watch-quiet", chores.watch_quiet, FLAG_SECONDS, FOR(HTTPD), "5"),
+    SETTING("--watch", maintenance.watched, FLAG_LIST, FOR(HTTPD), NULL),
+    SETTING("--watch-quiet", maintenance.watch_quiet, FLAG_SECONDS, FOR(HTTPD), "5"),
     SETTING("--max-store-size", max_store_size, FLAG_SIZE, FOR(HTTPD), NULL),
-    SETTING("--retain", chores.retained_age, FLAG_AGE, FOR(HTTPD), NULL),
+    SETTING("--retain", maintenance.retained_age, FLAG_AGE, FOR(HTTPD), NULL),
 
     SETTING("--max-upload-size", server.max_upload_size, FLAG_SIZE, FOR(HTTPD), "64G"),
     SETTING("--max-unpacked-size", limits.unpacked_size, FLAG_SIZE, FOR_ALL, "1T"),

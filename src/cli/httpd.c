@@ -8,7 +8,7 @@
 #include "cli/operands.h"
 #include "cli/systemd.h"
 #include "http/server.h"
-#include "ingest/import.h"
+#include "import/import.h"
 
 // Each queued file and each connection holds a descriptor.
 static void raise_descriptor_limit(void) {
@@ -24,10 +24,10 @@ static bool submit(Worker *worker, const char *operand, Entry *entry, Error *err
     int fd = file_open_input(operand, error);
     return fd >= 0 && worker_submit_file(worker, fd, operand, submission, entry, error);
   }
-  Plan plan = {0};
-  bool ok = plan_add_path(&plan, operand, error) &&
+  MergePlan plan = {0};
+  bool ok = merge_plan_add_path(&plan, operand, error) &&
             worker_submit_merge(worker, &plan, submission, entry, error);
-  plan_free(&plan);
+  merge_plan_free(&plan);
   return ok;
 }
 
@@ -54,18 +54,18 @@ static bool print_url(const Server *server, Error *error) {
 typedef struct {
   Worker *worker;
   Quota *quota;
-  Chores *chores;
+  Maintenance *maintenance;
   Server *server;
 } Daemon;
 
 static bool start(Daemon *daemon, const Options *options, Store *store, Error *error) {
-  store_lay_ballast(store);
+  store_create_reserve(store);
   int socket;
   return systemd_take_socket(&socket, error) &&
          (daemon->worker = worker_create(store, options->strict, (size_t)options->jobs, error)) &&
          (daemon->quota = quota_create(store, options->max_store_size, error)) &&
-         (daemon->chores =
-              chores_create(&options->chores, store, daemon->worker, daemon->quota, error)) &&
+         (daemon->maintenance = maintenance_create(&options->maintenance, store, daemon->worker,
+                                                   daemon->quota, error)) &&
          (daemon->server = server_start(&options->server, socket, store, daemon->worker,
                                         daemon->quota, error)) &&
          worker_resume(daemon->worker, true, error) &&
@@ -76,7 +76,7 @@ static bool start(Daemon *daemon, const Options *options, Store *store, Error *e
 static void serve(Daemon *daemon, const sigset_t *unblocked) {
   systemd_notify("READY=1");
   while (!console_stop_signal()) {
-    double seconds = chores_do(daemon->chores);
+    double seconds = maintenance_run_due(daemon->maintenance);
     server_tidy(daemon->server);
     struct timespec pause = {.tv_sec = (time_t)seconds};
     pause.tv_nsec = (long)((seconds - (double)pause.tv_sec) * 1e9);
@@ -88,7 +88,7 @@ static void serve(Daemon *daemon, const sigset_t *unblocked) {
 static void stop(Daemon *daemon) {
   worker_stop(daemon->worker);  // first, since a request may be waiting for an import
   server_stop(daemon->server);
-  chores_destroy(daemon->chores);
+  maintenance_destroy(daemon->maintenance);
   quota_destroy(daemon->quota);
   worker_destroy(daemon->worker);
 }

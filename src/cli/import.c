@@ -1,4 +1,4 @@
-#include "base/side_by_side.h"
+#include "base/parallel_jobs.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/operands.h"
@@ -40,7 +40,7 @@ static void end(void *context, void *intake) {
 
 bool command_import(const Options *options, Store *store, Error *error) {
   Imports imports = {options, store, .error = error};
-  return run_side_by_side(&(Jobs){sizeof(Intake), begin, work, end, &imports},
-                          (size_t)options->jobs, error) &&
+  return run_parallel_jobs(&(ParallelJobs){sizeof(Intake), begin, work, end, &imports},
+                           (size_t)options->jobs, error) &&
          !error_occurred(error);
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli/console.h"
-#include "ingest/import.h"
+#include "import/import.h"
 
 #define ID_PREFIX TEXT("id:")
 
@@ -11,8 +11,8 @@ bool operand_blame(const char *operand, Error *error) {
   Error cause = *error;
   *error = (Error){0};
   // A path can be longer than a message, and must not push the cause out of it.
-  enum { LONGEST_SHOWN = 200 };
-  if (strlen(operand) > LONGEST_SHOWN) operand = path_base_name(operand);
+  enum { MAX_SHOWN_LENGTH = 200 };
+  if (strlen(operand) > MAX_SHOWN_LENGTH) operand = path_base_name(operand);
   return FAIL(error, cause.code, "%s: %s", strcmp(operand, "-") ? operand : "standard input",
               cause.message);
 }
@@ -54,7 +54,7 @@ static bool plan_merge(Intake *intake, const char *const *operands, size_t count
     bool ok = is_id(operands[i])
                   ? import_add_to_plan(intake->store, id_of(operands[i]),
                                        rebuilding(intake->options, NULL), &intake->plan, error)
-                  : plan_add_path(&intake->plan, operands[i], error);
+                  : merge_plan_add_path(&intake->plan, operands[i], error);
     if (!ok) return operand_blame(operands[i], error);
   }
   if (count == 1 && is_directory(*operands)) intake->blamed = *operands;
@@ -98,7 +98,7 @@ void intake_run(Intake *intake) {
 bool intake_end(Intake *intake, Entry *entry, Error *error) {
   console_clear_progress();
   if (intake->fd >= 0) close(intake->fd);
-  plan_free(&intake->plan);
+  merge_plan_free(&intake->plan);
   *entry = intake->entry;
   if (!error_occurred(&intake->failure)) {
     import_log_warnings(entry);
@@ -125,18 +125,18 @@ static bool find_trace(const Options *options, Store *store, const char *operand
 
 bool subject_open(Subject *subject, const Options *options, Store *store, size_t count, bool listed,
                   Error *error) {
-  Question *question = &subject->question;
+  AnalysisRequest *analysis = &subject->analysis;
   subject->store = store;
   subject->progress.report = console_report;
-  *question = (Question){.selection = &options->selection, .progress = &subject->progress};
+  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &subject->progress};
   bool found = count > 1 || listed
                    ? take_in((Intake){options, store, .listed = listed}, options->operands, count,
                              true, &subject->entry, error)
                    : find_trace(options, store, options->operands[0], &subject->entry, error);
-  return found && (question->trace = open_trace(options, store, &subject->entry, error)) &&
+  return found && (analysis->trace = open_trace(options, store, &subject->entry, error)) &&
          (!options->base ||
           (find_trace(options, store, options->base, &subject->base_entry, error) &&
-           (question->base = open_trace(options, store, &subject->base_entry, error))));
+           (analysis->base = open_trace(options, store, &subject->base_entry, error))));
 }
 
 static void release(Store *store, Entry *entry, Trace *trace) {
@@ -147,6 +147,6 @@ static void release(Store *store, Entry *entry, Trace *trace) {
 }
 
 void subject_close(Subject *subject) {
-  release(subject->store, &subject->entry, subject->question.trace);
-  release(subject->store, &subject->base_entry, subject->question.base);
+  release(subject->store, &subject->entry, subject->analysis.trace);
+  release(subject->store, &subject->base_entry, subject->analysis.base);
 }

@@ -2,9 +2,9 @@
 #ifndef TRACED_CLI_OPERANDS_H
 #define TRACED_CLI_OPERANDS_H
 
-#include "analysis/question.h"
+#include "analysis/request.h"
 #include "cli/options.h"
-#include "ingest/plan.h"
+#include "import/merge_plan.h"
 
 // Puts the operand before the error's message. Always false.
 bool operand_blame(const char *operand, Error *error);
@@ -21,7 +21,7 @@ typedef struct {
   Entry entry;
   int fd;
   bool is_merge;
-  Plan plan;
+  MergePlan plan;
   const char *blamed;
   Error failure;
 } Intake;
@@ -44,7 +44,7 @@ typedef struct {
   Entry entry;
   Entry base_entry;
   Progress progress;
-  Question question;
+  AnalysisRequest analysis;
 } Subject;
 
 // Opens the merge of the first `count` operands, each a file, a directory or an id; and the base,

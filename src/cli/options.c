@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/side_by_side.h"
+#include "base/parallel_jobs.h"
 #include "cli/flags.h"
 #include "cli/settings_file.h"
 
@@ -150,7 +150,7 @@ static bool read_tags(Options *options, Error *error) {
 // Each of these wins over the one before: the defaults, the settings file, the command line.
 static bool read_settings(const Parser *parser, Error *error) {
   Options *options = parser->options;
-  options->jobs = (int64_t)usual_job_count();
+  options->jobs = (int64_t)default_job_count();
   options->limits = limits;
   options->server.logs_requests = !isatty(STDERR_FILENO);
   bool ok =
@@ -196,5 +196,5 @@ void options_free(Options *options) {
   free(options->operands);
   selection_free(&options->selection);
   BUFFERS_FREE(&options->server.allowed_hosts, &options->server.allowed_paths,
-               &options->chores.watched, &options->tag_words, &options->settings_text);
+               &options->maintenance.watched, &options->tag_words, &options->settings_text);
 }

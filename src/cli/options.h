@@ -8,7 +8,7 @@
 #include "export/export.h"
 #include "export/rows.h"
 #include "http/settings.h"
-#include "upkeep/chores.h"
+#include "upkeep/maintenance.h"
 
 typedef enum {
   COMMAND_NONE,
@@ -44,7 +44,7 @@ typedef struct {
   bool repairs;
 
   ServerSettings server;
-  ChoreSettings chores;
+  MaintenanceSettings maintenance;
   int64_t max_store_size;
 
   // What some of the above are made from.

@@ -45,7 +45,7 @@ bool command_query(const Options *options, Store *store, Error *error) {
   bool ok = read_sql(options, &sql, error) &&
             subject_open(&subject, options, store, options->operand_count - !options->sql_file,
                          false, error) &&
-            print_rows(subject.question.trace, buffer_text(&sql), options->format, error);
+            print_rows(subject.analysis.trace, buffer_text(&sql), options->format, error);
   subject_close(&subject);
   buffer_free(&sql);
   return ok;

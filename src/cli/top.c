@@ -21,7 +21,7 @@ bool command_top(const Options *options, Store *store, Error *error) {
   Top top = {0};
   Buffer out = {0};
   bool ok = subject_open(&subject, options, store, options->operand_count, false, error) &&
-            top_build(&top, &subject.question, error) &&
+            top_build(&top, &subject.analysis, error) &&
             top_write(&top, options->format, false, &out, error) && console_flush(&out, error);
   if (ok) log_summary(options, &top);
   buffer_free(&out);

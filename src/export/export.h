@@ -8,7 +8,7 @@
 
 // All borrowed.
 typedef struct {
-  const Question *question;
+  const AnalysisRequest *analysis;
   const char *title;
   const char *scratch_directory;
   Output *output;

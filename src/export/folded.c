@@ -11,7 +11,7 @@ static bool write_line(const Export *export, const Profile *profile, NodeId node
   Buffer *out = &export->output->pending;
   int64_t value = amount_as_integer(profile_self(profile, node));
   if (!value) return true;
-  if (!call_tree_path(profile->tree, node, export->question->selection->invert, path,
+  if (!call_tree_path(profile->tree, node, export->analysis->selection->invert, path,
                       export->error))
     return false;
   for (size_t i = 0; i < BUFFER_COUNT(ItemId, path); i++) {
@@ -25,11 +25,11 @@ static bool write_line(const Export *export, const Profile *profile, NodeId node
 }
 
 bool export_folded(const Export *export) {
-  Grouping by = export->question->selection->by;
-  CallTree tree = profile_tree(export->question, by == BY_FUNCTION ? BY_NAME : by);
+  Grouping by = export->analysis->selection->by;
+  CallTree tree = profile_tree(export->analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_NAME : by);
   Profile profile;
   Buffer path = {0};
-  bool ok = profile_build(&profile, export->question, NO_TEXT, &tree, export->error) &&
+  bool ok = profile_build(&profile, export->analysis, NO_TEXT, &tree, export->error) &&
             profile_check_stacks(&profile, export->error);
   for (TreeStep step = {0}; ok && call_tree_step(&tree, &step);) {
     ok = step.is_leaving || write_line(export, &profile, step.node, &path);

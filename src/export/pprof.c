@@ -69,13 +69,13 @@ static size_t metric_count(const Writer *writer) { return BUFFER_COUNT(Metric, &
 
 // All metrics, unless the question is about one. The default comes last, as pprof expects.
 static bool list_metrics(Writer *writer) {
-  const Question *question = writer->export->question;
-  const Selection *selection = question->selection;
+  const AnalysisRequest *analysis = writer->export->analysis;
+  const Selection *selection = analysis->selection;
   Error *error = writer->export->error;
-  if (!selection->metric.size && !question->base && !selection->at_peak &&
+  if (!selection->metric.size && !analysis->base && !selection->at_peak &&
       selection->at == NO_TIME) {
     sqlite3_stmt *rows =
-        db_prepare(question->trace->db,
+        db_prepare(analysis->trace->db,
                    "SELECT id, name, unit FROM metrics ORDER BY is_default, id", NO_VALUES, error);
     while (db_step(rows, error)) {
       Metric metric = metric_in_row(rows, 0);
@@ -89,7 +89,7 @@ static bool list_metrics(Writer *writer) {
 }
 
 static bool write_sample(Writer *writer, NodeId node, size_t metric, int64_t value) {
-  bool from_leaf = !writer->export->question->selection->invert;
+  bool from_leaf = !writer->export->analysis->selection->invert;
   if (!call_tree_path(&writer->tree, node, from_leaf, &writer->path, writer->export->error)) {
     return false;
   }
@@ -107,7 +107,7 @@ static bool write_sample(Writer *writer, NodeId node, size_t metric, int64_t val
 // Also gives the metric its name, if it had none.
 static bool tally_metric(Writer *writer, Metric *metric, Profile *profile) {
   const Export *export = writer->export;
-  if (!profile_build(profile, export->question, text_of(metric->name), &writer->tree,
+  if (!profile_build(profile, export->analysis, text_of(metric->name), &writer->tree,
                      export->error))
     return false;
   *metric = *profile_metric(profile);
@@ -197,9 +197,9 @@ static bool write_tables(Writer *writer) {
 }
 
 bool export_pprof(const Export *export) {
-  Grouping by = export->question->selection->by;
-  Writer writer = {export,
-                   .tree = profile_tree(export->question, by == BY_FUNCTION ? BY_LINE : by)};
+  Grouping by = export->analysis->selection->by;
+  Writer writer = {
+      export, .tree = profile_tree(export->analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_LINE : by)};
   bool ok = output_compress(export->output, export->error) && list_metrics(&writer) &&
             write_samples(&writer) && write_tables(&writer);
   call_tree_free(&writer.tree);

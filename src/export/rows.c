@@ -5,7 +5,7 @@
 #include "base/escape.h"
 #include "base/numbers.h"
 
-enum { MEASURED_ROWS = 1000, MEASURED_BYTES = 1 << 20, WIDEST_PADDING = 80 };
+enum { MEASURED_ROWS = 1000, MEASURED_BYTES = 1 << 20, MAX_PADDING = 80 };
 
 typedef struct {
   size_t size;  // of its part of the writer's `texts`
@@ -88,7 +88,7 @@ static void release_table_rows(RowWriter *writer, Buffer *out) {
   const Cell *cells = BUFFER_ITEMS(Cell, &writer->cells);
   size_t count = BUFFER_COUNT(Cell, &writer->cells);
   for (size_t i = 0; has_header && i < count; i++) {
-    widths[i % columns] = max_size(widths[i % columns], min_size(cells[i].width, WIDEST_PADDING));
+    widths[i % columns] = max_size(widths[i % columns], min_size(cells[i].width, MAX_PADDING));
   }
   Text texts = buffer_text(&writer->texts);
   for (size_t i = 0; i < count; i++) {

@@ -70,7 +70,7 @@ static bool write_stack(Writer *writer, NodeId node, int64_t ts, Amount value, E
   if (value < 0) return FAIL(error, ERROR_USAGE, "speedscope cannot hold negative values");
   bool is_timed = ts != NO_TIME && !strcmp(writer->unit, "nanoseconds");
   begin_entry(writer, false, is_timed ? ts : 0);
-  call_tree_path(&writer->stage.tree, node, export->question->selection->invert, &writer->path,
+  call_tree_path(&writer->stage.tree, node, export->analysis->selection->invert, &writer->path,
                  error);
   buffer_add_char(writer->out, '[');
   for (size_t i = 0; i < BUFFER_COUNT(ItemId, &writer->path); i++) {
@@ -94,20 +94,20 @@ static bool write_weight(Writer *writer, Amount value, Error *error) {
   return output_pass_on(writer->stage.export->output, error);
 }
 
-static const Placement *place_of(const Writer *writer, int64_t stack) {
-  return BUFFER_ITEMS(Placement, &writer->stage.placements[OMIT_NOTHING]) + stack;
+static const StackMapping *store_path(const Writer *writer, int64_t stack) {
+  return BUFFER_ITEMS(StackMapping, &writer->stage.mappings[OMIT_NOTHING]) + stack;
 }
 
 static bool write_sample_stack(void *writer, int64_t ts, int64_t stack, Amount value,
                                Error *error) {
-  const Placement *place = place_of(writer, stack);
+  const StackMapping *place = store_path(writer, stack);
   return !place->is_kept || write_stack(writer, place->node, ts, value, error);
 }
 
 static bool write_sample_weight(void *writer, int64_t ts, int64_t stack, Amount value,
                                 Error *error) {
   (void)ts;
-  return !place_of(writer, stack)->is_kept || write_weight(writer, value, error);
+  return !store_path(writer, stack)->is_kept || write_weight(writer, value, error);
 }
 
 static bool write_samples(Writer *writer, int64_t thread) {
@@ -116,7 +116,7 @@ static bool write_samples(Writer *writer, int64_t thread) {
   Metric metric = stage_thread_metric(stage, thread);
   if (!metric.id) return !error_occurred(error);
   writer->unit = unit_of(&metric);
-  if (!stage_placements(stage, OMIT_NOTHING) ||
+  if (!stage_mappings(stage, OMIT_NOTHING) ||
       !visit_samples(&stage->scope, thread, metric.id, write_sample_stack, writer, error)) {
     return false;
   }
@@ -159,7 +159,7 @@ static bool write_totals(Writer *writer) {
   const Export *export = writer->stage.export;
   Profile profile;
   bool ok =
-      profile_build(&profile, export->question, NO_TEXT, &writer->stage.tree, export->error) &&
+      profile_build(&profile, export->analysis, NO_TEXT, &writer->stage.tree, export->error) &&
       profile_check_stacks(&profile, export->error);
   writer->unit = unit_of(profile_metric(&profile));
   buffer_add(&writer->name, text_of(profile_metric(&profile)->name));
@@ -201,9 +201,9 @@ static bool write_frames(Writer *writer) {
 }
 
 static bool write_profiles(Writer *writer, const Export *export) {
-  const Question *question = export->question;
-  if (!stage_fits(question)) {
-    writer->stage = (Stage){export, .tree = profile_tree(question, BY_FRAME)};
+  const AnalysisRequest *analysis = export->analysis;
+  if (!stage_fits(analysis)) {
+    writer->stage = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
     return write_totals(writer);
   }
   const Scope *scope = &writer->stage.scope;

@@ -1,12 +1,13 @@
 // Plain tables, built in a scratch file, since SQLite cannot stream one.
+#include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/assets.h"
 #include "export/stage.h"
-#include "store/event_args.h"
-#include "store/inserter.h"
+#include "store/db/inserter.h"
+#include "store/tracefile/event_args.h"
 
 // A slice that has been opened.
 typedef struct {
@@ -83,7 +84,7 @@ static bool open_slice(void *context, const Span *span, Error *error) {
 
 static bool close_slice(void *context, const Span *span, int64_t end, Error *error) {
   Writer *writer = context;
-  ASSUME(writer->open.size);
+  assert(writer->open.size);
   Open open = *BUFFER_LAST(Open, &writer->open);
   writer->open.size -= sizeof open;
   Open *parent = BUFFER_LAST(Open, &writer->open);
@@ -122,11 +123,11 @@ static int64_t column(const Writer *writer, int number) {
 
 static int64_t owner(const Writer *writer) { return writer->scan.block->info->owner; }
 
-static Placement place_of(const Writer *writer, int64_t stack) {
-  const Buffer *placements = &writer->stage.placements[OMIT_NOTHING];
-  return (uint64_t)stack < BUFFER_COUNT(Placement, placements)
-             ? BUFFER_ITEMS(Placement, placements)[stack]
-             : (Placement){0};
+static StackMapping store_path(const Writer *writer, int64_t stack) {
+  const Buffer *mappings = &writer->stage.mappings[OMIT_NOTHING];
+  return (uint64_t)stack < BUFFER_COUNT(StackMapping, mappings)
+             ? BUFFER_ITEMS(StackMapping, mappings)[stack]
+             : (StackMapping){0};
 }
 
 static bool write_counter(Writer *writer) {
@@ -141,7 +142,7 @@ static bool write_counter(Writer *writer) {
 
 static bool write_sample(Writer *writer) {
   const Scope *scope = &writer->stage.scope;
-  Placement place = place_of(writer, column(writer, SAMPLE_STACK));
+  StackMapping place = store_path(writer, column(writer, SAMPLE_STACK));
   int64_t metric = column(writer, SAMPLE_METRIC);
   if (!scope_takes(&scope->threads, owner(writer)) || !place.is_kept ||
       (scope->selection->metric.size && metric != scope->metric.id)) {
@@ -162,9 +163,9 @@ static bool write_sample(Writer *writer) {
 // A free stays or goes with what it frees.
 static bool write_allocation(Writer *writer) {
   const Scope *scope = &writer->stage.scope;
-  Placement place = place_of(writer, column(writer, ALLOCATION_STACK));
+  StackMapping place = store_path(writer, column(writer, ALLOCATION_STACK));
   int64_t origin = column(writer, ALLOCATION_ORIGIN);
-  Placement origin_place = place_of(writer, saturating_subtract(origin, 1));
+  StackMapping origin_place = store_path(writer, saturating_subtract(origin, 1));
   int64_t heap = column(writer, ALLOCATION_HEAP);
   int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
   if (!scope_takes(&scope->threads, thread) || !scope_takes(&scope->heaps, heap) ||
@@ -211,7 +212,7 @@ static bool build(Writer *writer, const char *path) {
   sqlite3 *db = writer->tables.db = db_open(path, SQLITE_OPEN_READWRITE, error);
   bool ok = db && db_exec(db, BEGIN, error) &&
             db_exec(db, asset_find("sql/export.sql").data, error) && copy_small_tables(writer) &&
-            drop_call_graphs(writer) && stage_placements(&writer->stage, OMIT_NOTHING) &&
+            drop_call_graphs(writer) && stage_mappings(&writer->stage, OMIT_NOTHING) &&
             write_stacks(writer) && write_slices(writer) &&
             write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
@@ -242,7 +243,7 @@ bool export_sqlite(const Export *export) {
   if (fd < 0)
     return FAIL_ERRNO(export->error, "cannot create a file in %s", export->scratch_directory);
   bool ok = stage_open(&writer.stage, export, "sqlite") &&
-            (!selection_filters_frames(export->question->selection) ||
+            (!selection_filters_frames(export->analysis->selection) ||
              scope_check_stacks(&writer.stage.scope, export->error)) &&
             build(&writer, path.text);
   unlink(path.text);

@@ -1,8 +1,8 @@
 #include "export/stage.h"
 
-bool stage_fits(const Question *question) {
-  const Selection *selection = question->selection;
-  return !question->base && !selection->invert && !selection->normalize && !selection->at_peak &&
+bool stage_fits(const AnalysisRequest *analysis) {
+  const Selection *selection = analysis->selection;
+  return !analysis->base && !selection->invert && !selection->normalize && !selection->at_peak &&
          selection->at == NO_TIME;
 }
 
@@ -25,9 +25,9 @@ static bool check_timestamps(const Stage *stage) {
 static bool note_filters(const Stage *stage) {
   const Export *export = stage->export;
   if (!selection_filters_frames(stage->scope.selection) || !stage->scope.metric.id) return true;
-  CallTree tree = profile_tree(export->question, BY_MODULE);
+  CallTree tree = profile_tree(export->analysis, GROUP_BY_MODULE);
   Profile profile;
-  bool ok = profile_build(&profile, export->question, NO_TEXT, &tree, export->error);
+  bool ok = profile_build(&profile, export->analysis, NO_TEXT, &tree, export->error);
   if (ok) profile_summary_text(&profile, export->note);
   profile_free(&profile);
   call_tree_free(&tree);
@@ -35,34 +35,34 @@ static bool note_filters(const Stage *stage) {
 }
 
 bool stage_open(Stage *stage, const Export *export, const char *format) {
-  const Question *question = export->question;
-  *stage = (Stage){export, .tree = profile_tree(question, BY_FRAME)};
-  if (!stage_fits(question)) {
+  const AnalysisRequest *analysis = export->analysis;
+  *stage = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
+  if (!stage_fits(analysis)) {
     return FAIL(export->error, ERROR_USAGE,
                 "%s holds events, so it takes no base, invert or at; try folded, pprof or svg",
                 format);
   }
-  return scope_open(&stage->scope, question, question->trace,
-                    buffer_text(&question->selection->metric), export->error) &&
+  return scope_open(&stage->scope, analysis, analysis->trace,
+                    buffer_text(&analysis->selection->metric), export->error) &&
          check_timestamps(stage) && note_filters(stage);
 }
 
-const Buffer *stage_placements(Stage *stage, Omission omission) {
-  Buffer *placements = &stage->placements[omission];
-  return placements->size || filter_stacks(&stage->scope, omission, &stage->tree, placements,
-                                           stage->export->error)
-             ? placements
+const Buffer *stage_mappings(Stage *stage, Omission omission) {
+  Buffer *mappings = &stage->mappings[omission];
+  return mappings->size || filter_stacks(&stage->scope, omission, &stage->tree, mappings,
+                                         stage->export->error)
+             ? mappings
              : NULL;
 }
 
 bool stage_replay_slices(Stage *stage, int64_t track, Omission omission, SpanVisitor visitor) {
-  Replay replay = {&stage->scope, &stage->tree, stage_placements(stage, omission), visitor};
-  return replay.placements && replay_slices(&replay, track, stage->export->error);
+  Replay replay = {&stage->scope, &stage->tree, stage_mappings(stage, omission), visitor};
+  return replay.mappings && replay_slices(&replay, track, stage->export->error);
 }
 
 bool stage_replay_samples(Stage *stage, int64_t thread, int64_t metric, SpanVisitor visitor) {
-  Replay replay = {&stage->scope, &stage->tree, stage_placements(stage, OMIT_NOTHING), visitor};
-  return replay.placements && replay_samples(&replay, thread, metric, stage->export->error);
+  Replay replay = {&stage->scope, &stage->tree, stage_mappings(stage, OMIT_NOTHING), visitor};
+  return replay.mappings && replay_samples(&replay, thread, metric, stage->export->error);
 }
 
 bool stage_wants_slices(const Stage *stage) {
@@ -93,5 +93,5 @@ Metric stage_thread_metric(const Stage *stage, int64_t thread) {
 void stage_free(Stage *stage) {
   scope_free(&stage->scope);
   call_tree_free(&stage->tree);
-  for (size_t i = 0; i < COUNT_OF(stage->placements); i++) buffer_free(&stage->placements[i]);
+  for (size_t i = 0; i < COUNT_OF(stage->mappings); i++) buffer_free(&stage->mappings[i]);
 }

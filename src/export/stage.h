@@ -10,7 +10,7 @@ typedef struct {
   const Export *export;
   Scope scope;
   CallTree tree;
-  Buffer placements[OMIT_ON_OVERFLOW + 1];  // each is made when first needed
+  Buffer mappings[OMIT_ON_OVERFLOW + 1];  // each is made when first needed
 } Stage;
 
 // Fails for what only a call tree can show, such as a comparison; and before anything is written,
@@ -18,10 +18,10 @@ typedef struct {
 bool stage_open(Stage *stage, const Export *export, const char *format);
 
 // Whether the events can meet the question as they stand.
-bool stage_fits(const Question *question);
+bool stage_fits(const AnalysisRequest *analysis);
 
-// A Placement for each stack. NULL on failure.
-const Buffer *stage_placements(Stage *stage, Omission omission);
+// A StackMapping for each stack. NULL on failure.
+const Buffer *stage_mappings(Stage *stage, Omission omission);
 
 bool stage_replay_slices(Stage *stage, int64_t track, Omission omission, SpanVisitor visitor);
 bool stage_replay_samples(Stage *stage, int64_t thread, int64_t metric, SpanVisitor visitor);

@@ -91,7 +91,7 @@ static void add_box(const Drawing *drawing, const Box *box, double x) {
 
 static void add_header(const Export *export, uint32_t levels) {
   Buffer *out = &export->output->pending;
-  long long width = export->question->selection->width + 2LL * MARGIN;
+  long long width = export->analysis->selection->width + 2LL * MARGIN;
   unsigned height = HEADER_HEIGHT + levels * ROW_HEIGHT + MARGIN;
   buffer_printf(out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -120,7 +120,7 @@ static bool draw(const Export *export, const Flame *flame) {
 
   profile_summary_text(&flame->profile, export->note);
   add_header(export, levels);
-  double width = (double)export->question->selection->width;
+  double width = (double)export->analysis->selection->width;
   Drawing drawing = {flame, zoomed, zoomed->weight > 0 ? width / (double)zoomed->weight : 0,
                      &export->output->pending};
   for (const Box *box = zoomed; box < end && output_pass_on(export->output, export->error); box++) {
@@ -136,7 +136,7 @@ static bool draw(const Export *export, const Flame *flame) {
 
 bool export_svg(const Export *export) {
   Flame flame;
-  bool ok = flame_build(&flame, export->question, export->error) && draw(export, &flame);
+  bool ok = flame_build(&flame, export->analysis, export->error) && draw(export, &flame);
   flame_free(&flame);
   return ok;
 }

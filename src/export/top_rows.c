@@ -2,9 +2,9 @@
 
 // A path's end says most, and the figures should stay on the screen.
 static void shorten_path(Value *cell, Buffer *scratch) {
-  enum { LONGEST_PATH = 44 };
-  if (cell->type != VALUE_TEXT || cell->text.size <= LONGEST_PATH) return;
-  Text end = text_after(cell->text, cell->text.size - LONGEST_PATH + strlen("..."));
+  enum { MAX_PATH_LENGTH = 44 };
+  if (cell->type != VALUE_TEXT || cell->text.size <= MAX_PATH_LENGTH) return;
+  Text end = text_after(cell->text, cell->text.size - MAX_PATH_LENGTH + strlen("..."));
   const char *slash = memchr(end.data, '/', end.size);
   if (!slash) return;
   scratch->size = 0;
@@ -20,7 +20,7 @@ bool top_write(Top *top, RowFormat format, bool summarize, Buffer *out, Error *e
     buffer_printf(&summary, "\"row_count\":%zu,", top->unlimited);
   }
   RowWriter writer = {format, .members = buffer_text(&summary)};
-  Value cells[MOST_TOP_COLUMNS];
+  Value cells[MAX_TOP_COLUMNS];
   Buffer path = {0};
   bool shortens = format == ROWS_TABLE && !top->profile.sides[NEW].scope.selection->wide;
   rows_write(&writer, cells, top_header(top, cells), out);

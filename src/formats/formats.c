@@ -1,16 +1,18 @@
 #include "formats/formats.h"
 
-#include "formats/chrome.h"
-#include "formats/firefox.h"
-#include "formats/folded.h"
-#include "formats/perf.h"
-#include "formats/pprof.h"
+#include <assert.h>
+
+#include "formats/chrome/chrome.h"
+#include "formats/firefox/firefox.h"
+#include "formats/folded/folded.h"
+#include "formats/perf/perf.h"
+#include "formats/pprof/pprof.h"
+#include "formats/r/rprof.h"
+#include "formats/r/rprofmem.h"
 #include "formats/refusals.h"
-#include "formats/rprof.h"
-#include "formats/rprofmem.h"
-#include "formats/speedscope.h"
-#include "formats/stackprof.h"
-#include "formats/v8.h"
+#include "formats/speedscope/speedscope.h"
+#include "formats/stackprof/stackprof.h"
+#include "formats/v8/v8.h"
 
 static bool recognise_after_output(const Head *head);
 static bool read_after_output(const Reading *reading);
@@ -73,7 +75,7 @@ static bool read_after_output(const Reading *reading) {
   if (!fill_head(reading->input, &head, reading->error)) return false;
   size_t output_size = 0;
   const Format *format = find_after_output(&head, &output_size);
-  ASSUME(format);
+  assert(format);
   warnings_add(reading->warnings, WARNING_BAD_LINE, window_offset(reading->input));
   reading->input->at += output_size;
   return format_read(format, reading);

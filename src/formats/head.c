@@ -1,6 +1,6 @@
 #include "formats/head.h"
 
-#include "input/json_scan.h"
+#include "input/json/scan.h"
 
 static Text skip_space(Text text) {
   while (text.size && json_is_space(*text.data)) text = text_after(text, 1);
@@ -40,7 +40,7 @@ void head_open(Head *head, Text bytes, bool is_whole) {
   *head = (Head){.bytes = bytes, .is_whole = is_whole};
   Text rest = skip_space(bytes);
   if (!take_char(&rest, '{')) return;
-  while (head->member_count < MOST_HEAD_MEMBERS) {
+  while (head->member_count < MAX_HEAD_MEMBERS) {
     while (take_char(&rest, ',')) continue;
     if (!json_is_string(rest)) return;
     Text key = text_after(take_until(&rest, ':'), 1);

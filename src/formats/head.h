@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { HEAD_SIZE = 1 << 20, MOST_HEAD_MEMBERS = 128 };
+enum { HEAD_SIZE = 1 << 20, MAX_HEAD_MEMBERS = 128 };
 
 typedef struct {
   Text bytes;     // in a Window, so scanners may read past its end
@@ -12,13 +12,13 @@ typedef struct {
 
   // If it starts a JSON object: the members that begin in it. The last value may be cut.
   size_t member_count;
-  Text keys[MOST_HEAD_MEMBERS];
-  Text values[MOST_HEAD_MEMBERS];
+  Text keys[MAX_HEAD_MEMBERS];
+  Text values[MAX_HEAD_MEMBERS];
 } Head;
 
 void head_open(Head *head, Text bytes, bool is_whole);
 
-// A member's value, or NO_TEXT. It may be cut or broken, so it is not for json_scan.h.
+// A member's value, or NO_TEXT. It may be cut or broken, so it is not for input/json/scan.h.
 Text head_member(const Head *head, const char *key);
 
 // Whether the member's value, leaving out white space, starts with `start`, in which # stands for

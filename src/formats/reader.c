@@ -1,6 +1,6 @@
 #include "formats/reader.h"
 
-#include "input/json_number.h"
+#include "input/json/number.h"
 
 StackId reading_stack_from_leaf(const Reading *reading, const FrameId *frames, size_t count) {
   StackId stack = 0;

@@ -9,9 +9,9 @@
 #define TRACED_FORMATS_READER_H
 
 #include "base/spool.h"
+#include "builder/builder.h"
 #include "formats/head.h"
-#include "ingest/builder.h"
-#include "input/json_reader.h"
+#include "input/json/reader.h"
 #include "input/lines.h"
 
 // All borrowed.

@@ -1,6 +1,6 @@
 #include "formats/refusals.h"
 
-#include "input/json_scan.h"
+#include "input/json/scan.h"
 
 #define SIGNATURE(bytes) \
   { bytes, sizeof(bytes) - 1 }

@@ -8,10 +8,10 @@
 #include "http/hang_up.h"
 #include "http/listener.h"
 #include "http/router.h"
-#include "http/routes.h"
+#include "http/routes/routes.h"
 #include "http/upload.h"
 
-enum { LARGEST_BODY = 4 << 20, SECONDS_FOR_EXCESS_CONNECTION = 2 };
+enum { MAX_BODY_SIZE = 4 << 20, SECONDS_FOR_EXCESS_CONNECTION = 2 };
 
 typedef struct {
   Request request;
@@ -45,8 +45,8 @@ static bool is_excess_connection(const Request *request) {
 }
 
 static bool check_body_size(uint64_t size, Error *error) {
-  return size <= LARGEST_BODY ||
-         FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", LARGEST_BODY >> 20);
+  return size <= MAX_BODY_SIZE ||
+         FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", MAX_BODY_SIZE >> 20);
 }
 
 // All that can be decided before the body arrives.
@@ -103,9 +103,9 @@ static Exchange *begin(Service *service, struct MHD_Connection *connection, cons
   return exchange;
 }
 
-enum MHD_Result exchange_go_on(void *service, struct MHD_Connection *connection, const char *path,
-                               const char *method, const char *version, const char *data,
-                               size_t *size, void **state) {
+enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *data, size_t *size, void **state) {
   (void)version;
   bool is_first = !*state;
   if (is_first && !(*state = begin(service, connection, path, method))) return MHD_NO;
@@ -165,7 +165,7 @@ static void free_request(Request *request) {
   if (request->response) MHD_destroy_response(request->response);
   download_destroy(request->download);
   selection_free(&request->selection);
-  trace_pool_give_back(traces, request->base_entry.id, request->question.base);
+  trace_pool_give_back(traces, request->base_entry.id, request->analysis.base);
   entry_clear(&request->base_entry);
   query_destroy(request->rows.query);
   buffer_free(&request->rows.batch);

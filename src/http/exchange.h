@@ -7,9 +7,9 @@
 #include <microhttpd.h>
 
 // Called for the headers, for each piece of the body, and once more at its end.
-enum MHD_Result exchange_go_on(void *service, struct MHD_Connection *connection, const char *path,
-                               const char *method, const char *version, const char *data,
-                               size_t *size, void **state);
+enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *data, size_t *size, void **state);
 
 void exchange_end(void *service, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason);

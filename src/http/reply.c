@@ -47,9 +47,9 @@ bool reply_header(Request *request, const char *name, const char *value, Error *
 
 // A trace's name is anybody's text, so only its plainest characters go into a header.
 bool reply_as_file(Request *request, Text name, const char *suffix, Error *error) {
-  enum { LONGEST_FILE_NAME = 100 };
-  char plain[LONGEST_FILE_NAME + 1] = {0};
-  if (name.size > LONGEST_FILE_NAME) name = text_after(name, name.size - LONGEST_FILE_NAME);
+  enum { MAX_FILE_NAME_LENGTH = 100 };
+  char plain[MAX_FILE_NAME_LENGTH + 1] = {0};
+  if (name.size > MAX_FILE_NAME_LENGTH) name = text_after(name, name.size - MAX_FILE_NAME_LENGTH);
   for (size_t i = 0; i < name.size; i++) {
     char c = name.data[i];
     bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';

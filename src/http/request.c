@@ -95,18 +95,19 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
   return error_occurred(asking->error) ? MHD_NO : MHD_YES;
 }
 
-bool request_ask(Request *request, unsigned use, Error *error) {
+bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
   const Service *service = request->service;
   request->selection = WHOLE_TRACE;
   MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
                               &(Asking){&request->selection, use, error});
   if (error_occurred(error) || !request_open_trace(request, error)) return false;
   request->progress = (Progress){.report = request_is_wanted, .context = request};
-  request->question = (Question){request->trace, NULL, &request->selection, &request->progress};
+  request->analysis =
+      (AnalysisRequest){request->trace, NULL, &request->selection, &request->progress};
   const char *base = request_parameter(request, "base");
   return !base ||
          (catalog_find(store_catalog(service->store), base, &request->base_entry, error) &&
-          (request->question.base = trace_pool_take(service->traces, &request->base_entry, error)));
+          (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));
 }
 
 bool request_row_format(const Request *request, RowFormat *format, const char **type,

@@ -5,7 +5,7 @@
 #include <microhttpd.h>
 #include <netinet/in.h>
 
-#include "analysis/question.h"
+#include "analysis/request.h"
 #include "http/service.h"
 #include "sql/query.h"
 
@@ -35,11 +35,11 @@ typedef struct {
   Trace *trace;    // after request_open_trace
   QueryStream rows;
 
-  // After request_ask.
+  // After request_prepare_analysis.
   Entry base_entry;
   Selection selection;
   Progress progress;
-  Question question;
+  AnalysisRequest analysis;
   Download *download;
 
   unsigned status;
@@ -71,9 +71,9 @@ bool request_is_wanted(void *request, double done);
 bool request_find_entry(Request *request, Error *error);
 bool request_open_trace(Request *request, Error *error);
 
-// Sets `question` from the trace, its base and the parameters that are options for `use`. Any other
+// Sets `analysis` from the trace, its base and the parameters that are options for `use`. Any other
 // parameter but `format` is refused, since a misspelt filter would change the answer unnoticed.
-bool request_ask(Request *request, unsigned use, Error *error);
+bool request_prepare_analysis(Request *request, unsigned use, Error *error);
 
 // `format`, which is JSON by default, and its media type.
 bool request_row_format(const Request *request, RowFormat *format, const char **type, Error *error);

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "http/routes.h"
+#include "http/routes/routes.h"
 
 // A test holds docs/openapi.json against this.
 static const Route ROUTES[] = {

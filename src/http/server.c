@@ -11,7 +11,7 @@
 #include "http/tls.h"
 
 // Connections over the limit are accepted too, up to a point, so that they can be told why.
-enum { CONNECTION_MEMORY = 512 << 10, EXCESS_CONNECTIONS = 64, LONGEST_PREFIX = 200 };
+enum { CONNECTION_MEMORY = 512 << 10, EXCESS_CONNECTIONS = 64, MAX_PREFIX_LENGTH = 200 };
 
 struct Server {
   Service service;
@@ -26,7 +26,7 @@ static bool read_prefix(const char *given, Path *prefix, Error *error) {
   static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
   size_t size = strlen(given);
   if (*given != '/' || strspn(given, PLAIN) != size || strstr(given, "//") ||
-      size > LONGEST_PREFIX) {
+      size > MAX_PREFIX_LENGTH) {
     return FAIL(error, ERROR_USAGE, "--path-prefix needs a plain path, such as /traced");
   }
   *prefix = path_format("%.*s", (int)size - (given[size - 1] == '/'), given);
@@ -80,7 +80,7 @@ static bool start_daemon(Server *server, Error *error) {
                              : INT_MAX;
   unsigned idle_seconds = (unsigned)fmin(ceil(settings->idle_timeout), INT_MAX);
   // clang-format off
-  server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_go_on, service,
+  server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_continue, service,
       MHD_OPTION_LISTEN_SOCKET, server->listener.fd,
       MHD_OPTION_NOTIFY_COMPLETED, exchange_end, service,
       MHD_OPTION_NOTIFY_CONNECTION, exchange_note_connection, service,

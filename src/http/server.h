@@ -4,7 +4,7 @@
 #define TRACED_HTTP_SERVER_H
 
 #include "http/settings.h"
-#include "ingest/worker.h"
+#include "import/worker.h"
 #include "upkeep/quota.h"
 
 typedef struct Server Server;

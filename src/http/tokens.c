@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/log.h"
 
-enum { SHORTEST_TOKEN = 16 };
+enum { MIN_TOKEN_LENGTH = 16 };
 
 struct Tokens {
   const char *path;
@@ -39,8 +39,8 @@ static bool add_identity(void *context, char *line, Error *error) {
     return FAIL(error, ERROR_USAGE, "write read-only or read-write, the token, and perhaps a name");
   }
   name += strspn(name, " \t");
-  if (strlen(token) < SHORTEST_TOKEN || !is_printable_ascii(token)) {
-    return FAIL(error, ERROR_USAGE, "a token is at least %d ASCII characters", SHORTEST_TOKEN);
+  if (strlen(token) < MIN_TOKEN_LENGTH || !is_printable_ascii(token)) {
+    return FAIL(error, ERROR_USAGE, "a token is at least %d ASCII characters", MIN_TOKEN_LENGTH);
   }
   if (strlen(name) >= sizeof identity.name) return FAIL(error, ERROR_USAGE, "the name is too long");
   snprintf(identity.name, sizeof identity.name, "%s", name);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_IDLE = 4 };
+enum { MAX_IDLE = 4 };
 
 typedef struct {
   TraceId id;
@@ -13,7 +13,7 @@ typedef struct {
 struct TracePool {
   Worker *worker;
   pthread_mutex_t lock;
-  Idle idle[MOST_IDLE];  // the most recently used first
+  Idle idle[MAX_IDLE];  // the most recently used first
 };
 
 TracePool *trace_pool_create(Worker *worker, Error *error) {
@@ -25,7 +25,7 @@ TracePool *trace_pool_create(Worker *worker, Error *error) {
 Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error) {
   Trace *trace = NULL;
   pthread_mutex_lock(&pool->lock);
-  for (Idle *idle = pool->idle; !trace && idle < pool->idle + MOST_IDLE; idle++) {
+  for (Idle *idle = pool->idle; !trace && idle < pool->idle + MAX_IDLE; idle++) {
     if (strcmp(idle->id.text, entry->id.text) != 0) continue;
     trace = idle->trace;
     idle->trace = NULL;
@@ -40,7 +40,7 @@ void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace) {
   if (trace) trace_release(trace);
   Idle moving = {id, trace};
   pthread_mutex_lock(&pool->lock);
-  for (Idle *idle = pool->idle; moving.trace && idle < pool->idle + MOST_IDLE; idle++) {
+  for (Idle *idle = pool->idle; moving.trace && idle < pool->idle + MAX_IDLE; idle++) {
     Idle displaced = *idle;
     *idle = moving;
     moving = displaced;
@@ -52,8 +52,8 @@ void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace) {
 
 void trace_pool_sweep(TracePool *pool) {
   pthread_mutex_lock(&pool->lock);
-  for (Idle *idle = pool->idle; idle < pool->idle + MOST_IDLE; idle++) {
-    if (!idle->trace || trace_is_in_place(idle->trace)) continue;
+  for (Idle *idle = pool->idle; idle < pool->idle + MAX_IDLE; idle++) {
+    if (!idle->trace || trace_file_is_current(idle->trace)) continue;
     trace_close(idle->trace);
     idle->trace = NULL;
   }
@@ -62,6 +62,6 @@ void trace_pool_sweep(TracePool *pool) {
 
 void trace_pool_destroy(TracePool *pool) {
   if (!pool) return;
-  for (size_t i = 0; i < MOST_IDLE; i++) trace_close(pool->idle[i].trace);
+  for (size_t i = 0; i < MAX_IDLE; i++) trace_close(pool->idle[i].trace);
   free(pool);
 }

@@ -3,7 +3,7 @@
 #ifndef TRACED_HTTP_TRACE_POOL_H
 #define TRACED_HTTP_TRACE_POOL_H
 
-#include "ingest/worker.h"
+#include "import/worker.h"
 
 typedef struct TracePool TracePool;
 

@@ -66,7 +66,8 @@ Upload *upload_create(const Request *request, Error *error) {
   Upload *upload = allocate(sizeof *upload, error);
   if (!upload) return NULL;
   const Service *service = request->service;
-  *upload = (Upload){service, place_for_draft(store_places(service->store)), -1, .name = "upload"};
+  *upload =
+      (Upload){service, store_temporary_path(store_paths(service->store)), -1, .name = "upload"};
   if (make_room(upload, request_announced_size(request), error) &&
       sha256_begin(&upload->sha256, error)) {
     upload->fd = file_create(upload->path.text, error);

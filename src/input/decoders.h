@@ -4,7 +4,7 @@
 #define TRACED_INPUT_DECODERS_H
 
 #include "base/warnings.h"
-#include "input/inflater.h"
+#include "input/compression/inflater.h"
 #include "input/stream.h"
 
 // Stands in the output wherever bytes were lost. No text format allows it, so the two halves

@@ -45,9 +45,9 @@ Text repair_utf8(Text text, Buffer *scratch, Warnings *warnings, int64_t offset)
 static bool fill_line(Window *input, bool *is_whole, Error *error) {
   size_t searched = 0;
   while (!(*is_whole = memchr(input->at + searched, '\n', window_size(input) - searched)) &&
-         !input->ended && window_size(input) <= longest_string()) {
+         !input->ended && window_size(input) <= max_string_size()) {
     searched = window_size(input);
-    if (!window_fill(input, min_size(2 * searched, longest_string()) + 1, error)) return false;
+    if (!window_fill(input, min_size(2 * searched, max_string_size()) + 1, error)) return false;
   }
   return true;
 }
@@ -59,7 +59,7 @@ bool lines_next(LineReader *reader, Error *error) {
     reader->offset = window_offset(input);
     Text rest = window_text(input);
     Text line = take_line(&rest);
-    if ((!is_whole && !input->ended) || line.size > longest_string()) {
+    if ((!is_whole && !input->ended) || line.size > max_string_size()) {
       lines_warn(reader, WARNING_TOO_LARGE);
       if (!window_skip_to(input, TEXT("\n"), error)) return false;
       continue;

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 
-enum { LONGEST_HEADER = 2 * LONGEST_VARINT, TYPE_BITS = 3 };
+enum { MAX_HEADER_LENGTH = 2 * MAX_VARINT_LENGTH, TYPE_BITS = 3 };
 
 // Takes all of a varint, and of other values their length.
 static inline ProtobufOutcome take_integer(Text *text, ProtobufField *field) {
@@ -56,15 +56,15 @@ static bool stop_at_large_field(Window *input, uint64_t size, Warnings *warnings
 }
 
 bool protobuf_read_field(Window *input, ProtobufField *field, Warnings *warnings, Error *error) {
-  if (error_occurred(error) || !window_fill(input, LONGEST_HEADER, error)) return false;
+  if (error_occurred(error) || !window_fill(input, MAX_HEADER_LENGTH, error)) return false;
   Text rest = window_text(input);
   ProtobufOutcome outcome = protobuf_take_field(&rest, field);
   if (outcome != PROTOBUF_BROKEN && field->type == WIRE_BYTES &&
-      field->integer > longest_string()) {
+      field->integer > max_string_size()) {
     return stop_at_large_field(input, field->integer, warnings, error);
   }
   if (outcome == PROTOBUF_CUT) {
-    if (!window_fill(input, LONGEST_HEADER + field->integer, error)) return false;
+    if (!window_fill(input, MAX_HEADER_LENGTH + field->integer, error)) return false;
     rest = window_text(input);
     outcome = protobuf_take_field(&rest, field);
   }

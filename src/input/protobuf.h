@@ -18,13 +18,13 @@ typedef struct {
 
 typedef enum { PROTOBUF_FOUND, PROTOBUF_CUT, PROTOBUF_BROKEN } ProtobufOutcome;
 
-enum { LONGEST_VARINT = 10 };
+enum { MAX_VARINT_LENGTH = 10 };
 
 // These take something off the front of `text`, which stays as it is unless that is found.
 
 static inline ProtobufOutcome protobuf_take_varint(Text *text, uint64_t *value) {
   *value = 0;
-  for (size_t i = 0; i < LONGEST_VARINT; i++) {
+  for (size_t i = 0; i < MAX_VARINT_LENGTH; i++) {
     if (i == text->size) return PROTOBUF_CUT;
     unsigned char byte = (unsigned char)text->data[i];
     *value |= (uint64_t)(byte & 0x7F) << 7 * i;

@@ -30,7 +30,7 @@ static bool fill_chunk(void *argument, Error *error) {
   if (ahead->source_ended) return true;
   if (!buffer_reserve(chunk, CHUNK_SIZE)) return FAIL_MEMORY(error);
   Buffer room = {chunk->data, STREAM_HEADROOM, .capacity = CHUNK_SIZE - BUFFER_PADDING};
-  while (!ahead->source_ended && room.capacity - room.size >= STREAM_LEAST_ROOM) {
+  while (!ahead->source_ended && room.capacity - room.size >= STREAM_MIN_ROOM) {
     size_t before = room.size;
     ahead->source_ended = !ahead->source->read(ahead->source, &room, error) || room.size == before;
   }

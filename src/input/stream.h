@@ -11,7 +11,7 @@
 typedef struct Stream Stream;
 struct Stream {
   // Appends at least one byte to `out` unless the stream has ended, and never past its capacity,
-  // of which at least STREAM_LEAST_ROOM bytes are free.
+  // of which at least STREAM_MIN_ROOM bytes are free.
   bool (*read)(Stream *stream, Buffer *out, Error *error);
   void (*close)(Stream *stream);
   // NULL, or a `read` that spares the copy. `bytes` is empty at the end, and valid until the next
@@ -20,7 +20,7 @@ struct Stream {
   atomic_bool abandoned;  // set by another thread: a read that waits for bytes should give up
 };
 
-enum { STREAM_LEAST_ROOM = 4096, STREAM_HEADROOM = 80 << 10 };
+enum { STREAM_MIN_ROOM = 4096, STREAM_HEADROOM = 80 << 10 };
 
 typedef struct {
   const char *at;   // the next unread byte; scanners advance it

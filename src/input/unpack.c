@@ -3,11 +3,11 @@
 #include "input/decoders.h"
 #include "input/read_ahead.h"
 
-enum { MOST_LAYERS = 8, SIGNATURE_SIZE = 8 };
+enum { MAX_LAYERS = 8, SIGNATURE_SIZE = 8 };
 
 bool unpack_window(Window *window, Stream *origin, UnpackedSize *size, Warnings *warnings,
                    Error *error) {
-  for (int layers = 0; layers <= MOST_LAYERS; layers++) {
+  for (int layers = 0; layers <= MAX_LAYERS; layers++) {
     if (!window_fill(window, SIGNATURE_SIZE, error)) return false;
     Text head = window_text(window);
     bool is_compressed = is_gzip(head) || is_zstd(head);
@@ -25,7 +25,7 @@ bool unpack_window(Window *window, Stream *origin, UnpackedSize *size, Warnings 
     *window = window_open(decoder);
     if (size && is_compressed && !unpacked_size_watch(size, window, error)) return false;
   }
-  return FAIL(error, ERROR_BAD_INPUT, "the file is packed more than %d times over", MOST_LAYERS);
+  return FAIL(error, ERROR_BAD_INPUT, "the file is packed more than %d times over", MAX_LAYERS);
 }
 
 bool unpack(Stream *source, Warnings *warnings, Window *plain, Error *error) {

@@ -4,7 +4,7 @@
 #define TRACED_INPUT_UNPACK_H
 
 #include "base/warnings.h"
-#include "input/unpacked_size.h"
+#include "input/compression/unpacked_size.h"
 
 // Takes over `source`. The caller closes `plain`, also after a failure.
 bool unpack(Stream *source, Warnings *warnings, Window *plain, Error *error);

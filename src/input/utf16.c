@@ -1,7 +1,7 @@
 // UTF-16, as PowerShell's `>` writes it, to UTF-8.
 #include "input/decoders.h"
 
-enum { LONGEST_CHARACTER = 4 };
+enum { MAX_CHARACTER_LENGTH = 4 };
 
 typedef struct {
   Decoder base;
@@ -43,8 +43,8 @@ static uint32_t take_character(Utf16 *utf16) {
 
 static bool read_utf16(Stream *stream, Buffer *out, Error *error) {
   Utf16 *utf16 = (Utf16 *)stream;
-  while (out->capacity - out->size >= LONGEST_CHARACTER) {
-    if (!window_fill(&utf16->base.packed, LONGEST_CHARACTER, error)) return false;
+  while (out->capacity - out->size >= MAX_CHARACTER_LENGTH) {
+    if (!window_fill(&utf16->base.packed, MAX_CHARACTER_LENGTH, error)) return false;
     if (!window_size(&utf16->base.packed)) break;
     size_t size = utf8_encode(take_character(utf16), out->data + out->size);
     out->size += size;

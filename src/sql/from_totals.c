@@ -6,7 +6,7 @@
 #include "sql/tokens.h"
 
 // With more totals than this, a scan is as quick.
-enum { FEWEST_SLICES_FOR_A_TOTAL = 4 };
+enum { MIN_SLICES_PER_TOTAL = 4 };
 
 static const struct {
   const char *functions;
@@ -170,7 +170,7 @@ static bool totals_will_do(const Analysis *query, Trace *trace, Error *error) {
   const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
   int64_t scanned = index->event_count;
   if (query->picks_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
-  if (!is_true(trace, ARE_FEW, scanned / FEWEST_SLICES_FOR_A_TOTAL, error)) return false;
+  if (!is_true(trace, ARE_FEW, scanned / MIN_SLICES_PER_TOTAL, error)) return false;
   // In Perfetto's table, an unfinished slice lasts -1.
   return !query->adds_durs ||
          (sums_fit(index) && (token_is_among(query->table, "slices ") ||

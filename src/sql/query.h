@@ -5,7 +5,7 @@
 
 #include "base/progress.h"
 #include "export/rows.h"
-#include "store/trace.h"
+#include "store/tracefile/trace.h"
 
 typedef struct Query Query;
 

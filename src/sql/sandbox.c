@@ -3,18 +3,18 @@
 #include <stdio.h>
 
 #include "base/assets.h"
-#include "sql/args_table.h"
-#include "sql/costly.h"
-#include "sql/event_table.h"
-#include "sql/percentile.h"
-#include "sql/regexp.h"
-#include "sql/relatives_table.h"
-#include "sql/stack_text.h"
-#include "sql/sums_table.h"
-#include "sql/top_table.h"
+#include "sql/functions/percentile.h"
+#include "sql/functions/regexp.h"
+#include "sql/functions/stack_text.h"
+#include "sql/functions/time_guards.h"
+#include "sql/tables/args_table.h"
+#include "sql/tables/event_table.h"
+#include "sql/tables/relatives_table.h"
+#include "sql/tables/sums_table.h"
+#include "sql/tables/top_table.h"
 
 // The time limit cannot interrupt one LIKE, whose cost grows with its pattern.
-enum { LONGEST_VALUE = 256 << 20, LONGEST_PATTERN = 2000 };
+enum { MAX_VALUE_LENGTH = 256 << 20, MAX_PATTERN_LENGTH = 2000 };
 
 static bool is_among(const char *name, const char *const *names) {
   while (*names && sqlite3_stricmp(*names, name) != 0) names++;
@@ -75,16 +75,16 @@ static int restrict_connection(sqlite3 *db) {
     if (result != SQLITE_OK) return result;
   }
   sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-  sqlite3_limit(db, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);
-  sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, LONGEST_PATTERN);
+  sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_LENGTH);
+  sqlite3_limit(db, SQLITE_LIMIT_LIKE_PATTERN_LENGTH, MAX_PATTERN_LENGTH);
   return sqlite3_drop_modules(db, KEPT_MODULES);
 }
 
 static int register_extensions(sqlite3 *db, SqlSession *session) {
   static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
-      event_tables_register, args_table_register, relatives_tables_register,
-      top_table_register,    percentile_register, regexp_register,
-      stack_text_register,   costly_register,     sums_table_register};
+      event_tables_register, args_table_register,  relatives_tables_register,
+      top_table_register,    percentile_register,  regexp_register,
+      stack_text_register,   time_guards_register, sums_table_register};
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
     result = EXTENSIONS[i](db, session);

@@ -4,7 +4,7 @@
 
 #include "base/progress.h"
 #include "base/sorter.h"
-#include "store/event_scan.h"
+#include "store/tracefile/event_scan.h"
 
 typedef struct {
   Trace *trace;

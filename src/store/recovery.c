@@ -5,18 +5,19 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "store/label.h"
 #include "store/removal.h"
+#include "store/sidecar.h"
 
 typedef struct {
-  const Places *places;
+  const StorePaths *paths;
   Catalog *catalog;
   size_t restored;
   bool has_other_process;
 } Recovery;
 
-bool recovery_clear_work(const Places *places, Catalog *catalog, const char *work, Error *error) {
-  if (!removal_resume(places, catalog, work, error) ||
+bool recovery_clear_work(const StorePaths *paths, Catalog *catalog, const char *work,
+                         Error *error) {
+  if (!removal_resume(paths, catalog, work, error) ||
       !catalog_forget_importer(catalog, path_base_name(work), error)) {
     return false;
   }
@@ -31,18 +32,18 @@ static bool clear_work_if_unlocked(void *context, const char *name, Error *error
       !trace_id_parse(text_of(name + strlen(WORK_PREFIX)), &(TraceId){0})) {
     return true;
   }
-  Path work = path_format("%s/work/%s", recovery->places->directory.text, name);
+  Path work = path_format("%s/work/%s", recovery->paths->directory.text, name);
   int lock = directory_lock(work.text, LOCK_EX | LOCK_NB);
   recovery->has_other_process |= lock < 0;
   if (lock < 0) return true;
   bool ok = !recovery->catalog ||
-            recovery_clear_work(recovery->places, recovery->catalog, work.text, error);
+            recovery_clear_work(recovery->paths, recovery->catalog, work.text, error);
   close(lock);
   return ok;
 }
 
 static bool visit_work(Recovery *recovery, Error *error) {
-  return directory_visit(place_of(recovery->places, "work").text, clear_work_if_unlocked, recovery,
+  return directory_visit(store_path(recovery->paths, "work").text, clear_work_if_unlocked, recovery,
                          error);
 }
 
@@ -50,23 +51,23 @@ static bool visit_work(Recovery *recovery, Error *error) {
 static bool remove_unless_owed(void *context, Entry *entry, Error *error) {
   const Recovery *recovery = context;
   return entry->state == STATE_FAILED || entry->has_recipe ||
-         file_exists(place_of_upload(recovery->places, entry->id).text) ||
-         removal_carry_out(recovery->places, recovery->catalog, entry->id, error);
+         file_exists(store_upload_path(recovery->paths, entry->id).text) ||
+         removal_run(recovery->paths, recovery->catalog, entry->id, error);
 }
 
-bool recovery_clear_leftovers(const Places *places, Catalog *catalog, Error *error) {
-  Recovery recovery = {places, .catalog = catalog};
+bool recovery_clear_leftovers(const StorePaths *paths, Catalog *catalog, Error *error) {
+  Recovery recovery = {paths, .catalog = catalog};
   return visit_work(&recovery, error) &&
          catalog_visit_orphans(catalog, remove_unless_owed, &recovery, error);
 }
 
 // Sets the state that the entry's files show. Without the trace's own file, a label that has a
 // summary is that of an evicted trace.
-static void judge_files(const Places *places, Entry *entry) {
-  Path trace = place_of_trace(places, entry->id);
+static void judge_files(const StorePaths *paths, Entry *entry) {
+  Path trace = store_trace_path(paths, entry->id);
   if (file_exists(trace.text)) {
     entry_summarize(entry, trace.text, &entry->failure);
-  } else if (file_exists(place_of_upload(places, entry->id).text)) {
+  } else if (file_exists(store_upload_path(paths, entry->id).text)) {
     return;
   } else if (!entry->summary) {
     error_set(&entry->failure, ERROR_DAMAGED_STORE, "the trace's file is missing");
@@ -79,8 +80,8 @@ static void judge_files(const Places *places, Entry *entry) {
 static bool add_from_files(Recovery *recovery, TraceId id, Entry *entry, Error *error) {
   Catalog *catalog = recovery->catalog;
   Error unlabelled = {0};
-  label_read(recovery->places, id, entry, &unlabelled);
-  judge_files(recovery->places, entry);
+  sidecar_read(recovery->paths, id, entry, &unlabelled);
+  judge_files(recovery->paths, entry);
   // What is wrong with one trace must not keep the others from the catalog, but this will pass.
   if (unlabelled.code == ERROR_NO_MEMORY || entry->failure.code == ERROR_NO_MEMORY) {
     return FAIL_MEMORY(error);
@@ -110,40 +111,40 @@ static bool restore_if_unknown(void *context, const char *file, Error *error) {
 }
 
 static bool restore_entries(Recovery *recovery, Error *error) {
-  const Places *places = recovery->places;
+  const StorePaths *paths = recovery->paths;
   if (!visit_work(recovery, error) ||  // first, or a half-removed trace would come back
-      !directory_visit(place_of(places, "traces").text, restore_if_unknown, recovery, error) ||
-      !directory_visit(place_of(places, "uploads").text, restore_if_unknown, recovery, error)) {
+      !directory_visit(store_path(paths, "traces").text, restore_if_unknown, recovery, error) ||
+      !directory_visit(store_path(paths, "uploads").text, restore_if_unknown, recovery, error)) {
     return false;
   }
   if (recovery->restored) log_line("traces restored to the catalog: %zu", recovery->restored);
   return true;
 }
 
-static bool set_aside_if_damaged(const Places *places, Error *error) {
-  Path path = place_of(places, "catalog.db");
+static bool set_aside_if_damaged(const StorePaths *paths, Error *error) {
+  Path path = store_path(paths, "catalog.db");
   if (!catalog_is_damaged(path.text)) return true;
-  Recovery recovery = {.places = places};
+  Recovery recovery = {.paths = paths};
   if (!visit_work(&recovery, error)) return false;
   if (recovery.has_other_process) {
     return FAIL(error, ERROR_DAMAGED_STORE, "%s is damaged; stop the daemon to have it rebuilt",
                 path.text);
   }
-  if (rename(path.text, place_of(places, "catalog.db.damaged").text) != 0) {
+  if (rename(path.text, store_path(paths, "catalog.db.damaged").text) != 0) {
     return FAIL_ERRNO(error, "cannot move %s", path.text);
   }
-  unlink(place_of(places, "catalog.db-wal").text);
-  unlink(place_of(places, "catalog.db-shm").text);
+  unlink(store_path(paths, "catalog.db-wal").text);
+  unlink(store_path(paths, "catalog.db-shm").text);
   log_line("the catalog was damaged; it is kept as catalog.db.damaged");
   return true;
 }
 
-Catalog *recovery_open_catalog(const Places *places, bool mends, Error *error) {
-  if (mends && !set_aside_if_damaged(places, error)) return NULL;
+Catalog *recovery_open_catalog(const StorePaths *paths, bool repair, Error *error) {
+  if (repair && !set_aside_if_damaged(paths, error)) return NULL;
   bool is_new;
-  Catalog *catalog = catalog_open(place_of(places, "catalog.db").text, &is_new, error);
-  if (!catalog || !(is_new || mends)) return catalog;
-  if (restore_entries(&(Recovery){places, .catalog = catalog}, error) &&
+  Catalog *catalog = catalog_open(store_path(paths, "catalog.db").text, &is_new, error);
+  if (!catalog || !(is_new || repair)) return catalog;
+  if (restore_entries(&(Recovery){paths, .catalog = catalog}, error) &&
       (!is_new || catalog_mark_complete(catalog, error))) {
     return catalog;
   }

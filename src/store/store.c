@@ -9,14 +9,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "store/label.h"
 #include "store/recovery.h"
 #include "store/removal.h"
+#include "store/sidecar.h"
 
-#define BALLAST "ballast"
+#define RESERVE_FILE "ballast"
 
 struct Store {
-  Places places;
+  StorePaths paths;
   int work_lock;  // the work directory, locked for as long as this process lives
   Catalog *catalog;
   atomic_bool has_unfinished_removal;
@@ -25,9 +25,9 @@ struct Store {
 
 Catalog *store_catalog(Store *store) { return store->catalog; }
 
-const Places *store_places(const Store *store) { return &store->places; }
+const StorePaths *store_paths(const Store *store) { return &store->paths; }
 
-const char *store_work_directory(const Store *store) { return store->places.work.text; }
+const char *store_work_directory(const Store *store) { return store->paths.work.text; }
 
 // Passes `ok` on. `lock` is -1 if it could not be had.
 static bool unlock(int lock, bool ok) {
@@ -36,82 +36,83 @@ static bool unlock(int lock, bool ok) {
 }
 
 static bool claim_work_directory(Store *store, Error *error) {
-  Places *places = &store->places;
+  StorePaths *paths = &store->paths;
   TraceId name;
   if (!trace_id_generate(&name, error)) return false;
-  places->work = path_format("%s/work/" WORK_PREFIX "%s", places->directory.text, name.text);
-  if (!directory_create(places->work.text, error)) return false;
-  store->work_lock = directory_lock(places->work.text, LOCK_EX);
-  return store->work_lock >= 0 || FAIL_ERRNO(error, "cannot lock %s", places->work.text);
+  paths->work = path_format("%s/work/" WORK_PREFIX "%s", paths->directory.text, name.text);
+  if (!directory_create(paths->work.text, error)) return false;
+  store->work_lock = directory_lock(paths->work.text, LOCK_EX);
+  return store->work_lock >= 0 || FAIL_ERRNO(error, "cannot lock %s", paths->work.text);
 }
 
-static bool set_up(Store *store, const char *directory, bool mends, Error *error) {
+static bool set_up(Store *store, const char *directory, bool repair, Error *error) {
   static const char *const PARTS[] = {"traces", "uploads", "work"};
-  Places *places = &store->places;
+  StorePaths *paths = &store->paths;
   if (!directory_create(directory, error)) return false;
-  if (!realpath(directory, places->directory.text)) {
+  if (!realpath(directory, paths->directory.text)) {
     return FAIL_ERRNO(error, "cannot use the store %s", directory);
   }
   for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
-    if (!directory_create(place_of(places, PARTS[i]).text, error)) return false;
+    if (!directory_create(store_path(paths, PARTS[i]).text, error)) return false;
   }
   // Under the lock, so that nobody sees the work directory before it is claimed.
-  int lock = places_lock(places, error);
-  return unlock(lock, lock >= 0 && (store->catalog = recovery_open_catalog(places, mends, error)) &&
+  int lock = store_paths_lock(paths, error);
+  return unlock(lock, lock >= 0 && (store->catalog = recovery_open_catalog(paths, repair, error)) &&
                           claim_work_directory(store, error) &&
-                          recovery_clear_leftovers(places, store->catalog, error));
+                          recovery_clear_leftovers(paths, store->catalog, error));
 }
 
-static Store *try_open(const char *directory, bool mends, Error *error) {
+static Store *try_open(const char *directory, bool repair, Error *error) {
   Store *store = allocate(sizeof *store, error);
   if (!store) return NULL;
   store->work_lock = -1;
-  if (set_up(store, directory, mends, error)) return store;
+  if (set_up(store, directory, repair, error)) return store;
   store_close(store);
   return NULL;
 }
 
-Store *store_open(const char *directory, bool mends, Error *error) {
-  Store *store = try_open(directory, mends, error);
-  if (error->code != ERROR_NO_SPACE || unlink(path_format("%s/" BALLAST, directory).text) != 0) {
+Store *store_open(const char *directory, bool repair, Error *error) {
+  Store *store = try_open(directory, repair, error);
+  if (error->code != ERROR_NO_SPACE ||
+      unlink(path_format("%s/" RESERVE_FILE, directory).text) != 0) {
     return store;
   }
   *error = (Error){0};
-  return try_open(directory, mends, error);
+  return try_open(directory, repair, error);
 }
 
-void store_lay_ballast(const Store *store) {
-  enum { BALLAST_SIZE = 256 << 10, ROOM_TO_SPARE = 16 * BALLAST_SIZE };
+void store_create_reserve(const Store *store) {
+  enum { RESERVE_SIZE = 256 << 10, ROOM_TO_SPARE = 16 * RESERVE_SIZE };
   struct statvfs disk;
-  if (statvfs(store->places.directory.text, &disk) != 0 ||
+  if (statvfs(store->paths.directory.text, &disk) != 0 ||
       disk.f_bavail * disk.f_frsize < ROOM_TO_SPARE) {
     return;
   }
-  int fd = open(place_of(&store->places, BALLAST).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  int fd = open(store_path(&store->paths, RESERVE_FILE).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   if (fd < 0) return;
-  posix_fallocate(fd, 0, BALLAST_SIZE);
+  posix_fallocate(fd, 0, RESERVE_SIZE);
   close(fd);
 }
 
 bool store_recover(Store *store, Error *error) {
-  int lock = places_lock(&store->places, error);
-  return unlock(lock, lock >= 0 && recovery_clear_leftovers(&store->places, store->catalog, error));
+  int lock = store_paths_lock(&store->paths, error);
+  return unlock(lock, lock >= 0 && recovery_clear_leftovers(&store->paths, store->catalog, error));
 }
 
 // The caller holds the lock.
 static bool remove_entry(Store *store, TraceId id, Error *error) {
-  if (removal_carry_out(&store->places, store->catalog, id, error)) return true;
+  if (removal_run(&store->paths, store->catalog, id, error)) return true;
   store->has_unfinished_removal = true;
   BUFFER_PUSH(&store->unremoved, id);
   return false;
 }
 
 static bool add_entry(Store *store, const Entry *entry, const char *upload, Error *error) {
-  const Places *places = &store->places;
+  const StorePaths *paths = &store->paths;
   // The row comes first, so that recovery finds whatever a crash leaves.
-  if (!catalog_add(store->catalog, entry, path_base_name(places->work.text), error)) return false;
-  if (!upload || (label_write(places, entry, error) &&
-                  file_publish(upload, place_of_upload(places, entry->id).text, error))) {
+  if (!catalog_add(store->catalog, entry, path_base_name(paths->work.text), error)) return false;
+  if (!upload || (sidecar_write(paths, entry, error) &&
+                  file_publish(upload, store_upload_path(paths, entry->id).text, error))) {
     return true;
   }
   remove_entry(store, entry->id, &(Error){0});
@@ -121,7 +122,7 @@ static bool add_entry(Store *store, const Entry *entry, const char *upload, Erro
 bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) {
   // A large file takes long to sync, so that is done before others have to wait.
   if ((upload && !file_sync(upload, error)) || !trace_id_generate(&entry->id, error)) return false;
-  int lock = places_lock(&store->places, error);
+  int lock = store_paths_lock(&store->paths, error);
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
   entry->created_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
@@ -130,7 +131,7 @@ bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) 
 
 // Takes the lock, and reads what the catalog says now. -1 on failure.
 static int lock_entry(Store *store, TraceId id, Entry *current, Error *error) {
-  int lock = places_lock(&store->places, error);
+  int lock = store_paths_lock(&store->paths, error);
   Error lookup = {0};
   if (lock < 0 || catalog_find(store->catalog, id.text, current, &lookup)) return lock;
   if (lookup.code == ERROR_NOT_FOUND)
@@ -147,7 +148,7 @@ bool store_find_settled(Store *store, TraceId id, Entry *entry, Error *error) {
 
 static bool install(Store *store, const Entry *current, Entry *entry, const char *file,
                     Error *error) {
-  const Places *places = &store->places;
+  const StorePaths *paths = &store->paths;
   // A trace may be renamed while it is rebuilt.
   entry_set_name(entry, text_of(current->name));
   entry->tags = current->tags;
@@ -155,17 +156,17 @@ static bool install(Store *store, const Entry *current, Entry *entry, const char
   // A new trace is marked ready once its file is there. A rebuilt one is ready already, and its
   // file must not be found with the old checksum after a crash.
   bool is_rebuilt = current->state == STATE_READY;
-  if (label_write(places, entry, error) &&
+  if (sidecar_write(paths, entry, error) &&
       (!is_rebuilt || catalog_set_ready(store->catalog, entry, error)) &&
-      file_publish(file, place_of_trace(places, entry->id).text, error) &&
+      file_publish(file, store_trace_path(paths, entry->id).text, error) &&
       (is_rebuilt || catalog_set_ready(store->catalog, entry, error))) {
     entry->state = STATE_READY;
     entry->progress = 1;
     return true;
   }
-  unlink(place_of_trace(places, entry->id).text);
-  if (!is_rebuilt && !file_exists(place_of_upload(places, entry->id).text)) {
-    unlink(place_of_label(places, entry->id).text);
+  unlink(store_trace_path(paths, entry->id).text);
+  if (!is_rebuilt && !file_exists(store_upload_path(paths, entry->id).text)) {
+    unlink(store_sidecar_path(paths, entry->id).text);
   }
   return false;
 }
@@ -181,7 +182,7 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
 
 static bool relabel(Store *store, Entry *entry, const char *name, Error *error) {
   if (name) entry_set_name(entry, text_of(name));
-  return label_write(&store->places, entry, error) &&
+  return sidecar_write(&store->paths, entry, error) &&
          catalog_set_naming(store->catalog, entry, error);
 }
 
@@ -211,17 +212,17 @@ bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *erro
 }
 
 bool store_remove(Store *store, TraceId id, Error *error) {
-  int lock = places_lock(&store->places, error);
+  int lock = store_paths_lock(&store->paths, error);
   return unlock(lock, lock >= 0 && remove_entry(store, id, error));
 }
 
 bool store_finish_removals(Store *store, Error *error) {
   if (!store->has_unfinished_removal) return true;
-  int lock = places_lock(&store->places, error);
+  int lock = store_paths_lock(&store->paths, error);
   bool ok =
-      lock >= 0 && removal_resume(&store->places, store->catalog, store->places.work.text, error);
+      lock >= 0 && removal_resume(&store->paths, store->catalog, store->paths.work.text, error);
   for (const TraceId *id; ok && (id = BUFFER_LAST(TraceId, &store->unremoved));) {
-    ok = removal_carry_out(&store->places, store->catalog, *id, error);
+    ok = removal_run(&store->paths, store->catalog, *id, error);
     if (ok) store->unremoved.size -= sizeof *id;
   }
   if (ok) store->has_unfinished_removal = false;
@@ -229,18 +230,18 @@ bool store_finish_removals(Store *store, Error *error) {
 }
 
 static bool evict(Store *store, const Entry *entry, Error *error) {
-  const Places *places = &store->places;
+  const StorePaths *paths = &store->paths;
   if (!entry->listed) return remove_entry(store, entry->id, error);
-  Path file = place_of_trace(places, entry->id);
+  Path file = store_trace_path(paths, entry->id);
   // An old label lacks the summary, which a rebuilt catalog would now need.
-  return label_write(places, entry, error) &&
+  return sidecar_write(paths, entry, error) &&
          (unlink(file.text) == 0 || FAIL_ERRNO(error, "cannot remove %s", file.text));
 }
 
 bool store_evict(Store *store, TraceId id, Error *error) {
   Entry entry = {0};
   int lock = lock_entry(store, id, &entry, error);
-  int fd = open(place_of_trace(&store->places, id).text, O_RDONLY | O_CLOEXEC);
+  int fd = open(store_trace_path(&store->paths, id).text, O_RDONLY | O_CLOEXEC);
   bool ok = lock >= 0 &&
             (flock(fd, LOCK_EX | LOCK_NB) == 0 || FAIL(error, ERROR_BUSY, "the trace is in use")) &&
             evict(store, &entry, error);
@@ -251,7 +252,7 @@ bool store_evict(Store *store, TraceId id, Error *error) {
 
 bool store_has_evicted(const Store *store, const Entry *entry) {
   return entry->state == STATE_READY && *entry->path.text == '/' &&
-         !file_exists(place_of_trace(&store->places, entry->id).text);
+         !file_exists(store_trace_path(&store->paths, entry->id).text);
 }
 
 Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
@@ -263,7 +264,7 @@ Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
     error_set(error, ERROR_NOT_READY, "the trace is still being imported");
     return NULL;
   }
-  Trace *trace = trace_open(place_of_trace(&store->places, entry->id).text, error);
+  Trace *trace = trace_open(store_trace_path(&store->paths, entry->id).text, error);
   if (trace && trace_hold(trace, error) &&
       (!*entry->source_name || trace_rename_source(trace, entry->source_name, error))) {
     return trace;
@@ -276,7 +277,7 @@ json_t *store_describe(const Store *store, const Entry *entry) {
   struct stat upload;
   const char *sha256 = *entry->sha256.text ? entry->sha256.text : NULL;
   json_t *original =
-      stat(place_of_upload(&store->places, entry->id).text, &upload) == 0
+      stat(store_upload_path(&store->paths, entry->id).text, &upload) == 0
           ? json_pack("{s:I, s:s?}", "size", (json_int_t)upload.st_size, "sha256", sha256)
           : json_null();
   json_t *json = entry_to_json(entry);
@@ -292,9 +293,9 @@ void store_close(Store *store) {
   if (!store) return;
   if (store->work_lock >= 0) {
     Error ignored = {0};
-    int lock = places_lock(&store->places, &ignored);
-    unlock(lock, lock >= 0 && recovery_clear_work(&store->places, store->catalog,
-                                                  store->places.work.text, &ignored));
+    int lock = store_paths_lock(&store->paths, &ignored);
+    unlock(lock, lock >= 0 && recovery_clear_work(&store->paths, store->catalog,
+                                                  store->paths.work.text, &ignored));
     close(store->work_lock);
   }
   catalog_close(store->catalog);

@@ -3,25 +3,25 @@
 #ifndef TRACED_STORE_STORE_H
 #define TRACED_STORE_STORE_H
 
-#include "store/catalog.h"
-#include "store/places.h"
-#include "store/trace.h"
+#include "store/catalog/catalog.h"
+#include "store/paths.h"
+#include "store/tracefile/trace.h"
 
 typedef struct Store Store;
 
-// Creates the store if need be, and clears away what crashed processes left. `mends` is as for
+// Creates the store if need be, and clears away what crashed processes left. `repair` is as for
 // recovery_open_catalog.
-Store *store_open(const char *directory, bool mends, Error *error);
+Store *store_open(const char *directory, bool repair, Error *error);
 
 // Sets a little room aside, if there is plenty. On a full disk store_open takes it, or else nobody
 // could even delete a trace.
-void store_lay_ballast(const Store *store);
+void store_create_reserve(const Store *store);
 
 // Clears away what has been left since store_open.
 bool store_recover(Store *store, Error *error);
 
 Catalog *store_catalog(Store *store);
-const Places *store_places(const Store *store);
+const StorePaths *store_paths(const Store *store);
 
 // This process's own place for temporary files, on the store's disk.
 const char *store_work_directory(const Store *store);

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/quantity.h"
-#include "ingest/origin.h"
+#include "import/origin.h"
 
 struct Quota {
   Store *store;
@@ -48,7 +48,7 @@ bool quota_measure(const Quota *quota, int64_t *bytes, Error *error) {
   Measure measure = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < COUNT_OF(PARTS); i++) {
-    measure.directory = place_of(store_places(quota->store), PARTS[i]);
+    measure.directory = store_path(store_paths(quota->store), PARTS[i]);
     ok = directory_visit(measure.directory.text, add_file, &measure, error);
   }
   interner_free(&measure.shared);
@@ -63,7 +63,7 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-  const Places *places;
+  const StorePaths *paths;
   Buffer list;  // Candidate
   int64_t bytes;
 } Candidates;
@@ -71,8 +71,8 @@ typedef struct {
 static bool add_candidate(void *context, Entry *entry, Error *error) {
   Candidates *candidates = context;
   struct stat status;
-  if (stat(place_of_trace(candidates->places, entry->id).text, &status) != 0 ||
-      (entry->listed && !origin_exists(candidates->places, entry))) {
+  if (stat(store_trace_path(candidates->paths, entry->id).text, &status) != 0 ||
+      (entry->listed && !origin_exists(candidates->paths, entry))) {
     return true;
   }
   Candidate candidate = {entry->id, status.st_size,
@@ -91,7 +91,7 @@ typedef enum { ALL_OR_NOTHING, SPARING_THE_LATEST } Manner;
 
 // Lowers `*excess` by what it frees.
 static bool evict(Store *store, int64_t *excess, Manner manner, Error *error) {
-  Candidates found = {.places = store_places(store)};
+  Candidates found = {.paths = store_paths(store)};
   bool ok = catalog_visit_derived(store_catalog(store), add_candidate, &found, error);
   Candidate *list = BUFFER_ITEMS(Candidate, &found.list);
   size_t count = BUFFER_COUNT(Candidate, &found.list);

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "ingest/origin.h"
-#include "store/label.h"
+#include "import/origin.h"
+#include "store/sidecar.h"
 
 const char *verdict_name(Verdict verdict) {
   static const char *const NAMES[] = {"ok",       "unfinished", "evicted",
@@ -22,8 +22,8 @@ static bool verify_digest(Path file, const Digest *expected,
            FAIL(problem, ERROR_DAMAGED_STORE, "%s has changed since it was stored", what)));
 }
 
-static bool verify_file(const Places *places, const Entry *entry, Error *problem) {
-  Path file = place_of_trace(places, entry->id);
+static bool verify_file(const StorePaths *paths, const Entry *entry, Error *problem) {
+  Path file = store_trace_path(paths, entry->id);
   Trace *trace = trace_open(file.text, problem);
   bool ok = trace &&
             verify_digest(file, &entry->checksum, checksum_of_file, "the trace's file", problem) &&
@@ -32,9 +32,9 @@ static bool verify_file(const Places *places, const Entry *entry, Error *problem
   return ok;
 }
 
-static Verdict verify_label(Store *store, Entry *entry, Verdict verdict, Error *problem) {
+static Verdict verify_sidecar(Store *store, Entry *entry, Verdict verdict, Error *problem) {
   Entry labelled = {0};
-  bool is_whole = label_read(store_places(store), entry->id, &labelled, problem);
+  bool is_whole = sidecar_read(store_paths(store), entry->id, &labelled, problem);
   entry_clear(&labelled);
   if (is_whole) return verdict;
   return store_rename(store, entry, (Naming){0}, &(Error){0}) ? VERDICT_REPAIRED : VERDICT_DAMAGED;
@@ -42,13 +42,13 @@ static Verdict verify_label(Store *store, Entry *entry, Verdict verdict, Error *
 
 static Verdict verify_eviction(Store *store, Entry *entry, Error *problem) {
   Error cause = {0};
-  int fd = origin_open(store_places(store), entry, &cause);
+  int fd = origin_open(store_paths(store), entry, &cause);
   if (fd < 0) {
     error_set(problem, cause.code, "it was evicted, and cannot be rebuilt: %s", cause.message);
     return VERDICT_DAMAGED;
   }
   close(fd);
-  return verify_label(store, entry, VERDICT_EVICTED, problem);
+  return verify_sidecar(store, entry, VERDICT_EVICTED, problem);
 }
 
 static Verdict rebuild(Store *store, Entry *entry, ImportOptions options, Error *problem) {
@@ -61,25 +61,25 @@ static Verdict rebuild(Store *store, Entry *entry, ImportOptions options, Error 
 }
 
 Verdict verify_trace(Store *store, Entry *entry, const ImportOptions *repair, Error *problem) {
-  const Places *places = store_places(store);
-  if (!verify_digest(place_of_upload(places, entry->id), &entry->sha256, sha256_of_file,
+  const StorePaths *paths = store_paths(store);
+  if (!verify_digest(store_upload_path(paths, entry->id), &entry->sha256, sha256_of_file,
                      "the upload", problem)) {
     return VERDICT_DAMAGED;
   }
   if (store_has_evicted(store, entry)) return verify_eviction(store, entry, problem);
   // A file that would not open when the catalog was rebuilt counts as a failed import.
-  bool has_file = file_exists(place_of_trace(places, entry->id).text);
+  bool has_file = file_exists(store_trace_path(paths, entry->id).text);
   if (entry->state != STATE_READY && (entry->state != STATE_FAILED || !has_file)) {
     *problem = entry->failure;
     return problem->code == ERROR_DAMAGED_STORE ? VERDICT_DAMAGED : VERDICT_UNFINISHED;
   }
-  if (verify_file(places, entry, problem) && entry->state == STATE_READY) {
-    return verify_label(store, entry, VERDICT_OK, problem);
+  if (verify_file(paths, entry, problem) && entry->state == STATE_READY) {
+    return verify_sidecar(store, entry, VERDICT_OK, problem);
   }
   if (!error_occurred(problem)) {  // it has been put back, or this release can read it
     *problem = entry->failure;
     Error ignored = {0};
-    bool is_back = entry_summarize(entry, place_of_trace(places, entry->id).text, &ignored) &&
+    bool is_back = entry_summarize(entry, store_trace_path(paths, entry->id).text, &ignored) &&
                    catalog_set_ready(store_catalog(store), entry, &ignored);
     return is_back ? VERDICT_REPAIRED : VERDICT_DAMAGED;
   }

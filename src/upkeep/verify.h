@@ -3,7 +3,7 @@
 #ifndef TRACED_UPKEEP_VERIFY_H
 #define TRACED_UPKEEP_VERIFY_H
 
-#include "ingest/import.h"
+#include "import/import.h"
 
 typedef enum {
   VERDICT_OK,

@@ -15,7 +15,7 @@
 #include "base/progress.h"
 
 // A queued file holds a descriptor, and a place that an upload may want.
-enum { DEEPEST_DIRECTORY = 16, MOST_QUEUED = 64 };
+enum { MAX_DIRECTORY_DEPTH = 16, MAX_QUEUED = 64 };
 
 typedef struct {
   char version[64];  // size and time; empty for a directory
@@ -117,7 +117,7 @@ static void look_at_file(Watcher *watcher, int directory, const char *path,
   Sighting *sighting = sight(watcher, path, version.text);
   if (!sighting || sighting->is_taken ||
       monotonic_seconds() - sighting->since < watcher->quiet_seconds ||
-      worker_counts(watcher->worker, watcher->submitter).waiting >= MOST_QUEUED) {
+      worker_counts(watcher->worker, watcher->submitter).waiting >= MAX_QUEUED) {
     return;
   }
   Error problem = {0};
@@ -138,18 +138,18 @@ static int may_be_finished(const struct dirent *entry) {
 }
 
 // Links are not followed, or whoever can write here could have any file served.
-// NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_DIRECTORY
+// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DIRECTORY_DEPTH
 static void look_at_directory(Watcher *watcher, int parent, const char *path, int depth) {
-  if (!strcmp(path, store_places(watcher->store)->directory.text)) return;
+  if (!strcmp(path, store_paths(watcher->store)->directory.text)) return;
   int fd = openat(parent, depth ? path_base_name(path) : path,
                   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   struct dirent **entries = NULL;
-  int count = fd >= 0 && depth <= DEEPEST_DIRECTORY
+  int count = fd >= 0 && depth <= MAX_DIRECTORY_DEPTH
                   ? scandirat(fd, ".", &entries, may_be_finished, versionsort)
                   : -1;
   if (count < 0) {
     Error problem = {0};
-    if (depth > DEEPEST_DIRECTORY) error_set(&problem, ERROR_OVER_LIMIT, "it lies too deep");
+    if (depth > MAX_DIRECTORY_DEPTH) error_set(&problem, ERROR_OVER_LIMIT, "it lies too deep");
     error_set_errno(&problem, "cannot list it");
     complain(sight(watcher, path, ""), path, &problem);
   }

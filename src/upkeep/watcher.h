@@ -4,7 +4,7 @@
 #ifndef TRACED_UPKEEP_WATCHER_H
 #define TRACED_UPKEEP_WATCHER_H
 
-#include "ingest/worker.h"
+#include "import/worker.h"
 
 typedef struct Watcher Watcher;
 

@@ -1,4 +1,4 @@
-// The limits of an import and of a query, through their flags. tests/unit/test_limits.c has the details.
+// The limits of an import and of a query, through their flags. tests/unit/base/test_limits.c has the details.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';

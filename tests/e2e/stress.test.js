@@ -18,7 +18,7 @@ import { until } from '../support/until.js';
 const SECONDS = setting('STRESS_SECONDS', 4);
 const ROUNDS = 4;
 // The first half of the rounds is the warm-up, which a short run does not finish.
-const MOST_GROWTH_MIB = SECONDS < 100 ? 16 : 6;
+const MAX_GROWTH_MIB = SECONDS < 100 ? 16 : 6;
 // As many heaps as two cores get. With more, the warm-up would be longer.
 const FEW_HEAPS = { env: { MALLOC_ARENA_MAX: '16' } };
 const ENDLESS =
@@ -60,7 +60,7 @@ test('32 clients get right answers, and the daemon does not grow', async (t) => 
   }
   if (!isSanitized(pid)) {
     assert.ok(
-      memory.at(-1) <= Math.max(...memory.slice(0, ROUNDS / 2)) + MOST_GROWTH_MIB,
+      memory.at(-1) <= Math.max(...memory.slice(0, ROUNDS / 2)) + MAX_GROWTH_MIB,
       `${memory} MiB`,
     );
   }

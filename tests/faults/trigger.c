@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { DEEPEST_STACK = 64, PLACE_DEPTH = 10, PLACE_WORDS = 1 << 14 };
+enum { MAX_STACK_DEPTH = 64, PLACE_DEPTH = 10, PLACE_WORDS = 1 << 14 };
 
 // The innermost calls of the program itself, as offsets in its file, and then zeros.
 typedef struct {
@@ -63,8 +63,8 @@ __attribute__((destructor)) static void stand_down(void) {
 }
 
 static Place current_place(void) {
-  void *stack[DEEPEST_STACK];
-  int depth = backtrace(stack, DEEPEST_STACK);
+  void *stack[MAX_STACK_DEPTH];
+  int depth = backtrace(stack, MAX_STACK_DEPTH);
   Place place = {0};
   for (int i = 0, found = 0; i < depth && found < PLACE_DEPTH; i++) {
     uintptr_t offset = (uintptr_t)stack[i] - 1 - program_start;  // of the call, not of what follows

@@ -5,7 +5,7 @@
 #include "base/interner.h"
 #include "base/numbers.h"
 #include "harness.h"
-#include "store/trace_writer.h"
+#include "store/tracefile/trace_writer.h"
 
 // Each is named in files.am too, for the linker's --wrap.
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
@@ -95,8 +95,9 @@ bool __wrap_trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t
                                    const EventBatch *batch, Error *error) {
   if (!is_dry(writer)) return __real_trace_writer_add_batch(writer, kind, owner, batch, error);
   for (size_t i = 0; i < batch->count; i++) {
-    int64_t row[WIDEST_ROW];
-    for (size_t column = 0; column < WIDEST_ROW; column++) row[column] = batch->columns[column][i];
+    int64_t row[MAX_ROW_COLUMNS];
+    for (size_t column = 0; column < MAX_ROW_COLUMNS; column++)
+      row[column] = batch->columns[column][i];
     __wrap_trace_writer_add(writer, kind, owner, row, error);
   }
   return true;

@@ -5,12 +5,12 @@
 
 #include "base/numbers.h"
 #include "harness.h"
-#include "ingest/convert.h"
-#include "store/column_codec.h"
+#include "import/convert.h"
+#include "store/tracefile/column_codec.h"
 #include "targets.h"
 #include "uses.h"
 
-enum { MOST_CHANGES = 8, LONGEST_BLOB = 300 };
+enum { MAX_CHANGES = 8, MAX_BLOB_LENGTH = 300 };
 
 typedef enum { SET_VALUE, SET_BYTE, SET_SIZE, SET_PACKED_BYTE, SET_CELL, CHANGE_KINDS } ChangeKind;
 
@@ -76,8 +76,8 @@ static void change_blob(Buffer *blob, Change change) {
   } else if (codec_decompress(&codec, buffer_text(blob), UINT16_MAX, &plain, &error)) {
     if (change.kind == SET_BYTE) {
       set_byte(&plain, change);
-    } else if (buffer_zero_extend(&plain, LONGEST_BLOB)) {
-      plain.size = change.place % LONGEST_BLOB;
+    } else if (buffer_zero_extend(&plain, MAX_BLOB_LENGTH)) {
+      plain.size = change.place % MAX_BLOB_LENGTH;
     }
     blob->size = 0;
     codec_compress(&codec, buffer_text(&plain), blob, &error);
@@ -127,7 +127,7 @@ static int64_t take_number(const char **at) {
 
 static void apply_changes(const char *changes) {
   Error error = {0};
-  for (int count = 0; *changes && count < MOST_CHANGES; count++) {
+  for (int count = 0; *changes && count < MAX_CHANGES; count++) {
     Change change;
     change.kind = (ChangeKind)((uint64_t)take_number(&changes) % CHANGE_KINDS);
     change.which = (uint64_t)take_number(&changes);

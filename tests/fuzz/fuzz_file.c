@@ -1,11 +1,11 @@
 #include "base/limits.h"
 #include "formats/formats.h"
 #include "harness.h"
-#include "ingest/convert.h"
-#include "input/archive.h"
+#include "import/convert.h"
+#include "input/compression/archive.h"
 #include "input/unpack.h"
 #include "soundness.h"
-#include "store/trace.h"
+#include "store/tracefile/trace.h"
 #include "targets.h"
 
 // Takes over `source`. The caller closes `plain`.
@@ -52,12 +52,12 @@ static void convert_whole(Text input) {
 }
 
 void fuzz_file(Text input) {
-  enum { LARGEST_UNPACKED = 64 << 10, LARGEST_CHUNK = 600, CONVERT_ODDS = 16 };
-  limits.unpacked_size = LARGEST_UNPACKED;  // a few packed bytes can stand for gigabytes
+  enum { MAX_UNPACKED_SIZE = 64 << 10, MAX_CHUNK_SIZE = 600, CONVERT_ODDS = 16 };
+  limits.unpacked_size = MAX_UNPACKED_SIZE;  // a few packed bytes can stand for gigabytes
   Warnings warnings = WARNINGS_INIT;
   UnpackedSize size = {0};
   Window plain;
-  Stream *source = memory_stream(input, 1 + choose(input, "chunk", LARGEST_CHUNK));
+  Stream *source = memory_stream(input, 1 + choose(input, "chunk", MAX_CHUNK_SIZE));
   // fuzz_blocks has the stored traces.
   bool goes_on =
       unpack_all(source, &size, &warnings, &plain) && !is_trace_file(window_text(&plain));

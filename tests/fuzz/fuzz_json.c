@@ -1,11 +1,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../unit/oracle.h"
 #include "harness.h"
-#include "input/json_number.h"
-#include "input/json_repair.h"
-#include "input/json_window.h"
+#include "input/json/number.h"
+#include "input/json/repair.h"
+#include "input/json/window.h"
+#include "support/oracle.h"
 #include "targets.h"
 
 // jansson takes no NUL in a key, and overlooks one that ends a number or word.

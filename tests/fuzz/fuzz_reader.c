@@ -23,9 +23,9 @@ static bool import(const Format *format, Window window, size_t run_size, const c
 
 // Neither where reads end nor what spills to disk may change the result.
 static void require_same_in_pieces(const Format *format, Text input, const Error *whole_error) {
-  enum { LARGEST_CHUNK = 40, SMALL_RUN_SIZE = 512 };
+  enum { MAX_CHUNK_SIZE = 40, SMALL_RUN_SIZE = 512 };
   uint64_t whole_hash = dry_writer_hash();
-  Window window = window_open(memory_stream(input, 1 + choose(input, "chunk", LARGEST_CHUNK)));
+  Window window = window_open(memory_stream(input, 1 + choose(input, "chunk", MAX_CHUNK_SIZE)));
   Error error = {0};
   import(format, window, SMALL_RUN_SIZE, DRY_PATH, &error);
   REQUIRE(error.code == whole_error->code && dry_writer_hash() == whole_hash);
@@ -33,10 +33,10 @@ static void require_same_in_pieces(const Format *format, Text input, const Error
 
 // No small input comes near the usual limits.
 static void import_under_low_limits(const Format *format, Text input) {
-  enum { LONGEST_STRING = 300, DEEPEST_NESTING = 6 };
+  enum { MAX_STRING_LENGTH = 300, MAX_NESTING_DEPTH = 6 };
   Limits usual = limits;
-  limits.string_size = 1 + (int64_t)choose(input, "string size", LONGEST_STRING);
-  limits.nesting = 1 + (int64_t)choose(input, "nesting", DEEPEST_NESTING);
+  limits.string_size = 1 + (int64_t)choose(input, "string size", MAX_STRING_LENGTH);
+  limits.nesting = 1 + (int64_t)choose(input, "nesting", MAX_NESTING_DEPTH);
   import(format, whole_window(input), DEFAULT_RUN_SIZE, DRY_PATH, &(Error){0});
   limits = usual;
 }

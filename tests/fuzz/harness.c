@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 #include "base/numbers.h"
-#include "input/json_scan.h"
+#include "input/json/scan.h"
 
 static Path directory;
 bool threads_are_refused;

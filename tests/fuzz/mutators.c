@@ -1,6 +1,6 @@
 #include "mutators.h"
 
-#include "input/json_scan.h"
+#include "input/json/scan.h"
 #include "input/protobuf.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);

@@ -1,5 +1,7 @@
 #include "soundness.h"
 
+#include <assert.h>
+
 #include "harness.h"
 #include "uses.h"
 
@@ -71,7 +73,7 @@ void require_sound_trace(const char *path, Text input) {
   Trace *trace = trace_open(path, &error);
   if (trace && trace_verify(trace, &error)) stack_table_load(&trace->stacks, trace->db, &error);
   REQUIRE_OK(&error);
-  ASSUME(trace);
+  assert(trace);
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     for (BlockRange rest = block_index_all(&trace->indexes[kind]); rest.at < rest.end; rest.at++) {
       Block *block = block_acquire(trace->blocks, kind, rest.at, &error);

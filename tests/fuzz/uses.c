@@ -1,6 +1,6 @@
 #include "uses.h"
 
-#include "analysis/timeline.h"
+#include "analysis/timeline/timeline.h"
 #include "export/export.h"
 #include "harness.h"
 #include "sql/query.h"
@@ -29,25 +29,25 @@ static void export(Trace *trace, Text input, Error *error) {
   Selection selection = WHOLE_TRACE;
   // A range is added up from the events, and the whole from the stored totals.
   if (choose(input, "range", 2)) selection.start = 0;
-  Question question = {trace, NULL, &selection, &(Progress){0}};
+  AnalysisRequest analysis = {trace, NULL, &selection, &(Progress){0}};
   Output output = {.write = discard};
   Buffer note = {0};
   export_run(export_format_named(FORMATS[choose(input, "format", COUNT_OF(FORMATS))]),
-             &(Export){&question, "title", scratch_directory(), &output, &note, error});
+             &(Export){&analysis, "title", scratch_directory(), &output, &note, error});
   buffer_free(&note);
   output_free(&output);
   selection_free(&selection);
 }
 
 static void view_timeline(Trace *trace, Text input, Error *error) {
-  enum { MOST_TRACKS = 8 };
+  enum { MAX_TRACKS = 8 };
   TimeWindow window = {trace->start_ts, saturating_add(trace->end_ts, 1),
                        .width = choose(input, "width", 2) ? 4 : 100};
   if (window.end <= window.start) return;
   Buffer overview = {0};
   timeline_overview(trace, window, &overview, error);
   buffer_free(&overview);
-  for (int64_t id = 1; id <= MOST_TRACKS && !error_occurred(error); id++) {
+  for (int64_t id = 1; id <= MAX_TRACKS && !error_occurred(error); id++) {
     Buffer slices = {0};
     Buffer counters = {0};
     if (timeline_slices(trace, id, window, &slices, error) &&

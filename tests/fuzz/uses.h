@@ -2,7 +2,7 @@
 #ifndef TRACED_FUZZ_USES_H
 #define TRACED_FUZZ_USES_H
 
-#include "store/trace.h"
+#include "store/tracefile/trace.h"
 
 // One query, export or view of the timeline, which `input` chooses. It must succeed, or say that
 // the trace has nothing for it, or say that the trace is damaged if it may be.

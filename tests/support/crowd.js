@@ -7,7 +7,7 @@ import { Random } from './random.js';
 import { asForm, assertTotals, BROKEN, FORM, specimen, TOTALS } from './specimens.js';
 import { until } from './until.js';
 
-const MOST_OWNED = 3;
+const MAX_OWNED = 3;
 const COMMON = [specimen(2), specimen(60), specimen(300, { packed: true }), specimen(2500)];
 
 /** The routes that read a trace, and what each must say of one with so many `steps`. */
@@ -187,7 +187,7 @@ class Client {
   async run(isOver) {
     let count = 0;
     for (; !isOver(); count++) {
-      await this[this.owned.length > MOST_OWNED ? 'remove' : this.random.pick(ACTIONS)]();
+      await this[this.owned.length > MAX_OWNED ? 'remove' : this.random.pick(ACTIONS)]();
     }
     while (this.owned.length) await this.remove();
     return count;

@@ -31,7 +31,7 @@ const DRAG_THRESHOLD = 4;
 const ZOOM_PER_WHEEL_PIXEL = 0.003;
 // A pinch arrives as Ctrl + wheel, in much smaller steps than a wheel's.
 const PINCH_GAIN = 4;
-const LARGEST_WHEEL_STEP = 240;
+const MAX_WHEEL_STEP = 240;
 const PIXELS_PER_LINE = 32;
 
 /** @param {MouseEvent} event */
@@ -103,7 +103,7 @@ function followPresses(canvas, gestures) {
 function wheelOf({ deltaMode, deltaX, deltaY, ctrlKey, metaKey, shiftKey }) {
   const unit = deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE;
   const down = deltaY * unit;
-  const step = Math.min(Math.abs(down) * (ctrlKey ? PINCH_GAIN : 1), LARGEST_WHEEL_STEP);
+  const step = Math.min(Math.abs(down) * (ctrlKey ? PINCH_GAIN : 1), MAX_WHEEL_STEP);
   const zoom = Math.exp(-Math.sign(down) * step * ZOOM_PER_WHEEL_PIXEL);
   return { across: deltaX * unit, down, zoom, isPinch: ctrlKey || metaKey, isShifted: shiftKey };
 }

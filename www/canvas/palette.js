@@ -4,7 +4,7 @@ const HUES = [255, 60, 165, 15, 300, 110, 215, 345, 85, 190, 40, 275, 140, 235];
 // Small steps in lightness and hue, which tell the members of a family apart.
 const SHADES = [[0, 0], [0.035, 4], [-0.03, -4], [0.018, -5], [-0.015, 5]]; // prettier-ignore
 const FAINT_OPACITY = 0.75;
-const LONGEST_HASHED = 400;
+const MAX_HASHED_LENGTH = 400;
 
 export class Palette {
   #style = getComputedStyle(document.documentElement);
@@ -60,7 +60,7 @@ export class Palette {
 function hashOf(name) {
   const text = name ?? '';
   let hash = 0;
-  for (let i = Math.min(text.length, LONGEST_HASHED); i--; ) {
+  for (let i = Math.min(text.length, MAX_HASHED_LENGTH); i--; ) {
     hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   }
   return hash >>> 4;

@@ -2,9 +2,9 @@
 import { Palette } from './palette.js';
 
 const FONT_SIZE = '12px';
-const LONGEST_TEXT = 400;
-const SHORTEST_WITH_TAIL = 12;
-const MOST_MEASUREMENTS = 20_000;
+const MAX_TEXT_LENGTH = 400;
+const MIN_LENGTH_WITH_TAIL = 12;
+const MAX_MEASUREMENTS = 20_000;
 
 export class Pen {
   /** @type {Map<string, number>} */
@@ -109,7 +109,7 @@ export class Pen {
    * @param {number} room
    */
   text(color, text, x, middle, room) {
-    let length = Math.min(text.length, LONGEST_TEXT);
+    let length = Math.min(text.length, MAX_TEXT_LENGTH);
     let shown = shortened(text, length);
     for (let width = this.measure(shown); width > room; width = this.measure(shown)) {
       length = Math.min(length - 1, Math.floor((length * room) / width));
@@ -142,7 +142,7 @@ export class Pen {
   measure(text) {
     let width = this.#widths.get(text);
     if (width === undefined) {
-      if (this.#widths.size > MOST_MEASUREMENTS) this.#widths.clear();
+      if (this.#widths.size > MAX_MEASUREMENTS) this.#widths.clear();
       width = this.context.measureText(text).width;
       this.#widths.set(text, width);
     }
@@ -171,6 +171,6 @@ export class Pen {
  */
 function shortened(text, length) {
   if (text.length <= length) return text;
-  const tail = length < SHORTEST_WITH_TAIL ? 0 : Math.ceil(length / 2);
+  const tail = length < MIN_LENGTH_WITH_TAIL ? 0 : Math.ceil(length / 2);
   return `${text.slice(0, length - tail)}…${text.slice(text.length - tail)}`;
 }

@@ -12,9 +12,9 @@ import { exactTime } from '../lib/format.js';
  */
 
 export const RULER_HEIGHT = 26;
-const NARROWEST_STEP_PIXELS = 90;
+const MIN_STEP_PIXELS = 90;
 // Beyond this many steps from zero, labels would be long and nearly alike.
-const MOST_STEPS = 2000n;
+const MAX_STEPS = 2000n;
 
 /**
  * @param {Pen} pen
@@ -51,11 +51,11 @@ export function paintRuler(pen, { viewport, gutter, width }) {
  * @param {import('./viewport.js').Viewport} viewport
  */
 function rulerTicks(viewport) {
-  const step = roundStep(NARROWEST_STEP_PIXELS / viewport.pixelsPerNs);
+  const step = roundStep(MIN_STEP_PIXELS / viewport.pixelsPerNs);
   const from = viewport.start > viewport.first ? viewport.start - viewport.first : 0n;
   const to = viewport.end - viewport.first;
   const period = 10n ** BigInt(String(step).length + 1);
-  const base = to / step > MOST_STEPS ? from - (from % period) : 0n;
+  const base = to / step > MAX_STEPS ? from - (from % period) : 0n;
   const ticks = [];
   for (let time = from - (from % step); time <= to; time += step) {
     const label = base ? `+${exactTime(time - base)}` : time ? exactTime(time) : '0';

@@ -3,7 +3,7 @@ import { element } from '../lib/dom.js';
 import { clamp } from '../lib/numbers.js';
 
 // Browsers cap an element's height, so past this the scrollbar stands for a longer distance.
-const LONGEST_TRAVEL = 8_000_000;
+const MAX_SCROLL_PIXELS = 8_000_000;
 
 export class Scroller {
   #spacer = element('div');
@@ -67,7 +67,7 @@ export class Scroller {
   }
 
   get #ratio() {
-    return Math.max(1, this.#range / LONGEST_TRAVEL);
+    return Math.max(1, this.#range / MAX_SCROLL_PIXELS);
   }
 
   /** @param {number} position */

@@ -8,7 +8,7 @@ import { Pen } from './pen.js';
 /** @typedef {{x: number, y: number}} Spot In CSS pixels from the canvas's top left corner. */
 
 const TOOLTIP_GAP = 14;
-const LONGEST_TOOLTIP_LINE = 300;
+const MAX_TOOLTIP_LINE_LENGTH = 300;
 
 export class Surface {
   #tooltip = element('div', { class: 'tooltip', role: 'tooltip', hidden: '' });
@@ -54,7 +54,7 @@ export class Surface {
     const tooltip = this.#tooltip;
     tooltip.hidden = !at || !lines;
     if (!at || !lines) return;
-    const [title, ...details] = lines.map((line) => clipped(line, LONGEST_TOOLTIP_LINE));
+    const [title, ...details] = lines.map((line) => clipped(line, MAX_TOOLTIP_LINE_LENGTH));
     fill(tooltip, element('p', {}, title), ...details.map((line) => hint(line)));
     const { x, y } = this.toWindow(at);
     const { offsetWidth: width, offsetHeight: height, style } = tooltip;

@@ -4,14 +4,14 @@
 // nanosecond. Only distances from that edge become numbers, and those on screen are exact enough.
 import { clamp } from '../lib/numbers.js';
 
-const NARROWEST_NS = 10;
+const MIN_SPAN_NS = 10;
 
 export class Viewport {
   /** The left edge, rounded down. */
   start = 0n;
   #fraction = 0;
   /** Nanoseconds across. */
-  span = NARROWEST_NS;
+  span = MIN_SPAN_NS;
   /** CSS pixels across. */
   width = 1;
   #earliest;
@@ -24,7 +24,7 @@ export class Viewport {
    * @param {() => void} onChange
    * @param {bigint} margin so that instants at either end are drawn whole
    */
-  constructor(first, last, onChange, margin = (last - first) / 150n + BigInt(NARROWEST_NS)) {
+  constructor(first, last, onChange, margin = (last - first) / 150n + BigInt(MIN_SPAN_NS)) {
     this.first = first;
     this.last = last;
     this.start = this.#earliest = first - margin;
@@ -98,7 +98,7 @@ export class Viewport {
 
   /** @param {number} span */
   #allowed(span) {
-    return Math.min(Math.max(span, NARROWEST_NS), this.#widest);
+    return Math.min(Math.max(span, MIN_SPAN_NS), this.#widest);
   }
 
   /**

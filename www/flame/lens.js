@@ -4,8 +4,8 @@ import { parseInteger } from '../lib/address.js';
 
 // The zoomed box is this many units wide, in place of a timeline's nanoseconds.
 const UNITS = 100_000;
-const WIDEST_REQUEST = 16384;
-const NARROWEST_REQUEST = 1024;
+const MAX_REQUEST_WIDTH = 16384;
+const MIN_REQUEST_WIDTH = 1024;
 
 export class Lens extends Viewport {
   /** @param {() => void} onChange */
@@ -27,7 +27,7 @@ export class Lens extends Viewport {
   /** The pixels to ask for. They go by doublings, so that few moves need a request. */
   get detail() {
     const pixels = 2 ** Math.ceil(Math.log2(UNITS * this.pixelsPerNs));
-    return Math.min(Math.max(pixels, NARROWEST_REQUEST), WIDEST_REQUEST);
+    return Math.min(Math.max(pixels, MIN_REQUEST_WIDTH), MAX_REQUEST_WIDTH);
   }
 
   /** Gives the function from fractions of the zoomed box to pixels. */

@@ -19,7 +19,7 @@ import { ROW_HEIGHT } from './layout.js';
  */
 
 const BOX_HEIGHT = ROW_HEIGHT - 1;
-const NARROWEST_LABEL = 26;
+const MIN_LABEL_WIDTH = 26;
 const PADDING = 5;
 const FAINT = 0.45;
 // A change of more than these parts of a box's larger side takes the next stronger colour.
@@ -80,7 +80,7 @@ function paintBox(pen, scene, box) {
   pen.context.globalAlpha = box.isAncestor && !isMuted ? FAINT : 1;
   pen.box(isMuted ? pen.colors.raised : colorOf(pen, box), x, y, across, BOX_HEIGHT);
   pen.context.globalAlpha = 1;
-  if (across < NARROWEST_LABEL) return;
+  if (across < MIN_LABEL_WIDTH) return;
 
   const color = isMuted ? pen.colors.muted : pen.colors.boxText;
   const name = boxName(box);

@@ -14,7 +14,7 @@ import { barColumn, nameColumn } from './columns.js';
 /** @import { Frame, Top, TopRow } from '../server/analysis.js' */
 /** @import { Opened } from '../shell/workspace.js' */
 
-const MOST_ROWS = '1000';
+const MAX_ROWS = '1000';
 
 export class Relations {
   #opened;
@@ -43,7 +43,7 @@ export class Relations {
      * @param {AbortSignal} signal
      */
     const top = (changes, signal) => {
-      const common = { limit: MOST_ROWS, sort: 'total', search: null };
+      const common = { limit: MAX_ROWS, sort: 'total', search: null };
       return fetchTop(this.#opened.trace.id, changed({ ...common, ...changes }, query), signal);
     };
     this.pane.load(

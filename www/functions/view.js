@@ -18,7 +18,7 @@ import { Relations } from './relations.js';
 
 /** @import { Top, TopRow } from '../server/analysis.js' */
 
-const MOST_ROWS = '10000';
+const MAX_ROWS = '10000';
 /** @type {Record<string, string>} */
 const GROUPINGS = { function: 'Function', name: 'Name', file: 'File', module: 'Module' };
 
@@ -67,7 +67,7 @@ export class FunctionsView {
       by: address.get('by') ?? 'function',
       sort: address.get('sort') ?? 'self',
       search: searchPattern(address.get('search')),
-      limit: MOST_ROWS,
+      limit: MAX_ROWS,
     });
     this.#filters.update();
     this.#search.show(address.get('search'));

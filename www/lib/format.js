@@ -1,6 +1,6 @@
 // Turns times, sizes, counts and errors into text.
 
-const LONGEST_NAME = 2000;
+const MAX_NAME_LENGTH = 2000;
 
 /** @type {[name: string, digits: number][]} */
 const TIME_UNITS = [
@@ -99,7 +99,7 @@ export function clipped(text, longest) {
 
 /** @param {string | null} name of a slice or function */
 export function shownName(name) {
-  return clipped(name || '(unnamed)', LONGEST_NAME);
+  return clipped(name || '(unnamed)', MAX_NAME_LENGTH);
 }
 
 /** @param {string} text such as the server's messages, which start in lower case */

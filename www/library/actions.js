@@ -8,7 +8,7 @@ import { ask, openDialog, textField } from '../widgets/dialog.js';
 /** @import { Trace } from '../server/traces.js' */
 /** @import { Catalog } from './catalog.js' */
 
-const LONGEST_SUGGESTION = 120;
+const MAX_SUGGESTION_LENGTH = 120;
 
 /**
  * @param {Catalog} catalog
@@ -73,7 +73,7 @@ export async function remove(catalog, traces) {
  */
 export async function merge(catalog, traces) {
   const names = traces.map(({ name }) => name);
-  const field = textField('Name', clipped(names.join(' + '), LONGEST_SUGGESTION));
+  const field = textField('Name', clipped(names.join(' + '), MAX_SUGGESTION_LENGTH));
   const help = hint('The merge is a new trace, and these stay as they are.');
   if (!(await ask(`Merge ${traces.length} traces`, 'Merge', field, help))) return;
   await attempt('The traces were not merged', async () => {

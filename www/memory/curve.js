@@ -16,7 +16,7 @@ import { boundsOf } from '../server/traces.js';
 const AXIS_WIDTH = 76;
 const HEADROOM = 28;
 const FOOTROOM = 12;
-const MOST_LINES = 4;
+const MAX_LINES = 4;
 
 export class Curve {
   /** @type {ReturnType<typeof memorySteps>} */
@@ -91,7 +91,7 @@ export class Curve {
     const frame = { viewport, gutter: AXIS_WIDTH, width, height };
 
     paintGrid(pen, frame);
-    const interval = 2 ** Math.max(Math.ceil(Math.log2((highest - lowest) / MOST_LINES)), 0);
+    const interval = 2 ** Math.max(Math.ceil(Math.log2((highest - lowest) / MAX_LINES)), 0);
     for (let value = Math.ceil(lowest / interval) * interval; value <= highest; value += interval) {
       const label = amount(value, 'bytes');
       pen.box(pen.colors.grid, AXIS_WIDTH, yOf(value), width, 1);

@@ -12,7 +12,7 @@ import { nothingNotice, summaryLine } from './summary.js';
 
 /** @import { TopRow } from '../server/analysis.js' */
 
-const MOST_ROWS = '500';
+const MAX_ROWS = '500';
 
 export class Breakdown {
   /** Where the total is written. The owner places it. */
@@ -47,7 +47,7 @@ export class Breakdown {
 
   #loadTable() {
     const sort = readAddress().get('sort') ?? 'self';
-    const query = changed({ sort, limit: MOST_ROWS }, this.#query);
+    const query = changed({ sort, limit: MAX_ROWS }, this.#query);
     this.#table.load(
       String(query),
       (signal) => fetchTop(this.#traceId, query, signal),

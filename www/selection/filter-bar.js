@@ -13,7 +13,7 @@ import { FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
 
 /** @import { Opened } from '../shell/workspace.js' */
 
-const LONGEST_CHIP = 48;
+const MAX_CHIP_LENGTH = 48;
 
 export class FilterBar {
   #chips = element('ul', { class: 'chips', 'aria-label': 'Filters' });
@@ -119,8 +119,8 @@ export class FilterBar {
  */
 function chip(kind, text, remove) {
   // The end of a path says more than its start.
-  const isLongPath = text.length > LONGEST_CHIP && text.startsWith('/');
-  const shown = isLongPath ? `…${text.slice(-LONGEST_CHIP)}` : clipped(text, LONGEST_CHIP);
+  const isLongPath = text.length > MAX_CHIP_LENGTH && text.startsWith('/');
+  const shown = isLongPath ? `…${text.slice(-MAX_CHIP_LENGTH)}` : clipped(text, MAX_CHIP_LENGTH);
   return element(
     'li',
     { class: 'chip', title: text },

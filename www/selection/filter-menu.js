@@ -10,7 +10,7 @@ import { PATTERN_FILTERS } from './selection.js';
 /** @import { MenuItem } from '../widgets/menu.js' */
 /** @import { Selection } from './selection.js' */
 
-const MOST_TRACES = 30;
+const MAX_TRACES = 30;
 
 /**
  * @param {Opened} opened
@@ -56,7 +56,7 @@ export function compareMenu({ trace, selection, catalog }) {
   const others = (catalog.traces ?? []).filter(
     ({ id, metrics }) => id !== trace.id && metrics.some(({ name }) => name === metric),
   );
-  const choices = others.slice(0, MOST_TRACES).map(({ id, name, created }) => ({
+  const choices = others.slice(0, MAX_TRACES).map(({ id, name, created }) => ({
     label: name,
     detail: new Date(created).toLocaleString(),
     isChecked: selection.has('base', id),

@@ -12,8 +12,8 @@ import { request } from './requests.js';
  * @property {{message: string}} [error] a failure that came after these rows
  */
 
-const MOST_ROWS = 100_000;
-const MOST_CHARACTERS = 16 << 20;
+const MAX_ROWS = 100_000;
+const MAX_CHARACTERS = 16 << 20;
 
 /**
  * @param {string} traceId
@@ -28,7 +28,7 @@ export async function runQuery(traceId, sql, signal) {
   // The columns have the first line and each row has its own, so any line's end is a place to cut.
   const lines = [''];
   let characters = 0;
-  while (lines.length <= MOST_ROWS + 2 && characters <= MOST_CHARACTERS) {
+  while (lines.length <= MAX_ROWS + 2 && characters <= MAX_CHARACTERS) {
     const { done, value } = await reader.read();
     if (done) return { ...parseKeepingDigits(lines.join('')), isCut: false };
     const [rest, ...begun] = value.split('\n');
@@ -38,7 +38,7 @@ export async function runQuery(traceId, sql, signal) {
   }
   // Leaving stops the query on the server too.
   await reader.cancel();
-  const whole = lines.slice(0, Math.min(MOST_ROWS + 1, lines.length - 1)).join('');
+  const whole = lines.slice(0, Math.min(MAX_ROWS + 1, lines.length - 1)).join('');
   if (whole.endsWith('}')) return { ...parseKeepingDigits(whole), isCut: false };
   return { ...parseKeepingDigits(`${whole.replace(/,$/, '')}]}`), isCut: true };
 }

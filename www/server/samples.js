@@ -1,6 +1,6 @@
 // Looks up sampled stacks, through SQL.
 import { cellText, runQuery, sqlString, textRows } from './query.js';
-import { MOST_ANCESTORS } from './slice.js';
+import { MAX_ANCESTORS } from './slice.js';
 
 /** @typedef {import('./analysis.js').Frame & {depth: number}} StackFrame */
 /** @typedef {{threadId: number, stackId: number, ts: bigint, dur: bigint}} SampledRun */
@@ -16,7 +16,7 @@ export async function findStack(traceId, stackId, signal) {
     WITH RECURSIVE path AS (
       SELECT * FROM stacks WHERE id = ${stackId}
       UNION ALL SELECT s.* FROM path JOIN stacks s ON s.id = path.parent_id
-      LIMIT ${MOST_ANCESTORS + 1})
+      LIMIT ${MAX_ANCESTORS + 1})
     SELECT depth, f.name, f.file, f.module, coalesce(f.line, start_line)
     FROM path JOIN frames f ON f.id = frame_id JOIN functions ON functions.id = function_id
     ORDER BY depth DESC`;

@@ -26,8 +26,8 @@ import { textRows } from './query.js';
 
 /** @typedef {SlicePlace & SliceFacts} Slice */
 
-export const MOST_ANCESTORS = 200;
-export const MOST_FLOWS = 100;
+export const MAX_ANCESTORS = 200;
+export const MAX_FLOWS = 100;
 const PLACE = ['id', 'track_id', 'depth', 'ts', 'dur', 'name'];
 
 /** @param {string} table */
@@ -45,7 +45,7 @@ export async function findSlice(traceId, id, signal) {
        SELECT ${placeIn('s')}, s.parent_id FROM slices s WHERE id = ${id}
        UNION ALL
        SELECT ${placeIn('s')}, s.parent_id FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
-       LIMIT ${MOST_ANCESTORS + 1})
+       LIMIT ${MAX_ANCESTORS + 1})
      SELECT * FROM stack ORDER BY depth DESC`,
     `SELECT category, self_dur, unfinished, args FROM slices WHERE id = ${id}`,
     flowsSql(`slice_in = ${id}`),
@@ -73,7 +73,7 @@ export async function findSlice(traceId, id, signal) {
 /** @param {string} condition */
 function flowsSql(condition) {
   return `SELECT ${placeIn('a')}, ${placeIn('b')}
-    FROM (SELECT * FROM flows WHERE ${condition} LIMIT ${MOST_FLOWS})
+    FROM (SELECT * FROM flows WHERE ${condition} LIMIT ${MAX_FLOWS})
     CROSS JOIN slices a ON a.id = slice_out CROSS JOIN slices b ON b.id = slice_in`;
 }
 

@@ -30,7 +30,7 @@ import { getJson, sendJson } from './requests.js';
  * @property {string[]} heaps
  */
 
-const MOST_NAMES = 500;
+const MAX_NAMES = 500;
 
 /** All traces, newest first. */
 export async function listTraces() {
@@ -87,7 +87,7 @@ export async function readContents(id, signal) {
     heaps: 'name FROM heaps',
   };
   const sql = Object.entries(lists)
-    .map(([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${MOST_NAMES})`)
+    .map(([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${MAX_NAMES})`)
     .join(' UNION ALL ');
   const rows = await textRows(id, sql, signal);
   const [callGraphs, sources, threads, heaps] = Object.keys(lists).map((list) =>

@@ -12,7 +12,7 @@ import { accountButton } from './account.js';
 /** @import { Catalog } from '../library/catalog.js' */
 /** @import { Trace } from '../server/traces.js' */
 
-const MOST_RECENT = 12;
+const MAX_RECENT = 12;
 
 const showHelp = async () => (await import('./help.js')).showHelp();
 const loadActions = () => import('../library/actions.js');
@@ -31,7 +31,7 @@ export class Header {
   constructor(catalog, pickFiles) {
     this.#switcher = menuButton([this.#name], () => {
       const trace = this.#trace;
-      const recent = (catalog.traces ?? []).slice(0, MOST_RECENT).map((other) => ({
+      const recent = (catalog.traces ?? []).slice(0, MAX_RECENT).map((other) => ({
         label: other.name,
         detail: describeState(other),
         isChecked: other.id === trace?.id,

@@ -1,7 +1,7 @@
 // The queries that were run in this browser, on any trace.
 import { recall, remember } from '../lib/preferences.js';
 
-const MOST_QUERIES = 50;
+const MAX_QUERIES = 50;
 
 /** Newest first. */
 export function pastQueries() {
@@ -12,5 +12,5 @@ export function pastQueries() {
 /** @param {string} sql */
 export function rememberQuery(sql) {
   const others = pastQueries().filter((other) => other !== sql);
-  remember('queries', [sql, ...others].slice(0, MOST_QUERIES));
+  remember('queries', [sql, ...others].slice(0, MAX_QUERIES));
 }

@@ -12,11 +12,11 @@ import { openMenu } from '../widgets/menu.js';
 
 /** @import { Cell } from '../server/query.js' */
 
-const LONGEST_CELL = 2000;
+const MAX_CELL_LENGTH = 2000;
 const MEASURED_ROWS = 200;
-const WIDEST_COLUMN = 70;
+const MAX_COLUMN_WIDTH = 70;
 const CHARACTER_WIDTH = 7.3;
-const NARROWEST_TEXT = 200;
+const MIN_TEXT_WIDTH = 200;
 const CELL_PADDING = 26;
 
 const SLICE_COLUMN = /^(slice_id|slice_in|slice_out|launch_id|next_id)$/;
@@ -42,13 +42,13 @@ export function resultGrid(sql, { columns, rows }) {
   const gridColumns = columns.map((title, index) => {
     const cells = sample.map((row) => row[index]);
     const length = Math.max(title.length, ...cells.map((cell) => cellText(cell).length));
-    const width = Math.ceil(clamp(length, 6, WIDEST_COLUMN) * CHARACTER_WIDTH) + CELL_PADDING;
+    const width = Math.ceil(clamp(length, 6, MAX_COLUMN_WIDTH) * CHARACTER_WIDTH) + CELL_PADDING;
     const isNumeric = typeof cells.find((cell) => cell !== null) === 'object';
     const isLink = holdsSliceIds(sql, title);
     return {
       title,
       // Text gives way, so that the numbers beside it stay in sight.
-      width: `minmax(${isNumeric ? width : Math.min(width, NARROWEST_TEXT)}px, ${width}px)`,
+      width: `minmax(${isNumeric ? width : Math.min(width, MIN_TEXT_WIDTH)}px, ${width}px)`,
       isNumeric,
       cell: (/** @type {Cell[]} */ row) => cellContent(row[index], isLink),
     };
@@ -75,7 +75,7 @@ function holdsSliceIds(sql, column) {
 function cellContent(cell, isLink) {
   if (cell === null) return span('hint', 'NULL');
   if (typeof cell === 'string') {
-    const text = clipped(cell, LONGEST_CELL);
+    const text = clipped(cell, MAX_CELL_LENGTH);
     return element('span', { title: text }, text);
   }
   if (!isLink) return cell.digits;

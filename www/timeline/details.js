@@ -3,7 +3,7 @@ import { definitions, div, element, hint, span } from '../lib/dom.js';
 import { membersOf } from '../lib/exact-json.js';
 import { clipped, counted, exactTime, shortTime, shownName } from '../lib/format.js';
 import { lastPart, locationOf } from '../selection/libraries.js';
-import { MOST_FLOWS } from '../server/slice.js';
+import { MAX_FLOWS } from '../server/slice.js';
 import { button, iconButton } from '../widgets/controls.js';
 
 /** @import { Child } from '../lib/dom.js' */
@@ -22,8 +22,8 @@ import { button, iconButton } from '../widgets/controls.js';
  * @property {() => void} close
  */
 
-const MOST_ARGS = 1000;
-const LONGEST_VALUE = 10_000;
+const MAX_ARGS = 1000;
+const MAX_VALUE_LENGTH = 10_000;
 
 /**
  * @param {Slice} slice
@@ -58,7 +58,7 @@ export function sliceDetails(slice, context) {
         'Flows to',
         outgoing.map(({ to }) => link(to)),
       ),
-    Math.max(incoming.length, outgoing.length) === MOST_FLOWS && hint('There may be more.'),
+    Math.max(incoming.length, outgoing.length) === MAX_FLOWS && hint('There may be more.'),
   ];
   const stack = stackSection(slice.ancestors.map(link), slice.depth);
   return panel(slice.name, context, facts, argsSection(slice.args), div('', ...flows, stack));
@@ -120,12 +120,12 @@ function argsSection(args) {
   const members = args ? membersOf(args) : [];
   /** @type {[string, string][]} */
   const shown = members
-    .slice(0, MOST_ARGS)
-    .map(([key, value]) => [clipped(key, LONGEST_VALUE), clipped(value, LONGEST_VALUE)]);
+    .slice(0, MAX_ARGS)
+    .map(([key, value]) => [clipped(key, MAX_VALUE_LENGTH), clipped(value, MAX_VALUE_LENGTH)]);
   return section(
     'Arguments',
     members.length ? definitions(shown) : hint('None'),
-    members.length > MOST_ARGS && hint(`and ${counted(members.length - MOST_ARGS, 'other')}`),
+    members.length > MAX_ARGS && hint(`and ${counted(members.length - MAX_ARGS, 'other')}`),
   );
 }
 

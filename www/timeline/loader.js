@@ -14,8 +14,8 @@ const ZOOM_TOLERANCE = 1.1;
 // Short of this factor a request is left to finish, or a steady zoom would never get a reply.
 const STALE_ZOOM = 4;
 // Past either bound, the tracks that are off screen are dropped.
-const MOST_ENTRIES = 200_000;
-const MOST_TRACKS = 1000;
+const MAX_ENTRIES = 200_000;
+const MAX_TRACKS = 1000;
 
 const INT64_MAX = 2n ** 63n - 1n;
 
@@ -105,7 +105,7 @@ export class Loader {
   #evict() {
     let entries = 0;
     for (const { latest, widest } of this.#cache.values()) entries += latest.size + widest.size;
-    if (entries <= MOST_ENTRIES && this.#cache.size <= MOST_TRACKS) return;
+    if (entries <= MAX_ENTRIES && this.#cache.size <= MAX_TRACKS) return;
     const kept = new Set(this.#onScreen.map((track) => track.key));
     for (const key of this.#cache.keys()) if (!kept.has(key)) this.#cache.delete(key);
   }

@@ -7,12 +7,12 @@ import { shortTime } from '../lib/format.js';
 import { clamp } from '../lib/numbers.js';
 import { fetchOverview } from '../server/timeline.js';
 
-const FEWEST_BARS = 32;
-const MOST_BARS = 512;
+const MIN_BARS = 32;
+const MAX_BARS = 512;
 // With fewer, evenly spaced samples would look like a comb.
 const EVENTS_PER_BAR = 8;
 const PADDING = 5;
-const NARROWEST_WINDOW = 3;
+const MIN_WINDOW_WIDTH = 3;
 
 export class Overview {
   /** @type {number[]} */
@@ -32,7 +32,7 @@ export class Overview {
     this.surface.canvas.tabIndex = -1;
     this.#followPointer();
     const { slices = 0, samples = 0 } = trace.counts ?? {};
-    const bars = clamp(Math.round((slices + samples) / EVENTS_PER_BAR), FEWEST_BARS, MOST_BARS);
+    const bars = clamp(Math.round((slices + samples) / EVENTS_PER_BAR), MIN_BARS, MAX_BARS);
     fetchOverview(trace.id, bars, closed).then(
       (counts) => {
         this.#counts = counts;
@@ -51,7 +51,7 @@ export class Overview {
   #window() {
     const { start, end } = this.#timeline.viewport;
     const left = this.#xOf(start);
-    return { left, right: Math.max(this.#xOf(end), left + NARROWEST_WINDOW) };
+    return { left, right: Math.max(this.#xOf(end), left + MIN_WINDOW_WIDTH) };
   }
 
   #followPointer() {

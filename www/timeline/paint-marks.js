@@ -11,7 +11,7 @@ const INSTANT_PADDING = 5;
 const ARROW_LENGTH = 7;
 const BEND = 40;
 // A canvas draws huge coordinates badly.
-const FARTHEST = 20_000;
+const MAX_OFFSCREEN_PIXELS = 20_000;
 
 /**
  * It is drawn from the slice's own times, so it shows even inside a merged run.
@@ -67,7 +67,7 @@ function anchor(scene, { track, depth }, ts) {
   if (!lane) return null;
   const y = rowTop(lane, depth < lane.rows ? depth : 0) + ROW_HEIGHT / 2;
   return {
-    x: clamp(screenX(scene, ts), -FARTHEST, FARTHEST),
-    y: clamp(pinned ? y : y + scene.shift, -FARTHEST, FARTHEST),
+    x: clamp(screenX(scene, ts), -MAX_OFFSCREEN_PIXELS, MAX_OFFSCREEN_PIXELS),
+    y: clamp(pinned ? y : y + scene.shift, -MAX_OFFSCREEN_PIXELS, MAX_OFFSCREEN_PIXELS),
   };
 }

@@ -17,7 +17,7 @@ import { depthAt, projection, rowTop } from './scene.js';
 
 export const INSTANT_RADIUS = 4;
 const BOX_HEIGHT = ROW_HEIGHT - 1;
-const NARROWEST_LABEL = 26;
+const MIN_LABEL_WIDTH = 26;
 
 const TORN_EDGE = 5;
 
@@ -49,7 +49,7 @@ export function paintSlices(pen, scene, lane, tile) {
     if (box.dur === '0')
       paintInstant(pen, isPassedOver ? colors.border : colors.of(box.name), x, y);
     if (box.unfinished && width > 2 * TORN_EDGE) paintTornEdge(pen, x + width + 1, y);
-    if (width < NARROWEST_LABEL || isRun(box)) continue;
+    if (width < MIN_LABEL_WIDTH || isRun(box)) continue;
     const ink = isPassedOver ? colors.muted : colors.boxText;
     pen.text(ink, box.name ?? '', x + 4, y + BOX_HEIGHT / 2, width - 8);
   }

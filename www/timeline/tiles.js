@@ -24,8 +24,8 @@ import { getJson } from '../server/requests.js';
 /** @typedef {Extent & TileContent} Tile */
 /** @typedef {{truncated?: boolean, slices?: VisibleSlice[], counters?: VisibleCounter[]}} Reply */
 
-const NARROWEST_REQUEST = 16;
-const WIDEST_REQUEST = 16384;
+const MIN_REQUEST_WIDTH = 16;
+const MAX_REQUEST_WIDTH = 16384;
 
 /**
  * Tracks that one request can serve. A memory curve needs its own.
@@ -59,7 +59,7 @@ export async function fetchTiles(traceId, tracks, extent, signal) {
  */
 async function fetchReply(traceId, tracks, { start, end, nsPerPixel }, signal) {
   const pixels = Math.ceil(Number(end - start) / nsPerPixel);
-  const width = clamp(pixels, NARROWEST_REQUEST, WIDEST_REQUEST);
+  const width = clamp(pixels, MIN_REQUEST_WIDTH, MAX_REQUEST_WIDTH);
   const query = { start: String(start), end: String(end), width: String(width) };
   const [{ route }] = tracks;
   const ids = tracks.map(({ id }) => id).join(',');

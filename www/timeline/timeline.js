@@ -17,11 +17,11 @@ import { rowTop } from './scene.js';
 /** @import { Mark } from './marks.js' */
 /** @import { Highlights, Scene } from './scene.js' */
 
-const WIDEST_GUTTER = 220;
+const MAX_GUTTER_WIDTH = 220;
 // Of the canvas's height.
-const MOST_PINNED = 0.5;
+const MAX_PINNED = 0.5;
 // A mark of fewer pixels is zoomed to, with this many times its length on each side.
-const NARROWEST_MARK = 2;
+const MIN_MARK_WIDTH = 2;
 const SURROUNDINGS = 4n;
 
 export class Timeline {
@@ -64,7 +64,7 @@ export class Timeline {
   }
 
   get gutter() {
-    return Math.min(WIDEST_GUTTER, Math.round(this.surface.width / 4));
+    return Math.min(MAX_GUTTER_WIDTH, Math.round(this.surface.width / 4));
   }
 
   /** @param {Partial<Highlights>} changes */
@@ -140,7 +140,7 @@ export class Timeline {
     const { width, height } = this.surface;
     const { viewport, gutter, layout } = this;
     viewport.width = Math.max(width - gutter, 1);
-    const pinned = shifted(layout.pinnedLanes(height * MOST_PINNED), RULER_HEIGHT);
+    const pinned = shifted(layout.pinnedLanes(height * MAX_PINNED), RULER_HEIGHT);
     const lanesTop = pinned.reduce((top, lane) => top + lane.height, RULER_HEIGHT);
     this.scroller.setRange(layout.height + lanesTop - height);
     const scroll = Math.round(this.scroller.position);
@@ -172,7 +172,7 @@ export class Timeline {
   /** @param {Mark} mark */
   #panTo({ ts, dur }) {
     const { viewport } = this;
-    if (dur && Number(dur) * viewport.pixelsPerNs < NARROWEST_MARK) {
+    if (dur && Number(dur) * viewport.pixelsPerNs < MIN_MARK_WIDTH) {
       viewport.fit(ts - SURROUNDINGS * dur, (2n * SURROUNDINGS + 1n) * dur);
     } else if (ts >= viewport.end || ts + dur < viewport.start) {
       viewport.pan(viewport.xOf(ts) - viewport.width / 2);

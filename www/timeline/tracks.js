@@ -18,7 +18,7 @@ import { hasMetric } from '../server/traces.js';
  * @property {string | null} thread what the `thread` option would match
  */
 
-const MOST_HEAPS = 16;
+const MAX_HEAPS = 16;
 const UNNAMED = {
   thread: 'Thread',
   async: 'Async events',
@@ -79,7 +79,7 @@ export function gatherTracks(opened, { tracks, sampled_threads: sampled }) {
 function memoryTracks({ trace, contents: { heaps } }) {
   if (!hasCurve(trace)) return [];
   const hasFrees = hasMetric(trace, 'live_bytes');
-  const isByHeap = hasFrees && heaps.length > 0 && heaps.length <= MOST_HEAPS;
+  const isByHeap = hasFrees && heaps.length > 0 && heaps.length <= MAX_HEAPS;
   const what = hasFrees ? 'Live' : 'Allocated so far';
   return (isByHeap ? heaps : ['']).map((heap, index) => ({
     key: `m${index}`,

@@ -18,7 +18,7 @@ import { icon } from './icons.js';
 /** @typedef {Command | string | false} MenuItem A string is a heading; an empty one is a line. */
 
 const EDGE = 8;
-const LONGEST_TEXT = 200;
+const MAX_TEXT_LENGTH = 200;
 
 /**
  * @param {MenuItem[]} items
@@ -94,12 +94,12 @@ export function iconMenuButton(name, label, items) {
  */
 function menuEntry(item, close) {
   if (item === '') return element('hr');
-  if (typeof item === 'string') return element('h3', {}, clipped(item, LONGEST_TEXT));
+  if (typeof item === 'string') return element('h3', {}, clipped(item, MAX_TEXT_LENGTH));
   const { label, action, detail, isChecked } = item;
   const content = [
     span('mark', Boolean(isChecked) && icon('check')),
-    span('label', clipped(label, LONGEST_TEXT)),
-    detail ? span('hint', clipped(detail, LONGEST_TEXT)) : null,
+    span('label', clipped(label, MAX_TEXT_LENGTH)),
+    detail ? span('hint', clipped(detail, MAX_TEXT_LENGTH)) : null,
   ];
   const run = () => {
     close();

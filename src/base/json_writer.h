@@ -1,0 +1,65 @@
+// The one way to write JSON. It appends to the caller's buffer, and adds the commas, quotes and
+// escapes:
+//
+//     JsonWriter json = json_writer(&out);
+//     json_begin_object(&json, NULL);
+//     json_put_text(&json, "name", name);         // {"name":"main",
+//     json_begin_array(&json, "lines");           //  "lines":[
+//     json_put_int(&json, NULL, 7);               //   7
+//     json_end_array(&json);                      //  ]
+//     json_end_object(&json);                     // }
+//
+// `key` is a member's name, and must need no escaping. It is NULL for an element of an array, for
+// the outermost value, and after json_put_key.
+//
+// A JsonWriter owns nothing and never reads the buffer, so the caller may send the bytes on and
+// empty it between any two calls. The caller checks the buffer for a failed allocation.
+#ifndef TRACED_BASE_JSON_WRITER_H
+#define TRACED_BASE_JSON_WRITER_H
+
+#include "base/buffer.h"
+#include "base/value.h"
+
+typedef struct {
+  Buffer *out;
+  bool needs_comma;
+  bool needs_line_break;
+} JsonWriter;
+
+static inline JsonWriter json_writer(Buffer *out) { return (JsonWriter){.out = out}; }
+
+void json_begin_object(JsonWriter *json, const char *key);
+void json_end_object(JsonWriter *json);
+void json_begin_array(JsonWriter *json, const char *key);
+void json_end_array(JsonWriter *json);
+
+// Writes a member's name that may need escaping, such as one from a trace. Its value comes next.
+void json_put_key(JsonWriter *json, Text key);
+
+// Integers are exact, reals have their shortest exact form, and blobs become hex strings. NaN and
+// the infinities become null, and invalid UTF-8 becomes U+FFFD.
+void json_put_value(JsonWriter *json, const char *key, Value value);
+
+void json_put_int(JsonWriter *json, const char *key, int64_t value);
+void json_put_bool(JsonWriter *json, const char *key, bool value);
+
+// NO_TEXT is null.
+static inline void json_put_text(JsonWriter *json, const char *key, Text text) {
+  json_put_value(json, key, text_value(text));
+}
+
+// NULL is null.
+static inline void json_put_string(JsonWriter *json, const char *key, const char *string) {
+  json_put_value(json, key, string_value(string));
+}
+
+// Copies a value that is valid JSON already.
+void json_put_raw(JsonWriter *json, const char *key, Text value);
+
+// Writes the object {"code", "message"}.
+void json_put_error(JsonWriter *json, const char *key, const Error *error);
+
+// Starts a new line before the next member, element or closing bracket, after any comma.
+static inline void json_break_line(JsonWriter *json) { json->needs_line_break = true; }
+
+#endif

@@ -1,0 +1,157 @@
+#include "builder/boundaries.h"
+
+#include "base/numbers.h"
+#include "builder/lanes.h"
+#include "builder/pairing.h"
+
+typedef struct {
+  int64_t track;
+  SliceBoundary boundary;
+} ThreadBoundary;
+
+typedef struct {
+  MatchKey key;
+  SliceBoundary boundary;
+  int64_t process;
+} AsyncBoundary;
+
+// An operation is an outermost async slice with all inside it. Its header sorts before its slices.
+typedef struct {
+  int64_t track;
+  int64_t ts;
+  int64_t offset;
+  int64_t is_slice;
+  union {
+    int64_t end;  // in the header
+    SliceRecord slice;
+  };
+} OperationPart;
+
+bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error) {
+  boundaries->state = state;
+  boundaries->of_threads = sorter_create(&state->space, sizeof(ThreadBoundary), 2, error);
+  boundaries->of_operations = sorter_create(&state->space, sizeof(AsyncBoundary), 3, error);
+  boundaries->operations = sorter_create(&state->space, sizeof(OperationPart), 4, error);
+  return !error_occurred(error);
+}
+
+bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *boundary,
+                    Error *error) {
+  return sorter_add(boundaries->of_threads, &(ThreadBoundary){track, *boundary}, error);
+}
+
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchKey key,
+                          const SliceBoundary *boundary, Error *error) {
+  return sorter_add(boundaries->of_operations, &(AsyncBoundary){key, *boundary, process}, error);
+}
+
+static Pairing start_pairing(BuildState *state, bool (*emit)(void *, SliceRecord, Error *),
+                             void *context) {
+  return (Pairing){.emit = emit,
+                   .context = context,
+                   .dictionary = &state->dictionary,
+                   .warnings = state->warnings,
+                   .last_ts = state->last_ts};
+}
+
+typedef struct {
+  Sorter *slices;
+  int64_t track;
+} TrackOutput;
+
+static bool emit_on_track(void *context, SliceRecord slice, Error *error) {
+  const TrackOutput *output = context;
+  slice.track = output->track;
+  return sorter_add(output->slices, &slice, error);
+}
+
+static bool pair_threads(Boundaries *boundaries, Sorter *slices, Error *error) {
+  TrackOutput output = {.slices = slices};
+  Pairing pairing = start_pairing(boundaries->state, emit_on_track, &output);
+  for (const ThreadBoundary *next;
+       (next = build_next_record(boundaries->state, boundaries->of_threads, error));) {
+    if (next->track != output.track && !pairing_flush(&pairing, error)) break;
+    output.track = next->track;
+    if (!pairing_add(&pairing, &next->boundary, error)) break;
+  }
+  bool ok = !error_occurred(error) && pairing_flush(&pairing, error);
+  pairing_free(&pairing);
+  return ok;
+}
+
+typedef struct {
+  Sorter *parts;
+  OperationPart header;  // its track is 0 between operations
+} OperationOutput;
+
+static bool emit_async_slice(void *context, SliceRecord slice, Error *error) {
+  OperationOutput *output = context;
+  // One more, so that an instant at the very end does not fall into the lane's next operation.
+  int64_t end = saturating_add(slice.ts + slice_record_dur(&slice), 1);
+  output->header.end = max_int64(output->header.end, end);
+  OperationPart part = output->header;
+  part.is_slice = true;
+  part.slice = slice;
+  return sorter_add(output->parts, &part, error);
+}
+
+static bool end_operation(Pairing *pairing, OperationOutput *output, Error *error) {
+  bool ok = !output->header.track ||
+            (pairing_flush(pairing, error) && sorter_add(output->parts, &output->header, error));
+  output->header.track = 0;
+  return ok;
+}
+
+static bool pair_operations(Boundaries *boundaries, Error *error) {
+  BuildState *state = boundaries->state;
+  OperationOutput output = {.parts = boundaries->operations};
+  Pairing pairing = start_pairing(state, emit_async_slice, &output);
+  MatchKey key = {0};
+  for (const AsyncBoundary *next;
+       (next = build_next_record(state, boundaries->of_operations, error));) {
+    bool same_operation = !pairing_is_idle(&pairing) && !memcmp(&key, &next->key, sizeof key);
+    if (!same_operation && !end_operation(&pairing, &output, error)) break;
+    key = next->key;
+    if (!same_operation && next->boundary.kind != BOUNDARY_END) {
+      TrackId track = topology_track(&state->topology, TRACK_ASYNC, (ProcessId)next->process,
+                                     next->boundary.name, error);
+      output.header =
+          (OperationPart){track, next->boundary.ts, next->boundary.offset, .end = INT64_MIN};
+    }
+    if (error_occurred(error) || !pairing_add(&pairing, &next->boundary, error)) break;
+  }
+  bool ok = !error_occurred(error) && end_operation(&pairing, &output, error);
+  pairing_free(&pairing);
+  return ok;
+}
+
+static bool place_operations(Boundaries *boundaries, Sorter *slices, Error *error) {
+  Lanes lanes = {0};
+  TrackOutput output = {.slices = slices};
+  int64_t first_track = 0;
+  for (const OperationPart *part;
+       (part = build_next_record(boundaries->state, boundaries->operations, error));) {
+    if (part->track != first_track) lanes_free(&lanes);
+    first_track = part->track;
+    uint32_t lane;
+    if (part->is_slice) {
+      emit_on_track(&output, part->slice, error);
+    } else if (lanes_assign(&lanes, part->ts, part->end, false, &lane, error)) {
+      output.track = topology_lane(&boundaries->state->topology, (TrackId)first_track, lane, error);
+    }
+    if (error_occurred(error)) break;
+  }
+  lanes_free(&lanes);
+  return !error_occurred(error);
+}
+
+bool boundaries_make_slices(Boundaries *boundaries, Sorter *slices, Error *error) {
+  return pair_threads(boundaries, slices, error) && pair_operations(boundaries, error) &&
+         place_operations(boundaries, slices, error);
+}
+
+void boundaries_close(Boundaries *boundaries) {
+  sorter_destroy(boundaries->of_threads);
+  sorter_destroy(boundaries->of_operations);
+  sorter_destroy(boundaries->operations);
+}

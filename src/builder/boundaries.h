@@ -1,0 +1,28 @@
+// Collects begin and end marks, of threads and of async operations, and turns them into slices.
+// The owner calls boundaries_close, also after boundaries_open failed.
+#ifndef TRACED_BUILDER_BOUNDARIES_H
+#define TRACED_BUILDER_BOUNDARIES_H
+
+#include "builder/build_state.h"
+
+typedef struct {
+  BuildState *state;
+  Sorter *of_threads;
+  Sorter *of_operations;
+  Sorter *operations;  // the async slices, an operation at a time
+} Boundaries;
+
+bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error);
+
+bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *boundary,
+                    Error *error);
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchKey key,
+                          const SliceBoundary *boundary, Error *error);
+
+// Adds the slices to `slices`, a sorter of SliceRecord. An async operation gets a track named after
+// its outermost slice, which it shares only with operations that it does not overlap.
+bool boundaries_make_slices(Boundaries *boundaries, Sorter *slices, Error *error);
+
+void boundaries_close(Boundaries *boundaries);
+
+#endif

@@ -1,0 +1,226 @@
+#include "builder/dictionary.h"
+
+typedef struct {
+  StringId name;
+  StringId file;
+  StringId module;
+  uint32_t start_line;
+  uint32_t start_column;
+} FunctionKey;
+
+typedef struct {
+  FunctionId function;
+  StringId name;
+  StringId category;
+  StringId file;  // of the line, or 0 for the function's
+  uint32_t line;
+} FrameKey;
+
+static FrameKey frame_key(const Dictionary *dictionary, FrameId id) {
+  FrameKey key;
+  INTERNER_GET(&dictionary->frames, id, key);
+  return key;
+}
+
+StringId dictionary_string(Dictionary *dictionary, Text text, Error *error) {
+  return text.data ? interner_add(&dictionary->strings, text, error) : 0;
+}
+
+// "<built-in method get of dict object at 0x7f02f39f2b80>" loses the address, which differs from
+// run to run.
+static void strip_python_addresses(Text name, Buffer *out) {
+  const Text marker = TEXT(" at 0x");
+  out->size = 0;
+  for (const char *found; name.data && (found = text_find(name, marker));) {
+    size_t start = (size_t)(found - name.data);
+    size_t end = start + marker.size;
+    while (end < name.size && hex_digit(name.data[end]) >= 0) end++;
+    bool is_address = end > start + marker.size && end < name.size &&
+                      (name.data[end] == '>' || name.data[end] == ',');
+    buffer_append(out, name.data, is_address ? start : end);
+    name = text_after(name, end);
+  }
+  buffer_add(out, name);
+}
+
+static uint32_t position(int64_t number) {
+  return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
+}
+
+// Fills in the function's name and id.
+static FrameId add_frame(Dictionary *dictionary, FunctionKey function, FrameKey frame,
+                         Error *error) {
+  Text name = interner_key(&dictionary->strings, frame.name);
+  strip_python_addresses(name, &dictionary->scratch);
+  function.name = frame.name && dictionary->scratch.size == name.size
+                      ? frame.name
+                      : dictionary_string(dictionary, buffer_text(&dictionary->scratch), error);
+  frame.function = interner_add(&dictionary->functions, KEY_OF(function), error);
+  return buffer_check(&dictionary->scratch, error) && !error_occurred(error)
+             ? interner_add(&dictionary->frames, KEY_OF(frame), error)
+             : 0;
+}
+
+FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error) {
+  FunctionKey function = {.start_line = position(frame->start_line),
+                          .start_column = position(frame->start_column)};
+  FrameKey key = {.line = position(frame->line)};
+  key.name = dictionary_string(dictionary, frame->name, error);
+  key.category = dictionary_string(dictionary, frame->category, error);
+  if (frame->line_file.size) key.file = dictionary_string(dictionary, frame->line_file, error);
+  if (frame->file.size) function.file = dictionary_string(dictionary, frame->file, error);
+  if (frame->module.size) function.module = dictionary_string(dictionary, frame->module, error);
+  return add_frame(dictionary, function, key, error);
+}
+
+typedef struct {
+  FrameId frame;
+  StringId category;
+} LastFrame;
+
+// Where the last frame of this name is kept. NULL on failure.
+static inline LastFrame *last_frame_of(Dictionary *dictionary, StringId name, Error *error) {
+  buffer_zero_extend(&dictionary->frame_of_name, (name + (size_t)1) * sizeof(LastFrame));
+  return buffer_check(&dictionary->frame_of_name, error) && !error_occurred(error)
+             ? BUFFER_ITEMS(LastFrame, &dictionary->frame_of_name) + name
+             : NULL;
+}
+
+FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
+                               Error *error) {
+  LastFrame *last = last_frame_of(dictionary, name, error);
+  if (!last) return 0;
+  if (!last->frame || last->category != category) {
+    FrameKey key = {.name = name, .category = category};
+    *last = (LastFrame){add_frame(dictionary, (FunctionKey){0}, key, error), category};
+  }
+  return last->frame;
+}
+
+FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error) {
+  StringId name_id = dictionary_string(dictionary, name, error);
+  const LastFrame *last = last_frame_of(dictionary, name_id, error);
+  if (last && last->frame && !last->category == !category.data &&
+      text_equal(interner_key(&dictionary->strings, last->category), category)) {
+    return last->frame;
+  }
+  StringId category_id = dictionary_string(dictionary, category, error);
+  return dictionary_slice_frame(dictionary, name_id, category_id, error);
+}
+
+FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t line,
+                                 Error *error) {
+  if (!frame) return 0;
+  FrameKey key = frame_key(dictionary, frame);
+  key.line = position(line);
+  return interner_add(&dictionary->frames, KEY_OF(key), error);
+}
+
+FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId file, int64_t line,
+                                 Error *error) {
+  if (!frame) return 0;
+  FrameKey key = frame_key(dictionary, frame);
+  key.file = interner_key(&dictionary->strings, file).size ? file : 0;
+  key.line = position(line);
+  return interner_add(&dictionary->frames, KEY_OF(key), error);
+}
+
+FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
+  return frame ? frame_key(dictionary, frame).function : 0;
+}
+
+// For each function by id, the file that all its frames with one of their own agree on.
+static StringId *agree_on_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
+  const StringId several = UINT32_MAX;
+  uint32_t count = interner_count(&dictionary->functions);
+  buffer_zero_extend(memory, (count + 1) * sizeof(StringId));
+  if (!buffer_check(memory, error)) return NULL;
+  StringId *files = BUFFER_ITEMS(StringId, memory);
+  for (FrameId id = 1; id <= interner_count(&dictionary->frames); id++) {
+    FrameKey frame = frame_key(dictionary, id);
+    StringId *file = files + frame.function;
+    if (frame.file && frame.file != *file) *file = *file ? several : frame.file;
+  }
+  for (FunctionId id = 1; id <= count; id++) {
+    if (files[id] == several) files[id] = 0;
+  }
+  return files;
+}
+
+static FunctionKey function_key(const Dictionary *dictionary, FunctionId id,
+                                const StringId *agreed_files) {
+  FunctionKey function;
+  INTERNER_GET(&dictionary->functions, id, function);
+  if (!function.file) function.file = agreed_files[id];
+  return function;
+}
+
+static bool write_function(const Dictionary *dictionary, FunctionId id,
+                           const StringId *agreed_files, TraceWriter *writer, Error *error) {
+  FunctionKey function = function_key(dictionary, id, agreed_files);
+  return trace_writer_insert(writer, "functions",
+                             VALUES(id_value(id), dictionary_value(dictionary, function.name),
+                                    dictionary_value(dictionary, function.file),
+                                    dictionary_value(dictionary, function.module),
+                                    id_value(function.start_line), id_value(function.start_column)),
+                             error);
+}
+
+static bool write_frame(const Dictionary *dictionary, FrameId id, const StringId *agreed_files,
+                        TraceWriter *writer, Error *error) {
+  FrameKey frame = frame_key(dictionary, id);
+  FunctionKey function = function_key(dictionary, frame.function, agreed_files);
+  return trace_writer_insert(
+      writer, "frames",
+      VALUES(id_value(id), id_value(frame.function), dictionary_value(dictionary, frame.name),
+             dictionary_value(dictionary, frame.file ? frame.file : function.file),
+             id_value(frame.line), dictionary_value(dictionary, function.module),
+             dictionary_value(dictionary, frame.category)),
+      error);
+}
+
+static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
+  uint32_t count = pair_table_count(&dictionary->stacks);
+  Buffer memory = {0};
+  if (!buffer_zero_extend(&memory, (count + 1) * sizeof(uint32_t))) return FAIL_MEMORY(error);
+  uint32_t *depths = BUFFER_ITEMS(uint32_t, &memory);
+  for (StackId id = 1; id <= count && !error_occurred(error); id++) {
+    Pair stack = pair_table_get(&dictionary->stacks, id);
+    depths[id] = stack.first ? depths[stack.first] + 1 : 0;
+    trace_writer_insert(writer, "stacks",
+                        VALUES(id_value(id), id_value(stack.first), id_value(stack.second),
+                               integer_value(depths[id])),
+                        error);
+  }
+  buffer_free(&memory);
+  return !error_occurred(error);
+}
+
+bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
+  Buffer memory = {0};
+  const StringId *agreed_files = agree_on_files(dictionary, &memory, error);
+  bool ok = agreed_files;
+  for (FunctionId id = 1; ok && id <= interner_count(&dictionary->functions); id++) {
+    ok = write_function(dictionary, id, agreed_files, writer, error);
+  }
+  for (FrameId id = 1; ok && id <= interner_count(&dictionary->frames); id++) {
+    ok = write_frame(dictionary, id, agreed_files, writer, error);
+  }
+  buffer_free(&memory);
+  return ok && write_stacks(dictionary, writer, error);
+}
+
+void dictionary_seal(Dictionary *dictionary) {
+  interner_seal(&dictionary->strings);
+  interner_seal(&dictionary->functions);
+  interner_seal(&dictionary->frames);
+  buffer_free(&dictionary->frame_of_name);
+}
+
+void dictionary_free(Dictionary *dictionary) {
+  interner_free(&dictionary->strings);
+  interner_free(&dictionary->functions);
+  interner_free(&dictionary->frames);
+  pair_table_free(&dictionary->stacks);
+  BUFFERS_FREE(&dictionary->frame_of_name, &dictionary->scratch);
+}

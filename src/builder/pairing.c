@@ -1,0 +1,130 @@
+// Slices of one start are later sorted longest first, which would make a zero-length pair the child
+// of a slice that began after it had ended:
+//
+//     B tick 5, E tick 5, B work 5, E work 9
+//
+// So `tick` waits until `work` ends and borrows its place in the order. File order then keeps it
+// ahead.
+#include "builder/pairing.h"
+
+#include "base/numbers.h"
+
+// Bounds the memory for a clock that stands still.
+enum { MAX_WAITING = 1 << 16 };
+
+typedef struct {
+  SliceBoundary begin;
+  uint32_t level;
+  Buffer before;  // SliceRecord: the zero-length pairs just before it
+} Open;
+
+static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *error) {
+  bool ok = buffer_check(slices, error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(SliceRecord, slices); i++) {
+    SliceRecord slice = BUFFER_ITEMS(SliceRecord, slices)[i];
+    slice.order = order;
+    ok = pairing->emit(pairing->context, slice, error);
+  }
+  if (slices->data) buffer_free(slices);
+  return ok;
+}
+
+// Takes over `open`. `end` is NULL for a slice that has none.
+static bool close_slice(Pairing *pairing, Open open, const SliceBoundary *end, Error *error) {
+  const SliceBoundary *begin = &open.begin;
+  if (!end) warnings_add(pairing->warnings, WARNING_UNFINISHED_SLICE, begin->offset);
+  SliceRecord slice = {
+      .ts = begin->ts,
+      .order = -saturating_subtract(end ? end->ts : pairing->last_ts, begin->ts),
+      .offset = begin->offset,
+      .frame = dictionary_slice_frame(pairing->dictionary, begin->name, begin->category, error),
+      .flags = (uint16_t)(begin->flags | (begin->kind == BOUNDARY_ENDLESS ? 0 : IS_PAIRED) |
+                          (end ? 0 : IS_UNFINISHED)),
+      .level = open.level & MAX_PAIR_LEVEL,
+      .details = begin->details,
+      .end_details = end ? end->details : 0};
+  if (slice.order || !end) {
+    return emit_all(pairing, &open.before, slice.order, error) && slice.frame &&
+           pairing->emit(pairing->context, slice, error);
+  }
+  slice.flags |= IS_ZERO_LENGTH;
+  buffer_add(&open.before, buffer_text(&pairing->waiting));
+  BUFFER_PUSH(&open.before, slice);
+  buffer_free(&pairing->waiting);
+  pairing->waiting = open.before;
+  return slice.frame && buffer_check(&pairing->waiting, error);
+}
+
+static bool agrees(StringId given, StringId begun) { return !given || given == begun; }
+
+static bool count_uses(Pairing *pairing, const SliceBoundary *begin, int change) {
+  size_t highest = max_size(begin->name, begin->category);
+  if (!buffer_zero_extend(&pairing->uses, (highest + 1) * sizeof(size_t))) return false;
+  BUFFER_ITEMS(size_t, &pairing->uses)[begin->name] += (size_t)change;
+  BUFFER_ITEMS(size_t, &pairing->uses)[begin->category] += (size_t)change;
+  return true;
+}
+
+// Spares a stray end the search through all that is open.
+static bool may_agree(const Pairing *pairing, StringId given) {
+  return !given || (given < BUFFER_COUNT(size_t, &pairing->uses) &&
+                    BUFFER_ITEMS(size_t, &pairing->uses)[given]);
+}
+
+static Open take_open(Pairing *pairing, size_t index) {
+  Open *open = BUFFER_ITEMS(Open, &pairing->open) + index;
+  Open taken = *open;
+  pairing->open.size -= sizeof taken;
+  memmove(open, open + 1, pairing->open.size - index * sizeof taken);
+  count_uses(pairing, &taken.begin, -1);
+  return taken;
+}
+
+// Closes the innermost slice that agrees with the end's name and category.
+static bool add_end(Pairing *pairing, const SliceBoundary *end, Error *error) {
+  const Open *open = BUFFER_ITEMS(Open, &pairing->open);
+  bool may_match = may_agree(pairing, end->name) && may_agree(pairing, end->category);
+  for (size_t i = BUFFER_COUNT(Open, &pairing->open); may_match && i-- > 0;) {
+    if (agrees(end->name, open[i].begin.name) && agrees(end->category, open[i].begin.category)) {
+      return close_slice(pairing, take_open(pairing, i), end, error);
+    }
+  }
+  warnings_add(pairing->warnings, WARNING_UNMATCHED_END, end->offset);
+  return true;
+}
+
+bool pairing_add(Pairing *pairing, const SliceBoundary *boundary, Error *error) {
+  const SliceRecord *waiting = BUFFER_LAST(SliceRecord, &pairing->waiting);
+  if (waiting &&
+      (waiting->ts < boundary->ts || BUFFER_COUNT(SliceRecord, &pairing->waiting) >= MAX_WAITING) &&
+      !emit_all(pairing, &pairing->waiting, 0, error)) {
+    return false;
+  }
+  if (boundary->kind == BOUNDARY_END) return add_end(pairing, boundary, error);
+
+  const Open *outer = BUFFER_LAST(Open, &pairing->open);
+  Open open = {.begin = *boundary, .level = outer ? outer->level + 1 : 0};
+  if (boundary->kind != BOUNDARY_BEGIN) {
+    SliceBoundary end = {.ts = boundary->ts};
+    return close_slice(pairing, open, boundary->kind == BOUNDARY_INSTANT ? &end : NULL, error);
+  }
+  open.before = pairing->waiting;
+  if (!count_uses(pairing, boundary, 1) || !BUFFER_PUSH(&pairing->open, open))
+    return FAIL_MEMORY(error);
+  pairing->waiting = (Buffer){0};
+  return true;
+}
+
+bool pairing_flush(Pairing *pairing, Error *error) {
+  for (size_t i = BUFFER_COUNT(Open, &pairing->open); i-- > 0;) {
+    if (!close_slice(pairing, take_open(pairing, i), NULL, error)) return false;
+  }
+  return emit_all(pairing, &pairing->waiting, 0, error);
+}
+
+void pairing_free(Pairing *pairing) {
+  for (size_t i = 0; i < BUFFER_COUNT(Open, &pairing->open); i++) {
+    buffer_free(&BUFFER_ITEMS(Open, &pairing->open)[i].before);
+  }
+  BUFFERS_FREE(&pairing->open, &pairing->uses, &pairing->waiting);
+}

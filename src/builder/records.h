@@ -1,0 +1,72 @@
+// What the stages of the builder hand each other, through sorters. None of it is stored as it is.
+#ifndef TRACED_BUILDER_RECORDS_H
+#define TRACED_BUILDER_RECORDS_H
+
+#include "store/tracefile/details.h"
+
+// Ids count from 1, and 0 is none.
+typedef uint32_t StringId;
+typedef uint32_t FunctionId;
+typedef uint32_t FrameId;
+typedef uint32_t StackId;
+typedef uint32_t ProcessId;
+typedef uint32_t ThreadId;
+typedef uint32_t TrackId;
+typedef uint32_t MetricId;
+
+// What joins the events of one async operation or flow: a 128-bit hash of what identifies it.
+typedef struct {
+  int64_t words[2];
+} MatchKey;
+
+enum {
+  IS_UNFINISHED = 1 << 0,
+  IS_INSTANT = 1 << 1,
+  IS_PAIRED = 1 << 2,       // made of a begin and an end, so `level` is known
+  IS_ZERO_LENGTH = 1 << 3,  // paired, and `order` is borrowed from a sibling
+  CARRIES_FLOW = 1 << 4,    // the flow point with the same offset belongs to this slice
+  CARRIES_ALLOCATION = 1 << 5,
+  BINDS_TO_ENCLOSING = 1 << 6,  // no slice, but a flow point that looks for one
+  BINDS_TO_NEXT = 1 << 7,
+};
+
+enum { MAX_PAIR_LEVEL = (1 << 23) - 1 };
+
+// A slice that is not yet nested. Sorted, these list parents before their children.
+typedef struct {
+  int64_t track;
+  int64_t ts;
+  int64_t order;   // minus the duration, so that the longest comes first
+  int64_t offset;  // in the input: it breaks ties, and identifies the event
+  FrameId frame;
+  uint32_t flags : 9;
+  uint32_t level : 23;  // how many pairs were open when it began
+  DetailsId details;
+  DetailsId end_details;
+} SliceRecord;
+
+enum { SLICE_RECORD_KEY_WORDS = 4 };
+
+static inline int64_t slice_record_dur(const SliceRecord *slice) {
+  return slice->flags & IS_ZERO_LENGTH ? 0 : -slice->order;
+}
+
+typedef enum {
+  BOUNDARY_BEGIN,
+  BOUNDARY_END,
+  BOUNDARY_INSTANT,
+  BOUNDARY_ENDLESS,  // begins a slice that no end event will close
+} BoundaryKind;
+
+// One end of a slice.
+typedef struct {
+  int64_t ts;
+  int64_t offset;
+  StringId name;  // an end without a name or category agrees with any
+  StringId category;
+  DetailsId details;
+  uint16_t kind;  // BoundaryKind
+  uint16_t flags;
+} SliceBoundary;
+
+#endif

@@ -1,0 +1,124 @@
+#include "builder/topology.h"
+
+// Finds `key`, or appends `item` to `items` under the key's new id.
+static uint32_t find_or_add(Interner *keys, Text key, Buffer *items, Text item, Error *error) {
+  uint32_t known = interner_count(keys);
+  uint32_t id = error_occurred(error) ? 0 : interner_add(keys, key, error);
+  return id <= known || buffer_add(items, item) ? id : FAIL_MEMORY(error);
+}
+
+static uint32_t find_task(Topology *topology, ProcessId process, Value id, Error *error) {
+  ProcessOrThread task = {.has_id = id.type != VALUE_NULL, .process = process};
+  if (id.type == VALUE_TEXT) {
+    task.name = task.text = dictionary_string(topology->dictionary, id.text, error);
+  } else {
+    task.number = id.integer;
+  }
+  const int64_t key[] = {task.has_id, task.number, task.text, process};
+  return find_or_add(process ? &topology->thread_keys : &topology->process_keys, KEY_OF(key),
+                     process ? &topology->threads : &topology->processes, KEY_OF(task), error);
+}
+
+ProcessId topology_process(Topology *topology, Value pid, Error *error) {
+  return find_task(topology, 0, pid, error);
+}
+
+ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error *error) {
+  return process ? find_task(topology, process, tid, error) : 0;
+}
+
+static TrackId find_track(Topology *topology, Track track, Error *error) {
+  const uint32_t key[] = {track.kind, track.name, track.process, track.thread};
+  return find_or_add(&topology->track_keys, KEY_OF(key), &topology->tracks, KEY_OF(track), error);
+}
+
+TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error) {
+  if (!thread) return 0;
+  ProcessId process = topology_thread_at(topology, thread)->process;
+  return find_track(topology, (Track){TRACK_THREAD, .process = process, .thread = thread}, error);
+}
+
+TrackId topology_side_track(Topology *topology, ThreadId thread, StringId name, Error *error) {
+  if (!thread) return 0;
+  ProcessId process = topology_thread_at(topology, thread)->process;
+  return find_track(topology, (Track){TRACK_ASYNC, name, .process = process, .thread = thread},
+                    error);
+}
+
+TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,
+                       Error *error) {
+  return find_track(topology, (Track){kind, .name = name, .process = process}, error);
+}
+
+TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *error) {
+  if (!track || !lane) return track;
+  const Track *from = topology_track_at(topology, track);
+  Track added = {from->kind, from->name, from->process, from->thread,
+                 .overflow_of = from->overflow_of ? from->overflow_of : track};
+  const uint32_t key[] = {track, lane};
+  return find_or_add(&topology->track_keys, KEY_OF(key), &topology->tracks, KEY_OF(added), error);
+}
+
+static Value task_id(const Topology *topology, const ProcessOrThread *task) {
+  if (!task->has_id) return NULL_VALUE;
+  return task->text ? dictionary_value(topology->dictionary, task->text)
+                    : integer_value(task->number);
+}
+
+static bool write_process(const Topology *topology, ProcessId id, TraceWriter *writer,
+                          Error *error) {
+  const ProcessOrThread *process = topology_process_at(topology, id);
+  return trace_writer_insert(
+      writer, "processes",
+      VALUES(id_value(id), task_id(topology, process),
+             dictionary_value(topology->dictionary, process->name), id_value(ONLY_SOURCE),
+             dictionary_value(topology->dictionary, process->labels), process->sort_index),
+      error);
+}
+
+static bool write_thread(const Topology *topology, ThreadId id, TraceWriter *writer, Error *error) {
+  const ProcessOrThread *thread = topology_thread_at(topology, id);
+  return trace_writer_insert(writer, "threads",
+                             VALUES(id_value(id), task_id(topology, thread),
+                                    dictionary_value(topology->dictionary, thread->name),
+                                    id_value(thread->process), thread->sort_index),
+                             error);
+}
+
+static bool write_track(const Topology *topology, TrackId id, TraceWriter *writer, Error *error) {
+  static const char *const KIND_NAMES[] = {[TRACK_THREAD] = "thread",
+                                           [TRACK_ASYNC] = "async",
+                                           [TRACK_COUNTER] = "counter",
+                                           [TRACK_PROCESS] = "process",
+                                           [TRACK_GLOBAL] = "global"};
+  const Track *track = topology_track_at(topology, id);
+  StringId name =
+      track->kind == TRACK_THREAD ? topology_thread_at(topology, track->thread)->name : track->name;
+  return trace_writer_insert(writer, "tracks",
+                             VALUES(id_value(id), string_value(KIND_NAMES[track->kind]),
+                                    dictionary_value(topology->dictionary, name),
+                                    id_value(track->thread), id_value(track->process),
+                                    id_value(track->overflow_of), integer_value(track->event_count),
+                                    integer_value(track->max_depth), id_value(ONLY_SOURCE)),
+                             error);
+}
+
+bool topology_write(const Topology *topology, TraceWriter *writer, Error *error) {
+  for (ProcessId id = 1; id <= BUFFER_COUNT(ProcessOrThread, &topology->processes); id++) {
+    if (!write_process(topology, id, writer, error)) return false;
+  }
+  for (ThreadId id = 1; id <= BUFFER_COUNT(ProcessOrThread, &topology->threads); id++) {
+    if (!write_thread(topology, id, writer, error)) return false;
+  }
+  for (TrackId id = 1; id <= BUFFER_COUNT(Track, &topology->tracks); id++) {
+    if (!write_track(topology, id, writer, error)) return false;
+  }
+  return true;
+}
+
+void topology_free(Topology *topology) {
+  interner_free(&topology->process_keys);
+  interner_free(&topology->thread_keys);
+  interner_free(&topology->track_keys);
+  BUFFERS_FREE(&topology->processes, &topology->threads, &topology->tracks);
+}

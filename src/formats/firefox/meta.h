@@ -1,0 +1,10 @@
+// Parses a Firefox profile's `meta`. It owns nothing.
+#ifndef TRACED_FORMATS_FIREFOX_META_H
+#define TRACED_FORMATS_FIREFOX_META_H
+
+#include "formats/firefox/parser.h"
+
+// Of a nested profile only the start time and the marker schemas count.
+void firefox_parse_meta(FirefoxParser *parser, size_t process);
+
+#endif

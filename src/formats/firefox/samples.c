@@ -1,0 +1,156 @@
+// Samples and allocations: rows of a time, a stack and a weight.
+#include "formats/firefox/events.h"
+
+typedef enum { WEIGHT_SAMPLES, WEIGHT_MILLISECONDS, WEIGHT_BYTES } WeightType;
+
+typedef struct {
+  const FirefoxContext *context;
+  WeightType type;
+  Sample sample;
+  SampleValue values[VALUES_IN_RECORD];
+  size_t value_count;
+  // Each is 0 until it gets a value.
+  MetricId counted;
+  MetricId timed;
+  MetricId weighed;
+  MetricId cpu;
+} Sampler;
+
+static WeightType weight_type(const FirefoxContext *context) {
+  ColumnCursor cells = column_read(&context->thread->samples.weight_type);
+  Text name = cell_json(column_next(&cells));
+  WeightType type = WEIGHT_SAMPLES;
+  if (text_equal(name, TEXT("\"tracing-ms\""))) {
+    type = WEIGHT_MILLISECONDS;
+  } else if (text_equal(name, TEXT("\"bytes\""))) {
+    type = WEIGHT_BYTES;
+  } else if (name.data && !text_equal(name, TEXT("\"samples\""))) {
+    firefox_warn(context, WARNING_UNKNOWN_UNIT);
+  }
+  column_cursor_free(&cells);
+  return type;
+}
+
+// Times and weights may be absent altogether.
+static void check_lengths(const FirefoxContext *context, const FirefoxSamples *table) {
+  size_t rows = table->stack.count;
+  size_t times = max_size(table->time.count, table->time_deltas.count);
+  if ((times && times != rows) || (table->weight.count && table->weight.count != rows)) {
+    firefox_warn(context, WARNING_UNEQUAL_COLUMNS);
+  }
+}
+
+static inline void charge(Sampler *sampler, MetricId *metric, const char *name, const char *unit,
+                          Value value) {
+  const Reading *reading = sampler->context->reading;
+  if (!*metric) *metric = reading_metric(reading, name, unit);
+  sampler->values[sampler->value_count++] = (SampleValue){*metric, number_of(value)};
+}
+
+static int64_t time_of_samples(Value count, int64_t interval) {
+  if (count.type == VALUE_INTEGER) return saturating_multiply(count.integer, interval);
+  double time = count.real * (double)interval;
+  if (time <= -0x1p63 || time >= 0x1p63) return time < 0 ? INT64_MIN : INT64_MAX;
+  return (int64_t)(time + (time < 0 ? -0.5 : 0.5));
+}
+
+// False if the weight is unusable.
+static bool charge_weight(Sampler *sampler, Cell cell) {
+  const FirefoxMeta *meta = &sampler->context->profile->meta;
+  if (cell.form == CELL_NULL) cell = (Cell){.digits = 1};
+  Value weight = cell.form ? cell_number(cell) : integer_value(cell.digits);
+  int64_t time = sampler->type == WEIGHT_MILLISECONDS ? cell_time(cell) : 0;
+  if (weight.type == VALUE_NULL || time == NO_TIME) return false;
+
+  bool is_count = sampler->type == WEIGHT_SAMPLES;
+  charge(sampler, &sampler->counted, "samples", "count", is_count ? weight : integer_value(1));
+  if (sampler->type == WEIGHT_BYTES) {
+    charge(sampler, &sampler->weighed, "bytes", "bytes", weight);
+  } else if (!is_count || (meta->interval > 0 && !meta->has_untimed_samples)) {
+    if (is_count) time = time_of_samples(weight, meta->interval);
+    charge(sampler, &sampler->timed, "time", "ns", integer_value(time));
+  }
+  return true;
+}
+
+static void charge_cpu(Sampler *sampler, Cell cell) {
+  FirefoxCpuUnit unit = sampler->context->profile->meta.cpu_unit;
+  int64_t used;
+  if (unit == CPU_UNKNOWN || !cell_scaled(cell, unit == CPU_MICROSECONDS ? 3 : 0, &used)) return;
+  if (unit == CPU_CYCLES) {
+    charge(sampler, &sampler->cpu, "cpu_cycles", "count", integer_value(used));
+  } else {
+    charge(sampler, &sampler->cpu, "cpu_time", "ns", integer_value(used));
+  }
+}
+
+bool firefox_samples_are_sorted(const FirefoxSamples *samples, int64_t shift) {
+  FirefoxTimes times = firefox_times(samples, shift);
+  size_t row = 0;
+  for (int64_t last = NO_TIME; row < samples->stack.count; row++) {
+    int64_t ts = firefox_next_time(&times);
+    if (ts < last) break;
+    last = ts;
+  }
+  column_cursor_free(&times.cells);
+  return row == samples->stack.count;
+}
+
+void firefox_add_samples(const FirefoxContext *context) {
+  const Reading *reading = context->reading;
+  const FirefoxSamples *table = &context->thread->samples;
+  check_lengths(context, table);
+  Sampler sampler = {context, weight_type(context), .sample = {context->id, .ts = NO_TIME}};
+  FirefoxTimes times = firefox_times(table, context->shift);
+  ColumnCursor stacks = column_read(&table->stack);
+  ColumnCursor weights = column_read(&table->weight);
+  ColumnCursor cpu = column_read(&table->cpu_delta);
+  while (stacks.left && !error_occurred(reading->error)) {
+    if (!context->profile->meta.has_untimed_samples) sampler.sample.ts = firefox_next_time(&times);
+    sampler.sample.stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
+    if (!charge_weight(&sampler, column_next(&weights))) firefox_warn(context, WARNING_BAD_RECORD);
+    charge_cpu(&sampler, column_next(&cpu));
+    if (sampler.value_count) {
+      builder_sample_values(reading->builder, &sampler.sample, sampler.values, sampler.value_count,
+                            reading->error);
+    }
+    sampler.value_count = 0;
+  }
+  if (sampler.weighed) builder_metrics(reading->builder)->preferred = sampler.weighed;
+  COLUMN_CURSORS_FREE(&times.cells, &stacks, &weights, &cpu);
+}
+
+ThreadId firefox_allocating_thread(const FirefoxContext *context, Value tid) {
+  Topology *topology = builder_topology(context->reading->builder);
+  const ProcessOrThread *thread = topology_thread_at(topology, context->id);
+  if (tid.type != VALUE_INTEGER || tid.integer == thread->number) return context->id;
+  return topology_thread(topology, thread->process, tid, context->reading->error);
+}
+
+static void add_allocations(const FirefoxContext *context, const FirefoxSamples *table, Text heap) {
+  const Reading *reading = context->reading;
+  check_lengths(context, table);
+  FirefoxTimes times = firefox_times(table, context->shift);
+  ColumnCursor stacks = column_read(&table->stack);
+  ColumnCursor sizes = column_read(&table->weight);
+  ColumnCursor addresses = column_read(&table->address);
+  ColumnCursor tids = column_read(&table->tid);
+  while ((sizes.left || stacks.left) && !error_occurred(reading->error)) {
+    int64_t ts = firefox_next_time(&times);
+    StackId stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
+    Allocation allocation = {firefox_allocating_thread(context, cell_number(column_next(&tids))),
+                             .heap = heap};
+    if (!cell_scaled(column_next(&addresses), 0, &allocation.address)) allocation.address = 0;
+    if (cell_scaled(column_next(&sizes), 0, &allocation.bytes)) {
+      builder_allocation(reading->builder, ts, stack, &allocation, reading->error);
+    } else {
+      firefox_warn(context, WARNING_BAD_RECORD);
+    }
+  }
+  COLUMN_CURSORS_FREE(&times.cells, &stacks, &sizes, &addresses, &tids);
+}
+
+void firefox_add_allocations(const FirefoxContext *context) {
+  add_allocations(context, &context->thread->js_allocations, context->js_heap);
+  add_allocations(context, &context->thread->native_allocations, context->native_heap);
+}

@@ -1,0 +1,132 @@
+#include "formats/pprof/metrics.h"
+
+#include <strings.h>
+
+// Valid until the next pprof_string.
+typedef struct {
+  Text name;
+  Text unit;  // "ns" and "bytes" for any time and size
+  int64_t factor;
+} ValueKind;
+
+#define KIB 1024LL
+#define SECOND 1000000000LL
+
+// Each spelling may have a plural s.
+static const struct {
+  const char *spellings;
+  const char *unit;
+  int64_t factor;
+} UNITS[] = {
+    {"ns nanosecond", "ns", 1},
+    {"us \xC2\xB5s \xCE\xBCs microsecond", "ns", SECOND / 1000000},
+    {"ms millisecond", "ns", SECOND / 1000},
+    {"s sec second", "ns", SECOND},
+    {"minute", "ns", SECOND * 60},
+    {"hr hour", "ns", SECOND * 3600},
+    {"b byte", "bytes", 1},
+    {"kb kbyte kilobyte", "bytes", KIB},
+    {"mb mbyte megabyte", "bytes", KIB << 10},
+    {"gb gbyte gigabyte", "bytes", KIB << 20},
+    {"tb tbyte terabyte", "bytes", KIB << 30},
+    {"pb pbyte petabyte", "bytes", KIB << 40},
+};
+
+static const char CLOCKS[] =
+    "cpu cpu-time cpu_time cpu-clock task-clock wall wall-time wall_time wallclock";
+
+// Whether it is among words that spaces separate, in either case, or is the plural of one.
+static bool is_one_of(Text text, const char *words) {
+  bool may_be_plural = text.size > 2 && (text.data[text.size - 1] | 0x20) == 's';
+  for (size_t size; *words; words += size + (words[size] == ' ')) {
+    size = strcspn(words, " ");
+    bool is_plural = may_be_plural && text.size == size + 1;
+    if ((text.size == size || is_plural) && !strncasecmp(text.data, words, size)) return true;
+  }
+  return false;
+}
+
+static ValueKind read_kind(PprofFile *file, Text message) {
+  uint64_t fields[PPROF_TYPE_FIELDS];
+  if (!protobuf_integers(message, fields, COUNT_OF(fields))) pprof_warn(file, WARNING_UNKNOWN_UNIT);
+  uint32_t name = pprof_string(file, fields[PPROF_TYPE_NAME]);
+  uint32_t unit = pprof_string(file, fields[PPROF_TYPE_UNIT]);
+  ValueKind kind = {pprof_text(file, name), pprof_text(file, unit), 1};
+  for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+    if (is_one_of(kind.unit, UNITS[i].spellings)) {
+      return (ValueKind){kind.name, text_of(UNITS[i].unit), UNITS[i].factor};
+    }
+  }
+  if (!kind.unit.size) kind.unit = TEXT("count");
+  return kind;
+}
+
+static bool is_clock(ValueKind kind) {
+  return text_equal(kind.unit, TEXT("ns")) && is_one_of(kind.name, CLOCKS);
+}
+
+// The nanoseconds from one sample to the next, or 0 if something other than a clock drives them.
+static int64_t read_period(PprofFile *file) {
+  SpoolCursor list = pprof_list(file, PPROF_PERIOD_TYPE);
+  int64_t period = 0;
+  for (Text message; pprof_next_message(file, &list, &message);) {
+    ValueKind kind = read_kind(file, message);
+    if (is_clock(kind)) {
+      period = saturating_multiply((int64_t)file->integers[PPROF_PERIOD], kind.factor);
+    }
+  }
+  spool_cursor_free(&list);
+  return max_int64(period, 0);
+}
+
+// Types of one name would be added up, so a later one gets its place in the list: "cpu#2".
+static MetricId add_metric(const Reading *reading, ValueKind kind, size_t place) {
+  Metrics *metrics = builder_metrics(reading->builder);
+  Buffer name = {0};
+  buffer_add(&name, kind.name.size ? kind.name : TEXT("samples"));
+  if (interner_find(&metrics->names, buffer_text(&name))) buffer_printf(&name, "#%zu", place);
+  MetricId metric = metrics_add(metrics, buffer_text(&name), kind.unit, reading->error);
+  buffer_check(&name, reading->error);
+  buffer_free(&name);
+  return metric;
+}
+
+// The better source of `time` has the higher rank.
+typedef enum { GIVES_NO_TIME, COUNTS_PERIODS, IS_CLOCK, IS_DEFAULT_CLOCK } TimeRank;
+
+static TimeRank rank_as_time(ValueKind kind, bool is_default, int64_t period) {
+  if (is_clock(kind)) return is_default ? IS_DEFAULT_CLOCK : IS_CLOCK;
+  return period && is_one_of(kind.name, "sample") && is_one_of(kind.unit, "count") ? COUNTS_PERIODS
+                                                                                   : GIVES_NO_TIME;
+}
+
+bool pprof_read_columns(PprofFile *file, Buffer *columns) {
+  const Reading *reading = file->reading;
+  Metrics *metrics = builder_metrics(reading->builder);
+  int64_t period = read_period(file);
+  uint32_t default_name = pprof_string(file, file->integers[PPROF_DEFAULT_SAMPLE_TYPE]);
+  TimeRank best_rank = GIVES_NO_TIME;
+  size_t best = 0;
+  PprofColumn column = {0};
+  SpoolCursor list = pprof_list(file, PPROF_SAMPLE_TYPE);
+  for (Text message; pprof_next_message(file, &list, &message); BUFFER_PUSH(columns, column)) {
+    ValueKind kind = read_kind(file, message);
+    size_t index = BUFFER_COUNT(PprofColumn, columns);
+    column = (PprofColumn){add_metric(reading, kind, index + 1), kind.factor,
+                           .time_factor = is_clock(kind) ? kind.factor : period};
+    bool is_default = default_name && text_equal(kind.name, pprof_text(file, default_name));
+    if (is_default && !metrics->preferred) metrics->preferred = column.metric;
+    TimeRank rank = rank_as_time(kind, is_default, period);
+    if (rank > best_rank) {
+      best_rank = rank;
+      best = index;
+    }
+  }
+  spool_cursor_free(&list);
+  if (!buffer_check(columns, reading->error)) return false;
+  if (!metrics->preferred) metrics->preferred = column.metric;
+  if (best_rank != GIVES_NO_TIME && !interner_find(&metrics->names, TEXT("time"))) {
+    BUFFER_ITEMS(PprofColumn, columns)[best].time = reading_metric(reading, "time", "ns");
+  }
+  return !error_occurred(reading->error);
+}

@@ -1,9 +1,0 @@
-// Adds the samples of a pprof file, with the metrics, stacks and labels that they need.
-#ifndef TRACED_FORMATS_PPROF_SAMPLES_H
-#define TRACED_FORMATS_PPROF_SAMPLES_H
-
-#include "formats/pprof_file.h"
-
-bool pprof_add_samples(PprofFile *file);
-
-#endif

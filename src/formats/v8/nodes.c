@@ -1,0 +1,149 @@
+#include "formats/v8/nodes.h"
+
+#include "input/json/number.h"
+
+// What a node says of its function.
+typedef struct {
+  uint32_t name;  // in `texts`
+  uint32_t url;
+  int64_t line;  // from 1
+  int64_t column;
+  FrameId frame;  // 0 until it is made
+} Place;
+
+typedef struct {
+  JsonWalk members;
+  JsonWalk children;
+  V8NodeId node;
+  int64_t id;
+  uint32_t call_frame;  // in `call_frames`, or 0 if it has none
+  Place own_place;      // in the old form
+} OpenNode;
+
+static void open_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile,
+                      V8NodeId parent) {
+  OpenNode open = {json_walk_object(json), .id = NO_V8_ID};
+  if (!open.members.closer || !(open.node = v8_tree_add(parser->tree, profile))) return;
+  v8_tree_at(parser->tree, open.node)->parent = parent;
+  BUFFER_PUSH(&parser->open, open);
+  buffer_check(&parser->open, json->error);
+}
+
+static uint32_t keep_text(V8NodeParser *parser, Text value) {
+  Text text = json_text(value, &parser->scratch);
+  Error *error = parser->tree->reading->error;
+  return buffer_check(&parser->scratch, error)
+             ? interner_add(&parser->texts, text.data ? text : TEXT(""), error)
+             : 0;
+}
+
+static int64_t integer_or(Text value, int64_t absent) {
+  int64_t integer;
+  return json_scaled_integer(value, 0, &integer) ? integer : absent;
+}
+
+// Lines and columns count from `first`.
+static void read_frame_member(V8NodeParser *parser, Place *place, Text key, Text value,
+                              int64_t first) {
+  if (text_equal(key, TEXT("functionName"))) {
+    place->name = keep_text(parser, value);
+  } else if (text_equal(key, TEXT("url"))) {
+    place->url = keep_text(parser, value);
+  } else if (text_equal(key, TEXT("lineNumber"))) {
+    place->line = saturating_add(integer_or(value, -1), 1 - first);
+  } else if (text_equal(key, TEXT("columnNumber"))) {
+    place->column = saturating_add(integer_or(value, -1), 1 - first);
+  }
+}
+
+// Many nodes have the same, which is parsed once. Returns its id, or 0 on failure.
+static uint32_t read_call_frame(V8NodeParser *parser, Text object) {
+  Error *error = parser->tree->reading->error;
+  uint32_t id = interner_add(&parser->call_frames, object, error);
+  if (id <= BUFFER_COUNT(Place, &parser->places)) return id;
+  Place place = {0};
+  for (JsonItems item = json_items(object); json_next_item(&item);) {
+    Text key = {item.key.data + 1, item.key.size - 2};
+    read_frame_member(parser, &place, key, item.value, 0);
+  }
+  return BUFFER_PUSH(&parser->places, place) ? (uint32_t)BUFFER_COUNT(Place, &parser->places)
+                                             : FAIL_MEMORY(error);
+}
+
+static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) {
+  if (json_at_key(json, "children")) {
+    open->children = json_walk_array(json);
+    return;
+  }
+  Text value = json_take(json);
+  if (!value.data) return;
+  V8Node *node = v8_tree_at(parser->tree, open->node);
+  int64_t parent;
+  if (json_at_key(json, "callFrame")) {
+    if (json_is_object(value)) open->call_frame = read_call_frame(parser, value);
+  } else if (json_at_key(json, "id")) {
+    open->id = integer_or(value, NO_V8_ID);
+  } else if (json_at_key(json, "hitCount")) {
+    node->hit_count = integer_or(value, 0);
+  } else if (json_at_key(json, "selfSize")) {
+    if (!json_scaled_integer(value, 0, &node->self_size)) json_warn(json, WARNING_BAD_RECORD);
+  } else if (json_at_key(json, "parent") && json_scaled_integer(value, 0, &parent)) {
+    v8_tree_set_parent(parser->tree, open->node, parent);
+  } else {
+    // The old form has no "callFrame" around these, and counts from 1.
+    read_frame_member(parser, &open->own_place, buffer_text(&json->key), value, 1);
+  }
+}
+
+static void read_child(V8NodeParser *parser, JsonReader *json, V8NodeId parent) {
+  if (json_look(json) == '{') {
+    open_node(parser, json, v8_tree_at(parser->tree, parent)->profile, parent);
+    return;
+  }
+  int64_t id = integer_or(json_take(json), NO_V8_ID);
+  if (id != NO_V8_ID) {
+    v8_tree_add_child(parser->tree, parent, id);
+  } else if (!json->stopped) {
+    json_warn(json, WARNING_BAD_RECORD);
+  }
+}
+
+static void give_frame(V8NodeParser *parser, V8Node *node, Place *place) {
+  if (!place->frame) {
+    Text name = interner_key(&parser->texts, place->name);
+    Frame frame = {name.size ? name : TEXT("(anonymous)"), interner_key(&parser->texts, place->url),
+                   .start_line = place->line, .start_column = place->column};
+    node->is_root = text_equal(name, TEXT("(root)"));
+    if (name.data && !node->is_root) place->frame = reading_frame(parser->tree->reading, &frame);
+  }
+  node->frame = place->frame;
+}
+
+static void close_node(V8NodeParser *parser, const JsonReader *json, OpenNode *open) {
+  give_frame(parser, v8_tree_at(parser->tree, open->node),
+             open->call_frame ? BUFFER_ITEMS(Place, &parser->places) + (open->call_frame - 1)
+                              : &open->own_place);
+  if (open->id != NO_V8_ID && !v8_tree_set_id(parser->tree, open->node, open->id)) {
+    json_warn(json, WARNING_BAD_RECORD);
+  }
+  parser->open.size -= sizeof *open;
+}
+
+void v8_read_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile) {
+  open_node(parser, json, profile, 0);
+  for (OpenNode *open; (open = BUFFER_LAST(OpenNode, &parser->open));) {
+    if (open->children.closer && json_step(&open->children)) {
+      read_child(parser, json, open->node);
+    } else if (json_step(&open->members)) {
+      read_member(parser, json, open);
+    } else {
+      close_node(parser, json, open);
+    }
+  }
+}
+
+void v8_nodes_free(V8NodeParser *parser) {
+  interner_free(&parser->texts);
+  interner_free(&parser->call_frames);
+  BUFFERS_FREE(&parser->open, &parser->places, &parser->scratch);
+}

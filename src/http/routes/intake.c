@@ -1,0 +1,124 @@
+#include "http/guard.h"
+#include "http/routes/routes.h"
+#include "http/upload.h"
+
+// What is being submitted, and by whom.
+typedef struct {
+  Submission submission;
+  Path submitter;
+  Tags tags;
+  int64_t waits;
+} Intake;
+
+static bool read_intake(const Request *request, Intake *intake, Error *error) {
+  *intake =
+      (Intake){.submitter = path_format("%s %s", request->address, request->identity.key.text)};
+  intake->submission = (Submission){
+      intake->submitter.text, {request_parameter(request, "name"), &intake->tags}, true};
+  return request_integer(request, "wait", 0, 1, &intake->waits, error) &&
+         request_tags(request, &intake->tags, error);
+}
+
+static bool check_queue(const Service *service, Error *error) {
+  int64_t limit = service->settings->max_queue;
+  return !limit || worker_counts(service->worker, NULL).waiting < (size_t)limit ||
+         FAIL(error, ERROR_BUSY,
+              "the queue is at its limit of %lld imports; try again later, or raise --max-queue",
+              (long long)limit);
+}
+
+bool route_prepare_submission(Request *request, Error *error) {
+  return read_intake(request, &(Intake){0}, error) && check_queue(request->service, error) &&
+         (request_parameter(request, "path") || (request->upload = upload_create(request, error)));
+}
+
+static bool submit_upload(Request *request, Submission submission, Error *error) {
+  Digest sha256;
+  const char *file = upload_finish(request->upload, &sha256, error);
+  if (!submission.naming.name) submission.naming.name = upload_name(request->upload);
+  bool ok = file && worker_submit_upload(request->service->worker, file, &sha256, submission,
+                                         &request->entry, error);
+  upload_destroy(request->upload);  // now, or the room that it reserved would count twice
+  request->upload = NULL;
+  return ok;
+}
+
+static bool submit_path(Request *request, Submission submission, Error *error) {
+  const Service *service = request->service;
+  if (request->body.size) return FAIL(error, ERROR_USAGE, "send a body or ?path=, not both");
+  const char *path = request_parameter(request, "path");
+  int fd = guard_open_path(service->settings, path, error);
+  return fd >= 0 &&
+         worker_submit_file(service->worker, fd, path, submission, &request->entry, error);
+}
+
+static bool wait_until_ready(Request *request, Error *error) {
+  const Service *service = request->service;
+  Entry *entry = &request->entry;
+  TraceId id = entry->id;
+  for (;; worker_pause(service->worker)) {
+    Error lookup = {0};
+    if (!catalog_find(store_catalog(service->store), id.text, entry, &lookup)) {
+      return lookup.code == ERROR_NOT_FOUND
+                 ? FAIL(error, ERROR_CANCELLED, "the import was cancelled")
+                 : FAIL_WITH(error, &lookup);
+    }
+    if (entry->state == STATE_READY) return true;
+    if (entry->state == STATE_FAILED ||
+        worker_find_unrecorded(service->worker, id, &entry->failure))
+      break;
+    if (!request_is_wanted(request, 0)) {
+      return FAIL(error, ERROR_CANCELLED, "the wait was cancelled; %s stays queued", id.text);
+    }
+  }
+  // This client is told why, so the failure need not stay in the list.
+  store_remove(service->store, id, &(Error){0});
+  return FAIL_WITH(error, &entry->failure);
+}
+
+static bool answer(Request *request, bool waits, Error *error) {
+  const Service *service = request->service;
+  Path location = path_format("%s/api/v1/traces/%s", service->prefix.text, request->entry.id.text);
+  return (!waits || wait_until_ready(request, error)) &&
+         reply_json(request, waits ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED,
+                    store_describe(service->store, &request->entry), error) &&
+         reply_header(request, "Location", location.text, error);
+}
+
+bool route_submit_trace(Request *request, Error *error) {
+  Intake intake;
+  return read_intake(request, &intake, error) &&
+         (request->upload ? submit_upload : submit_path)(request, intake.submission, error) &&
+         answer(request, intake.waits, error);
+}
+
+static bool plan_merge(Request *request, const json_t *ids, MergePlan *plan, Error *error) {
+  Quota *quota = request->service->quota;
+  bool ok = json_array_size(ids) > 0;
+  for (size_t i = 0; ok && i < json_array_size(ids); i++) {
+    const char *id = json_string_value(json_array_get(ids, i));
+    ok = id && worker_add_to_plan(request->service->worker, id, plan, error);
+  }
+  if (!ok) {
+    return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
+  }
+  int64_t reserved = 0;  // a merge takes about as much as its parts
+  ok = quota_reserve(quota, plan->stored_bytes, &reserved, error);
+  quota_release(quota, &reserved);
+  return ok;
+}
+
+bool route_merge(Request *request, Error *error) {
+  Intake intake;
+  if (!read_intake(request, &intake, error) || !check_queue(request->service, error)) return false;
+  json_t *body = request_json(request, error);
+  const char *name = json_string_value(json_object_get(body, "name"));
+  if (name) intake.submission.naming.name = name;
+  MergePlan plan = {.is_volatile = true};  // so that it is a new trace each time
+  bool ok = plan_merge(request, json_object_get(body, "traces"), &plan, error) &&
+            worker_submit_merge(request->service->worker, &plan, intake.submission, &request->entry,
+                                error);
+  merge_plan_free(&plan);
+  json_decref(body);
+  return ok && answer(request, intake.waits, error);
+}

@@ -1,0 +1,115 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/assets.h"
+#include "http/routes/routes.h"
+
+bool route_info(Request *request, Error *error) {
+  bool has_editor = asset_find("www/codemirror/lib/codemirror.js").data;
+  return reply_json(request, MHD_HTTP_OK,
+                    json_pack("{s:s, s:b}", "version", PACKAGE_VERSION, "codemirror", has_editor),
+                    error);
+}
+
+// It is open to all, so it says whether the store can be used, and leaves why not to the log.
+bool route_health(Request *request, Error *error) {
+  Store *store = request->service->store;
+  Error lookup = {0};
+  catalog_find(store_catalog(store), "latest", &request->entry, &lookup);
+  if (error_occurred(&lookup) && lookup.code != ERROR_NOT_FOUND) {
+    return FAIL(error, lookup.code, "the catalog cannot be read");
+  }
+  if (access(store_work_directory(store), W_OK) != 0) {
+    return FAIL(error, ERROR_SYSTEM, "the store cannot be written");
+  }
+  return reply_json(request, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"), error);
+}
+
+static void write_metric(Buffer *out, const char *name, const char *type, const char *help,
+                         double value) {
+  write_metric_head(out, name, type, help);
+  buffer_printf(out, "%s %.15g\n", name, value);
+}
+
+static bool write_store_metrics(const Service *service, Buffer *out, Error *error) {
+  write_metric_head(out, "traced_traces", "gauge", "Listed traces, by state.");
+  for (TraceState state = STATE_QUEUED; state <= STATE_FAILED; state++) {
+    int64_t count;
+    if (!catalog_count(store_catalog(service->store), state, &count, error)) return false;
+    buffer_printf(out, "traced_traces{state=\"%s\"} %lld\n", trace_state_name(state),
+                  (long long)count);
+  }
+  int64_t bytes;
+  if (!quota_measure(service->quota, &bytes, error)) return false;
+  write_metric(out, "traced_store_bytes", "gauge", "Size of the traces and uploads.",
+               (double)bytes);
+  write_metric(out, "traced_store_limit_bytes", "gauge", "--max-store-size; 0 for none.",
+               (double)quota_limit(service->quota));
+  struct statvfs disk;
+  if (statvfs(store_work_directory(service->store), &disk) == 0) {
+    write_metric(out, "traced_disk_free_bytes", "gauge", "Room on the store's disk.",
+                 (double)disk.f_bavail * (double)disk.f_frsize);
+  }
+  return true;
+}
+
+static void write_import_metrics(Worker *worker, Buffer *out) {
+  WorkerCounts counts = worker_counts(worker, NULL);
+  write_metric(out, "traced_imports_waiting", "gauge", "Imports in the queue.",
+               (double)counts.waiting);
+  write_metric(out, "traced_imports_running", "gauge", "Imports in progress.",
+               (double)counts.running);
+  write_metric(out, "traced_imports_succeeded_total", "counter", "Imports that became ready.",
+               (double)counts.imported);
+  write_metric(out, "traced_imports_failed_total", "counter", "Imports that failed.",
+               (double)counts.failed);
+}
+
+static bool count_entry(void *count, const char *name, Error *error) {
+  (void)name, (void)error;
+  ++*(double *)count;
+  return true;
+}
+
+static double seconds_of(struct timeval time) {
+  return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+// Under the names that Prometheus's own clients use.
+static void write_process_metrics(Buffer *out) {
+  Error ignored = {0};
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  write_metric(out, "process_cpu_seconds_total", "counter", "User and system time.",
+               seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
+  Buffer pages = {0};
+  if (file_load("/proc/self/statm", &pages, &ignored)) {
+    write_metric(out, "process_resident_memory_bytes", "gauge", "Resident memory.",
+                 strtod(pages.data + strcspn(pages.data, " "), NULL) * getpagesize());
+  }
+  buffer_free(&pages);
+  double descriptors = 0;
+  if (directory_visit("/proc/self/fd", count_entry, &descriptors, &ignored)) {
+    write_metric(out, "process_open_fds", "gauge", "Open file descriptors.", descriptors);
+  }
+}
+
+bool route_metrics(Request *request, Error *error) {
+  Service *service = request->service;
+  Buffer out = {0};
+  write_metric_head(&out, "traced_build_info", "gauge", "The release.");
+  buffer_add(&out, TEXT("traced_build_info{version=\"" PACKAGE_VERSION "\"} 1\n"));
+  write_metric(&out, "traced_http_connections", "gauge", "Open connections.",
+               (double)service->connections);
+  statistics_write(service->statistics, &out);
+  write_import_metrics(service->worker, &out);
+  write_process_metrics(&out);
+  bool ok =
+      write_store_metrics(service, &out, error) &&
+      reply_buffer(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", &out, error);
+  buffer_free(&out);
+  return ok;
+}

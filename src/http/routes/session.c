@@ -1,0 +1,53 @@
+#include <time.h>
+
+#include "base/escape.h"
+#include "http/routes/routes.h"
+
+enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
+
+bool route_get_session(Request *request, Error *error) {
+  static const char *const ACCESS_NAMES[] = {"none", "read", "write"};
+  const Identity *identity = &request->identity;
+  Buffer body = {0};
+  buffer_printf(&body, "{\"required\":%s,\"access\":\"%s\",\"name\":",
+                request->service->tokens ? "true" : "false", ACCESS_NAMES[identity->access]);
+  escape_json(&body, *identity->name ? text_of(identity->name) : NO_TEXT);
+  buffer_add(&body, TEXT("}\n"));
+  return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
+}
+
+// The page's Origin also tells of TLS that ends at a proxy.
+static bool is_secure(const Request *request) {
+  return request->service->settings->certificate_file ||
+         text_starts_with(text_of(request_header(request, "Origin")), TEXT("https://"));
+}
+
+static bool set_cookie(Request *request, const char *value, int seconds, Error *error) {
+  const Service *service = request->service;
+  Path cookie =
+      path_format("%s=%s; Path=%s/; Max-Age=%d; HttpOnly; SameSite=Strict%s", service->cookie_name,
+                  value, service->prefix.text, seconds, is_secure(request) ? "; Secure" : "");
+  return reply_header(request, "Set-Cookie", cookie.text, error);
+}
+
+static bool identify_by_body(Request *request, Error *error) {
+  json_t *body = request_json(request, error);
+  Text token = text_of(json_string_value(json_object_get(body, "token")));
+  if (token.data) request->identity = tokens_identify(request->service->tokens, token);
+  json_decref(body);
+  return (token.data ||
+          FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"token\": \"...\"}")) &&
+         (request->identity.access || FAIL(error, ERROR_UNAUTHORIZED, "that token is not known"));
+}
+
+bool route_sign_in(Request *request, Error *error) {
+  if (!request->service->tokens) return route_get_session(request, error);
+  return identify_by_body(request, error) && route_get_session(request, error) &&
+         set_cookie(request, cookie_for(&request->identity, time(NULL) + COOKIE_SECONDS).text,
+                    COOKIE_SECONDS, error);
+}
+
+bool route_sign_out(Request *request, Error *error) {
+  if (request->service->tokens) request->identity = (Identity){0};
+  return route_get_session(request, error) && set_cookie(request, "", 0, error);
+}

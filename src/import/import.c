@@ -1,0 +1,225 @@
+#include "import/import.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "import/origin.h"
+#include "input/file_stream.h"
+#include "store/dedup.h"
+
+typedef struct {
+  Store *store;
+  Entry *wanted;
+} Lookup;
+
+static bool is_usable(Store *store, const Entry *entry) {
+  Trace *trace = store_open_trace(store, entry, &(Error){0});
+  trace_close(trace);
+  return trace || store_has_evicted(store, entry);
+}
+
+// Reuses an earlier import of the same file, and drops those that are of no use any more.
+static bool consider_earlier(void *context, Entry *earlier, Error *error) {
+  const Lookup *lookup = context;
+  Entry *wanted = lookup->wanted;
+  if (earlier->state == STATE_FAILED) return store_remove(lookup->store, earlier->id, error);
+  if (earlier->state != STATE_READY || wanted->state == STATE_READY) return true;
+  if (strcmp(earlier->fingerprint, wanted->fingerprint) != 0 ||
+      !is_usable(lookup->store, earlier)) {
+    return earlier->listed || store_remove(lookup->store, earlier->id, error);
+  }
+  entry_copy(wanted, earlier);
+  return true;
+}
+
+static bool evict_if_useless(void *store, Entry *cached, Error *error) {
+  enum { DAY_SECONDS = 24 * 60 * 60 };
+  // Merges have no one file to go with. What came through a pipe is removed by its command, unless
+  // that was killed.
+  bool is_useless = *cached->path.text == '/'
+                        ? !file_exists(cached->path.text)
+                        : cached->created_ms / 1000 < time(NULL) - DAY_SECONDS;
+  return !is_useless || store_remove(store, cached->id, error);
+}
+
+static bool reuse_or_submit(Store *store, Entry *entry, Error *error) {
+  Path known_as = entry->path;
+  if (*known_as.text && !catalog_visit_path(store_catalog(store), known_as.text, consider_earlier,
+                                            &(Lookup){store, entry}, error)) {
+    return false;
+  }
+  return entry->state == STATE_READY ||
+         (catalog_visit_cache(store_catalog(store), evict_if_useless, store, error) &&
+          store_submit(store, entry, NULL, error));
+}
+
+static void name_entry(Entry *entry, Naming naming, bool listed) {
+  if (naming.name) entry_set_name(entry, text_of(naming.name));
+  if (naming.tags) entry->tags = *naming.tags;
+  entry->listed = listed;
+}
+
+bool import_submit_merge(Store *store, const MergePlan *plan, Naming naming, bool listed,
+                         Entry *entry, Error *error) {
+  entry_clear(entry);
+  merge_plan_describe(plan, entry);
+  name_entry(entry, naming, listed);
+  return reuse_or_submit(store, entry, error);
+}
+
+bool import_submit_file(Store *store, int fd, const char *path, Naming naming, bool listed,
+                        Entry *entry, Error *error) {
+  struct stat status;
+  if (fstat(fd, &status) != 0) return FAIL_ERRNO(error, "cannot read it");
+  if (S_ISDIR(status.st_mode)) return FAIL(error, ERROR_BAD_INPUT, "it is a directory");
+  entry_clear(entry);
+  entry_set_name(entry, text_of(strcmp(path, "-") ? path_base_name(path) : "standard input"));
+  name_entry(entry, naming, listed);
+  origin_identify_file(path, &status, entry);
+  return reuse_or_submit(store, entry, error);
+}
+
+bool import_submit_upload(Store *store, const char *file, const Digest *sha256, Naming naming,
+                          Entry *entry, Error *error) {
+  entry_clear(entry);
+  name_entry(entry, naming, true);
+  entry->sha256 = *sha256;
+  return store_submit(store, entry, file, error);
+}
+
+typedef struct {
+  Catalog *catalog;  // NULL for a ready entry, which stays so
+  TraceId id;
+  ImportOptions options;
+} Watch;
+
+static bool report_progress(void *context, double done) {
+  const Watch *watch = context;
+  Error error = {0};
+  if (watch->catalog) catalog_set_progress(watch->catalog, watch->id, done, &error);
+  return error.code != ERROR_CANCELLED &&
+         (!watch->options.report || watch->options.report(watch->options.context, done));
+}
+
+static bool build(ImportSource source, const Conversion *conversion, size_t jobs, Error *error) {
+  Budget budget;
+  budget_begin(&budget, BUDGET_IMPORT);
+  Stream *stream = source.plan ? NULL : file_stream_open(source.fd, conversion->progress, error);
+  bool ok = source.plan ? merge_plan_run(source.plan, conversion, jobs, error)
+                        : stream && convert(stream, conversion, error);
+  return budget_end(&budget, error) && ok;
+}
+
+static bool share_with_twin(Store *store, Entry *entry, const char *output) {
+  if (!*entry->sha256.text) return false;
+  origin_identify_upload(entry);
+  dedup_upload(store, entry);
+  return dedup_trace(store, entry, output);
+}
+
+bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
+                Error *error) {
+  Watch watch = {entry->state == STATE_READY ? NULL : store_catalog(store), entry->id, options};
+  Progress progress = {.report = report_progress, .context = &watch};
+  Path output = store_temporary_path(store_paths(store));
+  SortSpace space = {store_work_directory(store), DEFAULT_RUN_SIZE};
+  Conversion conversion = {entry->name, output.text, space, &progress, 0};
+  bool ok = (share_with_twin(store, entry, output.text) ||
+             build(source, &conversion, options.jobs, error)) &&
+            entry_summarize(entry, output.text, error) &&
+            (!options.strict || import_check_strict(entry, error)) &&
+            store_publish(store, entry, output.text, error);
+  unlink(output.text);  // renaming leaves it if both were names of one file
+  if (error->code == ERROR_DAMAGED_STORE) error->code = ERROR_BAD_INPUT;  // a damaged backup
+  return ok;
+}
+
+bool import_from_origin(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  int fd = origin_open(store_paths(store), entry, error);
+  if (fd < 0) return false;
+  bool ok = import_run(store, entry, (ImportSource){fd, NULL}, options, error);
+  close(fd);
+  return ok;
+}
+
+// A trace also lacks its file while it is being deleted, which is over once this returns.
+static bool find_unless_deleted(Store *store, TraceId id, Entry *entry, Error *error) {
+  Error lookup = {0};
+  return store_find_settled(store, id, entry, &lookup) ||
+         FAIL(error, lookup.code == ERROR_CANCELLED ? ERROR_NOT_FOUND : lookup.code, "%s",
+              lookup.message);
+}
+
+// One at a time, since a page asks several questions of one trace at once.
+static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  static pthread_mutex_t rebuilding = PTHREAD_MUTEX_INITIALIZER;
+  TraceId id = entry->id;
+  Error cause = {0};
+  pthread_mutex_lock(&rebuilding);
+  bool ok = find_unless_deleted(store, id, entry, error) &&
+            (file_exists(store_trace_path(store_paths(store), id).text) ||
+             import_from_origin(store, entry, options, &cause));
+  pthread_mutex_unlock(&rebuilding);
+  if (!error_occurred(&cause) || !find_unless_deleted(store, id, entry, error)) return ok;
+  return FAIL(error, cause.code,
+              "the trace's file was evicted or removed, and cannot be rebuilt: %s", cause.message);
+}
+
+Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  enum { MAX_REBUILDS = 3 };  // it may be evicted again before it is held
+  options.strict = false;     // it was let in once
+  for (int rebuilds = 0;; rebuilds++) {
+    Error problem = {0};
+    Trace *trace = store_open_trace(store, entry, &problem);
+    if (trace) return trace;
+    if (problem.code != ERROR_NOT_FOUND || rebuilds == MAX_REBUILDS) {
+      error_set(error, problem.code, "%s", problem.message);
+      return NULL;
+    }
+    if (!rebuild_if_missing(store, entry, options, error)) return NULL;
+  }
+}
+
+bool import_add_to_plan(Store *store, const char *id, ImportOptions options, MergePlan *plan,
+                        Error *error) {
+  Entry entry = {0};
+  Trace *trace = catalog_find(store_catalog(store), id, &entry, error)
+                     ? import_open_trace(store, &entry, options, error)
+                     : NULL;
+  bool ok = trace && merge_plan_add_stored(plan, store, &entry, trace, error);
+  trace_close(trace);
+  entry_clear(&entry);
+  return ok;
+}
+
+// False if the entry has no warning at `index`.
+static bool describe_warning(const Entry *entry, size_t index, char *text, size_t size) {
+  // Not by json_unpack, which allocates: --strict would let a repair pass for lack of memory.
+  const json_t *warning = json_array_get(json_object_get(entry->summary, "warnings"), index);
+  const char *message = json_string_value(json_object_get(warning, "message"));
+  json_int_t count = json_integer_value(json_object_get(warning, "count"));
+  json_int_t offset = json_integer_value(json_object_get(warning, "first_offset"));
+  if (!message) return false;
+  if (count == 1) {
+    snprintf(text, size, "%s (at byte %lld)", message, offset);
+  } else {
+    snprintf(text, size, "%s (%lld times, first at byte %lld)", message, count, offset);
+  }
+  return true;
+}
+
+bool import_check_strict(const Entry *entry, Error *error) {
+  char text[sizeof error->message];
+  return !describe_warning(entry, 0, text, sizeof text) ||
+         FAIL(error, ERROR_BAD_INPUT, "--strict forbids this repair: %s", text);
+}
+
+void import_log_warnings(const Entry *entry) {
+  char text[512];
+  for (size_t i = 0; describe_warning(entry, i, text, sizeof text); i++) {
+    log_line("%s: warning: %s", entry->name, text);
+  }
+}

@@ -1,0 +1,254 @@
+#include "import/merge_plan.h"
+
+#include <dirent.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/escape.h"
+#include "base/parallel_jobs.h"
+#include "import/origin.h"
+#include "input/file_stream.h"
+
+typedef enum {
+  NAMED_FILE = 'n',
+  FOUND_FILE = 'f',  // in a directory, where other files may lie too
+  STORED_TRACE = 's',
+  LINKED_TRACE = 'l',  // a further name for one, which the plan removes
+} InputKind;
+
+typedef struct {
+  InputKind kind;
+  const char *path;
+  const char *name;
+} Input;
+
+enum { MAX_DIRECTORY_DEPTH = 16 };
+
+static const double SHARE_OF_CONVERTING = 0.8;
+
+static void add_string(Buffer *buffer, const char *string) {
+  buffer_append(buffer, string, strlen(string) + 1);
+}
+
+static bool add_input(MergePlan *plan, Input input, Error *error) {
+  Buffer *inputs = &plan->inputs;
+  size_t size = inputs->size;
+  buffer_add_char(inputs, (char)input.kind);
+  add_string(inputs, input.path);
+  escape_invalid_utf8(inputs, text_of(input.name));
+  buffer_add_char(inputs, '\0');
+  if (inputs->failed) inputs->size = size;
+  add_string(&plan->versions, input.name);  // sources are selected by it
+  plan->count++;
+  return buffer_check(inputs, error) && buffer_check(&plan->operands, error) &&
+         buffer_check(&plan->versions, error);
+}
+
+// False at the end.
+static bool next_input(Text *rest, Input *input) {
+  if (!rest->size) return false;
+  *input = (Input){(InputKind)*rest->data, rest->data + 1, rest->data + strlen(rest->data) + 1};
+  *rest = text_between(input->name + strlen(input->name) + 1, rest->data + rest->size);
+  return true;
+}
+
+static bool add_file(MergePlan *plan, Input input, const struct stat *status, Error *error) {
+  Entry known = {0};
+  origin_identify_file(input.path, status, &known);
+  plan->is_volatile |= !*known.path.text;
+  add_string(&plan->versions, known.path.text);
+  add_string(&plan->versions, known.fingerprint);
+  return add_input(plan, input, error);
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+// A file's name is its path from `name_start` on. Links to directories are not followed.
+// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DIRECTORY_DEPTH
+static bool add_directory(MergePlan *plan, const char *path, size_t name_start, int depth,
+                          Error *error) {
+  if (depth > MAX_DIRECTORY_DEPTH) {
+    return FAIL(error, ERROR_BAD_INPUT, "directories lie more than %d deep", MAX_DIRECTORY_DEPTH);
+  }
+  struct dirent **entries;
+  int count = scandir(path, &entries, is_visible, versionsort);
+  if (count < 0) return FAIL_ERRNO(error, "cannot list %s", path);
+  for (int i = 0; i < count; free(entries[i++])) {
+    Path inner = path_format("%s/%s", path, entries[i]->d_name);
+    struct stat status;
+    if (error_occurred(error)) continue;
+    if (lstat(inner.text, &status) == 0 && S_ISDIR(status.st_mode)) {
+      add_directory(plan, inner.text, name_start, depth + 1, error);
+    } else if (stat(inner.text, &status) != 0) {
+      error_set_errno(error, "cannot open %s/%s", path, entries[i]->d_name);
+    } else if (S_ISREG(status.st_mode)) {
+      add_file(plan, (Input){FOUND_FILE, inner.text, inner.text + name_start}, &status, error);
+    }
+  }
+  free((void *)entries);
+  return !error_occurred(error);
+}
+
+bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error) {
+  struct stat status = {0};
+  bool is_stdin = !strcmp(path, "-");
+  if (!is_stdin && stat(path, &status) != 0) return FAIL_ERRNO(error, "cannot open it");
+  Path real;
+  add_string(&plan->operands, realpath(path, real.text) ? real.text : path);
+  if (S_ISDIR(status.st_mode)) {
+    size_t size = strlen(path);
+    while (size > 1 && path[size - 1] == '/') size--;
+    return add_directory(plan, path_format("%.*s", (int)size, path).text, size + 1, 0, error);
+  }
+  return add_file(plan, (Input){NAMED_FILE, path, is_stdin ? "standard input" : path}, &status,
+                  error);
+}
+
+bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
+                           const Trace *trace, Error *error) {
+  add_string(&plan->operands, entry->id.text);
+  add_string(&plan->versions, entry->id.text);
+  struct stat status;
+  if (fstat(trace->fd, &status) == 0) plan->stored_bytes += status.st_size;
+  Path further = store_temporary_path(store_paths(store));
+  bool is_linked = link(trace->path.text, further.text) == 0;  // not every file system can
+  if (!is_linked)
+    return add_input(plan, (Input){STORED_TRACE, trace->path.text, entry->name}, error);
+  if (add_input(plan, (Input){LINKED_TRACE, further.text, entry->name}, error)) return true;
+  unlink(further.text);
+  return false;
+}
+
+static void write_hash(const Buffer *bytes, const char *prefix, char *out, size_t size) {
+  XXH128_hash_t hash = XXH3_128bits(bytes->data, bytes->size);
+  snprintf(out, size, "%s%016llx%016llx", prefix, (unsigned long long)hash.high64,
+           (unsigned long long)hash.low64);
+}
+
+static bool has_one_operand(const MergePlan *plan) {
+  return plan->operands.size == strlen(buffer_text(&plan->operands).data) + 1;
+}
+
+void merge_plan_describe(const MergePlan *plan, Entry *entry) {
+  Text inputs = buffer_text(&plan->inputs);
+  Text operands = buffer_text(&plan->operands);
+  Input first = {FOUND_FILE, "", ""};
+  next_input(&inputs, &first);
+  if (first.kind == FOUND_FILE && has_one_operand(plan)) {
+    entry_set_name(entry, text_of(path_base_name(operands.data)));
+  } else {
+    const char *name = first.kind == NAMED_FILE ? path_base_name(first.name) : first.name;
+    entry_set_name(
+        entry,
+        text_of(plan->count < 2 ? name
+                                : path_format("%.400s and %zu more", name, plan->count - 1).text));
+  }
+  if (plan->is_volatile) return;
+  write_hash(&plan->operands, "merge:", entry->path.text, sizeof entry->path.text);
+  write_hash(&plan->versions, "", entry->fingerprint, sizeof entry->fingerprint);
+}
+
+// Directories that are merged may hold files of one name, so there a file goes by its whole path.
+static void name_part(const MergePlan *plan, Input input, Buffer *name) {
+  bool by_path = input.kind == FOUND_FILE && !has_one_operand(plan);
+  name->size = 0;
+  escape_invalid_utf8(name, text_of(by_path ? input.path : input.name));
+  buffer_pad(name);
+}
+
+typedef struct {
+  const MergePlan *plan;
+  const Conversion *conversion;
+  Text rest;  // of the inputs
+  size_t begun;
+  atomic_size_t ended;
+  atomic_bool has_failed;
+  Merge merge;
+  Error *error;
+} Run;
+
+typedef struct {
+  Run *run;
+  Input input;
+  Buffer name;
+  size_t index;
+  ConvertedPart part;
+} Job;
+
+static bool is_stored(Input input) {
+  return input.kind == STORED_TRACE || input.kind == LINKED_TRACE;
+}
+
+static bool begin_part(void *context, void *argument) {
+  Run *run = context;
+  Job *job = argument;
+  if (run->has_failed || !next_input(&run->rest, &job->input)) return false;
+  job->run = run;
+  job->index = run->begun++;
+  name_part(run->plan, job->input, &job->name);
+  return true;
+}
+
+static bool report_part(void *context, double done) {
+  Run *run = context;
+  double share = ((double)run->ended + done) / (double)run->plan->count;
+  return !run->has_failed && progress_update(run->conversion->progress, share, &(Error){0});
+}
+
+static void convert_file(void *argument) {
+  Job *job = argument;
+  Error *failure = &job->part.failure;
+  if (!buffer_check(&job->name, failure) || is_stored(job->input)) return;
+  int fd = file_open_input(job->input.path, failure);
+  if (fd < 0) return;
+  Progress progress = {.report = report_part, .context = job->run};
+  Conversion within = *job->run->conversion;
+  within.progress = &progress;
+  Stream *source = file_stream_open(fd, &progress, failure);
+  if (source) convert_part(source, job->name.data, job->index, &within, &job->part);
+  close(fd);
+}
+
+static void end_part(void *context, void *argument) {
+  Run *run = context;
+  Job *job = argument;
+  const char *name = job->name.failed ? job->input.name : job->name.data;
+  bool ok = is_stored(job->input) ? merge_add(&run->merge, job->input.path, name, false, run->error)
+                                  : add_converted_part(&run->merge, &job->part, name,
+                                                       job->input.kind == FOUND_FILE, run->error);
+  if (!ok) run->has_failed = true;
+  run->ended++;
+  buffer_free(&job->name);
+}
+
+static bool has_files(const MergePlan *plan) {
+  Text rest = buffer_text(&plan->inputs);
+  for (Input input; next_input(&rest, &input);) {
+    if (!is_stored(input)) return true;
+  }
+  return false;
+}
+
+bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
+                    Error *error) {
+  Run run = {plan, conversion, buffer_text(&plan->inputs), .error = error};
+  progress_begin_stage(conversion->progress, has_files(plan) ? SHARE_OF_CONVERTING : 0);
+  bool ok =
+      run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
+                        jobs, error) &&
+      !run.has_failed &&
+      merge_write(&run.merge, NULL, conversion->output, conversion->progress, error);
+  merge_free(&run.merge);
+  return ok;
+}
+
+void merge_plan_free(MergePlan *plan) {
+  Text rest = buffer_text(&plan->inputs);
+  for (Input input; next_input(&rest, &input);) {
+    if (input.kind == LINKED_TRACE) unlink(input.path);
+  }
+  BUFFERS_FREE(&plan->inputs, &plan->operands, &plan->versions);
+}

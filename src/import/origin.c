@@ -1,0 +1,65 @@
+#include "import/origin.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "import/convert.h"
+
+// The part of a fingerprint that outlasts a restart, which may renumber devices, and a chmod.
+static Path content_mark(const struct stat *status) {
+  return path_format(" %jx %jd %jd.%ld ", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+                     (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+}
+
+void origin_identify_file(const char *path, const struct stat *status, Entry *entry) {
+  if (!S_ISREG(status->st_mode) || !strcmp(path, "-") || !realpath(path, entry->path.text)) {
+    entry->path.text[0] = '\0';
+    return;
+  }
+  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%jx%.80s%jd.%ld %d",
+           (uintmax_t)status->st_dev, content_mark(status).text, (intmax_t)status->st_ctim.tv_sec,
+           status->st_ctim.tv_nsec, READERS_VERSION);
+}
+
+void origin_identify_upload(Entry *entry) {
+  snprintf(entry->fingerprint, sizeof entry->fingerprint, "upload %d", READERS_VERSION);
+}
+
+static bool is_unchanged(const Entry *entry, const struct stat *status) {
+  const char *after_device = entry->fingerprint + strcspn(entry->fingerprint, " ");
+  return S_ISREG(status->st_mode) &&
+         text_starts_with(text_of(after_device), text_of(content_mark(status).text));
+}
+
+static int open_if_unchanged(const Entry *entry, Error *error) {
+  const char *path = entry->path.text;
+  struct stat status;
+  int fd = -1;
+  // Before, so that nothing else is opened; after, in case it was swapped meanwhile.
+  if (stat(path, &status) != 0 ||
+      (is_unchanged(entry, &status) && (fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)) {
+    error_set_errno(error, "cannot open %s", path);
+  } else if (fd >= 0 && fstat(fd, &status) == 0 && is_unchanged(entry, &status)) {
+    return fd;
+  }
+  if (fd >= 0) close(fd);
+  error_set(error, ERROR_NOT_FOUND, "%s has changed", path);
+  return -1;
+}
+
+int origin_open(const StorePaths *paths, const Entry *entry, Error *error) {
+  if (*entry->path.text == '/') return open_if_unchanged(entry, error);
+  int fd = open(store_upload_path(paths, entry->id).text, O_RDONLY | O_CLOEXEC);
+  if (fd < 0 && errno == ENOENT) error_set(error, ERROR_NOT_FOUND, "it has no original");
+  if (fd < 0) error_set_errno(error, "cannot open the upload");
+  return fd;
+}
+
+bool origin_exists(const StorePaths *paths, const Entry *entry) {
+  int fd = origin_open(paths, entry, &(Error){0});
+  if (fd >= 0) close(fd);
+  return fd >= 0;
+}

@@ -1,0 +1,22 @@
+// The file that a trace was imported from, and whether it is still the same.
+#ifndef TRACED_IMPORT_ORIGIN_H
+#define TRACED_IMPORT_ORIGIN_H
+
+#include <sys/stat.h>
+
+#include "store/paths.h"
+
+// Sets the path and fingerprint of an entry for a regular file.
+void origin_identify_file(const char *path, const struct stat *status, Entry *entry);
+
+// Sets the fingerprint of an entry for an upload.
+void origin_identify_upload(Entry *entry);
+
+// Opens the entry's upload, or the file that it was imported from if that has not changed. The
+// caller closes it. -1 on failure, with ERROR_NOT_FOUND if there is neither.
+int origin_open(const StorePaths *paths, const Entry *entry, Error *error);
+
+// Whether origin_open succeeds.
+bool origin_exists(const StorePaths *paths, const Entry *entry);
+
+#endif

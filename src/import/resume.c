@@ -1,0 +1,51 @@
+#include "import/resume.h"
+
+typedef struct {
+  const StorePaths *paths;
+  bool at_start;
+  EntryVisitor visit;
+  void *context;
+} Search;
+
+static bool deserves_retry(const Search *search, const Entry *entry) {
+  ErrorCode code = entry->failure.code;
+  bool may_pass = code == ERROR_NO_SPACE || code == ERROR_NO_MEMORY || code == ERROR_SYSTEM;
+  // A file that cannot be opened, perhaps a newer traced's, is left for `traced check`.
+  return (may_pass || (search->at_start && code != ERROR_BAD_INPUT)) &&
+         !file_exists(store_trace_path(search->paths, entry->id).text);
+}
+
+static bool visit_if_due(void *context, Entry *entry, Error *error) {
+  const Search *search = context;
+  bool is_durable =
+      entry->has_recipe || file_exists(store_upload_path(search->paths, entry->id).text);
+  return !is_durable || (entry->state == STATE_FAILED && !deserves_retry(search, entry)) ||
+         search->visit(search->context, entry, error);
+}
+
+bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void *context,
+                          Error *error) {
+  return catalog_visit_orphans(store_catalog(store), visit_if_due,
+                               &(Search){store_paths(store), at_start, visit, context}, error);
+}
+
+static bool merge_again(Store *store, Entry *entry, Text ids, ImportOptions options, Error *error) {
+  MergePlan plan = {0};
+  bool ok = true;
+  for (const char *id = ids.data; ok && id < ids.data + ids.size; id += strlen(id) + 1) {
+    ok = import_add_to_plan(store, id, options, &plan, error);
+  }
+  ok = ok && import_run(store, entry, (ImportSource){-1, &plan}, options, error);
+  merge_plan_free(&plan);
+  return ok;
+}
+
+bool resume_import(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  Buffer recipe = {0};
+  bool ok = catalog_read_recipe(store_catalog(store), entry->id, &recipe, error) &&
+            (buffer_pad(&recipe) || FAIL_MEMORY(error)) &&
+            (recipe.size ? merge_again(store, entry, buffer_text(&recipe), options, error)
+                         : import_from_origin(store, entry, options, error));
+  buffer_free(&recipe);
+  return ok;
+}

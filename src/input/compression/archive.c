@@ -1,0 +1,200 @@
+#include "input/compression/archive.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "base/numbers.h"
+
+// While libarchive skips, it is heard from only when it wants input. This much bzip2 can hold 300
+// MB.
+enum { FILTERED_STEP = 256 };
+
+struct Archive {
+  Stream member;
+  struct archive *reader;
+  Window *packed;
+  Warnings *warnings;
+  UnpackedSize *size;
+  Error failure;  // of the input, which libarchive would take for damage
+  locale_t utf8;  // libarchive gives names in the thread's character set
+  Buffer name;
+  bool member_ended;
+  int64_t member_left;  // of the size that it states; negative if that says nothing
+  bool is_open;
+  bool is_filtered;       // by xz or bzip2
+  int64_t filtered_size;  // what has been counted of their output
+};
+
+bool is_archive(Text head) {
+  enum { TAR_MAGIC_OFFSET = 257, TAR_NAME_SIZE = 100 };
+  bool is_tar = head.size > TAR_MAGIC_OFFSET &&
+                text_starts_with(text_after(head, TAR_MAGIC_OFFSET), TEXT("ustar")) &&
+                memchr(head.data + TAR_NAME_SIZE, '\0', TAR_MAGIC_OFFSET - TAR_NAME_SIZE);
+  bool is_bzip2 = head.size > 4 && text_starts_with(head, TEXT("BZh")) &&
+                  text_starts_with(text_after(head, 4), TEXT("1AY&SY"));
+  return is_tar || is_bzip2 || text_starts_with(head, TEXT("PK\x03\x04")) ||
+         text_starts_with(head, TEXT("PK\x05\x06")) ||
+         text_starts_with(head, TEXT("\xFD\x37zXZ\0"));
+}
+
+static bool count_filtered(Archive *archive, Error *error) {
+  int64_t before = archive->filtered_size;
+  if (archive->is_filtered) archive->filtered_size = archive_filter_bytes(archive->reader, 0);
+  return unpacked_size_add(archive->size, archive->filtered_size - before, error);
+}
+
+static la_ssize_t read_packed(struct archive *reader, void *context, const void **bytes) {
+  (void)reader;
+  Archive *archive = context;
+  if (!count_filtered(archive, &archive->failure) ||
+      !window_fill(archive->packed, 1, &archive->failure))
+    return ARCHIVE_FATAL;
+  Text text = window_text(archive->packed);
+  if (archive->is_filtered || !archive->is_open) text.size = min_size(text.size, FILTERED_STEP);
+  archive->packed->at += text.size;
+  *bytes = text.data;
+  return (la_ssize_t)text.size;
+}
+
+// False if it was the input or the machine that failed.
+static bool record_damage(Archive *archive, Error *error) {
+  if (error_occurred(&archive->failure)) return FAIL_WITH(error, &archive->failure);
+  if (archive_errno(archive->reader) == ENOMEM) return FAIL_MEMORY(error);
+  warnings_add(archive->warnings, WARNING_DAMAGED_ARCHIVE,
+               archive_filter_bytes(archive->reader, -1));
+  return true;
+}
+
+static bool read_member(Stream *stream, Buffer *out, Error *error) {
+  Archive *archive = (Archive *)stream;
+  if (archive->member_ended) return true;
+  la_ssize_t size =
+      archive_read_data(archive->reader, out->data + out->size, out->capacity - out->size);
+  archive->member_ended = size <= 0;
+  if (size < 0) return record_damage(archive, error);
+  out->size += (size_t)size;
+  archive->member_left -= size;
+  // A raw file is the filter's output itself.
+  return archive_format(archive->reader) == ARCHIVE_FORMAT_RAW
+             ? count_filtered(archive, error)
+             : unpacked_size_add(archive->size, size, error);
+}
+
+// libarchive may have to unpack a zip file's member to find its end, and would do so unseen.
+// Damage is left for the next header to show.
+static bool count_skipped(Archive *archive, Error *error) {
+  if ((archive_format(archive->reader) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_ZIP ||
+      archive->member_ended) {
+    return true;
+  }
+  if (archive->member_left >= 0)
+    return unpacked_size_add(archive->size, archive->member_left, error);
+  const void *bytes;
+  size_t size;
+  la_int64_t offset;
+  while (archive_read_data_block(archive->reader, &bytes, &size, &offset) == ARCHIVE_OK) {
+    if (!unpacked_size_add(archive->size, (int64_t)size, error)) return false;
+  }
+  return true;
+}
+
+static void close_member(Stream *stream) { (void)stream; }
+
+Archive *archive_open(Window *packed, UnpackedSize *size, Warnings *warnings, Error *error) {
+  Archive *archive = allocate(sizeof *archive, error);
+  if (!archive) return NULL;
+  *archive = (Archive){{read_member, .close = close_member},
+                       archive_read_new(),
+                       packed,
+                       warnings,
+                       size,
+                       .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0)};
+  struct archive *reader = archive->reader;
+  // archive_read_open would set these two itself, and crash if there is no memory for them.
+  bool has_input = reader && archive_read_set_read_callback(reader, read_packed) == ARCHIVE_OK &&
+                   archive_read_set_callback_data(reader, archive) == ARCHIVE_OK;
+  // A filter that is not built in would run another program, and says so with ARCHIVE_WARN.
+  if (!has_input || archive_read_support_filter_xz(reader) != ARCHIVE_OK ||
+      archive_read_support_filter_bzip2(reader) != ARCHIVE_OK ||
+      archive_read_support_format_tar(reader) != ARCHIVE_OK ||
+      archive_read_support_format_zip_streamable(reader) != ARCHIVE_OK ||
+      archive_read_support_format_raw(reader) != ARCHIVE_OK) {
+    if (!reader || archive_errno(reader) == ENOMEM) (void)FAIL_MEMORY(error);
+    error_set(error, ERROR_SYSTEM, "this libarchive cannot read zip, tar, xz and bzip2");
+  } else if (errno = 0, archive_read_open1(reader) == ARCHIVE_OK) {
+    archive->is_open = archive->member_ended = true;
+    archive->is_filtered = archive_filter_code(reader, 0) != ARCHIVE_FILTER_NONE;
+    return archive;
+  } else if (errno == ENOMEM) {  // which libarchive does not always note
+    (void)FAIL_MEMORY(error);
+  } else if (record_damage(archive, error)) {
+    error_set(error, ERROR_BAD_INPUT, "the archive cannot be read");
+  }
+  archive_close(archive);
+  return NULL;
+}
+
+// Such as .DS_Store, and the resource forks that macOS adds.
+static bool is_hidden(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return (slash ? slash[1] : *path) == '.' || !strncmp(path, "__MACOSX/", strlen("__MACOSX/"));
+}
+
+static int next_header(Archive *archive, struct archive_entry **entry) {
+  locale_t usual = uselocale(archive->utf8);
+  int result = archive_read_next_header(archive->reader, entry);
+  const char *path =
+      result >= ARCHIVE_WARN && result != ARCHIVE_EOF ? archive_entry_pathname(*entry) : NULL;
+  uselocale(usual);
+  archive->name.size = 0;
+  escape_invalid_utf8(&archive->name,
+                      text_of(path ? path + (strncmp(path, "./", 2) ? 0 : 2) : "?"));
+  return result;
+}
+
+// libarchive passes on what it cannot make out as one raw file, and accepts a tar that lacks its
+// closing record.
+static bool is_damaged(struct archive *reader, int result) {
+  int format = archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK;
+  if (result == ARCHIVE_EOF) {
+    return format == ARCHIVE_FORMAT_TAR &&
+           archive_read_header_position(reader) == archive_filter_bytes(reader, 0);
+  }
+  return (result != ARCHIVE_OK && result != ARCHIVE_WARN) ||
+         (format == ARCHIVE_FORMAT_RAW && archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE);
+}
+
+Stream *archive_next(Archive *archive, const char **name, Error *error) {
+  for (struct archive_entry *entry;;) {
+    if (!count_skipped(archive, error) || !count_filtered(archive, error)) return NULL;
+    int result = next_header(archive, &entry);
+    if (error_occurred(&archive->failure) || is_damaged(archive->reader, result)) {
+      record_damage(archive, error);
+      return NULL;
+    }
+    if (result == ARCHIVE_EOF || !(buffer_pad(&archive->name) || FAIL_MEMORY(error))) return NULL;
+    archive->member_ended = false;
+    archive->member_left =
+        archive_entry_size_is_set(entry) ? max_int64(archive_entry_size(entry), -1) : -1;
+    if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(archive->name.data)) continue;
+    if (archive_entry_is_encrypted(entry)) {
+      error_set(error, ERROR_BAD_INPUT, "the archive is encrypted; unpack it first");
+      return NULL;
+    }
+    *name = archive_format(archive->reader) == ARCHIVE_FORMAT_RAW ? NULL : archive->name.data;
+    archive->member.abandoned = false;
+    return &archive->member;
+  }
+}
+
+void archive_close(Archive *archive) {
+  if (!archive) return;
+  archive_read_free(archive->reader);
+  if (archive->utf8) freelocale(archive->utf8);
+  buffer_free(&archive->name);
+  free(archive);
+}

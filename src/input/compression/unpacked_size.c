@@ -1,0 +1,43 @@
+#include "input/compression/unpacked_size.h"
+
+#include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/numbers.h"
+#include "base/quantity.h"
+
+typedef struct {
+  Stream stream;
+  Stream *source;
+  UnpackedSize *size;
+} Counter;
+
+bool unpacked_size_add(UnpackedSize *size, int64_t bytes, Error *error) {
+  int64_t limit = limits.unpacked_size;
+  if (bytes > limit) bytes = saturating_add(limit, 1);  // an archive may state any size
+  return !limit || atomic_fetch_add(&size->bytes, bytes) <= limit - bytes ||
+         FAIL(error, ERROR_OVER_LIMIT,
+              "the file's unpacked size is over the limit of %s; --max-unpacked-size raises it",
+              format_size(limit).text);
+}
+
+static bool read_and_count(Stream *stream, Buffer *out, Error *error) {
+  Counter *counter = (Counter *)stream;
+  size_t before = out->size;
+  return counter->source->read(counter->source, out, error) &&
+         unpacked_size_add(counter->size, (int64_t)(out->size - before), error);
+}
+
+static void close_counter(Stream *stream) {
+  Counter *counter = (Counter *)stream;
+  counter->source->close(counter->source);
+  free(counter);
+}
+
+bool unpacked_size_watch(UnpackedSize *size, Window *window, Error *error) {
+  Counter *counter = allocate(sizeof *counter, error);
+  if (!counter) return false;
+  *counter = (Counter){{read_and_count, .close = close_counter}, window->source, size};
+  window->source = &counter->stream;
+  return true;
+}

@@ -1,0 +1,86 @@
+#include "input/json/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_EXPONENT = 1 << 28 };
+
+typedef struct {
+  bool negative;
+  Text whole;
+  Text fraction;
+  int64_t exponent;
+} Decimal;
+
+static Text unquoted(Text value) {
+  return json_is_string(value) ? (Text){value.data + 1, value.size - 2} : value;
+}
+
+static bool split_decimal(Text text, Decimal *decimal) {
+  if (!text.size) return false;
+  const char *at = text.data;
+  *decimal = (Decimal){.negative = *at == '-'};
+  if (*at == '-' || *at == '+') at++;
+  decimal->whole = text_between(at, json_skip_digits(at));
+  at += decimal->whole.size;
+  if (*at == '.') {
+    decimal->fraction = text_between(at + 1, json_skip_digits(at + 1));
+    at += 1 + decimal->fraction.size;
+  }
+  if ((*at | 0x20) == 'e') {
+    int sign = at[1] == '-' ? -1 : 1;
+    at += at[1] == '-' || at[1] == '+' ? 2 : 1;
+    if (!is_digit(*at)) return false;
+    for (; is_digit(*at); at++) {
+      decimal->exponent = min_int64(decimal->exponent * 10 + (*at - '0'), MAX_EXPONENT);
+    }
+    decimal->exponent *= sign;
+  }
+  return at == text.data + text.size && decimal->whole.size + decimal->fraction.size > 0;
+}
+
+// Digit `index` of the whole and fractional digits in a row; zero outside them.
+static unsigned digit_at(const Decimal *decimal, int64_t index) {
+  if (index < 0) return 0;
+  size_t at = (size_t)index;
+  if (at < decimal->whole.size) return (unsigned)(decimal->whole.data[at] - '0');
+  at -= decimal->whole.size;
+  return at < decimal->fraction.size ? (unsigned)(decimal->fraction.data[at] - '0') : 0;
+}
+
+static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
+  Decimal decimal;
+  if (!split_decimal(text, &decimal)) return false;
+  int64_t written = (int64_t)(decimal.whole.size + decimal.fraction.size);
+  int64_t point = (int64_t)decimal.whole.size + decimal.exponent + scale;
+  int64_t sum = 0;
+  for (int64_t i = 0; i < point && (sum || i < written); i++) {
+    if (__builtin_mul_overflow(sum, 10, &sum) ||
+        __builtin_add_overflow(sum, digit_at(&decimal, i), &sum)) {
+      return false;
+    }
+  }
+  if (__builtin_add_overflow(sum, digit_at(&decimal, point) >= 5, &sum)) return false;
+  *result = decimal.negative ? -sum : sum;
+  return true;
+}
+
+bool json_scaled_integer(Text value, unsigned scale, int64_t *result) {
+  Text text = unquoted(value);
+  if (!text.size) return false;
+  int64_t number;
+  if (json_take_scaled_digits(text.data, scale, &number) != text.data + text.size) {
+    return scale_any_decimal(text, scale, result);
+  }
+  *result = number;
+  return true;
+}
+
+Value json_number(Text value) {
+  Text text = unquoted(value);
+  int64_t integer;
+  if (text_to_int64(text, &integer)) return integer_value(integer);
+  Decimal decimal;
+  double real = split_decimal(text, &decimal) ? strtod(text.data, NULL) : NAN;
+  return isfinite(real) ? real_value(real) : NULL_VALUE;
+}

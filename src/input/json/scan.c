@@ -1,0 +1,169 @@
+#include "input/json/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool read_utf16_escape(const char *at, uint32_t *unit) {
+  if (at[0] != '\\' || at[1] != 'u') return false;
+  *unit = 0;
+  for (int i = 2; i < 6; i++) {
+    int digit = hex_digit(at[i]);
+    if (digit < 0) return false;
+    *unit = *unit << 4 | (uint32_t)digit;
+  }
+  return true;
+}
+
+size_t json_read_escape(const char *at, uint32_t *code_point) {
+  static const char LETTERS[] = "\"\\/bfnrt";
+  static const char MEANINGS[] = "\"\\/\b\f\n\r\t";
+  const char *letter = memchr(LETTERS, at[1], sizeof LETTERS - 1);
+  if (letter) {
+    *code_point = (uint32_t)MEANINGS[letter - LETTERS];
+    return 2;
+  }
+  if (!read_utf16_escape(at, code_point)) return 0;
+  uint32_t low;
+  if (!is_high_surrogate(*code_point) || !read_utf16_escape(at + 6, &low) ||
+      !is_low_surrogate(low)) {
+    return 6;
+  }
+  *code_point = join_surrogates(*code_point, low);
+  return 12;
+}
+
+const char *json_skip_string_rest(const char *at) {
+  while (*at != '"') {
+    size_t size = 0;
+    uint32_t escaped = 0;
+    if (*at == '\\') {
+      size = json_read_escape(at, &escaped);
+    } else if ((unsigned char)*at >= 0x80) {
+      size = utf8_length((Text){at, 4});
+    }
+    if (!size || is_high_surrogate(escaped) || is_low_surrogate(escaped)) return NULL;
+    at = json_find_special(at + size);
+  }
+  return at + 1;
+}
+
+const char *json_skip_number_rest(const char *start, const char *at) {
+  const char *exponent = at;
+  if ((*at | 0x20) == 'e') {
+    exponent += at[1] == '+' || at[1] == '-' ? 2 : 1;
+    at = json_skip_digits(exponent);
+    if (at == exponent) return NULL;
+  }
+  bool surely_finite = at - exponent <= 2 && at - start < 200;
+  return surely_finite || isfinite(strtod(start, NULL)) ? at : NULL;
+}
+
+static const char *skip_word(const char *at) {
+  if (!memcmp(at, "true", 4) || !memcmp(at, "null", 4)) return at + 4;
+  return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
+}
+
+static inline const char *skip_key(const char *at) {
+  if (*at != '"' || !(at = json_skip_string(at))) return NULL;
+  at = json_skip_space(at);
+  return *at == ':' ? json_skip_space(at + 1) : NULL;
+}
+
+// One loop, so that depth costs no call stack.
+static const char *skip_nested(const char *at, size_t deepest) {
+  char closers[JSON_MAX_DEPTH];
+  size_t depth = 0;
+  for (;;) {
+    if (depth && closers[depth - 1] == '}' && !(at = skip_key(at))) return NULL;
+    if (*at == '"') {
+      at = json_skip_string(at);
+    } else if (*at == '[' || *at == '{') {
+      if (depth == deepest) return NULL;
+      char closer = *at == '[' ? ']' : '}';
+      at = json_skip_space(at + 1);
+      if (*at != closer) {
+        closers[depth++] = closer;
+        continue;
+      }
+      at++;
+    } else {
+      at = is_digit(*at) || *at == '-' ? json_skip_number(at) : skip_word(at);
+    }
+    for (;; at++, depth--) {
+      if (!at || !depth) return at;
+      at = json_skip_space(at);
+      if (*at != closers[depth - 1]) break;
+    }
+    if (*at != ',') return NULL;
+    at = json_skip_space(at + 1);
+  }
+}
+
+const char *json_skip_other(const char *at) { return skip_nested(at, max_nesting_depth()); }
+
+const char *json_skip_accepted(const char *at) {
+  return *at == '[' || *at == '{' ? skip_nested(at, JSON_MAX_DEPTH) : json_skip_value(at);
+}
+
+Text json_text(Text value, Buffer *scratch) {
+  if (!json_is_string(value)) return text_equal(value, TEXT("null")) ? NO_TEXT : value;
+  Text rest = {value.data + 1, value.size - 2};
+  const char *escape = memchr(rest.data, '\\', rest.size);
+  if (!escape) return rest;
+  scratch->size = 0;
+  do {
+    uint32_t code_point = 0;
+    char bytes[4];
+    size_t size = json_read_escape(escape, &code_point);
+    buffer_add(scratch, text_between(rest.data, escape));
+    buffer_append(scratch, bytes, utf8_encode(code_point, bytes));
+    rest = text_between(escape + size, rest.data + rest.size);
+  } while ((escape = memchr(rest.data, '\\', rest.size)));
+  buffer_add(scratch, rest);
+  buffer_pad(scratch);
+  return buffer_text(scratch);
+}
+
+JsonItems json_items(Text container) {
+  bool has_items = json_is_object(container) || json_is_array(container);
+  return (JsonItems){.at = has_items ? container.data + 1 : "]",
+                     .in_object = json_is_object(container)};
+}
+
+bool json_next_item(JsonItems *items) {
+  const char *at = json_skip_space(items->at);
+  if (*at == ']' || *at == '}') return false;
+  if (*at == ',') at = json_skip_space(at + 1);
+  if (items->in_object) {
+    const char *key_end = json_skip_string(at);
+    items->key = text_between(at, key_end);
+    at = json_skip_space(json_skip_space(key_end) + 1);
+  }
+  items->at = json_skip_accepted(at);
+  items->value = text_between(at, items->at);
+  return true;
+}
+
+Text json_member(Text object, Text name) {
+  Text found = NO_TEXT;
+  Buffer scratch = {0};
+  for (JsonItems items = json_items(object); items.in_object && json_next_item(&items);) {
+    if (text_equal(json_text(items.key, &scratch), name)) found = items.value;
+  }
+  buffer_free(&scratch);
+  return found;
+}
+
+void json_minify(Text value, Buffer *out) {
+  if (!buffer_reserve(out, value.size)) return;
+  for (const char *at = value.data, *end = at + value.size; at < end;) {
+    if (*at == '"') {
+      const char *string_end = json_skip_string(at);
+      buffer_add(out, text_between(at, string_end));
+      at = string_end;
+    } else {
+      if (!json_is_space(*at)) out->data[out->size++] = *at;
+      at++;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+#include "merge/merge.h"
+
+#include <unistd.h>
+
+#include "merge/merge_part.h"
+
+typedef struct {
+  uint32_t path;  // both in `strings`
+  uint32_t name;
+  bool is_temporary;
+} Part;
+
+// With its NUL.
+static uint32_t keep_string(Merge *merge, const char *string, Error *error) {
+  return string ? interner_add(&merge->strings, (Text){string, strlen(string) + 1}, error) : 0;
+}
+
+static const char *kept_string(const Merge *merge, uint32_t id) {
+  return interner_key(&merge->strings, id).data;
+}
+
+static size_t part_count(const Merge *merge) { return BUFFER_COUNT(Part, &merge->parts); }
+
+static Part *part_at(const Merge *merge, size_t index) {
+  return BUFFER_ITEMS(Part, &merge->parts) + index;
+}
+
+bool merge_add(Merge *merge, const char *path, const char *name, bool is_temporary, Error *error) {
+  Part part = {keep_string(merge, path, error), keep_string(merge, name, error), is_temporary};
+  if (!error_occurred(error) && (BUFFER_PUSH(&merge->parts, part) || FAIL_MEMORY(error)))
+    return true;
+  if (is_temporary) unlink(path);
+  return false;
+}
+
+bool merge_skip(Merge *merge, const char *name, const Error *reason, Error *error) {
+  uint32_t id =
+      keep_string(merge, path_format("%.1000s was skipped: %s", name, reason->message).text, error);
+  return id && (BUFFER_PUSH(&merge->skipped, id) || FAIL_MEMORY(error));
+}
+
+static void release_part(const Merge *merge, Part *part) {
+  if (part->is_temporary) unlink(kept_string(merge, part->path));
+  part->is_temporary = false;
+}
+
+// What has to be known of all parts before the first is copied.
+typedef struct {
+  int64_t clock_base;
+  Metrics metrics;
+  Interner unit_clashes;
+} Survey;
+
+static bool survey_part(Survey *survey, const char *path, Error *error) {
+  static const char FACTS[] = "SELECT NULL, NULL, min(clock_base) FROM sources UNION ALL SELECT "
+                              "name, unit, NULL FROM metrics";
+  Trace *trace = trace_open(path, error);
+  sqlite3_stmt *rows = trace ? db_prepare(trace->db, FACTS, NO_VALUES, error) : NULL;
+  while (db_step(rows, error)) {
+    Value base = db_column(rows, 2);
+    if (base.type == VALUE_INTEGER)
+      survey->clock_base = min_int64(survey->clock_base, base.integer);
+    Text unit = db_column_text(rows, 1);
+    Text name = metric_stem(db_column_text(rows, 0), unit);
+    MetricId metric = name.data ? metrics_add(&survey->metrics, name, unit, error) : 0;
+    if (metric && metric != interner_find(&survey->metrics.names, name)) {
+      interner_add(&survey->unit_clashes, name, error);
+    }
+  }
+  sqlite3_finalize(rows);
+  trace_close(trace);
+  return !error_occurred(error);
+}
+
+static bool copy_parts(const Merge *merge, MergeTarget *target, Progress *progress, Error *error) {
+  size_t count = part_count(merge);
+  double start = progress->stage_end;
+  bool ok = true;
+  for (size_t i = 0; ok && i < count; i++) {
+    Part *part = part_at(merge, i);
+    progress_begin_stage(progress, start + (1 - start) * (double)(i + 1) / (double)count);
+    Trace *trace = trace_open(kept_string(merge, part->path), error);
+    ok = trace &&
+         merge_part(target, trace, text_of(kept_string(merge, part->name)), progress, error);
+    trace_close(trace);
+    release_part(merge, part);
+  }
+  return ok;
+}
+
+static bool write_rest(const Merge *merge, MergeTarget *target, Warnings *warnings, Error *error) {
+  TraceWriter *writer = target->writer;
+  for (uint32_t id = 1; id <= interner_count(&target->heaps); id++) {
+    trace_writer_insert(writer, "heaps",
+                        VALUES(id_value(id), text_value(interner_key(&target->heaps, id))), error);
+  }
+  for (size_t i = 0; i < BUFFER_COUNT(uint32_t, &merge->skipped); i++) {
+    const char *message = kept_string(merge, BUFFER_ITEMS(uint32_t, &merge->skipped)[i]);
+    trace_writer_insert(writer, "warnings",
+                        VALUES(string_value(warning_name(WARNING_SKIPPED_FILE)), integer_value(1),
+                               integer_value(0), string_value(message), NULL_VALUE),
+                        error);
+  }
+  return (!warnings || trace_writer_add_warnings(writer, warnings, 0, error)) &&
+         dictionary_write(&target->dictionary, writer, error) &&
+         metrics_write(&target->metrics, writer, error) && !error_occurred(error) &&
+         trace_writer_finish(writer, target->first_ts, target->last_ts, error);
+}
+
+bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress *progress,
+                 Error *error) {
+  if (!part_count(merge)) {
+    return merge->skipped.size ? FAIL(error, ERROR_BAD_INPUT, "it holds no trace: %s",
+                                      kept_string(merge, *BUFFER_ITEMS(uint32_t, &merge->skipped)))
+                               : FAIL(error, ERROR_BAD_INPUT, "it holds no files");
+  }
+  Survey survey = {.clock_base = INT64_MAX};
+  bool ok = true;
+  for (size_t i = 0; ok && i < part_count(merge); i++) {
+    ok = survey_part(&survey, kept_string(merge, part_at(merge, i)->path), error);
+  }
+  MergeTarget target = {ok ? trace_writer_create(output, error) : NULL, survey.clock_base,
+                        &survey.unit_clashes, .first_ts = INT64_MAX, .last_ts = INT64_MIN};
+  ok = target.writer && copy_parts(merge, &target, progress, error) &&
+       write_rest(merge, &target, warnings, error);
+  trace_writer_destroy(target.writer);
+  dictionary_free(&target.dictionary);
+  metrics_free(&target.metrics);
+  interner_free(&target.heaps);
+  metrics_free(&survey.metrics);
+  interner_free(&survey.unit_clashes);
+  return ok;
+}
+
+void merge_free(Merge *merge) {
+  for (size_t i = 0; i < part_count(merge); i++) release_part(merge, part_at(merge, i));
+  interner_free(&merge->strings);
+  BUFFERS_FREE(&merge->parts, &merge->skipped);
+}

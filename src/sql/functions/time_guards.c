@@ -1,0 +1,166 @@
+#include "sql/functions/time_guards.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/budget.h"
+#include "sql/functions/fast_paths.h"
+
+#ifndef SQLITE_RESULT_SUBTYPE
+#define SQLITE_RESULT_SUBTYPE 0  // needed, and defined, from SQLite 3.45 on
+#endif
+
+// The subtype is what SQLite's JSON functions mark their results with.
+enum { ANY_COUNT = -1, JSON_SUBTYPE = 'J' };
+
+typedef struct {
+  const char *name;
+  int argc;
+  unsigned subtype;                                 // of the result
+  double (*steps)(int argc, sqlite3_value **argv);  // at worst
+  double steps_a_second;
+  bool (*shortcut)(sqlite3_context *context, sqlite3_value **argv);  // may be NULL
+} Function;
+
+// Asking a number for its size would turn it into text.
+static double size_of(sqlite3_value *value) {
+  int type = sqlite3_value_type(value);
+  return type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_bytes(value) : 1;
+}
+
+static double pairs_of_bytes(int argc, sqlite3_value **argv) {
+  (void)argc;
+  return size_of(argv[0]) * size_of(argv[1]);
+}
+
+// printf repeats a %c as often as its precision says, even once the result has grown too long.
+static double repeated_characters(int argc, sqlite3_value **argv) {
+  const char *at = argc ? sql_text(argv[0]).data : NULL;
+  double total = 0;
+  for (int next = 1; at && (at = strchr(at, '%')) && *++at; at += *at != '\0') {
+    double precision = 0;
+    for (; *at && strchr("-+ #!,.*l0123456789", *at); at++) {
+      if (*at == '.') precision = (double)strtoull(at + 1, NULL, 10);
+      if (*at != '*' || next >= argc) continue;
+      int given = sqlite3_value_int(argv[next++]);
+      if (at[-1] == '.') precision = fabs((double)given);
+    }
+    if (*at == 'c') total += fmin(precision, INT32_MAX);
+    next += *at != '%' && *at != 'n';
+  }
+  return total;
+}
+
+static const Function FUNCTIONS[] = {
+    {"like", 2, 0, pairs_of_bytes, 5e8, fast_like},
+    {"like", 3, 0, pairs_of_bytes, 5e8, NULL},
+    {"glob", 2, 0, pairs_of_bytes, 5e8, fast_glob},
+    {"instr", 2, 0, pairs_of_bytes, 2e10, fast_instr},
+    {"replace", 3, 0, pairs_of_bytes, 2e10, fast_replace},
+    {"trim", 2, 0, pairs_of_bytes, 2e8, NULL},
+    {"ltrim", 2, 0, pairs_of_bytes, 2e8, NULL},
+    {"rtrim", 2, 0, pairs_of_bytes, 2e8, NULL},
+    {"json_patch", 2, JSON_SUBTYPE, pairs_of_bytes, 2e10, NULL},
+    {"printf", ANY_COUNT, 0, repeated_characters, 3e8, NULL},
+    {"format", ANY_COUNT, 0, repeated_characters, 3e8, NULL},
+};
+
+typedef struct {
+  const Function *function;
+  SqlSession *session;
+  double time_limit;
+  sqlite3 *plain;  // a connection on which no guard hides the original; NULL until needed
+  Buffer calls;    // sqlite3_stmt *, or NULL, for each count of arguments
+} Guard;
+
+static void destroy_guard(void *argument) {
+  Guard *guard = argument;
+  for (size_t i = 0; i < BUFFER_COUNT(sqlite3_stmt *, &guard->calls); i++) {
+    sqlite3_finalize(BUFFER_ITEMS(sqlite3_stmt *, &guard->calls)[i]);
+  }
+  buffer_free(&guard->calls);
+  sqlite3_close(guard->plain);
+  free(guard);
+}
+
+static sqlite3 *open_plain(sqlite3 *guarded, Error *error) {
+  static const int LIMITS[] = {SQLITE_LIMIT_LENGTH, SQLITE_LIMIT_LIKE_PATTERN_LENGTH};
+  sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, error);
+  for (size_t i = 0; db && i < COUNT_OF(LIMITS); i++) {
+    sqlite3_limit(db, LIMITS[i], sqlite3_limit(guarded, LIMITS[i], -1));
+  }
+  return db;
+}
+
+static sqlite3_stmt *find_or_prepare_call(Guard *guard, int argc, Error *error) {
+  if (!buffer_zero_extend(&guard->calls, ((size_t)argc + 1) * sizeof(sqlite3_stmt *))) {
+    (void)FAIL_MEMORY(error);
+    return NULL;
+  }
+  sqlite3_stmt **call = BUFFER_ITEMS(sqlite3_stmt *, &guard->calls) + argc;
+  if (*call) return *call;
+  Buffer sql = {0};
+  buffer_printf(&sql, "SELECT %s(", guard->function->name);
+  for (int i = 0; i < argc; i++) buffer_add(&sql, i ? TEXT(", ?") : TEXT("?"));
+  buffer_printf(&sql, ")");
+  if (buffer_check(&sql, error)) *call = db_prepare(guard->plain, sql.data, NO_VALUES, error);
+  buffer_free(&sql);
+  return *call;
+}
+
+static void call_original(Guard *guard, sqlite3_context *context, int argc, sqlite3_value **argv) {
+  Error *error = &guard->session->fault;
+  if (!guard->plain) guard->plain = open_plain(sqlite3_context_db_handle(context), error);
+  sqlite3_stmt *call = guard->plain ? find_or_prepare_call(guard, argc, error) : NULL;
+  if (!call) return;
+  int result = SQLITE_OK;
+  for (int i = 0; i < argc && result == SQLITE_OK; i++) {
+    result = sqlite3_bind_value(call, i + 1, argv[i]);
+  }
+  if (result == SQLITE_OK) result = sqlite3_step(call);
+  if (result == SQLITE_ROW) {
+    sqlite3_result_value(context, sqlite3_column_value(call, 0));
+    if (guard->function->subtype) sqlite3_result_subtype(context, guard->function->subtype);
+  } else if (result == SQLITE_NOMEM) {
+    (void)FAIL_MEMORY(error);
+  } else {
+    error_set(error, ERROR_SQL, "%s", sqlite3_errmsg(guard->plain));
+  }
+  sqlite3_reset(call);
+  sqlite3_clear_bindings(call);
+}
+
+static void call_if_affordable(sqlite3_context *context, int argc, sqlite3_value **argv) {
+  static const double NOTICEABLE_SECONDS = 1e-3;
+  Guard *guard = sqlite3_user_data(context);
+  const Function *function = guard->function;
+  Error *error = &guard->session->fault;
+  double seconds = function->steps(argc, argv) / function->steps_a_second;
+  if (seconds > guard->time_limit) {
+    error_set(error, ERROR_TIME_LIMIT,
+              "one call of %s() on values so long could run past the time limit of %g s; "
+              "--query-timeout raises it",
+              function->name, guard->time_limit);
+  } else if (seconds > NOTICEABLE_SECONDS && !budget_has_time()) {
+    budget_check(error);
+  } else if (!function->shortcut || !function->shortcut(context, argv)) {
+    call_original(guard, context, argc, argv);
+  }
+  sql_report(context, guard->session);
+}
+
+int time_guards_register(sqlite3 *db, SqlSession *session) {
+  double time_limit = budget_current() ? budget_current()->time_limit : 0;
+  int result = SQLITE_OK;
+  for (size_t i = 0; time_limit && i < COUNT_OF(FUNCTIONS) && result == SQLITE_OK; i++) {
+    const Function *function = &FUNCTIONS[i];
+    Guard *guard = allocate(sizeof *guard, &session->fault);
+    if (!guard) return SQLITE_NOMEM;
+    *guard = (Guard){function, session, .time_limit = time_limit};
+    int flags = SQL_PURE_FUNCTION;
+    if (function->subtype) flags |= SQLITE_RESULT_SUBTYPE;
+    result = sqlite3_create_function_v2(db, function->name, function->argc, flags, guard,
+                                        call_if_affordable, NULL, NULL, destroy_guard);
+  }
+  return result;
+}

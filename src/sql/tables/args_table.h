@@ -1,0 +1,10 @@
+// Perfetto's `args` table and its function extract_arg. A slice's arg_set_id is the slice's own id.
+#ifndef TRACED_SQL_TABLES_ARGS_TABLE_H
+#define TRACED_SQL_TABLES_ARGS_TABLE_H
+
+#include "sql/session.h"
+
+// Registers the module slice_args and the function. Returns SQLite's status.
+int args_table_register(sqlite3 *db, SqlSession *session);
+
+#endif

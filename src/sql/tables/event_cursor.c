@@ -1,0 +1,71 @@
+#include "sql/tables/event_cursor.h"
+
+// `definition` is "NAME TYPE" or "NAME TYPE FROM FIELD".
+static const EventField *add_column(const EventSchema *schema, const char *definition,
+                                    Buffer *sql) {
+  static const char FROM[] = " FROM ";
+  const char *from = strstr(definition, FROM);
+  Text name = from ? text_of(from + strlen(FROM)) : (Text){definition, strcspn(definition, " ")};
+  buffer_add(sql, from ? text_between(definition, from) : text_of(definition));
+  const EventField *field = schema->fields;
+  while (field->name && !text_equal(text_of(field->name), name)) field++;
+  return field->name ? field : NULL;
+}
+
+int event_table_connect(sqlite3 *db, SqlSession *session, const EventSchema *schema,
+                        const EventTableShape *shape, int argc, const char *const *argv,
+                        sqlite3_vtab **table) {
+  enum { FIRST_COLUMN = 3 };
+  EventTable made = {.schema = schema, .column_count = argc - FIRST_COLUMN};
+  bool ok = made.column_count > 0 && made.column_count <= MAX_EVENT_COLUMNS;
+  Buffer sql = {0};
+  for (int i = 0; ok && i < made.column_count; i++) {
+    buffer_add(&sql, i ? TEXT(", ") : TEXT("CREATE TABLE x ("));
+    made.columns[i] = add_column(schema, argv[FIRST_COLUMN + i], &sql);
+    ok = made.columns[i] != NULL;
+  }
+  if (shape->parameter) buffer_printf(&sql, ", %s HIDDEN", shape->parameter);
+  buffer_add_char(&sql, ')');
+  int status = !ok                 ? SQLITE_ERROR
+               : !buffer_pad(&sql) ? SQLITE_NOMEM
+                                   : table_connect(db, session, sql.data, &shape->shape, table);
+  buffer_free(&sql);
+  if (status != SQLITE_OK) return status;
+  made.base = *(SqlTable *)*table;
+  *(EventTable *)*table = made;
+  return SQLITE_OK;
+}
+
+void event_cursor_clear(sqlite3_vtab_cursor *base) {
+  EventCursor *cursor = (EventCursor *)base;
+  event_scan_stop(&cursor->scan);
+  buffer_free(&cursor->scratch);
+}
+
+int event_cursor_at_end(sqlite3_vtab_cursor *base) { return !((EventCursor *)base)->scan.block; }
+
+// Apart, so that the short cut below saves no registers.
+__attribute__((noinline)) static int return_field(EventCursor *cursor, const EventField *field,
+                                                  sqlite3_context *context) {
+  SqlSession *session = session_of(&cursor->base);
+  Value value = field->read(&cursor->scan, field->column, &cursor->scratch, &session->fault);
+  sql_return(context, value, value.type == VALUE_TEXT && value.text.data != cursor->scratch.data);
+  return sql_status(session);
+}
+
+int event_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
+  const EventField *field = ((EventTable *)base->pVtab)->columns[column];
+  EventCursor *cursor = (EventCursor *)base;
+  const int64_t *values =
+      field->read == read_integer ? cursor->scan.block->decoded[field->column] : NULL;
+  if (!values) return return_field(cursor, field, context);
+  sqlite3_result_int64(context, values[cursor->scan.row]);
+  return SQLITE_OK;
+}
+
+int event_cursor_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
+  const EventField *field = ((EventTable *)base->pVtab)->schema->fields;
+  SqlSession *session = session_of(base);
+  *id = field->read(&((EventCursor *)base)->scan, 0, NULL, &session->fault).integer;
+  return sql_status(session);
+}

@@ -1,0 +1,41 @@
+// The columns of a virtual table whose rows are events, and a cursor that reads them. Which events
+// it visits is left to the table's module. SQLite owns both structs.
+#ifndef TRACED_SQL_TABLES_EVENT_CURSOR_H
+#define TRACED_SQL_TABLES_EVENT_CURSOR_H
+
+#include "sql/tables/event_fields.h"
+#include "sql/tables/table.h"
+
+enum { MAX_EVENT_COLUMNS = 32 };
+
+typedef struct {
+  SqlTable base;
+  const EventSchema *schema;
+  int column_count;
+  const EventField *columns[MAX_EVENT_COLUMNS];
+} EventTable;
+
+typedef struct {
+  sqlite3_vtab_cursor base;
+  EventScan scan;  // at the current row
+  Buffer scratch;
+} EventCursor;
+
+// For a struct that is an EventTable or starts with one, and a cursor likewise.
+typedef struct {
+  TableShape shape;
+  const char *parameter;  // the definition of a hidden last column, or NULL
+} EventTableShape;
+
+// `argv` is as SQLite passes it to a module, with the columns as sql/tables.sql explains them.
+int event_table_connect(sqlite3 *db, SqlSession *session, const EventSchema *schema,
+                        const EventTableShape *shape, int argc, const char *const *argv,
+                        sqlite3_vtab **table);
+
+// Callbacks for a TableShape and a TABLE_MODULE.
+void event_cursor_clear(sqlite3_vtab_cursor *base);
+int event_cursor_at_end(sqlite3_vtab_cursor *base);
+int event_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column);
+int event_cursor_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id);
+
+#endif

@@ -1,0 +1,168 @@
+#include "sql/tables/event_fields.h"
+
+#include "base/numbers.h"
+#include "store/tracefile/event_args.h"
+
+// Every reader has the same parameters, and few need them all.
+#define UNUSED __attribute__((unused))
+#define READER(name)                                                                          \
+  static Value name(UNUSED const EventScan *event, UNUSED int column, UNUSED Buffer *scratch, \
+                    UNUSED Error *error)
+
+Value read_integer(const EventScan *event, int column, UNUSED Buffer *scratch, Error *error) {
+  return integer_value(event_column(event, column, error));
+}
+
+READER(read_absent) { return NULL_VALUE; }
+READER(read_id) { return integer_value(event_id(event)); }
+READER(read_owner) { return id_value(event->block->info->owner); }
+READER(read_unless_zero) { return id_value(event_column(event, column, error)); }
+
+READER(read_time) { return time_value(event_column(event, column, error)); }
+
+READER(read_number) {
+  return number_from_columns(event_column(event, column, error),
+                             event_column(event, column + 1, error));
+}
+
+READER(read_name) {
+  int64_t stack = event_column(event, SLICE_STACK, error);
+  return stack ? text_value(stack_name(&event->trace->stacks, stack)) : NULL_VALUE;
+}
+
+READER(read_category) {
+  int64_t stack = event_column(event, SLICE_STACK, error);
+  return stack ? text_value(stack_category(&event->trace->stacks, stack)) : NULL_VALUE;
+}
+
+READER(read_dur_or_minus_one) {
+  bool unfinished = event_column(event, SLICE_UNFINISHED, error);
+  return integer_value(unfinished ? -1 : event_column(event, SLICE_DUR, error));
+}
+
+READER(read_args) {
+  return args_of_slice(event, scratch, error) ? text_value(buffer_text(scratch)) : NULL_VALUE;
+}
+
+static Details details_in(const EventScan *event, int column, Error *error) {
+  Details details;
+  details_read(event->trace->details, event_column(event, column, error), &details, error);
+  return details;
+}
+
+READER(read_arg_set_id) {
+  bool has_args = details_in(event, SLICE_DETAILS, error).json.size ||
+                  details_in(event, SLICE_END_DETAILS, error).json.size;
+  return id_value(has_args ? event_id(event) : 0);
+}
+
+READER(read_thread_ts) { return time_value(details_in(event, SLICE_DETAILS, error).thread_ts); }
+
+READER(read_thread_dur) {
+  Details begin = details_in(event, SLICE_DETAILS, error);
+  int64_t end = details_in(event, SLICE_END_DETAILS, error).thread_ts;
+  if (begin.thread_ts != NO_TIME && end != NO_TIME) {
+    return integer_value(saturating_subtract(end, begin.thread_ts));
+  }
+  return time_value(begin.thread_dur);
+}
+
+READER(read_labels) {
+  args_of_details(event->trace, event_column(event, SAMPLE_LABELS, error), scratch, error);
+  return scratch->size ? text_value(buffer_text(scratch)) : string_value("{}");
+}
+
+READER(read_heap) {
+  return text_value(trace_heap_name(event->trace, event_column(event, column, error)));
+}
+
+READER(read_origin) {
+  int64_t origin = event_column(event, column, error);
+  return id_value(origin > 0 ? origin - 1 : 0);
+}
+
+READER(read_flow_id) {
+  return integer_value(event->kind == EVENTS_FLOWS ? event_id(event)
+                                                   : event_column(event, FLOW_BY_END_ID, error));
+}
+
+READER(read_flow_slice) {
+  int reversed = column == FLOW_OUT ? FLOW_BY_END_OUT : FLOW_BY_END_IN;
+  return integer_value(event_column(event, event->kind == EVENTS_FLOWS ? column : reversed, error));
+}
+
+static const EventField SLICE_FIELDS[] = {
+    {"id", read_id, 0, NARROWS_ID},
+    {"ts", read_integer, SLICE_TS, NARROWS_KEY},
+    {"track_id", read_owner, 0, NARROWS_OWNER},
+    {"parent_id", read_unless_zero, SLICE_PARENT, NARROWS_PARENT},
+    {"dur", read_integer, SLICE_DUR, NARROWS_DUR},
+    {"self_dur", read_integer, SLICE_SELF_DUR, NARROWS_NOTHING},
+    {"depth", read_integer, SLICE_DEPTH, NARROWS_NOTHING},
+    {"stack_id", read_integer, SLICE_STACK, NARROWS_NOTHING},
+    {"unfinished", read_integer, SLICE_UNFINISHED, NARROWS_NOTHING},
+    {"name", read_name, SLICE_STACK, NARROWS_NAME},
+    {"category", read_category, SLICE_STACK, NARROWS_NOTHING},
+    {"args", read_args, 0, NARROWS_NOTHING},
+    {"dur_or_minus_one", read_dur_or_minus_one, 0, NARROWS_DUR},
+    {"arg_set_id", read_arg_set_id, 0, NARROWS_ID},
+    {"thread_ts", read_thread_ts, 0, NARROWS_NOTHING},
+    {"thread_dur", read_thread_dur, 0, NARROWS_NOTHING},
+    {"absent", read_absent, 0, NARROWS_NOTHING},
+    {0},
+};
+
+uint32_t slice_field_columns(const EventField *field) {
+  if (field->read == read_id || field->read == read_owner || field->read == read_absent) return 0;
+  if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
+  bool is_one = field->column || field->narrows == NARROWS_KEY;
+  return is_one ? 1U << field->column : 1U << SLICE_DETAILS | 1U << SLICE_END_DETAILS;
+}
+
+static const EventField COUNTER_FIELDS[] = {
+    {"id", read_id, 0, NARROWS_ID},
+    {"ts", read_integer, COUNTER_TS, NARROWS_KEY},
+    {"track_id", read_owner, 0, NARROWS_OWNER},
+    {"value", read_number, COUNTER_VALUE, NARROWS_NOTHING},
+    {0},
+};
+
+static const EventField SAMPLE_FIELDS[] = {
+    {"id", read_id, 0, NARROWS_ID},
+    {"ts", read_time, SAMPLE_TS, NARROWS_KEY},
+    {"thread_id", read_owner, 0, NARROWS_OWNER},
+    {"stack_id", read_unless_zero, SAMPLE_STACK, NARROWS_NOTHING},
+    {"metric_id", read_integer, SAMPLE_METRIC, NARROWS_NOTHING},
+    {"value", read_number, SAMPLE_VALUE, NARROWS_NOTHING},
+    {"labels", read_labels, 0, NARROWS_NOTHING},
+    {0},
+};
+
+static const EventField ALLOCATION_FIELDS[] = {
+    {"id", read_id, 0, NARROWS_ID},
+    {"ts", read_time, ALLOCATION_TS, NARROWS_KEY},
+    {"thread_id", read_owner, 0, NARROWS_OWNER},
+    {"stack_id", read_unless_zero, ALLOCATION_STACK, NARROWS_NOTHING},
+    {"bytes", read_integer, ALLOCATION_BYTES, NARROWS_NOTHING},
+    {"address", read_unless_zero, ALLOCATION_ADDRESS, NARROWS_NOTHING},
+    {"heap", read_heap, ALLOCATION_HEAP, NARROWS_NOTHING},
+    {"origin_stack_id", read_origin, ALLOCATION_ORIGIN, NARROWS_NOTHING},
+    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, NARROWS_NOTHING},
+    {0},
+};
+
+static const EventField FLOW_FIELDS[] = {
+    {"id", read_flow_id, 0, NARROWS_ID},
+    {"slice_out", read_flow_slice, FLOW_OUT, NARROWS_KEY},
+    {"slice_in", read_flow_slice, FLOW_IN, NARROWS_FLOW_END},
+    {0},
+};
+
+const EventSchema EVENT_SCHEMAS[] = {
+    {"slice_events", EVENTS_SLICES, SLICE_FIELDS},
+    {"counter_events", EVENTS_COUNTERS, COUNTER_FIELDS},
+    {"sample_events", EVENTS_SAMPLES, SAMPLE_FIELDS},
+    {"allocation_events", EVENTS_ALLOCATIONS, ALLOCATION_FIELDS},
+    {"flow_events", EVENTS_FLOWS, FLOW_FIELDS},
+    {0},
+};

@@ -1,0 +1,140 @@
+#include "sql/tables/event_table.h"
+
+#include "base/numbers.h"
+#include "sql/tables/event_cursor.h"
+#include "sql/tables/event_plan.h"
+#include "sql/tables/sorted_slices.h"
+
+typedef struct {
+  EventCursor base;
+  SortedSlices sorted;
+  SlicePrefilter prefilter;
+} Cursor;
+
+static void clear_cursor(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  sorted_slices_stop(&cursor->sorted, &cursor->base.scan);
+  event_cursor_clear(base);
+}
+
+static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
+                         sqlite3_vtab **table, char **message) {
+  static const EventTableShape SHAPE = {
+      .shape = {sizeof(EventTable), sizeof(Cursor), .clear_cursor = clear_cursor}};
+  (void)message;
+  const EventSchema *schema = EVENT_SCHEMAS;
+  while (strcmp(schema->module, argv[0]) != 0) schema++;
+  return event_table_connect(db, session, schema, &SHAPE, argc, argv, table);
+}
+
+// Children follow their parent on its track, and start no later than it ends.
+static void narrow_to_descendants(EventScan *scan, SqlSession *session, int64_t parent,
+                                  EventFilter *filter) {
+  Error *error = &session->fault;
+  if (!event_scan_find(scan, session->trace, EVENTS_SLICES, parent, error) || !scan->block) {
+    filter->id = (Bounds){1, 0};
+    return;
+  }
+  int64_t end =
+      saturating_add(event_column(scan, SLICE_TS, error), event_column(scan, SLICE_DUR, error));
+  filter->id.low = max_int64(filter->id.low, parent + 1);
+  filter->owner = (Bounds){scan->block->info->owner, scan->block->info->owner};
+  filter->key.high = min_int64(filter->key.high, end);
+}
+
+static bool is_one_or_none(Bounds bounds) { return bounds.low >= bounds.high; }
+
+// Text is all that can equal a name as it stands; anything else is left to SQLite.
+static void narrow_to_name(Cursor *cursor, sqlite3_value *name, Bounds *ids) {
+  SqlSession *session = session_of(&cursor->base.base);
+  StackTable *stacks = &session->trace->stacks;
+  if (sqlite3_value_type(name) != SQLITE_TEXT ||
+      !stack_table_load(stacks, session->trace->db, &session->fault))
+    return;
+  cursor->prefilter.name = interner_find(&stacks->strings, sql_text(name));
+  if (!cursor->prefilter.name) *ids = (Bounds){1, 0};
+}
+
+static bool sift(Cursor *cursor, SqlSession *session) {
+  EventScan *scan = &cursor->base.scan;
+  Error *error = &session->fault;
+  while (scan->block &&
+         (scan->row = prefilter_next(cursor->prefilter, scan, scan->row, error)) == scan->end_row) {
+    if (error_occurred(error) || !event_scan_next_block(scan, error) ||
+        !progress_update(&session->progress, 0, error)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int argc,
+                 sqlite3_value **argv) {
+  const EventTable *table = (EventTable *)base->pVtab;
+  SqlSession *session = table->base.session;
+  Cursor *cursor = (Cursor *)base;
+  EventScan *scan = &cursor->base.scan;
+  sorted_slices_stop(&cursor->sorted, scan);
+  cursor->prefilter = (SlicePrefilter){0};
+  Bounds bounds[NARROWING_COUNT];
+  for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
+  for (size_t i = 0; i < (size_t)argc; i++) {
+    Narrowing narrows = (Narrowing)(steps[2 * i] - '0');
+    if (narrows == NARROWS_NAME) {
+      narrow_to_name(cursor, argv[i], &bounds[NARROWS_ID]);
+    } else {
+      sql_narrow(&bounds[narrows], steps[2 * i + 1] - '0', argv[i]);
+    }
+  }
+
+  // No upper bound: in Perfetto's table, a long slice that is unfinished lasts -1.
+  cursor->prefilter.shortest = max_int64(bounds[NARROWS_DUR].low, 0);
+  EventKind kind = table->schema->kind;
+  EventFilter filter = {bounds[NARROWS_ID], bounds[NARROWS_OWNER], bounds[NARROWS_KEY]};
+  if (is_one_or_none(bounds[NARROWS_PARENT]) && !is_one_or_none(filter.id)) {
+    narrow_to_descendants(scan, session, bounds[NARROWS_PARENT].high, &filter);
+  } else if (is_one_or_none(bounds[NARROWS_FLOW_END])) {
+    kind = EVENTS_FLOWS_BY_END;
+    filter = (EventFilter){UNBOUNDED, UNBOUNDED, bounds[NARROWS_FLOW_END]};
+  }
+  ScanPlan sorting = {number};
+  if (sorting.order) {
+    SliceChoice choice = {sorting.order, filter, cursor->prefilter};
+    sorted_slices_start(&cursor->sorted, scan, &choice, sorting.columns, sorting.expected, session);
+  } else if (event_scan_start(scan, session->trace, kind, filter, &session->fault)) {
+    sift(cursor, session);
+  }
+  return sql_status(session);
+}
+
+// Apart, so that the short cut below saves no registers.
+__attribute__((noinline)) static int advance_carefully(sqlite3_vtab_cursor *base) {
+  SqlSession *session = session_of(base);
+  Cursor *cursor = (Cursor *)base;
+  EventScan *scan = &cursor->base.scan;
+  bool ok = cursor->sorted.sorter ? sorted_slices_next(&cursor->sorted, scan)
+                                  : event_scan_next(scan, &session->fault) && sift(cursor, session);
+  return ok ? SQLITE_OK : SQLITE_ERROR;
+}
+
+static int advance(sqlite3_vtab_cursor *base) {
+  Cursor *cursor = (Cursor *)base;
+  EventScan *scan = &cursor->base.scan;
+  if (cursor->sorted.sorter || !prefilter_passes_all(cursor->prefilter) ||
+      scan->row + 1 >= scan->end_row) {
+    return advance_carefully(base);
+  }
+  scan->row++;
+  return SQLITE_OK;
+}
+
+int event_tables_register(sqlite3 *db, SqlSession *session) {
+  static const sqlite3_module MODULE =
+      TABLE_MODULE(connect_table, plan_event_scan, start, advance, event_cursor_at_end,
+                   event_cursor_column, event_cursor_row_id);
+  int result = SQLITE_OK;
+  for (const EventSchema *schema = EVENT_SCHEMAS; schema->module && result == SQLITE_OK; schema++) {
+    result = sqlite3_create_module(db, schema->module, &MODULE, session);
+  }
+  return result;
+}

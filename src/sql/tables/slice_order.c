@@ -1,0 +1,110 @@
+#include "sql/tables/slice_order.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+static int compare_names(const void *left, const void *right, void *strings) {
+  return text_compare(interner_key(strings, *(const uint32_t *)left),
+                      interner_key(strings, *(const uint32_t *)right));
+}
+
+bool rank_stacks_by_name(Trace *trace, Buffer *ranks, Error *error) {
+  StackTable *table = &trace->stacks;
+  if (!stack_table_load(table, trace->db, error)) return false;
+  uint32_t count = interner_count(&table->strings);
+  Buffer memory = {0};
+  bool ok = buffer_zero_extend(&memory, (2 * (size_t)count + 1) * sizeof(uint32_t)) &&
+            buffer_zero_extend(ranks, (stack_count(table) + 1) * sizeof(uint32_t));
+  if (ok) {
+    uint32_t *order = BUFFER_ITEMS(uint32_t, &memory);
+    uint32_t *of_string = order + count;
+    assert(order && ranks->data);
+    for (uint32_t i = 0; i < count; i++) order[i] = i + 1;
+    qsort_r(order, count, sizeof *order, compare_names, &table->strings);
+    for (uint32_t i = 0; i < count; i++) of_string[order[i]] = i + 1;
+    for (size_t id = 1; id <= stack_count(table); id++) {
+      BUFFER_ITEMS(uint32_t, ranks)[id] = of_string[stack_entry(table, (int64_t)id)->name];
+    }
+  }
+  buffer_free(&memory);
+  return ok || FAIL_MEMORY(error);
+}
+
+bool read_lengths(Block *block, SliceOrder order, Lengths *lengths, Error *error) {
+  *lengths = (Lengths){block_column(block, SLICE_DUR, error), .first_id = block->info->first_id};
+  if (order == ORDER_BY_FINISHED_DUR)
+    lengths->unfinished = block_column(block, SLICE_UNFINISHED, error);
+  return !error_occurred(error);
+}
+
+static int compare_places(const void *left, const void *right) {
+  SortKey a = *(const SortKey *)left;
+  SortKey b = *(const SortKey *)right;
+  return sort_key_is_after(a, b) - sort_key_is_after(b, a);
+}
+
+// The longest slices so far.
+typedef struct {
+  size_t count;  // that are wanted
+  Buffer places;
+  SortKey last;  // nothing after it can be among them
+} TopK;
+
+static void drop_losers(TopK *top_k) {
+  size_t count = BUFFER_COUNT(SortKey, &top_k->places);
+  if (!count || count < top_k->count) return;
+  qsort(top_k->places.data, count, sizeof(SortKey), compare_places);
+  top_k->places.size = top_k->count * sizeof(SortKey);
+  top_k->last = BUFFER_ITEMS(SortKey, &top_k->places)[top_k->count - 1];
+}
+
+static bool enter_block(TopK *top_k, const EventScan *scan, const SliceChoice *choice,
+                        Error *error) {
+  Lengths lengths;
+  if (!read_lengths(scan->block, choice->order, &lengths, error)) return false;
+  for (size_t row = scan->row;
+       (row = prefilter_next(choice->prefilter, scan, row, error)) < scan->end_row; row++) {
+    SortKey place = sort_key_by_dur(&lengths, row);
+    if (sort_key_is_after(place, top_k->last)) continue;
+    if (!BUFFER_PUSH(&top_k->places, place)) return FAIL_MEMORY(error);
+    if (BUFFER_COUNT(SortKey, &top_k->places) == 2 * top_k->count) drop_losers(top_k);
+  }
+  return !error_occurred(error);
+}
+
+// Fills `places` with each block's best, in order.
+static bool rank_blocks(const BlockIndex *index, Buffer *places, Error *error) {
+  for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
+    SortKey place = first_sort_key_by_dur(rest.at);
+    if (!BUFFER_PUSH(places, place)) return FAIL_MEMORY(error);
+  }
+  if (places->size)
+    qsort(places->data, BUFFER_COUNT(SortKey, places), sizeof(SortKey), compare_places);
+  return true;
+}
+
+SortKey sort_key_of_nth_longest(SqlSession *session, const SliceChoice *choice, size_t count) {
+  Error *error = &session->fault;
+  const BlockIndex *index = &session->trace->indexes[EVENTS_SLICES];
+  TopK top_k = {count, .last = LAST_SORT_KEY};
+  EventScan scan = {0};
+  Buffer blocks = {0};
+  bool ok = rank_blocks(index, &blocks, error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(SortKey, &blocks); i++) {
+    SortKey best = BUFFER_ITEMS(SortKey, &blocks)[i];
+    if (sort_key_is_after(best, top_k.last)) break;
+    const BlockInfo *info = blocks_from_id(block_index_all(index), best.id).at;
+    EventFilter filter = choice->filter;
+    filter.id = (Bounds){max_int64(filter.id.low, best.id),
+                         min_int64(filter.id.high, best.id + (int64_t)info->count - 1)};
+    ok = event_scan_start(&scan, session->trace, EVENTS_SLICES, filter, error) &&
+         (!scan.block || enter_block(&top_k, &scan, choice, error)) &&
+         progress_update(&session->progress, 0, error);
+  }
+  drop_losers(&top_k);
+  event_scan_stop(&scan);
+  BUFFERS_FREE(&blocks, &top_k.places);
+  return top_k.last;
+}

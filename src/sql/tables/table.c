@@ -1,0 +1,49 @@
+#include "sql/tables/table.h"
+
+#include <stdlib.h>
+
+int table_connect(sqlite3 *db, SqlSession *session, const char *schema, const TableShape *shape,
+                  sqlite3_vtab **table) {
+  int result = sqlite3_declare_vtab(db, schema);
+  if (result != SQLITE_OK) return result;
+  sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
+  SqlTable *made = allocate(shape->table_size, &session->fault);
+  if (!made) return SQLITE_NOMEM;
+  *made = (SqlTable){.session = session, .shape = shape};
+  *table = &made->base;
+  return SQLITE_OK;
+}
+
+int table_disconnect(sqlite3_vtab *table) {
+  const TableShape *shape = ((SqlTable *)table)->shape;
+  if (shape->clear_table) shape->clear_table(table);
+  free(table);
+  return SQLITE_OK;
+}
+
+int table_open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
+  const SqlTable *of = (SqlTable *)table;
+  *cursor = allocate(of->shape->cursor_size, &of->session->fault);
+  return *cursor ? SQLITE_OK : SQLITE_NOMEM;
+}
+
+int table_close_cursor(sqlite3_vtab_cursor *cursor) {
+  ((SqlTable *)cursor->pVtab)->shape->clear_cursor(cursor);
+  free(cursor);
+  return SQLITE_OK;
+}
+
+ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int place) {
+  ArgumentUse use = ARGUMENT_ABSENT;
+  for (int i = 0; i < info->nConstraint; i++) {
+    const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
+    if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
+    if (constraint->usable) {
+      info->aConstraintUsage[i].argvIndex = place;
+      info->aConstraintUsage[i].omit = true;
+      return ARGUMENT_TAKEN;
+    }
+    use = ARGUMENT_UNKNOWN_YET;
+  }
+  return use;
+}

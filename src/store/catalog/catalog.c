@@ -1,0 +1,373 @@
+#include "store/catalog/catalog.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/assets.h"
+#include "base/document.h"
+#include "store/db/db.h"
+
+enum { BUSY_MILLISECONDS = 30000 };
+
+// Each takes a catalog of the version at its index to the next.
+static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql"};
+
+struct Catalog {
+  sqlite3 *db;  // its mutex is held from the start of a statement to its end
+};
+
+#define SELECT_ENTRY                                                                  \
+  "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, " \
+  "error_code, error_message, summary, tags, sha256, checksum, source_name,"          \
+  " recipe NOT NULL FROM traces "
+
+static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error *error) {
+  Error problem = {0};
+  if (db_get_integer(db, "PRAGMA user_version", version, &problem) && *version >= 0) {
+    return *version <= (int64_t)COUNT_OF(MIGRATIONS) ||
+           FAIL(error, ERROR_BAD_INPUT, "%s belongs to a newer traced", path);
+  }
+  return *version < 0 || problem.code == ERROR_DAMAGED_STORE
+             ? FAIL(error, ERROR_DAMAGED_STORE, "%s is damaged; 'traced check' rebuilds it", path)
+             : FAIL_WITH(error, &problem);
+}
+
+// A new catalog's transaction stays open.
+static bool migrate(sqlite3 *db, int64_t version, Error *error) {
+  if (version == COUNT_OF(MIGRATIONS)) return true;
+  bool ok = db_exec(db, "BEGIN IMMEDIATE", error);
+  for (size_t i = (size_t)version; ok && i < COUNT_OF(MIGRATIONS); i++) {
+    ok = db_exec(db, asset_find(MIGRATIONS[i]).data, error);
+  }
+  return ok && (!version || db_exec(db, "COMMIT", error));
+}
+
+static sqlite3 *open_database(const char *path, int flags, Error *error) {
+  sqlite3 *db = db_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX | flags, error);
+  if (db) sqlite3_busy_timeout(db, BUSY_MILLISECONDS);
+  return db;
+}
+
+Catalog *catalog_open(const char *path, bool *is_new, Error *error) {
+  Catalog *catalog = allocate(sizeof *catalog, error);
+  int64_t version;
+  if (catalog && (catalog->db = open_database(path, SQLITE_OPEN_CREATE, error)) &&
+      read_version(catalog->db, path, &version, error) &&
+      db_exec(catalog->db, "PRAGMA journal_mode = WAL", error) &&
+      migrate(catalog->db, version, error)) {
+    *is_new = version == 0;
+    return catalog;
+  }
+  catalog_close(catalog);
+  return NULL;
+}
+
+bool catalog_is_damaged(const char *path) {
+  static const char CHECK[] = "SELECT integrity_check = 'ok' FROM pragma_integrity_check(1) WHERE "
+                              "(SELECT count(*) >= 0 FROM traces)";
+  Error problem = {0};
+  int64_t version;
+  bool is_sound = true;
+  sqlite3 *db = open_database(path, 0, &problem);
+  if (db && read_version(db, path, &version, &problem) && version) {
+    is_sound = db_passes_check(db, CHECK, &problem);
+  }
+  sqlite3_close(db);
+  return error_occurred(&problem) ? problem.code == ERROR_DAMAGED_STORE : !is_sound;
+}
+
+bool catalog_mark_complete(Catalog *catalog, Error *error) {
+  return db_exec(catalog->db,
+                 "UPDATE traces SET serial = -ranked.place FROM (SELECT id, row_number()"
+                 " OVER (ORDER BY created_ms) AS place FROM traces) AS ranked"
+                 " WHERE ranked.id = traces.id;"
+                 "UPDATE traces SET serial = -serial; COMMIT",
+                 error);
+}
+
+// Runs a statement that should change one row. If it changes none, that fails with `missing`.
+static bool change(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                   ErrorCode missing, Error *error) {
+  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  bool ok = db_run(catalog->db, sql, values, count, error);
+  bool changed = sqlite3_changes(catalog->db) > 0;
+  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  return ok && (changed || !missing || FAIL(error, missing, "the trace has been removed"));
+}
+
+static Value optional_string(const char *string) {
+  return string && *string ? string_value(string) : NULL_VALUE;
+}
+
+bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error) {
+  return change(catalog,
+                "INSERT INTO traces (id, name, created_ms, listed, path, fingerprint, tags, sha256,"
+                " importer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                VALUES(string_value(entry->id.text), string_value(entry->name),
+                       integer_value(entry->created_ms), integer_value(entry->listed),
+                       optional_string(entry->path.text), optional_string(entry->fingerprint),
+                       optional_string(entry->tags.text), optional_string(entry->sha256.text),
+                       optional_string(importer)),
+                ERROR_NONE, error);
+}
+
+static const char *column_string(sqlite3_stmt *row, int column) {
+  Text text = db_column_text(row, column);
+  return text.data ? text.data : "";
+}
+
+static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
+  enum {
+    SERIAL,
+    ID,
+    NAME,
+    CREATED,
+    LISTED,
+    PATH,
+    FINGERPRINT,
+    STATE,
+    PROGRESS,
+    CODE,
+    MESSAGE,
+    SUMMARY,
+    TAGS,
+    SHA256,
+    CHECKSUM,
+    SOURCE_NAME,
+    HAS_RECIPE
+  };
+  entry_clear(entry);
+  entry->serial = sqlite3_column_int64(row, SERIAL);
+  trace_id_parse(db_column_text(row, ID), &entry->id);
+  entry_set_name(entry, db_column_text(row, NAME));
+  entry->created_ms = sqlite3_column_int64(row, CREATED);
+  entry->listed = sqlite3_column_int(row, LISTED);
+  entry->path = path_format("%s", column_string(row, PATH));
+  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%s", column_string(row, FINGERPRINT));
+  while (entry->state < STATE_FAILED &&
+         strcmp(trace_state_name(entry->state), column_string(row, STATE)) != 0) {
+    entry->state++;
+  }
+  entry->progress = sqlite3_column_double(row, PROGRESS);
+  if (entry->state == STATE_FAILED) {
+    error_set(&entry->failure, error_code_named(column_string(row, CODE)), "%s",
+              column_string(row, MESSAGE));
+  }
+  Error parsing = {0};
+  entry->summary = document_parse(db_column_text(row, SUMMARY), &parsing);
+  snprintf(entry->tags.text, sizeof entry->tags.text, "%s", column_string(row, TAGS));
+  entry->sha256 = digest_from(column_string(row, SHA256));
+  entry->checksum = digest_from(column_string(row, CHECKSUM));
+  snprintf(entry->source_name, sizeof entry->source_name, "%s", column_string(row, SOURCE_NAME));
+  entry->has_recipe = sqlite3_column_int(row, HAS_RECIPE);
+  return (!error_occurred(&parsing) && sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM) ||
+         FAIL_MEMORY(error);
+}
+
+// False if there is no such row, or on failure.
+static bool select_entry(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                         Entry *entry, Error *error) {
+  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  sqlite3_stmt *row = db_prepare(catalog->db, sql, values, count, error);
+  bool found = db_step(row, error) && read_entry(row, entry, error);
+  sqlite3_finalize(row);
+  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  return found;
+}
+
+static bool select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                           int64_t *result, Error *error) {
+  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  sqlite3_stmt *row = db_prepare(catalog->db, sql, values, count, error);
+  *result = db_step(row, error) ? sqlite3_column_int64(row, 0) : 0;
+  sqlite3_finalize(row);
+  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  return !error_occurred(error);
+}
+
+bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) {
+  if (!strcmp(id, "latest")) {
+    return select_entry(catalog, SELECT_ENTRY "WHERE listed ORDER BY serial DESC LIMIT 1",
+                        NO_VALUES, entry, error) ||
+           FAIL(error, ERROR_NOT_FOUND, "the store has no traces");
+  }
+  return select_entry(catalog, SELECT_ENTRY "WHERE id = ?", VALUES(string_value(id)), entry,
+                      error) ||
+         FAIL(error, ERROR_NOT_FOUND, "no trace has the id %s", id);
+}
+
+// One query for each entry, so that no lock is held while the visitor runs.
+#define NEXT_ENTRY(condition) \
+  SELECT_ENTRY "WHERE serial < ?1 AND " condition " ORDER BY serial DESC LIMIT 1"
+
+// `key` is the condition's ?2.
+static bool visit_page(Catalog *catalog, const char *sql, Value key, CatalogPage page,
+                       EntryVisitor visit, void *context, Error *error) {
+  Entry entry = {0};
+  int64_t before = page.before ? page.before : INT64_MAX;
+  int64_t visited = 0;
+  while ((!page.limit || visited < page.limit) &&
+         select_entry(catalog, sql, VALUES(integer_value(before), key), &entry, error)) {
+    before = entry.serial;
+    if (page.tags && !tags_include(&entry.tags, page.tags)) continue;
+    visited++;
+    if (!visit(context, &entry, error)) break;
+  }
+  entry_clear(&entry);
+  return !error_occurred(error);
+}
+
+static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVisitor visit,
+                          void *context, Error *error) {
+  return visit_page(catalog, sql, key, (CatalogPage){0}, visit, context, error);
+}
+
+bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
+                          Error *error) {
+  return visit_page(catalog,
+                    NEXT_ENTRY("listed AND (?2 IS NULL OR id = ?2 OR instr(lower(name), lower(?2))"
+                               " OR instr(lower(tags), lower(?2)))"),
+                    string_value(page.search), page, visit, context, error);
+}
+
+bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
+                        Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("path = ?2"), string_value(path), visit, context, error);
+}
+
+bool catalog_visit_derived(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("path IS NOT ?2 AND state = 'ready'"), NULL_VALUE, visit,
+                       context, error);
+}
+
+bool catalog_visit_all(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("?2 IS NULL"), NULL_VALUE, visit, context, error);
+}
+
+bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor visit, void *context,
+                          Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("sha256 = ?2"), string_value(sha256->text), visit,
+                       context, error);
+}
+
+bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
+                         Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("created_ms < ?2 AND state IN ('ready', 'failed')"),
+                       integer_value(ms), visit, context, error);
+}
+
+bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("?2 IS NULL AND NOT listed AND state = 'ready'"),
+                       NULL_VALUE, visit, context, error);
+}
+
+bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("importer IS ?2 AND state <> 'ready'"), NULL_VALUE,
+                       visit, context, error);
+}
+
+bool catalog_forget_importer(Catalog *catalog, const char *importer, Error *error) {
+  return change(catalog,
+                "UPDATE traces SET importer = NULL, state = 'queued', progress = 0"
+                " WHERE importer = ?",
+                VALUES(string_value(importer)), ERROR_NONE, error);
+}
+
+bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error) {
+  return change(catalog,
+                "UPDATE traces SET importer = ?, state = 'queued', progress = 0"
+                " WHERE id = ? AND importer IS NULL AND state <> 'ready'",
+                VALUES(string_value(importer), string_value(id.text)), ERROR_CANCELLED, error);
+}
+
+bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error) {
+  // Progress need not survive a crash, so it is not synced.
+  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  bool ok = db_exec(catalog->db, "PRAGMA synchronous = NORMAL", error) &&
+            change(catalog, "UPDATE traces SET state = 'importing', progress = ? WHERE id = ?",
+                   VALUES(real_value(progress), string_value(id.text)), ERROR_CANCELLED, error);
+  ok = db_exec(catalog->db, "PRAGMA synchronous = FULL", error) && ok;
+  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  return ok;
+}
+
+bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
+  Buffer summary = {0};
+  document_write(&summary, entry->summary, JSON_COMPACT);
+  bool ok = buffer_check(&summary, error) &&
+            change(catalog,
+                   "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
+                   " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ? WHERE id = ?",
+                   VALUES(text_value(buffer_text(&summary)), optional_string(entry->fingerprint),
+                          optional_string(entry->checksum.text),
+                          optional_string(entry->source_name), string_value(entry->id.text)),
+                   ERROR_CANCELLED, error);
+  buffer_free(&summary);
+  return ok;
+}
+
+bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error) {
+  return change(catalog,
+                "UPDATE traces SET state = 'failed', importer = NULL, error_code = ?,"
+                " error_message = ? WHERE id = ?",
+                VALUES(string_value(error_code_name(cause->code)), string_value(cause->message),
+                       string_value(id.text)),
+                ERROR_CANCELLED, error);
+}
+
+bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error) {
+  return change(catalog, "UPDATE traces SET name = ?, tags = ? WHERE id = ?",
+                VALUES(string_value(entry->name), optional_string(entry->tags.text),
+                       string_value(entry->id.text)),
+                ERROR_CANCELLED, error);
+}
+
+bool catalog_list_as_latest(Catalog *catalog, TraceId id, Error *error) {
+  return change(catalog,
+                "UPDATE traces SET listed = 1, serial = (SELECT max(serial) + 1 FROM traces)"
+                " WHERE id = ?",
+                VALUES(string_value(id.text)), ERROR_CANCELLED, error);
+}
+
+bool catalog_set_recipe(Catalog *catalog, TraceId id, Text recipe, Error *error) {
+  return change(catalog, "UPDATE traces SET recipe = ? WHERE id = ?",
+                VALUES(blob_value(recipe), string_value(id.text)), ERROR_NONE, error);
+}
+
+bool catalog_read_recipe(Catalog *catalog, TraceId id, Buffer *out, Error *error) {
+  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  sqlite3_stmt *row = db_prepare(catalog->db, "SELECT recipe FROM traces WHERE id = ?",
+                                 VALUES(string_value(id.text)), error);
+  if (db_step(row, error)) buffer_add(out, db_column_text(row, 0));
+  sqlite3_finalize(row);
+  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  return !error_occurred(error) && buffer_check(out, error);
+}
+
+bool catalog_remove(Catalog *catalog, TraceId id, Error *error) {
+  return change(catalog, "DELETE FROM traces WHERE id = ?", VALUES(string_value(id.text)),
+                ERROR_NONE, error);
+}
+
+bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error) {
+  return select_integer(catalog, "SELECT count(*) FROM traces WHERE listed AND state = ?",
+                        VALUES(string_value(trace_state_name(state))), count, error);
+}
+
+bool catalog_has_watched(Catalog *catalog, const char *path, const char *version, Error *error) {
+  int64_t has;
+  return select_integer(catalog, "SELECT 1 FROM watched WHERE path = ? AND version = ?",
+                        VALUES(string_value(path), string_value(version)), &has, error) &&
+         has;
+}
+
+bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, Error *error) {
+  return change(catalog, "REPLACE INTO watched VALUES (?, ?)",
+                VALUES(string_value(path), string_value(version)), ERROR_NONE, error);
+}
+
+void catalog_close(Catalog *catalog) {
+  if (!catalog) return;
+  sqlite3_close(catalog->db);
+  free(catalog);
+}

@@ -1,0 +1,231 @@
+#include "store/tracefile/block_reader.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+// More are made only while all of these are in use.
+enum { CACHED_BLOCKS = 64 };
+
+struct BlockReader {
+  sqlite3 *db;
+  StackTable *stacks;
+  sqlite3_stmt *select_column;
+  sqlite3_stmt *select_late_children;
+  Codec codec;
+  Buffer blocks;  // Block *
+  uint64_t clock;
+};
+
+BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error) {
+  BlockReader *reader = allocate(sizeof *reader, error);
+  if (!reader) return NULL;
+  reader->db = db;
+  reader->stacks = stacks;
+  reader->select_column =
+      db_prepare(db, "SELECT data FROM _columns WHERE id = ?", NO_VALUES, error);
+  reader->select_late_children =
+      db_prepare(db, "SELECT slice_id, dur FROM _late_children WHERE slice_id BETWEEN ? AND ?",
+                 NO_VALUES, error);
+  if (!error_occurred(error)) return reader;
+  block_reader_destroy(reader);
+  return NULL;
+}
+
+static Block *find_or_make_slot(BlockReader *reader, const BlockInfo *info, Error *error) {
+  size_t count = BUFFER_COUNT(Block *, &reader->blocks);
+  Block *oldest = NULL;
+  for (size_t i = 0; i < count; i++) {
+    Block *block = BUFFER_ITEMS(Block *, &reader->blocks)[i];
+    if (block->info == info) return block;
+    if (!block->users && (!oldest || block->last_used < oldest->last_used)) oldest = block;
+  }
+  if (oldest && count >= CACHED_BLOCKS) return oldest;
+  Block *block = allocate(sizeof *block, error);
+  if (!block || buffer_append(&reader->blocks, &block, sizeof(Block *))) return block;
+  free(block);
+  (void)FAIL_MEMORY(error);
+  return NULL;
+}
+
+Block *block_acquire(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error) {
+  Block *block = find_or_make_slot(reader, info, error);
+  if (!block) return NULL;
+  if (block->info != info) memset(block->decoded, 0, sizeof block->decoded);
+  block->reader = reader;
+  block->info = info;
+  block->is_slices = kind == EVENTS_SLICES;
+  block->users++;
+  block->last_used = ++reader->clock;
+  return block;
+}
+
+void block_release(Block *block) {
+  if (block) block->users--;
+}
+
+// Valid until the next is found. Empty if the column is not stored, and on failure.
+static Text find_blob(BlockReader *reader, const BlockInfo *info, int column, Error *error) {
+  sqlite3_stmt *select = reader->select_column;
+  if (!db_bind(select, VALUES(integer_value(info->id * BLOCK_COLUMNS + column)), error) ||
+      !db_step(select, error)) {
+    return NO_TEXT;
+  }
+  Value blob = db_column(select, 0);
+  if (blob.type == VALUE_BLOB && blob.text.size) return blob.text;
+  (void)FAIL_DAMAGED(error, "a block has no valid size");
+  return NO_TEXT;
+}
+
+bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, Buffer *blob,
+                       Error *error) {
+  blob->size = 0;
+  return (buffer_add(blob, find_blob(reader, info, column, error)) || FAIL_MEMORY(error)) &&
+         !error_occurred(error);
+}
+
+bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error) {
+  size_t size = info->count * sizeof(int64_t);
+  values->size = 0;
+  if (!blob.size) return buffer_zero_extend(values, size) || FAIL_MEMORY(error);
+  return column_decode(codec, blob, values, error) &&
+         (values->size == size || FAIL_DAMAGED(error, "a column has the wrong length"));
+}
+
+static int64_t *zeroed_column(Block *block, int column, Error *error) {
+  Buffer *memory = &block->memory[column];
+  memory->size = 0;
+  if (buffer_zero_extend(memory, block->info->count * sizeof(int64_t))) {
+    return BUFFER_ITEMS(int64_t, memory);
+  }
+  (void)FAIL_MEMORY(error);
+  return NULL;
+}
+
+static const int64_t *stored_column(Block *block, int column, Error *error) {
+  if (block->decoded[column]) return block->decoded[column];
+  Buffer *memory = &block->memory[column];
+  Text blob = find_blob(block->reader, block->info, column, error);
+  if (error_occurred(error) ||
+      !block_unpack(&block->reader->codec, block->info, blob, memory, error)) {
+    return NULL;
+  }
+  return block->decoded[column] = BUFFER_ITEMS(int64_t, memory);
+}
+
+// `ids` has a stack's id at every `stride`-th place.
+static inline bool check_stacks(BlockReader *reader, const int64_t *ids, size_t count,
+                                size_t stride, Error *error) {
+  if (!stack_table_load(reader->stacks, reader->db, error)) return false;
+  // Without a branch, so that it becomes vector code.
+  uint64_t known = stack_count(reader->stacks);
+  uint64_t signs = 0;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t id = (uint64_t)ids[i * stride];
+    signs |= (id - 1) | (known - id);
+  }
+  return !(signs >> 63) || FAIL_DAMAGED(error, "a slice names a stack that is missing");
+}
+
+static const int64_t *slice_stacks(Block *block, Error *error) {
+  if (block->decoded[SLICE_STACK]) return block->decoded[SLICE_STACK];
+  const int64_t *stacks = stored_column(block, SLICE_STACK, error);
+  if (stacks && check_stacks(block->reader, stacks, block->info->count, 1, error)) return stacks;
+  return block->decoded[SLICE_STACK] = NULL;
+}
+
+static const int64_t *slice_depths(Block *block, Error *error) {
+  if (block->decoded[SLICE_DEPTH]) return block->decoded[SLICE_DEPTH];
+  const int64_t *stacks = slice_stacks(block, error);
+  int64_t *depths = stacks ? zeroed_column(block, SLICE_DEPTH, error) : NULL;
+  for (size_t row = 0; depths && row < block->info->count; row++) {
+    depths[row] = stack_entry(block->reader->stacks, stacks[row])->depth;
+  }
+  return block->decoded[SLICE_DEPTH] = depths;
+}
+
+// A slice's parent is the nearest shallower slice before it.
+static const int64_t *slice_parents(Block *block, Error *error) {
+  if (block->decoded[SLICE_PARENT]) return block->decoded[SLICE_PARENT];
+  const int64_t *depths = slice_depths(block, error);
+  const int64_t *outer = depths ? stored_column(block, SLICE_OUTER_PARENT, error) : NULL;
+  int64_t *parents = outer ? zeroed_column(block, SLICE_PARENT, error) : NULL;
+  if (!parents) return NULL;
+  uint16_t open[BLOCK_ROWS];
+  size_t open_count = 0;
+  for (size_t row = 0; row < block->info->count; row++) {
+    while (open_count && depths[open[open_count - 1]] >= depths[row]) open_count--;
+    parents[row] = open_count ? block->info->first_id + open[open_count - 1] : outer[row];
+    open[open_count++] = (uint16_t)row;
+  }
+  return block->decoded[SLICE_PARENT] = parents;
+}
+
+static void subtract_child(const BlockInfo *info, int64_t *self_durs, int64_t parent, int64_t dur) {
+  uint64_t row = (uint64_t)parent - (uint64_t)info->first_id;
+  if (row < info->count) self_durs[row] = saturating_subtract(self_durs[row], dur);
+}
+
+static const int64_t *slice_self_durs(Block *block, Error *error) {
+  const BlockInfo *info = block->info;
+  const int64_t *parents = slice_parents(block, error);
+  const int64_t *durs = parents ? stored_column(block, SLICE_DUR, error) : NULL;
+  int64_t *self_durs = durs ? zeroed_column(block, SLICE_SELF_DUR, error) : NULL;
+  if (!self_durs) return NULL;
+  memcpy(self_durs, durs, info->count * sizeof *durs);
+  for (size_t row = 0; row < info->count; row++) {
+    subtract_child(info, self_durs, parents[row], durs[row]);
+  }
+  sqlite3_stmt *late = block->reader->select_late_children;
+  int64_t last_id = info->first_id + (int64_t)info->count - 1;
+  if (!db_bind(late, VALUES(integer_value(info->first_id), integer_value(last_id)), error)) {
+    return NULL;
+  }
+  while (db_step(late, error)) {
+    subtract_child(info, self_durs, sqlite3_column_int64(late, 0), sqlite3_column_int64(late, 1));
+  }
+  return block->decoded[SLICE_SELF_DUR] = error_occurred(error) ? NULL : self_durs;
+}
+
+const int64_t *block_decode(Block *block, int column, Error *error) {
+  switch (block->is_slices ? column : KEY_COLUMN) {
+    case SLICE_STACK:
+      return slice_stacks(block, error);
+    case SLICE_DEPTH:
+      return slice_depths(block, error);
+    case SLICE_PARENT:
+      return slice_parents(block, error);
+    case SLICE_SELF_DUR:
+      return slice_self_durs(block, error);
+    default:
+      return stored_column(block, column, error);
+  }
+}
+
+const Buffer *block_summary(Block *block, int level, Error *error) {
+  Buffer *summary = &block->memory[SUMMARY_COLUMN - level];
+  summary->size = 0;
+  Text blob = find_blob(block->reader, block->info, SUMMARY_COLUMN - level, error);
+  if (blob.size) column_decode(&block->reader->codec, blob, summary, error);
+  if (error_occurred(error)) return NULL;
+  size_t count = block->is_slices ? BUFFER_COUNT(SliceSummary, summary) : 0;
+  if (count && !check_stacks(block->reader, &BUFFER_ITEMS(SliceSummary, summary)->longest_stack,
+                             count, sizeof(SliceSummary) / sizeof(int64_t), error)) {
+    return NULL;
+  }
+  return summary;
+}
+
+void block_reader_destroy(BlockReader *reader) {
+  if (!reader) return;
+  for (size_t i = 0; i < BUFFER_COUNT(Block *, &reader->blocks); i++) {
+    Block *block = BUFFER_ITEMS(Block *, &reader->blocks)[i];
+    for (int column = 0; column < BLOCK_COLUMNS; column++) buffer_free(&block->memory[column]);
+    free(block);
+  }
+  buffer_free(&reader->blocks);
+  codec_free(&reader->codec);
+  sqlite3_finalize(reader->select_column);
+  sqlite3_finalize(reader->select_late_children);
+  free(reader);
+}

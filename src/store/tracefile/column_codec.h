@@ -1,0 +1,45 @@
+// Packs a column of 64-bit integers into a blob, and back. A zeroed Codec is ready for use by one
+// thread, and its owner calls codec_free.
+#ifndef TRACED_STORE_TRACEFILE_COLUMN_CODEC_H
+#define TRACED_STORE_TRACEFILE_COLUMN_CODEC_H
+
+#include <zstd.h>
+
+#include "base/buffer.h"
+
+// Stored in each blob's header.
+typedef enum {
+  ENCODING_PLAIN,
+  ENCODING_DELTA,         // each value as its difference from the one before
+  ENCODING_SPARSE_DELTA,  // the same among the values that are not 0, which are all positive
+} Encoding;
+
+typedef struct {
+  ZSTD_CCtx *compressor;
+  ZSTD_DCtx *decompressor;
+  Buffer words;
+  Buffer planes;
+} Codec;
+
+// Replaces the contents of `blob`. A column of zeros gives an empty one.
+bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                   Buffer *blob, Error *error);
+
+// The same in two steps, which different threads may take. The second is the longer.
+bool column_shrink(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                   Buffer *blob, Error *error);
+bool column_compress(Codec *codec, Buffer *blob, Error *error);
+
+// Replaces the contents of `values`, which are int64_t. Safe on damaged blobs.
+bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error);
+
+// One zstd frame with a checksum. The first appends to `out`, the second replaces its contents.
+bool codec_compress(Codec *codec, Text bytes, Buffer *out, Error *error);
+bool codec_decompress(Codec *codec, Text frame, size_t size_limit, Buffer *out, Error *error);
+
+void codec_free(Codec *codec);
+
+#define FAIL_DAMAGED(error, what) \
+  FAIL(error, ERROR_DAMAGED_STORE, "the stored trace is damaged: %s", what)
+
+#endif

@@ -1,0 +1,21 @@
+// Finds records of details, and keeps the most recent chunks unpacked.
+// The owner calls details_reader_destroy.
+#ifndef TRACED_STORE_TRACEFILE_DETAILS_READER_H
+#define TRACED_STORE_TRACEFILE_DETAILS_READER_H
+
+#include "store/db/db.h"
+#include "store/tracefile/details.h"
+
+typedef struct DetailsReader DetailsReader;
+
+// Borrows the connection.
+DetailsReader *details_reader_create(sqlite3 *db, Error *error);
+
+// Id 0 gives empty details. The JSON is padded for input/json/scan.h, but not checked, and stays
+// valid through the next call.
+bool details_read(DetailsReader *reader, int64_t id, Details *details, Error *error);
+
+// Accepts NULL.
+void details_reader_destroy(DetailsReader *reader);
+
+#endif

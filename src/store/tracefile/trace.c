@@ -1,0 +1,165 @@
+#include "store/tracefile/trace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/tracefile/column_codec.h"
+
+bool is_trace_file(Text head) {
+  enum { APPLICATION_ID_OFFSET = 68 };
+  return head.size > APPLICATION_ID_OFFSET && text_starts_with(head, TEXT("SQLite format 3\0")) &&
+         text_starts_with(text_after(head, APPLICATION_ID_OFFSET), TEXT("TRCD"));
+}
+
+static bool check_format(sqlite3 *db, Error *error) {
+  // A view or trigger in place of a table would run a stranger's SQL outside the sandbox.
+  static const char COUNT_CODE[] =
+      "SELECT count(*) FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
+  int64_t application;
+  int64_t version;
+  int64_t code;
+  if (!db_get_integer(db, "PRAGMA application_id", &application, error) ||
+      !db_get_integer(db, "PRAGMA user_version", &version, error)) {
+    return false;
+  }
+  if (application != TRACE_APPLICATION_ID) return FAIL_DAMAGED(error, "it is another kind of file");
+  if (version > TRACE_FORMAT_VERSION) {
+    return FAIL(error, ERROR_BAD_INPUT,
+                "the trace is stored in format %lld, by a newer traced; this one reads up to %d",
+                (long long)version, TRACE_FORMAT_VERSION);
+  }
+  return db_get_integer(db, COUNT_CODE, &code, error) &&
+         (!code || FAIL_DAMAGED(error, "it holds more than tables"));
+}
+
+static bool load_heaps(Trace *trace, Error *error) {
+  sqlite3_stmt *rows =
+      db_prepare(trace->db, "SELECT name FROM heaps ORDER BY id", NO_VALUES, error);
+  while (db_step(rows, error) && interner_add(&trace->heaps, db_column_text(rows, 0), error))
+    continue;
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+Text trace_heap_name(const Trace *trace, int64_t id) {
+  bool exists = id >= 1 && id <= interner_count(&trace->heaps);
+  return interner_key(&trace->heaps, exists ? (uint32_t)id : 0);
+}
+
+static bool fail_removed(Error *error) {
+  return FAIL(error, ERROR_NOT_FOUND, "the trace's file has been removed");
+}
+
+static bool open_file(Trace *trace, Error *error) {
+  trace->fd = open(trace->path.text, O_RDONLY | O_CLOEXEC);
+  if (trace->fd < 0) {
+    return errno == ENOENT ? fail_removed(error)
+                           : FAIL_ERRNO(error, "cannot open the trace's file");
+  }
+  return (trace->db = db_open_immutable(trace->path.text, error)) != NULL;
+}
+
+Trace *trace_open(const char *path, Error *error) {
+  Trace *trace = allocate(sizeof *trace, error);
+  if (!trace) return NULL;
+  trace->path = path_format("%s", path);
+  if (open_file(trace, error) && check_format(trace->db, error) &&
+      db_get_integer(trace->db, "SELECT start_ts FROM trace_bounds", &trace->start_ts, error) &&
+      db_get_integer(trace->db, "SELECT end_ts FROM trace_bounds", &trace->end_ts, error) &&
+      db_get_integer(trace->db, "SELECT max(id) FROM tracks", &trace->track_count, error) &&
+      block_index_load(trace->db, trace->indexes, error) && load_heaps(trace, error) &&
+      (trace->blocks = block_reader_create(trace->db, &trace->stacks, error)) &&
+      (trace->details = details_reader_create(trace->db, error))) {
+    return trace;
+  }
+  trace_close(trace);
+  return NULL;
+}
+
+bool trace_hold(Trace *trace, Error *error) {
+  // Both may fail, which only makes eviction less well aimed.
+  (void)TEMP_FAILURE_RETRY(flock(trace->fd, LOCK_SH));
+  futimens(trace->fd, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
+  return trace_file_is_current(trace) || fail_removed(error);
+}
+
+void trace_release(Trace *trace) { flock(trace->fd, LOCK_UN); }
+
+bool trace_file_is_current(const Trace *trace) {
+  struct stat opened;
+  struct stat named;
+  return fstat(trace->fd, &opened) == 0 && stat(trace->path.text, &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+bool trace_has_only_source(const Trace *trace, const char *name, Error *error) {
+  sqlite3_stmt *row = db_prepare(trace->db, "SELECT count(*) = 1 AND max(name) = ? FROM sources",
+                                 VALUES(string_value(name)), error);
+  bool has = db_step(row, error) && sqlite3_column_int(row, 0);
+  sqlite3_finalize(row);
+  return has;
+}
+
+bool trace_rename_source(Trace *trace, const char *name, Error *error) {
+  if (trace_has_only_source(trace, name, error)) return true;
+  return !error_occurred(error) && ((trace->source_name = strdup(name)) || FAIL_MEMORY(error)) &&
+         trace_prepare_connection(trace, trace->db, error);
+}
+
+bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
+  if (!trace->source_name) return true;
+  char *sql = sqlite3_mprintf(
+      "CREATE TEMP VIEW sources AS SELECT id, CAST(%Q AS TEXT) AS name, format, clock_shift,"
+      " has_stacks, label, clock_base FROM main.sources",
+      trace->source_name);
+  bool ok = sql ? db_exec(db, sql, error) : FAIL_MEMORY(error);
+  sqlite3_free(sql);
+  return ok;
+}
+
+static bool verify_block(Trace *trace, EventKind kind, const BlockInfo *info, Error *error) {
+  Block *block = block_acquire(trace->blocks, kind, info, error);
+  bool ok = block != NULL;
+  for (int level = 0; ok && level < SUMMARY_LEVELS; level++)
+    ok = block_summary(block, level, error);
+  for (int column = 0; ok && column <= SLICE_SELF_DUR; column++)
+    ok = block_column(block, column, error);
+  block_release(block);
+  return ok;
+}
+
+bool trace_verify(Trace *trace, Error *error) {
+  if (!db_passes_check(trace->db, "SELECT quick_check = 'ok' FROM pragma_quick_check", error)) {
+    return FAIL_DAMAGED(error, "SQLite's check of its pages fails");
+  }
+  for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    for (BlockRange blocks = block_index_all(&trace->indexes[kind]); blocks.at < blocks.end;
+         blocks.at++) {
+      if (!verify_block(trace, kind, blocks.at, error)) return false;
+    }
+  }
+  sqlite3_stmt *chunks = db_prepare(trace->db, "SELECT first_id FROM _details", NO_VALUES, error);
+  Details details;
+  while (db_step(chunks, error)) {
+    if (!details_read(trace->details, sqlite3_column_int64(chunks, 0), &details, error)) break;
+  }
+  sqlite3_finalize(chunks);
+  return !error_occurred(error);
+}
+
+void trace_close(Trace *trace) {
+  if (!trace) return;
+  details_reader_destroy(trace->details);
+  block_reader_destroy(trace->blocks);
+  interner_free(&trace->heaps);
+  stack_table_free(&trace->stacks);
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) block_index_free(&trace->indexes[kind]);
+  sqlite3_close(trace->db);
+  if (trace->fd >= 0) close(trace->fd);
+  free(trace->source_name);
+  free(trace);
+}

@@ -1,0 +1,59 @@
+// A stored trace, open for reading by one thread at a time. It owns its connection, the index of
+// its blocks and caches of what it has decoded. The owner calls trace_close.
+// The file is not trusted: damage gives ERROR_DAMAGED_STORE.
+#ifndef TRACED_STORE_TRACEFILE_TRACE_H
+#define TRACED_STORE_TRACEFILE_TRACE_H
+
+#include "base/files.h"
+#include "store/tracefile/block_index.h"
+#include "store/tracefile/block_reader.h"
+#include "store/tracefile/details_reader.h"
+#include "store/tracefile/stack_table.h"
+
+typedef struct {
+  Path path;
+  int fd;  // of the same file, for its lock
+  sqlite3 *db;
+  char *source_name;  // NULL unless it replaces the one in the file
+  int64_t start_ts;   // both 0 if nothing has a time
+  int64_t end_ts;
+  int64_t track_count;
+  BlockIndex indexes[EVENT_KIND_COUNT];
+  StackTable stacks;  // empty until stack_table_load
+  Interner heaps;
+  BlockReader *blocks;
+  DetailsReader *details;
+} Trace;
+
+// Whether a file that starts so may be a stored trace.
+bool is_trace_file(Text head);
+
+Trace *trace_open(const char *path, Error *error);
+
+// Keeps the file from being evicted until trace_release or trace_close, and marks it as just used.
+// Fails with ERROR_NOT_FOUND if it has been removed.
+bool trace_hold(Trace *trace, Error *error);
+void trace_release(Trace *trace);
+
+// False once the file has been removed or replaced.
+bool trace_file_is_current(const Trace *trace);
+
+// Whether it has one source, of this name.
+bool trace_has_only_source(const Trace *trace, const char *name, Error *error);
+
+// Shows the one source under another name than the file has.
+bool trace_rename_source(Trace *trace, const char *name, Error *error);
+
+// Does the same on a further connection to the file.
+bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error);
+
+// Reads every page, block and record.
+bool trace_verify(Trace *trace, Error *error);
+
+// NO_TEXT if there is no such heap.
+Text trace_heap_name(const Trace *trace, int64_t id);
+
+// Accepts NULL.
+void trace_close(Trace *trace);
+
+#endif

@@ -1,0 +1,270 @@
+#include "store/tracefile/trace_writer.h"
+
+#include <stdlib.h>
+
+#include "base/assets.h"
+#include "base/background.h"
+#include "base/numbers.h"
+#include "base/write_behind.h"
+#include "store/db/row_batch.h"
+#include "store/tracefile/block_writer.h"
+
+enum { QUEUED_TASKS = 8, ROW_BATCH_SIZE = 192 << 10 };
+
+typedef struct {
+  TraceWriter *writer;
+  DetailsId first_id;
+  Buffer records;
+} PendingDetails;
+
+typedef struct {
+  TraceWriter *writer;
+  RowBatch batch;
+} PendingRows;
+
+struct TraceWriter {
+  Background *background;
+  PendingBlock *blocks[EVENT_KIND_COUNT];  // being filled, or NULL
+  int64_t counts[EVENT_KIND_COUNT];
+  PendingBlock *sent[QUEUED_TASKS];  // a ring of the last ones, or NULL
+  size_t sent_count;
+  PendingBlock *spare;      // stored, and ready to be filled again; or NULL
+  PendingDetails *details;  // being filled, or NULL
+  DetailsId details_count;
+  PendingRows *rows;  // being filled, or NULL
+  Codec codec;        // for helping the background thread
+
+  // The background thread's, while it has tasks.
+  struct {
+    char apart[64];  // so that the two threads write to no line of the cache in common
+    sqlite3 *db;
+    Inserter inserter;
+    WriteBehind write_behind;
+    BlockWriter blocks;
+  } packer;
+};
+
+// Tasks that hold `size` bytes where `usual_size` was meant must not pile up in the queue.
+static bool submit_sized(TraceWriter *writer, BackgroundTask task, void *argument, size_t size,
+                         size_t usual_size, Error *error) {
+  return background_submit(writer->background, task, argument, error) &&
+         (size <= 4 * usual_size || background_wait(writer->background, error));
+}
+
+static void free_rows(PendingRows *rows) {
+  if (rows) row_batch_free(&rows->batch);
+  free(rows);
+}
+
+static bool store_rows(void *argument, Error *error) {
+  PendingRows *rows = argument;
+  bool ok = row_batch_insert(&rows->batch, &rows->writer->packer.inserter, error);
+  write_behind_catch_up(&rows->writer->packer.write_behind);
+  free_rows(rows);
+  return ok;
+}
+
+static bool flush_rows(TraceWriter *writer, Error *error) {
+  PendingRows *rows = writer->rows;
+  writer->rows = NULL;
+  return !rows || submit_sized(writer, store_rows, rows, row_batch_size(&rows->batch),
+                               ROW_BATCH_SIZE, error);
+}
+
+bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
+                         Error *error) {
+  if (error_occurred(error)) return false;
+  const RowBatch *batch = writer->rows ? &writer->rows->batch : NULL;
+  if (!batch || batch->table != table || row_batch_size(batch) >= ROW_BATCH_SIZE) {
+    if (!flush_rows(writer, error) || !(writer->rows = allocate(sizeof(PendingRows), error))) {
+      return false;
+    }
+    *writer->rows = (PendingRows){writer, {.table = table, .columns = count}};
+  }
+  return row_batch_add(&writer->rows->batch, values, error);
+}
+
+bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
+                       const Value *parameters, size_t count, Error *error) {
+  return flush_rows(writer, error) && background_wait(writer->background, error) &&
+         inserter_copy(&writer->packer.inserter, table, from, sql, parameters, count, error);
+}
+
+bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
+                               Error *error) {
+  bool ok = true;
+  for (WarningKind kind = 0; ok && kind < WARNING_KIND_COUNT; kind++) {
+    WarningTally tally = warnings_tally(warnings, kind);
+    ok = !tally.count ||
+         trace_writer_insert(writer, "warnings",
+                             VALUES(string_value(warning_name(kind)), integer_value(tally.count),
+                                    integer_value(tally.first_offset),
+                                    string_value(warning_message(kind)), id_value(source)),
+                             error);
+  }
+  return ok;
+}
+
+static bool store_block(void *block, Error *error) { return pending_block_store(block, error); }
+
+static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
+  PendingBlock *block = writer->blocks[kind];
+  if (!block) return true;
+  // Samples have no summary, so their rows need never travel to the other core.
+  BlockStage stage = kind == EVENTS_SAMPLES ? BLOCK_SHRUNK : BLOCK_RAW;
+  if (background_is_full(writer->background)) stage = BLOCK_COMPRESSED;  // better than waiting
+  if (!pending_block_pack(block, stage, &writer->codec, error)) return false;
+  writer->blocks[kind] = NULL;
+  bool ok = background_submit(writer->background, store_block, block, error);
+  // The queue had room for this one, so the oldest of the ring has been stored.
+  PendingBlock **oldest = &writer->sent[writer->sent_count++ % QUEUED_TASKS];
+  pending_block_destroy(writer->spare);
+  writer->spare = *oldest;
+  *oldest = block;
+  return ok;
+}
+
+static PendingBlock *start_block(TraceWriter *writer, EventKind kind, uint32_t owner,
+                                 Error *error) {
+  if (!flush_block(writer, kind, error)) return NULL;
+  PendingBlock *block =
+      writer->spare ? writer->spare : pending_block_create(&writer->packer.blocks, error);
+  writer->spare = NULL;
+  if (!block) return NULL;
+  block->kind = kind;
+  block->owner = owner;
+  block->first_id = writer->counts[kind] + 1;
+  block->count = 0;
+  block->stage = BLOCK_RAW;
+  return writer->blocks[kind] = block;
+}
+
+static inline PendingBlock *block_with_room(TraceWriter *writer, EventKind kind, uint32_t owner,
+                                            Error *error) {
+  PendingBlock *block = writer->blocks[kind];
+  bool fits = block && block->owner == owner && block->count < BLOCK_ROWS;
+  return fits ? block : start_block(writer, kind, owner, error);
+}
+
+int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, const int64_t *row,
+                         Error *error) {
+  PendingBlock *block = block_with_room(writer, kind, owner, error);
+  if (!block) return 0;
+  size_t at = block->count++;
+  for (size_t column = 0, count = given_columns(kind); column < count; column++) {
+    block->columns[column][at] = row[column];
+  }
+  return ++writer->counts[kind];
+}
+
+bool trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t owner,
+                            const EventBatch *batch, Error *error) {
+  for (size_t done = 0; done < batch->count;) {
+    PendingBlock *block = block_with_room(writer, kind, owner, error);
+    if (!block) return false;
+    size_t rows = min_size(batch->count - done, BLOCK_ROWS - block->count);
+    for (size_t column = 0, count = given_columns(kind); column < count; column++) {
+      memcpy(block->columns[column] + block->count, batch->columns[column] + done,
+             rows * sizeof(int64_t));
+    }
+    block->count += rows;
+    writer->counts[kind] += (int64_t)rows;
+    done += rows;
+  }
+  return true;
+}
+
+static void free_details(PendingDetails *details) {
+  if (details) buffer_free(&details->records);
+  free(details);
+}
+
+static bool store_details(void *argument, Error *error) {
+  PendingDetails *details = argument;
+  TraceWriter *writer = details->writer;
+  BlockWriter *blocks = &writer->packer.blocks;
+  blocks->blob.size = 0;
+  bool ok = codec_compress(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
+            inserter_add(
+                blocks->inserter, "_details",
+                VALUES(id_value(details->first_id), blob_value(buffer_text(&blocks->blob))), error);
+  write_behind_catch_up(&writer->packer.write_behind);
+  free_details(details);
+  return ok;
+}
+
+static bool flush_details(TraceWriter *writer, Error *error) {
+  PendingDetails *details = writer->details;
+  writer->details = NULL;
+  return !details || submit_sized(writer, store_details, details, details->records.size,
+                                  DETAILS_CHUNK_SIZE, error);
+}
+
+DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, Error *error) {
+  if (writer->details_count == UINT32_MAX) {
+    return FAIL(error, ERROR_TOO_LARGE, "more than %u events have args", UINT32_MAX);
+  }
+  if (!writer->details) {
+    if (!(writer->details = allocate(sizeof *writer->details, error))) return 0;
+    *writer->details = (PendingDetails){.writer = writer, .first_id = writer->details_count + 1};
+    buffer_reserve(&writer->details->records, (size_t)2 * DETAILS_CHUNK_SIZE);
+  }
+  Buffer *records = &writer->details->records;
+  details_encode(details, records);
+  if (!buffer_check(records, error)) return 0;
+  if (records->size >= DETAILS_CHUNK_SIZE && !flush_details(writer, error)) return 0;
+  return ++writer->details_count;
+}
+
+static bool create_file(TraceWriter *writer, const char *path, Error *error) {
+  // No journal: an unfinished file is thrown away, not rolled back.
+  static const char SETTINGS[] =
+      "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+      "PRAGMA locking_mode = EXCLUSIVE; BEGIN";
+  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+  sqlite3 *db = writer->packer.db = writer->packer.inserter.db = db_open(path, flags, error);
+  writer->packer.write_behind = write_behind_open(path);
+  return db && db_exec(db, SETTINGS, error) &&
+         db_exec(db, asset_find("sql/trace.sql").data, error) &&
+         block_writer_open(&writer->packer.blocks, &writer->packer.inserter,
+                           &writer->packer.write_behind, error);
+}
+
+TraceWriter *trace_writer_create(const char *path, Error *error) {
+  TraceWriter *writer = allocate(sizeof *writer, error);
+  if (!writer) return NULL;
+  if (create_file(writer, path, error) &&
+      (writer->background = background_create(QUEUED_TASKS, error))) {
+    return writer;
+  }
+  trace_writer_destroy(writer);
+  return NULL;
+}
+
+bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts, Error *error) {
+  if (first_ts > last_ts) first_ts = last_ts = NO_TIME;
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
+    if (!flush_block(writer, (EventKind)kind, error)) return false;
+  }
+  return trace_writer_insert(writer, "trace_bounds",
+                             VALUES(time_value(first_ts), time_value(last_ts)), error) &&
+         flush_rows(writer, error) && flush_details(writer, error) &&
+         background_wait(writer->background, error) && db_exec(writer->packer.db, "COMMIT", error);
+}
+
+void trace_writer_destroy(TraceWriter *writer) {
+  if (!writer) return;
+  background_destroy(writer->background);
+  for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) pending_block_destroy(writer->blocks[kind]);
+  for (size_t i = 0; i < QUEUED_TASKS; i++) pending_block_destroy(writer->sent[i]);
+  pending_block_destroy(writer->spare);
+  codec_free(&writer->codec);
+  free_details(writer->details);
+  free_rows(writer->rows);
+
+  inserter_free(&writer->packer.inserter);
+  block_writer_close(&writer->packer.blocks);
+  sqlite3_close(writer->packer.db);
+  write_behind_close(&writer->packer.write_behind);
+  free(writer);
+}

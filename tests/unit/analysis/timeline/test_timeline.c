@@ -1,0 +1,127 @@
+#include "analysis/timeline/timeline.h"
+#include "support/support.h"
+
+enum { SLICE_TRACK = 1, COUNTER_TRACK = 2, DEPTHS = 3 };
+
+// Bursts so dense that whole blocks fit a pixel, with pauses between them.
+static Trace *import_bursts(void) {
+  Buffer *text = new_buffer();
+  for (int i = 0, now = 0; i < 15000; i++) {
+    int dur = random_below(6000) ? 2 + (int)random_below(5) : 300000;
+    buffer_add(text, json(format("{'ph':'X','name':'a','ts':%d,'dur':%d}"
+                                 "{'ph':'X','name':'b','ts':%d,'dur':1}{'ph':'i','ts':%d}"
+                                 "{'ph':'C','ts':%d,'args':{'v':%d}}\n",
+                                 now, dur, now + 1, now + 1, now, (int)random_below(100000))));
+    now += dur + (random_below(6000) ? 0 : 1000000);
+  }
+  return import(buffer_text(text));
+}
+
+static TimeWindow random_window(const Trace *trace, int round) {
+  int64_t span = trace->end_ts + 1;
+  int64_t start = round % 2 ? random_below(span) : 0;
+  int64_t width = 1 + random_below(round % 3 ? 40 : 2000);
+  return (TimeWindow){start, start + 1 + span / (1 << random_below(round % 2 ? 12 : 1)), width};
+}
+
+START_TEST(a_window_counts_each_slice_once_and_shows_the_wide_ones) {
+  Trace *trace = import_bursts();
+  for (int round = 0; round < 40; round++) {
+    TimeWindow window = random_window(trace, round);
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_slices(trace, SLICE_TRACK, window, visible, &(Error){0}));
+    long long count = 0;
+    long long wide_ids = 0;
+    int64_t ends[DEPTHS] = {0};
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, visible); i++) {
+      const VisibleSlice *slice = BUFFER_ITEMS(VisibleSlice, visible) + i;
+      int64_t *end = &ends[stack_entry(&trace->stacks, slice->stack)->depth];
+      REQUIRE(slice->ts >= *end);
+      *end = slice->ts + slice->dur;
+      count += slice->count;
+      if (slice->count == 1 && (uint64_t)slice->dur >= time_window_pixel(window))
+        wide_ids += slice->id;
+    }
+    REQUIRE((int64_t)BUFFER_COUNT(VisibleSlice, visible) <= DEPTHS * (2 * window.width + 2));
+    ck_assert_str_eq(format("[%lld,%lld]", count, wide_ids),
+                     rows(trace, format("SELECT count(*), coalesce(sum(id * (dur >= %lld)), 0) FROM"
+                                        " slices WHERE ts < %lld AND max(ts + dur - 1, ts) >= %lld",
+                                        (long long)time_window_pixel(window), (long long)window.end,
+                                        (long long)window.start)));
+  }
+}
+END_TEST
+
+START_TEST(a_distant_view_reads_no_rows) {
+  enum { BLOCKS = 21 };
+  Buffer *text = new_buffer();
+  for (int i = 0; i < BLOCKS * BLOCK_ROWS; i++) {
+    buffer_printf(text, "{\"ph\":\"X\",\"ts\":%d,\"dur\":%d}", i + (i > 30000) * 40000,
+                  i == 30000 ? 20000 : 1);
+  }
+  buffer_add(text, json("{'ph':'i','ts':130000,'tid':9}"));
+  Trace *whole = import(buffer_text(text));
+  sqlite3 *db = db_open(whole->path.text, SQLITE_OPEN_READWRITE, &(Error){0});
+  // All that is left are the summaries of 16 blocks, of 4, and of the last.
+  REQUIRE(db_exec(db,
+                  "DELETE FROM _columns WHERE id NOT IN (16 * 16 + 13, 20 * 16 + 14, 21 * 16 + 15)",
+                  &(Error){0}));
+  sqlite3_close(db);
+  Buffer *visible = new_buffer();
+  REQUIRE(timeline_slices(open_trace(whole->path.text), SLICE_TRACK, (TimeWindow){0, 130000001, 16},
+                          visible, &(Error){0}));
+  const VisibleSlice *slices = BUFFER_ITEMS(VisibleSlice, visible);
+  ck_assert_int_eq(BUFFER_COUNT(VisibleSlice, visible), 3);
+  ck_assert_int_eq(slices[0].count, 30000);
+  ck_assert_int_eq(slices[1].id, 30001);
+  ck_assert_int_eq(slices[1].dur, 20000000);
+  ck_assert_int_eq(slices[2].ts, 70001000);
+  ck_assert_int_eq(slices[2].count, BLOCKS * BLOCK_ROWS - 30001);
+}
+END_TEST
+
+START_TEST(a_coarse_timer_makes_no_pauses_but_a_long_gap_does) {
+  Buffer *times = new_buffer();
+  for (int i = 0; i < 100; i++)
+    buffer_printf(times, "%s%d", i ? "," : "", i * 20000 + (i >= 60) * 900000);
+  Trace *trace = import(json(format("{'mode':'cpu','interval':1000,'frames':{'1':{'name':'f'}},'"
+                                    "raw':[1,1,100],'raw_sample_timestamps':[%s]}",
+                                    times->data)));
+  Buffer *visible = new_buffer();
+  REQUIRE(
+      timeline_samples(trace, 1, (TimeWindow){0, trace->end_ts + 1, 10000}, visible, &(Error){0}));
+  ck_assert_int_eq(BUFFER_COUNT(VisibleSlice, visible), 2);
+  ck_assert_int_eq(BUFFER_ITEMS(VisibleSlice, visible)->dur, (59 * 20 + 1) * 1000000);
+}
+END_TEST
+
+START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
+  Trace *trace = import_bursts();
+  for (int round = 0; round < 40; round++) {
+    TimeWindow window = random_window(trace, round);
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_counter(trace, COUNTER_TRACK, window, visible, &(Error){0}));
+    VisibleCounter all = {.lowest = NAN, .highest = NAN};
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleCounter, visible); i++) {
+      const VisibleCounter *next = BUFFER_ITEMS(VisibleCounter, visible) + i;
+      all = (VisibleCounter){.count = all.count + next->count,
+                             .lowest = fmin(all.lowest, next->lowest),
+                             .highest = fmax(all.highest, next->highest)};
+    }
+    REQUIRE((int64_t)BUFFER_COUNT(VisibleCounter, visible) <= window.width + 1);
+    ck_assert_str_eq(
+        format("[%lld,%.0f,%.0f]", (long long)all.count, all.lowest, all.highest),
+        rows(trace, format("SELECT count(*), min(value), max(value) FROM counters WHERE"
+                           " ts < %lld AND ts >= (SELECT coalesce(max(ts), 0) FROM"
+                           " counters WHERE ts < %lld)",
+                           (long long)window.end, (long long)window.start)));
+  }
+}
+END_TEST
+
+TEST_FILE(timeline) {
+  tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
+  tcase_add_test(tests, a_distant_view_reads_no_rows);
+  tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
+  tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
+}

@@ -1,0 +1,77 @@
+#include <math.h>
+
+#include "base/json_writer.h"
+#include "support/oracle.h"
+#include "support/support.h"
+
+static const char *string_in(Buffer *buffer) {
+  ck_assert(buffer_pad(buffer));
+  return buffer->data;
+}
+
+START_TEST(writes_each_kind_of_value) {
+  JsonWriter writer = json_writer(new_buffer());
+  json_begin_object(&writer, NULL);
+  json_put_int(&writer, "int", INT64_MIN);
+  json_put_value(&writer, "real", real_value(0.1));
+  json_put_value(&writer, "nan", real_value(NAN));
+  json_put_bool(&writer, "bool", true);
+  json_put_text(&writer, "none", NO_TEXT);
+  json_put_key(&writer, TEXT("a\"\n"));
+  json_put_string(&writer, NULL, "\xFF");
+  json_put_raw(&writer, "raw", TEXT("[1, 2]"));
+  json_put_error(&writer, "error", &(Error){ERROR_NOT_FOUND, "gone"});
+  json_end_object(&writer);
+  ck_assert_str_eq(string_in(writer.out),
+                   json("{'int':-9223372036854775808,'real':0.1,'nan':null,'bool':true,'none':null,"
+                        "'a\\'\\n':'" REPLACEMENT_CHARACTER "','raw':[1, 2],"
+                        "'error':{'code':'not_found','message':'gone'}}")
+                       .data);
+}
+END_TEST
+
+START_TEST(breaks_lines_after_commas) {
+  JsonWriter writer = json_writer(new_buffer());
+  json_begin_array(&writer, NULL);
+  for (int i = 0; i < 2; i++) {
+    json_break_line(&writer);
+    json_put_int(&writer, NULL, i);
+  }
+  json_break_line(&writer);
+  json_end_array(&writer);
+  ck_assert_str_eq(string_in(writer.out), "[\n0,\n1\n]");
+}
+END_TEST
+
+START_TEST(any_nesting_is_valid_although_the_buffer_is_drained) {
+  enum { STEPS = 200 };
+  random_seed(_i);
+  Buffer *whole = new_buffer();
+  JsonWriter writer = json_writer(new_buffer());
+  bool is_object[STEPS + 1] = {false};
+  int depth = 0;
+  json_begin_array(&writer, NULL);
+  for (int step = 0; depth >= 0; step++) {
+    const char *key = is_object[depth] ? "key" : NULL;
+    int64_t action = step >= STEPS ? 0 : depth ? random_below(4) : 1 + random_below(3);
+    if (!random_below(4)) json_break_line(&writer);
+    if (action == 0) {
+      (is_object[depth--] ? json_end_object : json_end_array)(&writer);
+    } else if (action == 1) {
+      is_object[++depth] = random_below(2);
+      (is_object[depth] ? json_begin_object : json_begin_array)(&writer, key);
+    } else {
+      json_put_int(&writer, key, step);
+    }
+    buffer_add(whole, buffer_text(writer.out));
+    writer.out->size = 0;
+  }
+  ck_assert_msg(oracle_accepts(buffer_text(whole)), "%s", string_in(whole));
+}
+END_TEST
+
+TEST_FILE(json_writer) {
+  tcase_add_test(tests, writes_each_kind_of_value);
+  tcase_add_test(tests, breaks_lines_after_commas);
+  tcase_add_loop_test(tests, any_nesting_is_valid_although_the_buffer_is_drained, 0, 10);
+}
