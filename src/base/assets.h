@@ -4,10 +4,11 @@
 
 #include "base/text.h"
 
-// The file at a path such as "sql/trace.sql", followed by a NUL, or NO_TEXT. Never freed.
+// Returns the contents of the file at a path such as "sql/trace.sql", or NO_TEXT if there is none.
+// The contents are static, and followed by a NUL.
 Text asset_find(const char *path);
 
-// Every path, then NULL.
+// The paths of all embedded files, ending with NULL.
 extern const char *const ASSET_PATHS[];
 
 #endif

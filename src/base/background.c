@@ -33,7 +33,7 @@ Background *background_create(size_t capacity, Error *error) {
   return background;
 }
 
-// The lock is held before and after, but not while the task runs.
+// Called with the lock held. Releases it while the task runs.
 static void run_next(Background *background) {
   Job job = background->ring[background->finished % background->capacity];
   pthread_mutex_unlock(&background->lock);
@@ -61,7 +61,7 @@ static void *run_tasks(void *argument) {
   return NULL;
 }
 
-static void lock_when_at_most(Background *background, size_t pending) {
+static void lock_when_pending_at_most(Background *background, size_t pending) {
   pthread_mutex_lock(&background->lock);
   while (background->submitted - background->finished > pending) {
     pthread_cond_wait(&background->changed, &background->lock);
@@ -83,10 +83,10 @@ bool background_start(Background *background, Error *error) {
 }
 
 bool background_submit(Background *background, BackgroundTask task, void *argument, Error *error) {
-  lock_when_at_most(background, background->capacity - 1);
+  lock_when_pending_at_most(background, background->capacity - 1);
   background->ring[background->submitted++ % background->capacity] =
       (Job){task, argument, budget_current()};
-  // Slower without a thread, but as right.
+  // If no thread can be created, run the task inline: slower, but with the same result.
   if (!background->started && !background_start(background, &(Error){0})) run_next(background);
   pthread_cond_signal(&background->changed);
   return unlock_and_report(background, error);
@@ -100,7 +100,7 @@ bool background_is_full(Background *background) {
 }
 
 bool background_wait(Background *background, Error *error) {
-  lock_when_at_most(background, 0);
+  lock_when_pending_at_most(background, 0);
   return unlock_and_report(background, error);
 }
 

@@ -1,27 +1,27 @@
-// Sets a short cut aside for a while, when it has failed more often than it has worked.
-// A zeroed Backoff allows it, and owns nothing.
+// Suspends a fast path for a while when it misses more often than it hits. A zeroed Backoff allows
+// the fast path, and owns nothing.
 #ifndef TRACED_BASE_BACKOFF_H
 #define TRACED_BASE_BACKOFF_H
 
 #include <stdbool.h>
 
 typedef struct {
-  int misses;   // beyond the hits since
-  int resting;  // for how many more turns
+  int net_misses;  // each hit cancels one miss
+  int resting;     // how many more calls of backoff_allows return false
 } Backoff;
 
-// Counts a turn.
+// Whether to try the fast path this time. While it is suspended, each call counts down.
 static inline bool backoff_allows(Backoff *backoff) {
   if (!backoff->resting) return true;
   backoff->resting--;
   return false;
 }
 
-static inline void backoff_hit(Backoff *backoff) { backoff->misses -= backoff->misses > 0; }
+static inline void backoff_hit(Backoff *backoff) { backoff->net_misses -= backoff->net_misses > 0; }
 
 static inline void backoff_miss(Backoff *backoff) {
-  enum { MAX_MISSES = 64, TURNS_OF_REST = 2048 };
-  if (++backoff->misses == MAX_MISSES) *backoff = (Backoff){.resting = TURNS_OF_REST};
+  enum { MAX_MISSES = 64, CALLS_TO_SKIP = 2048 };
+  if (++backoff->net_misses == MAX_MISSES) *backoff = (Backoff){.resting = CALLS_TO_SKIP};
 }
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/progress.h"
 #include "base/quantity.h"
 
-// Filling this much takes far longer than reading the clock.
+// Filling an allocation of this size takes far longer than reading the clock.
 enum { LARGE_ALLOCATION = 64 << 10 };
 
 static _Thread_local Budget *current;
@@ -21,13 +21,13 @@ Budget *budget_switch(Budget *budget) {
 }
 
 void budget_begin(Budget *budget, BudgetKind kind) {
-  static _Atomic Payer last_payer;
+  static _Atomic Payer last_id;
   bool is_query = kind == BUDGET_QUERY;
   *budget = (Budget){.kind = kind,
                      .memory.limit = is_query ? limits.query_memory : limits.import_memory,
                      .disk.limit = is_query ? limits.query_disk : 0,
                      .outer = current};
-  while (!budget->payer) budget->payer = ++last_payer;
+  while (!budget->id) budget->id = ++last_id;
   current = budget;
 }
 
@@ -37,24 +37,24 @@ bool budget_end(Budget *budget, Error *error) {
   return !error_occurred(error);
 }
 
-static bool refuse(Refusal refusal) {
-  Refusal none = REFUSED_NOTHING;
-  atomic_compare_exchange_strong(&current->refusal, &none, refusal);
+static bool record_exceeded(ExceededLimit exceeded) {
+  ExceededLimit none = EXCEEDED_NONE;
+  atomic_compare_exchange_strong(&current->exceeded, &none, exceeded);
   return false;
 }
 
 bool budget_check(Error *error) {
-  Refusal refusal = current ? current->refusal : REFUSED_NOTHING;
-  if (!refusal) return true;
+  ExceededLimit exceeded = current ? current->exceeded : EXCEEDED_NONE;
+  if (!exceeded) return true;
   if (error->code == ERROR_OVER_LIMIT || error->code == ERROR_CANCELLED) return false;
   *error = (Error){0};
-  if (refusal == REFUSED_TIME) {
+  if (exceeded == EXCEEDED_TIME) {
     return FAIL(error, ERROR_TIME_LIMIT,
                 "the query ran past the time limit of %g s; --query-timeout raises it",
                 current->time_limit);
   }
   const char *work = current->kind == BUDGET_QUERY ? "query" : "import";
-  bool is_disk = refusal == REFUSED_DISK;
+  bool is_disk = exceeded == EXCEEDED_DISK;
   return FAIL(error, ERROR_OVER_LIMIT,
               "the %s needs more %s than the limit of %s; --max-%s-%s raises it", work,
               is_disk ? "temporary disk space" : "memory",
@@ -70,12 +70,12 @@ void budget_limit_time(double seconds) {
 
 bool budget_has_time(void) {
   return !current || !current->time_limit || monotonic_seconds() <= current->deadline ||
-         refuse(REFUSED_TIME);
+         record_exceeded(EXCEEDED_TIME);
 }
 
-// False if that is too much.
-static bool use(Allowance *allowance, int64_t size) {
-  return !allowance->limit || atomic_fetch_add(&allowance->used, size) + size <= allowance->limit;
+// Adds `size` to the usage, and returns false if that exceeds the limit.
+static bool charge(ResourceUsage *usage, int64_t size) {
+  return !usage->limit || atomic_fetch_add(&usage->used, size) + size <= usage->limit;
 }
 
 bool budget_resize(Payer *payer, size_t old_size, size_t new_size) {
@@ -86,35 +86,35 @@ bool budget_resize(Payer *payer, size_t old_size, size_t new_size) {
   }
   bool grows = new_size > old_size;
   if (grows && new_size >= LARGE_ALLOCATION && !budget_has_time()) return false;
-  int64_t change = (int64_t)new_size - (*payer == budget->payer ? (int64_t)old_size : 0);
-  if (!use(&budget->memory, change) && grows) {
-    use(&budget->memory, -change);
-    return refuse(REFUSED_MEMORY);
+  int64_t change = (int64_t)new_size - (*payer == budget->id ? (int64_t)old_size : 0);
+  if (!charge(&budget->memory, change) && grows) {
+    charge(&budget->memory, -change);
+    return record_exceeded(EXCEEDED_MEMORY);
   }
-  *payer = budget->payer;
+  *payer = budget->id;
   return true;
 }
 
-// What lies before the memory of budget_realloc.
+// Precedes each allocation of budget_realloc.
 typedef struct {
-  _Alignas(max_align_t) size_t size;  // with the header
+  _Alignas(max_align_t) size_t size;  // including this header
   Payer payer;
 } Header;
 
 void *budget_realloc(void *memory, size_t size) {
   Header *old = memory ? (Header *)memory - 1 : NULL;
   Header header = old ? *old : (Header){0};
-  size_t whole = sizeof header + size;
-  if (size > SIZE_MAX / 4 || !budget_resize(&header.payer, header.size, whole)) {
+  size_t total = sizeof header + size;
+  if (size > SIZE_MAX / 4 || !budget_resize(&header.payer, header.size, total)) {
     errno = ENOMEM;  // as from realloc
     return NULL;
   }
-  Header *moved = realloc(old, whole);
+  Header *moved = realloc(old, total);
   if (!moved) {
-    budget_resize(&header.payer, whole, header.size);
+    budget_resize(&header.payer, total, header.size);
     return NULL;
   }
-  *moved = (Header){whole, header.payer};
+  *moved = (Header){total, header.payer};
   return moved + 1;
 }
 
@@ -130,11 +130,11 @@ size_t budget_size_of(const void *memory) {
 }
 
 bool budget_take_disk(int64_t size, Error *error) {
-  if (!current || use(&current->disk, size)) return true;
-  refuse(REFUSED_DISK);
+  if (!current || charge(&current->disk, size)) return true;
+  record_exceeded(EXCEEDED_DISK);
   return budget_check(error);
 }
 
 void budget_return_disk(int64_t size) {
-  if (current) use(&current->disk, -size);
+  if (current) charge(&current->disk, -size);
 }

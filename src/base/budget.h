@@ -1,12 +1,19 @@
-// What one import or query may use of memory and temporary disk, by base/limits.h.
+// Limits the memory, temporary disk space and time of one import or query. The limits on memory and
+// disk come from base/limits.h.
 //
-// A thread works under at most one budget, and passes it on to its helper threads. Buffers, SQLite
-// and scratch files charge that one. A refusal looks like a failed allocation or write to the code
-// in between, and fails the whole work: budget_check then puts the limit's own message in its
-// place.
+//     Budget budget;
+//     budget_begin(&budget, BUDGET_QUERY);
+//     bool ok = do_work(error);               // its Buffers charge the budget
+//     ok = budget_end(&budget, error) && ok;  // reports an exceeded limit
 //
-// A Budget owns nothing, and must outlive the helper threads. Memory may outlive it, as a trace's
-// caches do: it remembers its payer by number, and is refunded only under that same budget.
+// Each thread has at most one current budget, and passes it on to its helper threads. Buffers,
+// SQLite and scratch files charge the current budget. A charge over the limit looks like a failed
+// allocation or write to the code that made it, and fails the whole import or query. budget_check
+// then replaces that error with one that names the limit.
+//
+// A Budget owns nothing, and must outlive the helper threads. Memory may outlive its budget, as a
+// trace's caches do. An allocation therefore records the id of the budget that it charged, and is
+// refunded only if that budget is current when it is freed.
 #ifndef TRACED_BASE_BUDGET_H
 #define TRACED_BASE_BUDGET_H
 
@@ -18,56 +25,62 @@
 
 typedef enum { BUDGET_IMPORT, BUDGET_QUERY } BudgetKind;
 
-typedef enum { REFUSED_NOTHING, REFUSED_MEMORY, REFUSED_DISK, REFUSED_TIME } Refusal;
+typedef enum { EXCEEDED_NONE, EXCEEDED_MEMORY, EXCEEDED_DISK, EXCEEDED_TIME } ExceededLimit;
 
-// The number of a budget, or 0 for none.
+// Identifies a budget. 0 means none.
 typedef uint32_t Payer;
 
 typedef struct {
   int64_t limit;  // 0 for none
   _Atomic int64_t used;
-} Allowance;
+} ResourceUsage;
 
 typedef struct Budget {
   BudgetKind kind;
-  Payer payer;
-  Allowance memory;
-  Allowance disk;
-  double time_limit;        // 0 for none
-  _Atomic double deadline;  // in monotonic_seconds(); the owner may put it off
-  _Atomic Refusal refusal;  // the first
-  struct Budget *outer;
+  Payer id;
+  ResourceUsage memory;
+  ResourceUsage disk;
+  double time_limit;               // 0 for none
+  _Atomic double deadline;         // in monotonic_seconds(); the owner may extend it
+  _Atomic ExceededLimit exceeded;  // the first limit that was exceeded
+  struct Budget *outer;            // the budget that budget_end restores
 } Budget;
 
-// Puts the thread under a new budget, up to budget_end.
+// Makes `budget` the thread's current budget until budget_end.
 void budget_begin(Budget *budget, BudgetKind kind);
 
-// Goes back to the budget before. False if `error` is set, by the work or by budget_check.
+// Calls budget_check, and restores the previous budget. Returns false if `error` is set, whether by
+// the work or by that check.
 bool budget_end(Budget *budget, Error *error);
 
-// For helper threads, and work that pauses. NULL is no budget. Returns the one before.
+// Sets the thread's current budget and returns the previous one; NULL means no budget. This is for
+// helper threads, and for work that pauses and resumes.
 Budget *budget_switch(Budget *budget);
 Budget *budget_current(void);
 
-// The functions below concern the thread's budget, and succeed if there is none.
+// The functions below act on the thread's current budget, and succeed if there is none.
 
-// False once it has refused something. That replaces what `error` says of the effects.
+// Returns false once any limit has been exceeded. An error that is only a symptom of that, such as
+// "out of memory", is replaced by one that names the limit.
 bool budget_check(Error *error);
 
-// Counts from now. Large allocations ask budget_has_time, which stops code that cannot ask itself.
+// Sets a time limit, counted from now. Large allocations call budget_has_time, which also stops
+// code that never checks the time itself.
 void budget_limit_time(double seconds);
 bool budget_has_time(void);
 
-// Before memory that `payer` was charged for changes its size, from 0 if it is new and to 0 if it
-// is freed. Shrinking always succeeds.
+// Call this before an allocation changes size. `old_size` is 0 for a new allocation, and `new_size`
+// is 0 for one that is being freed. The first argument, which is kept with the allocation, records
+// which budget was charged. Shrinking always succeeds.
 bool budget_resize(Payer *payer, size_t old_size, size_t new_size);
 
-// realloc and free, for libraries that take an allocator.
+// realloc and free that charge the budget, for libraries that take a custom allocator.
 void *budget_realloc(void *memory, size_t size);
 void budget_free(void *memory);
 size_t budget_size_of(const void *memory);
 
-// Before a temporary file grows. The bytes count even if this fails, until they are returned.
+// Call this before a temporary file grows. The bytes are charged even if the call fails, and stay
+// charged until budget_return_disk.
 bool budget_take_disk(int64_t size, Error *error);
 void budget_return_disk(int64_t size);
 

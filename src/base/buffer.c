@@ -6,7 +6,8 @@
 
 enum { MIN_CAPACITY = 64, LARGE_CAPACITY = 32 << 20 };
 
-// A large buffer grows by less, since its spare room is charged too. It moves without a copy.
+// A large buffer grows by a smaller factor, because spare capacity is charged to the budget too.
+// Growing more often is cheap at that size, since realloc remaps the pages instead of copying.
 static size_t next_capacity(size_t capacity) {
   if (!capacity) return MIN_CAPACITY;
   return capacity + (capacity < LARGE_CAPACITY ? capacity : capacity / 4);

@@ -1,8 +1,15 @@
-// The one way to grow memory: a run of bytes, also used as an array of any type.
-// A zeroed Buffer is empty, and its owner calls buffer_free. Growing may move the data.
+// A growable array of bytes, which also serves as an array of any type. All memory that grows does
+// so through a Buffer. A zeroed Buffer is empty, and its owner calls buffer_free.
 //
-// A failed allocation sets `failed`, which stays set. Code that appends many pieces therefore
-// checks once, with buffer_check. The capacity is charged to the thread's budget, which may refuse.
+//     Buffer ids = {0};
+//     for (int64_t id = 1; id <= 3; id++) BUFFER_PUSH(&ids, id);
+//     bool ok = buffer_check(&ids, error);
+//     if (ok) use_ids(BUFFER_ITEMS(int64_t, &ids), BUFFER_COUNT(int64_t, &ids));
+//     buffer_free(&ids);
+//
+// Growing may move the data. A failed allocation sets `failed`, which stays set, so code that
+// appends many pieces checks only once, with buffer_check. The capacity is charged to the thread's
+// budget, and exceeding the budget counts as a failed allocation.
 #ifndef TRACED_BASE_BUFFER_H
 #define TRACED_BASE_BUFFER_H
 
@@ -20,16 +27,17 @@ typedef struct {
   Payer payer;
 } Buffer;
 
-// The zero bytes that buffer_pad puts after the data, so that scanners may read past its end.
+// How many zero bytes buffer_pad puts after the data, so that scanners may read past its end.
 enum { BUFFER_PADDING = 64 };
 
 #define BUFFER_ITEMS(type, buffer) ((type *)(void *)(buffer)->data)
 #define BUFFER_COUNT(type, buffer) ((buffer)->size / sizeof(type))
-// The last item, or NULL.
+// A pointer to the last item, or NULL if the buffer is empty.
 #define BUFFER_LAST(type, buffer) \
   ((buffer)->size ? (type *)(void *)((buffer)->data + (buffer)->size) - 1 : NULL)
 #define BUFFER_PUSH(buffer, item) buffer_append(buffer, &(item), sizeof(item))
 
+// The slow path of buffer_reserve.
 bool buffer_grow(Buffer *buffer, size_t extra);
 
 // Makes room for `extra` more bytes.
@@ -54,7 +62,7 @@ static inline bool buffer_add_char(Buffer *buffer, char c) { return buffer_appen
 void buffer_add_int(Buffer *buffer, int64_t value);
 void buffer_printf(Buffer *buffer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-// Grows to at least `size` bytes, the new ones zero.
+// Grows the buffer to at least `size` bytes, and zeroes the new ones.
 static inline bool buffer_zero_extend(Buffer *buffer, size_t size) {
   if (size <= buffer->size) return true;
   if (!buffer_reserve(buffer, size - buffer->size)) return false;
@@ -63,13 +71,15 @@ static inline bool buffer_zero_extend(Buffer *buffer, size_t size) {
   return true;
 }
 
-// Puts BUFFER_PADDING zero bytes after the data, not counted in `size`. False after any failure.
+// Puts BUFFER_PADDING zero bytes after the data, without counting them in `size`. This also makes
+// the data a C string. Returns false if this or any earlier allocation failed.
 bool buffer_pad(Buffer *buffer);
 
 static inline Text buffer_text(const Buffer *buffer) {
   return (Text){buffer->data ? buffer->data : "", buffer->size};
 }
 
+// Fails with ERROR_NO_MEMORY if any allocation for the buffer has failed.
 static inline bool buffer_check(const Buffer *buffer, Error *error) {
   return !buffer->failed || FAIL_MEMORY(error);
 }
@@ -80,7 +90,7 @@ void buffer_free(Buffer *buffer);
 #define BUFFERS_FREE(...) buffers_free((Buffer *[]){__VA_ARGS__, NULL})
 void buffers_free(Buffer *const *buffers);
 
-// Zeroed memory of a fixed size, for the caller to free. No budget counts it.
+// Allocates zeroed memory of a fixed size, which the caller frees. It is not charged to a budget.
 void *allocate(size_t size, Error *error) __attribute__((malloc));
 
 #endif

@@ -11,7 +11,7 @@
 
 enum { READ_SIZE = 256 << 10 };
 
-static Digest in_hexadecimal(const unsigned char *bytes, size_t size) {
+static Digest to_hex(const unsigned char *bytes, size_t size) {
   static const char DIGITS[] = "0123456789abcdef";
   Digest digest = {0};
   for (size_t i = 0; i < size; i++) {
@@ -34,14 +34,14 @@ Digest sha256_end(Sha256 *sha256) {
   if (!sha256->state) return (Digest){0};
   gnutls_hash_deinit(sha256->state, bytes);
   sha256->state = NULL;
-  return in_hexadecimal(bytes, sizeof bytes);
+  return to_hex(bytes, sizeof bytes);
 }
 
 Digest sha256_sign(Text key, Text message) {
   unsigned char bytes[SHA256_SIZE];
   int result =
       gnutls_hmac_fast(GNUTLS_MAC_SHA256, key.data, key.size, message.data, message.size, bytes);
-  return result == 0 ? in_hexadecimal(bytes, sizeof bytes) : (Digest){0};
+  return result == 0 ? to_hex(bytes, sizeof bytes) : (Digest){0};
 }
 
 static bool feed_file(const char *path, void (*add)(void *state, Text bytes), void *state,
@@ -79,7 +79,7 @@ bool checksum_of_file(const char *path, Digest *digest, Error *error) {
   bool ok = feed_file(path, add_to_checksum, state, error);
   XXH64_canonical_t bytes;
   XXH64_canonicalFromHash(&bytes, XXH3_64bits_digest(state));
-  *digest = in_hexadecimal(bytes.digest, sizeof bytes.digest);
+  *digest = to_hex(bytes.digest, sizeof bytes.digest);
   XXH3_freeState(state);
   return ok;
 }

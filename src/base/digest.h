@@ -1,4 +1,4 @@
-// Digests of bytes and files, in hexadecimal.
+// Digests of bytes and files, as hexadecimal text. Only a Sha256 in progress owns memory.
 #ifndef TRACED_BASE_DIGEST_H
 #define TRACED_BASE_DIGEST_H
 
@@ -11,31 +11,31 @@
 enum { SHA256_SIZE = 32 };
 
 typedef struct {
-  char text[2 * SHA256_SIZE + 1];  // empty for none
+  char text[2 * SHA256_SIZE + 1];  // empty if there is no digest
 } Digest;
 
-// A SHA-256 in the making. Whoever begins one ends it.
+// An incremental SHA-256. Every sha256_begin needs a sha256_end, which frees the state.
 typedef struct {
   gnutls_hash_hd_t state;
 } Sha256;
 
 bool sha256_begin(Sha256 *sha256, Error *error);
 void sha256_add(Sha256 *sha256, Text bytes);
-// Empty if it was not begun, or has ended.
+// Returns an empty digest if the hash was never begun, or has already ended.
 Digest sha256_end(Sha256 *sha256);
 
 bool sha256_of_file(const char *path, Digest *digest, Error *error);
 
-// HMAC-SHA-256. Empty on failure.
+// HMAC-SHA-256. Returns an empty digest on failure.
 Digest sha256_sign(Text key, Text message);
 
-// XXH3, which is ten times as fast: it shows damage, but not forgery.
+// XXH3, which is ten times as fast as SHA-256. It detects damage, but not forgery.
 bool checksum_of_file(const char *path, Digest *digest, Error *error);
 
-// Takes the same time wherever they differ. An empty digest equals none.
+// Compares in constant time. An empty digest equals nothing, not even another empty one.
 bool digests_equal(const Digest *a, const Digest *b);
 
-// Cuts what is too long.
+// Copies hexadecimal text into a Digest, truncating it if it is too long.
 Digest digest_from(const char *text);
 
 #endif

@@ -119,7 +119,7 @@ bool directory_create(const char *path, Error *error) {
   for (char *at = parent.text; *at; at++) {
     if (*at != '/' || at == parent.text) continue;
     *at = '\0';
-    mkdir(parent.text, 0777);  // if this matters, the last mkdir reports it
+    mkdir(parent.text, 0777);  // a failure that matters is reported by the last mkdir
     *at = '/';
   }
   return mkdir(path, 0777) == 0 || errno == EEXIST || FAIL_ERRNO(error, "cannot create %s", path);

@@ -30,7 +30,7 @@ static bool grow_slots(Interner *interner, Error *error) {
   return true;
 }
 
-// The key's slot, or the free one where it belongs.
+// Returns the key's slot, or the free slot where it would be inserted.
 static inline Slot *find_slot(const Interner *interner, Text key, uint32_t hash) {
   Slot *slots = BUFFER_ITEMS(Slot, &interner->slots);
   size_t mask = BUFFER_COUNT(Slot, &interner->slots) - 1;

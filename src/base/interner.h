@@ -1,5 +1,13 @@
-// Gives each distinct run of bytes a small id: 1, 2, 3 and so on. It owns a copy of every key.
-// A zeroed Interner is empty, and its owner calls interner_free.
+// Gives each distinct byte string a small id: 1, 2, 3 and so on. It owns a copy of every key. A
+// zeroed Interner is empty, and its owner calls interner_free.
+//
+//     Interner names = {0};
+//     uint32_t id = interner_add(&names, TEXT("main"), error);  // 1, or 0 on failure
+//     interner_add(&names, TEXT("main"), error);                // 1 again
+//     Text name = interner_key(&names, id);                     // "main"
+//     interner_free(&names);
+//
+// To intern structs, use KEY_OF and INTERNER_GET.
 #ifndef TRACED_BASE_INTERNER_H
 #define TRACED_BASE_INTERNER_H
 
@@ -13,19 +21,20 @@ typedef struct {
   Buffer slots;  // the hash table, its size a power of two
 } Interner;
 
-// For any hash table: small ones stay mostly empty for speed, and large ones fill up for memory.
+// Whether a hash table has to grow. The maximum load factor rises with the size: small tables stay
+// mostly empty for speed, and large ones fill up to save memory.
 static inline bool table_is_full(size_t keys, size_t slots) {
   enum { SMALL = 1 << 14, LARGE = 1 << 20 };
   return keys >= slots / 4 * (slots < SMALL ? 1 : slots < LARGE ? 2 : 3);
 }
 
-// The key's id, or 0 on failure. A new key gets interner_count() + 1.
+// Returns the key's id, or 0 on failure. A new key gets the id interner_count() + 1.
 uint32_t interner_add(Interner *interner, Text key, Error *error);
 
-// The key's id, or 0 if it has none.
+// Returns the key's id, or 0 if it was never added.
 uint32_t interner_find(const Interner *interner, Text key);
 
-// NO_TEXT for id 0. Valid until the next interner_add.
+// Returns the key with this id, or NO_TEXT for id 0. It is valid until the next interner_add.
 static inline Text interner_key(const Interner *interner, uint32_t id) {
   if (!id) return NO_TEXT;
   const size_t *ends = BUFFER_ITEMS(size_t, &interner->ends);
@@ -37,7 +46,7 @@ static inline uint32_t interner_count(const Interner *interner) {
   return (uint32_t)BUFFER_COUNT(size_t, &interner->ends);
 }
 
-// Frees the hash table, once keys are only looked up by their ids.
+// Frees the hash table to save memory. Afterwards, keys can only be looked up by id.
 void interner_seal(Interner *interner);
 
 void interner_free(Interner *interner);
@@ -46,7 +55,7 @@ void interner_free(Interner *interner);
 #define INTERNER_GET(interner, id, object) \
   (assert(id), memcpy(&(object), interner_key(interner, id).data, sizeof(object)))
 
-// A struct without padding, as a key.
+// Views a struct as a key. The struct must have no padding.
 #define KEY_OF(object) ((Text){(const char *)&(object), sizeof(object)})
 
 #endif

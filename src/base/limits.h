@@ -1,14 +1,14 @@
-// How far one import or query may go. The process sets these once, before it starts a thread.
-// Passing one fails with ERROR_OVER_LIMIT. Nothing here owns memory.
+// The limits on one import or query. The process sets them once, before it starts any thread.
+// Exceeding one fails with ERROR_OVER_LIMIT. Nothing here owns memory.
 #ifndef TRACED_BASE_LIMITS_H
 #define TRACED_BASE_LIMITS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-// In bytes, but for the nesting. 0 is no limit.
+// All but `nesting` are in bytes. 0 means no limit.
 typedef struct {
-  int64_t unpacked_size;  // --max-unpacked-size: of one file, with all that it holds
+  int64_t unpacked_size;  // --max-unpacked-size: of one file, including all its members
   int64_t string_size;    // --max-string-size: of a string, line or record that is held whole
   int64_t nesting;        // --max-nesting: of arrays and objects
   int64_t import_memory;  // --max-import-memory
@@ -18,7 +18,7 @@ typedef struct {
 
 extern Limits limits;
 
-// These hold whatever is asked for: a query cannot return a longer value, and args are walked
+// Hard caps that no flag can raise: a query cannot return a longer value, and args are walked
 // recursively.
 enum { STRING_SIZE_CEILING = 256 << 20, NESTING_CEILING = 4096 };
 

@@ -12,7 +12,8 @@ void log_line(const char *format, ...) {
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
 
-  // Room for every byte as \xNN, so that a lack of memory can be logged with its circumstances.
+  // Room for every byte as \xNN. The buffer thus never allocates, so logging works when memory has
+  // run out.
   char escaped[4 * sizeof message + 1];
   Buffer line = {.data = escaped, .capacity = sizeof escaped};
   escape_terminal(&line, text_of(message));

@@ -30,21 +30,21 @@ static inline int64_t saturating_multiply(int64_t a, int64_t b) {
   return (a < 0) == (b < 0) ? INT64_MAX : INT64_MIN;
 }
 
-// Gives numbers near zero, of either sign, few bits.
+// Maps 0, -1, 1, -2 ... to 0, 1, 2, 3 ..., so that small numbers of either sign need few bits.
 static inline uint64_t zigzag(int64_t value) {
   return (uint64_t)value << 1 ^ (value < 0 ? ~0ULL : 0);
 }
 static inline int64_t unzigzag(uint64_t word) { return (int64_t)(word >> 1 ^ (0 - (word & 1))); }
 
-// How many bytes, from the lowest, hold all its set bits.
+// How many low bytes are needed to hold all the set bits of `word`.
 static inline size_t bytes_in_use(uint64_t word) {
   return word ? 8 - (size_t)__builtin_clzll(word) / 8 : 0;
 }
 
-// `count` is from 0 to 8.
+// A mask of the lowest `count` bytes, where `count` is from 0 to 8.
 static inline uint64_t mask_of_bytes(size_t count) { return ~(~0ULL << 4 * count << 4 * count); }
 
-// Differences wrap around, so that any values can be restored.
+// Arithmetic modulo 2^64, so that delta encoding can restore any value.
 static inline int64_t wrapping_add(int64_t a, int64_t b) {
   return (int64_t)((uint64_t)a + (uint64_t)b);
 }

@@ -4,7 +4,7 @@
 
 enum { FIRST_SLOT_COUNT = 64, MAX_PAIRS = 1 << 30 };
 
-// The pairs are listed apart, so the old slots can go first.
+// The slots are rebuilt from `pairs`, so the old ones are freed first to lower peak memory.
 static bool grow_slots(PairTable *table) {
   size_t count = table->mask ? 2 * (table->mask + 1) : FIRST_SLOT_COUNT;
 

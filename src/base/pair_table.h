@@ -30,7 +30,7 @@ static inline Pair pair_table_get(const PairTable *table, uint32_t id) {
   return BUFFER_ITEMS(Pair, &table->pairs)[id - 1];
 }
 
-// For pair_table_add: the pair's slot, or the free one where it belongs.
+// Internal: returns the pair's slot, or the free slot where it would be inserted.
 static inline PairSlot *pair_table_slot(const PairTable *table, Pair pair) {
   PairSlot *slots = BUFFER_ITEMS(PairSlot, &table->slots);
   uint64_t hash = (pair.first * 0x9E3779B97F4A7C15U) ^ (pair.second * 0xC2B2AE3D27D4EB4FU);
@@ -40,9 +40,10 @@ static inline PairSlot *pair_table_slot(const PairTable *table, Pair pair) {
   return slots + at;
 }
 
+// The slow path of pair_table_add.
 uint32_t pair_table_add_new(PairTable *table, Pair pair, Error *error);
 
-// The pair's id, or 0 on failure. A new pair gets pair_table_count() + 1.
+// Returns the pair's id, or 0 on failure. A new pair gets the id pair_table_count() + 1.
 static inline uint32_t pair_table_add(PairTable *table, Pair pair, Error *error) {
   uint32_t id = table->mask ? pair_table_slot(table, pair)->id : 0;
   return id ? id : pair_table_add_new(table, pair, error);

@@ -50,7 +50,7 @@ bool run_parallel_jobs(const ParallelJobs *jobs, size_t at_once, Error *error) {
 }
 
 size_t default_job_count(void) {
-  // More than these would not fit into the 256 MiB that an import may take.
+  // More jobs would not fit into the 256 MiB that an import may use.
   enum { MIN_DEFAULT_JOBS = 2, MAX_DEFAULT_JOBS = 4 };
   cpu_set_t usable;
   size_t cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;

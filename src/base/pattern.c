@@ -9,20 +9,21 @@
 
 enum { MAX_STEPS = 2000000, MAX_HEAP_KIB = 16 << 10 };
 
-// The steps count anew at each place in the text, so from this size on a match could take long.
+// PCRE2 counts steps anew at each starting offset, so on a long text a match can be slow despite
+// MAX_STEPS. From LONG_TEXT bytes on, callouts also check the time limit.
 enum { LONG_TEXT = 1 << 10, CALLOUTS_BETWEEN_CHECKS = 16 };
 
 struct Pattern {
   pcre2_code *code;
-  pcre2_code *timed_code;  // asks for the time as it goes; NULL until a long text needs it
+  pcre2_code *timed_code;  // with callouts that check the time; NULL until a long text needs it
   Buffer source;
   pcre2_match_data *match;
   pcre2_match_context *limits;
   unsigned callouts;
-  char shown[128];  // its start, for messages
+  char excerpt[128];  // the start of the source, for error messages
 };
 
-static void *take_memory(size_t size, void *unused) {
+static void *allocate_memory(size_t size, void *unused) {
   (void)unused;
   return budget_realloc(NULL, size);
 }
@@ -47,20 +48,20 @@ static pcre2_code *compile(const Pattern *pattern, uint32_t options, Error *erro
   pcre2_code *code =
       pcre2_compile((PCRE2_SPTR)source.data, source.size, options, &problem, &offset, NULL);
   if (code) {
-    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);  // without it, the interpreter matches
+    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);  // if this fails, the interpreter is used
   } else if (problem == PCRE2_ERROR_HEAP_FAILED) {
     (void)FAIL_MEMORY(error);
   } else {
     PCRE2_UCHAR reason[160];
     pcre2_get_error_message(problem, reason, sizeof reason);
     error_set(error, ERROR_USAGE, "'%s' is not a valid regular expression: %s, at character %zu",
-              pattern->shown, (const char *)reason, offset);
+              pattern->excerpt, (const char *)reason, offset);
   }
   return code;
 }
 
 static bool prepare_matching(Pattern *pattern, Error *error) {
-  pcre2_general_context *memory = pcre2_general_context_create(take_memory, free_memory, NULL);
+  pcre2_general_context *memory = pcre2_general_context_create(allocate_memory, free_memory, NULL);
   if (!memory) return FAIL_MEMORY(error);
   pattern->match = pcre2_match_data_create(1, memory);
   pattern->limits = pcre2_match_context_create(memory);
@@ -76,7 +77,7 @@ Pattern *pattern_create(Text source, Error *error) {
   Pattern *pattern = allocate(sizeof *pattern, error);
   if (!pattern) return NULL;
   if (source.size) {
-    memcpy(pattern->shown, source.data, min_size(source.size, sizeof pattern->shown - 1));
+    memcpy(pattern->excerpt, source.data, min_size(source.size, sizeof pattern->excerpt - 1));
   }
   if ((buffer_add(&pattern->source, source) || FAIL_MEMORY(error)) &&
       (pattern->code = compile(pattern, 0, error)) && prepare_matching(pattern, error)) {
@@ -86,13 +87,13 @@ Pattern *pattern_create(Text source, Error *error) {
   return NULL;
 }
 
-// NULL on failure.
+// Chooses between the plain and the timed code. Returns NULL on failure.
 static const pcre2_code *code_for(Pattern *pattern, Text text, Error *error) {
   if (text.size < LONG_TEXT || !budget_current() || !budget_current()->time_limit) {
     return pattern->code;
   }
   if (!pattern->timed_code) pattern->timed_code = compile(pattern, PCRE2_AUTO_CALLOUT, &(Error){0});
-  // The callouts can make a pattern too large.
+  // Callouts can make a pattern too large to compile. It then runs without them.
   if (!pattern->timed_code) pattern->timed_code = pcre2_code_copy(pattern->code);
   if (!pattern->timed_code) (void)FAIL_MEMORY(error);
   return pattern->timed_code;
@@ -115,7 +116,7 @@ bool pattern_matches(Pattern *pattern, Text text, Error *error) {
   return FAIL(error, ERROR_USAGE,
               "the regular expression '%s' takes too long to match; avoid repeats inside repeats, "
               "such as (a+)+",
-              pattern->shown);
+              pattern->excerpt);
 }
 
 void pattern_destroy(Pattern *pattern) {

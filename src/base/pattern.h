@@ -1,5 +1,5 @@
-// A regular expression in PCRE2's syntax, for one thread at a time. It is not anchored, and its
-// work on one text is limited. The owner calls pattern_destroy.
+// A compiled regular expression in PCRE2's syntax, for use by one thread at a time. It is not
+// anchored, and the work of each match is limited. The owner calls pattern_destroy.
 #ifndef TRACED_BASE_PATTERN_H
 #define TRACED_BASE_PATTERN_H
 
@@ -8,10 +8,10 @@
 
 typedef struct Pattern Pattern;
 
-// Fails with ERROR_USAGE, saying where the fault is.
+// An invalid pattern fails with ERROR_USAGE, and the message gives the offset of the mistake.
 Pattern *pattern_create(Text source, Error *error);
 
-// NO_TEXT matches nothing. Also false if the pattern runs away, which is an ERROR_USAGE.
+// NO_TEXT never matches. A match that exceeds the work limit returns false, with ERROR_USAGE.
 bool pattern_matches(Pattern *pattern, Text text, Error *error);
 
 // Accepts NULL.

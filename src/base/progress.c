@@ -31,13 +31,13 @@ bool progress_update(Progress *progress, double done, Error *error) {
   return !progress->is_cancelled || FAIL(error, ERROR_CANCELLED, "cancelled");
 }
 
-static bool ask_whole(void *whole, double done) {
+static bool poll_whole(void *whole, double done) {
   (void)done;
   return progress_update(whole, 0, &(Error){0});
 }
 
 Progress progress_within(Progress *whole) {
-  return (Progress){.report = ask_whole, .context = whole};
+  return (Progress){.report = poll_whole, .context = whole};
 }
 
 double monotonic_seconds(void) {

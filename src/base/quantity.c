@@ -9,7 +9,7 @@
 
 static const char SIZE_PREFIXES[] = "KMGT";
 
-// Gives what follows the number and any spaces, or NULL if there is no number.
+// Returns the text after the number and any spaces, or NULL if there is no number.
 static const char *read_number(const char *text, double *number) {
   char *end;
   *number = strtod(text, &end);

@@ -5,17 +5,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// A number of bytes, with K, M, G or T for powers of 1,024; "iB" or "B" may follow.
+// Parses a number of bytes. The suffixes K, M, G and T are powers of 1,024, and "iB" or "B" may
+// follow.
 bool parse_size(const char *text, int64_t *bytes);
 
-// A number with s, m, h, d or w. Without `needs_unit`, a bare number is seconds.
+// Parses a number with the unit s, m, h, d or w. A bare number means seconds; with `needs_unit`,
+// only 0 may be bare.
 bool parse_duration(const char *text, bool needs_unit, double *seconds);
 
 typedef struct {
   char text[24];
 } SizeText;
 
-// Such as "1.5 GiB".
+// Formats a size, such as "1.5 GiB".
 SizeText format_size(int64_t bytes);
 
 #endif

@@ -1,18 +1,23 @@
-// A group is its count, and then for each word of the record: its first value, a width in bytes,
-// and at that width its difference from each record to the next.
+// A packed group starts with its record count. Then, for each word of the record, come the first
+// record's value, a width in bytes, and the zigzagged deltas between successive records, each of
+// that width.
 #include "base/run_codec.h"
 
 #include "base/numbers.h"
 #include "base/sorter.h"
 #include "base/vectors.h"
 
+// Without optimisation, GCC warns that it cannot unroll a loop whose condition has an &&.
 VECTORISED char *pack_group(const int64_t *records, size_t words, const uint32_t *order,
                             size_t count, char *out) {
-  // By word, after a copy of the first. The last record fills up a short group.
+  // Transposed: one array for each word. The first record is stored twice, so that its delta is 0,
+  // and a short group is padded with its last record.
   int64_t columns[MAX_RECORD_WORDS][1 + RECORDS_IN_GROUP];
   for (size_t i = 0; i <= RECORDS_IN_GROUP; i++) {
     const int64_t *record = records + order[i ? min_size(i, count) - 1 : 0] * words;
+#ifdef __OPTIMIZE__
 #pragma GCC unroll 12
+#endif
     for (size_t word = 0; word < MAX_RECORD_WORDS && word < words; word++)
       columns[word][i] = record[word];
   }
@@ -28,7 +33,9 @@ VECTORISED char *pack_group(const int64_t *records, size_t words, const uint32_t
     store_le64(out, (uint64_t)values[0]);
     out += sizeof *values;
     *out++ = (char)width;
+#ifdef __OPTIMIZE__
 #pragma GCC unroll 8
+#endif
     for (size_t i = 1; width && i < count; i++, out += width) store_le64(out, differences[i]);
   }
   return out;

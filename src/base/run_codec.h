@@ -1,5 +1,5 @@
-// Packs the records of a sorted run, which differ little from one to the next, for the sorter's
-// scratch file. They go in groups. Nothing here owns memory.
+// Delta-encodes the records of a sorted run, in groups, for the sorter's scratch file. Neighbouring
+// records differ little, so they pack well. Nothing here owns memory.
 #ifndef TRACED_BASE_RUN_CODEC_H
 #define TRACED_BASE_RUN_CODEC_H
 
@@ -8,17 +8,18 @@
 
 enum { RECORDS_IN_GROUP = 32 };
 
-// Both functions touch up to this many bytes, however short the packed group is.
+// The room that a packed group needs. pack_group and unpack_group may touch this many bytes,
+// however short the group is.
 static inline size_t packed_group_room(size_t words) {
   return 1 + words * (1 + RECORDS_IN_GROUP * sizeof(int64_t)) + sizeof(int64_t);
 }
 
-// Packs the `count` records that `order` picks, from 1 to RECORDS_IN_GROUP. Returns the end of what
-// it wrote.
+// Packs the `count` records whose indices are in `order`; `count` is from 1 to RECORDS_IN_GROUP.
+// Returns the end of the output.
 char *pack_group(const int64_t *records, size_t words, const uint32_t *order, size_t count,
                  char *out);
 
-// Moves `in` past a group, and returns how many records it has put into `records`.
+// Unpacks one group into `records`, and advances `in` past it. Returns the number of records.
 size_t unpack_group(const char **in, size_t words, int64_t *records);
 
 #endif

@@ -1,19 +1,19 @@
-// A radix sort, on as many leading bits of the key as will probably tell the records apart. Each
-// range that they leave tied is then sorted in the same way. The orders that tracers write are
-// tried first.
+// A radix sort on just enough leading bits of the key to tell most records apart. Each range of
+// records that is still tied is then sorted in the same way. Two fast paths come first: input that
+// is already sorted, and input that is ordered by end time.
 #include "base/run_sort.h"
 
 #include "base/numbers.h"
 
-enum { FEW_RECORDS = 16, MAX_DIGITS = 3, MAX_DIGIT_BITS = 11, INDEX_BITS = 31 };
+enum { MAX_INSERTION_SORT_COUNT = 16, MAX_DIGITS = 3, MAX_DIGIT_BITS = 11, INDEX_BITS = 31 };
 
-// An item is a record's index, below the bits of its key that are being sorted by.
+// A record's index in the low INDEX_BITS, with the key bits being sorted on above it.
 typedef uint64_t Item;
 
 typedef struct {
   const int64_t *records;
   RecordShape shape;
-  Item *spare;
+  Item *scratch;
 } Run;
 
 static inline uint32_t index_of(Item item) { return item & ((1U << INDEX_BITS) - 1); }
@@ -26,7 +26,7 @@ static inline bool in_order(const Run *run, Item a, Item b) {
   return compare_records(record_of(run, a), record_of(run, b), run->shape.key_words) <= 0;
 }
 
-static void sort_few(const Run *run, Item *items, size_t count) {
+static void insertion_sort(const Run *run, Item *items, size_t count) {
   for (size_t i = 1; i < count; i++) {
     Item item = items[i];
     size_t at = i;
@@ -42,11 +42,11 @@ static bool is_sorted(const Run *run, const Item *items, size_t count) {
   return true;
 }
 
-// Tracers that write a call when it returns list children before their parent. Read backwards,
-// the parent comes first and waits on a stack until its children have passed.
-// False, with `items` as they were, unless that sorts them. It gives up at the first sign.
+// The fast path for tracers that write a call when it returns, and so list children before their
+// parent. Read backwards, the parent comes first, and waits on a stack until its children have been
+// output. Returns false, leaving `items` unchanged, as soon as the output is out of order.
 static bool undo_end_order(const Run *run, Item *items, size_t count) {
-  Item *sorted = run->spare;  // from its end, while the stack grows from its start
+  Item *sorted = run->scratch;  // the output fills it from the end, and the stack from the start
   size_t depth = 0;
   size_t out = count;
   for (size_t left = count; out;) {
@@ -78,10 +78,10 @@ static void sort_by_digit(const Item *from, size_t count, unsigned shift, unsign
   for (size_t i = 0; i < count; i++) to[starts[from[i] >> shift & mask]++] = from[i];
 }
 
-// Sorts by the leading bits in which one word of the records differs. False if it is the same in
-// all.
+// Sorts by the most significant bits in which `word` differs between the records. Returns false if
+// that word is equal in all of them.
 static bool sort_by_word(const Run *run, Item *items, size_t count, size_t word) {
-  int64_t *keys = (int64_t *)run->spare;
+  int64_t *keys = (int64_t *)run->scratch;
   int64_t lowest = INT64_MAX;
   int64_t highest = INT64_MIN;
   for (size_t i = 0; i < count; i++) {
@@ -99,7 +99,7 @@ static bool sort_by_word(const Run *run, Item *items, size_t count, size_t word)
   }
   Item *from = items;
   for (unsigned done = 0; done < bits; done += digit_bits) {
-    Item *to = from == items ? run->spare : items;
+    Item *to = from == items ? run->scratch : items;
     sort_by_digit(from, count, INDEX_BITS + done, digit_bits, to);
     from = to;
   }
@@ -107,11 +107,12 @@ static bool sort_by_word(const Run *run, Item *items, size_t count, size_t word)
   return true;
 }
 
-// The records agree before `word`. Each level uses up a word or at least 15 bits of one.
+// The records are equal in all words before `word`. Each level of recursion consumes a whole word
+// or at least 15 bits of one, which bounds the depth.
 // NOLINTNEXTLINE(misc-no-recursion)
 static void sort_range(const Run *run, Item *items, size_t count, size_t word) {
-  if (count <= FEW_RECORDS) {
-    sort_few(run, items, count);
+  if (count <= MAX_INSERTION_SORT_COUNT) {
+    insertion_sort(run, items, count);
     return;
   }
   if (is_sorted(run, items, count) || undo_end_order(run, items, count)) return;
@@ -129,7 +130,7 @@ const uint32_t *run_sort(const Buffer *records, RecordShape shape, Buffer *works
   Run run = {BUFFER_ITEMS(int64_t, records), shape, items + count};
   for (size_t i = 0; i < count; i++) items[i] = i;
   sort_range(&run, items, count, 0);
-  uint32_t *order = (uint32_t *)(void *)run.spare;
+  uint32_t *order = (uint32_t *)(void *)run.scratch;
   for (size_t i = 0; i < count; i++) order[i] = index_of(items[i]);
   return order;
 }

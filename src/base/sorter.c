@@ -17,9 +17,9 @@ typedef struct {
   const int64_t *head;  // its smallest record, in `group`
   const int64_t *group_end;
   int64_t *group;
-  const char *at;  // the packed groups after that
+  const char *at;  // the loaded groups that are still packed
   const char *loaded_end;
-  int64_t offset;  // of the rest, in the scratch file
+  int64_t offset;  // in the scratch file, of the part that is not loaded yet
   int64_t end;
   char *memory;
 } Run;
@@ -27,21 +27,21 @@ typedef struct {
 struct Sorter {
   int64_t added;
   int64_t read;
-  size_t requested;  // batches
+  size_t requested;  // how many batches were requested from the background thread
   Text unread;       // the rest of the batch being read
   Buffer filling;    // records not yet sorted
   size_t run_size;
 
-  char apart[64];  // so that the two threads write to no line of the cache in common
+  char cache_line_padding[64];  // avoids false sharing between the two threads
   const SortSpace *space;
   RecordShape shape;
   size_t record_size;
 
-  // The background thread has these while it spills a run.
+  // The background thread owns these while it spills a run.
   Background *background;
   Buffer spilling;
   Buffer workspace;
-  Buffer packed;  // records on their way to the file; later, the runs' memory
+  Buffer packed;  // records about to be written; while merging, the runs' read buffers
   Buffer runs;    // Run
   int fd;
   int64_t file_size;
@@ -49,15 +49,16 @@ struct Sorter {
   bool merging;
   bool has_spilled;
   size_t read_size;
-  Buffer groups;  // one for each run, unpacked
-  Buffer heap;    // Run *: those with records left, the smallest head first
+  Buffer groups;  // the current unpacked group of each run
+  Buffer heap;    // Run *: a min-heap, by head, of the runs that have records left
 
   // The background thread also merges spilled runs, a few batches ahead of the reader.
   Buffer ring[RING_SIZE];
   size_t filled;
 };
 
-// Short runs spare a small input the cost of fresh memory, and long ones keep a large one's few.
+// Runs start short, so that a small input touches little fresh memory. They grow with the input, so
+// that a large one has few runs to merge.
 static size_t run_size_after(const SortSpace *space, size_t bytes_added) {
   enum { SHORT_RUN_DIVISOR = 4, SHORT_RUNS = 64 };
   size_t size = space->run_size / SHORT_RUN_DIVISOR;
@@ -86,7 +87,8 @@ static bool write_packed(Sorter *sorter, Error *error) {
   return budget_take_disk((int64_t)bytes.size, error) && file_write(sorter->fd, bytes, error);
 }
 
-// Sorts `records` into sorter->packed, and on into the scratch file if there is one.
+// Sorts and packs `records` into sorter->packed, and flushes that to the scratch file if there is
+// one.
 static bool pack_sorted(Sorter *sorter, const Buffer *records, Error *error) {
   const uint32_t *order = run_sort(records, sorter->shape, &sorter->workspace);
   if (!order) return FAIL_MEMORY(error);
@@ -155,7 +157,7 @@ static bool unpack_next_group(const Sorter *sorter, Run *run, Error *error) {
   return true;
 }
 
-// Of equal records, the one from the earlier run was added first.
+// Ties go to the earlier run, which keeps the sort stable.
 static inline bool goes_before(const Sorter *sorter, const Run *a, const Run *b) {
   int order = compare_records(a->head, b->head, sorter->shape.key_words);
   return order ? order < 0 : a < b;
@@ -218,7 +220,8 @@ static bool start_merging(Sorter *sorter, Error *error) {
   return true;
 }
 
-// Runs seldom overlap much, so the smallest one's whole group usually comes next.
+// Whether the whole current group of the top run precedes the heads of all other runs. It usually
+// does, since runs seldom overlap much.
 static inline bool group_goes_first(const Sorter *sorter) {
   Run *const *heap = BUFFER_ITEMS(Run *, &sorter->heap);
   const int64_t *last = heap[0]->group_end - sorter->shape.words;
@@ -274,7 +277,7 @@ static bool fill_batch(void *argument, Error *error) {
   return true;
 }
 
-// The queue holds BATCHES_AHEAD tasks, so once one more is accepted, the oldest batch is filled.
+// The queue holds BATCHES_AHEAD tasks, so once it accepts one more, the oldest batch is complete.
 static bool take_batch(Sorter *sorter, Error *error) {
   if (!sorter->has_spilled) {
     bool ok = fill_batch(sorter, error);

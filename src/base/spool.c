@@ -1,6 +1,7 @@
-// A group is a header, its texts, and its numbers. Those are zigzagged, and lose the high bytes
-// that they have in common. A text ends in a NUL, and has a number that gives its size and place.
-// A position is a group's offset times NUMBERS_IN_GROUP, plus the index of a number in it.
+// A group consists of a header, its texts and its numbers. The numbers are zigzagged, and stored
+// without the high bytes that they all share. A text ends in a NUL, and is represented among the
+// numbers by its size times TEXT_OFFSET_RANGE, plus its offset among the group's texts. A position
+// is a group's offset times NUMBERS_IN_GROUP, plus the index of a number in the group.
 #include "base/spool.h"
 
 #include <unistd.h>
@@ -10,11 +11,11 @@
 
 enum { TAIL_SIZE = 256 << 10, LOAD_SIZE = 64 << 10 };
 
-// A group is closed once its texts are this long, so each starts within it.
-enum { TEXT_PLACES = 1 << 14, NUMBER_OF_NO_TEXT = -1 };
+// A group is closed once its texts reach TEXT_OFFSET_RANGE bytes, so every text starts below that.
+enum { TEXT_OFFSET_RANGE = 1 << 14, NUMBER_OF_NO_TEXT = -1 };
 
 typedef struct {
-  uint64_t first;  // for the high bytes
+  uint64_t first;  // the first number, zigzagged, which supplies the shared high bytes
   uint32_t text_size;
   uint16_t count;
   uint16_t width;
@@ -31,7 +32,7 @@ static size_t open_text_size(const Spool *spool) {
   return max_size(spool->tail.size - group_start(spool), sizeof(Header)) - sizeof(Header);
 }
 
-// For `size` more bytes of the open group, which then has a place for its header.
+// Reserves `size` more bytes for the open group, after making space for its header.
 static bool make_room(Spool *spool, size_t size) {
   if (error_occurred(spool->error)) return false;
   return (buffer_zero_extend(&spool->tail, group_start(spool) + sizeof(Header)) &&
@@ -75,21 +76,23 @@ void spool_put_text(Spool *spool, Text text) {
     return;
   }
   if (!make_room(spool, text.size + 1 + NUMBERS_ROOM)) return;
-  size_t place = open_text_size(spool);
+  size_t offset = open_text_size(spool);
   buffer_add(&spool->tail, text);
   buffer_add_char(&spool->tail, '\0');
-  spool_put(spool, (int64_t)(text.size * TEXT_PLACES + place));
-  if (spool->count && open_text_size(spool) >= TEXT_PLACES) spool_close_group(spool);
+  spool_put(spool, (int64_t)(text.size * TEXT_OFFSET_RANGE + offset));
+  if (spool->count && open_text_size(spool) >= TEXT_OFFSET_RANGE) spool_close_group(spool);
 }
 
-// The `size` bytes at `offset`, which is not before the last that were loaded. NULL on failure.
+// Returns the `size` bytes at `offset`, or NULL on failure. Offsets must not decrease between
+// calls.
 static const char *load(SpoolCursor *cursor, int64_t offset, size_t size) {
   const Spool *spool = cursor->spool;
   Buffer *loaded = &cursor->loaded;
   size_t at = (size_t)(offset - cursor->loaded_offset);
   if (at + size <= loaded->size) return loaded->data + at;
 
-  // As far as the part probably goes, but not into the open group, whose header will change.
+  // Read ahead to the likely end of the part, but not into the open group, whose header will
+  // change.
   int64_t likely_end =
       min_int64(cursor->rest.end / NUMBERS_IN_GROUP + NUMBERS_ROOM, offset + LOAD_SIZE);
   int64_t end = max_int64(offset + (int64_t)size, min_int64(likely_end, spool->group_offset));
@@ -107,7 +110,7 @@ static const char *load(SpoolCursor *cursor, int64_t offset, size_t size) {
   return buffer_pad(loaded) || FAIL_MEMORY(spool->error) ? loaded->data : NULL;
 }
 
-// These two return the position after the group, or 0 on failure.
+// read_open_group and read_closed_group return the position after the group, or 0 on failure.
 
 static int64_t read_open_group(SpoolCursor *cursor) {
   const Spool *spool = cursor->spool;
@@ -158,7 +161,7 @@ bool spool_load_group(SpoolCursor *cursor) {
 Text spool_get_text(SpoolCursor *cursor) {
   int64_t number = spool_has_more(cursor) ? spool_get(cursor) : NUMBER_OF_NO_TEXT;
   if (number == NUMBER_OF_NO_TEXT || error_occurred(cursor->spool->error)) return NO_TEXT;
-  return (Text){cursor->texts + number % TEXT_PLACES, (size_t)(number / TEXT_PLACES)};
+  return (Text){cursor->texts + number % TEXT_OFFSET_RANGE, (size_t)(number / TEXT_OFFSET_RANGE)};
 }
 
 void spool_cursor_free(SpoolCursor *cursor) { buffer_free(&cursor->loaded); }

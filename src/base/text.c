@@ -25,7 +25,8 @@ bool text_to_int64(Text text, int64_t *value) {
   return true;
 }
 
-// How many leading bytes could begin one character, and how many that character needs.
+// Returns how many leading bytes are a valid prefix of one character, and sets `needed` to that
+// character's full length.
 static size_t well_formed_prefix(Text text, size_t *needed) {
   const unsigned char *bytes = (const unsigned char *)text.data;
   *needed = 1;

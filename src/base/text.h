@@ -36,8 +36,8 @@ static inline bool text_starts_with(Text text, Text prefix) {
   return text.size >= prefix.size && (!prefix.size || !memcmp(text.data, prefix.data, prefix.size));
 }
 
-// The importer compares several short texts for each event, too short to pay for a call to memcmp.
-// Two comparisons of a fixed size, which may overlap, cover them.
+// The importer compares several short texts for each event, where a call to memcmp would cost more
+// than the comparison. Two fixed-size comparisons, which may overlap, are inlined instead.
 static inline bool text_equal(Text a, Text b) {
   size_t size = a.size;
   if (size != b.size) return false;
@@ -51,7 +51,7 @@ static inline bool text_equal(Text a, Text b) {
                    a.data[size - 1] == b.data[size - 1]);
 }
 
-// By bytes, as memcmp and SQLite order them.
+// Compares bytewise, in the order of memcmp and SQLite.
 int text_compare(Text a, Text b);
 
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -62,13 +62,14 @@ int hex_digit(char c);
 // The first occurrence of `part`, or NULL.
 const char *text_find(Text text, Text part);
 
-// Accepts nothing but an optional minus and decimal digits that fit.
+// Parses an optional minus sign and decimal digits. Returns false for anything else, or on
+// overflow.
 bool text_to_int64(Text text, int64_t *value);
 
 // The length of the well-formed UTF-8 character that `text` starts with, or 0.
 size_t utf8_length(Text text);
 
-// How many bytes of the ill-formed start of `text` one U+FFFD stands for.
+// For `text` that starts with ill-formed UTF-8: how many bytes to replace with one U+FFFD.
 size_t utf8_invalid_length(Text text);
 
 // Returns the number of bytes written.

@@ -1,4 +1,4 @@
-// One cell of a table, as SQL knows it. A Value borrows its text.
+// One SQL value, such as a cell of a table. A Value borrows its text.
 #ifndef TRACED_BASE_VALUE_H
 #define TRACED_BASE_VALUE_H
 
@@ -32,27 +32,27 @@ static inline Value string_value(const char *string) { return text_value(text_of
 
 static inline Value blob_value(Text bytes) { return (Value){.type = VALUE_BLOB, .text = bytes}; }
 
-// Ids count from 1 everywhere, so 0 is NULL.
+// Ids count from 1 everywhere, so 0 becomes NULL.
 static inline Value id_value(int64_t id) { return id ? integer_value(id) : NULL_VALUE; }
 
 static inline Value time_value(int64_t time) {
   return time == NO_TIME ? NULL_VALUE : integer_value(time);
 }
 
-// These take integers and reals; NULL counts as 0.
+// number_as_real and number_add take integers and reals, and treat NULL as 0.
 
 static inline double number_as_real(Value number) {
   return number.type == VALUE_REAL ? number.real : (double)number.integer;
 }
 
-// Integers stay exact.
+// The sum of two integers stays an integer, and saturates.
 static inline Value number_add(Value a, Value b) {
   return a.type == VALUE_REAL || b.type == VALUE_REAL
              ? real_value(number_as_real(a) + number_as_real(b))
              : integer_value(saturating_add(a.integer, b.integer));
 }
 
-// An integer if it is one, as 3.0 is.
+// Returns an integer Value for a whole number such as 3.0, if it is below 2^53; otherwise a real.
 static inline Value simplest_number(double real) {
   bool is_exact = real > -0x1p53 && real < 0x1p53 && real == (double)(int64_t)real;
   return is_exact ? integer_value((int64_t)real) : real_value(real);

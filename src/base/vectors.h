@@ -1,5 +1,6 @@
-// Marks a function whose loops gain from wider vectors than every processor has. It is built twice,
-// and the version is chosen at start-up. Sanitizers cannot run that early.
+// VECTORISED marks a function whose loops gain from AVX2, which not every processor has. The
+// function is compiled twice, and the loader picks a version at start-up. That is too early for
+// sanitizers, so their builds have only the default version.
 #ifndef TRACED_BASE_VECTORS_H
 #define TRACED_BASE_VECTORS_H
 

@@ -7,7 +7,7 @@
 
 static const struct {
   const char *name;
-  const char *message;  // NULL if it states a limit
+  const char *message;  // NULL if it quotes a limit, and is built by warning_message
 } KINDS[WARNING_KIND_COUNT] = {
     [WARNING_COMPRESSION_CUT] = {"compression_cut", "the compressed data is cut short"},
     [WARNING_COMPRESSION_DAMAGED] = {"compression_damaged",

@@ -1,5 +1,5 @@
-// The tally of every repair and every dropped record of one import. Any thread may add to it.
-// It owns no memory; initialise it with WARNINGS_INIT.
+// Counts every repair and every dropped record of one import, by kind. It is thread-safe and owns
+// no memory. Initialise it with WARNINGS_INIT.
 #ifndef TRACED_BASE_WARNINGS_H
 #define TRACED_BASE_WARNINGS_H
 
@@ -61,13 +61,14 @@ typedef struct {
 #define WARNINGS_INIT \
   { .lock = PTHREAD_MUTEX_INITIALIZER }
 
-// `offset` counts packed bytes for faults of the compression, and unpacked bytes otherwise.
+// `offset` is in compressed bytes for a warning about compression, and in decompressed bytes
+// otherwise.
 void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset);
 
 WarningTally warnings_tally(Warnings *warnings, WarningKind kind);
 
-// The `kind` and `message` columns of the warnings table. A message lasts until the thread asks
-// for another.
+// The `kind` and `message` columns of the warnings table. A message is valid until the same thread
+// calls warning_message again.
 const char *warning_name(WarningKind kind);
 const char *warning_message(WarningKind kind);
 
