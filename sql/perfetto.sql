@@ -1,7 +1,8 @@
 -- Perfetto's names for the same data, so that plain SQL written for it runs unchanged.
 -- Columns that no trace here can fill are NULL.
 
--- Not a view: an expression in one would hide its column's constraints from the planner.
+-- Not a view, because an expression in a view would hide that column's constraints from the
+-- planner.
 CREATE VIRTUAL TABLE temp.slice USING slice_events (
   id INTEGER,
   ts INTEGER,
@@ -20,7 +21,8 @@ CREATE VIRTUAL TABLE temp.slice USING slice_events (
   slice_id INTEGER FROM id
 );
 
--- These two take a slice's id: SELECT * FROM ancestor_slice(7). Their last two columns are ours.
+-- ancestor_slice and descendant_slice take a slice's id: SELECT * FROM ancestor_slice(7). Their
+-- last two columns are additions to Perfetto's.
 CREATE VIRTUAL TABLE temp.ancestor_slice USING slice_ancestors (
   id INTEGER,
   ts INTEGER,

@@ -9,7 +9,8 @@ FROM slices
 WHERE category = 'cpu_op'
 GROUP BY name, input_shapes;
 
--- Kernels, copies and fills: all that keeps a GPU busy. Annotations and waits only span them.
+-- Kernels, copies and fills: the work that keeps a GPU busy. Annotations and waits are left out,
+-- since they only span that work.
 CREATE TEMP VIEW torch_gpu_work AS
 SELECT s.id, s.ts, s.dur, s.name, s.category, s.source_id, coalesce(o.label, o.name) AS rank,
   s.pid AS device, s.tid AS stream, s.args
@@ -17,8 +18,9 @@ FROM thread_slices s
 CROSS JOIN sources o ON o.id = s.source_id
 WHERE s.category IN ('kernel', 'gpu_memcpy', 'gpu_memset');
 
--- The call that launched each piece of GPU work: the one of its source with the same correlation
--- id. Not every trace has flows for them. Sorting pairs them up, where a join might be quadratic.
+-- The call that launched each piece of GPU work: the call in the same source with the same
+-- correlation id. Flows are not used, since not every trace has them. A window function pairs the
+-- rows by sorting, because a join might take quadratic time.
 CREATE TEMP VIEW torch_gpu_launches AS
 SELECT id, ts, dur, name, source_id, launch_id
 FROM (
@@ -33,8 +35,8 @@ FROM (
 )
 WHERE NOT is_launch;
 
--- GPU time by the innermost operator and the Python calls around its launch. Launches with one
--- stack have the same ancestors' names, so one of them stands for all.
+-- GPU time by the innermost operator and the Python calls around its launch. Launches with the same
+-- stack have ancestors of the same names, so only one launch of each stack is looked up.
 CREATE TEMP VIEW torch_gpu_by_stack AS
 SELECT
   (SELECT name FROM ancestor_slice(launch_id) WHERE category = 'cpu_op' ORDER BY depth DESC LIMIT 1)
@@ -55,7 +57,7 @@ SELECT operator, sum(count) AS count, sum(dur) AS dur
 FROM torch_gpu_by_stack
 GROUP BY operator;
 
--- Each stretch between a device's first and last work in which none of its streams has any.
+-- Each interval between a device's first and last work in which all of its streams are idle.
 CREATE TEMP VIEW torch_gpu_gaps AS
 SELECT source_id, rank, device, busy_until AS ts, ts - busy_until AS dur, id AS next_id
 FROM (
@@ -67,7 +69,7 @@ FROM (
 ) AS work
 WHERE work.ts > busy_until;
 
--- The same, added up for each device.
+-- Busy and idle time, added up for each device.
 CREATE TEMP VIEW torch_gpu_idle AS
 SELECT source_id, rank, device, sum(span) AS span, sum(span) - sum(idle) AS busy, sum(idle) AS idle
 FROM (
@@ -79,7 +81,8 @@ FROM (
 )
 GROUP BY source_id, device;
 
--- What profiler.step() marks on the host. The GPU's copy of the mark has another category.
+-- The steps that profiler.step() records on the host. Their copies on the GPU have another
+-- category.
 CREATE TEMP VIEW torch_steps AS
 SELECT s.id, s.ts, s.dur, s.source_id, coalesce(o.label, o.name) AS rank,
   CAST(substr(s.name, length('ProfilerStep#') + 1) AS INTEGER) AS step

@@ -1,5 +1,6 @@
--- The event tables, which every query gets. Each reads the blocks of a trace's file.
--- A column is "NAME TYPE", or "NAME TYPE FROM FIELD" if src/sql/tables/event_fields.c calls it otherwise.
+-- The event tables that every query can use. Each reads the blocks of a trace file. A column is
+-- "NAME TYPE", or "NAME TYPE FROM FIELD" if its field has a different name in
+-- src/sql/tables/event_fields.c.
 
 CREATE VIRTUAL TABLE temp.slices USING slice_events (
   id INTEGER,

@@ -1,5 +1,5 @@
--- Views for common questions about any trace. docs/sql.md explains them.
--- A CROSS JOIN fixes the order of a join, here and in pytorch.sql.
+-- General views that work on any trace. docs/sql.md explains them.
+-- CROSS JOIN is used to fix the join order, here and in pytorch.sql.
 
 -- The slices of threads, with their thread and process.
 CREATE TEMP VIEW thread_slices AS
@@ -11,7 +11,7 @@ JOIN processes p ON p.id = t.process_id
 JOIN slices s ON s.track_id = k.id
 WHERE k.kind = 'thread';
 
--- What grouping all slices by name and category gives, without reading them.
+-- The same result as grouping all slices by name and category, but read from the stored totals.
 CREATE TEMP VIEW name_totals AS
 SELECT f.name, f.category, sum(t.count) AS count, sum(t.dur) AS dur, sum(t.self_dur) AS self_dur
 FROM slice_totals t
@@ -28,8 +28,8 @@ CROSS JOIN metrics m ON m.id = s.metric_id
 LEFT JOIN stacks k ON k.id = s.stack_id
 LEFT JOIN frames f ON f.id = k.frame_id;
 
--- Bytes by the innermost frame of the stack that allocated them. Totals of 0 are not stored, so
--- only `metrics` tells them from what the trace does not record, which is NULL.
+-- Bytes by the innermost frame of the stack that allocated them. A metric that the trace does not
+-- record is NULL. Totals of 0 are not stored, so `metrics` is checked to tell 0 from NULL.
 CREATE TEMP VIEW line_allocations AS
 WITH m AS (
   SELECT id, name IN ('live_bytes', 'inuse_space') AS is_live
@@ -45,8 +45,8 @@ LEFT JOIN stacks k ON k.id = t.stack_id
 LEFT JOIN frames f ON f.id = k.frame_id
 GROUP BY f.name, f.file, f.line;
 
--- What is live on each heap of each source, after every moment at which it allocates or frees.
--- A free of what was allocated before the recording began does not count.
+-- The live bytes on each heap of each source, after every timestamp with an allocation or a free.
+-- Frees of memory that was allocated before the recording began are ignored.
 CREATE TEMP VIEW live_memory AS
 SELECT p.source_id, a.heap, a.ts,
   sum(sum(a.bytes)) OVER (PARTITION BY p.source_id, a.heap ORDER BY a.ts) AS live_bytes

@@ -1,16 +1,17 @@
-// The tokens only say where the table and the aggregates are. What else the query reads, SQLite
-// says: it is shown a probe, which is the query without those aggregates.
+// The tokenizer only locates the table and the aggregates. To learn what else the query reads, a
+// probe (the query without those aggregates) is prepared under an authorizer, to which SQLite
+// reports every column and function.
 #include "sql/from_totals.h"
 
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
 
-// With more totals than this, a scan is as quick.
+// With fewer slices than this for each row of totals, a scan is just as fast.
 enum { MIN_SLICES_PER_TOTAL = 4 };
 
 static const struct {
   const char *functions;
-  const char *arguments;  // none of them is ever NULL
+  const char *arguments;  // only expressions that are never NULL
   const char *replacement;
 } AGGREGATES[] = {
     {"count ", "* 1 id ts dur ", "coalesce(sum(_count), 0)"},
@@ -24,36 +25,38 @@ static const struct {
 
 static const char *const KEYS[] = {"name", "category", "cat", "track_id", "stack_id", "depth"};
 
-// Their results depend on their arguments alone. As aggregates, min and max ignore repeated rows.
-static const char HARMLESS_FUNCTIONS[] = "abs coalesce format glob ifnull iif instr length like "
-                                         "lower ltrim max min nullif printf regexp "
-                                         "replace round rtrim substr substring trim upper ";
+// Functions whose results do not change when equal rows are merged: scalar functions that depend
+// only on their arguments, and the aggregates min and max.
+static const char ALLOWED_FUNCTIONS[] = "abs coalesce format glob ifnull iif instr length like "
+                                        "lower ltrim max min nullif printf regexp "
+                                        "replace round rtrim substr substring trim upper ";
 
 typedef struct {
   const char *sql;
-  Text table;  // "slices" or "slice", in `sql`
+  Text table;  // "slices" or "slice"; points into `sql`
   bool has_alias;
-  bool joins_rows;  // so that equal ones cannot be told from one
-  bool adds_durs;
-  bool picks_tracks;  // perhaps, so that a scan may read only one
+  bool collapses_rows;  // aggregates, GROUP BY or DISTINCT, so equal rows may be merged
+  bool sums_durs;
+  bool may_filter_tracks;  // WHERE mentions track_id, so a scan might read only one track
   int selects;
-  unsigned keys;  // that it reads, as bits
-} Analysis;
+  unsigned keys;  // a bit for each of KEYS that the query reads
+} ParsedQuery;
 
-// `at` is after the function's name, and moves past the call if it has a replacement.
+// `at` points just after the function's name. If the call is one of AGGREGATES, advances `at` past
+// it and returns its replacement. Otherwise returns NULL.
 static const char *replacement_of_call(Text function, const char **at) {
   const char *rest = *at;
-  if (!token_is_among(sql_next_token(&rest), "( ")) return NULL;
+  if (!token_is_one_of(sql_next_token(&rest), "( ")) return NULL;
   Text argument = sql_next_token(&rest);
   Text next = sql_next_token(&rest);
-  if (token_is_among(next, ". ")) {
+  if (token_is_one_of(next, ". ")) {
     argument = sql_next_token(&rest);
     if (argument.size && is_digit(*argument.data)) return NULL;
     next = sql_next_token(&rest);
   }
-  for (size_t i = 0; i < COUNT_OF(AGGREGATES) && token_is_among(next, ") "); i++) {
-    if (token_is_among(function, AGGREGATES[i].functions) &&
-        token_is_among(argument, AGGREGATES[i].arguments)) {
+  for (size_t i = 0; i < COUNT_OF(AGGREGATES) && token_is_one_of(next, ") "); i++) {
+    if (token_is_one_of(function, AGGREGATES[i].functions) &&
+        token_is_one_of(argument, AGGREGATES[i].arguments)) {
       *at = rest;
       return AGGREGATES[i].replacement;
     }
@@ -62,61 +65,63 @@ static const char *replacement_of_call(Text function, const char **at) {
 }
 
 static bool ends_table(Text token) {
-  return !token.size || token_is_among(token, "; where group having order limit ");
+  return !token.size || token_is_one_of(token, "; where group having order limit ");
 }
 
-// `at` is after FROM. False unless slices are all that follows it.
-static bool read_table(Analysis *query, const char *at) {
+// `at` points just after FROM. Returns false unless the clause is only the slices table, with an
+// optional alias.
+static bool read_table(ParsedQuery *query, const char *at) {
   if (query->table.data) return false;
   query->table = sql_next_token(&at);
   Text next = sql_next_token(&at);
   query->has_alias = !ends_table(next);
-  if (token_is_among(next, "as ")) sql_next_token(&at);
-  return token_is_among(query->table, "slices slice ") &&
+  if (token_is_one_of(next, "as ")) sql_next_token(&at);
+  return token_is_one_of(query->table, "slices slice ") &&
          (!query->has_alias || ends_table(sql_next_token(&at)));
 }
 
-static bool read_tokens(Analysis *query) {
+static bool read_tokens(ParsedQuery *query) {
   const char *at = query->sql;
-  if (!token_is_among(sql_next_token(&at), "select ")) return false;
+  if (!token_is_one_of(sql_next_token(&at), "select ")) return false;
   const char *second = at;
-  query->joins_rows = token_is_among(sql_next_token(&second), "distinct ");
+  query->collapses_rows = token_is_one_of(sql_next_token(&second), "distinct ");
   bool in_where = false;
   for (Text token; (token = sql_next_token(&at)).size;) {
-    if (token_is_among(token, "over ") ||
-        token_is_among(token_unquoted(token), "_count _dur _self_dur ") ||
-        (token_is_among(token, "from ") && !read_table(query, at))) {
+    if (token_is_one_of(token, "over ") ||
+        token_is_one_of(token_unquoted(token), "_count _dur _self_dur ") ||
+        (token_is_one_of(token, "from ") && !read_table(query, at))) {
       return false;
     }
-    if (ends_table(token)) in_where = token_is_among(token, "where ");
-    query->picks_tracks |= in_where && token_is_among(token_unquoted(token), "track_id ");
+    if (ends_table(token)) in_where = token_is_one_of(token, "where ");
+    query->may_filter_tracks |= in_where && token_is_one_of(token_unquoted(token), "track_id ");
     const char *replacement = replacement_of_call(token, &at);
-    query->joins_rows |= replacement || token_is_among(token, "group ");
-    query->adds_durs |= replacement && strstr(replacement, "dur");
+    query->collapses_rows |= replacement || token_is_one_of(token, "group ");
+    query->sums_durs |= replacement && strstr(replacement, "dur");
   }
-  return query->table.data && query->joins_rows;
+  return query->table.data && query->collapses_rows;
 }
 
 static int inspect(void *context, int action, const char *first, const char *second,
                    const char *database, const char *view) {
   (void)database;
-  Analysis *query = context;
+  ParsedQuery *query = context;
   if (action == SQLITE_SELECT) return ++query->selects == 1 ? SQLITE_OK : SQLITE_DENY;
   if (action == SQLITE_FUNCTION) {
-    return token_is_among(text_of(second), HARMLESS_FUNCTIONS) ? SQLITE_OK : SQLITE_DENY;
+    return token_is_one_of(text_of(second), ALLOWED_FUNCTIONS) ? SQLITE_OK : SQLITE_DENY;
   }
-  if (action != SQLITE_READ || view || !token_is_among(text_of(first), "slices slice "))
+  if (action != SQLITE_READ || view || !token_is_one_of(text_of(first), "slices slice "))
     return SQLITE_DENY;
   for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
     if (strcmp(second, KEYS[i]) != 0) continue;
     query->keys |= 1U << i;
     return SQLITE_OK;
   }
-  return *second ? SQLITE_DENY : SQLITE_OK;  // no column at all
+  return *second ? SQLITE_DENY : SQLITE_OK;  // an empty name means that no column is read
 }
 
-// It has only the columns that the query reads, so every other word keeps its meaning.
-static void write_table(const Analysis *query, Buffer *out) {
+// Writes the subquery that replaces the table. It exposes only the columns that the query reads, so
+// that it shadows no other name.
+static void write_table(const ParsedQuery *query, Buffer *out) {
   buffer_add(out, TEXT("(SELECT _count, _dur, _self_dur"));
   for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
     if (query->keys >> i & 1) {
@@ -127,7 +132,7 @@ static void write_table(const Analysis *query, Buffer *out) {
   if (!query->has_alias) buffer_add(out, query->table);
 }
 
-static bool rewrite(const Analysis *query, bool as_probe, Buffer *out, Error *error) {
+static bool rewrite(const ParsedQuery *query, bool as_probe, Buffer *out, Error *error) {
   out->size = 0;
   const char *copied = query->sql;
   const char *at = query->sql;
@@ -153,36 +158,36 @@ static bool is_true(Trace *trace, const char *sql, int64_t parameter, Error *err
   return result;
 }
 
-// A total stops at the largest integer, where SQL's sum fails.
+// Whether no sum can overflow. A stored total saturates, whereas SQL's sum() raises an error.
 static bool sums_fit(const BlockIndex *index) {
-  double most = 0;
+  double upper_bound = 0;
   for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
-    most += (double)rest.at->longest_dur * (double)rest.at->count;
+    upper_bound += (double)rest.at->longest_dur * (double)rest.at->count;
   }
-  return most < 0x1p62;
+  return upper_bound < 0x1p62;
 }
 
-static bool totals_will_do(const Analysis *query, Trace *trace, Error *error) {
+static bool can_use_totals(const ParsedQuery *query, Trace *trace, Error *error) {
   static const char ARE_FEW[] = "SELECT max(rowid) <= ? FROM slice_totals";
   static const char ALL_ARE_FINISHED[] =
       "SELECT NOT EXISTS (SELECT 1 FROM _blocks b CROSS JOIN _columns c"
       " ON c.id = 16 * b.id + ? WHERE b.kind = 0)";
   const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
   int64_t scanned = index->event_count;
-  if (query->picks_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
+  if (query->may_filter_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
   if (!is_true(trace, ARE_FEW, scanned / MIN_SLICES_PER_TOTAL, error)) return false;
-  // In Perfetto's table, an unfinished slice lasts -1.
-  return !query->adds_durs ||
-         (sums_fit(index) && (token_is_among(query->table, "slices ") ||
+  // In Perfetto's `slice` table an unfinished slice has dur -1, which the totals do not reflect.
+  return !query->sums_durs ||
+         (sums_fit(index) && (token_is_one_of(query->table, "slices ") ||
                               is_true(trace, ALL_ARE_FINISHED, SLICE_UNFINISHED, error)));
 }
 
 sqlite3_stmt *prepare_from_totals(sqlite3 *db, SqlSession *session, const char *sql) {
-  Error *error = &session->fault;
-  Analysis query = {.sql = sql};
+  Error *error = &session->error;
+  ParsedQuery query = {.sql = sql};
   Buffer text = {0};
   sqlite3_stmt *statement = NULL;
-  if (read_tokens(&query) && totals_will_do(&query, session->trace, error) &&
+  if (read_tokens(&query) && can_use_totals(&query, session->trace, error) &&
       rewrite(&query, true, &text, error) &&
       sandbox_inspect(db, session, text.data, inspect, &query) &&
       rewrite(&query, false, &text, error)) {

@@ -6,15 +6,15 @@
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
 
-// Few, since a step on a huge value can take a good part of a second.
+// Kept low, since one step on a huge value can take a good part of a second.
 enum { STEPS_BETWEEN_CHECKS = 200 };
 
 struct Query {
   SqlSession session;
   QueryOptions options;
   sqlite3 *db;
-  sqlite3_stmt *statement;   // gives the rows
-  sqlite3_stmt *as_written;  // names their columns, if that is another; else NULL
+  sqlite3_stmt *statement;  // produces the rows
+  sqlite3_stmt *original;   // if `statement` is a rewrite, the original, for the column names
   RowWriter writer;
   Buffer cells;  // Value, one for each column
   Budget budget;
@@ -25,27 +25,27 @@ struct Query {
 
 static int should_stop(void *context) {
   Query *query = context;
-  Error *fault = &query->session.fault;
-  Budget *before = budget_switch(&query->budget);  // a report of progress comes without it
+  Error *cause = &query->session.error;
+  Budget *before = budget_switch(&query->budget);  // progress callbacks run under no budget
   budget_has_time();
-  bool may_go_on = budget_check(fault);
+  bool within_budget = budget_check(cause);
   budget_switch(before);
-  return !may_go_on || !progress_update(&query->options.progress, 0, fault);
+  return !within_budget || !progress_update(&query->options.progress, 0, cause);
 }
 
-static bool should_go_on(void *query, double done) {
+static bool should_continue(void *query, double done) {
   (void)done;
   return !should_stop(query);
 }
 
 static bool fail_query(Query *query, int result, Error *error) {
-  const Error *fault = &query->session.fault;
+  const Error *cause = &query->session.error;
   if (!budget_check(error)) return false;
-  // A wrong pattern or option is a mistake in the SQL, not in the command or request around it.
-  if (fault->code == ERROR_USAGE || fault->code == ERROR_NOT_FOUND) {
-    return FAIL(error, ERROR_SQL, "%s", fault->message);
+  // An invalid pattern or option is a mistake in the SQL, not in the command or request around it.
+  if (cause->code == ERROR_USAGE || cause->code == ERROR_NOT_FOUND) {
+    return FAIL(error, ERROR_SQL, "%s", cause->message);
   }
-  if (error_occurred(fault)) return FAIL_WITH(error, fault);
+  if (error_occurred(cause)) return FAIL_WITH(error, cause);
   if (result == SQLITE_NOMEM || result == SQLITE_FULL || result == SQLITE_IOERR ||
       result == SQLITE_CORRUPT || result == SQLITE_CANTOPEN) {
     return db_fail(query->db, result, error);
@@ -61,26 +61,26 @@ static const char *next_statement(const char *sql) {
 
 static bool lacks_conditions(const char *sql) {
   for (Text token; (token = sql_next_token(&sql)).size;) {
-    if (token_is_among(token, "where having ")) return false;
+    if (token_is_one_of(token, "where having ")) return false;
   }
   return true;
 }
 
 static bool prefer_totals(Query *query, Error *error) {
-  sqlite3_stmt *quicker =
+  sqlite3_stmt *rewritten =
       prepare_from_totals(query->db, &query->session, sqlite3_sql(query->statement));
-  if (quicker) {
-    query->as_written = query->statement;
-    query->statement = quicker;
+  if (rewritten) {
+    query->original = query->statement;
+    query->statement = rewritten;
   }
-  return !error_occurred(&query->session.fault) || fail_query(query, SQLITE_ERROR, error);
+  return !error_occurred(&query->session.error) || fail_query(query, SQLITE_ERROR, error);
 }
 
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
   query->session.lacks_conditions = lacks_conditions(sql);
-  // An earlier statement may have given the tables' names another meaning.
+  // Only a lone statement may use the totals: an earlier one could have redefined a table's name.
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
     if (result != SQLITE_OK) return fail_query(query, result, error);
@@ -94,10 +94,10 @@ static bool prepare_last_statement(Query *query, const char *sql, Error *error) 
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   Query *query = allocate(sizeof *query, error);
   if (!query) return NULL;
-  *query =
-      (Query){.session = {.trace = trace, .progress = {.report = should_go_on, .context = query}},
-              .options = options,
-              .writer = {.format = options.format}};
+  *query = (Query){
+      .session = {.trace = trace, .progress = {.report = should_continue, .context = query}},
+      .options = options,
+      .writer = {.format = options.format}};
   budget_begin(&query->budget, BUDGET_QUERY);
   budget_limit_time(options.time_limit);
   Buffer script = {0};
@@ -118,17 +118,17 @@ static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
   int count = sqlite3_column_count(query->statement);
   if (!buffer_reserve(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
   Value *cells = BUFFER_ITEMS(Value, &query->cells);
-  sqlite3_stmt *named = query->as_written ? query->as_written : query->statement;
+  sqlite3_stmt *named = query->original ? query->original : query->statement;
   for (int i = 0; i < count; i++) {
     cells[i] = names ? string_value(sqlite3_column_name(named, i)) : db_column(query->statement, i);
   }
   size_t size = out->size;
   if (!budget_check(error)) return false;
-  // SQLite gives NULL for a value that it has no memory for.
+  // When SQLite runs out of memory for a value, it returns NULL instead.
   if (sqlite3_errcode(query->db) == SQLITE_NOMEM) return FAIL_MEMORY(error);
   rows_write(&query->writer, cells, (size_t)count, out);
   if (!out->failed) return true;
-  // Without the part of a row that did fit, the result can still end properly.
+  // Drop the partly written row, so that the output can still be closed properly.
   out->size = size;
   out->failed = false;
   rows_free(&query->writer);
@@ -144,12 +144,13 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   while (ok && out->size < size && (result = sqlite3_step(query->statement)) == SQLITE_ROW) {
     ok = write_cells(query, false, out, error);
   }
-  // Rows may be few and huge, so that SQLite's count of steps says little of the time.
+  // Check the time once per batch too: with a few huge rows, SQLite takes too few steps to call the
+  // progress handler.
   if (result == SQLITE_ROW ? should_stop(query) : result != SQLITE_DONE) {
     ok = fail_query(query, result, error);
   }
   ok = budget_check(error) && ok;
-  budget_switch(before);  // the error has to be written even so
+  budget_switch(before);  // so that the error can be written even over the limit
   query->finished = !ok || result == SQLITE_DONE;
   if (query->finished) rows_finish(&query->writer, ok ? NULL : error, out);
   query->paused_at = monotonic_seconds();
@@ -161,7 +162,7 @@ bool query_is_finished(const Query *query) { return query->finished; }
 void query_destroy(Query *query) {
   if (!query) return;
   sqlite3_finalize(query->statement);
-  sqlite3_finalize(query->as_written);
+  sqlite3_finalize(query->original);
   sqlite3_close(query->db);
   rows_free(&query->writer);
   buffer_free(&query->cells);

@@ -1,5 +1,5 @@
-// Runs a user's SQL on a trace, and writes the last statement's rows a batch at a time.
-// Its work runs under a budget of its own. The owner calls query_destroy before closing the trace.
+// Runs a user's SQL on a trace, and writes the last statement's rows a batch at a time. Each query
+// runs under its own budget. The owner calls query_destroy before closing the trace.
 #ifndef TRACED_SQL_QUERY_H
 #define TRACED_SQL_QUERY_H
 
@@ -11,15 +11,15 @@ typedef struct Query Query;
 
 typedef struct {
   RowFormat format;
-  double time_limit;  // seconds spent working, not waiting for the reader; 0 for no limit
-  Progress progress;  // can cancel it; the share done is always 0
+  double time_limit;  // seconds of work, not counting time between calls; 0 for no limit
+  Progress progress;  // only for cancelling: the fraction reported is always 0
 } QueryOptions;
 
-// Runs all but the last statement. Copies `sql`.
+// Runs every statement but the last, and prepares the last. `sql` need not outlive the call.
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error);
 
-// Appends rows until `out` holds at least `size` bytes or the result is complete. After a failure
-// the query is finished too, and JSON has been closed with an "error" member.
+// Appends rows until `out` holds at least `size` bytes or the result is complete. A failure also
+// finishes the query, and closes JSON output with an "error" member.
 bool query_write(Query *query, Buffer *out, size_t size, Error *error);
 
 bool query_is_finished(const Query *query);

@@ -13,16 +13,16 @@
 #include "sql/tables/sums_table.h"
 #include "sql/tables/top_table.h"
 
-// The time limit cannot interrupt one LIKE, whose cost grows with its pattern.
+// Patterns are limited because one LIKE cannot be interrupted, and its cost grows with its pattern.
 enum { MAX_VALUE_LENGTH = 256 << 20, MAX_PATTERN_LENGTH = 2000 };
 
-static bool is_among(const char *name, const char *const *names) {
+static bool is_one_of(const char *name, const char *const *names) {
   while (*names && sqlite3_stricmp(*names, name) != 0) names++;
   return *names != NULL;
 }
 
 static int refuse(SqlSession *session, const char *reason) {
-  error_set(&session->fault, ERROR_SQL, "not authorized: %s", reason);
+  error_set(&session->error, ERROR_SQL, "not authorized: %s", reason);
   return SQLITE_DENY;
 }
 
@@ -40,11 +40,11 @@ static int authorize(void *session, int action, const char *first, const char *s
     case SQLITE_SAVEPOINT:
       return SQLITE_OK;
     case SQLITE_FUNCTION:
-      return is_among(second, FORBIDDEN_FUNCTIONS) ? refuse(session, "queries cannot load code")
-                                                   : SQLITE_OK;
+      return is_one_of(second, FORBIDDEN_FUNCTIONS) ? refuse(session, "queries cannot load code")
+                                                    : SQLITE_OK;
     case SQLITE_PRAGMA:
-      return is_among(first, PRAGMAS) ? SQLITE_OK
-                                      : refuse(session, "a PRAGMA may only describe the schema");
+      return is_one_of(first, PRAGMAS) ? SQLITE_OK
+                                       : refuse(session, "a PRAGMA may only describe the schema");
     case SQLITE_ATTACH:
     case SQLITE_DETACH:
       return refuse(session, "queries cannot open files");
@@ -54,7 +54,8 @@ static int authorize(void *session, int action, const char *first, const char *s
       database = first;
       break;
     case SQLITE_UPDATE:
-      // SQLite asks this when json_each and its like declare their columns. It writes nothing.
+      // SQLite asks for this when json_each and similar tables declare their columns. Nothing is
+      // written.
       if (!strcmp(first, "sqlite_master")) return SQLITE_OK;
       break;
     default:
@@ -117,7 +118,7 @@ sqlite3 *sandbox_open(SqlSession *session, Error *error) {
   return NULL;
 }
 
-bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, Inspector inspect,
+bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, SqlAuthorizer inspect,
                      void *context) {
   sqlite3_stmt *statement;
   sqlite3_set_authorizer(db, inspect, context);

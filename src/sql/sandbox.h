@@ -1,23 +1,24 @@
-// A connection on which anyone's SQL may run: it can read the trace and use temporary tables, and
+// A SQLite connection for untrusted SQL, which can read the trace and use temporary tables, and do
 // nothing else. The caller closes it before the session ends.
 #ifndef TRACED_SQL_SANDBOX_H
 #define TRACED_SQL_SANDBOX_H
 
 #include "sql/session.h"
 
-// When the sandbox refuses a statement, it says why in the session's fault.
+// When the sandbox refuses a statement, it stores the reason in the session's error.
 sqlite3 *sandbox_open(SqlSession *session, Error *error);
 
-// As for sqlite3_set_authorizer.
-typedef int (*Inspector)(void *context, int action, const char *first, const char *second,
-                         const char *database, const char *view);
+// The callback type of sqlite3_set_authorizer.
+typedef int (*SqlAuthorizer)(void *context, int action, const char *first, const char *second,
+                             const char *database, const char *view);
 
-// Shows `inspect` what a statement would do, without running it. False if that denies anything, or
-// if the statement is wrong.
-bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, Inspector inspect,
+// Prepares `sql` with `inspect` as its authorizer, without running it. Returns false if `inspect`
+// denies anything, or if the statement is invalid.
+bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, SqlAuthorizer inspect,
                      void *context);
 
-// Where large sorts and temporary tables spill, for the whole process. Call it before any query.
+// Sets the directory where large sorts and temporary tables spill, for the whole process. Call it
+// before any query.
 void sandbox_set_temporary_directory(const char *directory);
 
 #endif

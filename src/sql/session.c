@@ -6,7 +6,7 @@ static int64_t clamp_to_integer(double real) {
   return real >= 0x1p63 ? INT64_MAX : real <= -0x1p63 ? INT64_MIN : (int64_t)real;
 }
 
-// The integers next to `value`, as an INTEGER column compares them.
+// The nearest integers below and above `value`, converted as for comparison with an INTEGER column.
 static Bounds integers_around(sqlite3_value *value) {
   sqlite3_value *copy = sqlite3_value_type(value) == SQLITE_TEXT ? sqlite3_value_dup(value) : NULL;
   if (copy) value = copy;

@@ -1,4 +1,4 @@
-// What the virtual tables and functions of one query share. The query owns it.
+// The state that the virtual tables and functions of one query share. The Query owns it.
 #ifndef TRACED_SQL_SESSION_H
 #define TRACED_SQL_SESSION_H
 
@@ -8,48 +8,50 @@
 
 typedef struct {
   Trace *trace;
-  Error fault;        // why a table or function failed; SQLite passes on only that it did
-  Progress progress;  // for work that SQLite counts as one step: fails once the query should stop
-  SortSpace space;    // set by the sandbox
+  Error error;            // why a table or function failed; SQLite only reports that it did
+  Progress progress;      // for long work within one SQLite step; fails when the query must stop
+  SortSpace space;        // set by the sandbox
   bool lacks_conditions;  // the SQL has no WHERE or HAVING
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.
 #define SQL_PURE_FUNCTION (SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
 
-// What a table's callback returns to SQLite.
+// The status for a virtual table's callback to return to SQLite.
 static inline int sql_status(const SqlSession *session) {
-  return error_occurred(&session->fault) ? SQLITE_ERROR : SQLITE_OK;
+  return error_occurred(&session->error) ? SQLITE_ERROR : SQLITE_OK;
 }
 
-// The same for a function, which calls it last.
-static inline void sql_report(sqlite3_context *context, const SqlSession *session) {
-  if (error_occurred(&session->fault)) sqlite3_result_error(context, session->fault.message, -1);
+// Passes any error in the session on to SQLite. A SQL function calls this last.
+static inline void sql_report_error(sqlite3_context *context, const SqlSession *session) {
+  if (error_occurred(&session->error)) sqlite3_result_error(context, session->error.message, -1);
 }
 
-// An argument as text, valid during the call. NO_TEXT for NULL.
+// Returns an argument as text, which is valid during the call, or NO_TEXT for NULL.
 static inline Text sql_text(sqlite3_value *value) {
   const char *data = (const char *)sqlite3_value_text(value);
   return (Text){data, data ? (size_t)sqlite3_value_bytes(value) : 0};
 }
 
-// Text is copied unless `lasts`, that is, stays as it is for the whole query.
-static inline void sql_return(sqlite3_context *context, Value value, bool lasts) {
+// Sets the result of a function or column. Text is copied unless `is_static`, which promises that
+// it stays unchanged for the whole query.
+static inline void sql_return(sqlite3_context *context, Value value, bool is_static) {
   if (value.type == VALUE_INTEGER) {
     sqlite3_result_int64(context, value.integer);
   } else if (value.type == VALUE_REAL) {
     sqlite3_result_double(context, value.real);
   } else if (value.type == VALUE_TEXT) {
     sqlite3_result_text64(context, value.text.data, value.text.size,
-                          lasts ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
+                          is_static ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
   }
 }
 
-// Narrows `bounds` to the integers that may satisfy `column OP value`. They may be more than do:
-// SQLite checks each row again.
+// Narrows `bounds` to the integers that may satisfy `column OP value`. The bounds may be too wide,
+// which is harmless because SQLite checks each row again.
 void sql_narrow(Bounds *bounds, int op, sqlite3_value *value);
 
-// The integer that `value` equals, as 7, 7.0 and '7' do. Else 0, which is no id.
+// Returns the integer that `value` equals, such as 7 for 7, 7.0 or '7'. Otherwise returns 0, which
+// is never an id.
 int64_t sql_id(sqlite3_value *value);
 
 #endif

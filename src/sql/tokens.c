@@ -20,7 +20,7 @@ static bool is_word_character(char c) {
 
 static bool is_quote(char c) { return c == '\'' || c == '"' || c == '`' || c == '['; }
 
-// A doubled quote stands for itself.
+// Inside quotes, a doubled quote is an escaped one.
 static const char *skip_quoted(const char *at) {
   char closer = *at == '[' ? ']' : *at;
   do {
@@ -43,7 +43,7 @@ Text token_unquoted(Text token) {
   return token.size >= 2 && is_quote(*token.data) ? (Text){token.data + 1, token.size - 2} : token;
 }
 
-bool token_is_among(Text token, const char *words) {
+bool token_is_one_of(Text token, const char *words) {
   for (size_t size; (size = strcspn(words, " ")); words += size + 1) {
     if (size == token.size && !sqlite3_strnicmp(words, token.data, (int)size)) return true;
   }

@@ -1,4 +1,4 @@
-// Splits SQL that SQLite has accepted into tokens, which point into it.
+// A minimal tokenizer for SQL that SQLite has already accepted. Tokens point into the SQL.
 #ifndef TRACED_SQL_TOKENS_H
 #define TRACED_SQL_TOKENS_H
 
@@ -7,13 +7,15 @@
 // Skips white space and comments.
 const char *sql_skip_space(const char *sql);
 
-// The next word, quoted text or single other character, and moves `sql` past it. Empty at the end.
+// Returns the next word, quoted text or other single character, and advances `sql` past it. Returns
+// empty text at the end.
 Text sql_next_token(const char **sql);
 
-// Without its outer quotes, if it has any.
+// Returns the token without its outer quotes, if it has any.
 Text token_unquoted(Text token);
 
-// Whether it is one of `words`, in any case. Those are each followed by a space.
-bool token_is_among(Text token, const char *words);
+// Whether `token` is one of `words`, ignoring case. Every word in that list, including the last,
+// must be followed by a space.
+bool token_is_one_of(Text token, const char *words);
 
 #endif

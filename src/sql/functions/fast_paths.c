@@ -1,6 +1,6 @@
 #include "sql/functions/fast_paths.h"
 
-// NO_TEXT for any other type.
+// Returns NO_TEXT unless the value's type is text.
 static Text only_text(sqlite3_value *value) {
   return sqlite3_value_type(value) == SQLITE_TEXT ? sql_text(value) : NO_TEXT;
 }
@@ -38,9 +38,9 @@ bool fast_instr(sqlite3_context *context, sqlite3_value **argv) {
   if (!text.data) return is_null(argv[0]);
   if (!wanted.size || !starts_character(*wanted.data)) return false;
   const char *found = text_find(text, wanted);
-  int64_t place = found != NULL;
-  for (const char *at = found; at && at > text.data; at--) place += starts_character(*at);
-  sqlite3_result_int64(context, place);
+  int64_t position = found != NULL;
+  for (const char *at = found; at && at > text.data; at--) position += starts_character(*at);
+  sqlite3_result_int64(context, position);
   return true;
 }
 

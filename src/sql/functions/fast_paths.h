@@ -1,6 +1,6 @@
-// SQLite's LIKE, GLOB, instr and replace for their usual arguments, which spares
-// sql/functions/time_guards.h a detour. Each is false, having done nothing, if only the original
-// knows what to make of the arguments. Nothing here owns memory.
+// Direct implementations of SQLite's LIKE, GLOB, instr and replace for common arguments. They save
+// time_guards.h from calling the original function through a second connection. Each returns false,
+// without setting a result, if the arguments need the original. Nothing here owns memory.
 #ifndef TRACED_SQL_FUNCTIONS_FAST_PATHS_H
 #define TRACED_SQL_FUNCTIONS_FAST_PATHS_H
 

@@ -4,13 +4,13 @@
 
 enum { ROWS_BETWEEN_REPORTS = 4096 };
 
-// Integers and reals in one exact order.
+// A sort key that orders integers and reals together, without rounding.
 typedef struct {
-  int64_t nearest;    // the nearest double, as by flip_if_negative
-  int64_t remainder;  // what that lacks of an integer beyond 2^53
+  int64_t nearest;    // the bits of the nearest double, after flip_if_negative
+  int64_t remainder;  // the rounding error of that double, for an integer beyond 2^53
 } Key;
 
-// It starts zeroed.
+// The state of one aggregate. SQLite zeroes it.
 typedef struct {
   Sorter *keys;  // NULL until there is a row
   int64_t count;
@@ -18,7 +18,7 @@ typedef struct {
   bool has_reals;
 } Group;
 
-// Makes the bits of doubles ascend as the numbers do, and undoes that.
+// Maps the bits of a double to an integer that sorts in the same order. It is its own inverse.
 static int64_t flip_if_negative(int64_t bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
 
 static Key key_of(Amount number) {
@@ -36,7 +36,7 @@ static bool is_number(int type) { return type == SQLITE_INTEGER || type == SQLIT
 
 // `percent` is NULL for the median.
 static bool open_group(Group *group, sqlite3_value *percent, SqlSession *session) {
-  Error *error = &session->fault;
+  Error *error = &session->error;
   double wanted = percent ? sqlite3_value_double(percent) : 50;
   if (percent && (!is_number(sqlite3_value_numeric_type(percent)) || wanted < 0 || wanted > 100)) {
     return FAIL(error, ERROR_SQL, "percentile(x, p) needs a number from 0 to 100 as p");
@@ -65,29 +65,30 @@ static bool add_number(Group *group, sqlite3_value *value, Error *error) {
 static void add_row(sqlite3_context *context, int argc, sqlite3_value **argv) {
   SqlSession *session = sqlite3_user_data(context);
   Group *group = sqlite3_aggregate_context(context, sizeof *group);
-  if ((group || FAIL_MEMORY(&session->fault)) &&
+  if ((group || FAIL_MEMORY(&session->error)) &&
       open_group(group, argc > 1 ? argv[1] : NULL, session)) {
-    add_number(group, argv[0], &session->fault);
+    add_number(group, argv[0], &session->error);
   }
-  sql_report(context, session);
+  sql_report_error(context, session);
 }
 
-// Reads on by `count` numbers, and gives the last. 0 on failure.
-static Amount read_on(Group *group, int64_t count, SqlSession *session) {
+// Reads the next `count` numbers and returns the last of them, or 0 on failure.
+static Amount read_forward(Group *group, int64_t count, SqlSession *session) {
   const Key *key = NULL;
-  for (int64_t i = 1; i <= count && !error_occurred(&session->fault); i++) {
-    key = sorter_next(group->keys, &session->fault);
-    if (i % ROWS_BETWEEN_REPORTS == 0) progress_update(&session->progress, 0, &session->fault);
+  for (int64_t i = 1; i <= count && !error_occurred(&session->error); i++) {
+    key = sorter_next(group->keys, &session->error);
+    if (i % ROWS_BETWEEN_REPORTS == 0) progress_update(&session->progress, 0, &session->error);
   }
   return key ? amount_in(key) : 0;
 }
 
-// A real, unless that would round a result that lies among integers.
+// Returns a real, unless all inputs were integers and the result is too large for a real to hold
+// exactly.
 static Value percentile_of(Group *group, SqlSession *session) {
-  double place = group->percent * (double)(group->count - 1) / 100;
-  double fraction = place - floor(place);
-  Amount result = read_on(group, (int64_t)place + 1, session);
-  if (fraction > 0) result += (read_on(group, 1, session) - result) * fraction;
+  double rank = group->percent * (double)(group->count - 1) / 100;
+  double fraction = rank - floor(rank);
+  Amount result = read_forward(group, (int64_t)rank + 1, session);
+  if (fraction > 0) result += (read_forward(group, 1, session) - result) * fraction;
   return group->has_reals || fabsl(result) <= 0x1p53L ? real_value((double)result)
                                                       : integer_value(amount_as_integer(result));
 }
@@ -99,7 +100,7 @@ static void finish_group(sqlite3_context *context) {
   if (!group) return;
   if (group->count) sql_return(context, percentile_of(group, session), false);
   sorter_destroy(group->keys);
-  sql_report(context, session);
+  sql_report_error(context, session);
 }
 
 int percentile_register(sqlite3 *db, SqlSession *session) {

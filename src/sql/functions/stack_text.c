@@ -1,6 +1,6 @@
 #include "sql/functions/stack_text.h"
 
-static size_t spelled_size(const StackTable *stacks, int64_t id, Text separator) {
+static size_t joined_size(const StackTable *stacks, int64_t id, Text separator) {
   size_t size = stack_entry(stacks, id)->depth * separator.size;
   for (; id; id = stack_entry(stacks, id)->parent) size += stack_name(stacks, id).size;
   return size;
@@ -11,7 +11,7 @@ static char *put_before(char *end, Text text) {
 }
 
 // A stack is linked from its leaf, so its text is written from the end.
-static void spell_before(char *end, const StackTable *stacks, int64_t id, Text separator) {
+static void join_backwards(char *end, const StackTable *stacks, int64_t id, Text separator) {
   while (id) {
     end = put_before(end, stack_name(stacks, id));
     id = stack_entry(stacks, id)->parent;
@@ -21,14 +21,14 @@ static void spell_before(char *end, const StackTable *stacks, int64_t id, Text s
 
 static void return_stack(sqlite3_context *context, const StackTable *stacks, int64_t id,
                          Text separator) {
-  size_t size = spelled_size(stacks, id, separator);
+  size_t size = joined_size(stacks, id, separator);
   Buffer text = {0};
   if (size > (size_t)sqlite3_limit(sqlite3_context_db_handle(context), SQLITE_LIMIT_LENGTH, -1)) {
     sqlite3_result_error_toobig(context);
   } else if (!buffer_reserve(&text, size)) {
     sqlite3_result_error_nomem(context);
   } else {
-    spell_before(text.data + size, stacks, id, separator);
+    join_backwards(text.data + size, stacks, id, separator);
     sql_return(context, text_value((Text){text.data, size}), false);
   }
   buffer_free(&text);
@@ -39,12 +39,12 @@ static void stack_text(sqlite3_context *context, int argc, sqlite3_value **argv)
   Trace *trace = session->trace;
   int64_t id = sql_id(argv[0]);
   Text separator = argc > 1 ? sql_text(argv[1]) : TEXT(";");
-  if (stack_table_load(&trace->stacks, trace->db, &session->fault) &&
+  if (stack_table_load(&trace->stacks, trace->db, &session->error) &&
       stack_table_has(&trace->stacks, id) && separator.data &&
-      progress_update(&session->progress, 0, &session->fault)) {
+      progress_update(&session->progress, 0, &session->error)) {
     return_stack(context, &trace->stacks, id, separator);
   }
-  sql_report(context, session);
+  sql_report_error(context, session);
 }
 
 int stack_text_register(sqlite3 *db, SqlSession *session) {

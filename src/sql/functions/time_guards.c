@@ -10,19 +10,19 @@
 #define SQLITE_RESULT_SUBTYPE 0  // needed, and defined, from SQLite 3.45 on
 #endif
 
-// The subtype is what SQLite's JSON functions mark their results with.
+// SQLite's JSON functions tag their results with JSON_SUBTYPE.
 enum { ANY_COUNT = -1, JSON_SUBTYPE = 'J' };
 
 typedef struct {
   const char *name;
   int argc;
   unsigned subtype;                                 // of the result
-  double (*steps)(int argc, sqlite3_value **argv);  // at worst
-  double steps_a_second;
-  bool (*shortcut)(sqlite3_context *context, sqlite3_value **argv);  // may be NULL
+  double (*steps)(int argc, sqlite3_value **argv);  // in the worst case
+  double steps_per_second;
+  bool (*fast_path)(sqlite3_context *context, sqlite3_value **argv);  // may be NULL
 } Function;
 
-// Asking a number for its size would turn it into text.
+// A number counts as 1, because sqlite3_value_bytes would convert it to text.
 static double size_of(sqlite3_value *value) {
   int type = sqlite3_value_type(value);
   return type == SQLITE_TEXT || type == SQLITE_BLOB ? sqlite3_value_bytes(value) : 1;
@@ -69,8 +69,8 @@ typedef struct {
   const Function *function;
   SqlSession *session;
   double time_limit;
-  sqlite3 *plain;  // a connection on which no guard hides the original; NULL until needed
-  Buffer calls;    // sqlite3_stmt *, or NULL, for each count of arguments
+  sqlite3 *unguarded;  // a connection without guards, to call the original; opened on first use
+  Buffer calls;        // sqlite3_stmt *, indexed by argument count; NULL until prepared
 } Guard;
 
 static void destroy_guard(void *argument) {
@@ -79,11 +79,11 @@ static void destroy_guard(void *argument) {
     sqlite3_finalize(BUFFER_ITEMS(sqlite3_stmt *, &guard->calls)[i]);
   }
   buffer_free(&guard->calls);
-  sqlite3_close(guard->plain);
+  sqlite3_close(guard->unguarded);
   free(guard);
 }
 
-static sqlite3 *open_plain(sqlite3 *guarded, Error *error) {
+static sqlite3 *open_unguarded(sqlite3 *guarded, Error *error) {
   static const int LIMITS[] = {SQLITE_LIMIT_LENGTH, SQLITE_LIMIT_LIKE_PATTERN_LENGTH};
   sqlite3 *db = db_open(":memory:", SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, error);
   for (size_t i = 0; db && i < COUNT_OF(LIMITS); i++) {
@@ -103,15 +103,16 @@ static sqlite3_stmt *find_or_prepare_call(Guard *guard, int argc, Error *error) 
   buffer_printf(&sql, "SELECT %s(", guard->function->name);
   for (int i = 0; i < argc; i++) buffer_add(&sql, i ? TEXT(", ?") : TEXT("?"));
   buffer_printf(&sql, ")");
-  if (buffer_check(&sql, error)) *call = db_prepare(guard->plain, sql.data, NO_VALUES, error);
+  if (buffer_check(&sql, error)) *call = db_prepare(guard->unguarded, sql.data, NO_VALUES, error);
   buffer_free(&sql);
   return *call;
 }
 
 static void call_original(Guard *guard, sqlite3_context *context, int argc, sqlite3_value **argv) {
-  Error *error = &guard->session->fault;
-  if (!guard->plain) guard->plain = open_plain(sqlite3_context_db_handle(context), error);
-  sqlite3_stmt *call = guard->plain ? find_or_prepare_call(guard, argc, error) : NULL;
+  Error *error = &guard->session->error;
+  if (!guard->unguarded)
+    guard->unguarded = open_unguarded(sqlite3_context_db_handle(context), error);
+  sqlite3_stmt *call = guard->unguarded ? find_or_prepare_call(guard, argc, error) : NULL;
   if (!call) return;
   int result = SQLITE_OK;
   for (int i = 0; i < argc && result == SQLITE_OK; i++) {
@@ -124,29 +125,29 @@ static void call_original(Guard *guard, sqlite3_context *context, int argc, sqli
   } else if (result == SQLITE_NOMEM) {
     (void)FAIL_MEMORY(error);
   } else {
-    error_set(error, ERROR_SQL, "%s", sqlite3_errmsg(guard->plain));
+    error_set(error, ERROR_SQL, "%s", sqlite3_errmsg(guard->unguarded));
   }
   sqlite3_reset(call);
   sqlite3_clear_bindings(call);
 }
 
-static void call_if_affordable(sqlite3_context *context, int argc, sqlite3_value **argv) {
+static void call_guarded(sqlite3_context *context, int argc, sqlite3_value **argv) {
   static const double NOTICEABLE_SECONDS = 1e-3;
   Guard *guard = sqlite3_user_data(context);
   const Function *function = guard->function;
-  Error *error = &guard->session->fault;
-  double seconds = function->steps(argc, argv) / function->steps_a_second;
+  Error *error = &guard->session->error;
+  double seconds = function->steps(argc, argv) / function->steps_per_second;
   if (seconds > guard->time_limit) {
     error_set(error, ERROR_TIME_LIMIT,
-              "one call of %s() on values so long could run past the time limit of %g s; "
+              "one call of %s() on values this long could run past the time limit of %g s; "
               "--query-timeout raises it",
               function->name, guard->time_limit);
   } else if (seconds > NOTICEABLE_SECONDS && !budget_has_time()) {
     budget_check(error);
-  } else if (!function->shortcut || !function->shortcut(context, argv)) {
+  } else if (!function->fast_path || !function->fast_path(context, argv)) {
     call_original(guard, context, argc, argv);
   }
-  sql_report(context, guard->session);
+  sql_report_error(context, guard->session);
 }
 
 int time_guards_register(sqlite3 *db, SqlSession *session) {
@@ -154,13 +155,13 @@ int time_guards_register(sqlite3 *db, SqlSession *session) {
   int result = SQLITE_OK;
   for (size_t i = 0; time_limit && i < COUNT_OF(FUNCTIONS) && result == SQLITE_OK; i++) {
     const Function *function = &FUNCTIONS[i];
-    Guard *guard = allocate(sizeof *guard, &session->fault);
+    Guard *guard = allocate(sizeof *guard, &session->error);
     if (!guard) return SQLITE_NOMEM;
     *guard = (Guard){function, session, .time_limit = time_limit};
     int flags = SQL_PURE_FUNCTION;
     if (function->subtype) flags |= SQLITE_RESULT_SUBTYPE;
     result = sqlite3_create_function_v2(db, function->name, function->argc, flags, guard,
-                                        call_if_affordable, NULL, NULL, destroy_guard);
+                                        call_guarded, NULL, NULL, destroy_guard);
   }
   return result;
 }

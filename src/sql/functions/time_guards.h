@@ -1,6 +1,7 @@
-// Nothing can interrupt a function of SQLite's, and some take far longer than reading their
-// arguments does. This puts a guard before those, which refuses a call that could outlast the time
-// limit by itself. The connection owns the guards.
+// Guards for slow SQL functions. SQLite cannot interrupt a running function, and some built-in ones
+// take far more than linear time. Each of those is overridden by a guard, which estimates the
+// call's worst case and refuses it if that alone exceeds the time limit. The connection owns the
+// guards.
 #ifndef TRACED_SQL_FUNCTIONS_TIME_GUARDS_H
 #define TRACED_SQL_FUNCTIONS_TIME_GUARDS_H
 

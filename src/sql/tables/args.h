@@ -1,4 +1,4 @@
-// A slice's args as Perfetto's list of keys and values. Nothing here owns memory.
+// Flattens a slice's JSON args into Perfetto's list of keys and values. Nothing here owns memory.
 #ifndef TRACED_SQL_TABLES_ARGS_H
 #define TRACED_SQL_TABLES_ARGS_H
 
@@ -10,11 +10,13 @@ typedef struct {
   Text json;      // a string, number, true, false or null
 } Arg;
 
-// The visitor returns false to stop. False if it did, or if memory ran out.
+// Visits each leaf of `json`. Returns false if the visitor stopped by returning false, or if memory
+// ran out.
 bool args_flatten(Text json, bool (*visit)(void *context, const Arg *arg), void *context,
                   Error *error);
 
-// True and false are 1 and 0. Text lies in the arg or in `scratch`.
+// Converts a leaf to a SQL value; true and false become 1 and 0. Text points into `json` or
+// `scratch`.
 Value arg_value(Text json, Buffer *scratch);
 
 #endif

@@ -10,8 +10,8 @@ static const char SCHEMA[] =
 
 enum { ID, ARG_SET_ID, FLAT_KEY, KEY, INT_VALUE, STRING_VALUE, REAL_VALUE, TYPE, DISPLAY_VALUE };
 
-// An arg's id is its slice's, then this many bits for its place there.
-enum { PLACE_BITS = 26 };
+// An arg's id is its slice's id, followed by this many bits for its index within the slice.
+enum { ARG_INDEX_BITS = 26 };
 
 typedef struct {
   size_t key_start;  // in the cursor's `keys`, where the flat key follows the key
@@ -64,12 +64,12 @@ static bool add_leaf(void *context, const Arg *arg) {
   Leaf leaf = {cursor->keys.size, arg->key.size, arg->flat_key.size, arg->json};
   return (buffer_add(&cursor->keys, arg->key) && buffer_add(&cursor->keys, arg->flat_key) &&
           BUFFER_PUSH(&cursor->leaves, leaf)) ||
-         FAIL_MEMORY(&session_of(&cursor->base)->fault);
+         FAIL_MEMORY(&session_of(&cursor->base)->error);
 }
 
-// Stops at the current slice or the next that has args.
+// Advances to the first slice that has args, starting with the current one, and flattens them.
 static int find_leaves(Cursor *cursor) {
-  Error *error = &session_of(&cursor->base)->fault;
+  Error *error = &session_of(&cursor->base)->error;
   cursor->at = cursor->keys.size = cursor->leaves.size = 0;
   while (!error_occurred(error) && cursor->slice.block &&
          args_of_slice(&cursor->slice, &cursor->json, error) &&
@@ -87,14 +87,14 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *text, int ar
   SqlSession *session = session_of(base);
   EventFilter filter = ALL_EVENTS;
   if (argc) sql_narrow(&filter.id, SQLITE_INDEX_CONSTRAINT_EQ, argv[0]);
-  event_scan_start(&cursor->slice, session->trace, EVENTS_SLICES, filter, &session->fault);
+  event_scan_start(&cursor->slice, session->trace, EVENTS_SLICES, filter, &session->error);
   return find_leaves(cursor);
 }
 
 static int advance(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   if (++cursor->at < BUFFER_COUNT(Leaf, &cursor->leaves)) return SQLITE_OK;
-  event_scan_next(&cursor->slice, &session_of(base)->fault);
+  event_scan_next(&cursor->slice, &session_of(base)->error);
   return find_leaves(cursor);
 }
 
@@ -102,7 +102,7 @@ static int at_end(sqlite3_vtab_cursor *base) { return !((Cursor *)base)->slice.b
 
 static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
   const Cursor *cursor = (Cursor *)base;
-  *id = event_id(&cursor->slice) << PLACE_BITS | (int64_t)cursor->at;
+  *id = event_id(&cursor->slice) << ARG_INDEX_BITS | (int64_t)cursor->at;
   return SQLITE_OK;
 }
 
@@ -149,7 +149,7 @@ static bool keep_if_wanted(void *context, const Arg *arg) {
 static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv) {
   (void)argc;
   SqlSession *session = sqlite3_user_data(context);
-  Error *error = &session->fault;
+  Error *error = &session->error;
   Search search = {.key = sql_text(argv[1])};
   EventScan slice = {0};
   Buffer json = {0};
@@ -160,7 +160,7 @@ static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv
   }
   if (search.found.data) sql_return(context, arg_value(search.found, &scratch), false);
   buffer_check(&scratch, error);
-  sql_report(context, session);
+  sql_report_error(context, session);
   event_scan_stop(&slice);
   buffer_free(&json);
   buffer_free(&scratch);

@@ -1,4 +1,5 @@
 // Perfetto's `args` table and its function extract_arg. A slice's arg_set_id is the slice's own id.
+// SQLite owns the table and its cursors.
 #ifndef TRACED_SQL_TABLES_ARGS_TABLE_H
 #define TRACED_SQL_TABLES_ARGS_TABLE_H
 

@@ -44,11 +44,11 @@ void event_cursor_clear(sqlite3_vtab_cursor *base) {
 
 int event_cursor_at_end(sqlite3_vtab_cursor *base) { return !((EventCursor *)base)->scan.block; }
 
-// Apart, so that the short cut below saves no registers.
+// Not inlined, so that the fast path in event_cursor_column need not save registers.
 __attribute__((noinline)) static int return_field(EventCursor *cursor, const EventField *field,
                                                   sqlite3_context *context) {
   SqlSession *session = session_of(&cursor->base);
-  Value value = field->read(&cursor->scan, field->column, &cursor->scratch, &session->fault);
+  Value value = field->read(&cursor->scan, field->column, &cursor->scratch, &session->error);
   sql_return(context, value, value.type == VALUE_TEXT && value.text.data != cursor->scratch.data);
   return sql_status(session);
 }
@@ -66,6 +66,6 @@ int event_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int
 int event_cursor_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
   const EventField *field = ((EventTable *)base->pVtab)->schema->fields;
   SqlSession *session = session_of(base);
-  *id = field->read(&((EventCursor *)base)->scan, 0, NULL, &session->fault).integer;
+  *id = field->read(&((EventCursor *)base)->scan, 0, NULL, &session->error).integer;
   return sql_status(session);
 }

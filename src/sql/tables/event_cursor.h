@@ -1,5 +1,5 @@
-// The columns of a virtual table whose rows are events, and a cursor that reads them. Which events
-// it visits is left to the table's module. SQLite owns both structs.
+// The base of every virtual table whose rows are events: its columns, and a cursor that reads them.
+// The table's module decides which events the cursor visits. SQLite owns both structs.
 #ifndef TRACED_SQL_TABLES_EVENT_CURSOR_H
 #define TRACED_SQL_TABLES_EVENT_CURSOR_H
 
@@ -21,13 +21,14 @@ typedef struct {
   Buffer scratch;
 } EventCursor;
 
-// For a struct that is an EventTable or starts with one, and a cursor likewise.
+// Describes a table whose struct starts with an EventTable, and whose cursor starts with an
+// EventCursor.
 typedef struct {
   TableShape shape;
   const char *parameter;  // the definition of a hidden last column, or NULL
 } EventTableShape;
 
-// `argv` is as SQLite passes it to a module, with the columns as sql/tables.sql explains them.
+// `argv` is what SQLite passes to xConnect. sql/tables.sql explains the syntax of its columns.
 int event_table_connect(sqlite3 *db, SqlSession *session, const EventSchema *schema,
                         const EventTableShape *shape, int argc, const char *const *argv,
                         sqlite3_vtab **table);

@@ -92,69 +92,69 @@ READER(read_flow_slice) {
 }
 
 static const EventField SLICE_FIELDS[] = {
-    {"id", read_id, 0, NARROWS_ID},
-    {"ts", read_integer, SLICE_TS, NARROWS_KEY},
-    {"track_id", read_owner, 0, NARROWS_OWNER},
-    {"parent_id", read_unless_zero, SLICE_PARENT, NARROWS_PARENT},
-    {"dur", read_integer, SLICE_DUR, NARROWS_DUR},
-    {"self_dur", read_integer, SLICE_SELF_DUR, NARROWS_NOTHING},
-    {"depth", read_integer, SLICE_DEPTH, NARROWS_NOTHING},
-    {"stack_id", read_integer, SLICE_STACK, NARROWS_NOTHING},
-    {"unfinished", read_integer, SLICE_UNFINISHED, NARROWS_NOTHING},
-    {"name", read_name, SLICE_STACK, NARROWS_NAME},
-    {"category", read_category, SLICE_STACK, NARROWS_NOTHING},
-    {"args", read_args, 0, NARROWS_NOTHING},
-    {"dur_or_minus_one", read_dur_or_minus_one, 0, NARROWS_DUR},
-    {"arg_set_id", read_arg_set_id, 0, NARROWS_ID},
-    {"thread_ts", read_thread_ts, 0, NARROWS_NOTHING},
-    {"thread_dur", read_thread_dur, 0, NARROWS_NOTHING},
-    {"absent", read_absent, 0, NARROWS_NOTHING},
+    {"id", read_id, 0, PUSHDOWN_ID},
+    {"ts", read_integer, SLICE_TS, PUSHDOWN_KEY},
+    {"track_id", read_owner, 0, PUSHDOWN_OWNER},
+    {"parent_id", read_unless_zero, SLICE_PARENT, PUSHDOWN_PARENT},
+    {"dur", read_integer, SLICE_DUR, PUSHDOWN_DUR},
+    {"self_dur", read_integer, SLICE_SELF_DUR, PUSHDOWN_NONE},
+    {"depth", read_integer, SLICE_DEPTH, PUSHDOWN_NONE},
+    {"stack_id", read_integer, SLICE_STACK, PUSHDOWN_NONE},
+    {"unfinished", read_integer, SLICE_UNFINISHED, PUSHDOWN_NONE},
+    {"name", read_name, SLICE_STACK, PUSHDOWN_NAME},
+    {"category", read_category, SLICE_STACK, PUSHDOWN_NONE},
+    {"args", read_args, 0, PUSHDOWN_NONE},
+    {"dur_or_minus_one", read_dur_or_minus_one, 0, PUSHDOWN_DUR},
+    {"arg_set_id", read_arg_set_id, 0, PUSHDOWN_ID},
+    {"thread_ts", read_thread_ts, 0, PUSHDOWN_NONE},
+    {"thread_dur", read_thread_dur, 0, PUSHDOWN_NONE},
+    {"absent", read_absent, 0, PUSHDOWN_NONE},
     {0},
 };
 
 uint32_t slice_field_columns(const EventField *field) {
   if (field->read == read_id || field->read == read_owner || field->read == read_absent) return 0;
   if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
-  bool is_one = field->column || field->narrows == NARROWS_KEY;
-  return is_one ? 1U << field->column : 1U << SLICE_DETAILS | 1U << SLICE_END_DETAILS;
+  bool is_one_column = field->column || field->pushdown == PUSHDOWN_KEY;
+  return is_one_column ? 1U << field->column : 1U << SLICE_DETAILS | 1U << SLICE_END_DETAILS;
 }
 
 static const EventField COUNTER_FIELDS[] = {
-    {"id", read_id, 0, NARROWS_ID},
-    {"ts", read_integer, COUNTER_TS, NARROWS_KEY},
-    {"track_id", read_owner, 0, NARROWS_OWNER},
-    {"value", read_number, COUNTER_VALUE, NARROWS_NOTHING},
+    {"id", read_id, 0, PUSHDOWN_ID},
+    {"ts", read_integer, COUNTER_TS, PUSHDOWN_KEY},
+    {"track_id", read_owner, 0, PUSHDOWN_OWNER},
+    {"value", read_number, COUNTER_VALUE, PUSHDOWN_NONE},
     {0},
 };
 
 static const EventField SAMPLE_FIELDS[] = {
-    {"id", read_id, 0, NARROWS_ID},
-    {"ts", read_time, SAMPLE_TS, NARROWS_KEY},
-    {"thread_id", read_owner, 0, NARROWS_OWNER},
-    {"stack_id", read_unless_zero, SAMPLE_STACK, NARROWS_NOTHING},
-    {"metric_id", read_integer, SAMPLE_METRIC, NARROWS_NOTHING},
-    {"value", read_number, SAMPLE_VALUE, NARROWS_NOTHING},
-    {"labels", read_labels, 0, NARROWS_NOTHING},
+    {"id", read_id, 0, PUSHDOWN_ID},
+    {"ts", read_time, SAMPLE_TS, PUSHDOWN_KEY},
+    {"thread_id", read_owner, 0, PUSHDOWN_OWNER},
+    {"stack_id", read_unless_zero, SAMPLE_STACK, PUSHDOWN_NONE},
+    {"metric_id", read_integer, SAMPLE_METRIC, PUSHDOWN_NONE},
+    {"value", read_number, SAMPLE_VALUE, PUSHDOWN_NONE},
+    {"labels", read_labels, 0, PUSHDOWN_NONE},
     {0},
 };
 
 static const EventField ALLOCATION_FIELDS[] = {
-    {"id", read_id, 0, NARROWS_ID},
-    {"ts", read_time, ALLOCATION_TS, NARROWS_KEY},
-    {"thread_id", read_owner, 0, NARROWS_OWNER},
-    {"stack_id", read_unless_zero, ALLOCATION_STACK, NARROWS_NOTHING},
-    {"bytes", read_integer, ALLOCATION_BYTES, NARROWS_NOTHING},
-    {"address", read_unless_zero, ALLOCATION_ADDRESS, NARROWS_NOTHING},
-    {"heap", read_heap, ALLOCATION_HEAP, NARROWS_NOTHING},
-    {"origin_stack_id", read_origin, ALLOCATION_ORIGIN, NARROWS_NOTHING},
-    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, NARROWS_NOTHING},
+    {"id", read_id, 0, PUSHDOWN_ID},
+    {"ts", read_time, ALLOCATION_TS, PUSHDOWN_KEY},
+    {"thread_id", read_owner, 0, PUSHDOWN_OWNER},
+    {"stack_id", read_unless_zero, ALLOCATION_STACK, PUSHDOWN_NONE},
+    {"bytes", read_integer, ALLOCATION_BYTES, PUSHDOWN_NONE},
+    {"address", read_unless_zero, ALLOCATION_ADDRESS, PUSHDOWN_NONE},
+    {"heap", read_heap, ALLOCATION_HEAP, PUSHDOWN_NONE},
+    {"origin_stack_id", read_origin, ALLOCATION_ORIGIN, PUSHDOWN_NONE},
+    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, PUSHDOWN_NONE},
     {0},
 };
 
 static const EventField FLOW_FIELDS[] = {
-    {"id", read_flow_id, 0, NARROWS_ID},
-    {"slice_out", read_flow_slice, FLOW_OUT, NARROWS_KEY},
-    {"slice_in", read_flow_slice, FLOW_IN, NARROWS_FLOW_END},
+    {"id", read_flow_id, 0, PUSHDOWN_ID},
+    {"slice_out", read_flow_slice, FLOW_OUT, PUSHDOWN_KEY},
+    {"slice_in", read_flow_slice, FLOW_IN, PUSHDOWN_FLOW_END},
     {0},
 };
 

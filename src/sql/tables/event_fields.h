@@ -1,43 +1,44 @@
-// What SQL can read of each kind of event. sql/tables.sql and sql/perfetto.sql make columns of it.
+// The fields that SQL can read from each kind of event. sql/tables.sql and sql/perfetto.sql map
+// columns to these fields. Everything here is static.
 #ifndef TRACED_SQL_TABLES_EVENT_FIELDS_H
 #define TRACED_SQL_TABLES_EVENT_FIELDS_H
 
 #include "store/tracefile/event_scan.h"
 
-// How a constraint on a field narrows a scan.
+// How a constraint on a field can be pushed down into the scan, so that it reads fewer rows.
 typedef enum {
-  NARROWS_NOTHING,
-  NARROWS_ID,
-  NARROWS_OWNER,
-  NARROWS_KEY,
-  NARROWS_PARENT,
-  NARROWS_FLOW_END,
-  NARROWS_NAME,
-  NARROWS_DUR,
-  NARROWING_COUNT,
-} Narrowing;
+  PUSHDOWN_NONE,
+  PUSHDOWN_ID,
+  PUSHDOWN_OWNER,
+  PUSHDOWN_KEY,
+  PUSHDOWN_PARENT,
+  PUSHDOWN_FLOW_END,
+  PUSHDOWN_NAME,
+  PUSHDOWN_DUR,
+  PUSHDOWN_COUNT,
+} Pushdown;
 
 typedef struct {
   const char *name;
-  // Text lies in `scratch`, or else lasts as long as the trace. The caller checks for failure.
+  // Returned text is in `scratch`, or else lives as long as the trace. The caller checks `error`.
   Value (*read)(const EventScan *event, int column, Buffer *scratch, Error *error);
-  int column;  // of layout.h, where `read` serves several
-  Narrowing narrows;
+  int column;  // a column of layout.h, for a `read` that serves several fields
+  Pushdown pushdown;
 } EventField;
 
-// The `read` of a field that is its column as it stands.
+// The `read` callback of a field that is a stored column, unchanged.
 Value read_integer(const EventScan *event, int column, Buffer *scratch, Error *error);
 
 typedef struct {
   const char *module;
   EventKind kind;
-  const EventField *fields;  // the first is the id, and one without a name ends them
+  const EventField *fields;  // the id comes first, and an entry without a name ends the list
 } EventSchema;
 
-// One without a module ends them.
+// An entry without a module ends the list.
 extern const EventSchema EVENT_SCHEMAS[];
 
-// The columns of layout.h that a field of slices is read from, as bits.
+// Returns a bit for each column of layout.h that a slice field is read from.
 uint32_t slice_field_columns(const EventField *field);
 
 #endif

@@ -1,18 +1,19 @@
-// Chooses how to scan a table of events for one query. SQLite owns the plan's text.
+// The query planner of the event tables: chooses which constraints and which order a scan handles
+// itself. SQLite owns the plan.
 #ifndef TRACED_SQL_TABLES_EVENT_PLAN_H
 #define TRACED_SQL_TABLES_EVENT_PLAN_H
 
 #include "sql/tables/event_cursor.h"
 #include "sql/tables/slice_order.h"
 
-// A plan's number. Its text has two bytes for each argument: what that narrows, and its operator,
-// both added to '0'.
+// A plan's idxNum. Its idxStr has two bytes for each argument of xFilter: the Pushdown and the
+// constraint's operator, each added to '0'.
 typedef union {
   int number;
   struct {
-    unsigned order : 2;                // a SliceOrder. The rest is 0 for ORDER_BY_ID
-    unsigned columns : BLOCK_COLUMNS;  // those of layout.h that are read, as bits
-    unsigned expected : 13;            // rows, in an order by length
+    unsigned order : 2;                // a SliceOrder; for ORDER_BY_ID the other fields are 0
+    unsigned columns : BLOCK_COLUMNS;  // a bit for each column of layout.h that is read
+    unsigned expected : 13;            // the expected number of rows, when ordering by dur
   };
 } ScanPlan;
 

@@ -30,7 +30,7 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
 // Children follow their parent on its track, and start no later than it ends.
 static void narrow_to_descendants(EventScan *scan, SqlSession *session, int64_t parent,
                                   EventFilter *filter) {
-  Error *error = &session->fault;
+  Error *error = &session->error;
   if (!event_scan_find(scan, session->trace, EVENTS_SLICES, parent, error) || !scan->block) {
     filter->id = (Bounds){1, 0};
     return;
@@ -44,20 +44,21 @@ static void narrow_to_descendants(EventScan *scan, SqlSession *session, int64_t 
 
 static bool is_one_or_none(Bounds bounds) { return bounds.low >= bounds.high; }
 
-// Text is all that can equal a name as it stands; anything else is left to SQLite.
+// Only a text value is looked up as a name. Comparisons with other types are left to SQLite.
 static void narrow_to_name(Cursor *cursor, sqlite3_value *name, Bounds *ids) {
   SqlSession *session = session_of(&cursor->base.base);
   StackTable *stacks = &session->trace->stacks;
   if (sqlite3_value_type(name) != SQLITE_TEXT ||
-      !stack_table_load(stacks, session->trace->db, &session->fault))
+      !stack_table_load(stacks, session->trace->db, &session->error))
     return;
   cursor->prefilter.name = interner_find(&stacks->strings, sql_text(name));
   if (!cursor->prefilter.name) *ids = (Bounds){1, 0};
 }
 
-static bool sift(Cursor *cursor, SqlSession *session) {
+// Advances the scan to the first row, from the current one on, that passes the prefilter.
+static bool skip_rejected_rows(Cursor *cursor, SqlSession *session) {
   EventScan *scan = &cursor->base.scan;
-  Error *error = &session->fault;
+  Error *error = &session->error;
   while (scan->block &&
          (scan->row = prefilter_next(cursor->prefilter, scan, scan->row, error)) == scan->end_row) {
     if (error_occurred(error) || !event_scan_next_block(scan, error) ||
@@ -76,44 +77,47 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
   EventScan *scan = &cursor->base.scan;
   sorted_slices_stop(&cursor->sorted, scan);
   cursor->prefilter = (SlicePrefilter){0};
-  Bounds bounds[NARROWING_COUNT];
-  for (size_t i = 0; i < NARROWING_COUNT; i++) bounds[i] = UNBOUNDED;
+  Bounds bounds[PUSHDOWN_COUNT];
+  for (size_t i = 0; i < PUSHDOWN_COUNT; i++) bounds[i] = UNBOUNDED;
   for (size_t i = 0; i < (size_t)argc; i++) {
-    Narrowing narrows = (Narrowing)(steps[2 * i] - '0');
-    if (narrows == NARROWS_NAME) {
-      narrow_to_name(cursor, argv[i], &bounds[NARROWS_ID]);
+    Pushdown pushdown = (Pushdown)(steps[2 * i] - '0');
+    if (pushdown == PUSHDOWN_NAME) {
+      narrow_to_name(cursor, argv[i], &bounds[PUSHDOWN_ID]);
     } else {
-      sql_narrow(&bounds[narrows], steps[2 * i + 1] - '0', argv[i]);
+      sql_narrow(&bounds[pushdown], steps[2 * i + 1] - '0', argv[i]);
     }
   }
 
-  // No upper bound: in Perfetto's table, a long slice that is unfinished lasts -1.
-  cursor->prefilter.shortest = max_int64(bounds[NARROWS_DUR].low, 0);
+  // Only the lower bound on dur is used: in Perfetto's table, even a long unfinished slice has dur
+  // -1.
+  cursor->prefilter.min_dur = max_int64(bounds[PUSHDOWN_DUR].low, 0);
   EventKind kind = table->schema->kind;
-  EventFilter filter = {bounds[NARROWS_ID], bounds[NARROWS_OWNER], bounds[NARROWS_KEY]};
-  if (is_one_or_none(bounds[NARROWS_PARENT]) && !is_one_or_none(filter.id)) {
-    narrow_to_descendants(scan, session, bounds[NARROWS_PARENT].high, &filter);
-  } else if (is_one_or_none(bounds[NARROWS_FLOW_END])) {
+  EventFilter filter = {bounds[PUSHDOWN_ID], bounds[PUSHDOWN_OWNER], bounds[PUSHDOWN_KEY]};
+  if (is_one_or_none(bounds[PUSHDOWN_PARENT]) && !is_one_or_none(filter.id)) {
+    narrow_to_descendants(scan, session, bounds[PUSHDOWN_PARENT].high, &filter);
+  } else if (is_one_or_none(bounds[PUSHDOWN_FLOW_END])) {
     kind = EVENTS_FLOWS_BY_END;
-    filter = (EventFilter){UNBOUNDED, UNBOUNDED, bounds[NARROWS_FLOW_END]};
+    filter = (EventFilter){UNBOUNDED, UNBOUNDED, bounds[PUSHDOWN_FLOW_END]};
   }
   ScanPlan sorting = {number};
   if (sorting.order) {
-    SliceChoice choice = {sorting.order, filter, cursor->prefilter};
-    sorted_slices_start(&cursor->sorted, scan, &choice, sorting.columns, sorting.expected, session);
-  } else if (event_scan_start(scan, session->trace, kind, filter, &session->fault)) {
-    sift(cursor, session);
+    SliceRequest request = {sorting.order, filter, cursor->prefilter};
+    sorted_slices_start(&cursor->sorted, scan, &request, sorting.columns, sorting.expected,
+                        session);
+  } else if (event_scan_start(scan, session->trace, kind, filter, &session->error)) {
+    skip_rejected_rows(cursor, session);
   }
   return sql_status(session);
 }
 
-// Apart, so that the short cut below saves no registers.
-__attribute__((noinline)) static int advance_carefully(sqlite3_vtab_cursor *base) {
+// Not inlined, so that the fast path in advance need not save registers.
+__attribute__((noinline)) static int advance_slow_path(sqlite3_vtab_cursor *base) {
   SqlSession *session = session_of(base);
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->base.scan;
-  bool ok = cursor->sorted.sorter ? sorted_slices_next(&cursor->sorted, scan)
-                                  : event_scan_next(scan, &session->fault) && sift(cursor, session);
+  bool ok = cursor->sorted.sorter
+                ? sorted_slices_next(&cursor->sorted, scan)
+                : event_scan_next(scan, &session->error) && skip_rejected_rows(cursor, session);
   return ok ? SQLITE_OK : SQLITE_ERROR;
 }
 
@@ -122,7 +126,7 @@ static int advance(sqlite3_vtab_cursor *base) {
   EventScan *scan = &cursor->base.scan;
   if (cursor->sorted.sorter || !prefilter_passes_all(cursor->prefilter) ||
       scan->row + 1 >= scan->end_row) {
-    return advance_carefully(base);
+    return advance_slow_path(base);
   }
   scan->row++;
   return SQLITE_OK;

@@ -1,5 +1,5 @@
-// The virtual tables over blocks of events. They use constraints on id, track or thread, time,
-// a slice's parent and a flow's ends.
+// The virtual tables over blocks of events. They push down constraints on id, track or thread,
+// time, a slice's parent, name and dur, and a flow's ends. SQLite owns the tables and cursors.
 #ifndef TRACED_SQL_TABLES_EVENT_TABLE_H
 #define TRACED_SQL_TABLES_EVENT_TABLE_H
 

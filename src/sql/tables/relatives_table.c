@@ -25,28 +25,29 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
   return event_table_connect(db, session, schema, &SHAPE, argc, argv, table);
 }
 
-// A missing argument fails only when the scan starts, as SQLite also asks about parts of a WHERE.
+// A missing argument is reported only when the scan starts, because SQLite also asks for plans for
+// parts of a WHERE clause.
 static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
   enum { USUAL_RELATIVES = 10 };
   ArgumentUse use = table_take_argument(info, ((EventTable *)table)->column_count, 1);
   if (use == ARGUMENT_TAKEN) info->estimatedCost = info->estimatedRows = USUAL_RELATIVES;
-  return use == ARGUMENT_UNKNOWN_YET ? SQLITE_CONSTRAINT : SQLITE_OK;
+  return use == ARGUMENT_NOT_YET_KNOWN ? SQLITE_CONSTRAINT : SQLITE_OK;
 }
 
-// Moves to the slice that the argument names. False if there is none, and on failure.
+// Moves to the slice whose id is the argument. Returns false if there is none, and on failure.
 static bool find_start(Cursor *cursor, int argc, sqlite3_value **argv) {
   SqlSession *session = session_of(&cursor->event.base);
   EventScan *scan = &cursor->event.scan;
   if (!argc) {
-    return FAIL(&session->fault, ERROR_SQL,
+    return FAIL(&session->error, ERROR_SQL,
                 "ancestor_slice and descendant_slice need a slice's id");
   }
   cursor->start_id = sql_id(argv[0]);
-  return event_scan_find(scan, session->trace, EVENTS_SLICES, cursor->start_id, &session->fault) &&
+  return event_scan_find(scan, session->trace, EVENTS_SLICES, cursor->start_id, &session->error) &&
          scan->block;
 }
 
-// False at a root, and on failure.
+// Returns false at a root, and on failure.
 static bool move_to_parent(EventScan *slice, Error *error) {
   int64_t parent = event_column(slice, SLICE_PARENT, error);
   if (!parent) return false;
@@ -61,8 +62,8 @@ static int next_ancestor(sqlite3_vtab_cursor *base) {
   SqlSession *session = session_of(base);
   const int64_t *id = BUFFER_LAST(int64_t, &cursor->ancestors);
   event_scan_stop(&cursor->event.scan);
-  if (id && buffer_check(&cursor->ancestors, &session->fault)) {
-    event_scan_find(&cursor->event.scan, session->trace, EVENTS_SLICES, *id, &session->fault);
+  if (id && buffer_check(&cursor->ancestors, &session->error)) {
+    event_scan_find(&cursor->event.scan, session->trace, EVENTS_SLICES, *id, &session->error);
     cursor->ancestors.size -= sizeof *id;
   }
   return sql_status(session);
@@ -72,7 +73,7 @@ static int start_ancestors(sqlite3_vtab_cursor *base, int number, const char *te
                            sqlite3_value **argv) {
   (void)number, (void)text;
   Cursor *cursor = (Cursor *)base;
-  Error *error = &session_of(base)->fault;
+  Error *error = &session_of(base)->error;
   cursor->ancestors.size = 0;
   bool found = find_start(cursor, argc, argv);
   while (found && move_to_parent(&cursor->event.scan, error)) {
@@ -86,7 +87,7 @@ static int start_ancestors(sqlite3_vtab_cursor *base, int number, const char *te
 static int next_descendant(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   EventScan *scan = &cursor->event.scan;
-  Error *error = &session_of(base)->fault;
+  Error *error = &session_of(base)->error;
   if (event_scan_next(scan, error) && scan->block &&
       event_column(scan, SLICE_DEPTH, error) <= cursor->start_depth) {
     event_scan_stop(scan);
@@ -101,10 +102,10 @@ static int start_descendants(sqlite3_vtab_cursor *base, int number, const char *
   SqlSession *session = session_of(base);
   EventScan *scan = &cursor->event.scan;
   if (!find_start(cursor, argc, argv)) return sql_status(session);
-  cursor->start_depth = event_column(scan, SLICE_DEPTH, &session->fault);
+  cursor->start_depth = event_column(scan, SLICE_DEPTH, &session->error);
   int64_t track = scan->block->info->owner;
   EventFilter from_start = {{cursor->start_id, INT64_MAX}, {track, track}, UNBOUNDED};
-  event_scan_start(scan, session->trace, EVENTS_SLICES, from_start, &session->fault);
+  event_scan_start(scan, session->trace, EVENTS_SLICES, from_start, &session->error);
   return sql_status(session) == SQLITE_OK ? next_descendant(base) : SQLITE_ERROR;
 }
 

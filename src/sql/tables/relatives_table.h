@@ -1,5 +1,6 @@
-// Perfetto's table-valued functions for the slices above and below one slice. Both give their rows
-// by id, which is outermost first, and read no others.
+// Perfetto's table-valued functions ancestor_slice and descendant_slice. Both return rows in order
+// of id, which puts parents first, and neither scans unrelated slices. SQLite owns the tables and
+// cursors.
 #ifndef TRACED_SQL_TABLES_RELATIVES_TABLE_H
 #define TRACED_SQL_TABLES_RELATIVES_TABLE_H
 

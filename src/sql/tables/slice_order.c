@@ -32,14 +32,15 @@ bool rank_stacks_by_name(Trace *trace, Buffer *ranks, Error *error) {
   return ok || FAIL_MEMORY(error);
 }
 
-bool read_lengths(Block *block, SliceOrder order, Lengths *lengths, Error *error) {
-  *lengths = (Lengths){block_column(block, SLICE_DUR, error), .first_id = block->info->first_id};
+bool read_durations(Block *block, SliceOrder order, Durations *durations, Error *error) {
+  *durations =
+      (Durations){block_column(block, SLICE_DUR, error), .first_id = block->info->first_id};
   if (order == ORDER_BY_FINISHED_DUR)
-    lengths->unfinished = block_column(block, SLICE_UNFINISHED, error);
+    durations->unfinished = block_column(block, SLICE_UNFINISHED, error);
   return !error_occurred(error);
 }
 
-static int compare_places(const void *left, const void *right) {
+static int compare_sort_keys(const void *left, const void *right) {
   SortKey a = *(const SortKey *)left;
   SortKey b = *(const SortKey *)right;
   return sort_key_is_after(a, b) - sort_key_is_after(b, a);
@@ -47,46 +48,46 @@ static int compare_places(const void *left, const void *right) {
 
 // The longest slices so far.
 typedef struct {
-  size_t count;  // that are wanted
-  Buffer places;
-  SortKey last;  // nothing after it can be among them
+  size_t count;  // how many are wanted
+  Buffer keys;   // SortKey: the candidates
+  SortKey last;  // the cutoff: no key after it can be in the top k
 } TopK;
 
-static void drop_losers(TopK *top_k) {
-  size_t count = BUFFER_COUNT(SortKey, &top_k->places);
+static void trim_to_top_k(TopK *top_k) {
+  size_t count = BUFFER_COUNT(SortKey, &top_k->keys);
   if (!count || count < top_k->count) return;
-  qsort(top_k->places.data, count, sizeof(SortKey), compare_places);
-  top_k->places.size = top_k->count * sizeof(SortKey);
-  top_k->last = BUFFER_ITEMS(SortKey, &top_k->places)[top_k->count - 1];
+  qsort(top_k->keys.data, count, sizeof(SortKey), compare_sort_keys);
+  top_k->keys.size = top_k->count * sizeof(SortKey);
+  top_k->last = BUFFER_ITEMS(SortKey, &top_k->keys)[top_k->count - 1];
 }
 
-static bool enter_block(TopK *top_k, const EventScan *scan, const SliceChoice *choice,
-                        Error *error) {
-  Lengths lengths;
-  if (!read_lengths(scan->block, choice->order, &lengths, error)) return false;
+static bool add_block(TopK *top_k, const EventScan *scan, const SliceRequest *request,
+                      Error *error) {
+  Durations durations;
+  if (!read_durations(scan->block, request->order, &durations, error)) return false;
   for (size_t row = scan->row;
-       (row = prefilter_next(choice->prefilter, scan, row, error)) < scan->end_row; row++) {
-    SortKey place = sort_key_by_dur(&lengths, row);
-    if (sort_key_is_after(place, top_k->last)) continue;
-    if (!BUFFER_PUSH(&top_k->places, place)) return FAIL_MEMORY(error);
-    if (BUFFER_COUNT(SortKey, &top_k->places) == 2 * top_k->count) drop_losers(top_k);
+       (row = prefilter_next(request->prefilter, scan, row, error)) < scan->end_row; row++) {
+    SortKey key = sort_key_by_dur(&durations, row);
+    if (sort_key_is_after(key, top_k->last)) continue;
+    if (!BUFFER_PUSH(&top_k->keys, key)) return FAIL_MEMORY(error);
+    if (BUFFER_COUNT(SortKey, &top_k->keys) == 2 * top_k->count) trim_to_top_k(top_k);
   }
   return !error_occurred(error);
 }
 
-// Fills `places` with each block's best, in order.
-static bool rank_blocks(const BlockIndex *index, Buffer *places, Error *error) {
+// Fills `keys` with the lower bound of each block, sorted.
+static bool rank_blocks(const BlockIndex *index, Buffer *keys, Error *error) {
   for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
-    SortKey place = first_sort_key_by_dur(rest.at);
-    if (!BUFFER_PUSH(places, place)) return FAIL_MEMORY(error);
+    SortKey key = first_sort_key_by_dur(rest.at);
+    if (!BUFFER_PUSH(keys, key)) return FAIL_MEMORY(error);
   }
-  if (places->size)
-    qsort(places->data, BUFFER_COUNT(SortKey, places), sizeof(SortKey), compare_places);
+  if (keys->size)
+    qsort(keys->data, BUFFER_COUNT(SortKey, keys), sizeof(SortKey), compare_sort_keys);
   return true;
 }
 
-SortKey sort_key_of_nth_longest(SqlSession *session, const SliceChoice *choice, size_t count) {
-  Error *error = &session->fault;
+SortKey sort_key_of_nth_longest(SqlSession *session, const SliceRequest *request, size_t count) {
+  Error *error = &session->error;
   const BlockIndex *index = &session->trace->indexes[EVENTS_SLICES];
   TopK top_k = {count, .last = LAST_SORT_KEY};
   EventScan scan = {0};
@@ -96,15 +97,15 @@ SortKey sort_key_of_nth_longest(SqlSession *session, const SliceChoice *choice, 
     SortKey best = BUFFER_ITEMS(SortKey, &blocks)[i];
     if (sort_key_is_after(best, top_k.last)) break;
     const BlockInfo *info = blocks_from_id(block_index_all(index), best.id).at;
-    EventFilter filter = choice->filter;
+    EventFilter filter = request->filter;
     filter.id = (Bounds){max_int64(filter.id.low, best.id),
                          min_int64(filter.id.high, best.id + (int64_t)info->count - 1)};
     ok = event_scan_start(&scan, session->trace, EVENTS_SLICES, filter, error) &&
-         (!scan.block || enter_block(&top_k, &scan, choice, error)) &&
+         (!scan.block || add_block(&top_k, &scan, request, error)) &&
          progress_update(&session->progress, 0, error);
   }
-  drop_losers(&top_k);
+  trim_to_top_k(&top_k);
   event_scan_stop(&scan);
-  BUFFERS_FREE(&blocks, &top_k.places);
+  BUFFERS_FREE(&blocks, &top_k.keys);
   return top_k.last;
 }

@@ -1,22 +1,22 @@
-// Passes over the slices that a query will surely drop, much sooner than SQLite would.
-// Nothing here owns memory.
+// Skips the slices that a query's conditions on name and dur are sure to reject, much faster than
+// SQLite would. Nothing here owns memory.
 #ifndef TRACED_SQL_TABLES_SLICE_PREFILTER_H
 #define TRACED_SQL_TABLES_SLICE_PREFILTER_H
 
 #include "store/tracefile/event_scan.h"
 
-// A zeroed one lets all through.
+// A zeroed SlicePrefilter passes every slice.
 typedef struct {
-  uint32_t name;     // the only one wanted, among the loaded stack table's strings
-  int64_t shortest;  // not negative
+  uint32_t name;    // the wanted name's id in the loaded stack table's strings, or 0 for any
+  int64_t min_dur;  // never negative
 } SlicePrefilter;
 
 static inline bool prefilter_passes_all(SlicePrefilter prefilter) {
-  return !prefilter.name && !prefilter.shortest;
+  return !prefilter.name && !prefilter.min_dur;
 }
 
-// The first row from `row` on, in the scan's current block, that passes. Its `end_row` if there is
-// none, and on failure.
+// Returns the first row of the scan's current block, from `row` on, that passes. Returns
+// scan->end_row if there is none, and on failure.
 size_t prefilter_search(SlicePrefilter prefilter, const EventScan *scan, size_t row, Error *error);
 
 static inline size_t prefilter_next(SlicePrefilter prefilter, const EventScan *scan, size_t row,

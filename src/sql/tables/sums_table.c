@@ -4,9 +4,9 @@
 #include "sql/tables/table.h"
 
 enum { NAME, CATEGORY, TRACK, STACK, DEPTH, KEY_COLUMNS };
-enum { SUM_COLUMNS = 3, ROWS_AT_ONCE = 1 << 15 };
+enum { SUM_COLUMNS = 3, MAX_BATCH_ROWS = 1 << 15 };
 
-// 0 in the columns that are not read.
+// A group's key. Columns that the query does not read are 0.
 typedef struct {
   uint32_t values[KEY_COLUMNS];
 } Key;
@@ -17,11 +17,11 @@ typedef struct {
 
 typedef struct {
   sqlite3_vtab_cursor base;
-  int columns;           // that are read, as bits
-  sqlite3_stmt *totals;  // NULL after the last
-  Interner keys;         // of the rows at hand
-  Buffer sums;           // for each of those
-  uint32_t row;          // the id of its key
+  int columns;           // a bit for each key column that is read
+  sqlite3_stmt *totals;  // NULL once exhausted
+  Interner keys;         // the groups of the current batch
+  Buffer sums;           // Sums, in the order of `keys`
+  uint32_t row;          // the current group's id in `keys`
 } Cursor;
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
@@ -80,14 +80,14 @@ static bool add_total(Cursor *cursor, const StackTable *stacks, Error *error) {
   return true;
 }
 
-static int read_more(Cursor *cursor) {
+static int read_batch(Cursor *cursor) {
   enum { TOTALS_BETWEEN_CHECKS = 1 << 12 };
   SqlSession *session = session_of(&cursor->base);
-  Error *error = &session->fault;
+  Error *error = &session->error;
   interner_free(&cursor->keys);
   cursor->sums.size = 0;
   cursor->row = 1;
-  for (size_t i = 1; cursor->totals && interner_count(&cursor->keys) < ROWS_AT_ONCE; i++) {
+  for (size_t i = 1; cursor->totals && interner_count(&cursor->keys) < MAX_BATCH_ROWS; i++) {
     if (!db_step(cursor->totals, error) || !add_total(cursor, &session->trace->stacks, error) ||
         (i % TOTALS_BETWEEN_CHECKS == 0 && !progress_update(&session->progress, 0, error))) {
       sqlite3_finalize(cursor->totals);
@@ -104,14 +104,14 @@ static int start(sqlite3_vtab_cursor *base, int columns, const char *text, int a
   SqlSession *session = session_of(base);
   Trace *trace = session->trace;
   cursor->columns = columns;
-  if (needs_stacks(cursor) && !stack_table_load(&trace->stacks, trace->db, &session->fault)) {
+  if (needs_stacks(cursor) && !stack_table_load(&trace->stacks, trace->db, &session->error)) {
     return SQLITE_ERROR;
   }
   sqlite3_finalize(cursor->totals);
   cursor->totals =
       db_prepare(trace->db, "SELECT count, dur, self_dur, stack_id, track_id FROM slice_totals",
-                 NO_VALUES, &session->fault);
-  return read_more(cursor);
+                 NO_VALUES, &session->error);
+  return read_batch(cursor);
 }
 
 static int at_end(sqlite3_vtab_cursor *base) {
@@ -122,7 +122,7 @@ static int at_end(sqlite3_vtab_cursor *base) {
 static int advance(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   cursor->row++;
-  return at_end(base) ? read_more(cursor) : SQLITE_OK;
+  return at_end(base) ? read_batch(cursor) : SQLITE_OK;
 }
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {

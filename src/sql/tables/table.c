@@ -7,7 +7,7 @@ int table_connect(sqlite3 *db, SqlSession *session, const char *schema, const Ta
   int result = sqlite3_declare_vtab(db, schema);
   if (result != SQLITE_OK) return result;
   sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
-  SqlTable *made = allocate(shape->table_size, &session->fault);
+  SqlTable *made = allocate(shape->table_size, &session->error);
   if (!made) return SQLITE_NOMEM;
   *made = (SqlTable){.session = session, .shape = shape};
   *table = &made->base;
@@ -22,8 +22,8 @@ int table_disconnect(sqlite3_vtab *table) {
 }
 
 int table_open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
-  const SqlTable *of = (SqlTable *)table;
-  *cursor = allocate(of->shape->cursor_size, &of->session->fault);
+  const SqlTable *sql_table = (SqlTable *)table;
+  *cursor = allocate(sql_table->shape->cursor_size, &sql_table->session->error);
   return *cursor ? SQLITE_OK : SQLITE_NOMEM;
 }
 
@@ -33,17 +33,17 @@ int table_close_cursor(sqlite3_vtab_cursor *cursor) {
   return SQLITE_OK;
 }
 
-ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int place) {
+ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int argv_index) {
   ArgumentUse use = ARGUMENT_ABSENT;
   for (int i = 0; i < info->nConstraint; i++) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
     if (constraint->iColumn != column || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ) continue;
     if (constraint->usable) {
-      info->aConstraintUsage[i].argvIndex = place;
+      info->aConstraintUsage[i].argvIndex = argv_index;
       info->aConstraintUsage[i].omit = true;
       return ARGUMENT_TAKEN;
     }
-    use = ARGUMENT_UNKNOWN_YET;
+    use = ARGUMENT_NOT_YET_KNOWN;
   }
   return use;
 }

@@ -5,11 +5,12 @@
 
 #include "sql/session.h"
 
-// A table's struct starts with a SqlTable, and a cursor's with a sqlite3_vtab_cursor.
+// Describes one kind of table. Its table struct must start with a SqlTable, and its cursor struct
+// with a sqlite3_vtab_cursor.
 typedef struct {
   size_t table_size;
   size_t cursor_size;
-  void (*clear_table)(sqlite3_vtab *table);  // frees what it holds; may be NULL
+  void (*clear_table)(sqlite3_vtab *table);  // frees the table's members; may be NULL
   void (*clear_cursor)(sqlite3_vtab_cursor *cursor);
 } TableShape;
 
@@ -39,15 +40,15 @@ int table_close_cursor(sqlite3_vtab_cursor *cursor);
     .xColumn = (read_column), .xRowid = (read_row_id)                                          \
   }
 
-// What a plan can do about `column = value`, which is how SQLite passes a table-valued function's
-// argument to its hidden column.
+// Whether a plan can use the constraint `column = value`, which is how SQLite passes an argument of
+// a table-valued function to its hidden column.
 typedef enum {
   ARGUMENT_ABSENT,
-  ARGUMENT_UNKNOWN_YET,  // it comes from a table that this plan would read later
+  ARGUMENT_NOT_YET_KNOWN,  // it comes from a table that this plan would read later
   ARGUMENT_TAKEN,
 } ArgumentUse;
 
-// Asks for the value as the scan's argument number `place`, counting from 1.
-ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int place);
+// Asks SQLite to pass the value for `column` to xFilter as argument `argv_index`, counting from 1.
+ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int argv_index);
 
 #endif

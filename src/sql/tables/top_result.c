@@ -35,7 +35,7 @@ Value top_result_cell(TopResult *result, size_t row, int column) {
   return cells[column];
 }
 
-// Backwards, so that namesakes are linked in top's order.
+// Walks backwards, so that rows with the same name are linked in top's order.
 static bool index_names(TopResult *result, Error *error) {
   size_t count = top_row_count(&result->top);
   if (!buffer_zero_extend(&result->first_rows, (count + 1) * sizeof(size_t)) ||
@@ -55,7 +55,7 @@ static bool index_names(TopResult *result, Error *error) {
 }
 
 TopResult *top_result_create(SqlSession *session, const Text options[static MAX_TOP_OPTIONS]) {
-  Error *error = &session->fault;
+  Error *error = &session->error;
   TopResult *result = allocate(sizeof *result, error);
   if (!result) return NULL;
   AnalysisRequest analysis = {session->trace, NULL, &result->selection, &session->progress};
@@ -67,7 +67,7 @@ TopResult *top_result_create(SqlSession *session, const Text options[static MAX_
   return NULL;
 }
 
-bool top_result_answers(const TopResult *result, const Text options[static MAX_TOP_OPTIONS]) {
+bool top_result_has_options(const TopResult *result, const Text options[static MAX_TOP_OPTIONS]) {
   for (size_t i = 0; result && i < MAX_TOP_OPTIONS; i++) {
     const Buffer *own = &result->options[i];
     if (!own->data != !options[i].data || !text_equal(buffer_text(own), options[i])) return false;

@@ -1,5 +1,5 @@
-// The rows of one call of top(...) in SQL, kept with its options so that a join can use them again.
-// The owner calls top_result_destroy.
+// The rows of one call of top(...) in SQL, cached with the call's options so that a join can reuse
+// them. The owner calls top_result_destroy.
 #ifndef TRACED_SQL_TABLES_TOP_RESULT_H
 #define TRACED_SQL_TABLES_TOP_RESULT_H
 
@@ -8,29 +8,29 @@
 
 enum { MAX_TOP_OPTIONS = 16 };
 
-// Rows are numbered from 1 in top's order, and 0 is none.
+// Rows are numbered from 1 in top's order, and 0 means no row.
 typedef struct {
-  Buffer options[MAX_TOP_OPTIONS];  // without data where none was given
+  Buffer options[MAX_TOP_OPTIONS];  // `data` is NULL for an option that was not given
   Selection selection;
   Top top;
   Interner names;
   Buffer first_rows;  // size_t, by id in `names`
-  Buffer next_rows;   // size_t, by row: the next one of the same name
+  Buffer next_rows;   // size_t, by row: the next row with the same name
 } TopResult;
 
-// Each option is "NAME=VALUE", "NAME" or NO_TEXT. Fails through the session's fault.
+// Each option is "NAME=VALUE", "NAME" or NO_TEXT. A failure sets the session's error.
 TopResult *top_result_create(SqlSession *session, const Text options[static MAX_TOP_OPTIONS]);
 
-// Accepts NULL.
-bool top_result_answers(const TopResult *result, const Text options[static MAX_TOP_OPTIONS]);
+// Whether `result` was computed with these options. Returns false for NULL.
+bool top_result_has_options(const TopResult *result, const Text options[static MAX_TOP_OPTIONS]);
 
 size_t top_result_first_named(const TopResult *result, Text name);
 
-static inline size_t top_result_next_namesake(const TopResult *result, size_t row) {
+static inline size_t top_result_next_with_same_name(const TopResult *result, size_t row) {
   return BUFFER_ITEMS(size_t, &result->next_rows)[row];
 }
 
-// Columns are those of `traced top --wide`. Text lasts until the next call.
+// The columns are those of `traced top --wide`. Text is valid until the next call.
 Value top_result_cell(TopResult *result, size_t row, int column);
 
 // Accepts NULL.

@@ -10,24 +10,25 @@ enum { NAME = 0, FIRST_OPTION = 7 };
 
 typedef struct {
   SqlTable base;
-  // That of the cursor closed last. A correlated subquery gets a new cursor for each outer row.
-  TopResult *spare;
+  // The result of the last cursor to be closed, kept because a correlated subquery opens a new
+  // cursor for each outer row.
+  TopResult *cached;
 } Table;
 
 typedef struct {
   sqlite3_vtab_cursor base;
   TopResult *result;
   size_t row;  // 0 once finished
-  bool of_one_name;
+  bool filters_by_name;
 } Cursor;
 
-static void clear_table(sqlite3_vtab *table) { top_result_destroy(((Table *)table)->spare); }
+static void clear_table(sqlite3_vtab *table) { top_result_destroy(((Table *)table)->cached); }
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
   TopResult *result = ((Cursor *)base)->result;
   if (!result) return;
   clear_table(base->pVtab);
-  ((Table *)base->pVtab)->spare = result;
+  ((Table *)base->pVtab)->cached = result;
 }
 
 static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
@@ -44,59 +45,60 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
   return status;
 }
 
-// SQLite checks the name again, so a scan is free to ignore it.
-static bool take_name(sqlite3_index_info *info, int place) {
+// Pushes down `name = value`. SQLite checks the name again, so the scan may ignore it.
+static bool take_name(sqlite3_index_info *info, int argv_index) {
   for (int i = 0; i < info->nConstraint; i++) {
     const struct sqlite3_index_constraint *constraint = &info->aConstraint[i];
     if (constraint->usable && constraint->iColumn == NAME &&
         constraint->op == SQLITE_INDEX_CONSTRAINT_EQ &&
         !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY")) {
-      info->aConstraintUsage[i].argvIndex = place;
+      info->aConstraintUsage[i].argvIndex = argv_index;
       return true;
     }
   }
   return false;
 }
 
-// The plan's number has a bit for each option given. They are passed in order, and then any name.
+// idxNum has a bit for each option that is given. xFilter gets those options in order, followed by
+// the name if there is one.
 static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {
   enum { USUAL_ROWS = 1000, SEEK_COST = 10 };
   (void)table;
-  int place = 1;
+  int argv_index = 1;
   for (int i = 0; i < MAX_TOP_OPTIONS; i++) {
-    ArgumentUse use = table_take_argument(info, FIRST_OPTION + i, place);
-    if (use == ARGUMENT_UNKNOWN_YET) return SQLITE_CONSTRAINT;
+    ArgumentUse use = table_take_argument(info, FIRST_OPTION + i, argv_index);
+    if (use == ARGUMENT_NOT_YET_KNOWN) return SQLITE_CONSTRAINT;
     if (use == ARGUMENT_ABSENT) continue;
     info->idxNum |= 1 << i;
-    place++;
+    argv_index++;
   }
-  info->estimatedRows = take_name(info, place) ? 1 : USUAL_ROWS;
+  info->estimatedRows = take_name(info, argv_index) ? 1 : USUAL_ROWS;
   info->estimatedCost = (double)info->estimatedRows + SEEK_COST;
   return SQLITE_OK;
 }
 
 static bool find_result(Cursor *cursor, const Text options[static MAX_TOP_OPTIONS]) {
   Table *table = (Table *)cursor->base.pVtab;
-  if (top_result_answers(cursor->result, options)) return true;
+  if (top_result_has_options(cursor->result, options)) return true;
   top_result_destroy(cursor->result);
-  if (top_result_answers(table->spare, options)) {
-    cursor->result = table->spare;
-    table->spare = NULL;
+  if (top_result_has_options(table->cached, options)) {
+    cursor->result = table->cached;
+    table->cached = NULL;
   } else {
     cursor->result = top_result_create(table->base.session, options);
   }
   return cursor->result != NULL;
 }
 
-// `name` may be NULL. A number is left to SQLite, which knows what text it equals.
+// `name` may be NULL. Comparing with a number is left to SQLite, which knows the conversion rules.
 static void move_to_first(Cursor *cursor, sqlite3_value *name) {
   if (name && sqlite3_value_type(name) == SQLITE_NULL) return;
-  cursor->of_one_name = name && sqlite3_value_type(name) == SQLITE_TEXT;
-  cursor->row = cursor->of_one_name ? top_result_first_named(cursor->result, sql_text(name))
-                                    : min_size(top_row_count(&cursor->result->top), 1);
+  cursor->filters_by_name = name && sqlite3_value_type(name) == SQLITE_TEXT;
+  cursor->row = cursor->filters_by_name ? top_result_first_named(cursor->result, sql_text(name))
+                                        : min_size(top_row_count(&cursor->result->top), 1);
 }
 
-static int start(sqlite3_vtab_cursor *base, int given, const char *text, int argc,
+static int start(sqlite3_vtab_cursor *base, int option_bits, const char *text, int argc,
                  sqlite3_value **argv) {
   (void)text;
   Cursor *cursor = (Cursor *)base;
@@ -104,7 +106,7 @@ static int start(sqlite3_vtab_cursor *base, int given, const char *text, int arg
   Text options[MAX_TOP_OPTIONS] = {0};
   int used = 0;
   for (int i = 0; i < MAX_TOP_OPTIONS; i++) {
-    if (!(given & 1 << i)) continue;
+    if (!(option_bits & 1 << i)) continue;
     options[i] = sql_text(argv[used++]);
     if (!options[i].data) return SQLITE_OK;  // NULL equals nothing
   }
@@ -115,8 +117,8 @@ static int start(sqlite3_vtab_cursor *base, int given, const char *text, int arg
 
 static int advance(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
-  if (cursor->of_one_name) {
-    cursor->row = top_result_next_namesake(cursor->result, cursor->row);
+  if (cursor->filters_by_name) {
+    cursor->row = top_result_next_with_same_name(cursor->result, cursor->row);
   } else if (++cursor->row > top_row_count(&cursor->result->top)) {
     cursor->row = 0;
   }

@@ -31,10 +31,10 @@ static void check_against_plain_tables(Trace *trace, const char *sql) {
 
 static bool comes_from_totals(Trace *trace, const char *sql) {
   SqlSession session = {.trace = trace};
-  sqlite3 *db = sandbox_open(&session, &session.fault);
+  sqlite3 *db = sandbox_open(&session, &session.error);
   sqlite3_stmt *statement = prepare_from_totals(db, &session, sql);
   bool has_one = statement != NULL;
-  ASSERT_OK(&session.fault);
+  ASSERT_OK(&session.error);
   sqlite3_finalize(statement);
   sqlite3_close(db);
   return has_one;
