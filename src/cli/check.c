@@ -11,8 +11,9 @@ typedef struct {
   size_t unusable;
 } Check;
 
-// A daemon may have removed or evicted the trace while it was read, so damage gets a second look.
-static bool judge(Check *check, Entry *entry, Verdict *verdict, Error *problem) {
+// A daemon may have removed or evicted the trace while it was being read, so a damaged trace is
+// looked up and verified again. Returns false if it no longer exists.
+static bool verify_with_recheck(Check *check, Entry *entry, Verdict *verdict, Error *problem) {
   TraceId id = entry->id;
   *verdict = verify_trace(check->store, entry, NULL, problem);
   if (*verdict != VERDICT_DAMAGED) return true;
@@ -27,7 +28,7 @@ static bool check_entry(void *context, Entry *entry, Error *error) {
   Check *check = context;
   Verdict verdict;
   Error problem = {0};
-  if (!judge(check, entry, &verdict, &problem)) return true;
+  if (!verify_with_recheck(check, entry, &verdict, &problem)) return true;
   if (console_stop_signal()) return FAIL(error, ERROR_CANCELLED, "cancelled");
   check->unusable += verdict >= VERDICT_NEWER;
   rows_write(&check->writer,

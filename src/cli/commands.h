@@ -1,4 +1,4 @@
-// The commands. Each borrows its arguments.
+// One function for each command. They borrow their arguments.
 #ifndef TRACED_CLI_COMMANDS_H
 #define TRACED_CLI_COMMANDS_H
 

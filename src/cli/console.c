@@ -25,19 +25,19 @@ void console_catch_signals(void) {
     bool under_nohup = SIGNALS[i] == SIGHUP && before.sa_handler == SIG_IGN;
     if (!under_nohup) sigaction(SIGNALS[i], &action, NULL);
   }
-  // These become failed writes.
+  // Turn these signals into write errors.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
 }
 
 int console_stop_signal(void) { return stop_signal; }
 
-bool console_report(void *label, double done) {
-  if (label && done > 0 && isatty(STDERR_FILENO)) {
-    Buffer name = {0};
-    escape_terminal(&name, text_of(label));
-    if (buffer_pad(&name)) fprintf(stderr, CLEAR_LINE "%3.0f%% %s", done * 100, name.data);
-    buffer_free(&name);
+bool console_report(void *name, double done) {
+  if (name && done > 0 && isatty(STDERR_FILENO)) {
+    Buffer escaped = {0};
+    escape_terminal(&escaped, text_of(name));
+    if (buffer_pad(&escaped)) fprintf(stderr, CLEAR_LINE "%3.0f%% %s", done * 100, escaped.data);
+    buffer_free(&escaped);
     shows_progress = true;
   }
   return !stop_signal;
@@ -49,7 +49,7 @@ void console_clear_progress(void) {
 
 bool console_write(int fd, Text bytes, Error *error) {
   Text rest = bytes;
-  // Not file_write: a signal must be able to end a write that a pager holds up.
+  // Not file_write, because a signal must be able to interrupt a write that is blocked on a pager.
   while (rest.size && !stop_signal) {
     ssize_t written = write(fd, rest.data, rest.size);
     if (written >= 0) {

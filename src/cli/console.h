@@ -1,28 +1,30 @@
-// The terminal and the signals of a command: output, a progress line, and Ctrl-C.
+// A command's terminal and signals: output, the progress line, and Ctrl-C. Nothing here owns
+// memory.
 #ifndef TRACED_CLI_CONSOLE_H
 #define TRACED_CLI_CONSOLE_H
 
 #include "base/buffer.h"
 
-// From now on SIGINT, SIGTERM and SIGHUP ask the command to stop, so that it can clean up.
-// A second one ends it at once.
+// Makes SIGINT, SIGTERM and SIGHUP ask the command to stop, so that it can clean up. Sending the
+// signal again kills it at once.
 void console_catch_signals(void);
 
-// The signal that asked, or 0.
+// The signal that asked the command to stop, or 0.
 int console_stop_signal(void);
 
-// For Progress.report. It draws on a terminal if `label`, a string, is not NULL.
-bool console_report(void *label, double done);
+// A Progress.report callback. If `name`, a string, is not NULL and standard error is a terminal, it
+// draws a progress line.
+bool console_report(void *name, double done);
 void console_clear_progress(void);
 
-// A signal ends it, and a reader that has gone stops the command.
+// Writes all of `bytes`, unless a stop signal cancels it. A closed pipe stops the command.
 bool console_write(int fd, Text bytes, Error *error);
 
-// The same to standard output, emptying the buffer.
+// Writes the buffer to standard output with console_write, and empties it.
 bool console_flush(Buffer *out, Error *error);
 
-// Makes `failure` the command's error, and logs the one that it replaces. So a command can carry on
-// with its other operands, and still fail in the end.
+// Makes `failure` the command's error, and logs any error that it replaces. This lets a command
+// continue with its other operands, and still fail at the end.
 void console_defer_failure(Error *error, const Error *failure);
 
 #endif

@@ -11,15 +11,15 @@ static bool write_bytes(void *destination, Text bytes, Error *error) {
   return console_write(((Destination *)destination)->fd, bytes, error);
 }
 
-static bool create_unfinished(Destination *destination, const char *path, Error *error) {
-  // Through a link, it is the file behind it that is replaced.
+static bool create_temporary(Destination *destination, const char *path, Error *error) {
+  // If `path` is a symbolic link, replace its target and keep the link.
   if (!realpath(path, destination->path.text)) destination->path = path_format("%s", path);
-  const char *whole = destination->path.text;
-  Path unfinished = path_format("%.*s.traced-%ld.tmp", (int)(path_base_name(whole) - whole), whole,
-                                (long)getpid());
-  destination->fd = open(unfinished.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const char *target = destination->path.text;
+  Path temporary = path_format("%.*s.traced-%ld.tmp", (int)(path_base_name(target) - target),
+                               target, (long)getpid());
+  destination->fd = open(temporary.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (destination->fd < 0) return FAIL_ERRNO(error, "cannot create %s", path);
-  destination->unfinished = unfinished;
+  destination->temporary = temporary;
   return true;
 }
 
@@ -31,19 +31,19 @@ bool destination_open(Destination *destination, const char *path, Error *error) 
     return false;
   struct stat status;
   if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-    return create_unfinished(destination, path, error);
+    return create_temporary(destination, path, error);
   }
   destination->fd = open(path, O_WRONLY | O_CLOEXEC);
   return destination->fd >= 0 || FAIL_ERRNO(error, "cannot write to %s", path);
 }
 
-bool destination_keep(Destination *destination, Error *error) {
-  return !*destination->unfinished.text ||
-         file_publish(destination->unfinished.text, destination->path.text, error);
+bool destination_commit(Destination *destination, Error *error) {
+  return !*destination->temporary.text ||
+         file_publish(destination->temporary.text, destination->path.text, error);
 }
 
 void destination_close(Destination *destination) {
   if (destination->fd > STDERR_FILENO) close(destination->fd);
-  if (*destination->unfinished.text) unlink(destination->unfinished.text);
+  if (*destination->temporary.text) unlink(destination->temporary.text);
   output_free(&destination->output);
 }

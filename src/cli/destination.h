@@ -1,5 +1,5 @@
-// Where -o leads: standard output, a device or pipe, or a file that appears only once it is whole.
-// The owner calls destination_close, also after destination_open failed.
+// The target of -o: standard output, a device or pipe, or a file that appears only once it is
+// complete. The owner calls destination_close, even if destination_open failed.
 #ifndef TRACED_CLI_DESTINATION_H
 #define TRACED_CLI_DESTINATION_H
 
@@ -10,14 +10,14 @@ typedef struct {
   Output output;
   int fd;
   Path path;
-  Path unfinished;  // empty unless there is such a file
+  Path temporary;  // renamed to `path` when complete; empty if there is no such file
 } Destination;
 
-// `path` is NULL or "-" for standard output. One that ends in .gz is compressed.
+// `path` is NULL or "-" for standard output. If it ends in .gz, the output is compressed.
 bool destination_open(Destination *destination, const char *path, Error *error);
 
-// After the output has been finished.
-bool destination_keep(Destination *destination, Error *error);
+// Renames the temporary file, if any, to its final name. Call it once the output is finished.
+bool destination_commit(Destination *destination, Error *error);
 
 void destination_close(Destination *destination);
 

@@ -1,4 +1,4 @@
-// export, and merge, which may end in one.
+// The commands export and merge. They are together because `merge -o` also exports.
 #include <unistd.h>
 
 #include "base/log.h"
@@ -7,48 +7,49 @@
 #include "cli/destination.h"
 #include "cli/operands.h"
 
-static bool suits(const ExportFormat *format, const Destination *destination, Error *error) {
+static bool check_terminal_output(const ExportFormat *format, const Destination *destination,
+                                  Error *error) {
   return !format || !format->is_binary || !isatty(destination->fd) ||
          FAIL(error, ERROR_USAGE, "%s is not text; write it to a file with -o", format->name);
 }
 
-static bool write_out(const Subject *subject, const ExportFormat *format, Destination *destination,
-                      Error *error) {
+static bool write_export(const CommandInput *input, const ExportFormat *format,
+                         Destination *destination, Error *error) {
   Buffer note = {0};
-  Export export = {&subject->analysis,
-                   subject->entry.name,
-                   store_work_directory(subject->store),
+  Export export = {&input->analysis,
+                   input->entry.name,
+                   store_work_directory(input->store),
                    &destination->output,
                    &note,
                    error};
-  bool ok = suits(format, destination, error) && export_run(format, &export) &&
-            destination_keep(destination, error);
+  bool ok = check_terminal_output(format, destination, error) && export_run(format, &export) &&
+            destination_commit(destination, error);
   if (ok && note.size && buffer_pad(&note)) log_line("%s", note.data);
   buffer_free(&note);
   return ok;
 }
 
-// Before any import, which may take long.
+// Called before importing, so that a bad destination fails before the slow part.
 static bool open_destination(const Options *options, Destination *destination, Error *error) {
   return destination_open(destination, options->output, error) &&
-         suits(options->export_format, destination, error);
+         check_terminal_output(options->export_format, destination, error);
 }
 
 bool command_export(const Options *options, Store *store, Error *error) {
-  Subject subject = {0};
+  CommandInput input = {0};
   Destination destination;
   bool ok = open_destination(options, &destination, error) &&
-            subject_open(&subject, options, store, options->operand_count, false, error) &&
-            write_out(&subject, options->export_format, &destination, error);
+            command_input_open(&input, options, store, options->operand_count, false, error) &&
+            write_export(&input, options->export_format, &destination, error);
   destination_close(&destination);
-  subject_close(&subject);
+  command_input_close(&input);
   return ok;
 }
 
 static const ExportFormat *choose_format(const Options *options, Trace *trace, Error *error) {
   const ExportFormat *format = options->export_format;
   if (format || (format = export_format_of(trace, error))) return format;
-  log_line("writing speedscope, since the inputs have no one format that traced writes; "
+  log_line("writing speedscope, since the inputs share no format that traced can write; "
            "--format chooses another");
   return export_format_named("speedscope");
 }
@@ -60,15 +61,15 @@ static bool print_id(const Options *options, const Entry *entry, Error *error) {
 }
 
 bool command_merge(const Options *options, Store *store, Error *error) {
-  Subject subject = {0};
+  CommandInput input = {0};
   Destination destination;
-  bool ok = open_destination(options, &destination, error) &&
-            subject_open(&subject, options, store, options->operand_count, true, error) &&
-            print_id(options, &subject.entry, error) &&
-            (!options->output ||
-             write_out(&subject, choose_format(options, subject.analysis.trace, error),
-                       &destination, error));
+  bool ok =
+      open_destination(options, &destination, error) &&
+      command_input_open(&input, options, store, options->operand_count, true, error) &&
+      print_id(options, &input.entry, error) &&
+      (!options->output || write_export(&input, choose_format(options, input.analysis.trace, error),
+                                        &destination, error));
   destination_close(&destination);
-  subject_close(&subject);
+  command_input_close(&input);
   return ok;
 }

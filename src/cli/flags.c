@@ -28,7 +28,7 @@ static const Flag FLAGS[] = {
     SETTING("--strict", strict, FLAG_SWITCH, FOR_ALL, NULL),
     SETTING("--jobs", jobs, FLAG_NUMBER, FOR_ALL, NULL, "-j", 1, MAX_JOBS),
 
-    SETTING("--http-port", server.port, FLAG_NUMBER, FOR(HTTPD), "9011", .highest = UINT16_MAX),
+    SETTING("--http-port", server.port, FLAG_NUMBER, FOR(HTTPD), "9011", .max_value = UINT16_MAX),
     SETTING("--http-ip-address", server.address, FLAG_TEXT, FOR(HTTPD), "127.0.0.1"),
     SETTING("--no-auth", server.no_auth, FLAG_SWITCH, FOR(HTTPD), NULL),
     SETTING("--token-file", server.token_file, FLAG_TEXT, FOR(HTTPD), NULL),
@@ -47,11 +47,11 @@ static const Flag FLAGS[] = {
     SETTING("--max-upload-size", server.max_upload_size, FLAG_SIZE, FOR(HTTPD), "64G"),
     SETTING("--max-unpacked-size", limits.unpacked_size, FLAG_SIZE, FOR_ALL, "1T"),
     SETTING("--max-string-size", limits.string_size, FLAG_SIZE, FOR_ALL, NULL),
-    SETTING("--max-nesting", limits.nesting, FLAG_NUMBER, FOR_ALL, .highest = MILLION),
+    SETTING("--max-nesting", limits.nesting, FLAG_NUMBER, FOR_ALL, .max_value = MILLION),
     SETTING("--max-import-memory", limits.import_memory, FLAG_SIZE, FOR_ALL, "4G"),
-    SETTING("--max-queue", server.max_queue, FLAG_NUMBER, FOR(HTTPD), "1000", .highest = MILLION),
+    SETTING("--max-queue", server.max_queue, FLAG_NUMBER, FOR(HTTPD), "1000", .max_value = MILLION),
     SETTING("--max-connections", server.max_connections, FLAG_NUMBER, FOR(HTTPD), "512",
-            .highest = MILLION),
+            .max_value = MILLION),
     SETTING("--idle-timeout", server.idle_timeout, FLAG_SECONDS, FOR(HTTPD), "300"),
     SETTING("--query-timeout", server.query_timeout, FLAG_SECONDS, FOR(HTTPD), "30"),
     SETTING("--max-query-memory", limits.query_memory, FLAG_SIZE, FOR_ALL, "1G"),
@@ -72,10 +72,10 @@ bool flag_is_for(const Flag *flag, Command command) {
 }
 
 static bool set_number(const Flag *flag, const char *value, int64_t *number, Error *error) {
-  return (text_to_int64(text_of(value), number) && *number >= flag->lowest &&
-          *number <= flag->highest) ||
-         FAIL(error, ERROR_USAGE, "%s needs a number from %d to %d", flag->name, flag->lowest,
-              flag->highest);
+  return (text_to_int64(text_of(value), number) && *number >= flag->min_value &&
+          *number <= flag->max_value) ||
+         FAIL(error, ERROR_USAGE, "%s needs a number from %d to %d", flag->name, flag->min_value,
+              flag->max_value);
 }
 
 bool flag_set(const Flag *flag, const char *value, Options *options, Error *error) {

@@ -1,5 +1,5 @@
-// The flags of the command line and the settings file, but for those of a selection, and the member
-// of Options that each one sets. Nothing here owns memory.
+// The table of flags for the command line and the settings file, with the member of Options that
+// each sets. The options of a Selection are not in it. Nothing here owns memory.
 #ifndef TRACED_CLI_FLAGS_H
 #define TRACED_CLI_FLAGS_H
 
@@ -13,24 +13,24 @@ typedef enum {
   FLAG_NUMBER,   // int64_t
   FLAG_SIZE,     // int64_t
   FLAG_SECONDS,  // double
-  FLAG_AGE,      // double; it needs a unit, since a slip would delete traces
+  FLAG_AGE,      // double; a unit is required, since a mistake would delete traces
 } FlagType;
 
 typedef struct {
   const char *name;
   size_t member;  // its offset in Options
   FlagType type;
-  unsigned commands;           // a bit for each that takes it; 0 for all
+  unsigned commands;           // COMMAND_BIT of each command that takes it; 0 for all
   const char *daemon_default;  // or NULL
   const char *short_name;      // or NULL
-  int lowest;                  // of a number
-  int highest;
-  bool is_setting;  // a settings file may have it
+  int min_value;               // the range of a FLAG_NUMBER
+  int max_value;
+  bool is_setting;  // also allowed in a settings file
 } Flag;
 
 #define COMMAND_BIT(command) (1U << (command))
 
-// By its long or short name, with the dashes. NULL if there is none.
+// Finds a flag by its long or short name, including the dashes. Returns NULL if there is none.
 const Flag *flag_named(Text name);
 
 bool flag_is_for(const Flag *flag, Command command);

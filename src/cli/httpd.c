@@ -38,7 +38,7 @@ static bool submit_files(const Options *options, Worker *worker, Error *error) {
     bool ok = submit(worker, operand, &entry, error);
     if (ok) import_log_warnings(&entry);
     entry_clear(&entry);
-    if (!ok) return operand_blame(operand, error);
+    if (!ok) return operand_prefix_error(operand, error);
   }
   return true;
 }
@@ -72,7 +72,7 @@ static bool start(Daemon *daemon, const Options *options, Store *store, Error *e
          submit_files(options, daemon->worker, error) && print_url(daemon->server, error);
 }
 
-// Until a signal that `unblocked` lets through.
+// Runs maintenance until a stop signal arrives. `unblocked` is the signal mask to sleep with.
 static void serve(Daemon *daemon, const sigset_t *unblocked) {
   systemd_notify("READY=1");
   while (!console_stop_signal()) {
@@ -94,21 +94,21 @@ static void stop(Daemon *daemon) {
 }
 
 bool command_httpd(const Options *options, Store *store, Error *error) {
-  // The other threads inherit the block, so that only this one sees the signal.
-  sigset_t all_stops;
-  sigset_t usual;
-  sigemptyset(&all_stops);
-  sigaddset(&all_stops, SIGINT);
-  sigaddset(&all_stops, SIGTERM);
-  sigaddset(&all_stops, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &all_stops, &usual);
+  // Threads inherit the blocked mask, so only this thread receives the stop signals.
+  sigset_t stop_signals;
+  sigset_t original_mask;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGINT);
+  sigaddset(&stop_signals, SIGTERM);
+  sigaddset(&stop_signals, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, &original_mask);
   signal(SIGIO, SIG_IGN);  // see upkeep/watcher.h
   raise_descriptor_limit();
 
   Daemon daemon = {0};
   bool ok = start(&daemon, options, store, error);
-  if (ok) serve(&daemon, &usual);
-  pthread_sigmask(SIG_SETMASK, &usual, NULL);
+  if (ok) serve(&daemon, &original_mask);
+  pthread_sigmask(SIG_SETMASK, &original_mask, NULL);
   stop(&daemon);
   return ok;
 }

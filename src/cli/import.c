@@ -13,21 +13,21 @@ typedef struct {
 
 static bool begin(void *context, void *job) {
   Imports *imports = context;
-  Intake *intake = job;
+  OperandImport *import = job;
   if (imports->begun == imports->options->operand_count || console_stop_signal()) return false;
-  *intake =
-      (Intake){imports->options, imports->store, true, &imports->ended, .place = imports->begun++};
-  intake_begin(intake, imports->options->operands + intake->place, 1, false);
+  *import = (OperandImport){imports->options, imports->store, true, &imports->ended,
+                            .index = imports->begun++};
+  operand_import_begin(import, imports->options->operands + import->index, 1, false);
   return true;
 }
 
-static void work(void *intake) { intake_run(intake); }
+static void work(void *import) { operand_import_run(import); }
 
-static void end(void *context, void *intake) {
+static void end(void *context, void *import) {
   Imports *imports = context;
   Entry entry;
   Error failure = {0};
-  if (intake_end(intake, &entry, &failure)) {
+  if (operand_import_end(import, &entry, &failure)) {
     Buffer line = {0};
     buffer_printf(&line, "%s\n", entry.id.text);
     console_flush(&line, &failure);
@@ -40,7 +40,7 @@ static void end(void *context, void *intake) {
 
 bool command_import(const Options *options, Store *store, Error *error) {
   Imports imports = {options, store, .error = error};
-  return run_parallel_jobs(&(ParallelJobs){sizeof(Intake), begin, work, end, &imports},
+  return run_parallel_jobs(&(ParallelJobs){sizeof(OperandImport), begin, work, end, &imports},
                            (size_t)options->jobs, error) &&
          !error_occurred(error);
 }

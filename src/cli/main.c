@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
   bool ok = options_parse(argc, argv, &options, &error) && run(&options, &error);
   options_free(&options);
   if (ok) return EXIT_DONE;
-  // Ending by the signal itself tells a shell's loop to stop too.
+  // Dying from the signal itself tells a calling shell to stop its loop too.
   if (console_stop_signal()) {
     signal(console_stop_signal(), SIG_DFL);
     raise(console_stop_signal());

@@ -7,10 +7,10 @@
 
 #define ID_PREFIX TEXT("id:")
 
-bool operand_blame(const char *operand, Error *error) {
+bool operand_prefix_error(const char *operand, Error *error) {
   Error cause = *error;
   *error = (Error){0};
-  // A path can be longer than a message, and must not push the cause out of it.
+  // A path can be longer than an error message, and must not push the cause out of it.
   enum { MAX_SHOWN_LENGTH = 200 };
   if (strlen(operand) > MAX_SHOWN_LENGTH) operand = path_base_name(operand);
   return FAIL(error, cause.code, "%s: %s", strcmp(operand, "-") ? operand : "standard input",
@@ -35,118 +35,121 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
   return catalog_find(store_catalog(store), id_of(operand), entry, error);
 }
 
-static ImportOptions rebuilding(const Options *options, char *label) {
-  return (ImportOptions){.jobs = (size_t)options->jobs, console_report, label};
+static ImportOptions rebuild_options(const Options *options, char *name) {
+  return (ImportOptions){.jobs = (size_t)options->jobs, console_report, name};
 }
 
 static Trace *open_trace(const Options *options, Store *store, Entry *entry, Error *error) {
-  Trace *trace = import_open_trace(store, entry, rebuilding(options, entry->name), error);
+  Trace *trace = import_open_trace(store, entry, rebuild_options(options, entry->name), error);
   console_clear_progress();
   return trace;
 }
 
-static Naming naming_of(const Intake *intake) { return (Naming){.tags = &intake->options->tags}; }
+static Naming naming_of(const OperandImport *import) {
+  return (Naming){.tags = &import->options->tags};
+}
 
-static bool plan_merge(Intake *intake, const char *const *operands, size_t count) {
-  Error *error = &intake->failure;
-  intake->is_merge = true;
+static bool plan_merge(OperandImport *import, const char *const *operands, size_t count) {
+  Error *error = &import->failure;
+  import->is_merge = true;
   for (size_t i = 0; i < count; i++) {
     bool ok = is_id(operands[i])
-                  ? import_add_to_plan(intake->store, id_of(operands[i]),
-                                       rebuilding(intake->options, NULL), &intake->plan, error)
-                  : merge_plan_add_path(&intake->plan, operands[i], error);
-    if (!ok) return operand_blame(operands[i], error);
+                  ? import_add_to_plan(import->store, id_of(operands[i]),
+                                       rebuild_options(import->options, NULL), &import->plan, error)
+                  : merge_plan_add_path(&import->plan, operands[i], error);
+    if (!ok) return operand_prefix_error(operands[i], error);
   }
-  if (count == 1 && is_directory(*operands)) intake->blamed = *operands;
-  return import_submit_merge(intake->store, &intake->plan, naming_of(intake), intake->listed,
-                             &intake->entry, error);
+  if (count == 1 && is_directory(*operands)) import->operand = *operands;
+  return import_submit_merge(import->store, &import->plan, naming_of(import), import->listed,
+                             &import->entry, error);
 }
 
-static bool open_file(Intake *intake, const char *path) {
-  intake->blamed = path;
-  intake->fd = file_open_input(path, &intake->failure);
-  return intake->fd >= 0 && import_submit_file(intake->store, intake->fd, path, naming_of(intake),
-                                               intake->listed, &intake->entry, &intake->failure);
+static bool open_file(OperandImport *import, const char *path) {
+  import->operand = path;
+  import->fd = file_open_input(path, &import->failure);
+  return import->fd >= 0 && import_submit_file(import->store, import->fd, path, naming_of(import),
+                                               import->listed, &import->entry, &import->failure);
 }
 
-void intake_begin(Intake *intake, const char *const *operands, size_t count, bool merges) {
-  Entry *entry = &intake->entry;
-  intake->fd = -1;
-  bool ok = merges || is_directory(*operands) ? plan_merge(intake, operands, count)
-                                              : open_file(intake, *operands);
-  if (ok && entry->state == STATE_READY && check_strict(intake->options, entry, &intake->failure) &&
-      intake->listed) {
-    store_keep(intake->store, entry, naming_of(intake), &intake->failure);
+void operand_import_begin(OperandImport *import, const char *const *operands, size_t count,
+                          bool merges) {
+  Entry *entry = &import->entry;
+  import->fd = -1;
+  bool ok = merges || is_directory(*operands) ? plan_merge(import, operands, count)
+                                              : open_file(import, *operands);
+  if (ok && entry->state == STATE_READY && check_strict(import->options, entry, &import->failure) &&
+      import->listed) {
+    store_keep(import->store, entry, naming_of(import), &import->failure);
   }
 }
 
 static bool report(void *context, double done) {
-  Intake *intake = context;
-  bool is_shown = !intake->turn || *intake->turn == intake->place;
-  return console_report(is_shown ? intake->entry.name : NULL, done);
+  OperandImport *import = context;
+  bool is_shown = !import->shown_index || *import->shown_index == import->index;
+  return console_report(is_shown ? import->entry.name : NULL, done);
 }
 
-void intake_run(Intake *intake) {
-  if (error_occurred(&intake->failure) || intake->entry.state == STATE_READY) return;
-  ImportSource source = {intake->fd, intake->is_merge ? &intake->plan : NULL};
-  ImportOptions how = {intake->options->strict, (size_t)intake->options->jobs, report, intake};
-  if (!import_run(intake->store, &intake->entry, source, how, &intake->failure)) {
-    store_remove(intake->store, intake->entry.id, &(Error){0});
+void operand_import_run(OperandImport *import) {
+  if (error_occurred(&import->failure) || import->entry.state == STATE_READY) return;
+  ImportSource source = {import->fd, import->is_merge ? &import->plan : NULL};
+  ImportOptions how = {import->options->strict, (size_t)import->options->jobs, report, import};
+  if (!import_run(import->store, &import->entry, source, how, &import->failure)) {
+    store_remove(import->store, import->entry.id, &(Error){0});
   }
 }
 
-bool intake_end(Intake *intake, Entry *entry, Error *error) {
+bool operand_import_end(OperandImport *import, Entry *entry, Error *error) {
   console_clear_progress();
-  if (intake->fd >= 0) close(intake->fd);
-  merge_plan_free(&intake->plan);
-  *entry = intake->entry;
-  if (!error_occurred(&intake->failure)) {
+  if (import->fd >= 0) close(import->fd);
+  merge_plan_free(&import->plan);
+  *entry = import->entry;
+  if (!error_occurred(&import->failure)) {
     import_log_warnings(entry);
     return true;
   }
-  if (intake->blamed) operand_blame(intake->blamed, &intake->failure);
-  return FAIL_WITH(error, &intake->failure);
+  if (import->operand) operand_prefix_error(import->operand, &import->failure);
+  return FAIL_WITH(error, &import->failure);
 }
 
-static bool take_in(Intake intake, const char *const *operands, size_t count, bool merges,
-                    Entry *entry, Error *error) {
-  intake_begin(&intake, operands, count, merges);
-  intake_run(&intake);
-  return intake_end(&intake, entry, error);
+static bool import_now(OperandImport import, const char *const *operands, size_t count, bool merges,
+                       Entry *entry, Error *error) {
+  operand_import_begin(&import, operands, count, merges);
+  operand_import_run(&import);
+  return operand_import_end(&import, entry, error);
 }
 
 static bool find_trace(const Options *options, Store *store, const char *operand, Entry *entry,
                        Error *error) {
   if (!is_id(operand))
-    return take_in((Intake){options, .store = store}, &operand, 1, false, entry, error);
+    return import_now((OperandImport){options, .store = store}, &operand, 1, false, entry, error);
   return operand_find_id(store, operand, entry, error) &&
-         (check_strict(options, entry, error) || operand_blame(operand, error));
+         (check_strict(options, entry, error) || operand_prefix_error(operand, error));
 }
 
-bool subject_open(Subject *subject, const Options *options, Store *store, size_t count, bool listed,
-                  Error *error) {
-  AnalysisRequest *analysis = &subject->analysis;
-  subject->store = store;
-  subject->progress.report = console_report;
-  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &subject->progress};
+bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
+                        bool listed, Error *error) {
+  AnalysisRequest *analysis = &input->analysis;
+  input->store = store;
+  input->progress.report = console_report;
+  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
   bool found = count > 1 || listed
-                   ? take_in((Intake){options, store, .listed = listed}, options->operands, count,
-                             true, &subject->entry, error)
-                   : find_trace(options, store, options->operands[0], &subject->entry, error);
-  return found && (analysis->trace = open_trace(options, store, &subject->entry, error)) &&
+                   ? import_now((OperandImport){options, store, .listed = listed},
+                                options->operands, count, true, &input->entry, error)
+                   : find_trace(options, store, options->operands[0], &input->entry, error);
+  return found && (analysis->trace = open_trace(options, store, &input->entry, error)) &&
          (!options->base ||
-          (find_trace(options, store, options->base, &subject->base_entry, error) &&
-           (analysis->base = open_trace(options, store, &subject->base_entry, error))));
+          (find_trace(options, store, options->base, &input->base_entry, error) &&
+           (analysis->base = open_trace(options, store, &input->base_entry, error))));
 }
 
 static void release(Store *store, Entry *entry, Trace *trace) {
-  // What came through a pipe can never be found in the cache again.
+  // A trace that was read from a pipe can never be a cache hit, so it is not kept.
   if (trace && !entry->listed && !*entry->path.text) store_remove(store, entry->id, &(Error){0});
   trace_close(trace);
   entry_clear(entry);
 }
 
-void subject_close(Subject *subject) {
-  release(subject->store, &subject->entry, subject->analysis.trace);
-  release(subject->store, &subject->base_entry, subject->analysis.base);
+void command_input_close(CommandInput *input) {
+  release(input->store, &input->entry, input->analysis.trace);
+  release(input->store, &input->base_entry, input->analysis.base);
 }

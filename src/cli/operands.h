@@ -6,52 +6,56 @@
 #include "cli/options.h"
 #include "import/merge_plan.h"
 
-// Puts the operand before the error's message. Always false.
-bool operand_blame(const char *operand, Error *error);
+// Prefixes the error's message with the operand. Always returns false.
+bool operand_prefix_error(const char *operand, Error *error);
 
-// The import of a file, a directory or a merge, in three steps, so that several can run at once.
-// It starts zeroed but for its first members, which it borrows. Each step follows even a failure.
+// Imports a file, a directory or a merge. It is split into begin, run and end, so that several
+// imports can run at once. Set the first group of members, whose pointers are borrowed, and zero
+// the rest. Call all three steps, even after a failure.
 typedef struct {
   const Options *options;
   Store *store;
-  bool listed;                // else a new import is only cache
-  const atomic_size_t *turn;  // NULL, or the `place` of the one whose progress is shown
-  size_t place;
+  bool listed;                       // if false, a new import is only cached
+  const atomic_size_t *shown_index;  // whose progress is shown; if NULL, always this one's
+  size_t index;
 
   Entry entry;
   int fd;
   bool is_merge;
   MergePlan plan;
-  const char *blamed;
+  const char *operand;  // named in an error message, unless it is NULL
   Error failure;
-} Intake;
+} OperandImport;
 
-// Without `merges`, there is one operand, and it is no id.
-void intake_begin(Intake *intake, const char *const *operands, size_t count, bool merges);
+// Unless `merges` is set, there must be exactly one operand, and it must not be an id.
+void operand_import_begin(OperandImport *import, const char *const *operands, size_t count,
+                          bool merges);
 
-// On any thread. It has nothing to do if an earlier import still holds.
-void intake_run(Intake *intake);
+// May run on any thread. Does nothing if an earlier import of the same input is still valid.
+void operand_import_run(OperandImport *import);
 
 // Logs the warnings, and hands over the entry, which the caller clears.
-bool intake_end(Intake *intake, Entry *entry, Error *error);
+bool operand_import_end(OperandImport *import, Entry *entry, Error *error);
 
-// An id, with or without "id:".
+// Looks up an operand that is an id, with or without the prefix "id:".
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error);
 
-// The traces that a command works on. It starts zeroed, and its owner calls subject_close.
+// The open traces that a command works on. It starts zeroed, and its owner calls
+// command_input_close.
 typedef struct {
   Store *store;
   Entry entry;
   Entry base_entry;
   Progress progress;
   AnalysisRequest analysis;
-} Subject;
+} CommandInput;
 
-// Opens the merge of the first `count` operands, each a file, a directory or an id; and the base,
-// if there is one. With `listed`, the merge is stored for good, also if it is of one.
-bool subject_open(Subject *subject, const Options *options, Store *store, size_t count, bool listed,
-                  Error *error);
+// Opens the first `count` operands, each a file, a directory or an id, and merges them if there are
+// several. Also opens --base, if given. With `listed`, the result is always a merge, even of one
+// operand, and is stored permanently.
+bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
+                        bool listed, Error *error);
 
-void subject_close(Subject *subject);
+void command_input_close(CommandInput *input);
 
 #endif

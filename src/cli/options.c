@@ -9,8 +9,8 @@
 
 static const struct {
   const char *name;
-  size_t fewest_operands;
-  size_t most_operands;
+  size_t min_operands;
+  size_t max_operands;
   const char *operands;
 } COMMANDS[] = {
     [COMMAND_HTTPD] = {"--httpd", 0, SIZE_MAX, "files"},
@@ -27,18 +27,19 @@ static const struct {
 typedef struct {
   const Flag *flag;
   const char *value;
-} Given;
+} FlagValue;
 
 typedef struct {
   Options *options;
-  Buffer given;  // Given: set last, so that they win over the settings file
-  // The last option of the selection that each of these does not take, and the last of any.
+  Buffer flag_values;  // FlagValue; applied last, so that they override the settings file
+  // For error messages: the last selection option that top does not take, the last that export does
+  // not take, and the last of any kind.
   const char *not_for_top;
   const char *not_for_export;
-  const char *selects;
+  const char *last_selection_option;
 } Parser;
 
-// Not getopt, which would take SQL that starts with a "--" comment for an option.
+// getopt is not used, because it would mistake SQL that starts with a "--" comment for an option.
 static bool is_flag(const char *word) {
   return word[0] == '-' && word[1] && strcspn(word, " \n") >= strcspn(word, "=");
 }
@@ -49,7 +50,7 @@ static bool read_selection_option(Parser *parser, const SelectionOption *option,
   if (option->takes_value && (!value || !*value)) {
     return FAIL(error, ERROR_USAGE, "--%s needs a value", option->name);
   }
-  parser->selects = option->name;
+  parser->last_selection_option = option->name;
   if (!(option->uses & FOR_TOP)) parser->not_for_top = option->name;
   if (!(option->uses & FOR_EXPORT)) parser->not_for_export = option->name;
   return selection_set(&parser->options->selection, text_of(option->name), text_of(value), error);
@@ -70,9 +71,9 @@ static bool read_flag(Parser *parser, char ***words, Error *error) {
   }
   if (!value) value = *++*words;
   if (!value || !*value) return FAIL(error, ERROR_USAGE, "%s needs a value", flag->name);
-  Given given = {flag, value};
+  FlagValue given = {flag, value};
   return (flag->is_setting || flag_set(flag, value, parser->options, error)) &&
-         (BUFFER_PUSH(&parser->given, given) || FAIL_MEMORY(error));
+         (BUFFER_PUSH(&parser->flag_values, given) || FAIL_MEMORY(error));
 }
 
 static bool choose_command(Options *options, Error *error) {
@@ -94,20 +95,20 @@ static bool choose_command(Options *options, Error *error) {
 
 static bool check_against_command(const Parser *parser, Error *error) {
   Command command = parser->options->command;
-  for (size_t i = 0; i < BUFFER_COUNT(Given, &parser->given); i++) {
-    const Flag *flag = BUFFER_ITEMS(Given, &parser->given)[i].flag;
+  for (size_t i = 0; i < BUFFER_COUNT(FlagValue, &parser->flag_values); i++) {
+    const Flag *flag = BUFFER_ITEMS(FlagValue, &parser->flag_values)[i].flag;
     if (!flag_is_for(flag, command)) {
       return FAIL(error, ERROR_USAGE, "%s has no option %s", COMMANDS[command].name, flag->name);
     }
   }
   const char *misplaced = command == COMMAND_TOP      ? parser->not_for_top
                           : command == COMMAND_EXPORT ? parser->not_for_export
-                                                      : parser->selects;
+                                                      : parser->last_selection_option;
   if (misplaced) {
     return FAIL(error, ERROR_USAGE, "%s has no option --%s", COMMANDS[command].name, misplaced);
   }
   size_t count = parser->options->operand_count + (parser->options->sql_file != NULL);
-  return (count >= COMMANDS[command].fewest_operands && count <= COMMANDS[command].most_operands) ||
+  return (count >= COMMANDS[command].min_operands && count <= COMMANDS[command].max_operands) ||
          FAIL(error, ERROR_USAGE, "%s takes %s", COMMANDS[command].name,
               COMMANDS[command].operands);
 }
@@ -122,7 +123,8 @@ static bool choose_store(const char *given, Path *store, Error *error) {
   } else if (home && *home) {
     *store = path_format("%s/.local/share/traced", home);
   }
-  return *store->text || FAIL(error, ERROR_USAGE, "there is no place for the store; give --store");
+  return *store->text ||
+         FAIL(error, ERROR_USAGE, "cannot find a directory for the store; give --store");
 }
 
 static bool read_format(const char *name, Options *options, Error *error) {
@@ -147,7 +149,7 @@ static bool read_tags(Options *options, Error *error) {
   return true;
 }
 
-// Each of these wins over the one before: the defaults, the settings file, the command line.
+// Each source overrides the one before: the defaults, the settings file, the command line.
 static bool read_settings(const Parser *parser, Error *error) {
   Options *options = parser->options;
   options->jobs = (int64_t)default_job_count();
@@ -156,8 +158,8 @@ static bool read_settings(const Parser *parser, Error *error) {
   bool ok =
       (options->command != COMMAND_HTTPD || flags_set_daemon_defaults(options, error)) &&
       (!options->settings_file || settings_file_apply(options->settings_file, options, error));
-  for (size_t i = 0; ok && i < BUFFER_COUNT(Given, &parser->given); i++) {
-    Given given = BUFFER_ITEMS(Given, &parser->given)[i];
+  for (size_t i = 0; ok && i < BUFFER_COUNT(FlagValue, &parser->flag_values); i++) {
+    FlagValue given = BUFFER_ITEMS(FlagValue, &parser->flag_values)[i];
     ok = !given.flag->is_setting || flag_set(given.flag, given.value, options, error);
   }
   return ok;
@@ -188,7 +190,7 @@ bool options_parse(int argc, char **argv, Options *options, Error *error) {
                        .selection = WHOLE_TRACE};
   Parser parser = {.options = options};
   bool ok = options->operands && parse(&parser, argv + (argc > 0), error);
-  buffer_free(&parser.given);
+  buffer_free(&parser.flag_values);
   return ok;
 }
 

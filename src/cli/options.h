@@ -47,7 +47,7 @@ typedef struct {
   MaintenanceSettings maintenance;
   int64_t max_store_size;
 
-  // What some of the above are made from.
+  // Raw values, from which some of the members above are derived.
   bool wants_help;
   bool wants_version;
   bool wants_daemon;

@@ -22,7 +22,7 @@ static bool read_sql(const Options *options, Buffer *sql, Error *error) {
   int fd = open(file, O_RDONLY | O_CLOEXEC);
   bool ok = (fd >= 0 || FAIL_ERRNO(error, "cannot open it")) && file_read_all(fd, sql, error);
   if (fd >= 0) close(fd);
-  return ok || operand_blame(file, error);
+  return ok || operand_prefix_error(file, error);
 }
 
 static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
@@ -41,12 +41,12 @@ static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
 
 bool command_query(const Options *options, Store *store, Error *error) {
   Buffer sql = {0};
-  Subject subject = {0};
+  CommandInput input = {0};
   bool ok = read_sql(options, &sql, error) &&
-            subject_open(&subject, options, store, options->operand_count - !options->sql_file,
-                         false, error) &&
-            print_rows(subject.analysis.trace, buffer_text(&sql), options->format, error);
-  subject_close(&subject);
+            command_input_open(&input, options, store, options->operand_count - !options->sql_file,
+                               false, error) &&
+            print_rows(input.analysis.trace, buffer_text(&sql), options->format, error);
+  command_input_close(&input);
   buffer_free(&sql);
   return ok;
 }

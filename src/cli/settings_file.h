@@ -4,8 +4,8 @@
 
 #include "cli/options.h"
 
-// Sets those that the command takes. Their strings point into `options->settings_text`.
-// Fails with ERROR_USAGE, naming the line.
+// Applies the settings that the command takes, and ignores the others. Their strings point into
+// `options->settings_text`. Fails with ERROR_USAGE, naming the line.
 bool settings_file_apply(const char *path, Options *options, Error *error);
 
 #endif

@@ -4,7 +4,8 @@
 #include "cli/operands.h"
 #include "export/top_rows.h"
 
-// Beside a table it is for a person. A script hears only of what its rows do not show.
+// A table is read by a person, so it always gets the summary. CSV and JSON get it only when frames
+// were filtered, which the rows do not show.
 static void log_summary(const Options *options, const Top *top) {
   if (options->format != ROWS_TABLE && !selection_filters_frames(&options->selection)) return;
   Buffer note = {0};
@@ -17,15 +18,15 @@ static void log_summary(const Options *options, const Top *top) {
 }
 
 bool command_top(const Options *options, Store *store, Error *error) {
-  Subject subject = {0};
+  CommandInput input = {0};
   Top top = {0};
   Buffer out = {0};
-  bool ok = subject_open(&subject, options, store, options->operand_count, false, error) &&
-            top_build(&top, &subject.analysis, error) &&
+  bool ok = command_input_open(&input, options, store, options->operand_count, false, error) &&
+            top_build(&top, &input.analysis, error) &&
             top_write(&top, options->format, false, &out, error) && console_flush(&out, error);
   if (ok) log_summary(options, &top);
   buffer_free(&out);
   top_free(&top);
-  subject_close(&subject);
+  command_input_close(&input);
   return ok;
 }

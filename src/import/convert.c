@@ -1,4 +1,4 @@
-// An archive's files are converted like any other, which recurses at most MAX_ARCHIVE_DEPTH times.
+// An archive's members are converted like any other file, which recurses up to MAX_ARCHIVE_DEPTH.
 // NOLINTBEGIN(misc-no-recursion)
 #include "import/convert.h"
 
@@ -9,11 +9,11 @@
 #include "input/unpack.h"
 #include "store/tracefile/trace.h"
 
-static const double SHARE_OF_READING = 0.7;
+static const double READING_FRACTION = 0.7;
 
 enum { MAX_ARCHIVE_DEPTH = 4 };
 
-// A stored trace, such as a backup, is its own result.
+// A trace file, such as a backup, needs no conversion: it is copied and verified.
 static bool copy_trace_file(Window *input, const char *output, Error *error) {
   int fd = file_create(output, error);
   if (fd < 0) return false;
@@ -28,21 +28,21 @@ static bool copy_trace_file(Window *input, const char *output, Error *error) {
   return ok;
 }
 
-// Nothing else grows with the input.
-static void explain_lack_of_memory(const Dictionary *dictionary, Error *error) {
+// Adds the counts of names and stacks to the error, since only they grow with the input.
+static void explain_out_of_memory(const Dictionary *dictionary, Error *error) {
   uint32_t names = interner_count(&dictionary->strings);
   uint32_t stacks = pair_table_count(&dictionary->stacks);
-  Error refusal = {0};
+  Error cause = {0};
   *error = (Error){0};
-  if (budget_check(&refusal)) {
+  if (budget_check(&cause)) {
     error_set(
         error, ERROR_NO_MEMORY,
         "out of memory after %u distinct names and %u distinct stacks; an import needs memory "
         "for each of those",
         names, stacks);
   } else {
-    error_set(error, refusal.code, "after %u distinct names and %u distinct stacks, %s", names,
-              stacks, refusal.message);
+    error_set(error, cause.code, "after %u distinct names and %u distinct stacks, %s", names,
+              stacks, cause.message);
   }
 }
 
@@ -57,7 +57,7 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   window_close(input);  // its thread must be gone before this one reports progress
   ok = ok && builder_finish(builder, error);
   if (builder && error->code == ERROR_NO_MEMORY)
-    explain_lack_of_memory(builder_dictionary(builder), error);
+    explain_out_of_memory(builder_dictionary(builder), error);
   builder_destroy(builder);
   return ok;
 }
@@ -83,12 +83,13 @@ bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *nam
                         Error *error) {
   const Error *cause = &part->failure;
   if (!error_occurred(cause)) return merge_add(merge, part->output.text, NULL, true, error);
-  bool is_no_trace = cause->code == ERROR_BAD_INPUT || cause->code == ERROR_DAMAGED_STORE;
-  return may_skip && is_no_trace ? merge_skip(merge, name, cause, error)
-                                 : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
+  bool is_not_a_trace = cause->code == ERROR_BAD_INPUT || cause->code == ERROR_DAMAGED_STORE;
+  return may_skip && is_not_a_trace ? merge_skip(merge, name, cause, error)
+                                    : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
 }
 
-// Archives that are merged may hold files of one name, so there it follows the archive's.
+// Archives that are merged or nested may have members of the same name, so there a member's name is
+// prefixed with its archive's.
 static void name_member(const Conversion *archive, const char *name, Buffer *out) {
   out->size = 0;
   if (!name || archive->depth) buffer_add(out, text_of(archive->source_name));
@@ -100,7 +101,7 @@ static void name_member(const Conversion *archive, const char *name, Buffer *out
 static bool merge_archive(Window *input, const Conversion *conversion, UnpackedSize *size,
                           Warnings *warnings, Error *error) {
   if (conversion->depth == MAX_ARCHIVE_DEPTH) {
-    return FAIL(error, ERROR_BAD_INPUT, "archives lie more than %d deep in each other",
+    return FAIL(error, ERROR_BAD_INPUT, "archives are nested more than %d deep in each other",
                 MAX_ARCHIVE_DEPTH);
   }
   Merge merge = {0};
@@ -137,29 +138,30 @@ static bool convert_unpacked(Window *input, const Conversion *conversion, Unpack
   return build_trace_file(input, conversion, warnings, error);
 }
 
-// When nothing was usable, the damage met on the way is usually why.
+// Appends a warning to the error. When nothing could be read, damage is usually the reason.
 static void add_causes(Warnings *warnings, Error *error) {
-  Error refusal = *error;
+  Error cause = *error;
   for (WarningKind kind = 0; kind < WARNING_KIND_COUNT; kind++) {
     WarningTally tally = warnings_tally(warnings, kind);
     if (!tally.count) continue;
     *error = (Error){0};
-    error_set(error, refusal.code, "%s; at byte %lld, %s", refusal.message,
+    error_set(error, cause.code, "%s; at byte %lld, %s", cause.message,
               (long long)tally.first_offset, warning_message(kind));
     return;
   }
 }
 
-// `archive_size` is the count of the outermost archive around `source`, or NULL.
+// `archive_size` counts the unpacked bytes of the outermost archive around `source`, or is NULL
+// outside an archive.
 static bool convert_within(Stream *source, const Conversion *conversion, UnpackedSize *archive_size,
                            Error *error) {
   Warnings warnings = WARNINGS_INIT;
-  UnpackedSize as_given = {0};  // for a file that is not packed at all
+  UnpackedSize raw_size = {0};  // applies the size limit to an uncompressed file
   UnpackedSize own_size = {0};
   UnpackedSize *size = archive_size ? archive_size : &own_size;
   Window input = window_open(source);
-  progress_begin_stage(conversion->progress, SHARE_OF_READING);
-  bool ok = (archive_size || unpacked_size_watch(&as_given, &input, error)) &&
+  progress_begin_stage(conversion->progress, READING_FRACTION);
+  bool ok = (archive_size || unpacked_size_watch(&raw_size, &input, error)) &&
             unpack_window(&input, source, size, &warnings, error) &&
             convert_unpacked(&input, conversion, size, &warnings, error);
   window_close(&input);

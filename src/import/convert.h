@@ -1,4 +1,5 @@
-// Turns the bytes of any supported file into a trace's file. It knows nothing of the store.
+// Converts the bytes of any supported input into a trace file. It is independent of the store, and
+// the caller owns the file that is written.
 #ifndef TRACED_IMPORT_CONVERT_H
 #define TRACED_IMPORT_CONVERT_H
 
@@ -8,7 +9,8 @@
 #include "input/stream.h"
 #include "merge/merge.h"
 
-// Raise it when a reader gives another result for the same file, so that files are read again.
+// Raise this when a reader gives a different result for the same file, so that cached imports are
+// redone.
 enum { READERS_VERSION = 2 };
 
 typedef struct {
@@ -16,23 +18,24 @@ typedef struct {
   const char *output;  // the file to write; the caller removes it after a failure
   SortSpace space;
   Progress *progress;
-  int depth;  // how many archives and merges it lies in
+  int depth;  // how many archives and merges enclose this input
 } Conversion;
 
-// Takes over `source`.
+// Takes ownership of `source`.
 bool convert(Stream *source, const Conversion *conversion, Error *error);
 
-// One part of a merge, between its conversion and its place there.
+// One input of a merge that has been converted, but not yet added to the merge.
 typedef struct {
   Path output;
   Error failure;
 } ConvertedPart;
 
-// Converts part number `index` of the merge that `whole` is making, on any thread.
+// Converts part number `index` of the merge that `whole` describes. May run on any thread.
 void convert_part(Stream *source, const char *name, size_t index, const Conversion *whole,
                   ConvertedPart *part);
 
-// With `may_skip`, a file that is no trace is a warning. A failure names the part.
+// Adds the part to the merge, or fails with an error that names it. With `may_skip`, a file that is
+// not a trace causes only a warning.
 bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, bool may_skip,
                         Error *error);
 

@@ -14,9 +14,9 @@
 
 typedef enum {
   NAMED_FILE = 'n',
-  FOUND_FILE = 'f',  // in a directory, where other files may lie too
+  FOUND_FILE = 'f',  // found in a directory, so it may not be a trace
   STORED_TRACE = 's',
-  LINKED_TRACE = 'l',  // a further name for one, which the plan removes
+  LINKED_TRACE = 'l',  // a temporary hard link to a stored trace, which the plan removes
 } InputKind;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 
 enum { MAX_DIRECTORY_DEPTH = 16 };
 
-static const double SHARE_OF_CONVERTING = 0.8;
+static const double CONVERTING_FRACTION = 0.8;
 
 static void add_string(Buffer *buffer, const char *string) {
   buffer_append(buffer, string, strlen(string) + 1);
@@ -41,13 +41,13 @@ static bool add_input(MergePlan *plan, Input input, Error *error) {
   escape_invalid_utf8(inputs, text_of(input.name));
   buffer_add_char(inputs, '\0');
   if (inputs->failed) inputs->size = size;
-  add_string(&plan->versions, input.name);  // sources are selected by it
+  add_string(&plan->versions, input.name);  // the name matters too, since --source selects by it
   plan->count++;
   return buffer_check(inputs, error) && buffer_check(&plan->operands, error) &&
          buffer_check(&plan->versions, error);
 }
 
-// False at the end.
+// Returns false at the end.
 static bool next_input(Text *rest, Input *input) {
   if (!rest->size) return false;
   *input = (Input){(InputKind)*rest->data, rest->data + 1, rest->data + strlen(rest->data) + 1};
@@ -66,12 +66,14 @@ static bool add_file(MergePlan *plan, Input input, const struct stat *status, Er
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
-// A file's name is its path from `name_start` on. Links to directories are not followed.
+// Each file is named by its path from offset `name_start` on. Links to directories are not
+// followed.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DIRECTORY_DEPTH
 static bool add_directory(MergePlan *plan, const char *path, size_t name_start, int depth,
                           Error *error) {
   if (depth > MAX_DIRECTORY_DEPTH) {
-    return FAIL(error, ERROR_BAD_INPUT, "directories lie more than %d deep", MAX_DIRECTORY_DEPTH);
+    return FAIL(error, ERROR_BAD_INPUT, "directories are nested more than %d deep",
+                MAX_DIRECTORY_DEPTH);
   }
   struct dirent **entries;
   int count = scandir(path, &entries, is_visible, versionsort);
@@ -113,12 +115,12 @@ bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *ent
   add_string(&plan->versions, entry->id.text);
   struct stat status;
   if (fstat(trace->fd, &status) == 0) plan->stored_bytes += status.st_size;
-  Path further = store_temporary_path(store_paths(store));
-  bool is_linked = link(trace->path.text, further.text) == 0;  // not every file system can
+  Path link_path = store_temporary_path(store_paths(store));
+  bool is_linked = link(trace->path.text, link_path.text) == 0;  // needs hard link support
   if (!is_linked)
     return add_input(plan, (Input){STORED_TRACE, trace->path.text, entry->name}, error);
-  if (add_input(plan, (Input){LINKED_TRACE, further.text, entry->name}, error)) return true;
-  unlink(further.text);
+  if (add_input(plan, (Input){LINKED_TRACE, link_path.text, entry->name}, error)) return true;
+  unlink(link_path.text);
   return false;
 }
 
@@ -151,7 +153,8 @@ void merge_plan_describe(const MergePlan *plan, Entry *entry) {
   write_hash(&plan->versions, "", entry->fingerprint, sizeof entry->fingerprint);
 }
 
-// Directories that are merged may hold files of one name, so there a file goes by its whole path.
+// Directories that are merged may hold files of the same name, so with several operands a file is
+// named by its whole path.
 static void name_part(const MergePlan *plan, Input input, Buffer *name) {
   bool by_path = input.kind == FOUND_FILE && !has_one_operand(plan);
   name->size = 0;
@@ -162,7 +165,7 @@ static void name_part(const MergePlan *plan, Input input, Buffer *name) {
 typedef struct {
   const MergePlan *plan;
   const Conversion *conversion;
-  Text rest;  // of the inputs
+  Text rest;  // the inputs that are not begun yet
   size_t begun;
   atomic_size_t ended;
   atomic_bool has_failed;
@@ -194,8 +197,8 @@ static bool begin_part(void *context, void *argument) {
 
 static bool report_part(void *context, double done) {
   Run *run = context;
-  double share = ((double)run->ended + done) / (double)run->plan->count;
-  return !run->has_failed && progress_update(run->conversion->progress, share, &(Error){0});
+  double fraction = ((double)run->ended + done) / (double)run->plan->count;
+  return !run->has_failed && progress_update(run->conversion->progress, fraction, &(Error){0});
 }
 
 static void convert_file(void *argument) {
@@ -235,7 +238,7 @@ static bool has_files(const MergePlan *plan) {
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
                     Error *error) {
   Run run = {plan, conversion, buffer_text(&plan->inputs), .error = error};
-  progress_begin_stage(conversion->progress, has_files(plan) ? SHARE_OF_CONVERTING : 0);
+  progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
                         jobs, error) &&

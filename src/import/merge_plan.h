@@ -1,6 +1,6 @@
-// What a merge is to be made of: files, the files under directories, and stored traces. Nothing is
-// open until its turn comes. A MergePlan starts zeroed, copies what it is given, and its owner
-// calls merge_plan_free.
+// The inputs of a merge: files, the files under directories, and stored traces. No input is opened
+// until it is converted. A MergePlan starts zeroed and copies its arguments, and its owner calls
+// merge_plan_free.
 #ifndef TRACED_IMPORT_MERGE_PLAN_H
 #define TRACED_IMPORT_MERGE_PLAN_H
 
@@ -8,25 +8,27 @@
 #include "store/store.h"
 
 typedef struct {
-  Buffer inputs;  // each a letter for its kind, then its path and its name, each with a NUL
+  Buffer inputs;  // for each: a letter for its kind, its path, a NUL, its name, a NUL
   size_t count;
-  int64_t stored_bytes;  // of the stored traces among them
-  Buffer operands;       // the files and ids, each with a NUL
-  Buffer versions;       // the same for as long as none of them changes
-  bool is_volatile;      // there is a pipe among them, so there is no telling
+  int64_t stored_bytes;  // the total size of the inputs that are stored traces
+  Buffer operands;       // the paths and ids as given, each followed by a NUL
+  Buffer versions;       // the inputs' fingerprints; changes whenever an input does
+  bool is_volatile;      // an input is a pipe, so the merge cannot be cached
 } MergePlan;
 
-// "-" is standard input. A directory's files come in the order of their names, without hidden ones.
+// Adds a file, or "-" for standard input, or a directory's files in order of name. Hidden files in
+// a directory are skipped.
 bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error);
 
-// From now on, removing the trace does not harm the merge.
+// Adds a stored trace. Its file is hard-linked where possible, so that removing the trace
+// afterwards does not break the merge.
 bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
                            const Trace *trace, Error *error);
 
-// Sets the entry's name, and the path and fingerprint by which the same merge is found again.
+// Sets the entry's name, and the path and fingerprint under which the merge is cached.
 void merge_plan_describe(const MergePlan *plan, Entry *entry);
 
-// Makes `conversion->output`, converting up to `jobs` files at once.
+// Writes `conversion->output`, converting up to `jobs` files at once.
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs, Error *error);
 
 void merge_plan_free(MergePlan *plan);

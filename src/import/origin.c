@@ -8,8 +8,8 @@
 
 #include "import/convert.h"
 
-// The part of a fingerprint that outlasts a restart, which may renumber devices, and a chmod.
-static Path content_mark(const struct stat *status) {
+// The part of a fingerprint that survives a chmod, and a reboot that renumbers devices.
+static Path stable_fingerprint(const struct stat *status) {
   return path_format(" %jx %jd %jd.%ld ", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
                      (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
 }
@@ -20,8 +20,8 @@ void origin_identify_file(const char *path, const struct stat *status, Entry *en
     return;
   }
   snprintf(entry->fingerprint, sizeof entry->fingerprint, "%jx%.80s%jd.%ld %d",
-           (uintmax_t)status->st_dev, content_mark(status).text, (intmax_t)status->st_ctim.tv_sec,
-           status->st_ctim.tv_nsec, READERS_VERSION);
+           (uintmax_t)status->st_dev, stable_fingerprint(status).text,
+           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec, READERS_VERSION);
 }
 
 void origin_identify_upload(Entry *entry) {
@@ -31,14 +31,15 @@ void origin_identify_upload(Entry *entry) {
 static bool is_unchanged(const Entry *entry, const struct stat *status) {
   const char *after_device = entry->fingerprint + strcspn(entry->fingerprint, " ");
   return S_ISREG(status->st_mode) &&
-         text_starts_with(text_of(after_device), text_of(content_mark(status).text));
+         text_starts_with(text_of(after_device), text_of(stable_fingerprint(status).text));
 }
 
 static int open_if_unchanged(const Entry *entry, Error *error) {
   const char *path = entry->path.text;
   struct stat status;
   int fd = -1;
-  // Before, so that nothing else is opened; after, in case it was swapped meanwhile.
+  // Check before opening, so that no other file is opened, and again afterwards, in case the file
+  // was replaced in between.
   if (stat(path, &status) != 0 ||
       (is_unchanged(entry, &status) && (fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)) < 0)) {
     error_set_errno(error, "cannot open %s", path);

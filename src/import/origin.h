@@ -1,4 +1,5 @@
-// The file that a trace was imported from, and whether it is still the same.
+// Identifies the file that a trace was imported from, and tells whether it has changed since.
+// Nothing here owns memory.
 #ifndef TRACED_IMPORT_ORIGIN_H
 #define TRACED_IMPORT_ORIGIN_H
 
@@ -12,8 +13,8 @@ void origin_identify_file(const char *path, const struct stat *status, Entry *en
 // Sets the fingerprint of an entry for an upload.
 void origin_identify_upload(Entry *entry);
 
-// Opens the entry's upload, or the file that it was imported from if that has not changed. The
-// caller closes it. -1 on failure, with ERROR_NOT_FOUND if there is neither.
+// Opens the entry's upload, or else the file that it was imported from, if that is unchanged. The
+// caller closes the descriptor. Returns -1 on failure, with ERROR_NOT_FOUND if there is neither.
 int origin_open(const StorePaths *paths, const Entry *entry, Error *error);
 
 // Whether origin_open succeeds.

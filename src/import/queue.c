@@ -7,24 +7,24 @@ void queue_add(Queue *queue, Job *job) {
       job->turn = other->turn + 1;
     }
   }
-  Job **place = &queue->waiting;
-  while (*place && (*place)->turn <= job->turn) place = &(*place)->next;
-  job->next = *place;
-  *place = job;
+  Job **link = &queue->waiting;
+  while (*link && (*link)->turn <= job->turn) link = &(*link)->next;
+  job->next = *link;
+  *link = job;
 }
 
-static bool has_running_twin(const Queue *queue, const Job *job) {
+static bool has_running_duplicate(const Queue *queue, const Job *job) {
   const Job *other = queue->running;
   while (other && !digests_equal(&other->sha256, &job->sha256)) other = other->next;
   return other != NULL;
 }
 
 Job *queue_start(Queue *queue) {
-  Job **place = &queue->waiting;
-  while (*place && has_running_twin(queue, *place)) place = &(*place)->next;
-  Job *job = *place;
+  Job **link = &queue->waiting;
+  while (*link && has_running_duplicate(queue, *link)) link = &(*link)->next;
+  Job *job = *link;
   if (!job) return NULL;
-  *place = job->next;
+  *link = job->next;
   job->next = queue->running;
   queue->running = job;
   if (job->turn > queue->turn) queue->turn = job->turn;
@@ -32,16 +32,16 @@ Job *queue_start(Queue *queue) {
 }
 
 void queue_finish(Queue *queue, const Job *job) {
-  Job **place = &queue->running;
-  while (*place != job) place = &(*place)->next;
-  *place = job->next;
+  Job **link = &queue->running;
+  while (*link != job) link = &(*link)->next;
+  *link = job->next;
 }
 
 Job *queue_withdraw(Queue *queue, TraceId id) {
-  Job **place = &queue->waiting;
-  while (*place && strcmp((*place)->id.text, id.text) != 0) place = &(*place)->next;
-  Job *job = *place;
-  if (job) *place = job->next;
+  Job **link = &queue->waiting;
+  while (*link && strcmp((*link)->id.text, id.text) != 0) link = &(*link)->next;
+  Job *job = *link;
+  if (job) *link = job->next;
   return job;
 }
 

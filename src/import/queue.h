@@ -1,5 +1,5 @@
-// The imports that wait, in a fair order: submitters take turns, so that one who sends a thousand
-// files holds up another's by one. A zeroed Queue is empty. It has no lock, and owns no job.
+// The queue of imports. Submitters take turns, so one who sends a thousand files delays another's
+// file by only one import. A zeroed Queue is empty. It has no lock, and does not own its jobs.
 #ifndef TRACED_IMPORT_QUEUE_H
 #define TRACED_IMPORT_QUEUE_H
 
@@ -10,11 +10,11 @@ enum { SUBMITTER_CAPACITY = 128 };
 typedef struct Job {
   TraceId id;
   Digest sha256;  // of an upload
-  int fd;         // -1 for a merge, and for what is opened when its turn comes
+  int fd;         // -1 for a merge, and for a file that is opened when the job starts
   bool is_merge;
   MergePlan plan;
   char submitter[SUBMITTER_CAPACITY];
-  uint64_t turn;
+  uint64_t turn;  // the round in which it runs; a submitter gets one job in each
   Error failure;
   struct Job *next;
 } Job;
@@ -22,21 +22,21 @@ typedef struct Job {
 typedef struct {
   Job *waiting;
   Job *running;
-  uint64_t turn;  // the latest that has begun
+  uint64_t turn;  // the latest round that has begun
 } Queue;
 
 void queue_add(Queue *queue, Job *job);
 
-// Moves the next job to the running ones, or gives NULL. An upload waits while an identical one
-// runs, whose result it can then share.
+// Moves the next job to the running list and returns it, or returns NULL. An upload waits while an
+// identical one is running, so that it can share the result.
 Job *queue_start(Queue *queue);
 
 void queue_finish(Queue *queue, const Job *job);
 
-// Takes a job out of the waiting ones, or gives NULL.
+// Removes a waiting job and returns it, or returns NULL if there is none with this id.
 Job *queue_withdraw(Queue *queue, TraceId id);
 
-// Of one of the two lists. A NULL submitter counts everybody's.
+// Counts a submitter's jobs in `waiting` or `running`. A NULL submitter counts all jobs.
 size_t queue_count(const Job *list, const char *submitter);
 
 #endif

@@ -7,11 +7,12 @@ typedef struct {
   void *context;
 } Search;
 
-static bool deserves_retry(const Search *search, const Entry *entry) {
+static bool should_retry(const Search *search, const Entry *entry) {
   ErrorCode code = entry->failure.code;
-  bool may_pass = code == ERROR_NO_SPACE || code == ERROR_NO_MEMORY || code == ERROR_SYSTEM;
-  // A file that cannot be opened, perhaps a newer traced's, is left for `traced check`.
-  return (may_pass || (search->at_start && code != ERROR_BAD_INPUT)) &&
+  bool is_transient = code == ERROR_NO_SPACE || code == ERROR_NO_MEMORY || code == ERROR_SYSTEM;
+  // If a trace file exists but cannot be opened, perhaps because a newer release wrote it, it is
+  // left for `traced check`.
+  return (is_transient || (search->at_start && code != ERROR_BAD_INPUT)) &&
          !file_exists(store_trace_path(search->paths, entry->id).text);
 }
 
@@ -19,7 +20,7 @@ static bool visit_if_due(void *context, Entry *entry, Error *error) {
   const Search *search = context;
   bool is_durable =
       entry->has_recipe || file_exists(store_upload_path(search->paths, entry->id).text);
-  return !is_durable || (entry->state == STATE_FAILED && !deserves_retry(search, entry)) ||
+  return !is_durable || (entry->state == STATE_FAILED && !should_retry(search, entry)) ||
          search->visit(search->context, entry, error);
 }
 

@@ -1,15 +1,17 @@
-// Imports that a daemon acknowledged and did not finish: uploads, and entries with a recipe.
+// Resumes the imports that a daemon accepted but did not finish: uploads, and entries with a recipe
+// (see sql/catalog-2.sql). Nothing here owns memory.
 #ifndef TRACED_IMPORT_RESUME_H
 #define TRACED_IMPORT_RESUME_H
 
 #include "import/import.h"
 
-// Visits those that no process is importing, newest first. Of the failed ones, it takes those that
-// the machine was at fault for; `at_start`, also those that other settings might let through.
+// Visits the unfinished entries that no process is importing, newest first. A failed entry is
+// included if the machine was at fault, as with a full disk. With `at_start`, so is one that might
+// succeed under different settings.
 bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void *context,
                           Error *error);
 
-// Like import_run, with nothing but the store to go by.
+// Like import_run, but finds the input from what the store has recorded.
 bool resume_import(Store *store, Entry *entry, ImportOptions options, Error *error);
 
 #endif

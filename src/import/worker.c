@@ -22,7 +22,7 @@ struct Worker {
   pthread_mutex_t lock;
   pthread_cond_t changed;
   Queue queue;
-  Job *unrecorded;  // failed, though the catalog does not say so yet
+  Job *unrecorded;  // failed jobs that the catalog does not show as failed yet
 };
 
 static bool keep_going(void *context, double done) {
@@ -38,7 +38,7 @@ static bool import_job(Worker *worker, const Job *job, Entry *entry, Error *erro
               : resume_import(worker->store, entry, worker->options, error));
 }
 
-// False if it failed, and that could not be recorded.
+// Returns false only if the job failed and the failure could not be recorded.
 static bool run_job(Worker *worker, Job *job) {
   Entry entry = {0};
   Error recording = {0};
@@ -104,7 +104,8 @@ Worker *worker_create(Store *store, bool strict, size_t jobs, Error *error) {
   return NULL;
 }
 
-// Takes over what `wanted` holds. A job is made before its entry, so that none is left without.
+// Takes ownership of the descriptor and plan in `wanted`. A job is allocated before its entry is
+// created, so that running out of memory cannot leave an entry without a job.
 static Job *job_create(Job wanted, Error *error) {
   Job *job = allocate(sizeof *job, error);
   if (job) *job = wanted;
@@ -158,7 +159,8 @@ static bool queue_new(Worker *worker, Job *job, Submission submission, Error *er
   return false;
 }
 
-// After the entry's submission, which may have failed. Takes over the job.
+// Called after an import_submit function, which may have failed. Queues a new entry, or lists one
+// that is already ready. Takes ownership of the job.
 static bool queue_or_reuse(Worker *worker, Job *job, Submission submission, Entry *entry,
                            Error *error) {
   job->id = entry->id;
@@ -193,7 +195,7 @@ bool worker_submit_upload(Worker *worker, const char *file, const Digest *sha256
   Job *job = job_create((Job){.sha256 = *sha256, .fd = -1}, error);
   if (!job) return false;
   import_submit_upload(worker->store, file, sha256, submission.naming, entry, error);
-  submission.is_durable = false;  // it needs no recipe
+  submission.is_durable = false;  // an upload is resumed without a recipe
   return queue_or_reuse(worker, job, submission, entry, error);
 }
 
@@ -267,7 +269,7 @@ void worker_destroy(Worker *worker) {
   for (Job *job; (job = queue_start(&worker->queue)); job_destroy(job)) {
     queue_finish(&worker->queue, job);
   }
-  // The next daemon tries these again.
+  // The next daemon retries these imports.
   for (Job *job; (job = worker->unrecorded); free(job)) worker->unrecorded = job->next;
   free(worker);
 }

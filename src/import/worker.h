@@ -10,56 +10,57 @@ typedef struct Worker Worker;
 // Borrows the store.
 Worker *worker_create(Store *store, bool strict, size_t jobs, Error *error);
 
-// Queues what resume_visit_pending finds.
+// Queues the imports that resume_visit_pending finds.
 bool worker_resume(Worker *worker, bool at_start, Error *error);
 
 typedef struct {
-  const char *submitter;  // whose turn it takes
+  const char *submitter;  // submitters take turns in the queue
   Naming naming;
-  bool is_durable;  // a later daemon finishes it if this one does not, as it does any upload
+  bool is_durable;  // resumed after a restart, as uploads always are
 } Submission;
 
-// Fills `entry` as import_submit_file does, lists it, and queues it unless it is ready.
-// Takes over `fd`.
+// Fills `entry` as import_submit_file does, lists it, and queues it unless it is already ready.
+// Takes ownership of `fd`.
 bool worker_submit_file(Worker *worker, int fd, const char *path, Submission submission,
                         Entry *entry, Error *error);
 
-// The same for a merge; one that is owed has only stored traces. Takes over what the plan holds,
-// and leaves it empty.
+// Like worker_submit_file, for a merge. A durable merge may have only stored traces as inputs.
+// Takes ownership of the plan's contents, and leaves it empty.
 bool worker_submit_merge(Worker *worker, MergePlan *plan, Submission submission, Entry *entry,
                          Error *error);
 
-// The same as import_submit_upload, and queues it.
+// Calls import_submit_upload, and queues the import.
 bool worker_submit_upload(Worker *worker, const char *file, const Digest *sha256,
                           Submission submission, Entry *entry, Error *error);
 
-// Frees the place in the queue of a trace that was deleted, if it has one.
+// Removes a deleted trace from the queue, if it is waiting there.
 void worker_withdraw(Worker *worker, TraceId id);
 
-// What fails an import, such as a full disk, may also keep that from being recorded. The worker
-// then remembers it. The first gives such a failure, and the second tries to record them all again.
+// The cause of a failed import, such as a full disk, may also prevent the failure from being
+// recorded in the catalog. The worker then keeps it in memory. worker_find_unrecorded looks up such
+// a failure, and worker_record_failures tries again to record them all.
 bool worker_find_unrecorded(Worker *worker, TraceId id, Error *failure);
 void worker_record_failures(Worker *worker);
 
-// Like import_open_trace and import_add_to_plan.
+// import_open_trace and import_add_to_plan, with the worker's store and options.
 Trace *worker_open_trace(Worker *worker, Entry *entry, Error *error);
 bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *error);
 
 typedef struct {
   size_t waiting;
   size_t running;
-  uint64_t imported;  // since the start, and by everybody, as is the next
-  uint64_t failed;
+  uint64_t imported;  // since the start, over all submitters
+  uint64_t failed;    // likewise
 } WorkerCounts;
 
-// A NULL submitter counts everybody's.
+// A NULL submitter counts the jobs of all submitters.
 WorkerCounts worker_counts(Worker *worker, const char *submitter);
 
-// Waits until the worker finishes an import, but for no more than a tenth of a second.
+// Waits until the worker finishes an import, but for at most a tenth of a second.
 void worker_pause(Worker *worker);
 
-// Cancels the running imports and starts no more. What is owed stays queued in the store for the
-// next daemon. Both accept NULL.
+// worker_stop cancels the running imports and starts no more. Durable imports stay queued in the
+// store for the next daemon. Both functions accept NULL.
 void worker_stop(Worker *worker);
 void worker_destroy(Worker *worker);
 

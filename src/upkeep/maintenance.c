@@ -10,8 +10,8 @@
 
 typedef enum { WATCH, EXPIRE, TRIM, CATCH_UP, RECOVER, PERIODIC_JOB_COUNT } PeriodicJob;
 
-// However large the store or a directory grows, a chore takes at most this share of a core.
-static const double MAX_TIME_SHARE = 0.05;
+// However large the store or a directory grows, each job takes at most this fraction of a core.
+static const double MAX_CPU_FRACTION = 0.05;
 
 struct Maintenance {
   const MaintenanceSettings *settings;
@@ -31,7 +31,7 @@ static bool watch(Maintenance *maintenance, Error *error) {
 }
 
 static bool remove_expired(void *store, Entry *entry, Error *error) {
-  // A trace that was restored without its label has no age.
+  // A trace that was restored without its sidecar has no known age.
   if (!entry->created_ms) return true;
   if (!store_remove(store, entry->id, error)) return false;
   log_line("%s: deleted %s, which was older than --retain", entry->name, entry->id.text);
@@ -49,7 +49,8 @@ static bool trim(Maintenance *maintenance, Error *error) {
   return quota_trim(maintenance->quota, error);
 }
 
-// With what a full disk or a lack of memory left undone. That has been logged, so this is silent.
+// Retries what a full disk or a lack of memory left undone. The first failure was logged, so
+// further ones are not.
 static bool catch_up(Maintenance *maintenance, Error *error) {
   (void)error;
   store_finish_removals(maintenance->store, &(Error){0});
@@ -99,7 +100,7 @@ double maintenance_run_due(Maintenance *maintenance) {
       bool ok = PERIODIC_JOBS[job].run(maintenance, &error);
       if (!ok) log_line("%s", error.message);
       double pause = ok ? PERIODIC_JOBS[job].seconds_between : SECONDS_AFTER_FAILURE;
-      maintenance->due[job] = start + fmax(pause, (monotonic_seconds() - start) / MAX_TIME_SHARE);
+      maintenance->due[job] = start + fmax(pause, (monotonic_seconds() - start) / MAX_CPU_FRACTION);
     }
     next = fmin(next, maintenance->due[job]);
   }

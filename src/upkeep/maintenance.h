@@ -1,5 +1,5 @@
-// What a daemon does by the clock: it scans watched directories, deletes old traces, holds the
-// store to its size, and tries failed imports again. One thread uses it. The owner calls
+// The daemon's periodic jobs: scanning watched directories, deleting old traces, enforcing the
+// store's size limit, and retrying failed imports. It is used by one thread. The owner calls
 // maintenance_destroy.
 #ifndef TRACED_UPKEEP_MAINTENANCE_H
 #define TRACED_UPKEEP_MAINTENANCE_H
@@ -10,16 +10,16 @@
 typedef struct Maintenance Maintenance;
 
 typedef struct {
-  Buffer watched;       // const char *: directories. Whoever fills it in frees it
-  double watch_quiet;   // seconds, as is the next
-  double retained_age;  // 0 keeps traces for good
+  Buffer watched;       // const char *: directories; freed by whoever fills it
+  double watch_quiet;   // seconds that a watched file must stay unchanged
+  double retained_age;  // in seconds; 0 keeps traces forever
 } MaintenanceSettings;
 
-// Borrows all four.
+// Borrows `settings`, `store`, `worker` and `quota`.
 Maintenance *maintenance_create(const MaintenanceSettings *settings, Store *store, Worker *worker,
                                 Quota *quota, Error *error);
 
-// Does those that are due, and logs what fails. Gives the seconds until the next one is.
+// Runs the jobs that are due, and logs failures. Returns the seconds until the next job is due.
 double maintenance_run_due(Maintenance *maintenance);
 
 // Accepts NULL.

@@ -26,7 +26,7 @@ int64_t quota_limit(const Quota *quota) { return quota->limit; }
 
 typedef struct {
   Path directory;
-  Interner shared;  // the inodes that have several names
+  Interner shared;  // the inodes seen so far that have several links
   int64_t bytes;
 } Measure;
 
@@ -81,23 +81,23 @@ static bool add_candidate(void *context, Entry *entry, Error *error) {
   return BUFFER_PUSH(&candidates->list, candidate) || FAIL_MEMORY(error);
 }
 
-static int compare_use(const void *a, const void *b) {
+static int compare_last_use(const void *a, const void *b) {
   double first = ((const Candidate *)a)->used_at;
   double second = ((const Candidate *)b)->used_at;
   return (first > second) - (first < second);
 }
 
-typedef enum { ALL_OR_NOTHING, SPARING_THE_LATEST } Manner;
+typedef enum { ALL_OR_NOTHING, KEEP_MOST_RECENT } EvictionMode;
 
-// Lowers `*excess` by what it frees.
-static bool evict(Store *store, int64_t *excess, Manner manner, Error *error) {
+// Evicts traces to free `*excess` bytes, and subtracts what it frees.
+static bool evict(Store *store, int64_t *excess, EvictionMode mode, Error *error) {
   Candidates found = {.paths = store_paths(store)};
   bool ok = catalog_visit_derived(store_catalog(store), add_candidate, &found, error);
   Candidate *list = BUFFER_ITEMS(Candidate, &found.list);
   size_t count = BUFFER_COUNT(Candidate, &found.list);
-  if (ok && count && (manner != ALL_OR_NOTHING || found.bytes >= *excess)) {
-    qsort(list, count, sizeof *list, compare_use);
-    for (size_t i = 0; *excess > 0 && i < count - (manner == SPARING_THE_LATEST); i++) {
+  if (ok && count && (mode != ALL_OR_NOTHING || found.bytes >= *excess)) {
+    qsort(list, count, sizeof *list, compare_last_use);
+    for (size_t i = 0; *excess > 0 && i < count - (mode == KEEP_MOST_RECENT); i++) {
       if (!store_evict(store, list[i].id, &(Error){0})) continue;
       log_line("evicted %s (%s)", list[i].id.text, format_size(list[i].bytes).text);
       *excess -= list[i].bytes;
@@ -113,16 +113,16 @@ static bool measure_excess(const Quota *quota, int64_t *excess, Error *error) {
   return ok;
 }
 
-// Gives more than `needed` if that is free, up to `wanted`; or 0 on failure.
+// Returns how many bytes to grant, or 0 on failure: `needed`, and up to `wanted` if space is free.
 static int64_t find_room(Quota *quota, int64_t needed, int64_t wanted, Error *error) {
   int64_t excess;
   if (!measure_excess(quota, &excess, error)) return 0;
   excess += needed;
   if (excess > 0 && !evict(quota->store, &excess, ALL_OR_NOTHING, error)) return 0;
-  // Only half of what is free, so that other uploads find room too.
+  // Beyond what is needed, grant only half of the free space, so that other uploads find room too.
   if (excess <= 0) return min_int64(wanted, needed - excess / 2);
   error_set(error, ERROR_NO_SPACE,
-            "the store would pass its limit of %s, and too little of it can be evicted; delete "
+            "the store would exceed its limit of %s, and too little of it can be evicted; delete "
             "traces, or raise --max-store-size",
             format_size(quota->limit).text);
   return 0;
@@ -130,7 +130,8 @@ static int64_t find_room(Quota *quota, int64_t needed, int64_t wanted, Error *er
 
 bool quota_reserve(Quota *quota, int64_t needed, int64_t *reserved, Error *error) {
   if (!quota->limit || needed <= *reserved) return true;
-  // What grows piece by piece gets twice as much each time, so that the store is seldom measured.
+  // A reservation that grows piece by piece is doubled each time, so that the store is seldom
+  // measured.
   int64_t more = min_int64(needed - *reserved, quota->limit + 1);
   pthread_mutex_lock(&quota->lock);
   int64_t granted = find_room(quota, more, max_int64(more, *reserved), error);
@@ -153,7 +154,7 @@ bool quota_trim(Quota *quota, Error *error) {
   int64_t excess;
   pthread_mutex_lock(&quota->lock);
   bool ok = measure_excess(quota, &excess, error) &&
-            (excess <= 0 || evict(quota->store, &excess, SPARING_THE_LATEST, error));
+            (excess <= 0 || evict(quota->store, &excess, KEEP_MOST_RECENT, error));
   pthread_mutex_unlock(&quota->lock);
   return ok;
 }

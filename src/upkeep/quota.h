@@ -1,5 +1,5 @@
-// Holds a store's traces and uploads to a size, by evicting what can be rebuilt, the least recently
-// used first. Any thread may use it. The owner calls quota_destroy.
+// Keeps a store's traces and uploads within a size limit, by evicting traces that can be rebuilt,
+// least recently used first. It is thread-safe. The owner calls quota_destroy.
 #ifndef TRACED_UPKEEP_QUOTA_H
 #define TRACED_UPKEEP_QUOTA_H
 
@@ -7,22 +7,23 @@
 
 typedef struct Quota Quota;
 
-// Borrows the store. A limit of 0 is none.
+// Borrows the store. A `limit` of 0 means no limit.
 Quota *quota_create(Store *store, int64_t limit, Error *error);
 
-// Raises `*reserved` to at least `needed`: room for something that is not in the store yet.
-// Fails with ERROR_NO_SPACE, having evicted nothing, if evicting cannot make that room.
+// Reserves space for something that is not in the store yet, by raising the caller's `*reserved` to
+// at least `needed`. If eviction cannot free enough, evicts nothing and fails with ERROR_NO_SPACE.
 bool quota_reserve(Quota *quota, int64_t needed, int64_t *reserved, Error *error);
 
-// Sets `*reserved` back to 0.
+// Releases the caller's reservation, and sets `*reserved` to 0.
 void quota_release(Quota *quota, int64_t *reserved);
 
-// Evicts as far as it helps, but not the trace that was used last, which would be rebuilt at once.
+// Evicts until the store is within its limit or nothing more can be evicted. The most recently used
+// trace is kept, since it would be rebuilt at once.
 bool quota_trim(Quota *quota, Error *error);
 
 int64_t quota_limit(const Quota *quota);
 
-// What the traces and uploads take, with shared files counted once.
+// Measures the size of the traces and uploads, counting hard-linked files once.
 bool quota_measure(const Quota *quota, int64_t *bytes, Error *error);
 
 // Accepts NULL.

@@ -11,7 +11,7 @@ const char *verdict_name(Verdict verdict) {
   return NAMES[verdict];
 }
 
-// What a release without digests stored has none.
+// Files stored by releases that recorded no digest have an empty `expected`, and pass.
 static bool verify_digest(Path file, const Digest *expected,
                           bool (*digest_file)(const char *, Digest *, Error *), const char *what,
                           Error *problem) {
@@ -33,10 +33,10 @@ static bool verify_file(const StorePaths *paths, const Entry *entry, Error *prob
 }
 
 static Verdict verify_sidecar(Store *store, Entry *entry, Verdict verdict, Error *problem) {
-  Entry labelled = {0};
-  bool is_whole = sidecar_read(store_paths(store), entry->id, &labelled, problem);
-  entry_clear(&labelled);
-  if (is_whole) return verdict;
+  Entry from_sidecar = {0};
+  bool is_intact = sidecar_read(store_paths(store), entry->id, &from_sidecar, problem);
+  entry_clear(&from_sidecar);
+  if (is_intact) return verdict;
   return store_rename(store, entry, (Naming){0}, &(Error){0}) ? VERDICT_REPAIRED : VERDICT_DAMAGED;
 }
 
@@ -76,12 +76,12 @@ Verdict verify_trace(Store *store, Entry *entry, const ImportOptions *repair, Er
   if (verify_file(paths, entry, problem) && entry->state == STATE_READY) {
     return verify_sidecar(store, entry, VERDICT_OK, problem);
   }
-  if (!error_occurred(problem)) {  // it has been put back, or this release can read it
+  if (!error_occurred(problem)) {  // the file was restored, or this release can read it
     *problem = entry->failure;
     Error ignored = {0};
-    bool is_back = entry_summarize(entry, store_trace_path(paths, entry->id).text, &ignored) &&
-                   catalog_set_ready(store_catalog(store), entry, &ignored);
-    return is_back ? VERDICT_REPAIRED : VERDICT_DAMAGED;
+    bool is_restored = entry_summarize(entry, store_trace_path(paths, entry->id).text, &ignored) &&
+                       catalog_set_ready(store_catalog(store), entry, &ignored);
+    return is_restored ? VERDICT_REPAIRED : VERDICT_DAMAGED;
   }
   if (problem->code == ERROR_BAD_INPUT) return VERDICT_NEWER;
   return repair ? rebuild(store, entry, *repair, problem) : VERDICT_DAMAGED;

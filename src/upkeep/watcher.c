@@ -14,20 +14,21 @@
 #include "base/log.h"
 #include "base/progress.h"
 
-// A queued file holds a descriptor, and a place that an upload may want.
+// MAX_QUEUED is low because each queued file holds a descriptor, and a queue slot that an upload
+// may need.
 enum { MAX_DIRECTORY_DEPTH = 16, MAX_QUEUED = 64 };
 
 typedef struct {
-  char version[64];  // size and time; empty for a directory
-  double since;      // when that was first seen
-  bool is_taken;     // or was, before a restart
-  bool has_complained;
-} Sighting;
+  char version[64];   // size and modification time; empty for a directory
+  double since;       // when this version was first seen
+  bool is_submitted;  // by this daemon or by an earlier one
+  bool has_logged;
+} PathState;
 
-// What one scan saw. Each starts afresh, so that files which are gone are forgotten.
+// The paths that one scan saw. Each scan starts empty, so that deleted files are forgotten.
 typedef struct {
   Interner paths;
-  Buffer sightings;  // Sighting, in the order of `paths`
+  Buffer states;  // PathState, in the order of `paths`
 } Scan;
 
 struct Watcher {
@@ -54,32 +55,33 @@ Watcher *watcher_create(const char *directory, double quiet_seconds, Store *stor
   return watcher;
 }
 
-// What is known of the path in this version. Valid until the next call; NULL without memory.
-static Sighting *sight(Watcher *watcher, const char *path, const char *version) {
-  Sighting sighting = {.since = monotonic_seconds()};
-  snprintf(sighting.version, sizeof sighting.version, "%s", version);
+// Adds the path to the current scan, and keeps its state from the previous scan if the version is
+// the same. The result is valid until the next call. Returns NULL if memory ran out.
+static PathState *track_path(Watcher *watcher, const char *path, const char *version) {
+  PathState state = {.since = monotonic_seconds()};
+  snprintf(state.version, sizeof state.version, "%s", version);
   uint32_t id = interner_find(&watcher->previous.paths, text_of(path));
-  const Sighting *earlier =
-      id ? BUFFER_ITEMS(Sighting, &watcher->previous.sightings) + id - 1 : NULL;
-  if (earlier && !strcmp(earlier->version, version)) sighting = *earlier;
+  const PathState *earlier =
+      id ? BUFFER_ITEMS(PathState, &watcher->previous.states) + id - 1 : NULL;
+  if (earlier && !strcmp(earlier->version, version)) state = *earlier;
   Scan *scan = &watcher->current;
-  if (!buffer_reserve(&scan->sightings, sizeof sighting) ||
+  if (!buffer_reserve(&scan->states, sizeof state) ||
       interner_add(&scan->paths, text_of(path), &(Error){0}) <=
-          BUFFER_COUNT(Sighting, &scan->sightings)) {
+          BUFFER_COUNT(PathState, &scan->states)) {
     return NULL;
   }
-  BUFFER_PUSH(&scan->sightings, sighting);
-  return BUFFER_LAST(Sighting, &scan->sightings);
+  BUFFER_PUSH(&scan->states, state);
+  return BUFFER_LAST(PathState, &scan->states);
 }
 
-static void complain(Sighting *sighting, const char *path, const Error *problem) {
-  if (!sighting || sighting->has_complained) return;
-  sighting->has_complained = true;
+static void log_once(PathState *state, const char *path, const Error *problem) {
+  if (!state || state->has_logged) return;
+  state->has_logged = true;
   log_line("--watch: %s: %s", path, problem->message);
 }
 
-// The kernel refuses a read lease on a file that is open for writing. It answers only the file's
-// owner and a process with CAP_LEASE, and on network disks a refusal says nothing of writers.
+// The kernel refuses a read lease on a file that is open for writing. This test works only for the
+// file's owner or with CAP_LEASE, and on network file systems a refusal does not imply a writer.
 static bool has_writer(int fd) {
   if (fcntl(fd, F_SETLEASE, F_RDLCK) == 0) {
     fcntl(fd, F_SETLEASE, F_UNLCK);
@@ -91,9 +93,9 @@ static bool has_writer(int fd) {
   return type != NFS_SUPER_MAGIC && type != CIFS_SUPER_MAGIC && type != SMB2_SUPER_MAGIC;
 }
 
-// False, perhaps with no error, if it is to be tried again.
-static bool take(Watcher *watcher, int directory, const char *path, const char *version,
-                 Error *error) {
+// Returns false, perhaps without an error, if the file should be tried again later.
+static bool submit_file(Watcher *watcher, int directory, const char *path, const char *version,
+                        Error *error) {
   int fd = openat(directory, path_base_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (fd < 0) return FAIL_ERRNO(error, "cannot open it");
   struct stat status;
@@ -104,30 +106,30 @@ static bool take(Watcher *watcher, int directory, const char *path, const char *
   Entry entry = {0};
   const char *name = path + strlen(watcher->root.text) + 1;
   Submission submission = {watcher->submitter, {.name = name}, true};
-  bool is_taken = worker_submit_file(watcher->worker, fd, path, submission, &entry, error);
-  if (is_taken) catalog_add_watched(store_catalog(watcher->store), path, version, error);
+  bool is_submitted = worker_submit_file(watcher->worker, fd, path, submission, &entry, error);
+  if (is_submitted) catalog_add_watched(store_catalog(watcher->store), path, version, error);
   entry_clear(&entry);
-  return is_taken;
+  return is_submitted;
 }
 
-static void look_at_file(Watcher *watcher, int directory, const char *path,
-                         const struct stat *status) {
+static void scan_file(Watcher *watcher, int directory, const char *path,
+                      const struct stat *status) {
   Path version = path_format("%jd %jd.%ld", (intmax_t)status->st_size,
                              (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
-  Sighting *sighting = sight(watcher, path, version.text);
-  if (!sighting || sighting->is_taken ||
-      monotonic_seconds() - sighting->since < watcher->quiet_seconds ||
+  PathState *state = track_path(watcher, path, version.text);
+  if (!state || state->is_submitted ||
+      monotonic_seconds() - state->since < watcher->quiet_seconds ||
       worker_counts(watcher->worker, watcher->submitter).waiting >= MAX_QUEUED) {
     return;
   }
   Error problem = {0};
-  sighting->is_taken =
+  state->is_submitted =
       catalog_has_watched(store_catalog(watcher->store), path, version.text, &problem) ||
-      (!error_occurred(&problem) && take(watcher, directory, path, version.text, &problem));
-  if (error_occurred(&problem)) complain(sighting, path, &problem);
+      (!error_occurred(&problem) && submit_file(watcher, directory, path, version.text, &problem));
+  if (error_occurred(&problem)) log_once(state, path, &problem);
 }
 
-// Writers give such names to what they will rename when it is whole.
+// Skips hidden files, and the temporary names that writers use until a file is complete.
 static int may_be_finished(const struct dirent *entry) {
   static const char *const SUFFIXES[] = {".tmp", ".part", ".partial", ".crdownload"};
   const char *suffix = strrchr(entry->d_name, '.');
@@ -137,9 +139,9 @@ static int may_be_finished(const struct dirent *entry) {
   return entry->d_name[0] != '.';
 }
 
-// Links are not followed, or whoever can write here could have any file served.
+// Symbolic links are not followed. Otherwise anyone who can write here could have any file served.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DIRECTORY_DEPTH
-static void look_at_directory(Watcher *watcher, int parent, const char *path, int depth) {
+static void scan_directory(Watcher *watcher, int parent, const char *path, int depth) {
   if (!strcmp(path, store_paths(watcher->store)->directory.text)) return;
   int fd = openat(parent, depth ? path_base_name(path) : path,
                   O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -149,16 +151,17 @@ static void look_at_directory(Watcher *watcher, int parent, const char *path, in
                   : -1;
   if (count < 0) {
     Error problem = {0};
-    if (depth > MAX_DIRECTORY_DEPTH) error_set(&problem, ERROR_OVER_LIMIT, "it lies too deep");
+    if (depth > MAX_DIRECTORY_DEPTH)
+      error_set(&problem, ERROR_OVER_LIMIT, "it is nested too deeply");
     error_set_errno(&problem, "cannot list it");
-    complain(sight(watcher, path, ""), path, &problem);
+    log_once(track_path(watcher, path, ""), path, &problem);
   }
   for (int i = 0; i < count; free(entries[i++])) {
     Path inner = path_format("%s/%s", path, entries[i]->d_name);
     struct stat status;
     if (fstatat(fd, entries[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-    if (S_ISDIR(status.st_mode)) look_at_directory(watcher, fd, inner.text, depth + 1);
-    if (S_ISREG(status.st_mode) && status.st_size) look_at_file(watcher, fd, inner.text, &status);
+    if (S_ISDIR(status.st_mode)) scan_directory(watcher, fd, inner.text, depth + 1);
+    if (S_ISREG(status.st_mode) && status.st_size) scan_file(watcher, fd, inner.text, &status);
   }
   free((void *)entries);
   if (fd >= 0) close(fd);
@@ -166,11 +169,11 @@ static void look_at_directory(Watcher *watcher, int parent, const char *path, in
 
 static void scan_free(Scan *scan) {
   interner_free(&scan->paths);
-  buffer_free(&scan->sightings);
+  buffer_free(&scan->states);
 }
 
 void watcher_scan(Watcher *watcher) {
-  look_at_directory(watcher, AT_FDCWD, watcher->root.text, 0);
+  scan_directory(watcher, AT_FDCWD, watcher->root.text, 0);
   scan_free(&watcher->previous);
   watcher->previous = watcher->current;
   watcher->current = (Scan){0};

@@ -1,6 +1,6 @@
-// Imports the files that appear under a directory, once their writers have finished. It looks
-// rather than listens, since inotify misses what other machines write to a shared disk.
-// One thread uses it. The owner calls watcher_destroy.
+// Imports the files that appear under a directory, once their writers have finished. It polls,
+// because inotify misses what other machines write to a shared disk. It is used by one thread. The
+// owner calls watcher_destroy.
 #ifndef TRACED_UPKEEP_WATCHER_H
 #define TRACED_UPKEEP_WATCHER_H
 
@@ -8,12 +8,14 @@
 
 typedef struct Watcher Watcher;
 
-// Borrows the store and the worker. A file must stay as it is for `quiet_seconds`.
-// The process must ignore SIGIO, which a writer's return can raise.
+// Borrows the store and the worker. A file is imported once it has been unchanged for
+// `quiet_seconds`. The process must ignore SIGIO: the watcher briefly takes a lease on each file,
+// and a writer that opens the file just then raises that signal.
 Watcher *watcher_create(const char *directory, double quiet_seconds, Store *store, Worker *worker,
                         Error *error);
 
-// Looks at every file once. What goes wrong is logged, but not again until it changes.
+// Checks every file once. A problem with a file is logged once, and not again until the file
+// changes.
 void watcher_scan(Watcher *watcher);
 
 // Accepts NULL.
