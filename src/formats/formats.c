@@ -17,7 +17,7 @@
 static bool recognise_after_output(const Head *head);
 static bool read_after_output(const Reading *reading);
 
-// The surest signs come first.
+// Formats are tried in this order, so those with the most distinctive signatures come first.
 static const Format FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
     {"speedscope", speedscope_recognise, speedscope_read},
@@ -33,11 +33,13 @@ static const Format FORMATS[] = {
     {"folded", folded_recognise, folded_read},
 };
 
-// It finds events in anything, so it also gets what is JSON or holds some.
+// The Chrome reader can pick events out of any text. It is therefore the fallback for an
+// unrecognised file that is JSON or contains some.
 static const Format *const LAST_RESORT = &FORMATS[0];
 
-// A profiler that writes to standard output does so after what the program printed. Gives the
-// format of the first JSON object that starts a line, if its reader would not find it alone.
+// A profiler that writes to standard output does so after the program's own output. Returns the
+// format of the first JSON object that starts a line, and sets `output_size` to the object's
+// offset. Returns NULL for a Chrome trace, whose reader skips such output itself.
 static const Format *find_after_output(const Head *head, size_t *output_size) {
   const char *line_end = text_find(head->bytes, TEXT("\n{"));
   if (!line_end || head->member_count) return NULL;

@@ -1,20 +1,22 @@
-// The formats that traced reads. Each is recognised by content, never by a file's name.
+// The table of formats that traced reads, and format detection. A format is recognised by a file's
+// content, never by its name. Formats are static, so there is nothing to free.
 #ifndef TRACED_FORMATS_FORMATS_H
 #define TRACED_FORMATS_FORMATS_H
 
 #include "formats/reader.h"
 
-// As described in reader.h.
+// A format's name and its reader. reader.h describes the two functions.
 typedef struct {
   const char *name;
   bool (*recognise)(const Head *head);
   bool (*read)(const Reading *reading);
 } Format;
 
-// Skips a byte-order mark. If no format fits, the error says what the file is.
+// Finds the format from the start of `input`, after skipping any byte-order mark. If no format
+// matches, returns NULL with an error that says what kind of file it is.
 const Format *format_detect(Window *input, Error *error);
 
-// Fails if nothing in the input is usable.
+// Runs the format's reader. Also fails if the input holds nothing usable.
 bool format_read(const Format *format, const Reading *reading);
 
 #endif

@@ -7,14 +7,15 @@ static Text skip_space(Text text) {
   return text;
 }
 
-// Takes `c` and the white space after it.
+// If `text` starts with `c`, consumes it and the white space after it.
 static bool take_char(Text *text, char c) {
   if (!text->size || *text->data != c) return false;
   *text = skip_space(text_after(*text, 1));
   return true;
 }
 
-// Takes all up to the next `stop` or closing bracket that is outside strings and brackets.
+// Consumes and returns the text before the next `stop` or closing bracket, ignoring those inside
+// strings and nested brackets.
 static Text take_until(Text *text, char stop) {
   size_t depth = 0;
   bool in_string = false;

@@ -1,4 +1,5 @@
-// The start of a file, from which its format is recognised. It points into the caller's text.
+// The first bytes of a file, from which its format is recognised. A Head points into the caller's
+// text and owns nothing.
 #ifndef TRACED_FORMATS_HEAD_H
 #define TRACED_FORMATS_HEAD_H
 
@@ -7,10 +8,11 @@
 enum { HEAD_SIZE = 1 << 20, MAX_HEAD_MEMBERS = 128 };
 
 typedef struct {
-  Text bytes;     // in a Window, so scanners may read past its end
-  bool is_whole;  // the file has nothing more
+  Text bytes;     // lies in a Window, so scanners may read past its end
+  bool is_whole;  // `bytes` is the whole file
 
-  // If it starts a JSON object: the members that begin in it. The last value may be cut.
+  // If the file starts with a JSON object: the top-level members that begin within `bytes`. The
+  // last value may be truncated.
   size_t member_count;
   Text keys[MAX_HEAD_MEMBERS];
   Text values[MAX_HEAD_MEMBERS];
@@ -18,17 +20,18 @@ typedef struct {
 
 void head_open(Head *head, Text bytes, bool is_whole);
 
-// A member's value, or NO_TEXT. It may be cut or broken, so it is not for input/json/scan.h.
+// Returns a top-level member's value, or NO_TEXT. The value may be truncated or malformed, so do
+// not pass it to input/json/scan.h.
 Text head_member(const Head *head, const char *key);
 
-// Whether the member's value, leaving out white space, starts with `start`, in which # stands for
-// a digit or minus.
+// Whether the member's value starts with `start`, ignoring white space. A # in `start` matches a
+// digit or a minus sign.
 bool head_member_starts(const Head *head, const char *key, const char *start);
 
 // Whether the member's value has `inner_key` as a key, at any depth.
 bool head_member_holds(const Head *head, const char *key, const char *inner_key);
 
-// The complete lines.
+// Returns `bytes` without the partial line at its end, if the file continues there.
 Text head_lines(const Head *head);
 
 #endif

@@ -31,7 +31,7 @@ static bool is_plain_text(Text head) {
   return true;
 }
 
-// A Perfetto trace is nothing but packets: protobuf's field 1, each with its length.
+// A Perfetto trace is a sequence of packets, each a length-delimited protobuf field with number 1.
 static bool is_perfetto(Text head) {
   enum { PACKET_TAG = 0x0A, ENOUGH_PACKETS = 4, LENGTH_BITS = 35 };
   Text rest = head;
@@ -50,7 +50,7 @@ static bool is_perfetto(Text head) {
   return packets && !is_plain_text(head);
 }
 
-// Its first line is optional, and Xdebug leaves it out.
+// The "# callgrind format" line is optional, and Xdebug leaves it out.
 bool is_callgrind(Text head) {
   return text_starts_with(head, TEXT("# callgrind format")) ||
          ((text_starts_with(head, TEXT("events: ")) || text_find(head, TEXT("\nevents: "))) &&

@@ -1,19 +1,19 @@
-// FunctionTrace writes a sample for each call, in the order of entry, with the whole call's length
-// as its weight. Its times are 32-bit floats, too coarse to say what nests in what: only the order
-// of rows and their stacks do.
+// Replays FunctionTrace's calls. FunctionTrace writes one sample for each call, in order of entry,
+// with the call's total duration as the weight. Its times are 32-bit floats, too coarse to show how
+// calls nest, so nesting is derived from the order of the rows and their stacks.
 #include "formats/firefox/events.h"
 
 typedef struct {
   StackId stack;
   uint32_t depth;
-} Open;
+} OpenCall;
 
 typedef struct {
   const FirefoxContext *context;
   TrackId track;
-  int64_t end;  // of calls that never returned; NO_TIME until one needs it
-  Buffer open;  // Open: the last call and its callers, innermost last
-  Call call;    // the last one
+  int64_t end;  // ends the calls that never returned; if NO_TIME, computed on first use
+  Buffer open;  // OpenCall: the latest call and its callers, innermost last
+  Call call;    // the latest call
 } Calls;
 
 static int64_t latest_time(const FirefoxContext *context) {
@@ -42,14 +42,15 @@ static inline int64_t duration_of(Calls *calls, Cell weight) {
   return 0;
 }
 
-// Returns the call's stack, which is the row's own unless a caller's row is missing.
+// Pushes a call and returns its stack. That is the row's own stack, unless a caller's row is
+// missing.
 static inline StackId enter(Calls *calls, const FirefoxStack *row) {
-  const Open *caller;
-  while ((caller = BUFFER_LAST(Open, &calls->open)) && caller->depth >= row->depth) {
+  const OpenCall *caller;
+  while ((caller = BUFFER_LAST(OpenCall, &calls->open)) && caller->depth >= row->depth) {
     calls->open.size -= sizeof *caller;
   }
   StackId parent = caller ? caller->stack : 0;
-  Open entered = {row->stack, row->depth};
+  OpenCall entered = {row->stack, row->depth};
   if (parent != row->parent) {
     firefox_warn(calls->context, WARNING_CUT_STACK);
     entered.stack = reading_stack(calls->context->reading, parent, row->frame);
@@ -65,7 +66,7 @@ static inline void add_call(Calls *calls, const FirefoxStack *row, int64_t ts, C
   if (ts < call->ts) firefox_warn(calls->context, WARNING_TIME_WENT_BACK);
   call->ts = max_int64(call->ts, ts);
   call->dur = duration_of(calls, weight);
-  call->depth = BUFFER_COUNT(Open, &calls->open) - 1;
+  call->depth = BUFFER_COUNT(OpenCall, &calls->open) - 1;
   call->frame = row->frame;
   call->unfinished = weight.form == CELL_NULL;
   builder_call(reading->builder, calls->track, call, reading->error);

@@ -7,7 +7,8 @@ void column_begin(Column *column, Spool *spool) {
   *column = (Column){spool, {start, start}, 0};
 }
 
-// Packs null or a short plain number, and returns where it ends, or NULL. An exponent may follow.
+// Packs null or a short plain number into `word`, and returns its end. Returns NULL for any other
+// value. It stops before an exponent, so the caller must check what follows.
 static inline const char *pack_cell(const char *at, int64_t *word) {
   bool is_negative = *at == '-';
   const char *first = at + is_negative;
@@ -48,7 +49,8 @@ void columns_add_row(Column *const *columns, size_t count, Text row) {
   }
 }
 
-// `at` is after the bracket. Returns the row's end, or NULL unless all its cells are plain.
+// `at` is just after the row's opening bracket. Returns the row's end, or NULL if a cell cannot be
+// packed.
 static inline const char *pack_row(const char *at, size_t count, int64_t words[static MAX_CELLS]) {
   for (size_t i = 0; i < MAX_CELLS; i++, at++) {
     at = json_skip_space(at);
@@ -65,11 +67,11 @@ static inline const char *pack_row(const char *at, size_t count, int64_t words[s
 
 void columns_add_plain_rows(Column *const *columns, size_t count, Window *input) {
   int64_t words[MAX_CELLS];
-  size_t longest = max_string_size();
+  size_t max_row_size = max_string_size();
   while (*input->at == ',') {
     const char *start = json_skip_space(input->at + 1);
     const char *end = *start == '[' ? pack_row(start + 1, count, words) : NULL;
-    if (!end || (size_t)(end - start) > longest) break;
+    if (!end || (size_t)(end - start) > max_row_size) break;
     input->at = end;
     for (size_t i = 0; i < count; i++) {
       if (!columns[i]) continue;
@@ -79,7 +81,8 @@ void columns_add_plain_rows(Column *const *columns, size_t count, Window *input)
   }
 }
 
-// Most of a large file is runs of ",12.5", which this takes as far as the window goes.
+// Fast path: most of a large file is runs of numbers such as ",12.5". Adds the run as far as the
+// window reaches.
 static void add_plain_run(Column *column, Window *input) {
   Spool *spool = column->spool;
   const char *at = input->at;

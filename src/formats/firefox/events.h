@@ -1,23 +1,24 @@
-// Turns each kind of table of one thread of a Firefox profile into events. All is borrowed, and
-// failures go to the reading's Error.
+// Passes the tables of one thread of a Firefox profile to the builder. These functions are in
+// samples.c, calls.c and markers.c. They borrow everything, and report failures in the Reading's
+// Error.
 #ifndef TRACED_FORMATS_FIREFOX_EVENTS_H
 #define TRACED_FORMATS_FIREFOX_EVENTS_H
 
 #include "formats/firefox/stacks.h"
 
-// A thread, with what the rest of the file says about it.
+// A thread, and what is needed from the rest of the file to interpret it.
 typedef struct {
   const Reading *reading;
   const FirefoxProfile *profile;
   const FirefoxStacks *stacks;
   const FirefoxThread *thread;
   ThreadId id;
-  int64_t shift;  // from its process's clock to the file's
+  int64_t shift;  // converts times from its process's clock to the file's
   Text js_heap;
   Text native_heap;
 } FirefoxContext;
 
-// Reads either form of a table's times. The owner frees `cells`.
+// A cursor over a table's times, whether they are absolute or deltas. The owner frees `cells`.
 typedef struct {
   ColumnCursor cells;
   bool are_deltas;
@@ -30,7 +31,7 @@ static inline FirefoxTimes firefox_times(const FirefoxSamples *samples, int64_t 
                         are_deltas, shift};
 }
 
-// NO_TIME if the row has none.
+// Returns NO_TIME if the row has no time.
 static inline int64_t firefox_next_time(FirefoxTimes *times) {
   int64_t time = cell_time(column_next(&times->cells));
   if (time == NO_TIME) return NO_TIME;
@@ -43,26 +44,29 @@ static inline void firefox_warn(const FirefoxContext *context, WarningKind kind)
   warnings_add(context->reading->warnings, kind, context->thread->offset);
 }
 
-// The length from `start` to `end`, cut to what a slice can have.
+// Returns `end - start`, clamped to the range of a slice's duration.
 static inline int64_t firefox_duration(int64_t start, int64_t end) {
   return max_int64(saturating_subtract(end, start), 0);
 }
 
-// Whether a thread's samples ascend by time, and whether its markers bring further ones.
+// Whether the samples are in ascending order of time.
 bool firefox_samples_are_sorted(const FirefoxSamples *samples, int64_t shift);
+
+// Whether any marker has a stack that caused it. Such stacks become additional samples.
 bool firefox_markers_have_causes(const FirefoxMarkers *markers);
 
 void firefox_add_samples(const FirefoxContext *context);
 
-// In place of that, for FunctionTrace.
+// Replaces firefox_add_samples for FunctionTrace, whose samples are calls.
 void firefox_add_calls(const FirefoxContext *context);
 
 void firefox_add_allocations(const FirefoxContext *context);
 
-// `tid` is that of the thread that allocated, or NULL_VALUE for this one.
+// Returns the thread that made an allocation. A `tid` of NULL_VALUE means the context's thread.
 ThreadId firefox_allocating_thread(const FirefoxContext *context, Value tid);
 
-// Returns an Event.offset after all that it has used, and uses none before `first_offset`.
+// Gives the markers consecutive values of Event.offset, starting at `first_offset`. Returns the
+// next unused one.
 int64_t firefox_add_markers(const FirefoxContext *context, int64_t first_offset);
 
 #endif

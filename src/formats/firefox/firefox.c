@@ -1,23 +1,23 @@
-// Parses the file. A row is scattered over columns, strings follow their users and `meta` may come
-// last, so all of it waits in spools until the end.
+// Parses the file. A row is spread over several columns, strings come after the tables that use
+// them, and `meta` may come last, so everything is spooled until the end of the file.
 #include "formats/firefox/firefox.h"
 
 #include "formats/firefox/meta.h"
 #include "formats/firefox/replay.h"
 
-// A profile whose members are being parsed.
+// A profile that is being parsed. Gecko nests the profiles of child processes in their parent's.
 typedef struct {
   size_t process;
   JsonWalk members;
-  JsonWalk children;  // under way while its `processes` are
-} Level;
+  JsonWalk children;  // active while its `processes` array is being parsed
+} OpenProfile;
 
 bool firefox_recognise(const Head *head) {
-  // Any one member can be all that the head holds.
+  // Any one member can fill the whole head, so each must be recognisable by the keys inside it.
   static const struct {
     const char *member;
     const char *keys[12];
-  } SIGNS[] = {
+  } SIGNATURES[] = {
       {"meta", {"preprocessedProfileVersion", "markerSchema", "stackwalk"}},
       {"threads",
        {"stackTable", "frameTable", "funcTable", "stringArray", "stringTable", "processType",
@@ -29,9 +29,9 @@ bool firefox_recognise(const Head *head) {
       {"pages", {"innerWindowID"}},
       {"profilingLog", {"profilingLogBegin_TSms"}},
   };
-  for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
-    for (const char *const *key = SIGNS[i].keys; *key; key++) {
-      if (head_member_holds(head, SIGNS[i].member, *key)) return true;
+  for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
+    for (const char *const *key = SIGNATURES[i].keys; *key; key++) {
+      if (head_member_holds(head, SIGNATURES[i].member, *key)) return true;
     }
   }
   return head_member_holds(head, "threads", "samples") &&
@@ -44,8 +44,8 @@ static FirefoxName parse_name(FirefoxParser *parser) {
   return name.size ? interner_add(&parser->profile->names, name, parser->reading->error) : 0;
 }
 
-// False if the member is none of them.
-static bool parse_thread_fact(FirefoxParser *parser, FirefoxThread *thread) {
+// Parses a scalar member of a thread. Returns false, consuming nothing, for any other member.
+static bool parse_thread_property(FirefoxParser *parser, FirefoxThread *thread) {
   JsonReader *json = &parser->json;
   int64_t time;
   if (json_at_key(json, "name")) {
@@ -82,7 +82,7 @@ static void parse_thread_member(FirefoxParser *parser, FirefoxThread *thread) {
   } else if (json_at_key(json, "jsTracer") || json_at_key(json, "jsTracerEvents")) {
     json_warn(json, WARNING_UNSUPPORTED_SECTION);
     json_skip(json);
-  } else if (!parse_thread_fact(parser, thread)) {
+  } else if (!parse_thread_property(parser, thread)) {
     firefox_parse_table_member(parser, &thread->tables);
   }
 }
@@ -115,7 +115,7 @@ static void parse_sample_group(FirefoxParser *parser) {
   }
 }
 
-// The oldest versions have one group in place of the array.
+// The oldest versions have a single group instead of an array.
 static void parse_sample_groups(FirefoxParser *parser) {
   JsonReader *json = &parser->json;
   if (json_look(json) == '{') {
@@ -150,9 +150,9 @@ static void parse_counter(FirefoxParser *parser, size_t process) {
   }
 }
 
-static void parse_profile_member(FirefoxParser *parser, Level *level) {
+static void parse_profile_member(FirefoxParser *parser, OpenProfile *open) {
   JsonReader *json = &parser->json;
-  size_t process = level->process;
+  size_t process = open->process;
   if (json_at_key(json, "meta")) {
     firefox_parse_meta(parser, process);
   } else if (json_at_key(json, "threads")) {
@@ -166,7 +166,7 @@ static void parse_profile_member(FirefoxParser *parser, Level *level) {
       firefox_parse_table_member(parser, &parser->profile->shared);
     }
   } else if (json_at_key(json, "processes")) {
-    level->children = json_walk_array(json);
+    open->children = json_walk_array(json);
   } else if (json_at_key(json, "pages") && !process) {
     reading_take_metadata(parser->reading, json);
   } else {
@@ -174,28 +174,28 @@ static void parse_profile_member(FirefoxParser *parser, Level *level) {
   }
 }
 
-static bool enter_profile(FirefoxParser *parser, Buffer *levels) {
+static bool enter_profile(FirefoxParser *parser, Buffer *open_profiles) {
   Buffer *processes = &parser->profile->processes;
   FirefoxProcess process = {.start_time = NO_TIME};
-  Level level = {BUFFER_COUNT(FirefoxProcess, processes), json_walk_object(&parser->json),
-                 .children = {.reader = &parser->json}};
-  return (BUFFER_PUSH(processes, process) && BUFFER_PUSH(levels, level)) ||
+  OpenProfile open = {BUFFER_COUNT(FirefoxProcess, processes), json_walk_object(&parser->json),
+                      .children = {.reader = &parser->json}};
+  return (BUFFER_PUSH(processes, process) && BUFFER_PUSH(open_profiles, open)) ||
          FAIL_MEMORY(parser->reading->error);
 }
 
 static bool parse_document(FirefoxParser *parser) {
-  Buffer levels = {0};  // Level, innermost last
-  for (bool ok = enter_profile(parser, &levels); ok && levels.size;) {
-    Level *level = BUFFER_LAST(Level, &levels);
-    if (json_step(&level->children)) {
-      ok = enter_profile(parser, &levels);
-    } else if (json_step(&level->members)) {
-      parse_profile_member(parser, level);
+  Buffer open_profiles = {0};  // OpenProfile, innermost last
+  for (bool ok = enter_profile(parser, &open_profiles); ok && open_profiles.size;) {
+    OpenProfile *open = BUFFER_LAST(OpenProfile, &open_profiles);
+    if (json_step(&open->children)) {
+      ok = enter_profile(parser, &open_profiles);
+    } else if (json_step(&open->members)) {
+      parse_profile_member(parser, open);
     } else {
-      levels.size -= sizeof *level;
+      open_profiles.size -= sizeof *open;
     }
   }
-  buffer_free(&levels);
+  buffer_free(&open_profiles);
   Error *error = parser->reading->error;
   return json_finish(&parser->json) && buffer_check(&parser->scratch, error) &&
          buffer_check(&parser->profile->counters, error);
@@ -203,7 +203,8 @@ static bool parse_document(FirefoxParser *parser) {
 
 static void describe_source(const FirefoxParser *parser) {
   FirefoxMeta *meta = &parser->profile->meta;
-  // A cut can take `meta` away, and calls must still not be added up as if they were samples.
+  // A truncated file may have lost `meta`. FunctionTrace must still be detected, or its calls would
+  // be added up as if they were samples.
   if (!meta->is_present) meta->is_functiontrace = parser->has_tracer_thread;
   Source *source = builder_source(parser->reading->builder);
   source->clock_base = firefox_process(parser->profile, 0)->start_time;

@@ -1,6 +1,7 @@
 #include "formats/firefox/gecko_location.h"
 
-// Each drop function shortens `text` at its end if it can, and otherwise leaves it alone.
+// Each drop_ function removes something from the end of `text`. If that is not there, it returns
+// false and leaves `text` unchanged.
 
 static bool drop_suffix(Text *text, Text suffix) {
   if (text->size < suffix.size ||
@@ -20,7 +21,7 @@ static bool drop_number(Text *text, Text before, int64_t *number) {
   return true;
 }
 
-// Drops the last `separator` and all after it, which it gives as `tail`.
+// Drops the last `separator` and the text after it, which is returned in `tail`.
 static bool drop_from_last(Text *text, Text separator, Text *tail) {
   for (Text rest = *text; rest.size; rest.size--) {
     if (!drop_suffix(&rest, separator)) continue;
@@ -67,7 +68,8 @@ static bool parse_script(Text text, Frame *frame) {
     if (!drop_from_last(&text, TEXT(" ("), &frame->file)) return false;
     frame->name = text;
   }
-  // "loader.js -> script.js" names the script last. Any other space marks a label, not a URL.
+  // In "loader.js -> script.js", the script comes last. Any other space means that this is free
+  // text rather than a URL.
   Text chain = frame->file;
   return drop_from_last(&chain, TEXT(" -> "), &frame->file) || is_named ||
          !text_find(chain, TEXT(" "));

@@ -1,10 +1,10 @@
 #include "formats/firefox/gecko_rows.h"
 
-static void add_waiting_rows(GeckoRows *rows) {
-  SpoolCursor waiting = spool_read(&rows->waiting, (SpoolPart){0, spool_position(&rows->waiting)});
-  for (Text row; (row = spool_get_text(&waiting)).data;) gecko_rows_add(rows, row);
-  spool_cursor_free(&waiting);
-  spool_free(&rows->waiting);
+static void add_pending_rows(GeckoRows *rows) {
+  SpoolCursor pending = spool_read(&rows->pending, (SpoolPart){0, spool_position(&rows->pending)});
+  for (Text row; (row = spool_get_text(&pending)).data;) gecko_rows_add(rows, row);
+  spool_cursor_free(&pending);
+  spool_free(&rows->pending);
 }
 
 void gecko_rows_set_schema(GeckoRows *rows, Text schema) {
@@ -20,12 +20,12 @@ void gecko_rows_set_schema(GeckoRows *rows, Text schema) {
     }
   }
   rows->has_schema = true;
-  add_waiting_rows(rows);
+  add_pending_rows(rows);
 }
 
 void gecko_rows_add(GeckoRows *rows, Text row) {
   if (!rows->has_schema) {
-    spool_put_text(&rows->waiting, row);
+    spool_put_text(&rows->pending, row);
     return;
   }
   columns_add_row(rows->columns, rows->width, row);

@@ -1,5 +1,6 @@
-// Turns one of Gecko's tables, whose schema says where in a row each column is, into columns.
-// The owner fills in the first three members, zeroes the rest, and frees `waiting`.
+// Converts the rows of a Gecko table to columns. The table's schema gives each column's position in
+// a row.
+// The owner sets the first three members, zeroes the rest, and frees `pending`.
 #ifndef TRACED_FORMATS_FIREFOX_GECKO_ROWS_H
 #define TRACED_FORMATS_FIREFOX_GECKO_ROWS_H
 
@@ -8,13 +9,13 @@
 typedef struct {
   const FirefoxField *fields;
   Spool *spools;  // one for each field
-  Spool waiting;  // the rows that came before the schema
+  Spool pending;  // the rows that came before the schema
   bool has_schema;
-  size_t width;                // up to the last cell that is wanted
-  Column *columns[MAX_CELLS];  // by position, or NULL
+  size_t width;                // the number of cells up to the last wanted one
+  Column *columns[MAX_CELLS];  // by position in a row; NULL for an unwanted cell
 } GeckoRows;
 
-// Both take strict JSON. A schema that is no object is ignored.
+// Both functions take strict JSON. A schema that is not an object is ignored.
 void gecko_rows_set_schema(GeckoRows *rows, Text schema);
 void gecko_rows_add(GeckoRows *rows, Text row);
 

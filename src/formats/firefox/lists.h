@@ -1,5 +1,5 @@
-// Columns of a Firefox profile that other tables point into, loaded for random access.
-// Both types start zeroed, and their owner frees them. Loading replaces what they held.
+// Loads the columns that other tables index into, so that they can be accessed at random.
+// Both list types start zeroed, and their owner frees them. Loading replaces the previous contents.
 #ifndef TRACED_FORMATS_FIREFOX_LISTS_H
 #define TRACED_FORMATS_FIREFOX_LISTS_H
 
@@ -7,24 +7,24 @@
 
 typedef struct {
   Buffer bytes;
-  Buffer ends;  // size_t
+  Buffer ends;  // size_t: where each string ends in `bytes`
 } StringList;
 
 typedef struct {
   StringList names;
-  Buffer ranges;  // of addresses, in order
+  Buffer ranges;  // address ranges, sorted by start
 } LibraryList;
 
 void string_list_load(StringList *list, const Column *column, Error *error);
 
-// NO_TEXT if there is no such row.
+// Returns NO_TEXT if `index` is out of range.
 Text string_list_at(const StringList *list, int64_t index);
 
 void string_list_free(StringList *list);
 
 void library_list_load(LibraryList *list, const FirefoxLibraries *libraries, Error *error);
 
-// The name of the library that is mapped there, or NO_TEXT.
+// Returns the name of the library that is mapped at `address`, or NO_TEXT.
 Text library_list_find(const LibraryList *list, uint64_t address);
 
 void library_list_free(LibraryList *list);

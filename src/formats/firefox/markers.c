@@ -1,4 +1,5 @@
-// Markers become slices on a track beside their thread's own, apart from Gecko's allocations.
+// Replays a thread's markers. They become slices on a separate track of the thread, except for
+// Gecko's allocation markers, which become allocations.
 #include "formats/firefox/events.h"
 #include "formats/firefox/payload.h"
 
@@ -8,7 +9,7 @@ typedef struct {
   int32_t name;
   int32_t category;
   int32_t phase;
-  int64_t start;  // either may be NO_TIME
+  int64_t start;  // `start` and `end` may be NO_TIME
   int64_t end;
   FirefoxPayload payload;
 } Marker;
@@ -18,15 +19,15 @@ typedef struct {
   bool has_phases;
   ColumnCursor names, categories, phases, starts, ends, payloads;
   int64_t offset;   // for the next event
-  TrackId track;    // 0 until it gets a slice
-  MetricId causes;  // likewise
+  TrackId track;    // 0 until the first slice
+  MetricId causes;  // 0 until the first marker with a stack
   Buffer args;
   Buffer scratch;
 } Markers;
 
 static int64_t time_of(Text value) { return cell_time(json_cell(value)); }
 
-// Old markers have one time, and their payload says the rest.
+// Old markers have a single time and no phase. The phase and any interval come from the payload.
 static void infer_phase(Marker *marker) {
   const FirefoxPayload *payload = &marker->payload;
   int64_t start = time_of(payload->start_time);
@@ -47,8 +48,8 @@ static int64_t shifted(int64_t time, int64_t shift) {
   return time == NO_TIME ? NO_TIME : saturating_add(time, shift);
 }
 
-// False if it lacks what its phase needs. A time that the phase does not use may be anything, so
-// both then become the one that it does use.
+// Reads the next marker. Returns false if its phase is invalid or lacks a time. A time that the
+// phase does not use may hold garbage, so it is overwritten with the time that is used.
 static bool next_marker(Markers *markers, Marker *marker) {
   *marker = (Marker){.name = cell_index(column_next(&markers->names)),
                      .category = cell_index(column_next(&markers->categories)),
@@ -65,7 +66,7 @@ static bool next_marker(Markers *markers, Marker *marker) {
          marker->end != NO_TIME;
 }
 
-// False if the marker is none.
+// Returns false if the marker is not a valid allocation.
 static bool add_allocation(const FirefoxContext *context, const Marker *marker) {
   const FirefoxPayload *payload = &marker->payload;
   bool is_js = text_equal(payload->type, TEXT("\"JS allocation\""));
@@ -91,12 +92,12 @@ static TrackId find_track(const FirefoxContext *context) {
   return topology_side_track(topology, context->id, name, error);
 }
 
-static Event describe(Markers *markers, const Marker *marker) {
+static Event make_event(Markers *markers, const Marker *marker) {
   const FirefoxStacks *stacks = markers->context->stacks;
   Text args = firefox_payload_args(&marker->payload, stacks, &markers->args, &markers->scratch);
   Event event = {marker->start, markers->offset++, string_list_at(&stacks->strings, marker->name),
                  .details = {args, NO_TIME, NO_TIME}};
-  // An end belongs to the last open start of its name, whatever the category.
+  // An end closes the latest open start with the same name, whatever its category.
   if (marker->phase != PHASE_END) {
     event.category = string_list_at(&stacks->categories, marker->category);
   }
@@ -111,7 +112,7 @@ static void add_slice(Markers *markers, const Marker *marker) {
   Builder *builder = markers->context->reading->builder;
   Error *error = markers->context->reading->error;
   if (!markers->track) markers->track = find_track(markers->context);
-  Event event = describe(markers, marker);
+  Event event = make_event(markers, marker);
   if (!buffer_check(&markers->args, error) || !buffer_check(&markers->scratch, error)) return;
   if (marker->phase == PHASE_INSTANT) {
     builder_instant(builder, markers->track, &event, NULL, error);
@@ -125,7 +126,7 @@ static void add_slice(Markers *markers, const Marker *marker) {
   }
 }
 
-// The index in the payload means nothing outside the file, so the stack is kept as a sample.
+// The payload's stack index means nothing outside the file, so the stack is stored as a sample.
 static void add_cause(Markers *markers, const Marker *marker) {
   const FirefoxContext *context = markers->context;
   const Reading *reading = context->reading;

@@ -5,7 +5,7 @@ static bool is_string_index(Text format) {
          text_equal(format, TEXT("\"terminating-flow-id\""));
 }
 
-static void note_string_fields(FirefoxParser *parser, Text type, Text fields) {
+static void add_string_fields(FirefoxParser *parser, Text type, Text fields) {
   for (JsonItems field = json_items(fields); json_next_item(&field);) {
     if (!is_string_index(json_member(field.value, TEXT("format")))) continue;
     parser->scratch.size = 0;
@@ -20,12 +20,12 @@ static void parse_marker_schemas(FirefoxParser *parser) {
   for (JsonWalk walk = json_walk_array(&parser->json); json_step(&walk);) {
     Text schema = json_take(&parser->json);
     Text fields = json_member(schema, TEXT("fields"));
-    note_string_fields(parser, json_member(schema, TEXT("name")),
-                       fields.data ? fields : json_member(schema, TEXT("data")));
+    add_string_fields(parser, json_member(schema, TEXT("name")),
+                      fields.data ? fields : json_member(schema, TEXT("data")));
   }
 }
 
-static void note_units(FirefoxParser *parser, Text units) {
+static void parse_units(FirefoxParser *parser, Text units) {
   FirefoxMeta *meta = &parser->profile->meta;
   meta->has_untimed_samples = text_equal(json_member(units, TEXT("time")), TEXT("\"bytes\""));
   Text cpu = json_text(json_member(units, TEXT("threadCPUDelta")), &parser->scratch);
@@ -39,7 +39,7 @@ static void note_units(FirefoxParser *parser, Text units) {
   }
 }
 
-static void note_fact(FirefoxParser *parser, Text value) {
+static void store_member(FirefoxParser *parser, Text value) {
   const JsonReader *json = &parser->json;
   FirefoxMeta *meta = &parser->profile->meta;
   int64_t interval;
@@ -50,20 +50,20 @@ static void note_fact(FirefoxParser *parser, Text value) {
   } else if (json_at_key(json, "appBuildID")) {
     meta->is_functiontrace = text_starts_with(value, TEXT("\"py-functiontrace"));
   } else if (json_at_key(json, "sampleUnits")) {
-    note_units(parser, value);
+    parse_units(parser, value);
   }
   meta->is_present = true;
   reading_json_metadata(parser->reading, buffer_text(&json->key), value);
 }
 
-static void parse_fact(FirefoxParser *parser, size_t process) {
+static void parse_member(FirefoxParser *parser, size_t process) {
   Text value = json_take(&parser->json);
   int64_t time;
   if (json_at_key(&parser->json, "startTime") &&
       json_scaled_integer(value, MILLISECOND_SCALE, &time)) {
     firefox_process(parser->profile, process)->start_time = time;
   }
-  if (value.data && !process) note_fact(parser, value);
+  if (value.data && !process) store_member(parser, value);
 }
 
 void firefox_parse_meta(FirefoxParser *parser, size_t process) {
@@ -74,7 +74,7 @@ void firefox_parse_meta(FirefoxParser *parser, size_t process) {
     } else if (json_at_key(json, "categories") && !process) {
       firefox_parse_records(parser, FIREFOX_FIELDS({"name", &parser->profile->meta.categories}));
     } else {
-      parse_fact(parser, process);
+      parse_member(parser, process);
     }
   }
 }

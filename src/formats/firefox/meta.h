@@ -4,7 +4,7 @@
 
 #include "formats/firefox/parser.h"
 
-// Of a nested profile only the start time and the marker schemas count.
+// For a nested profile (`process` > 0), only the start time and the marker schemas are used.
 void firefox_parse_meta(FirefoxParser *parser, size_t process);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "formats/firefox/gecko_rows.h"
 
-// The field that the current member is for, made ready for cells; or NULL.
+// Returns the column for the current member, emptied and ready for cells. Returns NULL if the
+// member is not among `fields`.
 static Column *begin_field(FirefoxParser *parser, const FirefoxField *fields) {
   for (size_t i = 0; fields[i].key; i++) {
     if (!text_equal(buffer_text(&parser->json.key), text_of(fields[i].key))) continue;
@@ -25,7 +26,8 @@ static void parse_column(FirefoxParser *parser, const FirefoxField *fields) {
   }
 }
 
-// Both Gecko's rows and the column of processed markers' payloads are called `data`.
+// A member named `data` holds either the rows of a Gecko table or the payloads of processed
+// markers.
 static void parse_data(FirefoxParser *parser, GeckoRows *rows) {
   JsonReader *json = &parser->json;
   Column *payloads = begin_field(parser, rows->fields);
@@ -43,10 +45,10 @@ static void parse_data(FirefoxParser *parser, GeckoRows *rows) {
   }
 }
 
-// Either {column: [cells], ...} or {schema, data}.
+// Parses a table in either layout: {column: [cells], ...} if processed, or Gecko's {schema, data}.
 static void parse_table(FirefoxParser *parser, const FirefoxField *fields) {
   JsonReader *json = &parser->json;
-  GeckoRows rows = {fields, parser->profile->columns, .waiting = reading_spool(parser->reading)};
+  GeckoRows rows = {fields, parser->profile->columns, .pending = reading_spool(parser->reading)};
   for (JsonWalk walk = json_walk_object(json); json_step(&walk);) {
     if (json_at_key(json, "schema")) {
       gecko_rows_set_schema(&rows, json_take(json));
@@ -56,8 +58,8 @@ static void parse_table(FirefoxParser *parser, const FirefoxField *fields) {
       parse_column(parser, fields);
     }
   }
-  if (spool_position(&rows.waiting)) json_warn(json, WARNING_BAD_RECORD);
-  spool_free(&rows.waiting);
+  if (spool_position(&rows.pending)) json_warn(json, WARNING_BAD_RECORD);
+  spool_free(&rows.pending);
 }
 
 void firefox_parse_records(FirefoxParser *parser, const FirefoxField *fields) {

@@ -15,7 +15,7 @@ static Text element(Text array, int32_t index) {
   return NO_TEXT;
 }
 
-// Gecko wraps a stack in a thread that has one sample.
+// Gecko stores a marker's stack as a thread with one sample. Returns that sample's stack index.
 static int32_t stack_of_backtrace(Text thread) {
   Text samples = json_member(thread, TEXT("samples"));
   Text row = element(json_member(samples, TEXT("data")), 0);
@@ -55,7 +55,7 @@ static bool is_string_field(const FirefoxProfile *profile, Text type, Text key, 
   scratch->size = 0;
   buffer_add(scratch, type);
   buffer_add(scratch, key);
-  // No schema declares a screenshot's image.
+  // A screenshot's image is a string index too, although no schema declares it.
   return interner_find(&profile->string_fields, buffer_text(scratch)) ||
          text_equal(buffer_text(scratch), TEXT("\"CompositorScreenshot\"\"url\""));
 }

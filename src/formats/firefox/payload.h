@@ -1,4 +1,5 @@
-// The payload of a Firefox marker. A FirefoxPayload points into the JSON that it was made from.
+// Parses the payload (`data`) of a Firefox marker. A FirefoxPayload points into the JSON that it
+// was parsed from, and owns nothing.
 #ifndef TRACED_FORMATS_FIREFOX_PAYLOAD_H
 #define TRACED_FORMATS_FIREFOX_PAYLOAD_H
 
@@ -6,16 +7,16 @@
 
 // Each Text is a member's JSON, or NO_TEXT.
 typedef struct {
-  Text json;  // all of it, if it is an object
+  Text json;  // the whole payload, if it is an object
   Text type;
   int32_t stack;  // the row of the stack that caused the marker, or NO_INDEX
 
-  // Before markers had phases.
+  // Only in old versions, whose markers have no phase column.
   Text interval;
   Text start_time;
   Text end_time;
 
-  // Of Gecko's allocations.
+  // Only in Gecko's allocation markers.
   Text size;
   Text address;
   Text tid;
@@ -23,8 +24,8 @@ typedef struct {
 
 FirefoxPayload firefox_payload(Text json);
 
-// The payload with its string indices replaced by their strings. It may lie in `out`, which the
-// caller checks for failure, as it does `scratch`.
+// Returns the payload's JSON with its string indices replaced by the strings. The result may point
+// into `out`. The caller checks `out` and `scratch` for a failed allocation.
 Text firefox_payload_args(const FirefoxPayload *payload, const FirefoxStacks *stacks, Buffer *out,
                           Buffer *scratch);
 

@@ -1,6 +1,6 @@
-// A Firefox profile that has been parsed and not yet understood. Gecko's rows have become columns,
-// so from here on both formats and all their versions differ only in which columns are empty.
-// firefox_read owns the one FirefoxProfile, and all else here borrows its spools.
+// A Firefox profile that has been parsed but not yet interpreted. Gecko's rows have been converted
+// to columns, so both formats and all their versions differ only in which columns are empty.
+// firefox_read owns the FirefoxProfile. The other types here borrow its spools.
 #ifndef TRACED_FORMATS_FIREFOX_PROFILE_H
 #define TRACED_FORMATS_FIREFOX_PROFILE_H
 
@@ -10,7 +10,7 @@
 // Samples, allocations, or a counter's changes.
 typedef struct {
   Column time;
-  Column time_deltas;  // in place of `time`
+  Column time_deltas;  // used if `time` is empty
   Column stack;
   Column weight;
   Column weight_type;  // one cell
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
   Column name;
-  Column time;  // before there were phases
+  Column time;  // only in old versions, which have no phases
   Column start_time;
   Column end_time;
   Column phase;
@@ -31,11 +31,11 @@ typedef struct {
 
 typedef struct {
   Column name;
-  Column start;  // addresses, in Gecko
+  Column start;  // `start` and `end` are addresses, in Gecko only
   Column end;
 } FirefoxLibraries;
 
-// What stack indices lead to. Each thread has its own, unless the profile has shared ones.
+// The tables that resolve a stack index. Each thread has its own, unless the profile shares them.
 typedef struct {
   struct {
     Column frame, prefix, prefix_offset;
@@ -81,7 +81,7 @@ typedef struct {
   FirefoxSamples samples;
 } FirefoxCounter;
 
-// The whole file, or a profile that Gecko has nested in it.
+// The outermost profile, or the profile of a child process that Gecko has nested in it.
 typedef struct {
   int64_t start_time;  // or NO_TIME
   FirefoxName pid;     // of its first thread
@@ -90,26 +90,26 @@ typedef struct {
 
 typedef enum { CPU_UNKNOWN, CPU_NANOSECONDS, CPU_MICROSECONDS, CPU_CYCLES } FirefoxCpuUnit;
 
-// What the outermost `meta` says.
+// The contents of the outermost profile's `meta`.
 typedef struct {
   bool is_present;
   bool is_processed;
   bool is_functiontrace;
-  bool has_untimed_samples;  // their times are byte offsets
+  bool has_untimed_samples;  // the samples' "times" are byte offsets
   int64_t interval;          // 0 if unknown
   FirefoxCpuUnit cpu_unit;
   Column categories;
 } FirefoxMeta;
 
-// The columns of a table grow side by side, so each takes one of as many spools.
+// The columns of one table are written at the same time, so each needs a spool of its own.
 enum { MAX_FIREFOX_COLUMNS = 10 };
 
 typedef struct {
   FirefoxMeta meta;
   FirefoxTables shared;
   Interner names;
-  Interner string_fields;  // of marker payloads: the JSON of a type, then that of a key
-  Buffer processes;        // FirefoxProcess, the whole file first
+  Interner string_fields;  // payload fields that are string indices: type + key, as JSON
+  Buffer processes;        // FirefoxProcess, the outermost first
   Buffer counters;         // FirefoxCounter
   Spool threads;           // the bytes of each FirefoxThread
   Spool columns[MAX_FIREFOX_COLUMNS];

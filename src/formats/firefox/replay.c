@@ -12,15 +12,15 @@ typedef struct {
   Buffer native_heap;
 } Replay;
 
-// Ids are numbers, which later versions quote, or else any text.
-static Value task_id(const Replay *replay, FirefoxName name) {
+// A pid or tid is usually a number, which later versions put in quotes, but it can be any text.
+static Value parse_id(const Replay *replay, FirefoxName name) {
   Text text = interner_key(&replay->profile->names, name);
   int64_t number;
   return text.data && text_to_int64(text, &number) ? integer_value(number) : text_value(text);
 }
 
 static ProcessId find_process(Replay *replay, size_t process, FirefoxName name) {
-  Value pid = task_id(replay, name ? name : firefox_process(replay->profile, process)->pid);
+  Value pid = parse_id(replay, name ? name : firefox_process(replay->profile, process)->pid);
   if (pid.type == VALUE_NULL && process) {
     replay->text.size = 0;
     buffer_printf(&replay->text, "#%zu", process + 1);
@@ -29,24 +29,25 @@ static ProcessId find_process(Replay *replay, size_t process, FirefoxName name) 
   return topology_process(builder_topology(replay->reading->builder), pid, replay->reading->error);
 }
 
-// Each entry is a thread of its own. Where a tid is missing or recurs, its place tells it apart.
+// Each entry of `threads` becomes a separate thread. If its tid is already taken, as when tids are
+// missing or reused, the entry's position in the file is appended: "18693#2".
 static ThreadId make_thread(Replay *replay, ProcessId process, FirefoxName tid) {
   Topology *topology = builder_topology(replay->reading->builder);
   Error *error = replay->reading->error;
-  size_t known = BUFFER_COUNT(ProcessOrThread, &topology->threads);
-  ThreadId id = topology_thread(topology, process, task_id(replay, tid), error);
+  size_t thread_count = BUFFER_COUNT(ProcessOrThread, &topology->threads);
+  ThreadId id = topology_thread(topology, process, parse_id(replay, tid), error);
   replay->text.size = 0;
   buffer_add(&replay->text, interner_key(&replay->profile->names, tid));
-  while (id && id <= known && buffer_check(&replay->text, error)) {
-    buffer_printf(&replay->text, "#%zu", known + 1);
+  while (id && id <= thread_count && buffer_check(&replay->text, error)) {
+    buffer_printf(&replay->text, "#%zu", thread_count + 1);
     id = topology_thread(topology, process, text_value(buffer_text(&replay->text)), error);
   }
   return id;
 }
 
-static void name_task(const Replay *replay, ProcessOrThread *task, FirefoxName name) {
+static void set_name(const Replay *replay, ProcessOrThread *target, FirefoxName name) {
   if (!name) return;
-  task->name =
+  target->name =
       dictionary_string(builder_dictionary(replay->reading->builder),
                         interner_key(&replay->profile->names, name), replay->reading->error);
 }
@@ -62,7 +63,8 @@ static bool next_thread(SpoolCursor *threads, FirefoxThread *thread) {
   return bytes.data;
 }
 
-// All come first, because one thread's table may hold the allocations of others.
+// Creates all threads before any events, because one thread's table may hold the allocations of
+// others.
 static bool make_threads(Replay *replay) {
   Topology *topology = builder_topology(replay->reading->builder);
   SpoolCursor threads = read_threads(replay);
@@ -70,15 +72,16 @@ static bool make_threads(Replay *replay) {
     ProcessId process = find_process(replay, thread.process, thread.pid);
     ThreadId id = make_thread(replay, process, thread.tid);
     if (!id) break;
-    name_task(replay, topology_process_at(topology, process), thread.process_name);
-    name_task(replay, topology_thread_at(topology, id), thread.name);
+    set_name(replay, topology_process_at(topology, process), thread.process_name);
+    set_name(replay, topology_thread_at(topology, id), thread.name);
     BUFFER_PUSH(&replay->thread_ids, id);
   }
   spool_cursor_free(&threads);
   return buffer_check(&replay->thread_ids, replay->reading->error);
 }
 
-// False, with a shift of 0, if the file does not say.
+// Finds the offset from a process's clock to the outermost profile's. Returns false, with a shift
+// of 0, if the file lacks a start time that is needed.
 static bool find_clock_shift(const Replay *replay, size_t process, int64_t *shift) {
   int64_t own = firefox_process(replay->profile, process)->start_time;
   int64_t outermost = firefox_process(replay->profile, 0)->start_time;
@@ -95,7 +98,7 @@ static int64_t clock_shift(const Replay *replay, size_t process, int64_t offset)
   return shift;
 }
 
-// Threads have their ids in the file's order, so only each one's own samples can be out of order.
+// Threads are replayed in the order of their ids, so it is enough to check each thread on its own.
 static bool all_samples_are_sorted(const Replay *replay) {
   SpoolCursor threads = read_threads(replay);
   bool are_sorted = true;
@@ -109,7 +112,8 @@ static bool all_samples_are_sorted(const Replay *replay) {
   return are_sorted;
 }
 
-// Frees are matched by heap and address, and processes use the same addresses.
+// Frees are matched to allocations by heap and address. Different processes can use the same
+// address, so with several processes the heap's name includes the pid.
 static Text name_heap(const Replay *replay, const char *kind, ThreadId thread, Buffer *name) {
   const Topology *topology = builder_topology(replay->reading->builder);
   name->size = 0;
@@ -163,7 +167,7 @@ static TrackId counter_track(Replay *replay, const FirefoxCounter *counter) {
   return topology_track(topology, TRACK_COUNTER, process, name, error);
 }
 
-// The file has changes, and a track has levels.
+// The file records a counter's changes, but a track stores absolute values, so this accumulates.
 static void add_counter(Replay *replay, const FirefoxCounter *counter) {
   const Reading *reading = replay->reading;
   TrackId track = counter_track(replay, counter);

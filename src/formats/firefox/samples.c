@@ -1,4 +1,4 @@
-// Samples and allocations: rows of a time, a stack and a weight.
+// Replays a thread's samples and allocations. Both are rows of a time, a stack and a weight.
 #include "formats/firefox/events.h"
 
 typedef enum { WEIGHT_SAMPLES, WEIGHT_MILLISECONDS, WEIGHT_BYTES } WeightType;
@@ -9,12 +9,12 @@ typedef struct {
   Sample sample;
   SampleValue values[VALUES_IN_RECORD];
   size_t value_count;
-  // Each is 0 until it gets a value.
-  MetricId counted;
-  MetricId timed;
-  MetricId weighed;
-  MetricId cpu;
-} Sampler;
+  // Each metric is 0 until it gets its first value.
+  MetricId samples_metric;
+  MetricId time_metric;
+  MetricId bytes_metric;
+  MetricId cpu_metric;
+} SampleReplay;
 
 static WeightType weight_type(const FirefoxContext *context) {
   ColumnCursor cells = column_read(&context->thread->samples.weight_type);
@@ -31,7 +31,7 @@ static WeightType weight_type(const FirefoxContext *context) {
   return type;
 }
 
-// Times and weights may be absent altogether.
+// Warns if the columns differ in length. The time and weight columns may be missing entirely.
 static void check_lengths(const FirefoxContext *context, const FirefoxSamples *table) {
   size_t rows = table->stack.count;
   size_t times = max_size(table->time.count, table->time_deltas.count);
@@ -40,11 +40,11 @@ static void check_lengths(const FirefoxContext *context, const FirefoxSamples *t
   }
 }
 
-static inline void charge(Sampler *sampler, MetricId *metric, const char *name, const char *unit,
-                          Value value) {
-  const Reading *reading = sampler->context->reading;
+static inline void add_value(SampleReplay *replay, MetricId *metric, const char *name,
+                             const char *unit, Value value) {
+  const Reading *reading = replay->context->reading;
   if (!*metric) *metric = reading_metric(reading, name, unit);
-  sampler->values[sampler->value_count++] = (SampleValue){*metric, number_of(value)};
+  replay->values[replay->value_count++] = (SampleValue){*metric, number_of(value)};
 }
 
 static int64_t time_of_samples(Value count, int64_t interval) {
@@ -54,33 +54,34 @@ static int64_t time_of_samples(Value count, int64_t interval) {
   return (int64_t)(time + (time < 0 ? -0.5 : 0.5));
 }
 
-// False if the weight is unusable.
-static bool charge_weight(Sampler *sampler, Cell cell) {
-  const FirefoxMeta *meta = &sampler->context->profile->meta;
+// Returns false if the weight is unusable.
+static bool add_weight(SampleReplay *replay, Cell cell) {
+  const FirefoxMeta *meta = &replay->context->profile->meta;
   if (cell.form == CELL_NULL) cell = (Cell){.digits = 1};
   Value weight = cell.form ? cell_number(cell) : integer_value(cell.digits);
-  int64_t time = sampler->type == WEIGHT_MILLISECONDS ? cell_time(cell) : 0;
+  int64_t time = replay->type == WEIGHT_MILLISECONDS ? cell_time(cell) : 0;
   if (weight.type == VALUE_NULL || time == NO_TIME) return false;
 
-  bool is_count = sampler->type == WEIGHT_SAMPLES;
-  charge(sampler, &sampler->counted, "samples", "count", is_count ? weight : integer_value(1));
-  if (sampler->type == WEIGHT_BYTES) {
-    charge(sampler, &sampler->weighed, "bytes", "bytes", weight);
+  bool is_count = replay->type == WEIGHT_SAMPLES;
+  add_value(replay, &replay->samples_metric, "samples", "count",
+            is_count ? weight : integer_value(1));
+  if (replay->type == WEIGHT_BYTES) {
+    add_value(replay, &replay->bytes_metric, "bytes", "bytes", weight);
   } else if (!is_count || (meta->interval > 0 && !meta->has_untimed_samples)) {
     if (is_count) time = time_of_samples(weight, meta->interval);
-    charge(sampler, &sampler->timed, "time", "ns", integer_value(time));
+    add_value(replay, &replay->time_metric, "time", "ns", integer_value(time));
   }
   return true;
 }
 
-static void charge_cpu(Sampler *sampler, Cell cell) {
-  FirefoxCpuUnit unit = sampler->context->profile->meta.cpu_unit;
+static void add_cpu_delta(SampleReplay *replay, Cell cell) {
+  FirefoxCpuUnit unit = replay->context->profile->meta.cpu_unit;
   int64_t used;
   if (unit == CPU_UNKNOWN || !cell_scaled(cell, unit == CPU_MICROSECONDS ? 3 : 0, &used)) return;
   if (unit == CPU_CYCLES) {
-    charge(sampler, &sampler->cpu, "cpu_cycles", "count", integer_value(used));
+    add_value(replay, &replay->cpu_metric, "cpu_cycles", "count", integer_value(used));
   } else {
-    charge(sampler, &sampler->cpu, "cpu_time", "ns", integer_value(used));
+    add_value(replay, &replay->cpu_metric, "cpu_time", "ns", integer_value(used));
   }
 }
 
@@ -100,23 +101,23 @@ void firefox_add_samples(const FirefoxContext *context) {
   const Reading *reading = context->reading;
   const FirefoxSamples *table = &context->thread->samples;
   check_lengths(context, table);
-  Sampler sampler = {context, weight_type(context), .sample = {context->id, .ts = NO_TIME}};
+  SampleReplay replay = {context, weight_type(context), .sample = {context->id, .ts = NO_TIME}};
   FirefoxTimes times = firefox_times(table, context->shift);
   ColumnCursor stacks = column_read(&table->stack);
   ColumnCursor weights = column_read(&table->weight);
   ColumnCursor cpu = column_read(&table->cpu_delta);
   while (stacks.left && !error_occurred(reading->error)) {
-    if (!context->profile->meta.has_untimed_samples) sampler.sample.ts = firefox_next_time(&times);
-    sampler.sample.stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
-    if (!charge_weight(&sampler, column_next(&weights))) firefox_warn(context, WARNING_BAD_RECORD);
-    charge_cpu(&sampler, column_next(&cpu));
-    if (sampler.value_count) {
-      builder_sample_values(reading->builder, &sampler.sample, sampler.values, sampler.value_count,
+    if (!context->profile->meta.has_untimed_samples) replay.sample.ts = firefox_next_time(&times);
+    replay.sample.stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
+    if (!add_weight(&replay, column_next(&weights))) firefox_warn(context, WARNING_BAD_RECORD);
+    add_cpu_delta(&replay, column_next(&cpu));
+    if (replay.value_count) {
+      builder_sample_values(reading->builder, &replay.sample, replay.values, replay.value_count,
                             reading->error);
     }
-    sampler.value_count = 0;
+    replay.value_count = 0;
   }
-  if (sampler.weighed) builder_metrics(reading->builder)->preferred = sampler.weighed;
+  if (replay.bytes_metric) builder_metrics(reading->builder)->preferred = replay.bytes_metric;
   COLUMN_CURSORS_FREE(&times.cells, &stacks, &weights, &cpu);
 }
 

@@ -6,7 +6,8 @@
 
 enum { RESOURCE_IS_LIBRARY = 1 };
 
-// The columns that frames point into. Each holds int32_t, as from cell_index.
+// The function, resource and source columns, which frames refer to. Each buffer holds int32_t
+// values from cell_index.
 typedef struct {
   Buffer name, file, source, resource, line, column;
   Buffer resource_name, resource_type, resource_library;
@@ -82,7 +83,7 @@ static Frame describe_location(const FirefoxStacks *stacks, int32_t string) {
   return (Frame){.name = location, .module = library_list_find(&stacks->libraries, address)};
 }
 
-// A file that is cut short may have lost its names, and the numbers still tell frames apart.
+// A truncated file may have lost its names. Numbered placeholders keep its frames distinct.
 static FrameId nameless_frame(const FirefoxStacks *stacks, int64_t row) {
   warnings_add(stacks->reading->warnings, WARNING_MISSING_FRAME, stacks->offset);
   char name[32];
@@ -95,16 +96,16 @@ static void load_frames(const FirefoxStacks *stacks, const FirefoxTables *tables
   const Reading *reading = stacks->reading;
   Functions functions = load_functions(tables, reading->error);
   bool is_gecko = tables->frames.location.count;
-  ColumnCursor subjects =
+  ColumnCursor references =
       column_read(is_gecko ? &tables->frames.location : &tables->frames.function);
   ColumnCursor lines = column_read(&tables->frames.line);
   ColumnCursor categories = column_read(&tables->frames.category);
   ColumnCursor libraries = column_read(&tables->frames.library);
-  for (int64_t row = 0; subjects.left && builder_check_cancel(reading->builder, reading->error);
+  for (int64_t row = 0; references.left && builder_check_cancel(reading->builder, reading->error);
        row++) {
-    int32_t subject = cell_index(column_next(&subjects));
-    Frame frame = is_gecko ? describe_location(stacks, subject)
-                           : describe_function(stacks, &functions, subject);
+    int32_t reference = cell_index(column_next(&references));
+    Frame frame = is_gecko ? describe_location(stacks, reference)
+                           : describe_function(stacks, &functions, reference);
     int32_t line = cell_index(column_next(&lines));
     if (line > 0) frame.line = line;
     frame.category = string_list_at(&stacks->categories, cell_index(column_next(&categories)));
@@ -113,7 +114,7 @@ static void load_frames(const FirefoxStacks *stacks, const FirefoxTables *tables
     FrameId id = frame.name.data ? reading_frame(reading, &frame) : nameless_frame(stacks, row);
     BUFFER_PUSH(ids, id);
   }
-  COLUMN_CURSORS_FREE(&subjects, &lines, &categories, &libraries);
+  COLUMN_CURSORS_FREE(&references, &lines, &categories, &libraries);
   free_functions(&functions);
 }
 
@@ -122,7 +123,8 @@ static int32_t prefix_from_offset(int32_t offset, size_t row) {
   return offset > 0 && (size_t)offset <= row ? (int32_t)(row - (size_t)offset) : BAD_INDEX;
 }
 
-// A prefix is always an earlier row. Any other is unknown, which also rules out cycles.
+// A valid prefix is an earlier row. Any other becomes an unknown frame, which also rules out
+// cycles.
 static void add_row(FirefoxStacks *stacks, int32_t prefix, FrameId frame) {
   const FirefoxStack *caller = firefox_stack_row(stacks, prefix);
   FirefoxStack row = {.parent = firefox_stack(stacks, prefix), .frame = frame};
@@ -183,7 +185,8 @@ void firefox_stacks_load(FirefoxStacks *stacks, const FirefoxThread *thread) {
     if (is_first) load_rows(stacks, shared);
     return;
   }
-  // Versions 58 and 59 share their sources, and no table that points to them.
+  // In versions 58 and 59 the source table is shared, but the tables that refer to it are per
+  // thread.
   FirefoxTables tables = thread->tables;
   tables.source_files = shared->source_files;
   load_rows(stacks, &tables);

@@ -1,5 +1,5 @@
-// What the indices in one thread of a Firefox profile stand for: strings, categories and stacks.
-// The owner fills in the first two members, zeroes the rest, and calls firefox_stacks_free.
+// Resolves the indices in one thread of a Firefox profile to strings, categories and stacks.
+// The owner sets the first two members, zeroes the rest, and calls firefox_stacks_free.
 #ifndef TRACED_FORMATS_FIREFOX_STACKS_H
 #define TRACED_FORMATS_FIREFOX_STACKS_H
 
@@ -22,23 +22,24 @@ typedef struct {
   LibraryList libraries;
   Buffer rows;  // FirefoxStack
 
-  // Of the thread that was loaded last.
+  // These describe the thread that was loaded last.
   bool has_thread;
   size_t process;
   int64_t offset;
 } FirefoxStacks;
 
-// Turns to another thread. What it shares with the last one is not loaded again.
+// Loads a thread's tables. Tables that it shares with the previous thread are not loaded again.
 void firefox_stacks_load(FirefoxStacks *stacks, const FirefoxThread *thread);
 
-// NULL if there is no such row.
+// Returns NULL if `index` is out of range.
 static inline const FirefoxStack *firefox_stack_row(const FirefoxStacks *stacks, int32_t index) {
   return index >= 0 && (size_t)index < BUFFER_COUNT(FirefoxStack, &stacks->rows)
              ? BUFFER_ITEMS(FirefoxStack, &stacks->rows) + index
              : NULL;
 }
 
-// 0 for NO_INDEX. A row that does not exist gives a warning and a stand-in.
+// Returns the stack in row `index`, or 0 for NO_INDEX. A row that does not exist gives a
+// placeholder and a warning.
 StackId firefox_stack(const FirefoxStacks *stacks, int32_t index);
 
 void firefox_stacks_free(FirefoxStacks *stacks);

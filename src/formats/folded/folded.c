@@ -3,7 +3,8 @@
 #include "formats/refusals.h"
 #include "input/json/number.h"
 
-// Takes the count off the end of a line, with the blanks around it. NULL_VALUE if there is none.
+// Removes the count from the end of `line`, with the blanks around it, and returns it. Returns
+// NULL_VALUE if the line does not end in a number.
 static Value take_count(Text *line) {
   size_t end = line->size;
   while (end && is_blank(line->data[end - 1])) end--;
@@ -16,36 +17,36 @@ static Value take_count(Text *line) {
   return count.type == VALUE_REAL ? simplest_number(count.real) : count;
 }
 
-// The share of the lines that end in so many counts.
-static double share_with_counts(Text lines, int counts) {
+// Returns the fraction of the non-blank lines that end in at least `counts` numbers.
+static double fraction_with_counts(Text lines, int counts) {
   size_t all = 0;
-  size_t fitting = 0;
+  size_t matching = 0;
   while (lines.size) {
     Text line = take_line(&lines);
     all += trim_blanks(line).size > 0;
     int found = 0;
     while (found < counts && take_count(&line).type != VALUE_NULL) found++;
-    fitting += found == counts;
+    matching += found == counts;
   }
-  return all ? (double)fitting / (double)all : 0;
+  return all ? (double)matching / (double)all : 0;
 }
 
 bool folded_recognise(const Head *head) {
   Text start = {head->bytes.data, min_size(head->bytes.size, 256)};
   if (text_find(start, TEXT("\0")) || is_callgrind(head->bytes)) return false;
   Text lines = head_lines(head);
-  // JSON that is cut short can end in a number too, so what seems to have keys must fit throughout.
+  // Truncated JSON can end in a number too. If the text seems to have keys, every line must match.
   if (text_find(start, TEXT("\":"))) {
     return lines.size && lines.data[lines.size - 1] == '\n' && !text_find(lines, TEXT("\"ph\":")) &&
-           share_with_counts(lines, 1) == 1;
+           fraction_with_counts(lines, 1) == 1;
   }
   // One stack can be longer than the head.
   if (!lines.size) return *start.data != '<' && text_find(start, TEXT(";"));
-  return share_with_counts(lines, 1) > 0.5;
+  return fraction_with_counts(lines, 1) > 0.5;
 }
 
-// difffolded.pl writes two counts, before and after. A name may end in a number too, as in
-// "Thread 1", so it takes every one of several lines to tell.
+// difffolded.pl writes two counts, before and after. A frame's name may also end in a number, as in
+// "Thread 1", so this requires several lines, all of which end in two numbers.
 static bool is_differential(Window *input, Error *error) {
   enum { MIN_LINES = 4 };
   window_fill(input, HEAD_SIZE, error);
@@ -54,16 +55,17 @@ static bool is_differential(Window *input, Error *error) {
   Text rest = lines;
   int count = 0;
   while (count < MIN_LINES && take_line(&rest).size) count++;
-  return count == MIN_LINES && share_with_counts(lines, 2) == 1;
+  return count == MIN_LINES && fraction_with_counts(lines, 2) == 1;
 }
 
-// Lines are usually sorted, so each shares most of its stack with the one before.
+// The previous line's stack. Lines are usually sorted, so the next one shares a long prefix with
+// it, whose lookups can be skipped.
 typedef struct {
   Buffer text;
-  Buffer stacks;  // StackId: for each of its frames
-} Previous;
+  Buffer stacks;  // StackId of each prefix of `text`, by depth
+} PreviousStack;
 
-static StackId find_stack(const Reading *reading, Text names, Previous *previous) {
+static StackId find_stack(const Reading *reading, Text names, PreviousStack *previous) {
   Dictionary *dictionary = builder_dictionary(reading->builder);
   StackId stack = 0;
   size_t depth = 0;
@@ -95,7 +97,7 @@ bool folded_read(const Reading *reading) {
                         : 0;
   Sample sample = {.thread = reading_only_thread(reading), .ts = NO_TIME};
   LineReader lines = reading_lines(reading);
-  Previous previous = {0};
+  PreviousStack previous = {0};
   while (lines_next(&lines, error)) {
     Text names = lines.line;
     if (!trim_blanks(names).size) continue;

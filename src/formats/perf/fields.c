@@ -3,8 +3,8 @@
 #include "input/json/number.h"
 #include "input/lines.h"
 
-// The columns that perf aligns these in, with the blank before them. Where nothing else tells one
-// number from another, that does.
+// The widths to which perf pads a period and an address, including the blank before them. The width
+// identifies a number when nothing else does.
 enum { PERIOD_WIDTH = 11, ADDRESS_WIDTH = 17 };
 
 enum { SECOND_DIGITS = 9, MAX_ADDRESS_LENGTH = 16 };
@@ -59,7 +59,7 @@ static bool parse_cpu(Text word, Value *cpu) {
          parse_integer(text_after(without_last(word), 1), cpu);
 }
 
-// "41/42", or the tid alone.
+// Parses "PID/TID", or a tid alone.
 static bool parse_ids(Text word, PerfHeading *heading) {
   const char *slash = memchr(word.data, '/', word.size);
   if (!slash) return parse_integer(word, &heading->tid);
@@ -72,7 +72,7 @@ static bool parse_ids(Text word, PerfHeading *heading) {
   return true;
 }
 
-// The letters of `-F +misc`, such as K for the kernel.
+// Whether the word is the mode letters of `-F +misc`, such as K for the kernel.
 static bool is_mode(Text word) {
   for (size_t i = 0; i < word.size; i++) {
     if (!strchr("KUHGgMESp", word.data[i])) return false;
@@ -80,15 +80,16 @@ static bool is_mode(Text word) {
   return true;
 }
 
-// A command can hold blanks and digits, so this goes from the right.
-static void parse_task(Text task, PerfHeading *heading) {
-  Text rest = task;
+// Parses the command, ids, CPU and mode that start a heading. A command can contain blanks and
+// digits, so this parses from the right.
+static void parse_thread_fields(Text prefix, PerfHeading *heading) {
+  Text rest = prefix;
   Word word = last_word(rest);
   if (is_mode(word.text)) word = last_word(rest = before(rest, word));
-  if (parse_cpu(word.text, &heading->cpu)) word = last_word(task = rest = before(rest, word));
-  if (parse_ids(word.text, heading)) task = before(rest, word);
-  task = trim_blanks(task);
-  if (task.size) heading->command = task;
+  if (parse_cpu(word.text, &heading->cpu)) word = last_word(prefix = rest = before(rest, word));
+  if (parse_ids(word.text, heading)) prefix = before(rest, word);
+  prefix = trim_blanks(prefix);
+  if (prefix.size) heading->command = prefix;
 }
 
 static bool is_event(Text word) { return word.size > 1 && ends_with(word, ':'); }
@@ -113,12 +114,12 @@ static bool parse_without_time(Text line, PerfHeading *heading) {
   heading->rest = line;
   for (Word word; (word = take_word(&heading->rest)).text.size;) {
     if (!is_event(word.text) || is_digit(*word.text.data)) continue;
-    Text task = before(line, word);
-    Word period = last_word(task);
+    Text prefix = before(line, word);
+    Word period = last_word(prefix);
     if (period.width >= PERIOD_WIDTH && parse_integer(period.text, &heading->period)) {
-      task = before(task, period);
+      prefix = before(prefix, period);
     }
-    parse_task(task, heading);
+    parse_thread_fields(prefix, heading);
     heading->event = without_last(word.text);
     return heading->command.data && heading->tid.type != VALUE_NULL;
   }
@@ -132,7 +133,7 @@ bool perf_parse_heading(Text line, PerfHeading *heading) {
     int64_t ts;
     if (!parse_time(word.text, &ts)) continue;
     heading->ts = ts;
-    parse_task(before(line, word), heading);
+    parse_thread_fields(before(line, word), heading);
     parse_after_time(rest, heading);
     return true;
   }
@@ -147,7 +148,7 @@ static bool is_address(Text word) {
   return size && size == word.size && size <= MAX_ADDRESS_LENGTH;
 }
 
-// The parenthesis that the last byte closes, if a blank or nothing is before it.
+// If `text` ends in ')', returns the matching '(', provided that it starts a word. Otherwise NULL.
 static const char *find_last_group(Text text) {
   size_t depth = 0;
   for (size_t i = ends_with(text, ')') ? text.size : 0; i--;) {
@@ -159,7 +160,8 @@ static const char *find_last_group(Text text) {
   return NULL;
 }
 
-// For an object that further fields follow, or whose path has a lone parenthesis.
+// Finds the last " (/" or " ([". This is the fallback for an object that is followed by more
+// fields, or whose path has an unmatched parenthesis.
 static const char *find_last_path(Text text) {
   for (size_t end = text.size; end >= 3; end--) {
     const char *at = text.data + end - 3;
@@ -168,7 +170,8 @@ static const char *find_last_path(Text text) {
   return NULL;
 }
 
-// Symbols hold blanks and parentheses too, so this goes from the right.
+// Removes the "(object)" from the end of `text` and returns it. Symbols can contain blanks and
+// parentheses too, so this parses from the right.
 static Text take_object(Text *text) {
   const char *open = find_last_group(*text);
   if (!open) open = find_last_path(*text);
@@ -194,8 +197,8 @@ bool perf_parse_frame(Text line, PerfFrame *frame) {
   return true;
 }
 
-// The frame is at the last address: `-F +addr` prints that of the data before it.
-PerfFrame perf_take_own_frame(Text *rest) {
+// The frame starts at the last address on the line, because `-F +addr` prints a data address first.
+PerfFrame perf_take_heading_frame(Text *rest) {
   Text unread = *rest;
   Word last = take_word(&unread);
   bool starts_with_address = last.width >= ADDRESS_WIDTH && is_address(last.text);

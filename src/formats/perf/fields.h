@@ -1,17 +1,18 @@
-// Splits the lines of `perf script` into their fields, which point into the line. A record is a
-// heading, then frames from the leaf on, each perhaps with its source line:
+// Splits the lines of `perf script` into fields. The results point into the line and own nothing. A
+// record is a heading followed by frames, leaf first. Each frame may be followed by its source
+// line:
 //
 //     sort worker 41/42 [001] 10.000100:     250000 cpu-clock:ppp:
 //                 1192 spin+0x39 (/usr/bin/app)
 //       spin.c:4
 //
-// Without a call graph, the one frame ends the heading's line.
+// Without a call graph, the only frame is at the end of the heading's line.
 #ifndef TRACED_FORMATS_PERF_FIELDS_H
 #define TRACED_FORMATS_PERF_FIELDS_H
 
 #include "base/value.h"
 
-// `perf script -F` can leave out any field. Those are NO_TEXT, NULL_VALUE or NO_TIME.
+// `perf script -F` can leave out any field. A missing field is NO_TEXT, NULL_VALUE or NO_TIME.
 typedef struct {
   Text command;
   Value pid;
@@ -28,16 +29,17 @@ typedef struct {
   Text object;  // NO_TEXT if left out
 } PerfFrame;
 
-// It takes a time, or else a command, an id and an event. `line` is padded as for
-// input/json/scan.h.
+// Returns false unless the line has a time, or else a command, a thread id and an event. `line`
+// must be padded as input/json/scan.h requires.
 bool perf_parse_heading(Text line, PerfHeading *heading);
 
 bool perf_parse_frame(Text line, PerfFrame *frame);
 
-// Takes the frame off the end of a heading's rest, if it has one.
-PerfFrame perf_take_own_frame(Text *rest);
+// If `rest`, the tail of a heading, ends in a frame, removes that frame and returns it.
+PerfFrame perf_take_heading_frame(Text *rest);
 
-// False for the forms that perf prints when it knows no line, such as "??:0" and "libc.so[2724a]".
+// Parses "file:line". Returns false for what perf prints when it does not know the line, such as
+// "??:0" and "libc.so[2724a]".
 bool perf_parse_source_line(Text line, Text *file, int64_t *number);
 
 #endif

@@ -1,4 +1,11 @@
-// The text that Linux's `perf script` prints.
+// Reads the text that Linux's `perf script` prints, with or without call graphs, source lines and
+// --header. It skips side-band records (PERF_RECORD_...) and source text, and does not read the
+// binary perf.data.
+//
+// The format is defined by the code that prints it: tools/perf/builtin-script.c in Linux's source.
+//
+// perf.c classifies lines and finds where records end, fields.c splits a line into fields, and
+// record.c turns a record into samples. perf_read frees all that it allocates.
 #ifndef TRACED_FORMATS_PERF_PERF_H
 #define TRACED_FORMATS_PERF_PERF_H
 

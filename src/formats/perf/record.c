@@ -3,7 +3,7 @@
 #include "base/escape.h"
 
 static ThreadId find_thread(const Reading *reading, const PerfHeading *heading) {
-  // Without ids, commands are all that tells threads apart.
+  // Without thread ids, only the command tells threads apart.
   Value tid = heading->tid.type == VALUE_NULL ? text_value(heading->command) : heading->tid;
   ThreadId id =
       builder_thread(reading->builder, heading->pid, tid, heading->command, reading->error);
@@ -45,11 +45,12 @@ void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame) {
   BUFFER_PUSH(&record->frames, *id);
 }
 
-// Only once no call graph has followed is the end of the heading known to be the frame.
-static void settle_own_frame(PerfRecord *record) {
+// If the record has no call graph, takes its frame from the end of the heading. This cannot be
+// decided until the line after the heading has been read.
+static void resolve_heading_frame(PerfRecord *record) {
   if (record->frames.size) return;
   Text rest = buffer_text(&record->rest);
-  PerfFrame frame = perf_take_own_frame(&rest);
+  PerfFrame frame = perf_take_heading_frame(&rest);
   record->rest.size = rest.size;
   if (frame.symbol.data) perf_record_add_frame(record, &frame);
 }
@@ -57,7 +58,7 @@ static void settle_own_frame(PerfRecord *record) {
 void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line) {
   Dictionary *dictionary = builder_dictionary(record->reading->builder);
   Error *error = record->reading->error;
-  settle_own_frame(record);
+  resolve_heading_frame(record);
   FrameId *last = BUFFER_LAST(FrameId, &record->frames);
   if (!last) return;
   StringId file_id = dictionary_string(dictionary, file, error);
@@ -86,7 +87,7 @@ static DetailsId store_labels(PerfRecord *record, Text payload) {
              : 0;
 }
 
-// Records without a payload share their labels.
+// Records without a payload have few distinct label sets, so those are cached.
 static DetailsId find_labels(PerfRecord *record) {
   Text payload = trim_blanks(buffer_text(&record->rest));
   if (payload.size) return store_labels(record, payload);
@@ -96,14 +97,14 @@ static DetailsId find_labels(PerfRecord *record) {
   return id ? *id : 0;
 }
 
-// With any modifiers, as in cpu-clock:ppp or task-clock/freq=99/.
+// Whether the event is a clock. It may have modifiers, as in cpu-clock:ppp or task-clock/freq=99/.
 static bool is_clock(Text event) {
   Text name = {event.data, 0};
   while (name.size < event.size && !strchr(":/", event.data[name.size])) name.size++;
   return text_equal(name, TEXT("cpu-clock")) || text_equal(name, TEXT("task-clock"));
 }
 
-// Two clocks measure the same time, so only the first gives `time`.
+// Two clock events would count the same time twice, so only the first becomes the metric `time`.
 static MetricId make_metric(PerfRecord *record) {
   Metrics *metrics = builder_metrics(record->reading->builder);
   Text event = interner_key(&record->events, record->event);
@@ -118,7 +119,7 @@ static MetricId make_metric(PerfRecord *record) {
   return metric;
 }
 
-// A record without a period, as that of a tracepoint, counts as one event.
+// A record without a period, such as a tracepoint's, counts as one event.
 static void add_to_event_metric(PerfRecord *record) {
   bool has_period = record->period.type != VALUE_NULL;
   if (!has_period && !interner_key(&record->events, record->event).size) return;
@@ -135,7 +136,7 @@ void perf_record_close(PerfRecord *record) {
   const Reading *reading = record->reading;
   if (!record->is_open) return;
   record->is_open = false;
-  settle_own_frame(record);
+  resolve_heading_frame(record);
   if (!buffer_check(&record->frames, reading->error)) return;
   record->sample.stack = reading_stack_from_leaf(reading, BUFFER_ITEMS(FrameId, &record->frames),
                                                  BUFFER_COUNT(FrameId, &record->frames));

@@ -1,5 +1,6 @@
-// Gathers the lines of one record of `perf script`, and makes samples of it.
-// A PerfRecord starts zeroed but for `reading`, and its owner calls perf_record_free.
+// Collects the lines of one `perf script` record, and turns them into samples. One PerfRecord is
+// reused for all the records of a file.
+// Zero it and set `reading`, which it borrows. The owner calls perf_record_free.
 #ifndef TRACED_FORMATS_PERF_RECORD_H
 #define TRACED_FORMATS_PERF_RECORD_H
 
@@ -10,34 +11,34 @@
 typedef struct {
   const Reading *reading;
   bool is_open;      // clearing this drops the record
-  bool saw_objects;  // in any frame so far
+  bool saw_objects;  // some frame so far has named its object
 
   Sample sample;
-  uint32_t event;  // in `events`
+  uint32_t event;  // an id in `events`
   Value cpu;
   Value period;
-  Buffer rest;    // of the heading
+  Buffer rest;    // a copy of PerfHeading.rest
   Buffer frames;  // FrameId, leaf first
 
-  // What records share.
+  // State that is kept from one record to the next.
   MetricId samples;
   bool has_time;
   Interner events;
-  Buffer event_metrics;  // MetricId[2], by event: for its records without a period, and with one
+  Buffer event_metrics;  // MetricId[2] by event: for records without and with a period
   IdCache frame_ids;
   IdCache label_ids;
   Buffer scratch;
 } PerfRecord;
 
-// The record before must be closed.
+// Starts a record. The previous one must have been closed.
 void perf_record_open(PerfRecord *record, const PerfHeading *heading);
 
 void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame);
 
-// Says where the last frame was executing.
+// Sets the source location of the frame that was added last.
 void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line);
 
-// Adds its samples, if it is open.
+// Passes the record's samples to the builder. Does nothing if no record is open.
 void perf_record_close(PerfRecord *record);
 
 void perf_record_free(PerfRecord *record);

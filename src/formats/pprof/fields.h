@@ -1,4 +1,5 @@
-// The field numbers of profile.proto. Each enum ends with the size of an array that they index.
+// The field numbers of profile.proto. Each message's enum ends in a _FIELDS constant, which is the
+// size of an array indexed by those numbers.
 #ifndef TRACED_FORMATS_PPROF_FIELDS_H
 #define TRACED_FORMATS_PPROF_FIELDS_H
 
@@ -33,7 +34,7 @@ enum {
   PPROF_LABEL_FIELDS
 };
 
-// Of a mapping, location or function.
+// The id field of a Mapping, Location or Function.
 enum { PPROF_ID = 1 };
 
 enum {

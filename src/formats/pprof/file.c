@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-bool pprof_field_fits(const ProtobufField *field) {
+bool pprof_has_valid_wire_type(const ProtobufField *field) {
   if (field->number >= PPROF_FIELDS) return true;
   if (field->number == PPROF_COMMENT && field->type == WIRE_BYTES) return true;
   bool has_bytes = field->number <= PPROF_STRING || field->number == PPROF_PERIOD_TYPE;
@@ -17,8 +17,9 @@ static bool has_any(const PprofFile *file, int field) {
   return spool_position(&file->lists[field]) > 0;
 }
 
-// Files that are joined end to end make one valid message, in which the ids of each would stand for
-// the names of the first. What a profile states once gives the next away.
+// Concatenated profiles form one valid message, in which the later profiles' indices would resolve
+// to the first one's strings. They are detected by the repetition of a field that a profile writes
+// only once.
 static bool starts_another_profile(const PprofFile *file, uint32_t field) {
   switch (field) {
     case PPROF_SAMPLE_TYPE:
@@ -41,7 +42,7 @@ static void add_string(PprofFile *file, Text bytes) {
 }
 
 static void add_field(PprofFile *file, const ProtobufField *field) {
-  if (!pprof_field_fits(field)) {
+  if (!pprof_has_valid_wire_type(field)) {
     pprof_warn(file, WARNING_BAD_RECORD);
   } else if (field->number == PPROF_STRING) {
     add_string(file, field->bytes);
@@ -97,7 +98,7 @@ uint32_t pprof_string(PprofFile *file, uint64_t index) {
   if (index < BUFFER_COUNT(uint32_t, &file->strings)) {
     return BUFFER_ITEMS(uint32_t, &file->strings)[index];
   }
-  // A file that is cut short loses its strings first, and the numbers still tell them apart.
+  // A truncated file loses its string table first. Numbered placeholders keep its strings distinct.
   pprof_warn(file, WARNING_MISSING_STRING);
   char name[32];
   snprintf(name, sizeof name, "(string %llu)", (unsigned long long)index);

@@ -4,15 +4,15 @@
 
 #include "base/escape.h"
 
-// Many short labels can each repeat one long string.
+// A small sample can expand hugely, because each of its labels can refer to the same long string.
 enum { MAX_LABELS_SIZE = 16 << 20 };
 
-// Texts are ids in the file's `texts`.
+// A member of the JSON object. `key` and `text` are ids in the file's `texts`.
 typedef struct {
   uint32_t key;
-  uint32_t place;  // among the sample's labels
+  uint32_t position;  // among the sample's labels, to keep the sort stable
   uint32_t text;
-  Value number;  // if it has no text
+  Value number;  // used if `text` is 0
 } Member;
 
 static void add_member(PprofLabels *labels, uint32_t key, uint32_t text, Value number) {
@@ -48,10 +48,10 @@ static int compare_members(const void *first, const void *second) {
   const Member *a = first;
   const Member *b = second;
   if (a->key != b->key) return a->key < b->key ? -1 : 1;
-  return (a->place > b->place) - (a->place < b->place);
+  return (a->position > b->position) - (a->position < b->position);
 }
 
-// Of members that are sorted by key.
+// `members` must be sorted by key. Stops early once the JSON exceeds MAX_LABELS_SIZE.
 static void write_object(PprofLabels *labels, const Member *members, size_t count) {
   const PprofFile *file = labels->file;
   Buffer *json = &labels->json;

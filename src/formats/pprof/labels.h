@@ -1,6 +1,8 @@
-// Stores the labels of a pprof sample as a JSON object: {"route": "/a", "size": 64, "size_unit":
-// "bytes"}. A key that repeats gets an array. A PprofLabels starts zeroed but for `file`, which it
-// borrows. The owner calls pprof_labels_free.
+// Stores the labels of a pprof sample as a JSON object. A repeated key gets an array:
+//
+//     {"route": "/a", "user": ["x", "y"], "size": 64, "size_unit": "bytes"}
+//
+// Zero a PprofLabels and set `file`, which it borrows. The owner calls pprof_labels_free.
 #ifndef TRACED_FORMATS_PPROF_LABELS_H
 #define TRACED_FORMATS_PPROF_LABELS_H
 
@@ -12,7 +14,8 @@ typedef struct {
   Buffer json;
 } PprofLabels;
 
-// `fields` is a sample's label fields, whole. 0 if none is usable, and on failure.
+// `fields` is the sample's encoded label fields, including their tags. Returns 0 if no label is
+// usable, and on failure.
 DetailsId pprof_labels_store(PprofLabels *labels, Text fields);
 
 void pprof_labels_free(PprofLabels *labels);

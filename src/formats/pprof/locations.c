@@ -1,9 +1,9 @@
 #include "formats/pprof/locations.h"
 
-// A location can stand for any number of frames, so a short sample could ask for billions.
+// A location can have any number of inlined frames, so a short sample could expand to billions.
 enum { MAX_STACK_DEPTH = 1 << 20 };
 
-// Texts are ids in the file's `texts`.
+// In Mapping and Function, `name` and `file` are ids in the file's `texts`.
 typedef struct {
   uint32_t file;
 } Mapping;
@@ -14,7 +14,7 @@ typedef struct {
   int64_t start_line;
 } Function;
 
-// Its part of `frames`, in bytes.
+// A location's range within PprofLocations.frames, in bytes.
 typedef struct {
   size_t start;
   size_t size;
@@ -28,7 +28,7 @@ static void table_add(PprofFile *file, PprofTable *table, uint64_t id, Text row)
   }
 }
 
-// NULL if there is none.
+// Returns NULL if no row has this id.
 static const void *table_find(const PprofTable *table, uint64_t id, size_t row_size) {
   uint32_t number = interner_find(&table->ids, KEY_OF(id));
   return number ? table->rows.data + (number - 1) * row_size : NULL;
@@ -66,7 +66,7 @@ static void read_functions(PprofLocations *locations) {
   spool_cursor_free(&list);
 }
 
-// What pprof calls code without a symbol: "[libc.so.6]".
+// Names code without a symbol as pprof does: "[libc.so.6]".
 static Text name_after_module(Text module, Buffer *name) {
   if (!module.size) return TEXT("<unknown>");
   size_t start = module.size;
@@ -106,7 +106,7 @@ static void add_line(PprofLocations *locations, const Mapping *mapping, Text mes
   BUFFER_PUSH(&locations->frames, unknown);
 }
 
-// It has a line for each function that is inlined there, then one for the function they are in.
+// A location has a Line for each inlined function, then one for the function that contains them.
 static void add_location(PprofLocations *locations, Text message, const uint64_t *fields) {
   const Mapping *mapping =
       table_find(&locations->mappings, fields[PPROF_LOCATION_MAPPING], sizeof *mapping);

@@ -1,14 +1,14 @@
-// The frames that each location of a pprof file stands for. A PprofLocations starts zeroed but for
-// `file`, which it borrows. The owner calls pprof_locations_free.
+// Resolves the locations of a pprof file to frames, and lists of locations to stacks.
+// Zero a PprofLocations and set `file`, which it borrows. The owner calls pprof_locations_free.
 #ifndef TRACED_FORMATS_PPROF_LOCATIONS_H
 #define TRACED_FORMATS_PPROF_LOCATIONS_H
 
 #include "formats/pprof/file.h"
 
-// Rows of one type, found by the ids that the file gives them, which may be any.
+// A map from the file's ids, which may be sparse, to rows of one type.
 typedef struct {
   Interner ids;  // uint64_t
-  Buffer rows;   // in the same order
+  Buffer rows;   // in the order of `ids`
 } PprofTable;
 
 typedef struct {
@@ -16,14 +16,15 @@ typedef struct {
   PprofTable mappings;
   PprofTable functions;
   PprofTable locations;
-  Buffer frames;  // FrameId: those of each location in turn, leaf first
+  Buffer frames;  // FrameId: each location's frames in turn, leaf first
   Buffer stack;   // FrameId
   Buffer name;
 } PprofLocations;
 
 bool pprof_locations_read(PprofLocations *locations);
 
-// The stack of a packed list of location ids, leaf first. 0 if there are none, and on failure.
+// Returns the stack for a packed list of location ids, leaf first. Returns 0 if the list is empty,
+// and on failure.
 StackId pprof_locations_stack(PprofLocations *locations, Text ids);
 
 void pprof_locations_free(PprofLocations *locations);

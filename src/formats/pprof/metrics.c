@@ -2,12 +2,12 @@
 
 #include <strings.h>
 
-// Valid until the next pprof_string.
+// A decoded ValueType message. Its texts are valid until the next call of pprof_string.
 typedef struct {
   Text name;
-  Text unit;  // "ns" and "bytes" for any time and size
+  Text unit;  // any unit of time becomes "ns", and any unit of size "bytes"
   int64_t factor;
-} ValueKind;
+} SampleType;
 
 #define KIB 1024LL
 #define SECOND 1000000000LL
@@ -35,7 +35,7 @@ static const struct {
 static const char CLOCKS[] =
     "cpu cpu-time cpu_time cpu-clock task-clock wall wall-time wall_time wallclock";
 
-// Whether it is among words that spaces separate, in either case, or is the plural of one.
+// Whether `text` is one of the space-separated `words` or its plural, ignoring case.
 static bool is_one_of(Text text, const char *words) {
   bool may_be_plural = text.size > 2 && (text.data[text.size - 1] | 0x20) == 's';
   for (size_t size; *words; words += size + (words[size] == ' ')) {
@@ -46,57 +46,58 @@ static bool is_one_of(Text text, const char *words) {
   return false;
 }
 
-static ValueKind read_kind(PprofFile *file, Text message) {
+static SampleType read_type(PprofFile *file, Text message) {
   uint64_t fields[PPROF_TYPE_FIELDS];
   if (!protobuf_integers(message, fields, COUNT_OF(fields))) pprof_warn(file, WARNING_UNKNOWN_UNIT);
   uint32_t name = pprof_string(file, fields[PPROF_TYPE_NAME]);
   uint32_t unit = pprof_string(file, fields[PPROF_TYPE_UNIT]);
-  ValueKind kind = {pprof_text(file, name), pprof_text(file, unit), 1};
+  SampleType type = {pprof_text(file, name), pprof_text(file, unit), 1};
   for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
-    if (is_one_of(kind.unit, UNITS[i].spellings)) {
-      return (ValueKind){kind.name, text_of(UNITS[i].unit), UNITS[i].factor};
+    if (is_one_of(type.unit, UNITS[i].spellings)) {
+      return (SampleType){type.name, text_of(UNITS[i].unit), UNITS[i].factor};
     }
   }
-  if (!kind.unit.size) kind.unit = TEXT("count");
-  return kind;
+  if (!type.unit.size) type.unit = TEXT("count");
+  return type;
 }
 
-static bool is_clock(ValueKind kind) {
-  return text_equal(kind.unit, TEXT("ns")) && is_one_of(kind.name, CLOCKS);
+static bool is_clock(SampleType type) {
+  return text_equal(type.unit, TEXT("ns")) && is_one_of(type.name, CLOCKS);
 }
 
-// The nanoseconds from one sample to the next, or 0 if something other than a clock drives them.
+// Returns the sampling period in nanoseconds, or 0 if sampling is not driven by a clock.
 static int64_t read_period(PprofFile *file) {
   SpoolCursor list = pprof_list(file, PPROF_PERIOD_TYPE);
   int64_t period = 0;
   for (Text message; pprof_next_message(file, &list, &message);) {
-    ValueKind kind = read_kind(file, message);
-    if (is_clock(kind)) {
-      period = saturating_multiply((int64_t)file->integers[PPROF_PERIOD], kind.factor);
+    SampleType type = read_type(file, message);
+    if (is_clock(type)) {
+      period = saturating_multiply((int64_t)file->integers[PPROF_PERIOD], type.factor);
     }
   }
   spool_cursor_free(&list);
   return max_int64(period, 0);
 }
 
-// Types of one name would be added up, so a later one gets its place in the list: "cpu#2".
-static MetricId add_metric(const Reading *reading, ValueKind kind, size_t place) {
+// Sample types with the same name must not be added up, so a repeated name gets the type's position
+// in the list as a suffix: "cpu#2".
+static MetricId add_metric(const Reading *reading, SampleType type, size_t position) {
   Metrics *metrics = builder_metrics(reading->builder);
   Buffer name = {0};
-  buffer_add(&name, kind.name.size ? kind.name : TEXT("samples"));
-  if (interner_find(&metrics->names, buffer_text(&name))) buffer_printf(&name, "#%zu", place);
-  MetricId metric = metrics_add(metrics, buffer_text(&name), kind.unit, reading->error);
+  buffer_add(&name, type.name.size ? type.name : TEXT("samples"));
+  if (interner_find(&metrics->names, buffer_text(&name))) buffer_printf(&name, "#%zu", position);
+  MetricId metric = metrics_add(metrics, buffer_text(&name), type.unit, reading->error);
   buffer_check(&name, reading->error);
   buffer_free(&name);
   return metric;
 }
 
-// The better source of `time` has the higher rank.
+// How well a sample type serves as the metric `time`. Higher is better.
 typedef enum { GIVES_NO_TIME, COUNTS_PERIODS, IS_CLOCK, IS_DEFAULT_CLOCK } TimeRank;
 
-static TimeRank rank_as_time(ValueKind kind, bool is_default, int64_t period) {
-  if (is_clock(kind)) return is_default ? IS_DEFAULT_CLOCK : IS_CLOCK;
-  return period && is_one_of(kind.name, "sample") && is_one_of(kind.unit, "count") ? COUNTS_PERIODS
+static TimeRank rank_as_time(SampleType type, bool is_default, int64_t period) {
+  if (is_clock(type)) return is_default ? IS_DEFAULT_CLOCK : IS_CLOCK;
+  return period && is_one_of(type.name, "sample") && is_one_of(type.unit, "count") ? COUNTS_PERIODS
                                                                                    : GIVES_NO_TIME;
 }
 
@@ -110,13 +111,13 @@ bool pprof_read_columns(PprofFile *file, Buffer *columns) {
   PprofColumn column = {0};
   SpoolCursor list = pprof_list(file, PPROF_SAMPLE_TYPE);
   for (Text message; pprof_next_message(file, &list, &message); BUFFER_PUSH(columns, column)) {
-    ValueKind kind = read_kind(file, message);
+    SampleType type = read_type(file, message);
     size_t index = BUFFER_COUNT(PprofColumn, columns);
-    column = (PprofColumn){add_metric(reading, kind, index + 1), kind.factor,
-                           .time_factor = is_clock(kind) ? kind.factor : period};
-    bool is_default = default_name && text_equal(kind.name, pprof_text(file, default_name));
+    column = (PprofColumn){add_metric(reading, type, index + 1), type.factor,
+                           .time_factor = is_clock(type) ? type.factor : period};
+    bool is_default = default_name && text_equal(type.name, pprof_text(file, default_name));
     if (is_default && !metrics->preferred) metrics->preferred = column.metric;
-    TimeRank rank = rank_as_time(kind, is_default, period);
+    TimeRank rank = rank_as_time(type, is_default, period);
     if (rank > best_rank) {
       best_rank = rank;
       best = index;

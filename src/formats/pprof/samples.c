@@ -11,10 +11,11 @@ typedef struct {
   PprofLabels labels;
   Buffer columns;  // PprofColumn
   ThreadId thread;
-  IdCache known_stacks;
-  IdCache known_labels;
+  IdCache stack_cache;
+  IdCache label_cache;
 
-  // The current sample's fields, each kind joined. Ids and values are then packed lists.
+  // The current sample's fields, concatenated by kind. Ids and values thus become packed lists,
+  // whether or not the file packs them.
   Buffer location_ids;
   Buffer values;
   Buffer label_fields;
@@ -22,7 +23,7 @@ typedef struct {
 
 static StackId find_stack(Replay *replay) {
   Text ids = buffer_text(&replay->location_ids);
-  StackId *stack = id_cache_slot(&replay->known_stacks, ids, replay->file->reading->error);
+  StackId *stack = id_cache_slot(&replay->stack_cache, ids, replay->file->reading->error);
   if (stack && !*stack) *stack = pprof_locations_stack(&replay->locations, ids);
   return stack ? *stack : 0;
 }
@@ -30,12 +31,12 @@ static StackId find_stack(Replay *replay) {
 static DetailsId find_labels(Replay *replay) {
   Text fields = buffer_text(&replay->label_fields);
   if (!fields.size) return 0;
-  DetailsId *labels = id_cache_slot(&replay->known_labels, fields, replay->file->reading->error);
+  DetailsId *labels = id_cache_slot(&replay->label_cache, fields, replay->file->reading->error);
   if (labels && !*labels) *labels = pprof_labels_store(&replay->labels, fields);
   return labels ? *labels : 0;
 }
 
-// False if the field is not whole varints.
+// Appends the field's bytes to `list`. Returns false unless they are complete varints.
 static bool join_varints(Buffer *list, const ProtobufField *field) {
   Text bytes = field->bytes;
   buffer_add(list, bytes);
@@ -43,7 +44,7 @@ static bool join_varints(Buffer *list, const ProtobufField *field) {
          (!bytes.size || !(bytes.data[bytes.size - 1] & 0x80));
 }
 
-// False if it is damaged.
+// Sorts a sample's fields into the three buffers. Returns false if the message is damaged.
 static bool split_sample(Replay *replay, Text message) {
   replay->location_ids.size = replay->values.size = replay->label_fields.size = 0;
   const char *start = message.data;
@@ -103,8 +104,8 @@ bool pprof_add_samples(PprofFile *file) {
             add_each_sample(&replay);
   pprof_locations_free(&replay.locations);
   pprof_labels_free(&replay.labels);
-  id_cache_free(&replay.known_stacks);
-  id_cache_free(&replay.known_labels);
+  id_cache_free(&replay.stack_cache);
+  id_cache_free(&replay.label_cache);
   BUFFERS_FREE(&replay.columns, &replay.location_ids, &replay.values, &replay.label_fields);
   return ok;
 }

@@ -1,4 +1,5 @@
-// Adds the samples of a pprof file, with the metrics, stacks and labels that they need.
+// Passes the samples of a pprof file to the builder, with their metrics, stacks and labels. It
+// borrows the file.
 #ifndef TRACED_FORMATS_PPROF_SAMPLES_H
 #define TRACED_FORMATS_PPROF_SAMPLES_H
 

@@ -7,7 +7,7 @@
 #define INTERVAL_KEY TEXT("sample.interval=")
 #define FILE_PREFIX TEXT("#File ")
 
-// In the order of a sample's numbers.
+// R's heaps, in the order in which a sample lists their sizes.
 static const struct {
   const char *name;
   int64_t unit;  // in bytes
@@ -17,20 +17,20 @@ enum { HEAP_COUNT = COUNT_OF(HEAPS) };
 
 typedef struct {
   int64_t levels[HEAP_COUNT];  // in bytes
-  int64_t duplications;        // since the sample before
+  int64_t duplications;        // since the previous sample
 } Memory;
 
 typedef struct {
   const Reading *reading;
   RprofStacks stacks;
-  Sample sample;  // the last one; its time is the sum of the intervals so far
+  Sample sample;  // the latest sample; its time is the sum of the intervals so far
   MetricId samples;
   MetricId time;
   MetricId duplications;
   TrackId counters[HEAP_COUNT];
   int64_t run_count;
 
-  // Of the current run.
+  // The state of the current run.
   int64_t interval;
   bool has_memory;
   Memory memory;
@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
   Text text;
   int64_t interval;
-  bool follows_damage;  // it was appended to a line that a crash had cut short
+  bool follows_damage;  // the header was appended to a line that a crash had truncated
 } Header;
 
 static bool take_suffix(Text *text, Text suffix) {
@@ -113,7 +113,7 @@ static void prepare_for_memory(Reader *reader) {
   reader->duplications = reading_metric(reading, "duplications", "count");
 }
 
-// As in summaryRprof, a sample is charged what each heap grew by since the one before in its run.
+// As in summaryRprof, a sample is charged each heap's growth since the previous sample of its run.
 static void add_memory(Reader *reader, const Memory *memory) {
   Builder *builder = reader->reading->builder;
   Error *error = reader->reading->error;
@@ -132,8 +132,8 @@ static void add_memory(Reader *reader, const Memory *memory) {
   reader->has_memory = true;
 }
 
-// R leaves out the frames that come once its buffer for a line is nearly full.
-static bool filled_the_buffer(Text line) {
+// R drops the remaining (outer) frames once its line buffer is nearly full.
+static bool may_be_truncated(Text line) {
   enum { NEARLY_FULL = 10000, BUFFER_SIZE = 10500 };
   return line.size >= NEARLY_FULL && line.size < BUFFER_SIZE;
 }
@@ -141,7 +141,7 @@ static bool filled_the_buffer(Text line) {
 static void read_sample(Reader *reader, Text line) {
   const Reading *reading = reader->reading;
   Sample *sample = &reader->sample;
-  if (filled_the_buffer(line)) lines_warn(&reader->stacks.lines, WARNING_CUT_STACK);
+  if (may_be_truncated(line)) lines_warn(&reader->stacks.lines, WARNING_CUT_STACK);
   Memory memory;
   bool has_memory = take_memory(&line, &memory);
   if (!rprof_read_stack(&reader->stacks, line, &sample->stack)) return;
@@ -157,7 +157,7 @@ bool rprof_read(const Reading *reading) {
                    .sample = {.thread = reading_only_thread(reading)}};
   reader.samples = reading_metric(reading, "samples", "count");
   reader.time = reading_metric(reading, "time", "ns");
-  builder_expect_sorted_samples(reading->builder);  // no interval is negative
+  builder_expect_sorted_samples(reading->builder);  // intervals are never negative
   while (rprof_next_line(&reader.stacks)) {
     Text line = reader.stacks.lines.line;
     Header header;

@@ -4,7 +4,8 @@
 
 #define PAGE_PREFIX TEXT("new page:")
 
-// In place of a size: R takes pages for small vectors and nodes, and does not say how large.
+// Stands for the size of a "new page" record. R allocates pages for small vectors and nodes, and
+// does not log their size.
 enum { NEW_PAGE = -1 };
 
 typedef struct {
@@ -38,13 +39,13 @@ bool rprofmem_recognise(const Head *head) {
   // One stack can be longer than the head.
   if (!lines.size) return is_record(head->bytes);
   size_t all = 0;
-  size_t fitting = 0;
+  size_t matching = 0;
   while (lines.size) {
     Text line = take_line(&lines);
     all += trim_blanks(line).size > 0;
-    fitting += is_record(line);
+    matching += is_record(line);
   }
-  return fitting && 2 * fitting >= all;
+  return matching && 2 * matching >= all;
 }
 
 static void add_record(Reader *reader, int64_t bytes, StackId stack) {
@@ -67,7 +68,8 @@ static void read_line(Reader *reader, Text line) {
     rprof_drop_line(&reader->stacks);
     return;
   }
-  // Older versions of R end no line after an empty stack.
+  // Older versions of R omit the line break after an empty stack, so a line may have several
+  // records.
   for (int64_t next; take_size(&line, &next); bytes = next) add_record(reader, bytes, 0);
   StackId stack;
   if (rprof_read_stack(&reader->stacks, line, &stack)) add_record(reader, bytes, stack);

@@ -4,20 +4,21 @@
 
 enum { MAX_FILES = 1 << 20, MAX_NAME_LENGTH = 64 << 10 };
 
-// A file's number and a line in it. A zeroed Place is none.
+// A file number and a line in that file. A zeroed SourceLocation means none.
 typedef struct {
   int64_t file;
   int64_t line;
-} Place;
+} SourceLocation;
 
+// A frame of the previous stack, and the stack that ends in it.
 typedef struct {
   FrameId frame;
   StackId stack;
 } Level;
 
 bool rprof_next_line(RprofStacks *stacks) {
-  bool found = stacks->is_line_unread;
-  stacks->is_line_unread = false;
+  bool found = stacks->is_line_pushed_back;
+  stacks->is_line_pushed_back = false;
   while (!found && lines_next(&stacks->lines, stacks->reading->error)) {
     found = trim_blanks(stacks->lines.line).size;
   }
@@ -29,10 +30,10 @@ void rprof_drop_line(const RprofStacks *stacks) {
 }
 
 bool rprof_take_number(Text *text, Text end, int64_t *number) {
-  enum { DIGITS_THAT_FIT = 18 };
+  enum { MAX_DIGITS = 18 };
   size_t size = 0;
   int64_t sum = 0;
-  for (; size < min_size(text->size, DIGITS_THAT_FIT) && is_digit(text->data[size]); size++) {
+  for (; size < min_size(text->size, MAX_DIGITS) && is_digit(text->data[size]); size++) {
     sum = sum * 10 + (text->data[size] - '0');
   }
   if (!size || !text_starts_with(text_after(*text, size), end)) return false;
@@ -41,14 +42,15 @@ bool rprof_take_number(Text *text, Text end, int64_t *number) {
   return true;
 }
 
-static bool take_place(Text *text, Place *place) {
-  return rprof_take_number(text, TEXT("#"), &place->file) &&
-         rprof_take_number(text, TEXT(""), &place->line) && (!text->size || is_blank(*text->data));
+static bool take_location(Text *text, SourceLocation *location) {
+  return rprof_take_number(text, TEXT("#"), &location->file) &&
+         rprof_take_number(text, TEXT(""), &location->line) &&
+         (!text->size || is_blank(*text->data));
 }
 
 bool rprof_starts_stack(Text text) {
-  Place place;
-  return text.size && (*text.data == '"' || take_place(&text, &place));
+  SourceLocation location;
+  return text.size && (*text.data == '"' || take_location(&text, &location));
 }
 
 void rprof_read_file(RprofStacks *stacks, Text text) {
@@ -65,8 +67,9 @@ void rprof_read_file(RprofStacks *stacks, Text text) {
       dictionary_string(builder_dictionary(reading->builder), trim_blanks(text), reading->error);
 }
 
-// R does not escape the quotes in a name such as x[["f"]], but they usually come in pairs.
-// `in_string` says whether one of them is open, and carries over to the name's next line.
+// Finds the quote that ends a name. R does not escape the quotes inside a name such as x[["f"]],
+// but those usually come in pairs. `in_string` tracks whether such a pair is open, and carries over
+// to the name's next line.
 static const char *find_closing_quote(Text text, bool *in_string) {
   for (const char *quote; (quote = memchr(text.data, '"', text.size)); *in_string = !*in_string) {
     text = text_after(text, (size_t)(quote + 1 - text.data));
@@ -77,7 +80,8 @@ static const char *find_closing_quote(Text text, bool *in_string) {
   return NULL;
 }
 
-// Gathers a name that is still open at the end of `*text`, which becomes its last line.
+// Collects a name that continues past the end of `*text` into `stacks->name`. Sets `*text` to the
+// name's last line, and returns the closing quote in it, or NULL.
 static const char *join_lines(RprofStacks *stacks, Text *text, bool in_string) {
   LineReader *lines = &stacks->lines;
   const char *quote = NULL;
@@ -87,15 +91,16 @@ static const char *join_lines(RprofStacks *stacks, Text *text, bool in_string) {
     buffer_add_char(&stacks->name, '\n');
     if (!lines_next(lines, stacks->reading->error)) break;
     *text = lines->line;
-    stacks->is_line_unread = !text_starts_with(*text, TEXT("\" ")) && stacks->starts_record(*text);
-    if (stacks->is_line_unread) break;
+    stacks->is_line_pushed_back =
+        !text_starts_with(*text, TEXT("\" ")) && stacks->starts_record(*text);
+    if (stacks->is_line_pushed_back) break;
     quote = find_closing_quote(*text, &in_string);
   }
   if (quote) buffer_add(&stacks->name, text_between(text->data, quote));
   return buffer_check(&stacks->name, stacks->reading->error) ? quote : NULL;
 }
 
-// `*text` starts with the opening quote. NO_TEXT if the name never ends.
+// Consumes a name. `*text` starts with its opening quote. Returns NO_TEXT if the name never ends.
 static Text take_name(RprofStacks *stacks, Text *text) {
   *text = text_after(*text, 1);
   bool in_string = false;
@@ -107,23 +112,24 @@ static Text take_name(RprofStacks *stacks, Text *text) {
   return spans_lines ? buffer_text(&stacks->name) : last_part;
 }
 
-// A name alone makes the function, as in summaryRprof: R places only code that kept its source,
-// and places a lazy argument where it was written, whichever function evaluates it.
-static void push_frame(RprofStacks *stacks, Text name, Place place) {
+// Functions are identified by name alone, as in summaryRprof. The location cannot be part of their
+// identity: R records one only for code that kept its source, and for a lazy argument it records
+// where that was written, whichever function evaluates it.
+static void push_frame(RprofStacks *stacks, Text name, SourceLocation location) {
   Dictionary *dictionary = builder_dictionary(stacks->reading->builder);
   Error *error = stacks->reading->error;
   FrameId frame = dictionary_named_frame(dictionary, name, NO_TEXT, error);
-  if (place.file) {
-    bool is_listed = (size_t)place.file < BUFFER_COUNT(StringId, &stacks->files);
-    StringId file = is_listed ? BUFFER_ITEMS(StringId, &stacks->files)[place.file] : 0;
+  if (location.file) {
+    bool is_listed = (size_t)location.file < BUFFER_COUNT(StringId, &stacks->files);
+    StringId file = is_listed ? BUFFER_ITEMS(StringId, &stacks->files)[location.file] : 0;
     if (!file) lines_warn(&stacks->lines, WARNING_MISSING_FRAME);
-    frame = dictionary_frame_in_file(dictionary, frame, file, place.line, error);
+    frame = dictionary_frame_in_file(dictionary, frame, file, location.line, error);
   }
   BUFFER_PUSH(&stacks->frames, frame);
 }
 
 static bool read_frames(RprofStacks *stacks, Text text) {
-  Place place = {0};
+  SourceLocation location = {0};
   stacks->frames.size = 0;
   while (text.size) {
     assert(text.data);
@@ -132,17 +138,17 @@ static bool read_frames(RprofStacks *stacks, Text text) {
     } else if (*text.data == '"') {
       Text name = take_name(stacks, &text);
       if (!name.data) return false;
-      push_frame(stacks, name, place);
-      place = (Place){0};
-    } else if (place.file || !take_place(&text, &place)) {
+      push_frame(stacks, name, location);
+      location = (SourceLocation){0};
+    } else if (location.file || !take_location(&text, &location)) {
       return false;
     }
   }
-  if (place.file) push_frame(stacks, TEXT("<top level>"), place);
+  if (location.file) push_frame(stacks, TEXT("<top level>"), location);
   return true;
 }
 
-// A stack mostly shares its outer frames with the one before.
+// Consecutive stacks usually share their outer frames, whose lookups are skipped.
 static StackId stack_of_frames(RprofStacks *stacks) {
   const FrameId *frames = BUFFER_ITEMS(FrameId, &stacks->frames);
   size_t count = BUFFER_COUNT(FrameId, &stacks->frames);
@@ -164,7 +170,7 @@ static StackId stack_of_frames(RprofStacks *stacks) {
 bool rprof_read_stack(RprofStacks *stacks, Text text, StackId *stack) {
   int64_t offset = stacks->lines.offset;
   if (!read_frames(stacks, text)) {
-    bool is_cut = stacks->lines.is_unterminated && !stacks->is_line_unread;
+    bool is_cut = stacks->lines.is_unterminated && !stacks->is_line_pushed_back;
     warnings_add(stacks->reading->warnings, is_cut ? WARNING_TRUNCATED : WARNING_BAD_LINE, offset);
     return false;
   }

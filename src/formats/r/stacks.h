@@ -1,9 +1,10 @@
-// Reads the lines of Rprof and Rprofmem, and the stacks in them. A stack lists quoted names leaf
-// first, each perhaps after the place that it was executing:
+// Reads the lines of Rprof and Rprofmem, and parses the stacks in them. A stack is a list of quoted
+// names, leaf first. A name may be preceded by the source location that it was executing, as
+// FILE_NUMBER#LINE:
 //
 //     "paste" 2#14 "label" 1#3 "main"
 //
-// The owner gets one from rprof_stacks_open, and calls rprof_stacks_free.
+// The owner calls rprof_stacks_open, and later rprof_stacks_free.
 #ifndef TRACED_FORMATS_R_STACKS_H
 #define TRACED_FORMATS_R_STACKS_H
 
@@ -13,32 +14,35 @@ typedef struct {
   const Reading *reading;
   bool (*starts_record)(Text line);
   LineReader lines;
-  bool is_line_unread;  // it was looked at for the rest of a name, and starts a record instead
-  Buffer files;         // StringId, by number
-  Buffer name;          // one that spans lines
-  Buffer frames;        // FrameId, leaf first
-  Buffer previous;      // the last stack's levels, root first
+  bool is_line_pushed_back;  // rprof_next_line is to return the current line again
+  Buffer files;              // StringId, by file number
+  Buffer name;               // holds a name that spans several lines
+  Buffer frames;             // FrameId, leaf first
+  Buffer previous;           // Level: the previous stack, root first
 } RprofStacks;
 
-// `starts_record` tells a record from the next line of a name.
+// A name may contain line breaks. The callback `starts_record` says whether a line starts a new
+// record, rather than continuing such a name.
 static inline RprofStacks rprof_stacks_open(const Reading *reading, bool (*starts_record)(Text)) {
   return (RprofStacks){reading, starts_record, .lines = reading_lines(reading)};
 }
 
-// Moves `stacks->lines` to the next line that is not blank. False at the end and on failure.
+// Moves `stacks->lines` to the next non-blank line. Returns false at the end and on failure.
 bool rprof_next_line(RprofStacks *stacks);
 
 // Warns that the current line is dropped.
 void rprof_drop_line(const RprofStacks *stacks);
 
-// Takes decimal digits, and the `end` that must follow them, off the start of `text`.
+// Consumes a decimal number followed by `end` from the start of `text`. Returns false, consuming
+// nothing, if either is missing.
 bool rprof_take_number(Text *text, Text end, int64_t *number);
 
-// Whether `text` starts with a name or a place.
+// Whether `text` starts with a quoted name or a source location.
 bool rprof_starts_stack(Text text);
 
-// Reads `text`, the end of the current line, and more lines if a name goes on there.
-// False, with a warning, if it is no stack. An empty one is 0.
+// Parses the stack in `text`, which is the rest of the current line, and reads further lines if a
+// name continues there. Returns false, with a warning, if the stack is malformed. An empty stack is
+// 0.
 bool rprof_read_stack(RprofStacks *stacks, Text text, StackId *stack);
 
 // Reads what follows "#File ", as in "1: main.R".

@@ -9,32 +9,33 @@
 typedef struct {
   int64_t index;
   int64_t at;
-  int64_t number;  // in the window
-} Open;
+  int64_t number;  // the call's number in the CallWindow
+} OpenFrame;
 
 typedef struct {
   const Reading *reading;
   const Spool *spool;
   const Buffer *frames;
   const SpeedscopeProfile *profile;
-  unsigned scale;  // the power of ten that turns its unit into nanoseconds
+  unsigned scale;  // the power of ten that converts the profile's unit to nanoseconds
 
-  // Of events.
+  // Only for evented profiles.
   CallWindow calls;
-  bool is_quiet;  // in a pass whose warnings the next will give
-  Buffer open;    // Open, innermost last
+  bool is_first_pass;  // suppresses warnings, which the second pass will give
+  Buffer open;         // OpenFrame (Level in add_byte_samples), innermost last
   int64_t now;
   int64_t last_plain_time;  // in the file's unit
 } Replay;
 
 static void warn(const Replay *replay, WarningKind kind) {
-  if (!replay->is_quiet) warnings_add(replay->reading->warnings, kind, replay->profile->offset);
+  if (!replay->is_first_pass)
+    warnings_add(replay->reading->warnings, kind, replay->profile->offset);
 }
 
 static bool is_time(SpeedscopeUnit unit) { return unit >= UNIT_NANOSECONDS; }
 
 static FrameId missing_frame(const Replay *replay, int64_t index) {
-  // A file that is cut short may have lost its whole list, and the numbers still tell frames apart.
+  // A truncated file may have lost all its frames. Numbered placeholders keep them distinct.
   warn(replay, WARNING_MISSING_FRAME);
   char name[32];
   snprintf(name, sizeof name, "(frame %lld)", (long long)index);
@@ -56,32 +57,32 @@ static int64_t spooled_time(const Replay *replay, SpoolPart part, int64_t absent
 }
 
 static inline void open_frame(Replay *replay, int64_t index) {
-  size_t depth = BUFFER_COUNT(Open, &replay->open);
-  if (!buffer_reserve(&replay->open, sizeof(Open))) {
+  size_t depth = BUFFER_COUNT(OpenFrame, &replay->open);
+  if (!buffer_reserve(&replay->open, sizeof(OpenFrame))) {
     (void)FAIL_MEMORY(replay->reading->error);
     return;
   }
   int64_t number = call_window_enter(&replay->calls, replay->now, depth, frame_at(replay, index));
-  BUFFER_ITEMS(Open, &replay->open)[depth] = (Open){index, replay->now, number};
-  replay->open.size += sizeof(Open);
+  BUFFER_ITEMS(OpenFrame, &replay->open)[depth] = (OpenFrame){index, replay->now, number};
+  replay->open.size += sizeof(OpenFrame);
 }
 
 static inline void close_innermost(Replay *replay, bool unfinished) {
-  const Open *open = BUFFER_LAST(Open, &replay->open);
+  const OpenFrame *open = BUFFER_LAST(OpenFrame, &replay->open);
   replay->open.size -= sizeof *open;
   call_window_return(&replay->calls, open->number, saturating_subtract(replay->now, open->at),
                      unfinished);
 }
 
 static inline void close_frame(Replay *replay, int64_t index) {
-  // Bounds the search, which stray events could otherwise repeat through a deep stack.
+  // Limits the search, so that many unmatched events cannot each scan a deep stack.
   enum { MAX_UNCLOSED = 1024 };
-  const Open *open = BUFFER_ITEMS(Open, &replay->open);
-  size_t count = BUFFER_COUNT(Open, &replay->open);
-  size_t reach = min_size(count, MAX_UNCLOSED);
+  const OpenFrame *open = BUFFER_ITEMS(OpenFrame, &replay->open);
+  size_t count = BUFFER_COUNT(OpenFrame, &replay->open);
+  size_t searched = min_size(count, MAX_UNCLOSED);
   size_t inner = 0;
-  while (inner < reach && open[count - 1 - inner].index != index) inner++;
-  if (inner == reach) {
+  while (inner < searched && open[count - 1 - inner].index != index) inner++;
+  if (inner == searched) {
     warn(replay, WARNING_UNMATCHED_END);
     return;
   }
@@ -92,7 +93,8 @@ static inline void close_frame(Replay *replay, int64_t index) {
   close_innermost(replay, false);
 }
 
-// False at the end. An event is never earlier than `replay->now`, which it then becomes.
+// Reads the next event and advances `replay->now` to its time, never backwards. Returns false at
+// the end.
 static inline bool next_event(Replay *replay, SpoolCursor *events, int64_t *index, bool *closes) {
   while (spool_has_more(events)) {
     int64_t word = spool_get(events);
@@ -114,7 +116,7 @@ static inline bool next_event(Replay *replay, SpoolCursor *events, int64_t *inde
   return false;
 }
 
-static void pass_through_calls(Replay *replay) {
+static void replay_events(Replay *replay) {
   SpoolCursor events = spool_read(replay->spool, replay->profile->events);
   replay->now = NO_TIME;
   replay->last_plain_time = 0;
@@ -124,7 +126,8 @@ static void pass_through_calls(Replay *replay) {
       close_frame(replay, index);
     } else {
       open_frame(replay, index);
-      if (replay->is_quiet) builder_check_cancel(replay->reading->builder, replay->reading->error);
+      if (replay->is_first_pass)
+        builder_check_cancel(replay->reading->builder, replay->reading->error);
     }
   }
   spool_cursor_free(&events);
@@ -140,11 +143,11 @@ static void add_calls(Replay *replay) {
   TrackId track = topology_thread_track(builder_topology(reading->builder), replay->profile->thread,
                                         reading->error);
   if (call_window_open(&replay->calls, reading->builder, track, reading->error)) {
-    replay->is_quiet = true;
-    pass_through_calls(replay);
+    replay->is_first_pass = true;
+    replay_events(replay);
     call_window_rewind(&replay->calls);
-    replay->is_quiet = false;
-    pass_through_calls(replay);
+    replay->is_first_pass = false;
+    replay_events(replay);
   }
   call_window_close(&replay->calls);
 }
@@ -156,8 +159,9 @@ static MetricId metric_of_weights(const Replay *replay) {
                             : reading_metric(replay->reading, "samples", "count");
 }
 
-// Events that advance in bytes are no slices of time: each stretch becomes a sample of its stack.
-static void add_stretches(Replay *replay, SpoolCursor *events) {
+// Events that are measured in bytes cannot become slices. Instead, the bytes between two events
+// become a sample of the stack that was open.
+static void add_byte_samples(Replay *replay, SpoolCursor *events) {
   typedef struct {
     int64_t index;
     StackId stack;
@@ -185,7 +189,7 @@ static void add_stretches(Replay *replay, SpoolCursor *events) {
   if (replay->open.size) warn(replay, WARNING_UNFINISHED_SLICE);
 }
 
-// False if the samples end within it.
+// Returns false if no complete stack is left.
 static bool next_stack(const Replay *replay, SpoolCursor *samples, StackId *stack) {
   *stack = 0;
   while (spool_has_more(samples)) {
@@ -211,22 +215,22 @@ static Value next_weight(const Replay *replay, SpoolCursor *weights) {
   return weight.type == VALUE_REAL ? simplest_number(weight.real) : weight;
 }
 
-// Timed samples follow each other from startValue on, as speedscope draws them.
+// Samples in a unit of time are laid end to end from startValue, as speedscope draws them.
 static void add_samples(const Replay *replay, SpoolCursor *samples, SpoolCursor *weights) {
   const Reading *reading = replay->reading;
   const SpeedscopeProfile *profile = replay->profile;
-  MetricId counted = reading_metric(reading, "samples", "count");
-  MetricId weighed = metric_of_weights(replay);
-  if (profile->unit == UNIT_BYTES) builder_metrics(reading->builder)->preferred = weighed;
+  MetricId count_metric = reading_metric(reading, "samples", "count");
+  MetricId weight_metric = metric_of_weights(replay);
+  if (profile->unit == UNIT_BYTES) builder_metrics(reading->builder)->preferred = weight_metric;
   Sample sample = {profile->thread, .ts = NO_TIME};
   if (is_time(profile->unit)) sample.ts = spooled_time(replay, profile->start_value, 0);
   while (next_stack(replay, samples, &sample.stack)) {
     Value weight = next_weight(replay, weights);
-    if (weighed != counted || weight.type == VALUE_NULL) {
-      builder_sample(reading->builder, &sample, counted, integer_value(1), reading->error);
+    if (weight_metric != count_metric || weight.type == VALUE_NULL) {
+      builder_sample(reading->builder, &sample, count_metric, integer_value(1), reading->error);
     }
     if (weight.type == VALUE_NULL) continue;
-    builder_sample(reading->builder, &sample, weighed, weight, reading->error);
+    builder_sample(reading->builder, &sample, weight_metric, weight, reading->error);
     if (sample.ts != NO_TIME) sample.ts = saturating_add(sample.ts, max_int64(weight.integer, 0));
   }
   if (spool_has_more(weights)) warn(replay, WARNING_UNEQUAL_COLUMNS);
@@ -247,7 +251,7 @@ bool speedscope_add_profile(const Reading *reading, const Spool *spool, const Bu
   if (spool_has_more(&events)) {
     if (!is_time(unit) && unit != UNIT_BYTES) warn(&replay, WARNING_UNKNOWN_UNIT);
     if (unit == UNIT_BYTES) {
-      add_stretches(&replay, &events);
+      add_byte_samples(&replay, &events);
     } else {
       add_calls(&replay);
     }

@@ -1,4 +1,4 @@
-// Parses the file. Frames may come last and a unit after its values, so profiles wait in a spool.
+// Parses the file. The frames may come last, and a unit after its values, so profiles are spooled.
 #include "formats/speedscope/speedscope.h"
 
 #include "formats/speedscope/profile.h"
@@ -39,8 +39,8 @@ static void read_frame(Reader *reader) {
       json_scaled_integer(item.value, 0, &frame.start_column);
     }
   }
-  // py-spy has a frame for each executing line, and no columns. Where there is a column, as from
-  // JavaScript, the place is what tells anonymous functions apart.
+  // py-spy writes a frame for each executing line, without a column. A frame that has a column, as
+  // from JavaScript, gives the function's start instead, which tells anonymous functions apart.
   if (frame.start_column) frame.start_line = frame.line;
   FrameId id = frame.name.data
                    ? reading_frame(reader->reading, &frame)
@@ -54,14 +54,15 @@ static void read_frames(Reader *reader) {
 
 typedef struct {
   char type;
-  int64_t frame;  // both -1 until known
+  int64_t frame;  // `frame` and `at` are -1 until they are parsed
   int64_t at;
-  Text at_text;  // in place of `at`
+  Text at_text;  // used instead of `at` if it is set
 } EventFields;
 
 #define NO_EVENT ((EventFields){.frame = -1, .at = -1})
 
-// Where a member of an event starts, in compact JSON: takes it and returns its end, or NULL.
+// Parses the member of an event that starts at `at`, in JSON without white space. Returns the
+// member's end, or NULL if the fast path cannot handle it.
 static inline const char *take_compact_member(const char *at, EventFields *event) {
   if (!memcmp(at, "\"type\":\"", 8) && at[9] == '"') {
     event->type = at[8];
@@ -76,7 +77,8 @@ static inline const char *take_compact_member(const char *at, EventFields *event
   return end;
 }
 
-// Nearly every event is three members without white space, which this takes in one pass.
+// Fast path: nearly every event is three members without white space, which are parsed in one pass.
+// Returns false, consuming nothing, for any other event.
 static inline bool take_compact_event(Window *input, EventFields *event) {
   const char *at = input->at;
   if (*at != '{') return false;
@@ -167,7 +169,7 @@ static SpeedscopeUnit unit_named(Text name) {
   return unit;
 }
 
-// Each profile is a thread, whose tid is its place in the file.
+// Each profile is a thread, whose tid is the profile's position in the file, from 1.
 static ThreadId name_thread(const Reader *reader, Text name) {
   Value tid = integer_value((int64_t)BUFFER_COUNT(SpeedscopeProfile, &reader->profiles) + 1);
   return builder_thread(reader->reading->builder, NULL_VALUE, tid, name, reader->reading->error);

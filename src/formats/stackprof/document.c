@@ -26,7 +26,7 @@ DocumentWalk document_walk_hash(Document *document) {
                               : (DocumentWalk){document, .json = json_walk_object(&document->json)};
 }
 
-// As JSON would have it: a symbol or an integer becomes text too.
+// Converts symbols and integers to text too, as they would be in the keys of the JSON form.
 static Text take_marshal_text(Document *document) {
   const Reading *reading = document->reading;
   MarshalItem item = marshal_take(&document->marshal);

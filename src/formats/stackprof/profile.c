@@ -2,20 +2,23 @@
 
 #include "base/id_cache.h"
 
-// stackprof stops at 2,048 frames. A depth beyond this is some other number of the list.
+// stackprof records at most 2,048 frames. A "depth" above this limit means that the list is out of
+// step, and the number is really something else.
 enum { MAX_STACK_DEPTH = 1 << 20, NS_PER_MICROSECOND = 1000 };
 
+// An entry of `raw`, and the matching entry of `raw_lines`.
 typedef struct {
   int64_t id;
   int64_t line;
-} Place;
+} RawFrame;
 
+// A frame of the previous stack, and the stack that ends in it.
 typedef struct {
-  Place place;
+  RawFrame raw_frame;
   StackId stack;
 } Level;
 
-// Goes through one of the lists beside the stacks.
+// A cursor over one of the lists that run parallel to the stacks.
 typedef struct {
   SpoolCursor cursor;
   int64_t offset;
@@ -27,16 +30,16 @@ typedef struct {
   const StackprofProfile *profile;
   MetricId samples;
   MetricId weights;  // `time` or `objects`, or 0
-  int64_t weight;    // of one sample, going by the interval; 0 without one
+  int64_t weight;    // of one sample, from the interval; 0 if there is no interval
 
-  // Of a raw recording.
+  // Only for raw recordings.
   ThreadId thread;
   Column lines;
   Column timestamps;
   Column deltas;
-  Buffer places;  // Place: the current run's, from the root
-  Buffer levels;  // Level: of the stack that was built last
-  IdCache known_stacks;
+  Buffer raw_frames;  // RawFrame: the current run's stack, root first
+  Buffer levels;      // Level: the stack that was built last
+  IdCache stack_cache;
   int64_t elapsed;  // the sum of the deltas
 } Replay;
 
@@ -116,14 +119,14 @@ static void column_abandon(const Replay *replay, Column *column) {
   column->is_usable = false;
 }
 
-// Whether it has another value, as it should.
-static inline bool column_goes_on(const Replay *replay, Column *column) {
+// Called when a value is due. If the column has run out, abandons it with a warning.
+static inline bool column_has_more(const Replay *replay, Column *column) {
   if (column->is_usable && !spool_has_more(&column->cursor)) column_abandon(replay, column);
   return column->is_usable;
 }
 
 static inline int64_t column_next(const Replay *replay, Column *column) {
-  return column_goes_on(replay, column) ? spool_get(&column->cursor) : 0;
+  return column_has_more(replay, column) ? spool_get(&column->cursor) : 0;
 }
 
 static void column_close(const Replay *replay, Column *column) {
@@ -131,50 +134,52 @@ static void column_close(const Replay *replay, Column *column) {
   spool_cursor_free(&column->cursor);
 }
 
-// In nanoseconds, or NO_TIME.
+// Returns nanoseconds, or NO_TIME.
 static int64_t next_time(const Replay *replay, Column *column) {
-  if (!column_goes_on(replay, column)) return NO_TIME;
+  if (!column_has_more(replay, column)) return NO_TIME;
   int64_t time = spool_get(&column->cursor);
   if (time >= 0 && time <= INT64_MAX / NS_PER_MICROSECOND) return time * NS_PER_MICROSECOND;
   warn(replay, WARNING_BAD_RECORD, column->offset);
   return NO_TIME;
 }
 
-static bool read_places(Replay *replay, SpoolCursor *stacks, size_t depth) {
-  replay->places.size = 0;
-  if (!buffer_reserve(&replay->places, depth * sizeof(Place))) {
+static bool read_raw_frames(Replay *replay, SpoolCursor *stacks, size_t depth) {
+  replay->raw_frames.size = 0;
+  if (!buffer_reserve(&replay->raw_frames, depth * sizeof(RawFrame))) {
     return FAIL_MEMORY(replay->reading->error);
   }
-  replay->places.size = depth * sizeof(Place);
-  Place *places = BUFFER_ITEMS(Place, &replay->places);
+  replay->raw_frames.size = depth * sizeof(RawFrame);
+  RawFrame *raw_frames = BUFFER_ITEMS(RawFrame, &replay->raw_frames);
   if (column_next(replay, &replay->lines) != (int64_t)depth) column_abandon(replay, &replay->lines);
   for (size_t i = 0; i < depth; i++) {
-    places[i] = (Place){spool_get(stacks), column_next(replay, &replay->lines)};
+    raw_frames[i] = (RawFrame){spool_get(stacks), column_next(replay, &replay->lines)};
   }
-  column_next(replay, &replay->lines);  // the count again
+  column_next(replay, &replay->lines);  // skips the run's count, which `raw_lines` repeats
   return true;
 }
 
-static FrameId frame_at(const Replay *replay, Place place) {
+static FrameId frame_at(const Replay *replay, RawFrame raw_frame) {
   const Reading *reading = replay->reading;
-  FrameId frame = frame_with_id(replay, place.id, replay->profile->stacks.offset);
-  return dictionary_frame_at_line(builder_dictionary(reading->builder), frame, place.line,
+  FrameId frame = frame_with_id(replay, raw_frame.id, replay->profile->stacks.offset);
+  return dictionary_frame_at_line(builder_dictionary(reading->builder), frame, raw_frame.line,
                                   reading->error);
 }
 
-// Most of a new stack is usually the one before.
+// Consecutive stacks usually share their outer frames, whose lookups are skipped.
 static StackId build_stack(Replay *replay) {
-  const Place *places = BUFFER_ITEMS(Place, &replay->places);
+  const RawFrame *raw_frames = BUFFER_ITEMS(RawFrame, &replay->raw_frames);
   const Level *levels = BUFFER_ITEMS(Level, &replay->levels);
-  size_t depth = BUFFER_COUNT(Place, &replay->places);
-  size_t reach = min_size(depth, BUFFER_COUNT(Level, &replay->levels));
+  size_t depth = BUFFER_COUNT(RawFrame, &replay->raw_frames);
+  size_t max_shared = min_size(depth, BUFFER_COUNT(Level, &replay->levels));
   size_t shared = 0;
-  while (shared < reach && !memcmp(&places[shared], &levels[shared].place, sizeof(Place))) shared++;
+  while (shared < max_shared &&
+         !memcmp(&raw_frames[shared], &levels[shared].raw_frame, sizeof(RawFrame)))
+    shared++;
   StackId stack = shared ? levels[shared - 1].stack : 0;
   replay->levels.size = shared * sizeof(Level);
   for (size_t i = shared; i < depth; i++) {
-    stack = reading_stack(replay->reading, stack, frame_at(replay, places[i]));
-    Level level = {places[i], stack};
+    stack = reading_stack(replay->reading, stack, frame_at(replay, raw_frames[i]));
+    Level level = {raw_frames[i], stack};
     if (!BUFFER_PUSH(&replay->levels, level)) return FAIL_MEMORY(replay->reading->error);
   }
   return stack;
@@ -182,7 +187,7 @@ static StackId build_stack(Replay *replay) {
 
 static StackId find_stack(Replay *replay) {
   StackId *stack =
-      id_cache_slot(&replay->known_stacks, buffer_text(&replay->places), replay->reading->error);
+      id_cache_slot(&replay->stack_cache, buffer_text(&replay->raw_frames), replay->reading->error);
   if (stack && !*stack) *stack = build_stack(replay);
   return stack ? *stack : 0;
 }
@@ -194,8 +199,9 @@ static void add_sample(const Replay *replay, const Sample *sample, int64_t count
   builder_sample(reading->builder, sample, replay->weights, integer_value(weight), reading->error);
 }
 
-// Signals are lost while Ruby cannot take them, so a wall sample stands for all the time since the
-// last. The deltas are wall time in every mode, and so are no weights in the others.
+// Ruby drops timer signals while it cannot handle them, so in wall mode a sample is weighted by the
+// measured time since the previous one. The deltas are always wall time, so the other modes cannot
+// use them as weights.
 static void add_timed_sample(Replay *replay, StackId stack) {
   Sample sample = {replay->thread, next_time(replay, &replay->timestamps), .stack = stack};
   int64_t delta = next_time(replay, &replay->deltas);
@@ -207,21 +213,21 @@ static void add_timed_sample(Replay *replay, StackId stack) {
   add_sample(replay, &sample, 1, is_measured ? delta : replay->weight);
 }
 
-// Samples without times cannot be told apart, and become one.
+// Adds `count` samples of one stack. Those that have no time are merged into a single row.
 static void add_run(Replay *replay, StackId stack, int64_t count) {
   for (; count; count--) {
-    bool has_timestamp = column_goes_on(replay, &replay->timestamps);
-    if (!column_goes_on(replay, &replay->deltas) && !has_timestamp) break;
+    bool has_timestamp = column_has_more(replay, &replay->timestamps);
+    if (!column_has_more(replay, &replay->deltas) && !has_timestamp) break;
     add_timed_sample(replay, stack);
   }
   Sample sample = {replay->thread, NO_TIME, .stack = stack};
   if (count) add_sample(replay, &sample, count, saturating_multiply(count, replay->weight));
 }
 
-// False if it is unusable. Nothing marks where the next one starts, so the rest is lost too.
+// Returns false if the run is malformed. Runs have no delimiter, so all later ones are lost too.
 static bool read_run(Replay *replay, SpoolCursor *stacks) {
   int64_t depth = spool_get(stacks);
-  if (depth < 0 || depth > MAX_STACK_DEPTH || !read_places(replay, stacks, (size_t)depth))
+  if (depth < 0 || depth > MAX_STACK_DEPTH || !read_raw_frames(replay, stacks, (size_t)depth))
     return false;
   int64_t count = spool_has_more(stacks) ? spool_get(stacks) : -1;
   if (count < 0) return false;
@@ -246,8 +252,8 @@ static void add_runs(Replay *replay) {
   column_close(replay, &replay->timestamps);
   column_close(replay, &replay->deltas);
   spool_cursor_free(&stacks);
-  id_cache_free(&replay->known_stacks);
-  BUFFERS_FREE(&replay->places, &replay->levels);
+  id_cache_free(&replay->stack_cache);
+  BUFFERS_FREE(&replay->raw_frames, &replay->levels);
 }
 
 bool stackprof_add_profile(const Reading *reading, const StackprofProfile *profile) {

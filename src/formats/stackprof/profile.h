@@ -1,5 +1,5 @@
-// Turns a parsed stackprof file into samples, or into a call graph if it has no stacks.
-// The parser owns and frees the profile.
+// A parsed stackprof file, and its replay to the builder: as samples, or as a call graph if it has
+// no stacks. stackprof_read owns and frees the profile.
 #ifndef TRACED_FORMATS_STACKPROF_PROFILE_H
 #define TRACED_FORMATS_STACKPROF_PROFILE_H
 
@@ -7,14 +7,14 @@
 
 typedef enum { MODE_UNKNOWN, MODE_WALL, MODE_CPU, MODE_OBJECT, MODE_CUSTOM } StackprofMode;
 
-// Counted in samples. Either is negative if the file lacks it.
+// `self` and `total` count samples. Each is negative if the file lacks it.
 typedef struct {
   FrameId frame;
   int64_t self;
   int64_t total;
 } StackprofFrame;
 
-// Integers in the profile's spool.
+// A list of integers in the profile's spool.
 typedef struct {
   SpoolPart part;
   int64_t offset;  // in the input
@@ -24,13 +24,13 @@ typedef struct {
   StackprofMode mode;
   int64_t interval;    // microseconds or allocations; not positive if the file lacks it
   Interner frame_ids;  // int64_t
-  Buffer frames;       // StackprofFrame, in the same order
+  Buffer frames;       // StackprofFrame, in the order of `frame_ids`
   Spool spool;
-  StackprofList edges;       // for each: the caller's id, the callee's, and a count
+  StackprofList edges;       // for each edge: the caller's id, the callee's id, a count
   StackprofList stacks;      // for each run of equal samples: a depth, ids from the root, a count
-  StackprofList lines;       // the same, with lines for ids
+  StackprofList lines;       // laid out like `stacks`, with line numbers instead of ids
   StackprofList timestamps;  // microseconds, for each sample
-  StackprofList deltas;      // microseconds since the sample before
+  StackprofList deltas;      // microseconds since the previous sample
 } StackprofProfile;
 
 bool stackprof_add_profile(const Reading *reading, const StackprofProfile *profile);

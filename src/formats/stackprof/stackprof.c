@@ -1,4 +1,4 @@
-// Parses the file. What belongs to one sample lies in up to four lists, which wait in a spool.
+// Parses the file. A sample's data is spread over up to four lists, so the lists are spooled.
 #include "formats/stackprof/stackprof.h"
 
 #include "formats/stackprof/document.h"
@@ -33,8 +33,8 @@ bool stackprof_recognise(const Head *head) {
          (ends_in_raw && head_member_starts(head, "raw", "[#"));
 }
 
-// Ids are addresses, but `stackprof --dump` of several files has digests. Those get numbers that no
-// address has.
+// Frame ids are normally addresses, but `stackprof --dump` of several files uses digests. A digest
+// is mapped to a negative number, which no address has.
 static int64_t key_as_id(Reader *reader) {
   Text key = buffer_text(&reader->document.key);
   int64_t id;
@@ -123,7 +123,7 @@ static StackprofMode mode_named(Text name) {
   return mode;
 }
 
-static void read_fact(Reader *reader) {
+static void read_metadata(Reader *reader) {
   Document *document = &reader->document;
   StackprofProfile *profile = &reader->profile;
   Text value = document_take_json(document);
@@ -152,7 +152,7 @@ static void read_document(Reader *reader) {
     } else if (document_at_key(document, "raw_timestamp_deltas")) {
       read_list(reader, &profile->deltas);
     } else {
-      read_fact(reader);
+      read_metadata(reader);
     }
   }
 }

@@ -2,22 +2,22 @@
 
 #include "input/json/number.h"
 
-// What a node says of its function.
+// The function that a node stands for.
 typedef struct {
-  uint32_t name;  // in `texts`
+  uint32_t name;  // an id in `texts`, as is `url`
   uint32_t url;
   int64_t line;  // from 1
   int64_t column;
   FrameId frame;  // 0 until it is made
-} Place;
+} CallFrame;
 
 typedef struct {
   JsonWalk members;
   JsonWalk children;
   V8NodeId node;
   int64_t id;
-  uint32_t call_frame;  // in `call_frames`, or 0 if it has none
-  Place own_place;      // in the old form
+  uint32_t call_frame;     // in `call_frames`, or 0 if it has none
+  CallFrame inline_frame;  // the old form has these fields in the node itself
 } OpenNode;
 
 static void open_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile,
@@ -29,7 +29,7 @@ static void open_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profil
   buffer_check(&parser->open, json->error);
 }
 
-static uint32_t keep_text(V8NodeParser *parser, Text value) {
+static uint32_t intern_text(V8NodeParser *parser, Text value) {
   Text text = json_text(value, &parser->scratch);
   Error *error = parser->tree->reading->error;
   return buffer_check(&parser->scratch, error)
@@ -42,32 +42,34 @@ static int64_t integer_or(Text value, int64_t absent) {
   return json_scaled_integer(value, 0, &integer) ? integer : absent;
 }
 
-// Lines and columns count from `first`.
-static void read_frame_member(V8NodeParser *parser, Place *place, Text key, Text value,
+// `first` is the number that the file gives to the first line and column: 0 or 1.
+static void read_frame_member(V8NodeParser *parser, CallFrame *call_frame, Text key, Text value,
                               int64_t first) {
   if (text_equal(key, TEXT("functionName"))) {
-    place->name = keep_text(parser, value);
+    call_frame->name = intern_text(parser, value);
   } else if (text_equal(key, TEXT("url"))) {
-    place->url = keep_text(parser, value);
+    call_frame->url = intern_text(parser, value);
   } else if (text_equal(key, TEXT("lineNumber"))) {
-    place->line = saturating_add(integer_or(value, -1), 1 - first);
+    call_frame->line = saturating_add(integer_or(value, -1), 1 - first);
   } else if (text_equal(key, TEXT("columnNumber"))) {
-    place->column = saturating_add(integer_or(value, -1), 1 - first);
+    call_frame->column = saturating_add(integer_or(value, -1), 1 - first);
   }
 }
 
-// Many nodes have the same, which is parsed once. Returns its id, or 0 on failure.
+// Many nodes have identical call frames, so each distinct one is parsed once. Returns its id in
+// `call_frames`, or 0 on failure.
 static uint32_t read_call_frame(V8NodeParser *parser, Text object) {
   Error *error = parser->tree->reading->error;
   uint32_t id = interner_add(&parser->call_frames, object, error);
-  if (id <= BUFFER_COUNT(Place, &parser->places)) return id;
-  Place place = {0};
+  if (id <= BUFFER_COUNT(CallFrame, &parser->parsed_frames)) return id;
+  CallFrame call_frame = {0};
   for (JsonItems item = json_items(object); json_next_item(&item);) {
     Text key = {item.key.data + 1, item.key.size - 2};
-    read_frame_member(parser, &place, key, item.value, 0);
+    read_frame_member(parser, &call_frame, key, item.value, 0);
   }
-  return BUFFER_PUSH(&parser->places, place) ? (uint32_t)BUFFER_COUNT(Place, &parser->places)
-                                             : FAIL_MEMORY(error);
+  return BUFFER_PUSH(&parser->parsed_frames, call_frame)
+             ? (uint32_t)BUFFER_COUNT(CallFrame, &parser->parsed_frames)
+             : FAIL_MEMORY(error);
 }
 
 static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) {
@@ -90,8 +92,8 @@ static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) 
   } else if (json_at_key(json, "parent") && json_scaled_integer(value, 0, &parent)) {
     v8_tree_set_parent(parser->tree, open->node, parent);
   } else {
-    // The old form has no "callFrame" around these, and counts from 1.
-    read_frame_member(parser, &open->own_place, buffer_text(&json->key), value, 1);
+    // The old form has no "callFrame" object around these members, and counts lines from 1.
+    read_frame_member(parser, &open->inline_frame, buffer_text(&json->key), value, 1);
   }
 }
 
@@ -108,21 +110,24 @@ static void read_child(V8NodeParser *parser, JsonReader *json, V8NodeId parent) 
   }
 }
 
-static void give_frame(V8NodeParser *parser, V8Node *node, Place *place) {
-  if (!place->frame) {
-    Text name = interner_key(&parser->texts, place->name);
-    Frame frame = {name.size ? name : TEXT("(anonymous)"), interner_key(&parser->texts, place->url),
-                   .start_line = place->line, .start_column = place->column};
+static void assign_frame(V8NodeParser *parser, V8Node *node, CallFrame *call_frame) {
+  if (!call_frame->frame) {
+    Text name = interner_key(&parser->texts, call_frame->name);
+    Frame frame = {name.size ? name : TEXT("(anonymous)"),
+                   interner_key(&parser->texts, call_frame->url), .start_line = call_frame->line,
+                   .start_column = call_frame->column};
     node->is_root = text_equal(name, TEXT("(root)"));
-    if (name.data && !node->is_root) place->frame = reading_frame(parser->tree->reading, &frame);
+    if (name.data && !node->is_root)
+      call_frame->frame = reading_frame(parser->tree->reading, &frame);
   }
-  node->frame = place->frame;
+  node->frame = call_frame->frame;
 }
 
 static void close_node(V8NodeParser *parser, const JsonReader *json, OpenNode *open) {
-  give_frame(parser, v8_tree_at(parser->tree, open->node),
-             open->call_frame ? BUFFER_ITEMS(Place, &parser->places) + (open->call_frame - 1)
-                              : &open->own_place);
+  assign_frame(parser, v8_tree_at(parser->tree, open->node),
+               open->call_frame
+                   ? BUFFER_ITEMS(CallFrame, &parser->parsed_frames) + (open->call_frame - 1)
+                   : &open->inline_frame);
   if (open->id != NO_V8_ID && !v8_tree_set_id(parser->tree, open->node, open->id)) {
     json_warn(json, WARNING_BAD_RECORD);
   }
@@ -145,5 +150,5 @@ void v8_read_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile) {
 void v8_nodes_free(V8NodeParser *parser) {
   interner_free(&parser->texts);
   interner_free(&parser->call_frames);
-  BUFFERS_FREE(&parser->open, &parser->places, &parser->scratch);
+  BUFFERS_FREE(&parser->open, &parser->parsed_frames, &parser->scratch);
 }

@@ -1,5 +1,5 @@
-// Parses V8's nodes into a tree, however deep they nest.
-// A V8NodeParser starts zeroed but for `tree`, which it borrows. Its owner calls v8_nodes_free.
+// Parses V8's nodes into a V8Tree. It does not recurse, so nodes may nest to any depth.
+// Zero a V8NodeParser and set `tree`, which it borrows. The owner calls v8_nodes_free.
 #ifndef TRACED_FORMATS_V8_NODES_H
 #define TRACED_FORMATS_V8_NODES_H
 
@@ -8,9 +8,9 @@
 typedef struct {
   V8Tree *tree;
   Buffer open;           // the nodes being read, innermost last
-  Interner texts;        // their names and URLs
-  Interner call_frames;  // as the file has them
-  Buffer places;         // what each of those says
+  Interner texts;        // function names and URLs
+  Interner call_frames;  // the raw JSON of each distinct "callFrame"
+  Buffer parsed_frames;  // CallFrame: each of `call_frames`, parsed
   Buffer scratch;
 } V8NodeParser;
 

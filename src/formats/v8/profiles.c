@@ -4,10 +4,10 @@
 
 enum { MICROSECOND_DIGITS = 3, SECOND_DIGITS = 9, SAMPLES_IN_BATCH = 256 };
 
-// In a column, what is no number. It is NO_TIME and NO_V8_ID too.
+// Spooled for an element that is not a number. It equals both NO_TIME and NO_V8_ID.
 #define NO_NUMBER INT64_MIN
 
-// The columns of some samples. A whole profile is one chunk.
+// The spooled columns of a run of samples. A whole profile is one chunk.
 typedef struct {
   int64_t profile;
   int64_t ts;
@@ -18,23 +18,24 @@ typedef struct {
   int64_t has_timestamps;  // else `times` are deltas
 } Chunk;
 
-// A start or end, whose unit only the form of the profile tells.
+// A startTime or endTime, converted from both possible units. The old form uses seconds and the new
+// one microseconds, and the form may not be known until later.
 typedef struct {
   int64_t if_microseconds;
   int64_t if_seconds;
-} Moment;
+} RawTime;
 
-// A profile or chunk being read.
+// The state of parsing one profile or chunk.
 typedef struct {
   V8Profiles *profiles;
   JsonReader *json;
   Chunk chunk;
   size_t sample_count;
-  Moment start;
-  Moment end;
+  RawTime start;
+  RawTime end;
   bool is_old_form;
   bool keeps_metadata;
-} Incoming;
+} ChunkParser;
 
 void v8_profiles_open(V8Profiles *profiles, const Reading *reading) {
   *profiles = (V8Profiles){reading, .tree = {reading}, .parser = {&profiles->tree},
@@ -52,9 +53,9 @@ static inline int64_t scaled(Text value, unsigned scale) {
   return json_scaled_integer(value, scale, &number) ? number : NO_NUMBER;
 }
 
-static Moment take_moment(JsonReader *json) {
+static RawTime take_raw_time(JsonReader *json) {
   Text value = json_take(json);
-  return (Moment){scaled(value, MICROSECOND_DIGITS), scaled(value, SECOND_DIGITS)};
+  return (RawTime){scaled(value, MICROSECOND_DIGITS), scaled(value, SECOND_DIGITS)};
 }
 
 typedef struct {
@@ -62,7 +63,8 @@ typedef struct {
   size_t count;
 } Column;
 
-// Most of a large file is runs of ",1052", which this takes as far as the window goes.
+// Fast path: most of a large file is runs of integers such as ",1052". Spools the run as far as the
+// window reaches, and returns how many integers it had.
 static size_t spool_plain_run(Spool *spool, Window *input, unsigned scale) {
   const char *at = input->at;
   size_t count = 0;
@@ -79,13 +81,14 @@ static size_t spool_plain_run(Spool *spool, Window *input, unsigned scale) {
   return count;
 }
 
-static Column read_column(const Incoming *incoming, unsigned scale) {
-  Spool *spool = &incoming->profiles->spool;
-  JsonReader *json = incoming->json;
+static Column read_column(const ChunkParser *parser, unsigned scale) {
+  Spool *spool = &parser->profiles->spool;
+  JsonReader *json = parser->json;
   int64_t start = spool_position(spool);
   size_t count = 0;
   for (JsonWalk walk = json_walk_array(json); json_step(&walk);) {
-    // A heap profile's samples are objects, which tell of the same memory as its nodes.
+    // A heap profile's samples are objects. They repeat the sizes in its nodes, so they are
+    // skipped.
     bool is_object = *json->input->at == '{';
     int64_t number;
     if (!json_take_scaled(json, scale, &number)) number = NO_NUMBER;
@@ -96,49 +99,49 @@ static Column read_column(const Incoming *incoming, unsigned scale) {
   return (Column){{start, spool_position(spool)}, count};
 }
 
-static void read_member(Incoming *incoming) {
-  JsonReader *json = incoming->json;
-  V8NodeParser *parser = &incoming->profiles->parser;
-  Chunk *chunk = &incoming->chunk;
+static void read_member(ChunkParser *parser) {
+  JsonReader *json = parser->json;
+  V8NodeParser *node_parser = &parser->profiles->parser;
+  Chunk *chunk = &parser->chunk;
   if (json_at_key(json, "nodes")) {
     for (JsonWalk walk = json_walk_array(json); json_step(&walk);) {
-      v8_read_node(parser, json, (V8ProfileId)chunk->profile);
+      v8_read_node(node_parser, json, (V8ProfileId)chunk->profile);
     }
   } else if (json_at_key(json, "head")) {
-    incoming->is_old_form = true;
-    v8_read_node(parser, json, (V8ProfileId)chunk->profile);
+    parser->is_old_form = true;
+    v8_read_node(node_parser, json, (V8ProfileId)chunk->profile);
   } else if (json_at_key(json, "samples")) {
-    Column nodes = read_column(incoming, 0);
+    Column nodes = read_column(parser, 0);
     chunk->nodes = nodes.part;
-    incoming->sample_count = nodes.count;
+    parser->sample_count = nodes.count;
   } else if (json_at_key(json, "timeDeltas") || json_at_key(json, "timestamps")) {
     chunk->has_timestamps = json_at_key(json, "timestamps");
-    chunk->times = read_column(incoming, MICROSECOND_DIGITS).part;
+    chunk->times = read_column(parser, MICROSECOND_DIGITS).part;
   } else if (json_at_key(json, "lines")) {
-    chunk->lines = read_column(incoming, 0).part;
+    chunk->lines = read_column(parser, 0).part;
   } else if (json_at_key(json, "startTime")) {
-    incoming->start = take_moment(json);
+    parser->start = take_raw_time(json);
   } else if (json_at_key(json, "endTime")) {
-    incoming->end = take_moment(json);
-  } else if (incoming->keeps_metadata) {
-    reading_take_metadata(incoming->profiles->reading, json);
+    parser->end = take_raw_time(json);
+  } else if (parser->keeps_metadata) {
+    reading_take_metadata(parser->profiles->reading, json);
   } else {
     json_skip(json);
   }
 }
 
-static void read_members(Incoming *incoming) {
-  for (JsonWalk walk = json_walk_object(incoming->json); json_step(&walk);) read_member(incoming);
+static void read_members(ChunkParser *parser) {
+  for (JsonWalk walk = json_walk_object(parser->json); json_step(&walk);) read_member(parser);
 }
 
-static Incoming begin_chunk(V8Profiles *profiles, JsonReader *json, V8ProfileId id, int64_t ts) {
-  return (Incoming){profiles, json, .chunk = {id, ts, .offset = window_offset(json->input)},
-                    .start = {NO_TIME, NO_TIME}, .end = {NO_TIME, NO_TIME}};
+static ChunkParser begin_chunk(V8Profiles *profiles, JsonReader *json, V8ProfileId id, int64_t ts) {
+  return (ChunkParser){profiles, json, .chunk = {id, ts, .offset = window_offset(json->input)},
+                       .start = {NO_TIME, NO_TIME}, .end = {NO_TIME, NO_TIME}};
 }
 
 static bool is_empty(SpoolPart part) { return part.start == part.end; }
 
-static void keep_chunk(V8Profiles *profiles, const Chunk *chunk) {
+static void queue_chunk(V8Profiles *profiles, const Chunk *chunk) {
   const Reading *reading = profiles->reading;
   if (is_empty(chunk->nodes) && is_empty(chunk->times)) return;
   v8_profile_at(profiles, (V8ProfileId)chunk->profile)->has_samples |= !is_empty(chunk->nodes);
@@ -149,10 +152,10 @@ static void keep_chunk(V8Profiles *profiles, const Chunk *chunk) {
   if (profiles->chunks) sorter_add(profiles->chunks, chunk, reading->error);
 }
 
-// As v8_timing.h means it, and with a time for each sample.
-static bool is_nearly_in_order(const V8Profiles *profiles, const Incoming *incoming,
+// Whether every sample has a time, and the times are nearly in order as timing.h defines it.
+static bool is_nearly_in_order(const V8Profiles *profiles, const ChunkParser *parser,
                                int64_t start) {
-  const Chunk *chunk = &incoming->chunk;
+  const Chunk *chunk = &parser->chunk;
   SpoolCursor times = spool_read(&profiles->spool, chunk->times);
   int64_t earlier[V8_MAX_DISPLACEMENT];
   int64_t earliest_allowed = NO_TIME + 1;
@@ -161,16 +164,16 @@ static bool is_nearly_in_order(const V8Profiles *profiles, const Incoming *incom
   for (; spool_has_more(&times); count++) {
     int64_t time = spool_get(&times);
     now = chunk->has_timestamps ? time : saturating_add(now, time);
-    int64_t *far_back = &earlier[count % V8_MAX_DISPLACEMENT];
-    if (count >= V8_MAX_DISPLACEMENT) earliest_allowed = max_int64(earliest_allowed, *far_back);
+    int64_t *oldest = &earlier[count % V8_MAX_DISPLACEMENT];
+    if (count >= V8_MAX_DISPLACEMENT) earliest_allowed = max_int64(earliest_allowed, *oldest);
     if (time == NO_NUMBER || now < earliest_allowed) break;
-    *far_back = now;
+    *oldest = now;
   }
   spool_cursor_free(&times);
-  return count >= incoming->sample_count;
+  return count >= parser->sample_count;
 }
 
-// Sizes become samples without a time.
+// Whether any node has a "selfSize", which becomes a sample without a time.
 static bool has_sizes(const V8Tree *tree) {
   for (V8NodeId id = 1; id <= v8_tree_count(tree); id++) {
     if (v8_tree_at(tree, id)->self_size) return true;
@@ -178,52 +181,53 @@ static bool has_sizes(const V8Tree *tree) {
   return false;
 }
 
-void v8_read_profile(V8Profiles *profiles, JsonReader *json, ThreadId thread, bool is_the_file) {
+void v8_read_profile(V8Profiles *profiles, JsonReader *json, ThreadId thread, bool is_whole_file) {
   V8ProfileId id = v8_add_profile(profiles, thread, window_offset(json->input));
   if (!id) return;
-  Incoming incoming = begin_chunk(profiles, json, id, 0);
-  incoming.keeps_metadata = is_the_file;
+  ChunkParser parser = begin_chunk(profiles, json, id, 0);
+  parser.keeps_metadata = is_whole_file;
   for (JsonWalk walk = json_walk_object(json); json_step(&walk);) {
-    // The inspector's reply has the profile in a member, and is often saved as it is.
-    (json_at_key(json, "profile") ? read_members : read_member)(&incoming);
+    // The inspector's reply wraps the profile in a "profile" member, and is often saved unchanged.
+    (json_at_key(json, "profile") ? read_members : read_member)(&parser);
   }
   V8Profile *profile = v8_profile_at(profiles, id);
-  bool is_old = incoming.is_old_form;
-  profile->start = is_old ? incoming.start.if_seconds : incoming.start.if_microseconds;
-  profile->end = is_old ? incoming.end.if_seconds : incoming.end.if_microseconds;
-  keep_chunk(profiles, &incoming.chunk);
-  // Without samples, the nodes' own costs are all there is: of one thread, and without times.
-  if (is_the_file &&
-      (!incoming.sample_count ||
-       (!has_sizes(&profiles->tree) && is_nearly_in_order(profiles, &incoming, profile->start)))) {
+  bool is_old = parser.is_old_form;
+  profile->start = is_old ? parser.start.if_seconds : parser.start.if_microseconds;
+  profile->end = is_old ? parser.end.if_seconds : parser.end.if_microseconds;
+  queue_chunk(profiles, &parser.chunk);
+  // A file without samples needs no sorting either: it has only the nodes' self costs, which are
+  // untimed and on one thread.
+  if (is_whole_file &&
+      (!parser.sample_count ||
+       (!has_sizes(&profiles->tree) && is_nearly_in_order(profiles, &parser, profile->start)))) {
     v8_timing_expect_order(&profiles->timing, thread);
   }
 }
 
 void v8_read_chunk(V8Profiles *profiles, JsonReader *json, V8ProfileId profile, int64_t ts) {
-  Incoming incoming = begin_chunk(profiles, json, profile, ts);
+  ChunkParser parser = begin_chunk(profiles, json, profile, ts);
   for (JsonWalk walk = json_walk_object(json); json_step(&walk);) {
     if (json_at_key(json, "cpuProfile")) {
-      // Tools that put a whole profile here leave its end on a clock that is not the trace's.
-      Moment end = incoming.end;
-      read_members(&incoming);
-      incoming.end = end;
+      // Ignore an endTime in here: tools that embed a whole profile leave it on another clock.
+      RawTime end = parser.end;
+      read_members(&parser);
+      parser.end = end;
     } else {
-      read_member(&incoming);
+      read_member(&parser);
     }
   }
   int64_t *end = &v8_profile_at(profiles, profile)->end;
-  *end = max_int64(*end, incoming.end.if_microseconds);
-  keep_chunk(profiles, &incoming.chunk);
+  *end = max_int64(*end, parser.end.if_microseconds);
+  queue_chunk(profiles, &parser.chunk);
 }
 
-// Where a profile has got to, from one chunk to the next.
+// A profile's running time, which carries over from one chunk to the next.
 typedef struct {
   int64_t now;  // NO_TIME until a sample needs it
   int64_t latest;
 } Clock;
 
-// NO_TIME if the file gives none.
+// Returns the next sample's time, or NO_TIME if the file gives none.
 static inline int64_t next_time(const V8Profiles *profiles, const Chunk *chunk, SpoolCursor *times,
                                 Clock *clock) {
   Warnings *warnings = profiles->reading->warnings;
@@ -248,7 +252,8 @@ static void add_chunk(V8Profiles *profiles, const Chunk *chunk, Clock *clock) {
   V8Sample sample = {chunk->profile, .weight = 1,
                      .thread = v8_profile_at(profiles, (V8ProfileId)chunk->profile)->thread};
   while (spool_has_more(&nodes)) {
-    // Many stacks are cache misses. In a loop of their own, the misses overlap.
+    // Stack lookups often miss the CPU cache. Batching them in a tight loop lets the misses
+    // overlap.
     StackId stacks[SAMPLES_IN_BATCH];
     size_t count = 0;
     while (count < SAMPLES_IN_BATCH && spool_has_more(&nodes)) {
@@ -281,15 +286,17 @@ static void add_chunks(V8Profiles *profiles) {
     for (; chunk && chunk->profile == id; chunk = sorter_next(profiles->chunks, error)) {
       add_chunk(profiles, chunk, &clock);
     }
-    // The old form's start and end need not be on the clock of its timestamps.
+    // The old form's start and end may be on another clock than its timestamps, so use the end only
+    // if the last sample lies between them.
     if (clock.latest != NO_TIME && profile->start <= clock.latest && clock.latest <= profile->end) {
       v8_timing_end_series(&profiles->timing, id, profile->end);
     }
   }
 }
 
-// Hit counts can disagree with the samples, so they serve only where there are none.
-static void add_own_costs(V8Profiles *profiles, V8NodeId id) {
+// Adds a node's hit count or heap size as an untimed sample. Hit counts can disagree with the
+// samples, so they are used only in a profile that has no samples.
+static void add_self_costs(V8Profiles *profiles, V8NodeId id) {
   const Reading *reading = profiles->reading;
   const V8Node *node = v8_tree_at(&profiles->tree, id);
   const V8Profile *profile = v8_profile_at(profiles, node->profile);
@@ -307,7 +314,7 @@ bool v8_profiles_finish(V8Profiles *profiles) {
   Error *error = profiles->reading->error;
   if (profiles->chunks && !error_occurred(error)) add_chunks(profiles);
   for (V8NodeId id = 1; id <= v8_tree_count(&profiles->tree) && !error_occurred(error); id++) {
-    add_own_costs(profiles, id);
+    add_self_costs(profiles, id);
   }
   return v8_timing_finish(&profiles->timing);
 }

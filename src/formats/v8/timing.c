@@ -1,24 +1,24 @@
 #include "formats/v8/timing.h"
 
-static MetricId counted(V8Timing *timing) {
+static MetricId samples_metric(V8Timing *timing) {
   if (!timing->samples) timing->samples = reading_metric(timing->reading, "samples", "count");
   return timing->samples;
 }
 
-static MetricId timed(V8Timing *timing) {
+static MetricId time_metric(V8Timing *timing) {
   if (!timing->time) timing->time = reading_metric(timing->reading, "time", "ns");
   return timing->time;
 }
 
-// Hands on the sample before `next`.
-static void take_in_order(V8Timing *timing, const V8Sample *next) {
+// Passes the previous sample to the builder, now that `next` gives its duration.
+static void add_sorted(V8Timing *timing, const V8Sample *next) {
   const Reading *reading = timing->reading;
   const V8Sample *last = &timing->last;
   if (last->thread) {
     Sample sample = {last->thread, last->ts, .stack = last->stack};
     int64_t dur = next->series == last->series ? saturating_subtract(next->ts, last->ts) : 0;
-    SampleValue count = {counted(timing), number_of(simplest_number(last->weight))};
-    const SampleValue values[] = {count, {timed(timing), {dur, false}}};
+    SampleValue count = {samples_metric(timing), number_of(simplest_number(last->weight))};
+    const SampleValue values[] = {count, {time_metric(timing), {dur, false}}};
     builder_sample_values(reading->builder, &sample, values, COUNT_OF(values), reading->error);
   }
   timing->last = *next;
@@ -31,18 +31,18 @@ void v8_timing_expect_order(V8Timing *timing, ThreadId thread) {
   builder_expect_sorted_samples(timing->reading->builder);
 }
 
-static void take_from_window(V8Timing *timing, size_t count) {
+static void flush_window(V8Timing *timing, size_t count) {
   SampleSeries series = {timing->thread, count, timing->times, timing->stacks,
-                         .counted = counted(timing)};
-  series.timed = timed(timing);
+                         .counted = samples_metric(timing)};
+  series.timed = time_metric(timing);
   builder_sample_series(timing->reading->builder, &series, timing->reading->error);
 }
 
 void v8_timing_shift_window(V8Timing *timing) {
-  enum { KEPT = V8_MAX_DISPLACEMENT + 1, TAKEN = V8_WINDOW_SIZE - KEPT };
-  take_from_window(timing, TAKEN);
-  memcpy(timing->times, timing->times + TAKEN, KEPT * sizeof *timing->times);
-  memcpy(timing->stacks, timing->stacks + TAKEN, KEPT * sizeof *timing->stacks);
+  enum { KEPT = V8_MAX_DISPLACEMENT + 1, FLUSHED = V8_WINDOW_SIZE - KEPT };
+  flush_window(timing, FLUSHED);
+  memcpy(timing->times, timing->times + FLUSHED, KEPT * sizeof *timing->times);
+  memcpy(timing->stacks, timing->stacks + FLUSHED, KEPT * sizeof *timing->stacks);
   timing->count = KEPT;
 }
 
@@ -50,7 +50,7 @@ void v8_timing_add_unordered(V8Timing *timing, const V8Sample *sample) {
   const Reading *reading = timing->reading;
   if (sample->ts == NO_TIME) {
     builder_sample(reading->builder, &(Sample){sample->thread, NO_TIME, .stack = sample->stack},
-                   counted(timing), simplest_number(sample->weight), reading->error);
+                   samples_metric(timing), simplest_number(sample->weight), reading->error);
     return;
   }
   if (!timing->sorter) {
@@ -62,7 +62,7 @@ void v8_timing_add_unordered(V8Timing *timing, const V8Sample *sample) {
   }
 }
 
-// In the sorter, the end is a sample without a thread.
+// The sorter represents the end of a series as a sample without a thread.
 void v8_timing_end_series(V8Timing *timing, int64_t series, int64_t ts) {
   if (timing->is_nearly_in_order) {
     timing->end = ts;
@@ -75,13 +75,13 @@ bool v8_timing_finish(V8Timing *timing) {
   Error *error = timing->reading->error;
   if (timing->count) {
     timing->times[timing->count] = max_int64(timing->times[timing->count - 1], timing->end);
-    take_from_window(timing, timing->count);
+    flush_window(timing, timing->count);
   }
   for (const V8Sample *next;
        timing->sorter && !error_occurred(error) && (next = sorter_next(timing->sorter, error));) {
-    take_in_order(timing, next);
+    add_sorted(timing, next);
   }
-  take_in_order(timing, &(V8Sample){timing->last.series, .ts = timing->last.ts});
+  add_sorted(timing, &(V8Sample){timing->last.series, .ts = timing->last.ts});
   return !error_occurred(error);
 }
 

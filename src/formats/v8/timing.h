@@ -1,6 +1,7 @@
-// Gives the metrics `samples` and `time` to samples that state only when they were taken. They may
-// come in any order; each lasts until the next of its series, which is a profile or a thread.
-// A V8Timing starts zeroed but for `reading`, and its owner calls v8_timing_free.
+// Computes the metrics `samples` and `time` for samples that have a timestamp but no duration.
+// Samples may be added in any order. Each lasts until the next one of its series, which is a
+// profile or a thread.
+// Zero a V8Timing and set `reading`, which it borrows. The owner calls v8_timing_free.
 #ifndef TRACED_FORMATS_V8_TIMING_H
 #define TRACED_FORMATS_V8_TIMING_H
 
@@ -14,32 +15,32 @@ typedef struct {
   StackId stack;
 } V8Sample;
 
-// V8 takes some samples on another thread, and lists those a few places late. A sample is nearly in
-// order if it is no earlier than those that lie this many places or more before it.
+// V8 takes some samples on another thread, and lists those slightly late. Samples are "nearly in
+// order" if none is earlier than a sample listed V8_MAX_DISPLACEMENT or more positions before it.
 enum { V8_MAX_DISPLACEMENT = 64, V8_WINDOW_SIZE = 1024 };
 
 typedef struct {
   const Reading *reading;
-  Sorter *sorter;  // of V8Sample; made for the first
+  Sorter *sorter;  // of V8Sample; created on first use
   MetricId samples;
   MetricId time;
-  V8Sample last;  // in order: it waits for the next to say how long it lasts
+  V8Sample last;  // the last sorted sample, held until the next one gives its duration
 
-  // In place of the sorter.
+  // Samples that are nearly in order skip the sorter, and are insertion-sorted in this window.
   bool is_nearly_in_order;
   ThreadId thread;
-  size_t count;  // of the last ones, in order
+  size_t count;  // samples in the window
   int64_t times[V8_WINDOW_SIZE + 1];
   StackId stacks[V8_WINDOW_SIZE];
   int64_t end;  // or NO_TIME
 } V8Timing;
 
-// Before the first sample: promises that these will be all the builder's samples, and that they are
-// of one series, of `thread`, of weight 1, timed, and nearly in order. That spares them their
-// sorting.
+// Turns on the fast path, which skips the external sort. Call it before the first sample. The
+// caller promises that the builder gets no other samples, and that these are all of one series, on
+// `thread`, of weight 1, timed, and nearly in order.
 void v8_timing_expect_order(V8Timing *timing, ThreadId thread);
 
-// For the inline function.
+// Only for use by v8_timing_add.
 void v8_timing_add_unordered(V8Timing *timing, const V8Sample *sample);
 void v8_timing_shift_window(V8Timing *timing);
 
@@ -49,19 +50,20 @@ static inline void v8_timing_add(V8Timing *timing, const V8Sample *sample) {
     return;
   }
   if (timing->count == V8_WINDOW_SIZE) v8_timing_shift_window(timing);
-  size_t place = timing->count++;
-  for (; place && timing->times[place - 1] > sample->ts; place--) {
-    timing->times[place] = timing->times[place - 1];
-    timing->stacks[place] = timing->stacks[place - 1];
+  size_t slot = timing->count++;
+  for (; slot && timing->times[slot - 1] > sample->ts; slot--) {
+    timing->times[slot] = timing->times[slot - 1];
+    timing->stacks[slot] = timing->stacks[slot - 1];
   }
-  timing->times[place] = sample->ts;
-  timing->stacks[place] = sample->stack;
+  timing->times[slot] = sample->ts;
+  timing->stacks[slot] = sample->stack;
 }
 
-// Says how long the last sample lasts, which otherwise has no time. `ts` is not before it.
+// Sets the time at which a series ends. Without this, its last sample has no duration. `ts` must
+// not be earlier than that sample.
 void v8_timing_end_series(V8Timing *timing, int64_t series, int64_t ts);
 
-// Hands the samples to the builder.
+// Passes the remaining samples to the builder.
 bool v8_timing_finish(V8Timing *timing);
 
 void v8_timing_free(V8Timing *timing);

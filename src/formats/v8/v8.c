@@ -9,7 +9,8 @@ bool v8_recognise_heap(const Head *head) {
           head_member_holds(head, "samples", "ordinal"));
 }
 
-// Whether the list of numbers fills the rest of the head, and so hides the nodes.
+// Whether `key` is an array of numbers that runs past the end of the head, so that the nodes after
+// it cannot be seen.
 static bool hides_nodes(const Head *head, const char *key) {
   return !head->is_whole && head_member_starts(head, key, "[#") &&
          text_equal(head->keys[head->member_count - 1], text_of(key));

@@ -33,7 +33,7 @@ START_TEST(a_bad_match_in_gzip_gives_only_bytes_of_the_file) {
 }
 END_TEST
 
-// Taken for an invalid escape, the cut one would make the backslashes before it literal.
+// If the truncated escape counted as invalid, the backslashes before it would become literal.
 START_TEST(a_window_may_end_inside_an_escape) {
   Text text = json("{'a':'say \\'b\\': \\ud83d\\ude00\\n'}");
   for (size_t chunk_size = 1; chunk_size <= text.size; chunk_size++) {

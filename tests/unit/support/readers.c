@@ -17,7 +17,7 @@ Text fixture(const char *name) {
   return buffer_text(bytes);
 }
 
-// The text of a query's only cell.
+// Returns the text in a query's only cell, or "" for NULL.
 static const char *cell(Trace *trace, const char *sql) {
   const char *row = rows(trace, sql);
   return strcmp(row, "[null]") ? format("%.*s", (int)strlen(row) - 4, row + 2) : "";

@@ -235,7 +235,7 @@ START_TEST(reads_a_deep_stack_in_any_chunks) {
 }
 END_TEST
 
-// The first column alone is longer than the head by which formats are told apart.
+// The first column alone is longer than the head from which the format is recognised.
 START_TEST(finds_meta_after_long_columns) {
   const char *zeros = repeated(",0.000000", 130000);
   Trace *trace = import(json(format(CALLED("0%s", "0%s", "2%s"), zeros, zeros, zeros)));

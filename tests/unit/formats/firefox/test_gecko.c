@@ -23,7 +23,7 @@
   "[0,2,null,0,0,{'type':'Native allocation','size':64,'memoryAddress':8," BACKTRACE(1) "}]," \
   "[0,3,null,0,0,{'type':'Native allocation','size':-64,'memoryAddress':8}]")
 
-// Each `meta` comes after what it shifts.
+// Each `meta` comes after the times that its startTime shifts.
 #define GRANDCHILD "{" THREADS("'pid':3," SAMPLES("[0,1]")) "," META(1300) "}"
 #define CHILD \
   "{'processes':[" GRANDCHILD "]," COUNTER "," \
@@ -122,7 +122,7 @@ START_TEST(reads_a_deep_stack_in_deeply_nested_processes) {
 }
 END_TEST
 
-// A space before its comma keeps a row from the quick way for plain ones.
+// A space before a row's comma keeps the row off the fast path.
 START_TEST(plain_rows_mean_what_others_do) {
   static const char *const CELLS[] = {
       "0",        "1",   "2",  " 2", "2 ",  "1.5", "-1",

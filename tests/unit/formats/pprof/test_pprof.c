@@ -155,7 +155,7 @@ START_TEST(leaves_other_protobuf_alone) {
 }
 END_TEST
 
-// Many printable characters are tags of its fields.
+// Many printable characters are valid tags of pprof's fields.
 START_TEST(leaves_text_alone) {
   static const char CHARACTERS[] = "\n\n\t\r \"*2HPZ`hjpx;1";
   random_seed(1);

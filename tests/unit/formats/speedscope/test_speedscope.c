@@ -24,7 +24,7 @@ static const ReaderCase CASES[] = {
      SLICES, "['a',1700000000000000001,499999,0]", NULL},
     {FILE_OF(EVENTED("nanoseconds", "{ 'at': 1, 'frame': 1, 'type': 'O' } , " CLOSE(1, 3))), SLICES,
      "['b',1,2,0]", NULL},
-    // Equal times leave the order of events to say who is whose child.
+    // When times are equal, the order of the events decides the nesting.
     {FILE_OF(EVENTED("nanoseconds", OPEN(1, 1) "," CLOSE(1, 1) "," OPEN(0, 1) "," OPEN(
                                         1, 1) "," CLOSE(1, 1) "," CLOSE(0, 1))),
      SLICES, "['b',1,0,0],['a',1,0,0],['b',1,0,1]", NULL},
@@ -89,7 +89,7 @@ START_TEST(reads_a_deep_stack_in_any_chunks) {
 }
 END_TEST
 
-// Around the size at which a call no longer waits for its return, but has to be known beforehand.
+// Sizes around CALLS_IN_WINDOW, beyond which a call's end has to come from the first pass.
 START_TEST(gives_long_calls_their_durations) {
   int children = CALLS_IN_WINDOW - 3 + _i;
   Buffer *events = new_buffer();

@@ -181,19 +181,20 @@ END_TEST
 
 // Samples are 10 µs apart, and the one in `b` is listed late.
 START_TEST(puts_a_late_sample_in_its_place) {
-  static const int PLACES[] = {1, V8_MAX_DISPLACEMENT - 1, V8_MAX_DISPLACEMENT,
-                               V8_MAX_DISPLACEMENT + 1, 500};
-  int places = PLACES[_i];
-  Trace *trace = import(json(format(PROFILE("2,%s3,2", "10,%s%d,%d"), repeated("2,", places),
-                                    repeated("10,", places), 3 - 10 * places, 7 + 10 * places)));
+  static const int DISPLACEMENTS[] = {1, V8_MAX_DISPLACEMENT - 1, V8_MAX_DISPLACEMENT,
+                                      V8_MAX_DISPLACEMENT + 1, 500};
+  int displacement = DISPLACEMENTS[_i];
+  Trace *trace = import(
+      json(format(PROFILE("2,%s3,2", "10,%s%d,%d"), repeated("2,", displacement),
+                  repeated("10,", displacement), 3 - 10 * displacement, 7 + 10 * displacement)));
   ck_assert_str_eq(rows(trace, "SELECT ts, value FROM samples WHERE metric_id = 2 LIMIT 3"),
                    "[110000,3000],[113000,7000],[120000,10000]");
-  ck_assert_str_eq(folded(trace, "samples"), format("a %d, a;b 1", places + 2));
+  ck_assert_str_eq(folded(trace, "samples"), format("a %d, a;b 1", displacement + 2));
   ck_assert_ptr_nonnull(strstr(folded(trace, "time"), "a;b 7000"));
 }
 END_TEST
 
-// Each run of samples is listed backwards, so that every place in the window sees a late one.
+// Each run of samples is listed backwards, so that every slot of the window gets a late sample.
 START_TEST(puts_late_samples_in_order_across_windows) {
   enum { RUN = V8_MAX_DISPLACEMENT - 1, COUNT = 90 * RUN };
   Buffer *nodes = new_buffer();
