@@ -1,6 +1,6 @@
 #include "formats/firefox/payload.h"
 
-#include "base/escape.h"
+#include "base/json_writer.h"
 
 static int32_t index_of(Text value) {
   bool is_null = !value.data || text_equal(value, TEXT("null"));
@@ -74,7 +74,8 @@ Text firefox_payload_args(const FirefoxPayload *payload, const FirefoxStacks *st
     if (!string.data)
       warnings_add(stacks->reading->warnings, WARNING_MISSING_STRING, stacks->offset);
     buffer_add(out, text_between(copied, item.value.data));
-    escape_json(out, string);
+    JsonWriter json = json_writer(out);  // for this value alone: the text around it is copied
+    json_put_text(&json, NULL, string);
     copied = item.value.data + item.value.size;
   }
   if (copied == payload->json.data) return payload->json;

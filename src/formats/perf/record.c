@@ -1,6 +1,6 @@
 #include "formats/perf/record.h"
 
-#include "base/escape.h"
+#include "base/json_writer.h"
 
 static ThreadId find_thread(const Reading *reading, const PerfHeading *heading) {
   // Without thread ids, only the command tells threads apart.
@@ -65,22 +65,19 @@ void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line) {
   *last = dictionary_frame_in_file(dictionary, *last, file_id, line, error);
 }
 
-static void add_label(Buffer *labels, Text key, Value value) {
-  if (value.type == VALUE_NULL || (value.type == VALUE_TEXT && !value.text.size)) return;
-  buffer_add_char(labels, labels->size ? ',' : '{');
-  escape_json(labels, key);
-  buffer_add_char(labels, ':');
-  escape_json_value(labels, value);
-}
-
+// Returns 0 if the record has no labels, and on failure.
 static DetailsId store_labels(PerfRecord *record, Text payload) {
+  Text event = interner_key(&record->events, record->event);
+  bool has_cpu = record->cpu.type != VALUE_NULL;
+  if (!event.size && !has_cpu && !payload.size) return 0;
   Buffer *labels = &record->scratch;
   labels->size = 0;
-  add_label(labels, TEXT("event"), text_value(interner_key(&record->events, record->event)));
-  add_label(labels, TEXT("cpu"), record->cpu);
-  add_label(labels, TEXT("payload"), text_value(payload));
-  if (!labels->size) return 0;
-  buffer_add_char(labels, '}');
+  JsonWriter json = json_writer(labels);
+  json_begin_object(&json, NULL);
+  if (event.size) json_put_text(&json, "event", event);
+  if (has_cpu) json_put_value(&json, "cpu", record->cpu);
+  if (payload.size) json_put_text(&json, "payload", payload);
+  json_end_object(&json);
   Error *error = record->reading->error;
   return buffer_check(labels, error)
              ? builder_labels(record->reading->builder, buffer_text(labels), error)

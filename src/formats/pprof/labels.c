@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/escape.h"
+#include "base/json_writer.h"
 
 // A small sample can expand hugely, because each of its labels can refer to the same long string.
 enum { MAX_LABELS_SIZE = 16 << 20 };
@@ -54,23 +54,21 @@ static int compare_members(const void *first, const void *second) {
 // `members` must be sorted by key. Stops early once the JSON exceeds MAX_LABELS_SIZE.
 static void write_object(PprofLabels *labels, const Member *members, size_t count) {
   const PprofFile *file = labels->file;
-  Buffer *json = &labels->json;
-  json->size = 0;
+  labels->json.size = 0;
+  JsonWriter json = json_writer(&labels->json);
+  json_begin_object(&json, NULL);
   for (size_t i = 0; i < count; i++) {
     const Member *member = &members[i];
     bool is_first = !i || member[-1].key != member->key;
     bool is_last = i + 1 == count || member[1].key != member->key;
-    buffer_add_char(json, i ? ',' : '{');
-    if (is_first) {
-      escape_json(json, pprof_text(file, member->key));
-      buffer_add(json, is_last ? TEXT(":") : TEXT(":["));
-    }
-    escape_json_value(json,
-                      member->text ? text_value(pprof_text(file, member->text)) : member->number);
-    if (is_last && !is_first) buffer_add_char(json, ']');
-    if (json->size > MAX_LABELS_SIZE) return;
+    if (is_first) json_put_key(&json, pprof_text(file, member->key));
+    if (is_first && !is_last) json_begin_array(&json, NULL);
+    json_put_value(&json, NULL,
+                   member->text ? text_value(pprof_text(file, member->text)) : member->number);
+    if (is_last && !is_first) json_end_array(&json);
+    if (labels->json.size > MAX_LABELS_SIZE) return;
   }
-  buffer_add_char(json, '}');
+  json_end_object(&json);
 }
 
 DetailsId pprof_labels_store(PprofLabels *labels, Text fields) {

@@ -2,8 +2,9 @@
 #include "formats/pprof/pprof.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-#include "base/escape.h"
+#include "base/json_writer.h"
 #include "formats/pprof/samples.h"
 
 // Whether a field near the start of a file suggests that the file is a pprof profile.
@@ -100,15 +101,22 @@ static void add_comments(PprofFile *file) {
 }
 
 // Addresses are written as strings, because they may need all 64 bits.
-static void describe_mapping(PprofFile *file, const uint64_t *fields, Buffer *json) {
-  buffer_add(json, TEXT("{\"file\":"));
-  escape_json(json, pprof_text(file, pprof_string(file, fields[PPROF_MAPPING_FILE])));
-  buffer_add(json, TEXT(",\"build_id\":"));
-  escape_json(json, pprof_text(file, pprof_string(file, fields[PPROF_MAPPING_BUILD_ID])));
-  buffer_printf(
-      json,
-      ",\"start\":\"0x%" PRIx64 "\",\"limit\":\"0x%" PRIx64 "\",\"offset\":\"0x%" PRIx64 "\"}",
-      fields[PPROF_MAPPING_START], fields[PPROF_MAPPING_LIMIT], fields[PPROF_MAPPING_OFFSET]);
+static void put_address(JsonWriter *json, const char *key, uint64_t address) {
+  char hex[sizeof "0x" + 2 * sizeof address];
+  snprintf(hex, sizeof hex, "0x%" PRIx64, address);
+  json_put_string(json, key, hex);
+}
+
+static void describe_mapping(PprofFile *file, const uint64_t *fields, Buffer *out) {
+  JsonWriter json = json_writer(out);
+  json_begin_object(&json, NULL);
+  json_put_text(&json, "file", pprof_text(file, pprof_string(file, fields[PPROF_MAPPING_FILE])));
+  json_put_text(&json, "build_id",
+                pprof_text(file, pprof_string(file, fields[PPROF_MAPPING_BUILD_ID])));
+  put_address(&json, "start", fields[PPROF_MAPPING_START]);
+  put_address(&json, "limit", fields[PPROF_MAPPING_LIMIT]);
+  put_address(&json, "offset", fields[PPROF_MAPPING_OFFSET]);
+  json_end_object(&json);
 }
 
 static void add_mappings(PprofFile *file) {
