@@ -15,7 +15,7 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([DEPS],
-  [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.38 jansson >= 2.11 libzstd >= 1.4 libxxhash >= 0.8
+  [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.38 libzstd >= 1.4 libxxhash >= 0.8
    libarchive >= 3.4 libpcre2-8 >= 10.34 gnutls >= 3.6])
 
 # The shared SQLite calls its own functions indirectly, which slows every row of a query.
@@ -54,7 +54,9 @@ AS_IF([grep -qs 'version = "5' "$codemirror/lib/codemirror.js"],
   [AS_CASE([$with_codemirror], [check | no], [], [AC_MSG_ERROR([no CodeMirror 5 in $codemirror])])])
 AC_SUBST([CODEMIRROR_ASSETS])
 
-PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([without Check, `make check' cannot build])])
+# Only the tests use these. They compare traced's own JSON scanner with jansson.
+PKG_CHECK_MODULES([CHECK], [check jansson >= 2.11], [],
+  [AC_MSG_WARN([without Check and jansson, `make check' cannot build])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [fail on compiler warnings, as CI does])])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="-Wall -Wextra -Wshadow -Werror"])

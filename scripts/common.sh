@@ -1,8 +1,8 @@
 # Shared by the other scripts. Its functions run from the top of the tree.
 
 BUILD_PACKAGES='build-essential autoconf automake pkg-config libmicrohttpd-dev zlib1g-dev
-  libsqlite3-dev libjansson-dev libzstd-dev libxxhash-dev libarchive-dev libpcre2-dev
-  libgnutls28-dev libsystemd-dev libjs-codemirror check'
+  libsqlite3-dev libzstd-dev libxxhash-dev libarchive-dev libpcre2-dev libgnutls28-dev
+  libsystemd-dev libjs-codemirror check libjansson-dev'
 case $(dpkg --print-architecture 2>/dev/null) in
   amd64 | arm64) BUILD_PACKAGES="$BUILD_PACKAGES libisal-dev" ;;
 esac

@@ -1,30 +1,38 @@
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "input/json/number.h"
+#include "store/small_json.h"
 
 typedef struct {
   RowWriter writer;
   Buffer out;
 } Listing;
 
-static Value member(const json_t *object, const char *key) {
-  const json_t *value = json_object_get(object, key);
-  return json_is_integer(value) ? integer_value(json_integer_value(value))
-                                : string_value(json_string_value(value));
+static int64_t count_warnings(Text summary) {
+  int64_t count = 0;
+  JsonItems warnings = json_items(small_json_get_array(summary, "warnings"));
+  while (json_next_item(&warnings)) count++;
+  return count;
 }
 
 static bool list_entry(void *context, Entry *entry, Error *error) {
   Listing *listing = context;
-  json_t *trace = entry_to_json(entry);
-  if (!trace) return FAIL_MEMORY(error);
-  const json_t *counts = json_object_get(trace, "counts");
-  int64_t warnings = (int64_t)json_array_size(json_object_get(trace, "warnings"));
-  rows_write(&listing->writer,
-             VALUES(member(trace, "id"), member(trace, "name"), member(trace, "format"),
-                    member(trace, "state"), member(trace, "created"), member(counts, "slices"),
-                    integer_value(warnings), string_value(entry->tags.text)),
-             &listing->out);
-  json_decref(trace);
-  return console_flush(&listing->out, error);
+  Text summary = buffer_text(&entry->summary);
+  Buffer scratch = {0};
+  Text format = json_text(small_json_get(summary, "format"), &scratch);
+  Text slices = small_json_get(small_json_get(summary, "counts"), "slices");
+  EntryDate created = entry_created(entry);
+  bool ok = buffer_check(&scratch, error);
+  if (ok) {
+    rows_write(&listing->writer,
+               VALUES(string_value(entry->id.text), string_value(entry->name), text_value(format),
+                      string_value(trace_state_name(entry->state)), string_value(created.text),
+                      slices.data ? json_number(slices) : NULL_VALUE,
+                      integer_value(count_warnings(summary)), string_value(entry->tags.text)),
+               &listing->out);
+  }
+  buffer_free(&scratch);
+  return ok && console_flush(&listing->out, error);
 }
 
 bool command_list(const Options *options, Store *store, Error *error) {

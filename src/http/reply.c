@@ -1,7 +1,6 @@
 #include "http/reply.h"
 
-#include "base/document.h"
-#include "base/escape.h"
+#include "base/json_writer.h"
 
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error) {
@@ -32,12 +31,40 @@ bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *b
   return reply(request, status, type, response, error);
 }
 
-bool reply_json(Request *request, unsigned status, json_t *body, Error *error) {
-  Buffer text = {0};
-  document_write(&text, body, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
-  buffer_add_char(&text, '\n');
-  json_decref(body);
-  return reply_buffer(request, status, JSON_TYPE, &text, error);
+// Writes one well-formed UTF-8 character of several bytes as JSON's \u escapes.
+static void add_unicode_escape(Buffer *out, Text character) {
+  unsigned code_point = (unsigned char)*character.data & (0x7FU >> character.size);
+  for (size_t i = 1; i < character.size; i++) {
+    code_point = code_point << 6 | (character.data[i] & 0x3FU);
+  }
+  if (code_point > 0xFFFF) {
+    buffer_printf(out, "\\u%04X", 0xD800 + ((code_point - 0x10000) >> 10));
+    code_point = 0xDC00 + (code_point & 0x3FF);
+  }
+  buffer_printf(out, "\\u%04X", code_point);
+}
+
+bool reply_json(Request *request, unsigned status, Buffer *body, Error *error) {
+  Buffer ascii = {.failed = body->failed};
+  for (Text rest = buffer_text(body); rest.size && !ascii.failed;) {
+    size_t size = (unsigned char)*rest.data < 0x80 ? 1 : utf8_length(rest);
+    if (size > 1) {
+      add_unicode_escape(&ascii, (Text){rest.data, size});
+    } else {
+      buffer_add_char(&ascii, *rest.data);
+    }
+    rest = text_after(rest, size > 1 ? size : 1);
+  }
+  buffer_add_char(&ascii, '\n');
+  buffer_free(body);
+  return reply_buffer(request, status, JSON_TYPE, &ascii, error);
+}
+
+bool reply_entry(Request *request, unsigned status, Error *error) {
+  Buffer body = {0};
+  JsonWriter json = json_writer(&body);
+  store_describe(request->service->store, &request->entry, &json);
+  return reply_json(request, status, &body, error);
 }
 
 bool reply_header(Request *request, const char *name, const char *value, Error *error) {
@@ -92,9 +119,11 @@ unsigned error_status(const Error *error) {
 }
 
 void error_body(const Error *error, Buffer *out) {
-  buffer_add(out, TEXT("{\"error\":"));
-  escape_json_error(out, error);
-  buffer_add(out, TEXT("}\n"));
+  JsonWriter json = json_writer(out);
+  json_begin_object(&json, NULL);
+  json_put_error(&json, "error", error);
+  json_end_object(&json);
+  buffer_add_char(out, '\n');
 }
 
 void reply_error(Request *request, const Error *error) {

@@ -8,8 +8,13 @@
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error);
 bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error);
-bool reply_json(Request *request, unsigned status, json_t *body, Error *error);
 void reply_error(Request *request, const Error *error);
+
+// Like reply_buffer for a JSON body. It escapes all that is not ASCII, and adds a final newline.
+bool reply_json(Request *request, unsigned status, Buffer *body, Error *error);
+
+// Replies with the request's entry, as store_describe writes it.
+bool reply_entry(Request *request, unsigned status, Error *error);
 
 // Adds to the answer that has been set.
 bool reply_header(Request *request, const char *name, const char *value, Error *error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <poll.h>
 
-#include "base/document.h"
+#include "store/small_json.h"
 
 const char *request_header(const Request *request, const char *name) {
   return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
@@ -30,8 +30,9 @@ int64_t request_announced_size(const Request *request) {
   return !length ? 0 : text_to_int64(text_of(length), &size) ? size : INT64_MAX;
 }
 
-json_t *request_json(const Request *request, Error *error) {
-  return document_parse(buffer_text(&request->body), error);
+Text request_json(Request *request, Error *error) {
+  bool is_padded = buffer_pad(&request->body) || FAIL_MEMORY(error);
+  return is_padded ? small_json_parse(buffer_text(&request->body)) : NO_TEXT;
 }
 
 typedef struct {

@@ -59,8 +59,8 @@ bool request_integer(const Request *request, const char *name, int64_t lowest, i
 // Content-Length, or 0.
 int64_t request_announced_size(const Request *request);
 
-// The body, for the caller to release; NULL with no error if it is no JSON.
-json_t *request_json(const Request *request, Error *error);
+// The body as an object for store/small_json.h. Returns NO_TEXT without an error if it is not one.
+Text request_json(Request *request, Error *error);
 
 // Adds every `tag` parameter.
 bool request_tags(const Request *request, Tags *tags, Error *error);

@@ -8,7 +8,9 @@
 #include "base/log.h"
 #include "import/origin.h"
 #include "input/file_stream.h"
+#include "input/json/scan.h"
 #include "store/dedup.h"
+#include "store/small_json.h"
 
 typedef struct {
   Store *store;
@@ -31,7 +33,7 @@ static bool consider_earlier(void *context, Entry *earlier, Error *error) {
       !is_usable(lookup->store, earlier)) {
     return earlier->listed || store_remove(lookup->store, earlier->id, error);
   }
-  entry_copy(wanted, earlier);
+  entry_move(wanted, earlier);
   return true;
 }
 
@@ -195,31 +197,38 @@ bool import_add_to_plan(Store *store, const char *id, ImportOptions options, Mer
   return ok;
 }
 
-// False if the entry has no warning at `index`.
-static bool describe_warning(const Entry *entry, size_t index, char *text, size_t size) {
-  // Not by json_unpack, which allocates: --strict would let a repair pass for lack of memory.
-  const json_t *warning = json_array_get(json_object_get(entry->summary, "warnings"), index);
-  const char *message = json_string_value(json_object_get(warning, "message"));
-  json_int_t count = json_integer_value(json_object_get(warning, "count"));
-  json_int_t offset = json_integer_value(json_object_get(warning, "first_offset"));
-  if (!message) return false;
+static JsonItems warnings_of(const Entry *entry) {
+  return json_items(small_json_get_array(buffer_text(&entry->summary), "warnings"));
+}
+
+// Returns false if there are no more. It allocates nothing, so that a lack of memory cannot make
+// --strict overlook a repair.
+static bool describe_next_warning(JsonItems *warnings, char *text, size_t size) {
+  if (!json_next_item(warnings)) return false;
+  Text message = small_json_string(small_json_get(warnings->value, "message"), text, size);
+  if (!message.data) return false;
+  long long count = small_json_get_integer(warnings->value, "count");
+  long long offset = small_json_get_integer(warnings->value, "first_offset");
+  char *end = text + message.size;
   if (count == 1) {
-    snprintf(text, size, "%s (at byte %lld)", message, offset);
+    snprintf(end, size - message.size, " (at byte %lld)", offset);
   } else {
-    snprintf(text, size, "%s (%lld times, first at byte %lld)", message, count, offset);
+    snprintf(end, size - message.size, " (%lld times, first at byte %lld)", count, offset);
   }
   return true;
 }
 
 bool import_check_strict(const Entry *entry, Error *error) {
   char text[sizeof error->message];
-  return !describe_warning(entry, 0, text, sizeof text) ||
+  JsonItems warnings = warnings_of(entry);
+  return !describe_next_warning(&warnings, text, sizeof text) ||
          FAIL(error, ERROR_BAD_INPUT, "--strict forbids this repair: %s", text);
 }
 
 void import_log_warnings(const Entry *entry) {
   char text[512];
-  for (size_t i = 0; describe_warning(entry, i, text, sizeof text); i++) {
+  JsonItems warnings = warnings_of(entry);
+  while (describe_next_warning(&warnings, text, sizeof text)) {
     log_line("%s: warning: %s", entry->name, text);
   }
 }

@@ -69,7 +69,7 @@ static void judge_files(const StorePaths *paths, Entry *entry) {
     entry_summarize(entry, trace.text, &entry->failure);
   } else if (file_exists(store_upload_path(paths, entry->id).text)) {
     return;
-  } else if (!entry->summary) {
+  } else if (!entry->summary.size) {
     error_set(&entry->failure, ERROR_DAMAGED_STORE, "the trace's file is missing");
   }
   entry->state = error_occurred(&entry->failure) ? STATE_FAILED : STATE_READY;

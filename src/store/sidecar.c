@@ -1,81 +1,90 @@
 #include "store/sidecar.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
-#include "base/document.h"
-#include "base/escape.h"
+#include "base/json_writer.h"
+#include "store/small_json.h"
 
-static void add_member(Buffer *out, const char *key, const char *value) {
-  if (!*value) return;
-  buffer_printf(out, ",\n  \"%s\": ", key);
-  escape_json(out, text_of(value));
+// Each member has its own line, for people who read or grep a store.
+static void put_line(JsonWriter *json, const char *key, Value value) {
+  json_break_line(json);
+  json_put_value(json, key, value);
 }
 
-static void format_label(const Entry *entry, Buffer *out) {
-  buffer_printf(out, "{\n  \"created_ms\": %lld,\n  \"listed\": %s,\n  \"name\": ",
-                (long long)entry->created_ms, entry->listed ? "true" : "false");
-  escape_json(out, text_of(entry->name));
-  add_member(out, "tags", entry->tags.text);
-  add_member(out, "path", entry->path.text);  // if that is no UTF-8, its file is only read again
-  add_member(out, "fingerprint", entry->fingerprint);
-  add_member(out, "sha256", entry->sha256.text);
-  add_member(out, "checksum", entry->checksum.text);
-  add_member(out, "source_name", entry->source_name);
-  if (entry->summary) {
-    buffer_add(out, TEXT(",\n  \"summary\": "));
-    document_write(out, entry->summary, JSON_COMPACT);
+static void put_unless_empty(JsonWriter *json, const char *key, const char *string) {
+  if (*string) put_line(json, key, string_value(string));
+}
+
+static void format_sidecar(const Entry *entry, Buffer *out) {
+  JsonWriter json = json_writer(out);
+  json_begin_object(&json, NULL);
+  put_line(&json, "created_ms", integer_value(entry->created_ms));
+  json_break_line(&json);
+  json_put_bool(&json, "listed", entry->listed);
+  put_line(&json, "name", string_value(entry->name));
+  put_unless_empty(&json, "tags", entry->tags.text);
+  // A path that is not UTF-8 is altered here. At worst, its file is imported once more.
+  put_unless_empty(&json, "path", entry->path.text);
+  put_unless_empty(&json, "fingerprint", entry->fingerprint);
+  put_unless_empty(&json, "sha256", entry->sha256.text);
+  put_unless_empty(&json, "checksum", entry->checksum.text);
+  put_unless_empty(&json, "source_name", entry->source_name);
+  if (entry->summary.size) {
+    json_break_line(&json);
+    json_put_raw(&json, "summary", buffer_text(&entry->summary));
   }
-  buffer_add(out, TEXT("\n}\n"));
+  json_break_line(&json);
+  json_end_object(&json);
+  buffer_add_char(out, '\n');
 }
 
 bool sidecar_write(const StorePaths *paths, const Entry *entry, Error *error) {
   Buffer text = {0};
-  format_label(entry, &text);
-  Path draft = store_temporary_path(paths);
-  int fd = buffer_check(&text, error) ? file_create(draft.text, error) : -1;
+  format_sidecar(entry, &text);
+  Path temporary = store_temporary_path(paths);
+  int fd = buffer_check(&text, error) ? file_create(temporary.text, error) : -1;
   bool ok = fd >= 0 && file_write(fd, buffer_text(&text), error) &&
-            file_publish(draft.text, store_sidecar_path(paths, entry->id).text, error);
+            file_publish(temporary.text, store_sidecar_path(paths, entry->id).text, error);
   if (fd >= 0) close(fd);
-  if (!ok) unlink(draft.text);
+  if (!ok) unlink(temporary.text);
   buffer_free(&text);
   return ok;
 }
 
-static const char *string_member(const json_t *label, const char *key) {
-  const char *value = json_string_value(json_object_get(label, key));
-  return value ? value : "";
+static Text get_string(Text sidecar, const char *key, char *out, size_t capacity) {
+  return small_json_string(small_json_get(sidecar, key), out, capacity);
 }
 
-// NULL with no error if it is missing or no JSON.
-static json_t *load(Path path, Error *error) {
-  Buffer text = {0};
-  json_t *label = file_exists(path.text) && file_load(path.text, &text, error)
-                      ? document_parse(buffer_text(&text), error)
-                      : NULL;
-  buffer_free(&text);
-  return label;
+static Digest get_digest(Text sidecar, const char *key) {
+  char text[2 * sizeof(Digest)];
+  get_string(sidecar, key, text, sizeof text);
+  return digest_from(text);
+}
+
+// `sidecar` is NO_TEXT if the file is missing or malformed.
+static bool read_members(Text sidecar, Entry *entry, Error *error) {
+  bool has_name = get_string(sidecar, "name", entry->name, sizeof entry->name).data ||
+                  FAIL(error, ERROR_DAMAGED_STORE, "its sidecar is missing or damaged");
+  if (!has_name) entry_set_name(entry, text_of(entry->id.text));
+  entry->created_ms = small_json_get_integer(sidecar, "created_ms");
+  entry->listed = !text_equal(small_json_get(sidecar, "listed"), TEXT("false"));
+  get_string(sidecar, "path", entry->path.text, sizeof entry->path.text);
+  get_string(sidecar, "fingerprint", entry->fingerprint, sizeof entry->fingerprint);
+  entry->sha256 = get_digest(sidecar, "sha256");
+  entry->checksum = get_digest(sidecar, "checksum");
+  get_string(sidecar, "source_name", entry->source_name, sizeof entry->source_name);
+  char tags[2 * sizeof(Tags)];
+  tags_add_list(&entry->tags, get_string(sidecar, "tags", tags, sizeof tags), &(Error){0});
+  return entry_set_summary(entry, small_json_get(sidecar, "summary"), error) && has_name;
 }
 
 bool sidecar_read(const StorePaths *paths, TraceId id, Entry *entry, Error *error) {
   entry_clear(entry);
   entry->id = id;
-  json_t *label = load(store_sidecar_path(paths, id), error);
-  bool ok = json_is_string(json_object_get(label, "name")) ||
-            FAIL(error, ERROR_DAMAGED_STORE, "its label is missing or damaged");
-  entry_set_name(entry, text_of(ok ? string_member(label, "name") : id.text));
-  entry->created_ms = json_integer_value(json_object_get(label, "created_ms"));
-  entry->listed = !json_is_false(json_object_get(label, "listed"));
-  entry->path = path_format("%s", string_member(label, "path"));
-  snprintf(entry->fingerprint, sizeof entry->fingerprint, "%s",
-           string_member(label, "fingerprint"));
-  entry->sha256 = digest_from(string_member(label, "sha256"));
-  entry->checksum = digest_from(string_member(label, "checksum"));
-  snprintf(entry->source_name, sizeof entry->source_name, "%s",
-           string_member(label, "source_name"));
-  tags_add_list(&entry->tags, text_of(string_member(label, "tags")), &(Error){0});
-  json_t *summary = json_object_get(label, "summary");
-  entry->summary = json_is_object(summary) ? json_incref(summary) : NULL;
-  json_decref(label);
+  Path path = store_sidecar_path(paths, id);
+  Buffer text = {0};
+  bool is_loaded = file_exists(path.text) && file_load(path.text, &text, error);
+  bool ok = read_members(is_loaded ? small_json_parse(buffer_text(&text)) : NO_TEXT, entry, error);
+  buffer_free(&text);
   return ok;
 }

@@ -273,20 +273,20 @@ Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
   return NULL;
 }
 
-json_t *store_describe(const Store *store, const Entry *entry) {
+void store_describe(const Store *store, const Entry *entry, JsonWriter *json) {
+  json_begin_object(json, NULL);
+  entry_put_members(entry, json);
   struct stat upload;
-  const char *sha256 = *entry->sha256.text ? entry->sha256.text : NULL;
-  json_t *original =
-      stat(store_upload_path(&store->paths, entry->id).text, &upload) == 0
-          ? json_pack("{s:I, s:s?}", "size", (json_int_t)upload.st_size, "sha256", sha256)
-          : json_null();
-  json_t *json = entry_to_json(entry);
-  if (json_object_set_new(json, "upload", original) == 0 &&
-      json_object_set_new(json, "evicted", json_boolean(store_has_evicted(store, entry))) == 0) {
-    return json;
+  if (stat(store_upload_path(&store->paths, entry->id).text, &upload) == 0) {
+    json_begin_object(json, "upload");
+    json_put_int(json, "size", upload.st_size);
+    json_put_string(json, "sha256", *entry->sha256.text ? entry->sha256.text : NULL);
+    json_end_object(json);
+  } else {
+    json_put_value(json, "upload", NULL_VALUE);
   }
-  json_decref(json);
-  return NULL;
+  json_put_bool(json, "evicted", store_has_evicted(store, entry));
+  json_end_object(json);
 }
 
 void store_close(Store *store) {

@@ -69,8 +69,8 @@ bool store_has_evicted(const Store *store, const Entry *entry);
 // The trace is held, and the caller calls trace_close.
 Trace *store_open_trace(Store *store, const Entry *entry, Error *error);
 
-// The entry as the HTTP API shows it. The caller owns it; NULL if memory ran out.
-json_t *store_describe(const Store *store, const Entry *entry);
+// Writes the entry as the object that the HTTP API shows.
+void store_describe(const Store *store, const Entry *entry, JsonWriter *json);
 
 // Accepts NULL.
 void store_close(Store *store);

@@ -1,6 +1,8 @@
 #include "http/guard.h"
 #include "http/routes/routes.h"
 #include "http/upload.h"
+#include "input/json/scan.h"
+#include "store/small_json.h"
 
 // What is being submitted, and by whom.
 typedef struct {
@@ -80,8 +82,7 @@ static bool answer(Request *request, bool waits, Error *error) {
   const Service *service = request->service;
   Path location = path_format("%s/api/v1/traces/%s", service->prefix.text, request->entry.id.text);
   return (!waits || wait_until_ready(request, error)) &&
-         reply_json(request, waits ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED,
-                    store_describe(service->store, &request->entry), error) &&
+         reply_entry(request, waits ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED, error) &&
          reply_header(request, "Location", location.text, error);
 }
 
@@ -92,12 +93,14 @@ bool route_submit_trace(Request *request, Error *error) {
          answer(request, intake.waits, error);
 }
 
-static bool plan_merge(Request *request, const json_t *ids, MergePlan *plan, Error *error) {
+static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error) {
   Quota *quota = request->service->quota;
-  bool ok = json_array_size(ids) > 0;
-  for (size_t i = 0; ok && i < json_array_size(ids); i++) {
-    const char *id = json_string_value(json_array_get(ids, i));
-    ok = id && worker_add_to_plan(request->service->worker, id, plan, error);
+  bool ok = false;
+  for (JsonItems items = json_items(ids); json_next_item(&items);) {
+    char id[sizeof error->message];  // an unknown id is quoted there
+    ok = small_json_string(items.value, id, sizeof id).data &&
+         worker_add_to_plan(request->service->worker, id, plan, error);
+    if (!ok) break;
   }
   if (!ok) {
     return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
@@ -111,14 +114,15 @@ static bool plan_merge(Request *request, const json_t *ids, MergePlan *plan, Err
 bool route_merge(Request *request, Error *error) {
   Intake intake;
   if (!read_intake(request, &intake, error) || !check_queue(request->service, error)) return false;
-  json_t *body = request_json(request, error);
-  const char *name = json_string_value(json_object_get(body, "name"));
-  if (name) intake.submission.naming.name = name;
+  Text body = request_json(request, error);
+  char name[NAME_CAPACITY];
+  if (small_json_string(small_json_get(body, "name"), name, sizeof name).data) {
+    intake.submission.naming.name = name;
+  }
   MergePlan plan = {.is_volatile = true};  // so that it is a new trace each time
-  bool ok = plan_merge(request, json_object_get(body, "traces"), &plan, error) &&
+  bool ok = plan_merge(request, small_json_get_array(body, "traces"), &plan, error) &&
             worker_submit_merge(request->service->worker, &plan, intake.submission, &request->entry,
                                 error);
   merge_plan_free(&plan);
-  json_decref(body);
   return ok && answer(request, intake.waits, error);
 }

@@ -8,10 +8,13 @@
 #include "http/routes/routes.h"
 
 bool route_info(Request *request, Error *error) {
-  bool has_editor = asset_find("www/codemirror/lib/codemirror.js").data;
-  return reply_json(request, MHD_HTTP_OK,
-                    json_pack("{s:s, s:b}", "version", PACKAGE_VERSION, "codemirror", has_editor),
-                    error);
+  Buffer body = {0};
+  JsonWriter json = json_writer(&body);
+  json_begin_object(&json, NULL);
+  json_put_string(&json, "version", PACKAGE_VERSION);
+  json_put_bool(&json, "codemirror", asset_find("www/codemirror/lib/codemirror.js").data != NULL);
+  json_end_object(&json);
+  return reply_json(request, MHD_HTTP_OK, &body, error);
 }
 
 // It is open to all, so it says whether the store can be used, and leaves why not to the log.
@@ -25,7 +28,12 @@ bool route_health(Request *request, Error *error) {
   if (access(store_work_directory(store), W_OK) != 0) {
     return FAIL(error, ERROR_SYSTEM, "the store cannot be written");
   }
-  return reply_json(request, MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"), error);
+  Buffer body = {0};
+  JsonWriter json = json_writer(&body);
+  json_begin_object(&json, NULL);
+  json_put_string(&json, "status", "ok");
+  json_end_object(&json);
+  return reply_json(request, MHD_HTTP_OK, &body, error);
 }
 
 static void write_metric(Buffer *out, const char *name, const char *type, const char *help,

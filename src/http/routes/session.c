@@ -1,7 +1,8 @@
 #include <time.h>
 
-#include "base/escape.h"
 #include "http/routes/routes.h"
+#include "input/json/scan.h"
+#include "store/small_json.h"
 
 enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
 
@@ -9,10 +10,13 @@ bool route_get_session(Request *request, Error *error) {
   static const char *const ACCESS_NAMES[] = {"none", "read", "write"};
   const Identity *identity = &request->identity;
   Buffer body = {0};
-  buffer_printf(&body, "{\"required\":%s,\"access\":\"%s\",\"name\":",
-                request->service->tokens ? "true" : "false", ACCESS_NAMES[identity->access]);
-  escape_json(&body, *identity->name ? text_of(identity->name) : NO_TEXT);
-  buffer_add(&body, TEXT("}\n"));
+  JsonWriter json = json_writer(&body);
+  json_begin_object(&json, NULL);
+  json_put_bool(&json, "required", request->service->tokens != NULL);
+  json_put_string(&json, "access", ACCESS_NAMES[identity->access]);
+  json_put_string(&json, "name", *identity->name ? identity->name : NULL);
+  json_end_object(&json);
+  buffer_add_char(&body, '\n');
   return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }
 
@@ -31,12 +35,16 @@ static bool set_cookie(Request *request, const char *value, int seconds, Error *
 }
 
 static bool identify_by_body(Request *request, Error *error) {
-  json_t *body = request_json(request, error);
-  Text token = text_of(json_string_value(json_object_get(body, "token")));
-  if (token.data) request->identity = tokens_identify(request->service->tokens, token);
-  json_decref(body);
-  return (token.data ||
-          FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"token\": \"...\"}")) &&
+  Text value = small_json_get(request_json(request, error), "token");
+  if (!json_is_string(value)) {
+    return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"token\": \"...\"}");
+  }
+  Buffer scratch = {0};
+  Text token = json_text(value, &scratch);
+  bool ok = buffer_check(&scratch, error);
+  if (ok) request->identity = tokens_identify(request->service->tokens, token);
+  buffer_free(&scratch);
+  return ok &&
          (request->identity.access || FAIL(error, ERROR_UNAUTHORIZED, "that token is not known"));
 }
 

@@ -1,27 +1,31 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "http/routes/routes.h"
+#include "store/small_json.h"
 
 enum { DEFAULT_PAGE_SIZE = 100, MAX_PAGE_SIZE = 1000 };
 
 typedef struct {
   const Store *store;
-  json_t *traces;
-  size_t limit;
+  JsonWriter json;
+  int64_t room;  // how many more traces fit on the page
   int64_t last_serial;
   bool has_more;
 } Listing;
 
 static bool list_entry(void *context, Entry *entry, Error *error) {
+  (void)error;
   Listing *listing = context;
-  listing->has_more = json_array_size(listing->traces) == listing->limit;
+  listing->has_more = !listing->room;
   if (listing->has_more) return true;
+  listing->room--;
   listing->last_serial = entry->serial;
-  return json_array_append_new(listing->traces, store_describe(listing->store, entry)) == 0 ||
-         FAIL_MEMORY(error);
+  store_describe(listing->store, entry, &listing->json);
+  return true;
 }
 
 bool route_list_traces(Request *request, Error *error) {
@@ -34,49 +38,48 @@ bool route_list_traces(Request *request, Error *error) {
     return false;
   }
   trace_pool_sweep(request->service->traces);
-  Listing listing = {store, json_array(), .limit = (size_t)page.limit++};
+  Buffer body = {0};
+  Listing listing = {store, json_writer(&body), .room = page.limit};
+  JsonWriter *json = &listing.json;
+  page.limit++;  // the extra entry shows whether there is another page
+  json_begin_object(json, NULL);
+  json_begin_array(json, "traces");
   if (!catalog_visit_listed(store_catalog(store), page, list_entry, &listing, error)) {
-    json_decref(listing.traces);
+    buffer_free(&body);
     return false;
   }
-  json_t *next =
-      listing.has_more ? json_sprintf("%lld", (long long)listing.last_serial) : json_null();
-  return reply_json(request, MHD_HTTP_OK,
-                    json_pack("{s:o, s:o}", "traces", listing.traces, "next", next), error);
-}
-
-static bool reply_entry(Request *request, Error *error) {
-  return reply_json(request, MHD_HTTP_OK, store_describe(request->service->store, &request->entry),
-                    error);
+  json_end_array(json);
+  char cursor[24];
+  snprintf(cursor, sizeof cursor, "%lld", (long long)listing.last_serial);
+  json_put_string(json, "next", listing.has_more ? cursor : NULL);
+  json_end_object(json);
+  return reply_json(request, MHD_HTTP_OK, &body, error);
 }
 
 bool route_get_trace(Request *request, Error *error) {
-  return request_find_entry(request, error) && reply_entry(request, error);
-}
-
-static bool read_naming(const json_t *body, Naming *naming, Tags *tags, Error *error) {
-  const json_t *name = json_object_get(body, "name");
-  const json_t *tag_list = json_object_get(body, "tags");
-  *naming = (Naming){json_string_value(name), tag_list ? tags : NULL};
-  if (name ? !text_of(naming->name).size : !tag_list) {
-    return FAIL(error, ERROR_USAGE,
-                "the body must be JSON such as {\"name\": \"run 2\"} or {\"tags\": [\"nightly\"]}");
-  }
-  return !tag_list || tags_add_json(tags, tag_list, error);
+  return request_find_entry(request, error) && reply_entry(request, MHD_HTTP_OK, error);
 }
 
 bool route_rename_trace(Request *request, Error *error) {
-  json_t *body = request_json(request, error);
-  Naming naming;
-  bool ok = read_naming(body, &naming, &(Tags){0}, error) && request_find_entry(request, error) &&
-            store_rename(request->service->store, &request->entry, naming, error) &&
-            reply_entry(request, error);
-  json_decref(body);
-  return ok;
+  Text body = request_json(request, error);
+  Text name_value = small_json_get(body, "name");
+  Text tags_value = small_json_get(body, "tags");
+  char name[NAME_CAPACITY];
+  Tags tags = {0};
+  Naming naming = {small_json_string(name_value, name, sizeof name).data,
+                   tags_value.data ? &tags : NULL};
+  if (name_value.data ? !*name : !tags_value.data) {
+    return FAIL(error, ERROR_USAGE,
+                "the body must be JSON such as {\"name\": \"run 2\"} or {\"tags\": [\"nightly\"]}");
+  }
+  return (!tags_value.data || tags_add_json(&tags, tags_value, error)) &&
+         request_find_entry(request, error) &&
+         store_rename(request->service->store, &request->entry, naming, error) &&
+         reply_entry(request, MHD_HTTP_OK, error);
 }
 
 bool route_delete_trace(Request *request, Error *error) {
-  bool ok = request_find_entry(request, error) && reply_entry(request, error) &&
+  bool ok = request_find_entry(request, error) && reply_entry(request, MHD_HTTP_OK, error) &&
             store_remove(request->service->store, request->entry.id, error);
   if (ok) worker_withdraw(request->service->worker, request->entry.id);
   trace_pool_sweep(request->service->traces);

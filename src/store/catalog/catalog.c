@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/assets.h"
-#include "base/document.h"
 #include "store/db/db.h"
 
 enum { BUSY_MILLISECONDS = 30000 };
@@ -153,15 +152,13 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
     error_set(&entry->failure, error_code_named(column_string(row, CODE)), "%s",
               column_string(row, MESSAGE));
   }
-  Error parsing = {0};
-  entry->summary = document_parse(db_column_text(row, SUMMARY), &parsing);
   snprintf(entry->tags.text, sizeof entry->tags.text, "%s", column_string(row, TAGS));
   entry->sha256 = digest_from(column_string(row, SHA256));
   entry->checksum = digest_from(column_string(row, CHECKSUM));
   snprintf(entry->source_name, sizeof entry->source_name, "%s", column_string(row, SOURCE_NAME));
   entry->has_recipe = sqlite3_column_int(row, HAS_RECIPE);
-  return (!error_occurred(&parsing) && sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM) ||
-         FAIL_MEMORY(error);
+  return entry_set_summary(entry, db_column_text(row, SUMMARY), error) &&
+         (sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM || FAIL_MEMORY(error));
 }
 
 // False if there is no such row, or on failure.
@@ -292,18 +289,13 @@ bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *
 }
 
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
-  Buffer summary = {0};
-  document_write(&summary, entry->summary, JSON_COMPACT);
-  bool ok = buffer_check(&summary, error) &&
-            change(catalog,
-                   "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
-                   " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ? WHERE id = ?",
-                   VALUES(text_value(buffer_text(&summary)), optional_string(entry->fingerprint),
-                          optional_string(entry->checksum.text),
-                          optional_string(entry->source_name), string_value(entry->id.text)),
-                   ERROR_CANCELLED, error);
-  buffer_free(&summary);
-  return ok;
+  return change(catalog,
+                "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
+                " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ? WHERE id = ?",
+                VALUES(text_value(buffer_text(&entry->summary)),
+                       optional_string(entry->fingerprint), optional_string(entry->checksum.text),
+                       optional_string(entry->source_name), string_value(entry->id.text)),
+                ERROR_CANCELLED, error);
 }
 
 bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error) {

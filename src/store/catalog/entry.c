@@ -1,13 +1,14 @@
 #include "store/catalog/entry.h"
 
 #include <stdio.h>
-
+#include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 
 #include "base/escape.h"
 #include "base/numbers.h"
 #include "store/db/db_json.h"
+#include "store/small_json.h"
 #include "store/tracefile/trace.h"
 
 // Without the letters that look like digits.
@@ -48,7 +49,7 @@ void entry_set_name(Entry *entry, Text name) {
   snprintf(entry->name, sizeof entry->name, "%.*s", (int)size, text.data);
 }
 
-static bool summarize(Entry *entry, const Trace *trace, Error *error) {
+static bool write_summary(const Trace *trace, Buffer *out, Error *error) {
   static const char OVERVIEW[] =
       "SELECT (SELECT group_concat(DISTINCT format) FROM sources) AS format,"
       " CAST(start_ts AS TEXT) AS start, CAST(end_ts AS TEXT) AS end FROM trace_bounds";
@@ -68,57 +69,88 @@ static bool summarize(Entry *entry, const Trace *trace, Error *error) {
   for (size_t kind = 0; kind < COUNT_OF(counts); kind++) {
     counts[kind] = integer_value(trace->indexes[kind].event_count);
   }
-  json_t *overview = db_rows_as_json(trace->db, OVERVIEW, NO_VALUES, error);
-  json_t *count_rows = db_rows_as_json(trace->db, COUNTS, counts, COUNT_OF(counts), error);
-  json_t *metrics = db_rows_as_json(trace->db, METRICS, NO_VALUES, error);
-  json_t *warnings = db_rows_as_json(trace->db, WARNINGS, NO_VALUES, error);
-
-  json_decref(entry->summary);
-  entry->summary = json_pack("{s:O, s:o, s:o}", "counts", json_array_get(count_rows, 0), "metrics",
-                             metrics, "warnings", warnings);
-  if (!json_array_size(overview)) {
-    error_set(error, ERROR_DAMAGED_STORE, "the stored trace is damaged: it has no time range");
-  } else if (json_object_update(entry->summary, json_array_get(overview, 0)) != 0) {
-    (void)FAIL_MEMORY(error);
-  }
-  json_decref(overview);
-  json_decref(count_rows);
-  if (trace_has_only_source(trace, entry->name, error)) {
-    memcpy(entry->source_name, entry->name, sizeof entry->name);
-  }
-  return !error_occurred(error);
+  sqlite3 *db = trace->db;
+  JsonWriter json = json_writer(out);
+  json_begin_object(&json, NULL);
+  json_begin_object(&json, "counts");
+  bool ok = db_put_first_row(&json, db_prepare(db, COUNTS, counts, COUNT_OF(counts), error), error);
+  json_end_object(&json);
+  ok = ok && db_put_rows(&json, "metrics", db_prepare(db, METRICS, NO_VALUES, error), error) &&
+       db_put_rows(&json, "warnings", db_prepare(db, WARNINGS, NO_VALUES, error), error) &&
+       (db_put_first_row(&json, db_prepare(db, OVERVIEW, NO_VALUES, error), error) ||
+        FAIL(error, ERROR_DAMAGED_STORE, "the stored trace is damaged: it has no time range"));
+  json_end_object(&json);
+  return ok && (buffer_pad(out) || FAIL_MEMORY(error));
 }
 
 bool entry_summarize(Entry *entry, const char *trace_path, Error *error) {
+  buffer_free(&entry->summary);
   Trace *trace = trace_open(trace_path, error);
-  bool ok = trace && summarize(entry, trace, error);
+  if (!trace || !write_summary(trace, &entry->summary, error)) {
+    buffer_free(&entry->summary);
+  } else if (trace_has_only_source(trace, entry->name, error)) {
+    memcpy(entry->source_name, entry->name, sizeof entry->name);
+  }
   trace_close(trace);
-  return ok;
+  return !error_occurred(error);
 }
 
-json_t *entry_to_json(const Entry *entry) {
-  char created[32] = "";
+bool entry_set_summary(Entry *entry, Text json, Error *error) {
+  Buffer *summary = &entry->summary;
+  buffer_free(summary);
+  if (!text_starts_with(json, TEXT("{"))) return true;
+  bool ok = buffer_reserve(summary, json.size + BUFFER_PADDING) && buffer_add(summary, json) &&
+            buffer_pad(summary);
+  if (!ok || !small_json_parse(buffer_text(summary)).data) buffer_free(summary);
+  return ok || FAIL_MEMORY(error);
+}
+
+EntryDate entry_created(const Entry *entry) {
+  EntryDate date = {""};
   time_t seconds = entry->created_ms / 1000;
   struct tm utc;
-  if (gmtime_r(&seconds, &utc)) strftime(created, sizeof created, "%Y-%m-%dT%H:%M:%SZ", &utc);
-  json_t *failure = entry->state == STATE_FAILED ? error_to_json(&entry->failure) : json_null();
-  json_t *json =
-      json_pack("{s:s, s:s, s:o, s:n, s:s, s:f, s:s, s:o, s:[], s:n, s:n, s:n, s:[]}", "id",
-                entry->id.text, "name", entry->name, "tags", tags_to_json(&entry->tags), "format",
-                "state", trace_state_name(entry->state), "progress", entry->progress, "created",
-                created, "error", failure, "warnings", "start", "end", "counts", "metrics");
-  if (!entry->summary || json_object_update(json, entry->summary) == 0) return json;
-  json_decref(json);
-  return NULL;
+  if (gmtime_r(&seconds, &utc)) strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", &utc);
+  return date;
 }
 
-void entry_copy(Entry *to, const Entry *from) {
+static double round_to_four_digits(double number) {
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.4g", number);
+  return strtod(digits, NULL);
+}
+
+static void put_from_summary(const Entry *entry, JsonWriter *json, const char *key, Text fallback) {
+  Text value = small_json_get(buffer_text(&entry->summary), key);
+  json_put_raw(json, key, value.data ? value : fallback);
+}
+
+void entry_put_members(const Entry *entry, JsonWriter *json) {
+  json_put_string(json, "id", entry->id.text);
+  json_put_string(json, "name", entry->name);
+  tags_put_json(&entry->tags, json, "tags");
+  put_from_summary(entry, json, "format", TEXT("null"));
+  json_put_string(json, "state", trace_state_name(entry->state));
+  json_put_value(json, "progress", real_value(round_to_four_digits(entry->progress)));
+  json_put_string(json, "created", entry_created(entry).text);
+  if (entry->state == STATE_FAILED) {
+    json_put_error(json, "error", &entry->failure);
+  } else {
+    json_put_value(json, "error", NULL_VALUE);
+  }
+  put_from_summary(entry, json, "warnings", TEXT("[]"));
+  put_from_summary(entry, json, "start", TEXT("null"));
+  put_from_summary(entry, json, "end", TEXT("null"));
+  put_from_summary(entry, json, "counts", TEXT("null"));
+  put_from_summary(entry, json, "metrics", TEXT("[]"));
+}
+
+void entry_move(Entry *to, Entry *from) {
   entry_clear(to);
   *to = *from;
-  json_incref(to->summary);
+  *from = (Entry){0};
 }
 
 void entry_clear(Entry *entry) {
-  json_decref(entry->summary);
+  buffer_free(&entry->summary);
   *entry = (Entry){0};
 }

@@ -2,8 +2,6 @@
 #ifndef TRACED_STORE_CATALOG_ENTRY_H
 #define TRACED_STORE_CATALOG_ENTRY_H
 
-#include <jansson.h>
-
 #include "base/digest.h"
 #include "base/files.h"
 #include "store/catalog/tags.h"
@@ -34,8 +32,14 @@ typedef struct {
   TraceState state;
   double progress;
   Error failure;
-  json_t *summary;  // once ready
+  // A JSON object with the format, time range, counts, metrics and warnings, padded for
+  // store/small_json.h. It is empty until the trace is ready.
+  Buffer summary;
 } Entry;
+
+typedef struct {
+  char text[32];
+} EntryDate;
 
 bool trace_id_generate(TraceId *id, Error *error);
 
@@ -50,12 +54,18 @@ void entry_set_name(Entry *entry, Text name);
 // Reads the summary and the source's name out of the finished trace.
 bool entry_summarize(Entry *entry, const char *trace_path, Error *error);
 
-// The entry as the HTTP API shows it, less what store_describe adds. The caller owns it; NULL if
-// memory ran out.
-json_t *entry_to_json(const Entry *entry);
+// Copies a stored summary. Text that is not a JSON object leaves the summary empty.
+bool entry_set_summary(Entry *entry, Text json, Error *error);
 
-// Clears `to` first. The two share the summary, which neither changes.
-void entry_copy(Entry *to, const Entry *from);
+// When the trace was submitted, in ISO 8601 and UTC.
+EntryDate entry_created(const Entry *entry);
+
+// Adds the entry's members to an open object, as the HTTP API shows them. store_describe adds the
+// members that depend on the store's files.
+void entry_put_members(const Entry *entry, JsonWriter *json);
+
+// Clears `to`, hands it all that `from` owns, and leaves `from` empty.
+void entry_move(Entry *to, Entry *from);
 
 void entry_clear(Entry *entry);
 

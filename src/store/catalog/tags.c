@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "input/json/scan.h"
+#include "store/small_json.h"
+
 // Takes the first tag off `rest`. False if there is none.
 static bool next_tag(Text *rest, Text *tag) {
   if (!rest->size) return false;
@@ -54,22 +57,19 @@ bool tags_add_list(Tags *tags, Text joined_by_commas, Error *error) {
   return true;
 }
 
-bool tags_add_json(Tags *tags, const json_t *array, Error *error) {
+bool tags_add_json(Tags *tags, Text array, Error *error) {
   if (!json_is_array(array)) return FAIL(error, ERROR_USAGE, "tags must be an array of strings");
-  for (size_t i = 0; i < json_array_size(array); i++) {
-    if (!add(tags, text_of(json_string_value(json_array_get(array, i))), error)) return false;
+  for (JsonItems items = json_items(array); json_next_item(&items);) {
+    char tag[2 * MAX_TAG_LENGTH];  // so that a tag that is cut to fit is still too long
+    if (!add(tags, small_json_string(items.value, tag, sizeof tag), error)) return false;
   }
   return true;
 }
 
-json_t *tags_to_json(const Tags *tags) {
-  json_t *array = json_array();
-  for (Text rest = text_of(tags->text), tag; next_tag(&rest, &tag);) {
-    if (json_array_append_new(array, json_stringn(tag.data, tag.size)) == 0) continue;
-    json_decref(array);
-    return NULL;
-  }
-  return array;
+void tags_put_json(const Tags *tags, JsonWriter *json, const char *key) {
+  json_begin_array(json, key);
+  for (Text rest = text_of(tags->text), tag; next_tag(&rest, &tag);) json_put_text(json, NULL, tag);
+  json_end_array(json);
 }
 
 bool tags_include(const Tags *tags, const Tags *wanted) {

@@ -2,10 +2,7 @@
 #ifndef TRACED_STORE_CATALOG_TAGS_H
 #define TRACED_STORE_CATALOG_TAGS_H
 
-#include <jansson.h>
-
-#include "base/error.h"
-#include "base/text.h"
+#include "base/json_writer.h"
 
 enum { MAX_TAGS = 32, MAX_TAG_LENGTH = 60 };
 
@@ -15,10 +12,10 @@ typedef struct {
 
 // These leave out a tag that is there already, and fail with ERROR_USAGE.
 bool tags_add_list(Tags *tags, Text joined_by_commas, Error *error);
-bool tags_add_json(Tags *tags, const json_t *array, Error *error);
+bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from store/small_json.h
 
-// The caller owns the array; NULL if memory ran out.
-json_t *tags_to_json(const Tags *tags);
+// Writes an array of strings.
+void tags_put_json(const Tags *tags, JsonWriter *json, const char *key);
 
 bool tags_include(const Tags *tags, const Tags *wanted);
 

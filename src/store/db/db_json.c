@@ -1,45 +1,29 @@
 #include "store/db/db_json.h"
 
-#include <math.h>
-
-#include "base/escape.h"
-
-static json_t *value_to_json(Value value) {
-  if (value.type == VALUE_INTEGER) return json_integer(value.integer);
-  if (value.type == VALUE_REAL && isfinite(value.real)) return json_real(value.real);
-  if (value.type != VALUE_TEXT) return json_null();
-  Buffer valid = {0};
-  escape_invalid_utf8(&valid, value.text);
-  json_t *string = valid.failed ? NULL : json_stringn(buffer_text(&valid).data, valid.size);
-  buffer_free(&valid);
-  return string;
-}
-
-static json_t *row_to_json(sqlite3_stmt *row) {
-  json_t *object = json_object();
+static bool put_columns(JsonWriter *json, sqlite3_stmt *row, Error *error) {
   for (int i = 0; i < sqlite3_column_count(row); i++) {
-    if (json_object_set_new(object, sqlite3_column_name(row, i),
-                            value_to_json(db_column(row, i)))) {
-      json_decref(object);
-      return NULL;
-    }
+    const char *name = sqlite3_column_name(row, i);
+    if (!name) return FAIL_MEMORY(error);
+    Value value = db_column(row, i);
+    json_put_value(json, name, value.type == VALUE_BLOB ? NULL_VALUE : value);
   }
-  return object;
+  return true;
 }
 
-json_t *db_rows_as_json(sqlite3 *db, const char *sql, const Value *values, size_t count,
-                        Error *error) {
-  json_t *array = json_array();
-  sqlite3_stmt *rows = db_prepare(db, sql, values, count, error);
-  bool ok = array != NULL;
-  while (ok && db_step(rows, error)) ok = json_array_append_new(array, row_to_json(rows)) == 0;
+bool db_put_rows(JsonWriter *json, const char *key, sqlite3_stmt *rows, Error *error) {
+  json_begin_array(json, key);
+  for (bool ok = true; ok && db_step(rows, error);) {
+    json_begin_object(json, NULL);
+    ok = put_columns(json, rows, error);
+    json_end_object(json);
+  }
+  json_end_array(json);
   sqlite3_finalize(rows);
-  if ((ok || FAIL_MEMORY(error)) && !error_occurred(error)) return array;
-  json_decref(array);
-  return NULL;
+  return !error_occurred(error);
 }
 
-json_t *error_to_json(const Error *error) {
-  return json_pack("{s:s, s:o}", "code", error_code_name(error->code), "message",
-                   value_to_json(string_value(error->message)));
+bool db_put_first_row(JsonWriter *json, sqlite3_stmt *rows, Error *error) {
+  bool ok = db_step(rows, error) && put_columns(json, rows, error);
+  sqlite3_finalize(rows);
+  return ok;
 }

@@ -1,16 +1,17 @@
-// Small results as jansson values. The caller owns what these return; NULL means failure.
+// Writes a query's rows as JSON, with the column names as keys; those must need no escaping. Blobs
+// become null. Nothing here owns memory, and the caller checks the writer's buffer.
 #ifndef TRACED_STORE_DB_DB_JSON_H
 #define TRACED_STORE_DB_DB_JSON_H
 
-#include <jansson.h>
-
+#include "base/json_writer.h"
 #include "store/db/db.h"
 
-// An array with an object for each row, keyed by the columns' names.
-json_t *db_rows_as_json(sqlite3 *db, const char *sql, const Value *values, size_t count,
-                        Error *error);
+// Writes an array with an object for each row. Finalizes `rows`, which may be the NULL of a failed
+// db_prepare.
+bool db_put_rows(JsonWriter *json, const char *key, sqlite3_stmt *rows, Error *error);
 
-// {"code", "message"}
-json_t *error_to_json(const Error *error);
+// Adds the first row's columns to the open object, and finalizes `rows` as db_put_rows does.
+// Returns false without an error if there is no row.
+bool db_put_first_row(JsonWriter *json, sqlite3_stmt *rows, Error *error);
 
 #endif
