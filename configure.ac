@@ -18,7 +18,7 @@ PKG_CHECK_MODULES([DEPS],
   [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.38 libzstd >= 1.4 libxxhash >= 0.8
    libarchive >= 3.4 libpcre2-8 >= 10.34 gnutls >= 3.6])
 
-# The shared SQLite calls its own functions indirectly, which slows every row of a query.
+# The shared SQLite library calls its own functions indirectly, which slows every row of a query.
 AC_ARG_ENABLE([static-sqlite],
   [AS_HELP_STRING([--disable-static-sqlite], [link the shared SQLite, as a package should])])
 static_sqlite=`$PKG_CONFIG --variable=libdir sqlite3`/libsqlite3.a
@@ -34,7 +34,7 @@ AS_IF([test "$with_isal" != no],
     [AS_IF([test "$with_isal" = yes], [AC_MSG_ERROR([ISA-L is not installed])])])])
 
 AC_ARG_WITH([systemd],
-  [AS_HELP_STRING([--without-systemd], [go without readiness and socket activation])],
+  [AS_HELP_STRING([--without-systemd], [build without systemd's readiness and socket activation])],
   [], [with_systemd=check])
 AS_IF([test "$with_systemd" != no],
   [PKG_CHECK_MODULES([SYSTEMD], [libsystemd],

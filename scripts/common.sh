@@ -7,7 +7,7 @@ case $(dpkg --print-architecture 2>/dev/null) in
   amd64 | arm64) BUILD_PACKAGES="$BUILD_PACKAGES libisal-dev" ;;
 esac
 
-# install_packages NAME...: installs those of Debian's packages that are missing.
+# install_packages NAME...: installs any of the named Debian packages that are missing.
 install_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "Not Debian: assuming that the equivalents of these are installed:" "$@" >&2
@@ -26,8 +26,8 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends $missing >&2 </dev/null
 }
 
-# private_apt DIRECTORY ARGUMENT...: apt-get as on a machine that has nothing installed, with its
-# lists in DIRECTORY, so that it needs no root.
+# private_apt DIRECTORY ARGUMENT...: runs apt-get as if no package were installed. Its lists go in
+# DIRECTORY, so it does not need root.
 private_apt() (
   state=$1
   shift
@@ -36,7 +36,8 @@ private_apt() (
     -o Dir::Cache="$state/cache" -o APT::Sandbox::User="$(id -un)" "$@"
 )
 
-# unpack_package NAME: leaves its files in build/NAME. Installing a server would also start it.
+# unpack_package NAME: extracts a package into build/NAME without installing it, because
+# installing a server would also start it.
 unpack_package() (
   target=$PWD/build/$1
   [ ! -d "$target" ] || exit 0
@@ -49,7 +50,7 @@ unpack_package() (
   dpkg-deb --extract ./*.deb "$target"
 )
 
-# build [CONFIGURE_OPTION...]: leaves the program at src/traced.
+# build [CONFIGURE_OPTION...]: configures if need be, and builds src/traced.
 build() {
   [ -x configure ] || autoreconf --install >&2
   if [ ! -f Makefile ] || [ $# -gt 0 ]; then ./configure --quiet "$@" >&2; fi

@@ -4,13 +4,13 @@ ALTER TABLE traces ADD COLUMN tags TEXT; -- joined by commas
 ALTER TABLE traces ADD COLUMN sha256 TEXT; -- of an upload
 ALTER TABLE traces ADD COLUMN checksum TEXT; -- of the trace's file
 ALTER TABLE traces ADD COLUMN source_name TEXT; -- see src/store/catalog/entry.h
--- Set while a daemon owes an import that is no upload: empty for the file at `path`, or else the ids
--- to merge, each followed by a NUL.
+-- Set until a daemon finishes an import that it has acknowledged and that is not an upload. It is
+-- empty for the file at `path`, or else holds the ids to merge, each followed by a NUL.
 ALTER TABLE traces ADD COLUMN recipe BLOB;
 
 CREATE INDEX traces_by_sha256 ON traces (sha256);
 
--- The files that --watch has taken in, so that a deleted trace does not come back.
+-- The files that --watch has imported, so that a deleted trace does not come back.
 CREATE TABLE watched (
   path TEXT PRIMARY KEY,
   version TEXT NOT NULL -- the file's size and time

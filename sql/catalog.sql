@@ -1,12 +1,12 @@
--- The index of a store. All that must last is also in the files beside each trace, from which a
--- missing catalog is rebuilt.
+-- The catalog of a store, at version 1. Everything that must last is also in the trace files and
+-- their sidecars, from which a missing catalog is rebuilt.
 
 CREATE TABLE traces (
   serial INTEGER PRIMARY KEY, -- the order of submission
   id TEXT NOT NULL UNIQUE,
   name TEXT NOT NULL,
   created_ms INTEGER NOT NULL,
-  listed INTEGER NOT NULL, -- 0 for what a query imported on its own
+  listed INTEGER NOT NULL, -- 0 for a cache entry, which a command imported for its own use
   path TEXT, -- of a file imported by path
   fingerprint TEXT, -- of that file: device, inode, size, times and the readers' version
   state TEXT NOT NULL DEFAULT 'queued',

@@ -16,24 +16,24 @@ enum { MAX_BODY_SIZE = 4 << 20, SECONDS_FOR_EXCESS_CONNECTION = 2 };
 typedef struct {
   Request request;
   const Route *route;  // NULL if there is none
-  Methods allowed;
+  Methods allowed;     // for the Allow header
   Error failure;
   bool is_body_unread;
   uint64_t received;
   double start;
-  char summary[256];  // the method and path; parameters may hold SQL, or a token by mistake
+  char summary[256];  // method and path, for the log; parameters may hold SQL or a token
 } Exchange;
 
-void exchange_note_connection(void *context, struct MHD_Connection *connection, void **mark,
+void exchange_note_connection(void *context, struct MHD_Connection *connection, void **excess,
                               enum MHD_ConnectionNotificationCode event) {
   Service *service = context;
   int64_t limit = service->settings->max_connections;
   if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-    if (!*mark) service->connections--;
+    if (!*excess) service->connections--;
   } else if (!limit || service->connections < limit) {
-    service->connections++;  // only the listening thread adds
+    service->connections++;  // no race: only the listening thread increments
   } else {
-    *mark = service;
+    *excess = service;
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
                               (unsigned)SECONDS_FOR_EXCESS_CONNECTION);
   }
@@ -49,7 +49,7 @@ static bool check_body_size(uint64_t size, Error *error) {
          FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", MAX_BODY_SIZE >> 20);
 }
 
-// All that can be decided before the body arrives.
+// Runs every check that does not need the body.
 static bool admit(Exchange *exchange, const char *method, Error *error) {
   Request *request = &exchange->request;
   if (is_excess_connection(request)) {
@@ -99,7 +99,8 @@ static Exchange *begin(Service *service, struct MHD_Connection *connection, cons
       exchange->request.address);
   exchange->start = monotonic_seconds();
   snprintf(exchange->summary, sizeof exchange->summary, "%.16s %.200s", method, path);
-  for (char *quote = exchange->summary; (quote = strchr(quote, '"'));) *quote = '\'';  // see record
+  // The log puts the summary in double quotes.
+  for (char *quote = exchange->summary; (quote = strchr(quote, '"'));) *quote = '\'';
   return exchange;
 }
 
@@ -116,7 +117,7 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
     if (admit(exchange, method, error)) return MHD_YES;
     exchange->is_body_unread =
         request_announced_size(request) || request_header(request, "Transfer-Encoding");
-    return send_answer(exchange);  // which also has the connection closed
+    return send_answer(exchange);  // replying this early also closes the connection
   }
   if (!*size) {
     exchange->route->answer(request, error);
@@ -135,7 +136,7 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
 static const char *describe_outcome(const Exchange *exchange,
                                     enum MHD_RequestTerminationCode reason) {
   const Error *failure = &exchange->failure;
-  // Other messages may quote SQL or parameters.
+  // Only these messages are logged, because the others may quote SQL or parameters.
   bool is_for_operator = error_status(failure) >= MHD_HTTP_INTERNAL_SERVER_ERROR ||
                          failure->code == ERROR_BUSY || failure->code == ERROR_TOO_LARGE;
   if (error_occurred(failure)) {
@@ -182,7 +183,7 @@ void exchange_end(void *service, struct MHD_Connection *connection, void **state
   if (!exchange) return;
   free_request(&exchange->request);
   record(exchange, reason);
-  if (exchange->is_body_unread) hang_up_gently(&exchange->request);
+  if (exchange->is_body_unread) hang_up_drain(&exchange->request);
   free(exchange);
   *state = NULL;
 }

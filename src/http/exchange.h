@@ -1,6 +1,6 @@
-// A request on its way through libmicrohttpd's callbacks, from its headers to its line in the log.
-// The first argument is a Service. The first call makes the request's state, and exchange_end frees
-// it.
+// libmicrohttpd's callbacks, which take a request from its headers to its line in the log. The
+// first argument of each is the Service. exchange_continue allocates the request's state on its
+// first call, and exchange_end frees it.
 #ifndef TRACED_HTTP_EXCHANGE_H
 #define TRACED_HTTP_EXCHANGE_H
 
@@ -14,8 +14,8 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
 void exchange_end(void *service, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason);
 
-// Counts connections, and marks those over the limit.
-void exchange_note_connection(void *context, struct MHD_Connection *connection, void **mark,
+// Counts open connections, and flags those over --max-connections so that they are refused.
+void exchange_note_connection(void *context, struct MHD_Connection *connection, void **excess,
                               enum MHD_ConnectionNotificationCode event);
 
 #endif

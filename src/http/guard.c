@@ -44,7 +44,8 @@ bool guard_check(const Request *request, bool is_api, Error *error) {
     return FAIL(error, ERROR_FORBIDDEN,
                 "the Host header names another server; --allow-host adds a name");
   }
-  // An <img> or <script> of another site sends no Origin. A link to the page is welcome.
+  // Another site's <img> or <script> sends no Origin, so Sec-Fetch-Site is checked too. That check
+  // covers only the API, so that other sites may link to the page.
   bool is_foreign = is_api && site && strcmp(site, "same-origin") != 0 && strcmp(site, "none") != 0;
   if (is_foreign || (origin && !is_same_origin(origin, host))) {
     return FAIL(error, ERROR_FORBIDDEN, "requests from another site's Origin are refused");
@@ -56,7 +57,7 @@ static Identity identify(const Request *request) {
   static const char SCHEME[] = "Bearer ";
   const Service *service = request->service;
   if (!service->tokens) return (Identity){.access = ACCESS_WRITE};
-  // Another scheme may be meant for a proxy.
+  // A header with another scheme is ignored, since it may be meant for a proxy.
   const char *header = request_header(request, "Authorization");
   if (header && !strncasecmp(header, SCHEME, strlen(SCHEME))) {
     const char *token = header + strlen(SCHEME);
@@ -103,7 +104,7 @@ static bool is_allowed(const ServerSettings *settings, const char *path) {
   return false;
 }
 
-// Says that a file is missing only where the client may look.
+// Reports a missing file only inside allowed directories, so that clients cannot probe others.
 static void refuse_path(const ServerSettings *settings, const char *path, Error *error) {
   Path directory = path_format("%.*s.", (int)(path_base_name(path) - path), path);
   struct stat status;

@@ -9,7 +9,7 @@
 
 enum { LINGER_SECONDS = 30, SILENT_SECONDS = 2, POLL_MILLISECONDS = 100, DISCARD_SIZE = 64 << 10 };
 
-// An answer is far smaller than a socket's buffer, which is empty, so one write will do.
+// One write is enough: the socket's buffer is empty, and far larger than an error reply.
 static void send_bytes(const Request *request, Text bytes) {
   if (!request->service->settings->certificate_file) {
     send(request->socket, bytes.data, bytes.size, MSG_NOSIGNAL);
@@ -34,15 +34,15 @@ void hang_up_with_error(Request *request, const Error *error) {
   BUFFERS_FREE(&body, &answer);
 }
 
-void hang_up_gently(const Request *request) {
+void hang_up_drain(const Request *request) {
   char discarded[DISCARD_SIZE];
   double start = monotonic_seconds();
-  double heard = start;
+  double last_received = start;
   while (!request->service->stopping &&
-         monotonic_seconds() < fmin(start + LINGER_SECONDS, heard + SILENT_SECONDS)) {
+         monotonic_seconds() < fmin(start + LINGER_SECONDS, last_received + SILENT_SECONDS)) {
     struct pollfd socket = {.fd = request->socket, .events = POLLIN};
     if (poll(&socket, 1, POLL_MILLISECONDS) <= 0) continue;
-    heard = monotonic_seconds();
+    last_received = monotonic_seconds();
     ssize_t size = recv(request->socket, discarded, sizeof discarded, MSG_DONTWAIT);
     if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR)) return;
   }

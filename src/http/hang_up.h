@@ -1,15 +1,17 @@
-// Ends a request whose body is still arriving, so that its client gets to read why.
+// Ends a request whose body is still arriving, in such a way that the client can read the error.
+// Nothing here owns memory.
 #ifndef TRACED_HTTP_HANG_UP_H
 #define TRACED_HTTP_HANG_UP_H
 
 #include "http/request.h"
 
-// Writes the error straight to the connection, which the caller then has closed. libmicrohttpd
-// itself can queue no answer in the middle of a body.
+// Writes the error reply straight to the socket, because libmicrohttpd cannot queue a reply in the
+// middle of a body. The caller must then have the connection closed.
 void hang_up_with_error(Request *request, const Error *error);
 
-// Discards what arrives, until the client stops or for half a minute. Closing with bytes unread
-// would reset the connection, and many clients read no answer before they have sent everything.
-void hang_up_gently(const Request *request);
+// Reads and discards the rest of the body, until the client stops sending or 30 seconds have
+// passed. Closing with unread bytes would reset the connection, and many clients do not read the
+// reply until they have sent everything.
+void hang_up_drain(const Request *request);
 
 #endif

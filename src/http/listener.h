@@ -13,14 +13,14 @@ typedef struct {
   char host[INET6_ADDRSTRLEN];
 } Listener;
 
-// Takes over `inherited`, a socket that listens already, unless that is -1. Refuses an address
-// beyond loopback that nothing protects.
+// Takes over `inherited`, a socket that is listening already, or binds a new one if that is -1.
+// Refuses an address other than loopback unless the settings have a token file or --no-auth.
 bool listener_open(const ServerSettings *settings, int inherited, Listener *listener, Error *error);
 
-// Writes an IPv4 or IPv6 address, and gives its port.
+// Writes an IPv4 or IPv6 address to `host` as text, and returns its port.
 int describe_address(const struct sockaddr *address, char host[static INET6_ADDRSTRLEN]);
 
-// Whether `host` is a numeric IPv4 or IPv6 address, and if so whether a loopback one.
+// Whether `host` is a numeric IPv4 or IPv6 address. If it is, this also sets `is_loopback`.
 bool is_ip_address(const char *host, bool *is_loopback);
 
 #endif

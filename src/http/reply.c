@@ -72,7 +72,7 @@ bool reply_header(Request *request, const char *name, const char *value, Error *
          FAIL_MEMORY(error);
 }
 
-// A trace's name is anybody's text, so only its plainest characters go into a header.
+// A trace's name is untrusted, so only safe ASCII characters go into the header.
 bool reply_as_file(Request *request, Text name, const char *suffix, Error *error) {
   enum { MAX_FILE_NAME_LENGTH = 100 };
   char plain[MAX_FILE_NAME_LENGTH + 1] = {0};

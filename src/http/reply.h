@@ -1,10 +1,11 @@
-// The ways to answer a request. The request owns its answer.
+// Sets a request's reply, which the request then owns. A later reply replaces an earlier one.
 #ifndef TRACED_HTTP_REPLY_H
 #define TRACED_HTTP_REPLY_H
 
 #include "http/request.h"
 
-// Each of these sets the request's answer, and takes over the body that it is given.
+// reply and reply_buffer take over `body`, even when they fail. A NULL or failed body is reported
+// as a lack of memory. `type` is the media type, or NULL.
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error);
 bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error);
@@ -16,13 +17,13 @@ bool reply_json(Request *request, unsigned status, Buffer *body, Error *error);
 // Replies with the request's entry, as store_describe writes it.
 bool reply_entry(Request *request, unsigned status, Error *error);
 
-// Adds to the answer that has been set.
+// Adds a header to the reply that has been set.
 bool reply_header(Request *request, const char *name, const char *value, Error *error);
 
-// Has the answer saved as `name` and then `suffix`.
+// Marks the reply as a download, whose file name is `name` followed by `suffix`.
 bool reply_as_file(Request *request, Text name, const char *suffix, Error *error);
 
-// What reply_error sends.
+// The status and the body that reply_error sends.
 unsigned error_status(const Error *error);
 void error_body(const Error *error, Buffer *out);
 

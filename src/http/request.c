@@ -38,21 +38,21 @@ Text request_json(Request *request, Error *error) {
 typedef struct {
   Tags *tags;
   Error *error;
-} Tagging;
+} TagReader;
 
 static enum MHD_Result read_tag(void *context, enum MHD_ValueKind kind, const char *key,
                                 size_t key_size, const char *value, size_t value_size) {
   (void)kind;
-  const Tagging *tagging = context;
+  const TagReader *reader = context;
   return !text_equal((Text){key, key_size}, TEXT("tag")) ||
-                 tags_add_list(tagging->tags, (Text){value, value_size}, tagging->error)
+                 tags_add_list(reader->tags, (Text){value, value_size}, reader->error)
              ? MHD_YES
              : MHD_NO;
 }
 
 bool request_tags(const Request *request, Tags *tags, Error *error) {
   MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_tag,
-                              &(Tagging){tags, error});
+                              &(TagReader){tags, error});
   return !error_occurred(error);
 }
 
@@ -78,29 +78,29 @@ typedef struct {
   Selection *selection;
   unsigned use;
   Error *error;
-} Asking;
+} OptionReader;
 
 static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const char *key,
                                    size_t key_size, const char *value, size_t value_size) {
   (void)kind;
-  const Asking *asking = context;
+  const OptionReader *reader = context;
   Text name = {key, key_size};
   const SelectionOption *option = selection_option(name);
   if (!key_size || text_equal(name, TEXT("base")) || text_equal(name, TEXT("format")))
     return MHD_YES;
-  if (!option || !(option->uses & asking->use)) {
-    error_set(asking->error, ERROR_USAGE, "this route has no parameter '%.100s'", key);
+  if (!option || !(option->uses & reader->use)) {
+    error_set(reader->error, ERROR_USAGE, "this route has no parameter '%.100s'", key);
   } else if (value_size || !option->takes_value) {  // a form sends its empty fields too
-    selection_set(asking->selection, name, (Text){value, value_size}, asking->error);
+    selection_set(reader->selection, name, (Text){value, value_size}, reader->error);
   }
-  return error_occurred(asking->error) ? MHD_NO : MHD_YES;
+  return error_occurred(reader->error) ? MHD_NO : MHD_YES;
 }
 
 bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
   const Service *service = request->service;
   request->selection = WHOLE_TRACE;
   MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
-                              &(Asking){&request->selection, use, error});
+                              &(OptionReader){&request->selection, use, error});
   if (error_occurred(error) || !request_open_trace(request, error)) return false;
   request->progress = (Progress){.report = request_is_wanted, .context = request};
   request->analysis =

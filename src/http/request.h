@@ -1,4 +1,5 @@
-// One HTTP request, and what it asks for. The server owns it, from its headers to its end.
+// One HTTP request, and helpers that read its headers, parameters and body. exchange.c owns the
+// Request and frees all that a handler leaves in it, once the reply has been sent.
 #ifndef TRACED_HTTP_REQUEST_H
 #define TRACED_HTTP_REQUEST_H
 
@@ -17,8 +18,8 @@ typedef struct {
   Query *query;
   RowFormat format;
   Buffer batch;
-  size_t sent;  // of the batch
-  bool is_broken;
+  size_t sent;     // how many bytes of the batch have been sent
+  bool is_broken;  // the reply must end without its final chunk
 } QueryStream;
 
 typedef struct {
@@ -28,9 +29,9 @@ typedef struct {
   char address[INET6_ADDRSTRLEN];  // the client's
   Identity identity;
   const char *path;   // without the server's prefix
-  char trace_id[32];  // as the path has it, perhaps "latest"
+  char trace_id[32];  // from the path; may be "latest"
   Buffer body;
-  Upload *upload;  // takes the body instead, if set
+  Upload *upload;  // if set, the body goes here instead of into `body`
   Entry entry;     // after request_find_entry
   Trace *trace;    // after request_open_trace
   QueryStream rows;
@@ -62,20 +63,25 @@ int64_t request_announced_size(const Request *request);
 // The body as an object for store/small_json.h. Returns NO_TEXT without an error if it is not one.
 Text request_json(Request *request, Error *error);
 
-// Adds every `tag` parameter.
+// Adds the value of every `tag` parameter to `tags`.
 bool request_tags(const Request *request, Tags *tags, Error *error);
 
-// False once the client has left or the server is stopping. It fits Progress.report.
+// Returns false once the client has disconnected or the server is stopping. Its signature is that
+// of Progress.report.
 bool request_is_wanted(void *request, double done);
 
+// Sets `entry` to the trace that the path names.
 bool request_find_entry(Request *request, Error *error);
+
+// Sets `entry` and `trace`.
 bool request_open_trace(Request *request, Error *error);
 
-// Sets `analysis` from the trace, its base and the parameters that are options for `use`. Any other
-// parameter but `format` is refused, since a misspelt filter would change the answer unnoticed.
+// Opens the trace and its base, and sets `analysis` from the parameters that are selection options
+// for `use`. Any other parameter except `format` is refused, because a misspelt filter would
+// silently change the result.
 bool request_prepare_analysis(Request *request, unsigned use, Error *error);
 
-// `format`, which is JSON by default, and its media type.
+// Reads the `format` parameter, which is JSON by default, and sets `type` to its media type.
 bool request_row_format(const Request *request, RowFormat *format, const char **type, Error *error);
 
 #define JSON_TYPE "application/json"

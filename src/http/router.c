@@ -4,7 +4,7 @@
 
 #include "http/routes/routes.h"
 
-// A test holds docs/openapi.json against this.
+// A test checks that docs/openapi.json agrees with this table.
 static const Route ROUTES[] = {
     {"GET", "/api/v1/traces", ACCESS_READ, route_list_traces, NULL},
     {"POST", "/api/v1/traces", ACCESS_WRITE, route_submit_trace, route_prepare_submission},
@@ -39,7 +39,7 @@ static const Route PAGE = {"GET", .pattern = "page", ACCESS_NONE, route_page, NU
 
 bool route_is_page(const Route *route) { return route == &PAGE; }
 
-// A proxy may have taken it off already.
+// The prefix is optional, because a proxy may have stripped it already.
 static void remove_prefix(Request *request) {
   const char *prefix = request->service->prefix.text;
   size_t size = strlen(prefix);
@@ -64,6 +64,7 @@ static bool match_path(const char *pattern, Request *request) {
   return !*path;
 }
 
+// Also adds the route's method to `allowed`.
 static bool takes_method(const Route *route, const char *method, Methods *allowed) {
   size_t size = strlen(allowed->text);
   snprintf(allowed->text + size, sizeof allowed->text - size, "%s%s", size ? ", " : "",

@@ -1,4 +1,6 @@
-// The one table of routes. Nothing here owns memory.
+// Finds the handler for a request in the table of routes. To add a route, write its handler in
+// routes/, declare it in routes/routes.h, and add it to ROUTES in router.c and to
+// docs/openapi.json. Nothing here owns memory.
 #ifndef TRACED_HTTP_ROUTER_H
 #define TRACED_HTTP_ROUTER_H
 
@@ -9,15 +11,17 @@ typedef struct {
   const char *pattern;  // * stands for a trace's id
   Access needed;
   bool (*answer)(Request *request, Error *error);
-  bool (*prepare)(Request *request, Error *error);  // before the body arrives; may be NULL
+  bool (*prepare)(Request *request, Error *error);  // runs before the body; may be NULL
 } Route;
 
+// A list of methods, as in the Allow header.
 typedef struct {
   char text[64];
 } Methods;
 
-// Takes the prefix off the request's path, and sets its trace_id. Whatever lies outside the API is
-// a file of the page. After ERROR_METHOD, `allowed` has those that the path takes.
+// Strips --path-prefix from the request's path, and sets its trace_id. Any other path outside /api/
+// is routed to the page's files. After ERROR_METHOD, `allowed` lists the methods that the path
+// accepts.
 const Route *router_find(Request *request, const char *method, Methods *allowed, Error *error);
 
 bool route_is_page(const Route *route);

@@ -10,7 +10,7 @@
 #include "http/listener.h"
 #include "http/tls.h"
 
-// Connections over the limit are accepted too, up to a point, so that they can be told why.
+// Up to EXCESS_CONNECTIONS over the limit are accepted, so that they can be sent an error.
 enum { CONNECTION_MEMORY = 512 << 10, EXCESS_CONNECTIONS = 64, MAX_PREFIX_LENGTH = 200 };
 
 struct Server {
@@ -21,15 +21,15 @@ struct Server {
   struct MHD_Daemon *daemon;
 };
 
-// It goes into headers as it is.
-static bool read_prefix(const char *given, Path *prefix, Error *error) {
+// The prefix goes into headers unescaped, so only plain characters are allowed.
+static bool read_prefix(const char *setting, Path *prefix, Error *error) {
   static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
-  size_t size = strlen(given);
-  if (*given != '/' || strspn(given, PLAIN) != size || strstr(given, "//") ||
+  size_t size = strlen(setting);
+  if (*setting != '/' || strspn(setting, PLAIN) != size || strstr(setting, "//") ||
       size > MAX_PREFIX_LENGTH) {
     return FAIL(error, ERROR_USAGE, "--path-prefix needs a plain path, such as /traced");
   }
-  *prefix = path_format("%.*s", (int)size - (given[size - 1] == '/'), given);
+  *prefix = path_format("%.*s", (int)size - (setting[size - 1] == '/'), setting);
   return true;
 }
 

@@ -9,12 +9,12 @@
 
 typedef struct Server Server;
 
-// Takes over `socket`, which listens already or is -1, and borrows the rest. It is listening when
-// this returns.
+// Takes over `socket`, which is listening already or is -1, and borrows the other arguments. The
+// server is listening when this returns.
 Server *server_start(const ServerSettings *settings, int socket, Store *store, Worker *worker,
                      Quota *quota, Error *error);
 
-// Closes the traces that it still has open although they have been removed.
+// Closes pooled traces whose files have been removed, which frees their disk space.
 void server_tidy(Server *server);
 
 // Such as "http://127.0.0.1:9011/".

@@ -1,4 +1,4 @@
-// What all requests share. The server owns it.
+// The state that all requests share. The Server owns it.
 #ifndef TRACED_HTTP_SERVICE_H
 #define TRACED_HTTP_SERVICE_H
 
@@ -14,11 +14,11 @@ typedef struct {
   const ServerSettings *settings;
   bool is_loopback;
   Path prefix;           // empty, or such as "/traced"
-  char cookie_name[32];  // has the port, since a host's cookies go to all of its ports
+  char cookie_name[32];  // includes the port, because a host's ports share their cookies
   Store *store;
   Worker *worker;
   Quota *quota;
-  Tokens *tokens;  // NULL if none is required
+  Tokens *tokens;  // NULL without a token file
   TracePool *traces;
   Statistics *statistics;
   atomic_int_fast64_t connections;

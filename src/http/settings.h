@@ -4,23 +4,23 @@
 
 #include "base/buffer.h"
 
-// A limit of 0 is none.
+// A limit of 0 means no limit, and a file that is not given is NULL.
 typedef struct {
   const char *address;
-  int64_t port;            // 0 picks a free one
-  const char *token_file;  // may be NULL, as may the next two
+  int64_t port;  // 0 picks a free one
+  const char *token_file;
   const char *certificate_file;
   const char *key_file;
   bool no_auth;             // allows an address beyond loopback without tokens
-  const char *path_prefix;  // where a proxy shows the server
+  const char *path_prefix;  // the path under which a proxy serves the daemon
   Buffer allowed_paths;     // const char *: the directories that ?path= may read under
   Buffer allowed_hosts;     // const char *: further names that a Host header may give
   bool logs_requests;
   int64_t max_upload_size;
   int64_t max_queue;
   int64_t max_connections;
-  double idle_timeout;  // seconds, as is the next
-  double query_timeout;
+  double idle_timeout;   // seconds
+  double query_timeout;  // seconds
 } ServerSettings;
 
 #endif

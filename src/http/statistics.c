@@ -3,18 +3,19 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+// The upper bounds of the duration histogram, in seconds.
 static const double BUCKETS[] = {0.005, 0.025, 0.1, 0.5, 2.5, 10, 60};
 
 typedef struct {
   const char *route;
   unsigned status;
   unsigned long long count;
-} Tally;
+} ReplyCounter;
 
 struct Statistics {
   pthread_mutex_t lock;
-  Buffer tallies;  // Tally
-  unsigned long long within[COUNT_OF(BUCKETS)];
+  Buffer counters;                               // ReplyCounter
+  unsigned long long within[COUNT_OF(BUCKETS)];  // requests no slower than each bound
   unsigned long long count;
   unsigned long long received;
   double seconds;
@@ -26,21 +27,21 @@ Statistics *statistics_create(Error *error) {
   return statistics;
 }
 
-static void count_answer(Buffer *tallies, const char *route, unsigned status) {
-  for (size_t i = 0; i < BUFFER_COUNT(Tally, tallies); i++) {
-    Tally *tally = BUFFER_ITEMS(Tally, tallies) + i;
-    if (tally->status != status || strcmp(tally->route, route) != 0) continue;
-    tally->count++;
+static void count_reply(Buffer *counters, const char *route, unsigned status) {
+  for (size_t i = 0; i < BUFFER_COUNT(ReplyCounter, counters); i++) {
+    ReplyCounter *counter = BUFFER_ITEMS(ReplyCounter, counters) + i;
+    if (counter->status != status || strcmp(counter->route, route) != 0) continue;
+    counter->count++;
     return;
   }
-  Tally first = {route, status, 1};
-  BUFFER_PUSH(tallies, first);
+  ReplyCounter first = {route, status, 1};
+  BUFFER_PUSH(counters, first);
 }
 
 void statistics_add(Statistics *statistics, const char *route, unsigned status, double seconds,
                     uint64_t received) {
   pthread_mutex_lock(&statistics->lock);
-  count_answer(&statistics->tallies, route, status);
+  count_reply(&statistics->counters, route, status);
   for (size_t i = 0; i < COUNT_OF(BUCKETS); i++) statistics->within[i] += seconds <= BUCKETS[i];
   statistics->count++;
   statistics->seconds += seconds;
@@ -68,10 +69,10 @@ void statistics_write(Statistics *statistics, Buffer *out) {
   static const char RECEIVED[] = "traced_http_received_bytes_total";
   pthread_mutex_lock(&statistics->lock);
   write_metric_head(out, REQUESTS, "counter", "Requests by route and status; 0 is no answer.");
-  for (size_t i = 0; i < BUFFER_COUNT(Tally, &statistics->tallies); i++) {
-    const Tally *tally = BUFFER_ITEMS(Tally, &statistics->tallies) + i;
-    buffer_printf(out, "%s{route=\"%s\",code=\"%u\"} %llu\n", REQUESTS, tally->route, tally->status,
-                  tally->count);
+  for (size_t i = 0; i < BUFFER_COUNT(ReplyCounter, &statistics->counters); i++) {
+    const ReplyCounter *counter = BUFFER_ITEMS(ReplyCounter, &statistics->counters) + i;
+    buffer_printf(out, "%s{route=\"%s\",code=\"%u\"} %llu\n", REQUESTS, counter->route,
+                  counter->status, counter->count);
   }
   write_durations(statistics, out);
   write_metric_head(out, RECEIVED, "counter", "Bytes of request bodies.");
@@ -81,6 +82,6 @@ void statistics_write(Statistics *statistics, Buffer *out) {
 
 void statistics_destroy(Statistics *statistics) {
   if (!statistics) return;
-  buffer_free(&statistics->tallies);
+  buffer_free(&statistics->counters);
   free(statistics);
 }

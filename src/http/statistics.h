@@ -1,4 +1,4 @@
-// Counts of the requests answered so far. Any thread may use them. The owner calls
+// Request counts and durations for /metrics. Any thread may use them. The owner calls
 // statistics_destroy.
 #ifndef TRACED_HTTP_STATISTICS_H
 #define TRACED_HTTP_STATISTICS_H
@@ -9,14 +9,15 @@ typedef struct Statistics Statistics;
 
 Statistics *statistics_create(Error *error);
 
-// `route` is a name that lasts, one of a few dozen. `status` is 0 if there was no answer.
+// `route` must outlive the statistics, and be one of a few dozen strings. `status` is 0 if no reply
+// was sent.
 void statistics_add(Statistics *statistics, const char *route, unsigned status, double seconds,
                     uint64_t received);
 
-// In Prometheus's text format, as is the next.
+// Appends the statistics in Prometheus's text format.
 void statistics_write(Statistics *statistics, Buffer *out);
 
-// The lines that introduce a metric.
+// Appends a metric's HELP and TYPE lines.
 void write_metric_head(Buffer *out, const char *name, const char *type, const char *help);
 
 // Accepts NULL.

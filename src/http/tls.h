@@ -5,13 +5,14 @@
 
 #include "http/settings.h"
 
+// Each is PEM text that ends in a NUL.
 typedef struct {
-  Buffer certificate;  // PEM, as a string, as is the key
+  Buffer certificate;
   Buffer key;
 } TlsFiles;
 
-// Leaves them empty if the settings name none. Checks them, since libmicrohttpd would not say what
-// is wrong.
+// Leaves `files` empty if the settings name none. Checks that the two form a valid pair, because
+// libmicrohttpd would not say what is wrong.
 bool tls_files_load(const ServerSettings *settings, TlsFiles *files, Error *error);
 
 void tls_files_free(TlsFiles *files);

@@ -15,7 +15,7 @@ enum { MIN_TOKEN_LENGTH = 16 };
 struct Tokens {
   const char *path;
   pthread_mutex_t lock;
-  Path version;       // of the file, as it was last read
+  Path version;       // the file's inode, size and change time when it was last read
   Buffer identities;  // Identity
 };
 
@@ -26,7 +26,7 @@ static bool is_printable_ascii(const char *text) {
   return !*text;
 }
 
-// No message quotes the line, since any word of a wrong one may be a token.
+// No message quotes the line, because any word of a malformed line may be a token.
 static bool add_identity(void *context, char *line, Error *error) {
   Buffer *identities = context;
   char *name;
@@ -59,7 +59,7 @@ static bool load(Tokens *tokens, Error *error) {
   buffer_free(&tokens->identities);
   bool ok = config_visit_lines(tokens->path, &text, add_identity, &tokens->identities, error) &&
             (tokens->identities.size || FAIL(error, ERROR_USAGE, "%s has no token", tokens->path));
-  if (!ok) buffer_free(&tokens->identities);  // a broken edit may have meant to revoke one
+  if (!ok) buffer_free(&tokens->identities);  // the bad edit may have been a revocation
   if (text.data) explicit_bzero(text.data, text.capacity);
   buffer_free(&text);
   return ok;
@@ -73,9 +73,9 @@ static bool refresh(Tokens *tokens, Error *error) {
   if (!strcmp(version.text, tokens->version.text)) return true;
   if (status.st_mode & S_IROTH) log_line("warning: every user may read %s", tokens->path);
   bool ok = load(tokens, error);
-  // A lack of memory or descriptors passes, so then the next request tries again.
-  bool is_settled = ok || error->code == ERROR_USAGE || error->code == ERROR_NOT_FOUND;
-  tokens->version = is_settled ? version : (Path){""};
+  // A lack of memory or descriptors is temporary, so the next request then reads the file again.
+  bool is_final = ok || error->code == ERROR_USAGE || error->code == ERROR_NOT_FOUND;
+  tokens->version = is_final ? version : (Path){""};
   return ok;
 }
 

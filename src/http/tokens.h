@@ -19,7 +19,8 @@ typedef struct Tokens Tokens;
 // Borrows `path`. Fails unless the file is well-formed and has a token.
 Tokens *tokens_create(const char *path, Error *error);
 
-// Each gives ACCESS_NONE for what it does not know. Its time does not tell how close a guess was.
+// Both return ACCESS_NONE for an unknown token or cookie. They compare digests, so their timing
+// does not reveal how close a guess was.
 Identity tokens_identify(Tokens *tokens, Text token);
 Identity tokens_identify_cookie(Tokens *tokens, const char *cookie);
 
@@ -27,8 +28,8 @@ typedef struct {
   char text[96];
 } Cookie;
 
-// It is the time of its expiry, signed. So it outlasts a restart, ends with its token, and does
-// not give that away.
+// A cookie is its expiry time, signed with the token's key. It therefore survives a restart, stops
+// working when the token is revoked, and does not reveal the token.
 Cookie cookie_for(const Identity *identity, int64_t expiry);
 
 // Accepts NULL.

@@ -7,7 +7,7 @@ enum { MAX_IDLE = 4 };
 
 typedef struct {
   TraceId id;
-  Trace *trace;  // NULL in a free place
+  Trace *trace;  // NULL in a free slot
 } Idle;
 
 struct TracePool {

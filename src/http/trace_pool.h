@@ -10,7 +10,8 @@ typedef struct TracePool TracePool;
 // Borrows the worker.
 TracePool *trace_pool_create(Worker *worker, Error *error);
 
-// The trace is the caller's alone, and safe from eviction, until given back.
+// Returns an open trace for the caller's exclusive use. It cannot be evicted until it is given
+// back.
 Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error);
 
 // Accepts NULL.

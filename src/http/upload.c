@@ -15,11 +15,11 @@ struct Upload {
   struct MHD_PostProcessor *form;  // NULL for a raw body
   char name[NAME_CAPACITY];
   bool has_file;
-  int64_t received;  // of the body so far
-  int64_t reserved;  // in the store
-  uint64_t size;     // of the file so far
+  int64_t received;  // bytes of the body so far
+  int64_t reserved;  // bytes reserved in the store's quota
+  uint64_t size;     // bytes of the file so far
   Sha256 sha256;
-  Error failure;  // inside the form's callback
+  Error failure;  // set by write_form_part, which cannot return one
 };
 
 static bool make_room(Upload *upload, int64_t size, Error *error) {

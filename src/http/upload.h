@@ -5,7 +5,7 @@
 
 #include "http/request.h"
 
-// Fails at once if the announced size is over a limit.
+// Fails at once if Content-Length is over a limit.
 Upload *upload_create(const Request *request, Error *error);
 
 bool upload_write(Upload *upload, Text bytes, Error *error);

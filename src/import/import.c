@@ -23,7 +23,8 @@ static bool is_usable(Store *store, const Entry *entry) {
   return trace || store_has_evicted(store, entry);
 }
 
-// Reuses an earlier import of the same file, and drops those that are of no use any more.
+// Reuses an earlier import of the same file. Removes failed imports of it, and outdated cache
+// entries.
 static bool consider_earlier(void *context, Entry *earlier, Error *error) {
   const Lookup *lookup = context;
   Entry *wanted = lookup->wanted;
@@ -39,8 +40,8 @@ static bool consider_earlier(void *context, Entry *earlier, Error *error) {
 
 static bool evict_if_useless(void *store, Entry *cached, Error *error) {
   enum { DAY_SECONDS = 24 * 60 * 60 };
-  // Merges have no one file to go with. What came through a pipe is removed by its command, unless
-  // that was killed.
+  // A file's cache entry is useless once the file is gone. Merges and piped input have no such
+  // file, so they expire after a day. (A command removes its own piped input, unless it is killed.)
   bool is_useless = *cached->path.text == '/'
                         ? !file_exists(cached->path.text)
                         : cached->created_ms / 1000 < time(NULL) - DAY_SECONDS;
@@ -48,9 +49,9 @@ static bool evict_if_useless(void *store, Entry *cached, Error *error) {
 }
 
 static bool reuse_or_submit(Store *store, Entry *entry, Error *error) {
-  Path known_as = entry->path;
-  if (*known_as.text && !catalog_visit_path(store_catalog(store), known_as.text, consider_earlier,
-                                            &(Lookup){store, entry}, error)) {
+  Path path = entry->path;
+  if (*path.text && !catalog_visit_path(store_catalog(store), path.text, consider_earlier,
+                                        &(Lookup){store, entry}, error)) {
     return false;
   }
   return entry->state == STATE_READY ||
@@ -93,17 +94,17 @@ bool import_submit_upload(Store *store, const char *file, const Digest *sha256, 
 }
 
 typedef struct {
-  Catalog *catalog;  // NULL for a ready entry, which stays so
+  Catalog *catalog;  // NULL during a rebuild, because the entry stays ready
   TraceId id;
   ImportOptions options;
-} Watch;
+} Reporter;
 
 static bool report_progress(void *context, double done) {
-  const Watch *watch = context;
+  const Reporter *reporter = context;
   Error error = {0};
-  if (watch->catalog) catalog_set_progress(watch->catalog, watch->id, done, &error);
+  if (reporter->catalog) catalog_set_progress(reporter->catalog, reporter->id, done, &error);
   return error.code != ERROR_CANCELLED &&
-         (!watch->options.report || watch->options.report(watch->options.context, done));
+         (!reporter->options.report || reporter->options.report(reporter->options.context, done));
 }
 
 static bool build(ImportSource source, const Conversion *conversion, size_t jobs, Error *error) {
@@ -115,7 +116,7 @@ static bool build(ImportSource source, const Conversion *conversion, size_t jobs
   return budget_end(&budget, error) && ok;
 }
 
-static bool share_with_twin(Store *store, Entry *entry, const char *output) {
+static bool reuse_duplicate(Store *store, Entry *entry, const char *output) {
   if (!*entry->sha256.text) return false;
   origin_identify_upload(entry);
   dedup_upload(store, entry);
@@ -124,17 +125,18 @@ static bool share_with_twin(Store *store, Entry *entry, const char *output) {
 
 bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
                 Error *error) {
-  Watch watch = {entry->state == STATE_READY ? NULL : store_catalog(store), entry->id, options};
-  Progress progress = {.report = report_progress, .context = &watch};
+  Reporter reporter = {entry->state == STATE_READY ? NULL : store_catalog(store), entry->id,
+                       options};
+  Progress progress = {.report = report_progress, .context = &reporter};
   Path output = store_temporary_path(store_paths(store));
   SortSpace space = {store_work_directory(store), DEFAULT_RUN_SIZE};
   Conversion conversion = {entry->name, output.text, space, &progress, 0};
-  bool ok = (share_with_twin(store, entry, output.text) ||
+  bool ok = (reuse_duplicate(store, entry, output.text) ||
              build(source, &conversion, options.jobs, error)) &&
             entry_summarize(entry, output.text, error) &&
             (!options.strict || import_check_strict(entry, error)) &&
             store_publish(store, entry, output.text, error);
-  unlink(output.text);  // renaming leaves it if both were names of one file
+  unlink(output.text);  // rename does nothing if both paths are links to one file
   if (error->code == ERROR_DAMAGED_STORE) error->code = ERROR_BAD_INPUT;  // a damaged backup
   return ok;
 }
@@ -147,7 +149,8 @@ bool import_from_origin(Store *store, Entry *entry, ImportOptions options, Error
   return ok;
 }
 
-// A trace also lacks its file while it is being deleted, which is over once this returns.
+// A trace also lacks its file while it is being deleted. This waits for such a deletion to end, and
+// then fails with ERROR_NOT_FOUND.
 static bool find_unless_deleted(Store *store, TraceId id, Entry *entry, Error *error) {
   Error lookup = {0};
   return store_find_settled(store, id, entry, &lookup) ||
@@ -155,7 +158,7 @@ static bool find_unless_deleted(Store *store, TraceId id, Entry *entry, Error *e
               lookup.message);
 }
 
-// One at a time, since a page asks several questions of one trace at once.
+// Rebuilds run one at a time, because the page sends several requests for one trace at once.
 static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options, Error *error) {
   static pthread_mutex_t rebuilding = PTHREAD_MUTEX_INITIALIZER;
   TraceId id = entry->id;
@@ -172,7 +175,7 @@ static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options
 
 Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Error *error) {
   enum { MAX_REBUILDS = 3 };  // it may be evicted again before it is held
-  options.strict = false;     // it was let in once
+  options.strict = false;     // the trace was accepted when it was first imported
   for (int rebuilds = 0;; rebuilds++) {
     Error problem = {0};
     Trace *trace = store_open_trace(store, entry, &problem);

@@ -25,7 +25,7 @@ bool recovery_clear_work(const StorePaths *paths, Catalog *catalog, const char *
   return true;
 }
 
-// Without a catalog, it only looks for other processes.
+// If recovery->catalog is NULL, this only finds out whether another process uses the store.
 static bool clear_work_if_unlocked(void *context, const char *name, Error *error) {
   Recovery *recovery = context;
   if (!text_starts_with(text_of(name), TEXT(WORK_PREFIX)) ||
@@ -47,8 +47,9 @@ static bool visit_work(Recovery *recovery, Error *error) {
                          error);
 }
 
-// What a daemon acknowledged waits for the next one. A command can simply be run again.
-static bool remove_unless_owed(void *context, Entry *entry, Error *error) {
+// An import that a daemon acknowledged is kept for the next daemon. A command's import is removed,
+// since the command can simply be run again.
+static bool remove_unless_resumable(void *context, Entry *entry, Error *error) {
   const Recovery *recovery = context;
   return entry->state == STATE_FAILED || entry->has_recipe ||
          file_exists(store_upload_path(recovery->paths, entry->id).text) ||
@@ -58,12 +59,12 @@ static bool remove_unless_owed(void *context, Entry *entry, Error *error) {
 bool recovery_clear_leftovers(const StorePaths *paths, Catalog *catalog, Error *error) {
   Recovery recovery = {paths, .catalog = catalog};
   return visit_work(&recovery, error) &&
-         catalog_visit_orphans(catalog, remove_unless_owed, &recovery, error);
+         catalog_visit_orphans(catalog, remove_unless_resumable, &recovery, error);
 }
 
-// Sets the state that the entry's files show. Without the trace's own file, a label that has a
-// summary is that of an evicted trace.
-static void judge_files(const StorePaths *paths, Entry *entry) {
+// Sets the entry's state from the files that exist. A sidecar with a summary, but no trace file or
+// upload, belongs to an evicted trace.
+static void infer_state(const StorePaths *paths, Entry *entry) {
   Path trace = store_trace_path(paths, entry->id);
   if (file_exists(trace.text)) {
     entry_summarize(entry, trace.text, &entry->failure);
@@ -73,17 +74,18 @@ static void judge_files(const StorePaths *paths, Entry *entry) {
     error_set(&entry->failure, ERROR_DAMAGED_STORE, "the trace's file is missing");
   }
   entry->state = error_occurred(&entry->failure) ? STATE_FAILED : STATE_READY;
-  // Or a new import of that path would replace it.
+  // Forget the path, or the next import of that path would remove the failed entry.
   if (entry->state == STATE_FAILED) entry->path.text[0] = '\0';
 }
 
 static bool add_from_files(Recovery *recovery, TraceId id, Entry *entry, Error *error) {
   Catalog *catalog = recovery->catalog;
-  Error unlabelled = {0};
-  sidecar_read(recovery->paths, id, entry, &unlabelled);
-  judge_files(recovery->paths, entry);
-  // What is wrong with one trace must not keep the others from the catalog, but this will pass.
-  if (unlabelled.code == ERROR_NO_MEMORY || entry->failure.code == ERROR_NO_MEMORY) {
+  Error sidecar_error = {0};
+  sidecar_read(recovery->paths, id, entry, &sidecar_error);
+  infer_state(recovery->paths, entry);
+  // One damaged trace must not stop the rebuild. A lack of memory does stop it, because that is
+  // temporary and must not be recorded as damage.
+  if (sidecar_error.code == ERROR_NO_MEMORY || entry->failure.code == ERROR_NO_MEMORY) {
     return FAIL_MEMORY(error);
   }
   recovery->restored++;

@@ -1,5 +1,6 @@
-// Removes a trace's files and its row as one, also across a crash: a note in the work directory
-// tells recovery to finish. The caller holds store_paths_lock. Nothing here owns memory.
+// Removes a trace's files and its catalog row together, even across a crash: a marker file in the
+// work directory tells recovery to finish the job. The caller holds store_paths_lock. Nothing here
+// owns memory.
 #ifndef TRACED_STORE_REMOVAL_H
 #define TRACED_STORE_REMOVAL_H
 
@@ -8,7 +9,7 @@
 
 bool removal_run(const StorePaths *paths, Catalog *catalog, TraceId id, Error *error);
 
-// Finishes the removals noted in a work directory.
+// Finishes the removals whose markers are in the work directory `work`.
 bool removal_resume(const StorePaths *paths, Catalog *catalog, const char *work, Error *error);
 
 #endif

@@ -1,14 +1,15 @@
-// The small JSON file beside a trace, with all that the catalog knows and the trace's own file does
-// not say. Nothing here owns memory.
+// A trace's sidecar: the small JSON file beside it that holds what the catalog knows and the trace
+// file does not, so that a lost catalog can be rebuilt. Nothing here owns memory.
 #ifndef TRACED_STORE_SIDECAR_H
 #define TRACED_STORE_SIDECAR_H
 
 #include "store/paths.h"
 
-// Replaces it at once, and durably.
+// Replaces the sidecar atomically, and syncs it to disk.
 bool sidecar_write(const StorePaths *paths, const Entry *entry, Error *error);
 
-// Clears and fills `entry`, which the caller clears again. After a failure it is named by its id.
+// Replaces the contents of `entry`, which the caller clears afterwards. If the sidecar is missing
+// or damaged, this fails but still fills the entry, with the id as its name.
 bool sidecar_read(const StorePaths *paths, TraceId id, Entry *entry, Error *error);
 
 #endif

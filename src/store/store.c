@@ -20,7 +20,7 @@ struct Store {
   int work_lock;  // the work directory, locked for as long as this process lives
   Catalog *catalog;
   atomic_bool has_unfinished_removal;
-  Buffer unremoved;  // TraceId, under the lock; on a full disk these may have no note
+  Buffer failed_removals;  // TraceId, under the store's lock; a full disk may leave no marker
 };
 
 Catalog *store_catalog(Store *store) { return store->catalog; }
@@ -29,7 +29,7 @@ const StorePaths *store_paths(const Store *store) { return &store->paths; }
 
 const char *store_work_directory(const Store *store) { return store->paths.work.text; }
 
-// Passes `ok` on. `lock` is -1 if it could not be had.
+// Returns `ok`, so that it can wrap the work done under the lock. `lock` is -1 if locking failed.
 static bool unlock(int lock, bool ok) {
   if (lock >= 0) close(lock);
   return ok;
@@ -82,10 +82,10 @@ Store *store_open(const char *directory, bool repair, Error *error) {
 }
 
 void store_create_reserve(const Store *store) {
-  enum { RESERVE_SIZE = 256 << 10, ROOM_TO_SPARE = 16 * RESERVE_SIZE };
+  enum { RESERVE_SIZE = 256 << 10, MIN_FREE_SIZE = 16 * RESERVE_SIZE };
   struct statvfs disk;
   if (statvfs(store->paths.directory.text, &disk) != 0 ||
-      disk.f_bavail * disk.f_frsize < ROOM_TO_SPARE) {
+      disk.f_bavail * disk.f_frsize < MIN_FREE_SIZE) {
     return;
   }
   int fd = open(store_path(&store->paths, RESERVE_FILE).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -103,7 +103,7 @@ bool store_recover(Store *store, Error *error) {
 static bool remove_entry(Store *store, TraceId id, Error *error) {
   if (removal_run(&store->paths, store->catalog, id, error)) return true;
   store->has_unfinished_removal = true;
-  BUFFER_PUSH(&store->unremoved, id);
+  BUFFER_PUSH(&store->failed_removals, id);
   return false;
 }
 
@@ -120,7 +120,7 @@ static bool add_entry(Store *store, const Entry *entry, const char *upload, Erro
 }
 
 bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) {
-  // A large file takes long to sync, so that is done before others have to wait.
+  // Syncing a large file is slow, so it is done before the lock is taken.
   if ((upload && !file_sync(upload, error)) || !trace_id_generate(&entry->id, error)) return false;
   int lock = store_paths_lock(&store->paths, error);
   struct timespec now;
@@ -129,7 +129,7 @@ bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) 
   return unlock(lock, lock >= 0 && add_entry(store, entry, upload, error));
 }
 
-// Takes the lock, and reads what the catalog says now. -1 on failure.
+// Takes the store's lock and reads the entry's current row. Returns the lock, or -1 on failure.
 static int lock_entry(Store *store, TraceId id, Entry *current, Error *error) {
   int lock = store_paths_lock(&store->paths, error);
   Error lookup = {0};
@@ -180,7 +180,7 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
   return ok;
 }
 
-static bool relabel(Store *store, Entry *entry, const char *name, Error *error) {
+static bool save_naming(Store *store, Entry *entry, const char *name, Error *error) {
   if (name) entry_set_name(entry, text_of(name));
   return sidecar_write(&store->paths, entry, error) &&
          catalog_set_naming(store->catalog, entry, error);
@@ -189,10 +189,10 @@ static bool relabel(Store *store, Entry *entry, const char *name, Error *error) 
 bool store_keep(Store *store, Entry *entry, Naming naming, Error *error) {
   int lock = lock_entry(store, entry->id, entry, error);
   Text tags = text_of(naming.tags ? naming.tags->text : "");
-  bool label_holds = entry->listed && !naming.name && !tags.size;
+  bool is_sidecar_current = entry->listed && !naming.name && !tags.size;
   entry->listed = true;
   return unlock(lock, lock >= 0 && tags_add_list(&entry->tags, tags, error) &&
-                          (label_holds || relabel(store, entry, naming.name, error)) &&
+                          (is_sidecar_current || save_naming(store, entry, naming.name, error)) &&
                           catalog_list_as_latest(store->catalog, entry->id, error));
 }
 
@@ -202,7 +202,7 @@ bool store_rename(Store *store, Entry *entry, Naming naming, Error *error) {
   }
   int lock = lock_entry(store, entry->id, entry, error);
   if (naming.tags) entry->tags = *naming.tags;
-  return unlock(lock, lock >= 0 && relabel(store, entry, naming.name, error));
+  return unlock(lock, lock >= 0 && save_naming(store, entry, naming.name, error));
 }
 
 bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *error) {
@@ -221,9 +221,9 @@ bool store_finish_removals(Store *store, Error *error) {
   int lock = store_paths_lock(&store->paths, error);
   bool ok =
       lock >= 0 && removal_resume(&store->paths, store->catalog, store->paths.work.text, error);
-  for (const TraceId *id; ok && (id = BUFFER_LAST(TraceId, &store->unremoved));) {
+  for (const TraceId *id; ok && (id = BUFFER_LAST(TraceId, &store->failed_removals));) {
     ok = removal_run(&store->paths, store->catalog, *id, error);
-    if (ok) store->unremoved.size -= sizeof *id;
+    if (ok) store->failed_removals.size -= sizeof *id;
   }
   if (ok) store->has_unfinished_removal = false;
   return unlock(lock, ok);
@@ -233,7 +233,8 @@ static bool evict(Store *store, const Entry *entry, Error *error) {
   const StorePaths *paths = &store->paths;
   if (!entry->listed) return remove_entry(store, entry->id, error);
   Path file = store_trace_path(paths, entry->id);
-  // An old label lacks the summary, which a rebuilt catalog would now need.
+  // A sidecar from an older release lacks the summary, which a catalog rebuild needs once the trace
+  // file is gone.
   return sidecar_write(paths, entry, error) &&
          (unlink(file.text) == 0 || FAIL_ERRNO(error, "cannot remove %s", file.text));
 }
@@ -299,6 +300,6 @@ void store_close(Store *store) {
     close(store->work_lock);
   }
   catalog_close(store->catalog);
-  buffer_free(&store->unremoved);
+  buffer_free(&store->failed_removals);
   free(store);
 }

@@ -1,5 +1,16 @@
-// A store: a directory of finished traces, and the catalog that lists them and those on their way.
+// A store: a directory of finished traces, and the catalog that lists them and the pending imports.
 // Any number of threads and processes may share one. The owner calls store_close.
+//
+//     Store *store = store_open(directory, false, error);
+//     Entry entry = {0};
+//     Trace *trace = store && catalog_find(store_catalog(store), id, &entry, error)
+//                        ? store_open_trace(store, &entry, error) : NULL;
+//     ...
+//     trace_close(trace);
+//     entry_clear(&entry);
+//     store_close(store);
+//
+// A new trace goes through store_submit and then store_publish; import/import.h does both.
 #ifndef TRACED_STORE_STORE_H
 #define TRACED_STORE_STORE_H
 
@@ -9,64 +20,68 @@
 
 typedef struct Store Store;
 
-// Creates the store if need be, and clears away what crashed processes left. `repair` is as for
+// Creates the store if it is missing, and cleans up after crashed processes. `repair` is passed to
 // recovery_open_catalog.
 Store *store_open(const char *directory, bool repair, Error *error);
 
-// Sets a little room aside, if there is plenty. On a full disk store_open takes it, or else nobody
-// could even delete a trace.
+// Reserves a little disk space, if plenty is free. On a full disk store_open releases the reserve,
+// since otherwise nobody could even open the store to delete a trace.
 void store_create_reserve(const Store *store);
 
-// Clears away what has been left since store_open.
+// Cleans up after processes that have crashed since store_open.
 bool store_recover(Store *store, Error *error);
 
 Catalog *store_catalog(Store *store);
 const StorePaths *store_paths(const Store *store);
 
-// This process's own place for temporary files, on the store's disk.
+// This process's directory for temporary files, on the store's disk.
 const char *store_work_directory(const Store *store);
 
-// Gives the entry an id and queues it for this process. With `upload`, a file in the work
-// directory, that is first made durable as the trace's upload.
+// Gives the entry an id, and adds it to the catalog as queued for this process. `upload` is NULL,
+// or a file in the work directory, which is synced and moved into the store as the trace's upload.
 bool store_submit(Store *store, Entry *entry, const char *upload, Error *error);
 
-// Makes `file`, in the work directory, the finished trace of the entry, which has its summary.
-// Fails with ERROR_CANCELLED if the entry was removed meanwhile, as do the next two.
+// Moves `file` from the work directory into the store as the entry's trace file, and marks the
+// entry ready. The entry must have its summary. Fails with ERROR_CANCELLED if it was removed
+// meanwhile.
 bool store_publish(Store *store, Entry *entry, const char *file, Error *error);
 
-// Each member may be NULL.
+// A name and tags to give a trace. Either may be NULL.
 typedef struct {
   const char *name;
   const Tags *tags;
 } Naming;
 
-// Lists a ready trace, which may have been cache, as the one submitted last. Tags are added.
+// Makes a ready trace, which may be a cache entry, the latest listed one. The tags are added to
+// those that it has. Fails with ERROR_CANCELLED if it has been removed.
 bool store_keep(Store *store, Entry *entry, Naming naming, Error *error);
 
-// Tags are replaced. Fails with ERROR_NOT_READY unless the entry is ready.
+// Replaces the name, the tags or both, and rewrites the sidecar. Fails with ERROR_NOT_READY unless
+// the entry is ready, and with ERROR_CANCELLED if it has been removed.
 bool store_rename(Store *store, Entry *entry, Naming naming, Error *error);
 
-// Reads an entry once no change to the store is half done. Fails with ERROR_CANCELLED if it is
-// gone.
+// Reads an entry under the store's lock, so that no change is half done. Fails with ERROR_CANCELLED
+// if it has been removed.
 bool store_find_settled(Store *store, TraceId id, Entry *entry, Error *error);
 
-// Records why an import failed, unless it has been removed. An upload is kept.
+// Records why an import failed, unless the entry has been removed. Its upload is kept.
 bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *error);
 
-// An import in progress notices and stops. Queries in progress may finish.
+// Removes a trace. Its import, if one is running, notices and stops. Running queries may finish.
 bool store_remove(Store *store, TraceId id, Error *error);
 
 // Finishes this process's removals that failed half way.
 bool store_finish_removals(Store *store, Error *error);
 
-// Removes cache whole, and of a listed trace only its file. Fails with ERROR_BUSY if that is held.
+// Frees disk space. A cache entry is removed altogether; a listed trace loses only its trace file,
+// which can be rebuilt. Fails with ERROR_BUSY if the trace is in use (see trace_hold).
 bool store_evict(Store *store, TraceId id, Error *error);
 
-// Whether a trace that was imported by path lacks its file.
+// Whether the entry is ready and was imported by path, but has no trace file now.
 bool store_has_evicted(const Store *store, const Entry *entry);
 
-// Fails with ERROR_NOT_READY unless the entry is ready, and with ERROR_NOT_FOUND if it has no file.
-// The trace is held, and the caller calls trace_close.
+// Opens the trace and holds it against eviction. The caller calls trace_close. Fails with
+// ERROR_NOT_READY unless the entry is ready, and with ERROR_NOT_FOUND if the trace file is missing.
 Trace *store_open_trace(Store *store, const Entry *entry, Error *error);
 
 // Writes the entry as the object that the HTTP API shows.

@@ -41,7 +41,7 @@ static bool run_export(void *context, Error *error) {
   return ok;
 }
 
-// After a failure the reply breaks off without its final chunk.
+// After a failure the reply ends without its final chunk, so the client can tell.
 static ssize_t read_from_pipe(void *context, uint64_t position, char *out, size_t room) {
   (void)position;
   Download *download = context;
@@ -52,7 +52,7 @@ static ssize_t read_from_pipe(void *context, uint64_t position, char *out, size_
              : MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
-// Waits for the first bytes, so that a failure before them gets its own status.
+// Waits for the first bytes, so that an early failure still gets an error status.
 static bool start(Download *download, Error *error) {
   download->background = background_create(1, error);
   if (!download->background || !background_start(download->background, error)) return false;

@@ -1,3 +1,4 @@
+// The routes that add a trace: uploads, imports by path, and merges.
 #include "http/guard.h"
 #include "http/routes/routes.h"
 #include "http/upload.h"
@@ -40,7 +41,7 @@ static bool submit_upload(Request *request, Submission submission, Error *error)
   if (!submission.naming.name) submission.naming.name = upload_name(request->upload);
   bool ok = file && worker_submit_upload(request->service->worker, file, &sha256, submission,
                                          &request->entry, error);
-  upload_destroy(request->upload);  // now, or the room that it reserved would count twice
+  upload_destroy(request->upload);  // now, or the file and its reservation would both count
   request->upload = NULL;
   return ok;
 }
@@ -73,7 +74,7 @@ static bool wait_until_ready(Request *request, Error *error) {
       return FAIL(error, ERROR_CANCELLED, "the wait was cancelled; %s stays queued", id.text);
     }
   }
-  // This client is told why, so the failure need not stay in the list.
+  // This client gets the error, so the failed entry need not stay in the list.
   store_remove(service->store, id, &(Error){0});
   return FAIL_WITH(error, &entry->failure);
 }
@@ -105,7 +106,7 @@ static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error
   if (!ok) {
     return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
   }
-  int64_t reserved = 0;  // a merge takes about as much as its parts
+  int64_t reserved = 0;  // a merge needs about as much disk space as its inputs
   ok = quota_reserve(quota, plan->stored_bytes, &reserved, error);
   quota_release(quota, &reserved);
   return ok;
@@ -119,7 +120,7 @@ bool route_merge(Request *request, Error *error) {
   if (small_json_string(small_json_get(body, "name"), name, sizeof name).data) {
     intake.submission.naming.name = name;
   }
-  MergePlan plan = {.is_volatile = true};  // so that it is a new trace each time
+  MergePlan plan = {.is_volatile = true};  // never reuse an earlier merge
   bool ok = plan_merge(request, small_json_get_array(body, "traces"), &plan, error) &&
             worker_submit_merge(request->service->worker, &plan, intake.submission, &request->entry,
                                 error);

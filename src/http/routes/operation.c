@@ -1,3 +1,4 @@
+// The routes for operators: version, health and metrics.
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -17,7 +18,7 @@ bool route_info(Request *request, Error *error) {
   return reply_json(request, MHD_HTTP_OK, &body, error);
 }
 
-// It is open to all, so it says whether the store can be used, and leaves why not to the log.
+// This route needs no token, so it says only whether the store is usable, without details.
 bool route_health(Request *request, Error *error) {
   Store *store = request->service->store;
   Error lookup = {0};
@@ -86,7 +87,7 @@ static double seconds_of(struct timeval time) {
   return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-// Under the names that Prometheus's own clients use.
+// These have the names that Prometheus's own client libraries use.
 static void write_process_metrics(Buffer *out) {
   Error ignored = {0};
   struct rusage usage;

@@ -1,3 +1,4 @@
+// Serves the files that are compiled into the program: the page and openapi.json.
 #include "base/assets.h"
 #include "http/routes/routes.h"
 

@@ -1,7 +1,8 @@
+// Runs SQL, and streams its rows in batches.
 #include "base/numbers.h"
 #include "http/routes/routes.h"
 
-// The first batch is made before the status is sent, so most failures still get their own.
+// The first batch is made before the status is sent, so most failures still get an error status.
 enum { BATCH_SIZE = 64 << 10 };
 
 static ssize_t stream_rows(void *context, uint64_t position, char *out, size_t room) {
@@ -9,7 +10,8 @@ static ssize_t stream_rows(void *context, uint64_t position, char *out, size_t r
   QueryStream *stream = context;
   if (stream->sent == stream->batch.size && !query_is_finished(stream->query)) {
     stream->sent = stream->batch.size = 0;
-    // JSON reports a failure itself. CSV cannot, so it ends without its final chunk.
+    // JSON reports a failure in its body. The other formats cannot, so their reply ends without its
+    // final chunk.
     stream->is_broken = !query_write(stream->query, &stream->batch, BATCH_SIZE, &(Error){0}) &&
                         (stream->format != ROWS_JSON || stream->batch.failed);
   }

@@ -1,4 +1,5 @@
-// The handlers of docs/http.md. Each sets the request's answer, or fails with an error.
+// The handlers of the routes in docs/http.md. Each sets the request's reply, or fails with an error
+// that exchange.c sends. What a handler stores in the Request is freed with it.
 #ifndef TRACED_HTTP_ROUTES_ROUTES_H
 #define TRACED_HTTP_ROUTES_ROUTES_H
 

@@ -1,3 +1,4 @@
+// Signing in and out: the page exchanges a token for a cookie.
 #include <time.h>
 
 #include "http/routes/routes.h"
@@ -20,7 +21,7 @@ bool route_get_session(Request *request, Error *error) {
   return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }
 
-// The page's Origin also tells of TLS that ends at a proxy.
+// An https Origin shows that TLS is in use even when a proxy terminates it.
 static bool is_secure(const Request *request) {
   return request->service->settings->certificate_file ||
          text_starts_with(text_of(request_header(request, "Origin")), TEXT("https://"));

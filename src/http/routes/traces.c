@@ -1,3 +1,4 @@
+// The routes that list, show, rename, delete and download stored traces.
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,9 @@
+// Lists the rows of a timeline: tracks, and threads with timed samples.
 #include "http/routes/routes.h"
 #include "store/db/db_json.h"
 
-// A pid or tid may pass 2^53, or be text.
+// The thread, process and source that a row belongs to. A pid or tid is sent as a string, because
+// it may exceed 2^53 or be text.
 #define OWNER_COLUMNS                                                                \
   "CAST(th.tid AS TEXT) AS tid, CAST(p.pid AS TEXT) AS pid, p.name AS process_name," \
   " p.labels AS process_labels, s.name AS source_name, s.label AS source_label"

@@ -8,7 +8,7 @@
 
 enum { BUSY_MILLISECONDS = 30000 };
 
-// Each takes a catalog of the version at its index to the next.
+// MIGRATIONS[n] upgrades a catalog from version n to n + 1.
 static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql"};
 
 struct Catalog {
@@ -31,7 +31,7 @@ static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error 
              : FAIL_WITH(error, &problem);
 }
 
-// A new catalog's transaction stays open.
+// For a new catalog, the transaction stays open until catalog_mark_complete.
 static bool migrate(sqlite3 *db, int64_t version, Error *error) {
   if (version == COUNT_OF(MIGRATIONS)) return true;
   bool ok = db_exec(db, "BEGIN IMMEDIATE", error);
@@ -76,15 +76,17 @@ bool catalog_is_damaged(const char *path) {
 }
 
 bool catalog_mark_complete(Catalog *catalog, Error *error) {
+  // The new serials are negative at first, so that none collides with an old one.
   return db_exec(catalog->db,
-                 "UPDATE traces SET serial = -ranked.place FROM (SELECT id, row_number()"
-                 " OVER (ORDER BY created_ms) AS place FROM traces) AS ranked"
+                 "UPDATE traces SET serial = -ranked.position FROM (SELECT id, row_number()"
+                 " OVER (ORDER BY created_ms) AS position FROM traces) AS ranked"
                  " WHERE ranked.id = traces.id;"
                  "UPDATE traces SET serial = -serial; COMMIT",
                  error);
 }
 
-// Runs a statement that should change one row. If it changes none, that fails with `missing`.
+// Runs a statement that writes. If it changes no row, that is a failure with the code `missing`,
+// unless `missing` is ERROR_NONE.
 static bool change(Catalog *catalog, const char *sql, const Value *values, size_t count,
                    ErrorCode missing, Error *error) {
   sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
@@ -197,7 +199,7 @@ bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) 
 #define NEXT_ENTRY(condition) \
   SELECT_ENTRY "WHERE serial < ?1 AND " condition " ORDER BY serial DESC LIMIT 1"
 
-// `key` is the condition's ?2.
+// `key` is bound to ?2 in the condition.
 static bool visit_page(Catalog *catalog, const char *sql, Value key, CatalogPage page,
                        EntryVisitor visit, void *context, Error *error) {
   Entry entry = {0};

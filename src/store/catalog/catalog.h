@@ -1,5 +1,9 @@
-// The rows of sql/catalog.sql. Any thread may call these. The owner calls catalog_close.
-// Functions that fill an Entry clear it first, and fail with ERROR_NOT_FOUND if there is none.
+// The catalog: the SQLite database that lists a store's traces (sql/catalog.sql and its
+// migrations). Any thread may call these functions. The owner calls catalog_close.
+//
+//     Entry entry = {0};
+//     if (catalog_find(catalog, "latest", &entry, error)) puts(entry.name);
+//     entry_clear(&entry);
 #ifndef TRACED_STORE_CATALOG_CATALOG_H
 #define TRACED_STORE_CATALOG_CATALOG_H
 
@@ -7,50 +11,57 @@
 
 typedef struct Catalog Catalog;
 
-// `is_new` says that it had to be created. It counts as new until catalog_mark_complete,
-// which orders the entries added meanwhile by their age.
+// Sets `is_new` if the catalog had to be created. A new catalog is not committed until
+// catalog_mark_complete, so an interrupted rebuild starts again.
 Catalog *catalog_open(const char *path, bool *is_new, Error *error);
+
+// Commits a new catalog, and orders the entries added since catalog_open by creation time.
 bool catalog_mark_complete(Catalog *catalog, Error *error);
 
-// Reads all of it. A catalog that is missing, or a newer traced's, is not damaged.
+// Checks the whole file. A catalog that is missing, or was written by a newer traced, does not
+// count as damaged.
 bool catalog_is_damaged(const char *path);
 
-// `importer` names the work directory of the process that will import it, or is NULL.
+// `importer` is the name of the work directory of the process that will import the entry, or NULL.
 bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error);
 
-// `id` may be "latest".
+// Replaces the contents of `entry`, or fails with ERROR_NOT_FOUND. `id` may be "latest".
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error);
 
+// Returns false to stop. The entry is cleared after the call; entry_move keeps it.
 typedef bool (*EntryVisitor)(void *context, Entry *entry, Error *error);
 
 typedef struct {
-  const char *search;  // part of the name or a tag, or the id; or NULL
-  const Tags *tags;    // that each must have, or NULL
-  int64_t before;      // only serials below this one, or 0
+  const char *search;  // a substring of the name or a tag, or the whole id; may be NULL
+  const Tags *tags;    // only entries with all of these tags; may be NULL
+  int64_t before;      // only entries with a lower serial; 0 for all
   int64_t limit;       // 0 for all
 } CatalogPage;
 
-// These visit entries, newest first, until the visitor fails. It may use the catalog.
+// Each catalog_visit function visits entries newest first, until the visitor returns false. No lock
+// is held meanwhile, so the visitor may use the catalog.
 bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
                           Error *error);
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
                         Error *error);
-// The ready ones that were imported by path or are cached merges.
+// Ready entries that can be made again: imports by path, and cached merges.
 bool catalog_visit_derived(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 bool catalog_visit_all(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor visit, void *context,
                           Error *error);
-// The ready and the failed ones that were submitted before that time.
+// Ready and failed entries that were submitted before `ms`, in Unix milliseconds.
 bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
                          Error *error);
+// Ready entries that are not listed.
 bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
-// Those that are not ready, and that no process is importing.
+// Orphans: entries that are not ready, and that no process is importing.
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 
-// Makes orphans of the unfinished entries of a process that is gone.
+// Turns the unfinished entries of a process that has ended into queued orphans.
 bool catalog_forget_importer(Catalog *catalog, const char *importer, Error *error);
 
-// These fail with ERROR_CANCELLED if the entry has been removed.
+// The updates in this group fail with ERROR_CANCELLED if the entry has been removed. catalog_claim
+// takes over an orphan, and also fails so if the entry is no longer one.
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error);
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error);
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error);
@@ -58,7 +69,8 @@ bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error 
 bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error);
 bool catalog_list_as_latest(Catalog *catalog, TraceId id, Error *error);
 
-// A recipe lasts until its entry is ready. Reading appends it to `out`.
+// A recipe says how to resume an import that is not an upload; see sql/catalog-2.sql. It is kept
+// until the entry is ready. catalog_read_recipe appends it to `out`.
 bool catalog_set_recipe(Catalog *catalog, TraceId id, Text recipe, Error *error);
 bool catalog_read_recipe(Catalog *catalog, TraceId id, Buffer *out, Error *error);
 
@@ -67,7 +79,7 @@ bool catalog_remove(Catalog *catalog, TraceId id, Error *error);
 // How many listed traces are in that state.
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error);
 
-// What --watch has taken in. `version` tells one content of the file from another.
+// The files that --watch has imported. `version` changes when the file does.
 bool catalog_has_watched(Catalog *catalog, const char *path, const char *version, Error *error);
 bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, Error *error);
 

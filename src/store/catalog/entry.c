@@ -19,7 +19,7 @@ bool trace_id_generate(TraceId *id, Error *error) {
   unsigned char bytes[TRACE_ID_LENGTH];
   if (getentropy(bytes, sizeof bytes) != 0) return FAIL_ERRNO(error, "cannot make an id");
   for (size_t i = 0; i < TRACE_ID_LENGTH; i++) {
-    id->text[i] = ID_LETTERS[bytes[i] % (i ? LETTERS_AND_DIGITS : LETTERS)];  // never a number
+    id->text[i] = ID_LETTERS[bytes[i] % (i ? LETTERS_AND_DIGITS : LETTERS)];  // a letter first
   }
   id->text[TRACE_ID_LENGTH] = '\0';
   return true;
@@ -58,7 +58,7 @@ static bool write_summary(const Trace *trace, Buffer *out, Error *error) {
       " (SELECT count(*) FROM tracks) AS tracks, (SELECT count(*) FROM threads) AS threads,"
       " (SELECT count(*) FROM processes) AS processes, (SELECT count(*) FROM sources) AS sources";
   static const char METRICS[] = "SELECT name, unit FROM metrics ORDER BY is_default DESC, id";
-  // One of each kind, as its first source has it.
+  // One row for each kind of warning, with the offset and message of its first occurrence.
   static const char WARNINGS[] =
       "SELECT kind, count, first_offset, message FROM (SELECT min(w.rowid) AS first, kind,"
       " sum(count) AS count, first_offset,"

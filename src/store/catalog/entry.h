@@ -1,4 +1,5 @@
-// What the catalog knows of one trace. A zeroed Entry is empty; its owner calls entry_clear.
+// An Entry is one trace's row of the catalog. A zeroed Entry is empty. It owns its summary, so its
+// owner calls entry_clear, and hands it on with entry_move instead of copying it.
 #ifndef TRACED_STORE_CATALOG_ENTRY_H
 #define TRACED_STORE_CATALOG_ENTRY_H
 
@@ -15,20 +16,20 @@ typedef struct {
 typedef enum { STATE_QUEUED, STATE_IMPORTING, STATE_READY, STATE_FAILED } TraceState;
 
 typedef struct {
-  int64_t serial;
+  int64_t serial;  // the order of submission
   TraceId id;
   char name[NAME_CAPACITY];  // valid UTF-8
   Tags tags;
   int64_t created_ms;
-  bool listed;            // else it is cache
-  Path path;              // empty unless imported from a regular file by path, or a cached merge
-  char fingerprint[160];  // changes when that file or the readers do
-  Digest sha256;          // of an upload
-  Digest checksum;        // of the trace's file
-  // The name that it was imported under, if its one source is called after that. The file may say
-  // another, since identical uploads share it.
+  bool listed;            // false for a cache entry, which a command imported for its own use
+  Path path;              // set only for a regular file imported by path, and for a cached merge
+  char fingerprint[160];  // changes when the input or the readers' version does
+  Digest sha256;          // of the upload, if there is one
+  Digest checksum;        // of the trace file
+  // The name that the trace was imported under, if its only source is named after it. The trace
+  // file may hold another name, because identical uploads share one file.
   char source_name[NAME_CAPACITY];
-  bool has_recipe;  // see sql/catalog-2.sql
+  bool has_recipe;  // see catalog_set_recipe
   TraceState state;
   double progress;
   Error failure;
@@ -48,10 +49,10 @@ bool trace_id_parse(Text text, TraceId *id);
 
 const char *trace_state_name(TraceState state);
 
-// Shortens the name if need be.
+// Replaces invalid UTF-8, and cuts a long name after a whole character.
 void entry_set_name(Entry *entry, Text name);
 
-// Reads the summary and the source's name out of the finished trace.
+// Sets `summary` and `source_name` from the finished trace file.
 bool entry_summarize(Entry *entry, const char *trace_path, Error *error);
 
 // Copies a stored summary. Text that is not a JSON object leaves the summary empty.

@@ -7,16 +7,17 @@
 enum { MAX_TAGS = 32, MAX_TAG_LENGTH = 60 };
 
 typedef struct {
-  char text[MAX_TAGS * (MAX_TAG_LENGTH + 1)];  // joined by commas, in the order of their adding
+  char text[MAX_TAGS * (MAX_TAG_LENGTH + 1)];  // joined by commas, in the order they were added
 } Tags;
 
-// These leave out a tag that is there already, and fail with ERROR_USAGE.
+// Both functions skip duplicates, and fail with ERROR_USAGE on an invalid tag or too many tags.
 bool tags_add_list(Tags *tags, Text joined_by_commas, Error *error);
 bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from store/small_json.h
 
 // Writes an array of strings.
 void tags_put_json(const Tags *tags, JsonWriter *json, const char *key);
 
+// Whether `tags` has every tag of `wanted`.
 bool tags_include(const Tags *tags, const Tags *wanted);
 
 #endif
