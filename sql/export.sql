@@ -1,7 +1,5 @@
--- The tables that `export --format sqlite` fills after the selection. The trace's other small
--- tables are copied as they are. docs/sql.md explains the columns.
-
-CREATE TABLE stacks (id INTEGER PRIMARY KEY, parent_id INTEGER, frame_id INTEGER, depth INTEGER);
+-- The tables of events that `export --format sqlite` fills with the selection. Its other tables are
+-- those of src/store/tracefile/schema.h. docs/sql.md explains the columns.
 
 CREATE TABLE slices (
   id INTEGER PRIMARY KEY,

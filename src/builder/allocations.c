@@ -129,7 +129,8 @@ static bool write_events(Allocations *allocations, Error *error) {
   }
   for (uint32_t id = 1; id <= interner_count(&allocations->heaps) && !error_occurred(error); id++) {
     Text name = interner_key(&allocations->heaps, id);
-    trace_writer_insert(state->writer, "heaps", VALUES(id_value(id), text_value(name)), error);
+    trace_writer_insert(state->writer,
+                        STORED_ROW(heaps, .id = id_value(id), .name = text_value(name)), error);
   }
   return !error_occurred(error);
 }

@@ -221,19 +221,20 @@ static Value function_of(const Builder *builder, FrameId frame) {
 bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
                             int64_t total, Error *error) {
   builder->has_call_graph = true;
-  return trace_writer_insert(builder->state.writer, "function_totals",
-                             VALUES(id_value(ONLY_SOURCE), function_of(builder, frame),
-                                    id_value(metric), integer_value(self), integer_value(total)),
-                             error);
+  StoredRow row =
+      STORED_ROW(function_totals, .source_id = id_value(ONLY_SOURCE),
+                 .function_id = function_of(builder, frame), .metric_id = id_value(metric),
+                 .self = integer_value(self), .total = integer_value(total));
+  return trace_writer_insert(builder->state.writer, row, error);
 }
 
 bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,
                        int64_t value, Error *error) {
-  return trace_writer_insert(
-      builder->state.writer, "call_edges",
-      VALUES(id_value(ONLY_SOURCE), function_of(builder, caller), function_of(builder, callee),
-             id_value(metric), integer_value(value)),
-      error);
+  StoredRow row = STORED_ROW(call_edges, .source_id = id_value(ONLY_SOURCE),
+                             .caller_id = function_of(builder, caller),
+                             .callee_id = function_of(builder, callee),
+                             .metric_id = id_value(metric), .value = integer_value(value));
+  return trace_writer_insert(builder->state.writer, row, error);
 }
 
 bool builder_check_cancel(Builder *builder, Error *error) {
@@ -242,8 +243,9 @@ bool builder_check_cancel(Builder *builder, Error *error) {
 }
 
 bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
-  return trace_writer_insert(builder->state.writer, "metadata",
-                             VALUES(id_value(ONLY_SOURCE), text_value(key), value), error);
+  StoredRow row = STORED_ROW(metadata, .source_id = id_value(ONLY_SOURCE), .key = text_value(key),
+                             .value = value);
+  return trace_writer_insert(builder->state.writer, row, error);
 }
 
 bool builder_is_empty(const Builder *builder) {
@@ -286,12 +288,13 @@ static bool write_events(Builder *builder, Error *error) {
 
 static bool write_source(const Builder *builder, Error *error) {
   const Source *source = &builder->source;
-  return trace_writer_insert(
-      builder->state.writer, "sources",
-      VALUES(id_value(ONLY_SOURCE), string_value(source->name), string_value(source->format),
-             integer_value(0), integer_value(!builder->has_call_graph),
-             string_value(*source->label ? source->label : NULL), time_value(source->clock_base)),
-      error);
+  StoredRow row =
+      STORED_ROW(sources, .id = id_value(ONLY_SOURCE), .name = string_value(source->name),
+                 .format = string_value(source->format), .clock_shift = integer_value(0),
+                 .has_stacks = integer_value(!builder->has_call_graph),
+                 .label = string_value(*source->label ? source->label : NULL),
+                 .clock_base = time_value(source->clock_base));
+  return trace_writer_insert(builder->state.writer, row, error);
 }
 
 bool builder_finish(Builder *builder, Error *error) {

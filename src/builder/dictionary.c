@@ -158,25 +158,25 @@ static FunctionKey function_key(const Dictionary *dictionary, FunctionId id,
 static bool write_function(const Dictionary *dictionary, FunctionId id,
                            const StringId *agreed_files, TraceWriter *writer, Error *error) {
   FunctionKey function = function_key(dictionary, id, agreed_files);
-  return trace_writer_insert(writer, "functions",
-                             VALUES(id_value(id), dictionary_value(dictionary, function.name),
-                                    dictionary_value(dictionary, function.file),
-                                    dictionary_value(dictionary, function.module),
-                                    id_value(function.start_line), id_value(function.start_column)),
-                             error);
+  StoredRow row = STORED_ROW(
+      functions, .id = id_value(id), .name = dictionary_value(dictionary, function.name),
+      .file = dictionary_value(dictionary, function.file),
+      .module = dictionary_value(dictionary, function.module),
+      .start_line = id_value(function.start_line), .start_column = id_value(function.start_column));
+  return trace_writer_insert(writer, row, error);
 }
 
 static bool write_frame(const Dictionary *dictionary, FrameId id, const StringId *agreed_files,
                         TraceWriter *writer, Error *error) {
   FrameKey frame = frame_key(dictionary, id);
   FunctionKey function = function_key(dictionary, frame.function, agreed_files);
-  return trace_writer_insert(
-      writer, "frames",
-      VALUES(id_value(id), id_value(frame.function), dictionary_value(dictionary, frame.name),
-             dictionary_value(dictionary, frame.file ? frame.file : function.file),
-             id_value(frame.line), dictionary_value(dictionary, function.module),
-             dictionary_value(dictionary, frame.category)),
-      error);
+  StoredRow row = STORED_ROW(
+      frames, .id = id_value(id), .function_id = id_value(frame.function),
+      .name = dictionary_value(dictionary, frame.name),
+      .file = dictionary_value(dictionary, frame.file ? frame.file : function.file),
+      .line = id_value(frame.line), .module = dictionary_value(dictionary, function.module),
+      .category = dictionary_value(dictionary, frame.category));
+  return trace_writer_insert(writer, row, error);
 }
 
 static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
@@ -187,10 +187,10 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
   for (StackId id = 1; id <= count && !error_occurred(error); id++) {
     Pair stack = pair_table_get(&dictionary->stacks, id);
     depths[id] = stack.first ? depths[stack.first] + 1 : 0;
-    trace_writer_insert(writer, "stacks",
-                        VALUES(id_value(id), id_value(stack.first), id_value(stack.second),
-                               integer_value(depths[id])),
-                        error);
+    StoredRow row =
+        STORED_ROW(stacks, .id = id_value(id), .parent_id = id_value(stack.first),
+                   .frame_id = id_value(stack.second), .depth = integer_value(depths[id]));
+    trace_writer_insert(writer, row, error);
   }
   buffer_free(&memory);
   return !error_occurred(error);

@@ -38,11 +38,11 @@ bool metrics_write(const Metrics *metrics, TraceWriter *writer, Error *error) {
   MetricId usual = default_metric(metrics);
   bool ok = true;
   for (MetricId id = 1; ok && id <= interner_count(&metrics->names); id++) {
-    ok = trace_writer_insert(writer, "metrics",
-                             VALUES(id_value(id), text_value(interner_key(&metrics->names, id)),
-                                    text_value(interner_key(&metrics->units, unit_of(metrics, id))),
-                                    integer_value(id == usual)),
-                             error);
+    StoredRow row = STORED_ROW(
+        metrics, .id = id_value(id), .name = text_value(interner_key(&metrics->names, id)),
+        .unit = text_value(interner_key(&metrics->units, unit_of(metrics, id))),
+        .is_default = integer_value(id == usual));
+    ok = trace_writer_insert(writer, row, error);
   }
   return ok;
 }

@@ -38,12 +38,11 @@ bool slice_totals_write(SliceTotals *totals, BuildState *state, TrackId track, E
   for (size_t i = 0; ok && i < count; i++) {
     Total sum = sums[stacks[i]];
     topology_track_at(&state->topology, track)->event_count += sum.count;
-    ok = trace_writer_insert(
-        state->writer, "slice_totals",
-        VALUES(id_value(track), id_value(stacks[i]), integer_value(sum.count),
-               integer_value(sum.dur),
-               integer_value(saturating_subtract(sum.dur, children[stacks[i]]))),
-        error);
+    StoredRow row =
+        STORED_ROW(slice_totals, .track_id = id_value(track), .stack_id = id_value(stacks[i]),
+                   .count = integer_value(sum.count), .dur = integer_value(sum.dur),
+                   .self_dur = integer_value(saturating_subtract(sum.dur, children[stacks[i]])));
+    ok = trace_writer_insert(state->writer, row, error);
     sums[stacks[i]] = (Total){0};
     children[stacks[i]] = 0;
   }

@@ -113,10 +113,10 @@ static bool write_sum(const Part *sum, TraceWriter *writer, Error *error) {
   if (!sum->whole && sum->fractional == 0) return true;
   Value value = sum->fractional == 0 ? integer_value(sum->whole)
                                      : simplest_number((double)sum->whole + sum->fractional);
-  return trace_writer_insert(
-      writer, "stack_totals",
-      VALUES(id_value(sum->thread), integer_value(sum->stack), id_value(sum->metric), value),
-      error);
+  StoredRow row = STORED_ROW(stack_totals, .thread_id = id_value(sum->thread),
+                             .stack_id = integer_value(sum->stack),
+                             .metric_id = id_value(sum->metric), .value = value);
+  return trace_writer_insert(writer, row, error);
 }
 
 bool stack_totals_write(StackTotals *totals, TraceWriter *writer, Error *error) {

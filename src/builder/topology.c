@@ -68,21 +68,21 @@ static Value task_id(const Topology *topology, const ProcessOrThread *task) {
 static bool write_process(const Topology *topology, ProcessId id, TraceWriter *writer,
                           Error *error) {
   const ProcessOrThread *process = topology_process_at(topology, id);
-  return trace_writer_insert(
-      writer, "processes",
-      VALUES(id_value(id), task_id(topology, process),
-             dictionary_value(topology->dictionary, process->name), id_value(ONLY_SOURCE),
-             dictionary_value(topology->dictionary, process->labels), process->sort_index),
-      error);
+  StoredRow row = STORED_ROW(processes, .id = id_value(id), .pid = task_id(topology, process),
+                             .name = dictionary_value(topology->dictionary, process->name),
+                             .source_id = id_value(ONLY_SOURCE),
+                             .labels = dictionary_value(topology->dictionary, process->labels),
+                             .sort_index = process->sort_index);
+  return trace_writer_insert(writer, row, error);
 }
 
 static bool write_thread(const Topology *topology, ThreadId id, TraceWriter *writer, Error *error) {
   const ProcessOrThread *thread = topology_thread_at(topology, id);
-  return trace_writer_insert(writer, "threads",
-                             VALUES(id_value(id), task_id(topology, thread),
-                                    dictionary_value(topology->dictionary, thread->name),
-                                    id_value(thread->process), thread->sort_index),
-                             error);
+  StoredRow row =
+      STORED_ROW(threads, .id = id_value(id), .tid = task_id(topology, thread),
+                 .name = dictionary_value(topology->dictionary, thread->name),
+                 .process_id = id_value(thread->process), .sort_index = thread->sort_index);
+  return trace_writer_insert(writer, row, error);
 }
 
 static bool write_track(const Topology *topology, TrackId id, TraceWriter *writer, Error *error) {
@@ -94,13 +94,13 @@ static bool write_track(const Topology *topology, TrackId id, TraceWriter *write
   const Track *track = topology_track_at(topology, id);
   StringId name =
       track->kind == TRACK_THREAD ? topology_thread_at(topology, track->thread)->name : track->name;
-  return trace_writer_insert(writer, "tracks",
-                             VALUES(id_value(id), string_value(KIND_NAMES[track->kind]),
-                                    dictionary_value(topology->dictionary, name),
-                                    id_value(track->thread), id_value(track->process),
-                                    id_value(track->overflow_of), integer_value(track->event_count),
-                                    integer_value(track->max_depth), id_value(ONLY_SOURCE)),
-                             error);
+  StoredRow row = STORED_ROW(
+      tracks, .id = id_value(id), .kind = string_value(KIND_NAMES[track->kind]),
+      .name = dictionary_value(topology->dictionary, name), .thread_id = id_value(track->thread),
+      .process_id = id_value(track->process), .overflow_of = id_value(track->overflow_of),
+      .event_count = integer_value(track->event_count),
+      .max_depth = integer_value(track->max_depth), .source_id = id_value(ONLY_SOURCE));
+  return trace_writer_insert(writer, row, error);
 }
 
 bool topology_write(const Topology *topology, TraceWriter *writer, Error *error) {

@@ -6,8 +6,8 @@
 
 #include "base/assets.h"
 #include "export/stage.h"
-#include "store/db/inserter.h"
 #include "store/tracefile/event_args.h"
+#include "store/tracefile/schema.h"
 
 // A slice that has been opened.
 typedef struct {
@@ -26,38 +26,48 @@ typedef struct {
   EventScan scan;
 } Writer;
 
-static bool copy_table(Writer *writer, const char *table) {
-  sqlite3 *from = writer->stage.scope.trace->db;
-  // Not the trace's own CREATE TABLE, which could be anybody's SQL.
-  const char *schema = asset_find("sql/trace.sql").data;
-  const char *create = strstr(schema, path_format("CREATE TABLE %s ", table).text);
-  Path sql = path_format("%.*s", (int)strcspn(create, ";"), create);
-  return db_exec(writer->tables.db, sql.text, writer->error) &&
-         inserter_copy(&writer->tables, table, from, path_format("SELECT * FROM %s", table).text,
-                       NO_VALUES, writer->error);
-}
-
-static bool copy_small_tables(Writer *writer) {
-  static const char *const TABLES[] = {"trace_bounds", "sources", "metadata",        "warnings",
-                                       "processes",    "threads", "tracks",          "functions",
-                                       "frames",       "metrics", "function_totals", "call_edges"};
-  for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
-    if (!copy_table(writer, TABLES[i])) return false;
-  }
-  return true;
-}
-
-// Call graphs have no threads.
-static bool drop_call_graphs(Writer *writer) {
+// A call graph has no threads, so a selection by thread leaves out all of it.
+static bool delete_unselected_sources(Writer *writer, const char *table) {
   const Scope *scope = &writer->stage.scope;
+  Path sql = path_format("DELETE FROM %s WHERE source_id = ?", table);
   bool ok = true;
   for (int64_t id = 1; ok && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->sources); id++) {
     if (scope_takes(&scope->sources, id) && !selection_has(scope->selection, MATCH_THREAD))
       continue;
-    Path sql = path_format("DELETE FROM function_totals WHERE source_id = %lld;"
-                           " DELETE FROM call_edges WHERE source_id = %lld",
-                           (long long)id, (long long)id);
-    ok = db_exec(writer->tables.db, sql.text, writer->error);
+    ok = db_run(writer->tables.db, sql.text, VALUES(integer_value(id)), writer->error);
+  }
+  return ok;
+}
+
+static bool copy_rows(Writer *writer, StoredTableId table) {
+  Buffer sql = {0};
+  schema_add_select(&sql, (StoredRow){table, NULL});
+  bool ok = buffer_check(&sql, writer->error) &&
+            inserter_copy(&writer->tables, SCHEMA[table].name, writer->stage.scope.trace->db,
+                          sql.data, writer->error);
+  buffer_free(&sql);
+  return ok;
+}
+
+// Creates the tables that an export rewrites, which come first in the file, and those of events.
+static bool create_empty_tables(Writer *writer) {
+  sqlite3 *db = writer->tables.db;
+  for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++) {
+    if (SCHEMA[table].export == EXPORT_REWRITE && !schema_create_table(db, table, writer->error)) {
+      return false;
+    }
+  }
+  return db_exec(db, asset_find("sql/export.sql").data, writer->error);
+}
+
+// The definitions come from schema.h, never from the trace's file, whose SQL is not trusted.
+static bool copy_tables(Writer *writer) {
+  bool ok = true;
+  for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
+    ExportRule rule = SCHEMA[table].export;
+    if (rule == EXPORT_OMIT || rule == EXPORT_REWRITE) continue;
+    ok = schema_create_table(writer->tables.db, table, writer->error) && copy_rows(writer, table) &&
+         (rule != EXPORT_CALL_GRAPH || delete_unselected_sources(writer, SCHEMA[table].name));
   }
   return ok;
 }
@@ -67,11 +77,10 @@ static bool write_stacks(Writer *writer) {
   bool ok = true;
   for (NodeId id = 1; ok && id < call_tree_size(tree); id++) {
     Node node = call_tree_node(tree, id);
-    ok = inserter_add(&writer->tables, "stacks",
-                      VALUES(id_value(id), id_value(node.parent),
-                             id_value(item_frame_id(&tree->items, node.item)),
-                             integer_value(call_tree_depth(tree, id) - 1)),
-                      writer->error);
+    StoredRow row = STORED_ROW(stacks, .id = id_value(id), .parent_id = id_value(node.parent),
+                               .frame_id = id_value(item_frame_id(&tree->items, node.item)),
+                               .depth = integer_value(call_tree_depth(tree, id) - 1));
+    ok = schema_insert(&writer->tables, row, writer->error);
   }
   return ok;
 }
@@ -210,11 +219,9 @@ static bool build(Writer *writer, const char *path) {
                             " OR slice_in NOT IN (SELECT id FROM slices); COMMIT";
   Error *error = writer->error;
   sqlite3 *db = writer->tables.db = db_open(path, SQLITE_OPEN_READWRITE, error);
-  bool ok = db && db_exec(db, BEGIN, error) &&
-            db_exec(db, asset_find("sql/export.sql").data, error) && copy_small_tables(writer) &&
-            drop_call_graphs(writer) && stage_mappings(&writer->stage, OMIT_NOTHING) &&
-            write_stacks(writer) && write_slices(writer) &&
-            write_events(writer, EVENTS_COUNTERS, write_counter) &&
+  bool ok = db && db_exec(db, BEGIN, error) && create_empty_tables(writer) && copy_tables(writer) &&
+            stage_mappings(&writer->stage, OMIT_NOTHING) && write_stacks(writer) &&
+            write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
             write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error);

@@ -91,15 +91,16 @@ static bool copy_parts(const Merge *merge, MergeTarget *target, Progress *progre
 static bool write_rest(const Merge *merge, MergeTarget *target, Warnings *warnings, Error *error) {
   TraceWriter *writer = target->writer;
   for (uint32_t id = 1; id <= interner_count(&target->heaps); id++) {
-    trace_writer_insert(writer, "heaps",
-                        VALUES(id_value(id), text_value(interner_key(&target->heaps, id))), error);
+    StoredRow row =
+        STORED_ROW(heaps, .id = id_value(id), .name = text_value(interner_key(&target->heaps, id)));
+    trace_writer_insert(writer, row, error);
   }
   for (size_t i = 0; i < BUFFER_COUNT(uint32_t, &merge->skipped); i++) {
     const char *message = kept_string(merge, BUFFER_ITEMS(uint32_t, &merge->skipped)[i]);
-    trace_writer_insert(writer, "warnings",
-                        VALUES(string_value(warning_name(WARNING_SKIPPED_FILE)), integer_value(1),
-                               integer_value(0), string_value(message), NULL_VALUE),
-                        error);
+    StoredRow row = STORED_ROW(warnings, .kind = string_value(warning_name(WARNING_SKIPPED_FILE)),
+                               .count = integer_value(1), .first_offset = integer_value(0),
+                               .message = string_value(message));
+    trace_writer_insert(writer, row, error);
   }
   return (!warnings || trace_writer_add_warnings(writer, warnings, 0, error)) &&
          dictionary_write(&target->dictionary, writer, error) &&

@@ -8,20 +8,17 @@ typedef struct {
   Progress *progress;
   Error *error;
 
-  // int64_t, by the part's own id.
-  Buffer frames;  // the merge's id, as are the next four
-  Buffer functions;
-  Buffer stacks;
-  Buffer metrics;
-  Buffer heaps;
-  Buffer track_shifts;  // what to add to times
+  // Each is an array of int64_t, indexed by the part's own ids.
+  Buffer id_maps[STORED_TABLE_COUNT];  // for interned tables: the id in the merge
+  Buffer track_shifts;                 // what to add to the times of a track
   Buffer thread_shifts;
 
+  int64_t row_counts[STORED_TABLE_COUNT];  // of the appended tables
   int64_t events_left;
   int64_t event_count;
 } Copier;
 
-static void remember(const Copier *copier, Buffer *map, int64_t id, int64_t value) {
+static void map_set(const Copier *copier, Buffer *map, int64_t id, int64_t value) {
   // Ids come from a file, so they may not decide how much memory is taken.
   size_t known = max_size(BUFFER_COUNT(int64_t, map), 1);
   if (id < 1 || (uint64_t)id > known) {
@@ -32,9 +29,20 @@ static void remember(const Copier *copier, Buffer *map, int64_t id, int64_t valu
   }
 }
 
-static inline int64_t mapped(const Copier *copier, const Buffer *map, int64_t id) {
+static inline int64_t map_get(const Copier *copier, const Buffer *map, int64_t id) {
   if ((uint64_t)id < BUFFER_COUNT(int64_t, map)) return BUFFER_ITEMS(int64_t, map)[id];
   return id && FAIL_DAMAGED(copier->error, "a row names another that is missing");
+}
+
+// 0, which means none, stays 0.
+static inline int64_t shift_id(int64_t id, int64_t offset) {
+  return id ? wrapping_add(id, offset) : 0;
+}
+
+// Returns the merge's id for one of the part's ids of `table`.
+static inline int64_t translate_id(const Copier *copier, StoredTableId table, int64_t id) {
+  return SCHEMA[table].merge == MERGE_INTERN ? map_get(copier, &copier->id_maps[table], id)
+                                             : shift_id(id, copier->target->offsets.tables[table]);
 }
 
 static int64_t integer_at(sqlite3_stmt *row, int column) {
@@ -49,19 +57,20 @@ static bool for_each_row(Copier *copier, const char *sql, const Value *values, s
   return !error_occurred(copier->error);
 }
 
-static void map_frame(Copier *copier, sqlite3_stmt *row) {
+static void intern_frame(Copier *copier, sqlite3_stmt *row) {
   Frame frame = frame_in_row(row, 2);
   Dictionary *dictionary = &copier->target->dictionary;
   FrameId id = dictionary_frame(dictionary, &frame, copier->error);
-  remember(copier, &copier->frames, integer_at(row, 0), id);
-  remember(copier, &copier->functions, integer_at(row, 1), dictionary_function_of(dictionary, id));
+  map_set(copier, &copier->id_maps[TABLE_frames], integer_at(row, 0), id);
+  map_set(copier, &copier->id_maps[TABLE_functions], integer_at(row, 1),
+          dictionary_function_of(dictionary, id));
 }
 
-static void map_stack(Copier *copier, sqlite3_stmt *row) {
-  StackId parent = (StackId)mapped(copier, &copier->stacks, integer_at(row, 1));
-  FrameId frame = (FrameId)mapped(copier, &copier->frames, integer_at(row, 2));
-  remember(copier, &copier->stacks, integer_at(row, 0),
-           dictionary_stack(&copier->target->dictionary, parent, frame, copier->error));
+static void intern_stack(Copier *copier, sqlite3_stmt *row) {
+  StackId parent = (StackId)translate_id(copier, TABLE_stacks, integer_at(row, 1));
+  FrameId frame = (FrameId)translate_id(copier, TABLE_frames, integer_at(row, 2));
+  map_set(copier, &copier->id_maps[TABLE_stacks], integer_at(row, 0),
+          dictionary_stack(&copier->target->dictionary, parent, frame, copier->error));
 }
 
 Text metric_stem(Text name, Text unit) {
@@ -71,7 +80,7 @@ Text metric_stem(Text name, Text unit) {
   return has_unit ? (Text){name.data, size} : name;
 }
 
-static void map_metric(Copier *copier, sqlite3_stmt *row) {
+static void intern_metric(Copier *copier, sqlite3_stmt *row) {
   Metrics *metrics = &copier->target->metrics;
   Text unit = db_column_text(row, 2);
   Buffer name = {0};
@@ -82,39 +91,45 @@ static void map_metric(Copier *copier, sqlite3_stmt *row) {
     buffer_add(&name, unit);
   }
   MetricId id = metrics_add(metrics, buffer_text(&name), unit, copier->error);
-  remember(copier, &copier->metrics, integer_at(row, 0), id);
+  map_set(copier, &copier->id_maps[TABLE_metrics], integer_at(row, 0), id);
   if (!metrics->preferred && integer_at(row, 3)) metrics->preferred = id;
   buffer_check(&name, copier->error);
   buffer_free(&name);
 }
 
-static void map_heap(Copier *copier, sqlite3_stmt *row) {
-  remember(copier, &copier->heaps, integer_at(row, 0),
-           interner_add(&copier->target->heaps, db_column_text(row, 1), copier->error));
+static void intern_heap(Copier *copier, sqlite3_stmt *row) {
+  map_set(copier, &copier->id_maps[TABLE_heaps], integer_at(row, 0),
+          interner_add(&copier->target->heaps, db_column_text(row, 1), copier->error));
 }
 
-static void map_track_shift(Copier *copier, sqlite3_stmt *row) {
-  remember(copier, &copier->track_shifts, integer_at(row, 0), integer_at(row, 1));
-}
-
-static void map_thread_shift(Copier *copier, sqlite3_stmt *row) {
-  remember(copier, &copier->thread_shifts, integer_at(row, 0), integer_at(row, 1));
-}
-
-// A part that is a merge itself has been shifted before.
-#define FURTHER_SHIFT "coalesce(clock_base - ?1 - clock_shift, 0)"
-
-static bool map_ids(Copier *copier) {
-  Value base = integer_value(copier->target->clock_base);
+// Fills `id_maps` for the tables that are described as MERGE_INTERN. A table comes after those
+// whose ids it holds. merge.c writes the interned rows once all parts have been read.
+static bool intern_tables(Copier *copier) {
   return for_each_row(copier,
                       "SELECT f.id, fn.id, " FRAME_COLUMNS
                       " FROM frames f JOIN functions fn ON fn.id = function_id ORDER BY f.id",
-                      NO_VALUES, map_frame) &&
-         for_each_row(copier, "SELECT id, parent_id, frame_id FROM stacks", NO_VALUES, map_stack) &&
+                      NO_VALUES, intern_frame) &&
+         for_each_row(copier, "SELECT id, parent_id, frame_id FROM stacks", NO_VALUES,
+                      intern_stack) &&
          for_each_row(copier, "SELECT id, name, unit, is_default FROM metrics", NO_VALUES,
-                      map_metric) &&
-         for_each_row(copier, "SELECT id, name FROM heaps", NO_VALUES, map_heap) &&
-         for_each_row(copier,
+                      intern_metric) &&
+         for_each_row(copier, "SELECT id, name FROM heaps", NO_VALUES, intern_heap);
+}
+
+static void map_track_shift(Copier *copier, sqlite3_stmt *row) {
+  map_set(copier, &copier->track_shifts, integer_at(row, 0), integer_at(row, 1));
+}
+
+static void map_thread_shift(Copier *copier, sqlite3_stmt *row) {
+  map_set(copier, &copier->thread_shifts, integer_at(row, 0), integer_at(row, 1));
+}
+
+// If the part is itself a merge, its times already include `clock_shift`.
+#define FURTHER_SHIFT "coalesce(clock_base - ?1 - clock_shift, 0)"
+
+static bool compute_time_shifts(Copier *copier) {
+  Value base = integer_value(copier->target->clock_base);
+  return for_each_row(copier,
                       "SELECT k.id, " FURTHER_SHIFT
                       " FROM tracks k JOIN sources s ON s.id = source_id ORDER BY k.id",
                       &base, 1, map_track_shift) &&
@@ -124,118 +139,79 @@ static bool map_ids(Copier *copier) {
                       &base, 1, map_thread_shift);
 }
 
-// Those whose ids only move up.
-static bool copy_plain_tables(const Copier *copier, Text name) {
-  static const struct {
-    const char *table;
-    const char *columns;
-  } COPIES[] = {
-      {"sources",
-       "id + sources, iif((SELECT count(*) FROM sources) = 1, coalesce(new_name, name), name),"
-       " format, coalesce(clock_base - base, 0), has_stacks, label, clock_base"},
-      {"metadata", "source_id + sources, key, value"},
-      {"warnings", "kind, count, first_offset, message, source_id + sources"},
-      {"processes", "id + processes, pid, name, source_id + sources, labels, sort_index"},
-      {"threads", "id + threads, tid, name, process_id + processes, sort_index"},
-      {"tracks",
-       "id + tracks, kind, name, thread_id + threads, process_id + processes, overflow_of + tracks,"
-       " event_count, max_depth, source_id + sources"},
-      {"_details", "first_id + details, data"},
-  };
-  const MergeTarget *target = copier->target;
-  MergeCounts counts = target->counts;
-  for (size_t i = 0; i < COUNT_OF(COPIES); i++) {
-    Path sql = path_format(
-        "SELECT %s FROM (SELECT ? AS sources, ? AS processes, ? AS threads, ? AS tracks,"
-        " ? AS details, ? AS base, ? AS new_name), %s",
-        COPIES[i].columns, COPIES[i].table);
-    if (!trace_writer_copy(target->writer, COPIES[i].table, copier->part->db, sql.text,
-                           VALUES(integer_value(counts.sources), integer_value(counts.processes),
-                                  integer_value(counts.threads), integer_value(counts.tracks),
-                                  integer_value(counts.details), integer_value(target->clock_base),
-                                  text_value(name)),
-                           copier->error)) {
-      return false;
+static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
+  Value values[MAX_INSERTER_COLUMNS];
+  for (int i = 0; i < (int)SCHEMA[table].column_count; i++) {
+    const StoredColumn *column = &SCHEMA[table].columns[i];
+    values[i] = db_column(row, i);
+    if (column->is_id && values[i].type != VALUE_NULL) {
+      values[i] = integer_value(translate_id(copier, column->id_of, integer_at(row, i)));
     }
   }
-  return true;
+  trace_writer_insert(copier->target->writer, (StoredRow){table, values}, copier->error);
+  copier->row_counts[table]++;
 }
 
-// 0 stays 0.
-static inline int64_t moved(int64_t id, int64_t by) { return id ? wrapping_add(id, by) : 0; }
-
-static Value moved_at(sqlite3_stmt *row, int column, int64_t by) {
-  return id_value(moved(integer_at(row, column), by));
+// Appends the part's rows of a table to the merge. `expressions` is as for schema_add_select, and
+// may use the parameters.
+static bool append_table(Copier *copier, StoredRow expressions, const Value *parameters,
+                         size_t count) {
+  Error *error = copier->error;
+  Buffer sql = {0};
+  schema_add_select(&sql, expressions);
+  sqlite3_stmt *rows = buffer_check(&sql, error)
+                           ? db_prepare(copier->part->db, sql.data, parameters, count, error)
+                           : NULL;
+  while (!error_occurred(error) && db_step(rows, error))
+    append_row(copier, expressions.table, rows);
+  sqlite3_finalize(rows);
+  buffer_free(&sql);
+  return !error_occurred(error);
 }
 
-static Value mapped_at(const Copier *copier, sqlite3_stmt *row, int column, const Buffer *map) {
-  return integer_value(mapped(copier, map, integer_at(row, column)));
+static bool append_plain_tables(Copier *copier) {
+  bool ok = true;
+  for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
+    if (SCHEMA[table].merge == MERGE_APPEND)
+      ok = append_table(copier, (StoredRow){table, NULL}, NO_VALUES);
+  }
+  return ok;
 }
 
-static void copy_slice_total(Copier *copier, sqlite3_stmt *row) {
-  trace_writer_insert(copier->target->writer, "slice_totals",
-                      VALUES(moved_at(row, 0, copier->target->counts.tracks),
-                             mapped_at(copier, row, 1, &copier->stacks), db_column(row, 2),
-                             db_column(row, 3), db_column(row, 4)),
-                      copier->error);
-}
-
-static void copy_stack_total(Copier *copier, sqlite3_stmt *row) {
-  trace_writer_insert(copier->target->writer, "stack_totals",
-                      VALUES(moved_at(row, 0, copier->target->counts.threads),
-                             mapped_at(copier, row, 1, &copier->stacks),
-                             mapped_at(copier, row, 2, &copier->metrics), db_column(row, 3)),
-                      copier->error);
-}
-
-static void copy_function_total(Copier *copier, sqlite3_stmt *row) {
-  trace_writer_insert(
-      copier->target->writer, "function_totals",
-      VALUES(moved_at(row, 0, copier->target->counts.sources),
-             mapped_at(copier, row, 1, &copier->functions),
-             mapped_at(copier, row, 2, &copier->metrics), db_column(row, 3), db_column(row, 4)),
-      copier->error);
-}
-
-static void copy_call_edge(Copier *copier, sqlite3_stmt *row) {
-  trace_writer_insert(copier->target->writer, "call_edges",
-                      VALUES(moved_at(row, 0, copier->target->counts.sources),
-                             mapped_at(copier, row, 1, &copier->functions),
-                             mapped_at(copier, row, 2, &copier->functions),
-                             mapped_at(copier, row, 3, &copier->metrics), db_column(row, 4)),
-                      copier->error);
-}
-
-static bool copy_totals(Copier *copier) {
-  return for_each_row(copier, "SELECT * FROM slice_totals", NO_VALUES, copy_slice_total) &&
-         for_each_row(copier, "SELECT * FROM stack_totals", NO_VALUES, copy_stack_total) &&
-         for_each_row(copier, "SELECT * FROM function_totals", NO_VALUES, copy_function_total) &&
-         for_each_row(copier, "SELECT * FROM call_edges", NO_VALUES, copy_call_edge);
+// Appends the tables that are described as MERGE_ADJUST.
+static bool append_adjusted_tables(Copier *copier, Text source_name) {
+  StoredRow sources = STORED_ROW(
+      sources,
+      .name = string_value("iif((SELECT count(*) FROM sources) = 1, coalesce(?1, name), name)"),
+      .clock_shift = string_value("coalesce(clock_base - ?2, 0)"));
+  return append_table(copier, sources,
+                      VALUES(text_value(source_name), integer_value(copier->target->clock_base)));
 }
 
 // Gives a row the merge's ids.
-static inline void translate(const Copier *copier, EventKind kind, int64_t *row) {
-  const MergeCounts *counts = &copier->target->counts;
+static inline void translate_event(const Copier *copier, EventKind kind, int64_t *row) {
+  const IdOffsets *offsets = &copier->target->offsets;
   if (kind == EVENTS_SLICES) {
-    row[SLICE_STACK] = mapped(copier, &copier->stacks, row[SLICE_STACK]);
-    row[SLICE_DETAILS] = moved(row[SLICE_DETAILS], counts->details);
-    row[SLICE_END_DETAILS] = moved(row[SLICE_END_DETAILS], counts->details);
-    row[SLICE_OUTER_PARENT] = moved(row[SLICE_PARENT], counts->slices);
+    row[SLICE_STACK] = translate_id(copier, TABLE_stacks, row[SLICE_STACK]);
+    row[SLICE_DETAILS] = translate_id(copier, TABLE__details, row[SLICE_DETAILS]);
+    row[SLICE_END_DETAILS] = translate_id(copier, TABLE__details, row[SLICE_END_DETAILS]);
+    row[SLICE_OUTER_PARENT] = shift_id(row[SLICE_PARENT], offsets->slices);
   } else if (kind == EVENTS_SAMPLES) {
-    row[SAMPLE_STACK] = mapped(copier, &copier->stacks, row[SAMPLE_STACK]);
-    row[SAMPLE_METRIC] = mapped(copier, &copier->metrics, row[SAMPLE_METRIC]);
-    row[SAMPLE_LABELS] = moved(row[SAMPLE_LABELS], counts->details);
+    row[SAMPLE_STACK] = translate_id(copier, TABLE_stacks, row[SAMPLE_STACK]);
+    row[SAMPLE_METRIC] = translate_id(copier, TABLE_metrics, row[SAMPLE_METRIC]);
+    row[SAMPLE_LABELS] = translate_id(copier, TABLE__details, row[SAMPLE_LABELS]);
   } else if (kind == EVENTS_ALLOCATIONS) {
-    row[ALLOCATION_STACK] = mapped(copier, &copier->stacks, row[ALLOCATION_STACK]);
-    row[ALLOCATION_HEAP] = mapped(copier, &copier->heaps, row[ALLOCATION_HEAP]);
-    row[ALLOCATION_ORIGIN_THREAD] = moved(row[ALLOCATION_ORIGIN_THREAD], counts->threads);
+    row[ALLOCATION_STACK] = translate_id(copier, TABLE_stacks, row[ALLOCATION_STACK]);
+    row[ALLOCATION_HEAP] = translate_id(copier, TABLE_heaps, row[ALLOCATION_HEAP]);
+    row[ALLOCATION_ORIGIN_THREAD] =
+        translate_id(copier, TABLE_threads, row[ALLOCATION_ORIGIN_THREAD]);
     if (row[ALLOCATION_ORIGIN] > 0) {
-      row[ALLOCATION_ORIGIN] = 1 + mapped(copier, &copier->stacks, row[ALLOCATION_ORIGIN] - 1);
+      row[ALLOCATION_ORIGIN] = 1 + translate_id(copier, TABLE_stacks, row[ALLOCATION_ORIGIN] - 1);
     }
   } else if (kind != EVENTS_COUNTERS) {
-    row[FLOW_OUT] = moved(row[FLOW_OUT], counts->slices);
-    row[FLOW_IN] = moved(row[FLOW_IN], counts->slices);
-    row[FLOW_BY_END_ID] = moved(row[FLOW_BY_END_ID], counts->flows);
+    row[FLOW_OUT] = shift_id(row[FLOW_OUT], offsets->slices);
+    row[FLOW_IN] = shift_id(row[FLOW_IN], offsets->slices);
+    row[FLOW_BY_END_ID] = shift_id(row[FLOW_BY_END_ID], offsets->flows);
   }
 }
 
@@ -252,13 +228,13 @@ static bool copy_block(Copier *copier, EventKind kind, Block *block) {
     if (!(columns[i] = block_column(block, i, copier->error))) return false;
   }
   bool on_track = kind == EVENTS_SLICES || kind == EVENTS_COUNTERS;
-  int64_t owner = moved(info->owner, on_track ? target->counts.tracks : target->counts.threads);
+  int64_t owner = translate_id(copier, on_track ? TABLE_tracks : TABLE_threads, info->owner);
   int64_t shift =
-      mapped(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
+      map_get(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
   int64_t row[BLOCK_COLUMNS] = {0};
   for (size_t at = 0; at < info->count && !error_occurred(copier->error); at++) {
     for (int i = 0; i < column_count; i++) row[i] = columns[i][at];
-    translate(copier, kind, row);
+    translate_event(copier, kind, row);
     if (owner && row[KEY_COLUMN] != NO_TIME) {
       int64_t ts = row[KEY_COLUMN] = saturating_add(row[KEY_COLUMN], shift);
       int64_t end = kind == EVENTS_SLICES ? saturating_add(ts, row[SLICE_DUR]) : ts;
@@ -291,9 +267,12 @@ static bool copy_events(Copier *copier) {
   return ok;
 }
 
-// Also those that no event uses, whose ids the next part must not take.
-static int64_t count_details(const Copier *copier, int64_t last_chunk_id) {
-  int64_t count = last_chunk_id;
+// Counts all records, even those that no event uses: the next part must not reuse their ids.
+static int64_t count_details(const Copier *copier) {
+  int64_t count;
+  if (!db_get_integer(copier->part->db, "SELECT max(first_id) FROM _details", &count,
+                      copier->error))
+    return 0;
   Error end = {0};
   Details details;
   while (count < INT64_MAX && details_read(copier->part->details, count + 1, &details, &end))
@@ -302,26 +281,24 @@ static int64_t count_details(const Copier *copier, int64_t last_chunk_id) {
   return count;
 }
 
-static void count_part(Copier *copier, sqlite3_stmt *row) {
-  MergeCounts *counts = &copier->target->counts;
-  counts->sources += integer_at(row, 0);
-  counts->processes += integer_at(row, 1);
-  counts->threads += integer_at(row, 2);
-  counts->tracks += integer_at(row, 3);
-  counts->details = saturating_add(counts->details, count_details(copier, integer_at(row, 4)));
-  counts->slices += copier->part->indexes[EVENTS_SLICES].event_count;
-  counts->flows += copier->part->indexes[EVENTS_FLOWS].event_count;
+static bool advance_offsets(const Copier *copier) {
+  IdOffsets *offsets = &copier->target->offsets;
+  for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++) {
+    int64_t id_count = table == TABLE__details ? count_details(copier) : copier->row_counts[table];
+    offsets->tables[table] = saturating_add(offsets->tables[table], id_count);
+  }
+  offsets->slices += copier->part->indexes[EVENTS_SLICES].event_count;
+  offsets->flows += copier->part->indexes[EVENTS_FLOWS].event_count;
+  return !error_occurred(copier->error);
 }
 
 bool merge_part(MergeTarget *target, Trace *part, Text name, Progress *progress, Error *error) {
-  static const char COUNTS[] =
-      "SELECT (SELECT count(*) FROM sources), (SELECT count(*) FROM processes),"
-      " (SELECT count(*) FROM threads), (SELECT count(*) FROM tracks),"
-      " (SELECT max(first_id) FROM _details)";
   Copier copier = {target, part, progress, .error = error};
-  bool ok = map_ids(&copier) && copy_plain_tables(&copier, name) && copy_totals(&copier) &&
-            copy_events(&copier) && for_each_row(&copier, COUNTS, NO_VALUES, count_part);
-  BUFFERS_FREE(&copier.frames, &copier.functions, &copier.stacks, &copier.metrics, &copier.heaps,
-               &copier.track_shifts, &copier.thread_shifts);
+  bool ok = intern_tables(&copier) && compute_time_shifts(&copier) &&
+            append_adjusted_tables(&copier, name) && append_plain_tables(&copier) &&
+            copy_events(&copier) && advance_offsets(&copier);
+  for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++)
+    buffer_free(&copier.id_maps[table]);
+  BUFFERS_FREE(&copier.track_shifts, &copier.thread_shifts);
   return ok;
 }

@@ -8,16 +8,12 @@
 #include "builder/metrics.h"
 #include "store/tracefile/trace.h"
 
-// How many of each the parts so far have had, by which the next part's ids move up.
+// How many ids the earlier parts have used. The next part's ids are shifted by these.
 typedef struct {
-  int64_t sources;
-  int64_t processes;
-  int64_t threads;
-  int64_t tracks;
+  int64_t tables[STORED_TABLE_COUNT];  // only for tables whose rows are appended
   int64_t slices;
   int64_t flows;
-  int64_t details;
-} MergeCounts;
+} IdOffsets;
 
 typedef struct {
   TraceWriter *writer;
@@ -26,7 +22,7 @@ typedef struct {
   Dictionary dictionary;
   Metrics metrics;
   Interner heaps;
-  MergeCounts counts;
+  IdOffsets offsets;
   int64_t first_ts;
   int64_t last_ts;
 } MergeTarget;

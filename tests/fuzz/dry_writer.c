@@ -48,10 +48,10 @@ TraceWriter *__wrap_trace_writer_create(const char *path, Error *error) {
   return (TraceWriter *)&dry;
 }
 
-bool __wrap_trace_writer_insert(TraceWriter *writer, const char *table, const Value *values,
-                                size_t count, Error *error) {
-  if (!is_dry(writer)) return __real_trace_writer_insert(writer, table, values, count, error);
-  for (const Value *value = values; value < values + count; value++) {
+bool __wrap_trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error) {
+  if (!is_dry(writer)) return __real_trace_writer_insert(writer, row, error);
+  for (size_t i = 0; i < SCHEMA[row.table].column_count; i++) {
+    const Value *value = &row.values[i];
     if (value->type == VALUE_TEXT) require_valid_utf8(value->text);
     if (value->type == VALUE_TEXT || value->type == VALUE_BLOB) add_to_hash(value->text);
     if (value->type == VALUE_INTEGER) add_to_hash(KEY_OF(value->integer));

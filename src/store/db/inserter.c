@@ -27,6 +27,7 @@ static InserterTable *find_table(Inserter *inserter, const char *name) {
   // One literal nearly always has one address, but need not.
   table = inserter->tables;
   while (table->name && strcmp(table->name, name) != 0) table++;
+  assert(table < inserter->tables + MAX_INSERTER_TABLES - 1);  // an empty entry ends the search
   table->name = name;
   return table;
 }
@@ -51,9 +52,9 @@ bool inserter_add(Inserter *inserter, const char *table, const Value *values, si
 }
 
 bool inserter_copy(Inserter *inserter, const char *table, sqlite3 *from, const char *sql,
-                   const Value *parameters, size_t count, Error *error) {
-  Value row[16];
-  sqlite3_stmt *rows = db_prepare(from, sql, parameters, count, error);
+                   Error *error) {
+  Value row[MAX_INSERTER_COLUMNS];
+  sqlite3_stmt *rows = db_prepare(from, sql, NO_VALUES, error);
   size_t columns = min_size((size_t)sqlite3_column_count(rows), COUNT_OF(row));
   while (db_step(rows, error)) {
     for (size_t i = 0; i < columns; i++) row[i] = db_column(rows, (int)i);
@@ -64,7 +65,7 @@ bool inserter_copy(Inserter *inserter, const char *table, sqlite3 *from, const c
 }
 
 void inserter_free(Inserter *inserter) {
-  for (size_t i = 0; i < MAX_TABLES; i++) {
+  for (size_t i = 0; i < MAX_INSERTER_TABLES; i++) {
     sqlite3_finalize(inserter->tables[i].add_one);
     sqlite3_finalize(inserter->tables[i].add_many);
   }

@@ -5,7 +5,7 @@
 
 #include "store/db/db.h"
 
-enum { MAX_TABLES = 24 };
+enum { MAX_INSERTER_TABLES = 32, MAX_INSERTER_COLUMNS = 16 };
 
 // The statements are prepared on first use.
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   sqlite3 *db;
-  InserterTable tables[MAX_TABLES];
+  InserterTable tables[MAX_INSERTER_TABLES];
 } Inserter;
 
 // `table` is a literal, and there is a value for each of its columns.
@@ -29,7 +29,7 @@ bool inserter_add_rows(Inserter *inserter, const char *table, const Value *value
 
 // Adds every row of a query on another connection.
 bool inserter_copy(Inserter *inserter, const char *table, sqlite3 *from, const char *sql,
-                   const Value *parameters, size_t count, Error *error);
+                   Error *error);
 
 void inserter_free(Inserter *inserter);
 

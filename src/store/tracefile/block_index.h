@@ -7,7 +7,7 @@
 #include "store/db/db.h"
 #include "store/tracefile/layout.h"
 
-// A row of _blocks; see sql/trace.sql.
+// A row of the table _blocks, which schema.h explains.
 typedef struct {
   int64_t id;
   int64_t owner;

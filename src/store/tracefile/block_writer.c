@@ -31,8 +31,8 @@ size_t given_columns(EventKind kind) { return KINDS[kind].given_columns; }
 
 bool block_writer_open(BlockWriter *writer, Inserter *inserter, WriteBehind *write_behind,
                        Error *error) {
-  static const char ADD_LATE_CHILDREN[] =
-      "INSERT INTO _late_children VALUES (?, ?) ON CONFLICT DO UPDATE SET dur = dur + excluded.dur";
+  static const char ADD_LATE_CHILDREN[] = "INSERT INTO _late_children (slice_id, dur) VALUES (?, ?)"
+                                          " ON CONFLICT DO UPDATE SET dur = dur + excluded.dur";
   writer->inserter = inserter;
   writer->write_behind = write_behind;
   writer->add_late_children = db_prepare(inserter->db, ADD_LATE_CHILDREN, NO_VALUES, error);
@@ -78,9 +78,9 @@ bool pending_block_pack(PendingBlock *block, BlockStage stage, Codec *codec, Err
 
 static bool store_column(BlockWriter *writer, size_t column, const Buffer *blob, Error *error) {
   int64_t id = writer->block_count * BLOCK_COLUMNS + (int64_t)column;
-  return !blob->size ||
-         inserter_add(writer->inserter, "_columns",
-                      VALUES(integer_value(id), blob_value(buffer_text(blob))), error);
+  StoredRow row =
+      STORED_ROW(_columns, .id = integer_value(id), .data = blob_value(buffer_text(blob)));
+  return !blob->size || schema_insert(writer->inserter, row, error);
 }
 
 static bool add_late_children(BlockWriter *writer, int64_t parent, int64_t dur, Error *error) {
@@ -112,13 +112,13 @@ static bool store_index_row(const PendingBlock *block, Error *error) {
   }
   BlockWriter *writer = block->writer;
   int64_t id = ++writer->block_count;
-  return inserter_add(
-      writer->inserter, "_blocks",
-      VALUES(integer_value(id), integer_value(block->kind), integer_value(block->owner),
-             integer_value(block->first_id), integer_value((int64_t)block->count),
-             integer_value(keys[0]), integer_value(keys[block->count - 1]),
-             integer_value(latest_end), integer_value(longest_dur)),
-      error);
+  StoredRow index_row = STORED_ROW(
+      _blocks, .id = integer_value(id), .kind = integer_value(block->kind),
+      .owner_id = integer_value(block->owner), .first_id = integer_value(block->first_id),
+      .count = integer_value((int64_t)block->count), .first_key = integer_value(keys[0]),
+      .last_key = integer_value(keys[block->count - 1]), .latest_end = integer_value(latest_end),
+      .longest_dur = integer_value(longest_dur));
+  return schema_insert(writer->inserter, index_row, error);
 }
 
 static bool store_summaries(const PendingBlock *block, Error *error) {

@@ -5,8 +5,8 @@
 #define TRACED_STORE_TRACEFILE_BLOCK_WRITER_H
 
 #include "base/write_behind.h"
-#include "store/db/inserter.h"
 #include "store/tracefile/column_codec.h"
+#include "store/tracefile/schema.h"
 #include "store/tracefile/summary.h"
 
 typedef struct {

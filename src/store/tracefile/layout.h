@@ -8,9 +8,9 @@
 #include "base/value.h"
 
 enum {
-  TRACE_APPLICATION_ID = 0x54524344,  // both as in sql/trace.sql
-  TRACE_FORMAT_VERSION = 1,
-  BLOCK_ROWS = 4096,  // at most
+  TRACE_APPLICATION_ID = 0x54524344,  // "TRCD"
+  TRACE_FORMAT_VERSION = 1,           // stored as user_version
+  BLOCK_ROWS = 4096,                  // at most
   BLOCK_COLUMNS = 16,
 };
 

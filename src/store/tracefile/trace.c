@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "store/tracefile/column_codec.h"
+#include "store/tracefile/schema.h"
 
 bool is_trace_file(Text head) {
   enum { APPLICATION_ID_OFFSET = 68 };
@@ -15,10 +16,11 @@ bool is_trace_file(Text head) {
          text_starts_with(text_after(head, APPLICATION_ID_OFFSET), TEXT("TRCD"));
 }
 
-static bool check_format(sqlite3 *db, Error *error) {
+static bool check_format(Trace *trace, Error *error) {
   // A view or trigger in place of a table would run a stranger's SQL outside the sandbox.
   static const char COUNT_CODE[] =
       "SELECT count(*) FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
+  sqlite3 *db = trace->db;
   int64_t application;
   int64_t version;
   int64_t code;
@@ -32,6 +34,7 @@ static bool check_format(sqlite3 *db, Error *error) {
                 "the trace is stored in format %lld, by a newer traced; this one reads up to %d",
                 (long long)version, TRACE_FORMAT_VERSION);
   }
+  trace->format_version = (int)version;
   return db_get_integer(db, COUNT_CODE, &code, error) &&
          (!code || FAIL_DAMAGED(error, "it holds more than tables"));
 }
@@ -67,7 +70,7 @@ Trace *trace_open(const char *path, Error *error) {
   Trace *trace = allocate(sizeof *trace, error);
   if (!trace) return NULL;
   trace->path = path_format("%s", path);
-  if (open_file(trace, error) && check_format(trace->db, error) &&
+  if (open_file(trace, error) && check_format(trace, error) &&
       db_get_integer(trace->db, "SELECT start_ts FROM trace_bounds", &trace->start_ts, error) &&
       db_get_integer(trace->db, "SELECT end_ts FROM trace_bounds", &trace->end_ts, error) &&
       db_get_integer(trace->db, "SELECT max(id) FROM tracks", &trace->track_count, error) &&
@@ -112,12 +115,15 @@ bool trace_rename_source(Trace *trace, const char *name, Error *error) {
 
 bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
   if (!trace->source_name) return true;
-  char *sql = sqlite3_mprintf(
-      "CREATE TEMP VIEW sources AS SELECT id, CAST(%Q AS TEXT) AS name, format, clock_shift,"
-      " has_stacks, label, clock_base FROM main.sources",
-      trace->source_name);
-  bool ok = sql ? db_exec(db, sql, error) : FAIL_MEMORY(error);
-  sqlite3_free(sql);
+  char *name = sqlite3_mprintf("CAST(%Q AS TEXT)", trace->source_name);
+  if (!name) return FAIL_MEMORY(error);
+  Buffer sql = {0};
+  buffer_add(&sql, TEXT("CREATE TEMP VIEW sources AS SELECT "));
+  schema_add_columns(&sql, STORED_ROW(sources, .name = string_value(name)));
+  buffer_printf(&sql, " FROM main.sources");
+  bool ok = buffer_check(&sql, error) && db_exec(db, sql.data, error);
+  buffer_free(&sql);
+  sqlite3_free(name);
   return ok;
 }
 

@@ -14,8 +14,9 @@ typedef struct {
   Path path;
   int fd;  // of the same file, for its lock
   sqlite3 *db;
-  char *source_name;  // NULL unless it replaces the one in the file
-  int64_t start_ts;   // both 0 if nothing has a time
+  int format_version;  // of the file; at most TRACE_FORMAT_VERSION
+  char *source_name;   // NULL unless it replaces the one in the file
+  int64_t start_ts;    // both 0 if nothing has a time
   int64_t end_ts;
   int64_t track_count;
   BlockIndex indexes[EVENT_KIND_COUNT];
@@ -44,7 +45,11 @@ bool trace_has_only_source(const Trace *trace, const char *name, Error *error);
 // Shows the one source under another name than the file has.
 bool trace_rename_source(Trace *trace, const char *name, Error *error);
 
-// Does the same on a further connection to the file.
+// Creates the temporary views through which `db`, a connection to the trace's file, sees the trace.
+// A view hides the stored table of the same name. Call this on every further connection.
+//
+// The only view so far renames the source. Views that show a file of an older `format_version` in
+// the shape of schema.h belong here too, and trace_open must then call this for its own connection.
 bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error);
 
 // Reads every page, block and record.

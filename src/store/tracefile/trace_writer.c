@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "base/assets.h"
 #include "base/background.h"
+#include "base/files.h"
 #include "base/numbers.h"
 #include "base/write_behind.h"
 #include "store/db/row_batch.h"
@@ -71,23 +71,17 @@ static bool flush_rows(TraceWriter *writer, Error *error) {
                                ROW_BATCH_SIZE, error);
 }
 
-bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
-                         Error *error) {
+bool trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error) {
   if (error_occurred(error)) return false;
+  const StoredTable *table = &SCHEMA[row.table];
   const RowBatch *batch = writer->rows ? &writer->rows->batch : NULL;
-  if (!batch || batch->table != table || row_batch_size(batch) >= ROW_BATCH_SIZE) {
+  if (!batch || batch->table != table->name || row_batch_size(batch) >= ROW_BATCH_SIZE) {
     if (!flush_rows(writer, error) || !(writer->rows = allocate(sizeof(PendingRows), error))) {
       return false;
     }
-    *writer->rows = (PendingRows){writer, {.table = table, .columns = count}};
+    *writer->rows = (PendingRows){writer, {.table = table->name, .columns = table->column_count}};
   }
-  return row_batch_add(&writer->rows->batch, values, error);
-}
-
-bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
-                       const Value *parameters, size_t count, Error *error) {
-  return flush_rows(writer, error) && background_wait(writer->background, error) &&
-         inserter_copy(&writer->packer.inserter, table, from, sql, parameters, count, error);
+  return row_batch_add(&writer->rows->batch, row.values, error);
 }
 
 bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
@@ -95,12 +89,12 @@ bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t 
   bool ok = true;
   for (WarningKind kind = 0; ok && kind < WARNING_KIND_COUNT; kind++) {
     WarningTally tally = warnings_tally(warnings, kind);
-    ok = !tally.count ||
-         trace_writer_insert(writer, "warnings",
-                             VALUES(string_value(warning_name(kind)), integer_value(tally.count),
-                                    integer_value(tally.first_offset),
-                                    string_value(warning_message(kind)), id_value(source)),
-                             error);
+    if (!tally.count) continue;
+    StoredRow row = STORED_ROW(
+        warnings, .kind = string_value(warning_name(kind)), .count = integer_value(tally.count),
+        .first_offset = integer_value(tally.first_offset),
+        .message = string_value(warning_message(kind)), .source_id = id_value(source));
+    ok = trace_writer_insert(writer, row, error);
   }
   return ok;
 }
@@ -185,9 +179,10 @@ static bool store_details(void *argument, Error *error) {
   BlockWriter *blocks = &writer->packer.blocks;
   blocks->blob.size = 0;
   bool ok = codec_compress(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
-            inserter_add(
-                blocks->inserter, "_details",
-                VALUES(id_value(details->first_id), blob_value(buffer_text(&blocks->blob))), error);
+            schema_insert(blocks->inserter,
+                          STORED_ROW(_details, .first_id = id_value(details->first_id),
+                                     .data = blob_value(buffer_text(&blocks->blob))),
+                          error);
   write_behind_catch_up(&writer->packer.write_behind);
   free_details(details);
   return ok;
@@ -216,6 +211,16 @@ DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, 
   return ++writer->details_count;
 }
 
+static bool create_tables(sqlite3 *db, Error *error) {
+  Path pragmas = path_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                             TRACE_APPLICATION_ID, TRACE_FORMAT_VERSION);
+  bool ok = db_exec(db, pragmas.text, error);
+  for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
+    ok = schema_create_table(db, table, error);
+  }
+  return ok;
+}
+
 static bool create_file(TraceWriter *writer, const char *path, Error *error) {
   // No journal: an unfinished file is thrown away, not rolled back.
   static const char SETTINGS[] =
@@ -224,8 +229,7 @@ static bool create_file(TraceWriter *writer, const char *path, Error *error) {
   int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
   sqlite3 *db = writer->packer.db = writer->packer.inserter.db = db_open(path, flags, error);
   writer->packer.write_behind = write_behind_open(path);
-  return db && db_exec(db, SETTINGS, error) &&
-         db_exec(db, asset_find("sql/trace.sql").data, error) &&
+  return db && db_exec(db, SETTINGS, error) && create_tables(db, error) &&
          block_writer_open(&writer->packer.blocks, &writer->packer.inserter,
                            &writer->packer.write_behind, error);
 }
@@ -246,10 +250,11 @@ bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts,
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     if (!flush_block(writer, (EventKind)kind, error)) return false;
   }
-  return trace_writer_insert(writer, "trace_bounds",
-                             VALUES(time_value(first_ts), time_value(last_ts)), error) &&
-         flush_rows(writer, error) && flush_details(writer, error) &&
-         background_wait(writer->background, error) && db_exec(writer->packer.db, "COMMIT", error);
+  StoredRow bounds =
+      STORED_ROW(trace_bounds, .start_ts = time_value(first_ts), .end_ts = time_value(last_ts));
+  return trace_writer_insert(writer, bounds, error) && flush_rows(writer, error) &&
+         flush_details(writer, error) && background_wait(writer->background, error) &&
+         db_exec(writer->packer.db, "COMMIT", error);
 }
 
 void trace_writer_destroy(TraceWriter *writer) {

@@ -5,21 +5,16 @@
 #define TRACED_STORE_TRACEFILE_TRACE_WRITER_H
 
 #include "base/warnings.h"
-#include "store/db/db.h"
 #include "store/tracefile/details.h"
 #include "store/tracefile/layout.h"
+#include "store/tracefile/schema.h"
 
 typedef struct TraceWriter TraceWriter;
 
 TraceWriter *trace_writer_create(const char *path, Error *error);
 
-// Adds a row to one of the small tables of sql/trace.sql, whose name is a literal.
-bool trace_writer_insert(TraceWriter *writer, const char *table, const Value *values, size_t count,
-                         Error *error);
-
-// The same for every row of a query on another file.
-bool trace_writer_copy(TraceWriter *writer, const char *table, sqlite3 *from, const char *sql,
-                       const Value *parameters, size_t count, Error *error);
+// Adds a row made with STORED_ROW, and copies its texts. Fails at once after an earlier failure.
+bool trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error);
 
 // `source` is 0 for warnings that are of none.
 bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,

@@ -145,10 +145,13 @@ START_TEST(rows_keep_their_order_and_texts) {
   for (int i = 1; i <= COUNT; i++) {
     char key[16];
     snprintf(key, sizeof key, "key %d", i);
-    trace_writer_insert(writer, "metadata",
-                        VALUES(integer_value(i), string_value(key), text_value(TEXT(""))), &error);
+    trace_writer_insert(writer,
+                        STORED_ROW(metadata, .source_id = integer_value(i),
+                                   .key = string_value(key), .value = text_value(TEXT(""))),
+                        &error);
     if (i % 5000 == 0)
-      trace_writer_insert(writer, "heaps", VALUES(integer_value(i), string_value(key)), &error);
+      trace_writer_insert(
+          writer, STORED_ROW(heaps, .id = integer_value(i), .name = string_value(key)), &error);
   }
   trace_writer_finish(writer, 0, 0, &error);
   trace_writer_destroy(writer);
@@ -165,8 +168,7 @@ START_TEST(a_refused_row_fails_the_file) {
   Error error = {0};
   TraceWriter *writer = trace_writer_create(new_path(), &error);
   for (int i = 0; i < 200; i++) {
-    trace_writer_insert(writer, "heaps", VALUES(integer_value(i == 70 ? 1 : i), NULL_VALUE),
-                        &error);
+    trace_writer_insert(writer, STORED_ROW(heaps, .id = integer_value(i == 70 ? 1 : i)), &error);
   }
   ck_assert(!trace_writer_finish(writer, 0, 0, &error));
   ck_assert_ptr_nonnull(strstr(error.message, "constraint"));

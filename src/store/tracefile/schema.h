@@ -1,0 +1,245 @@
+// The tables of a trace's file, each described once. The CREATE TABLE statements, the row types,
+// the merge and the SQLite export all come from STORED_TABLES. Nothing here owns memory.
+//
+// Rows are built by column name. A misspelt name does not compile, and an omitted column is NULL:
+//
+//     trace_writer_insert(writer, STORED_ROW(heaps, .id = id_value(1), .name = name), error);
+//
+// The file holds only data: the views and virtual tables of sql/ come from the program. Ids count
+// from 1, and times are nanoseconds. docs/store.md explains the blobs and how to change a table.
+#ifndef TRACED_STORE_TRACEFILE_SCHEMA_H
+#define TRACED_STORE_TRACEFILE_SCHEMA_H
+
+#include "base/buffer.h"
+#include "store/db/inserter.h"
+
+// How a merge treats a table. All but MERGE_APPEND need code in merge/merge_part.c.
+typedef enum {
+  MERGE_APPEND,   // the rows of all parts are concatenated, and each part's ids are shifted
+  MERGE_ADJUST,   // like MERGE_APPEND, but the merge computes some columns anew
+  MERGE_INTERN,   // equal rows of different parts become one row, and ids are mapped to it
+  MERGE_REBUILD,  // not copied: the trace writer derives it from the merged events
+} MergeRule;
+
+// How an export of tables treats a table.
+typedef enum {
+  EXPORT_COPY,        // copied whole
+  EXPORT_CALL_GRAPH,  // copied for the selected sources only; it needs a column source_id
+  EXPORT_REWRITE,     // has the same columns, but code in the export makes the rows
+  EXPORT_OMIT,        // private to the store
+} ExportRule;
+
+// TABLE(name, MergeRule, ExportRule, key, columns) describes a table. `key` is NULL, or else the
+// primary key of a table WITHOUT ROWID. The columns are, in their stored order:
+//
+//     COLUMN(name, type)      a plain value; with the type "" it may be of any type
+//     ID(name, type, table)   an id of a row of `table`, which a merge translates; 0 and NULL stay
+//
+// clang-format off
+#define STORED_TABLES(TABLE, COLUMN, ID)                                                           \
+  /* One row. Both columns are NULL if no event has a time. */                                     \
+  TABLE(trace_bounds, MERGE_REBUILD, EXPORT_COPY, NULL,                                            \
+        COLUMN(start_ts, "INTEGER")                                                                \
+        COLUMN(end_ts, "INTEGER"))                                                                 \
+                                                                                                   \
+  /* A merge computes clock_shift, and may replace the name. */                                    \
+  TABLE(sources, MERGE_ADJUST, EXPORT_COPY, NULL,                                                  \
+        ID(id, "INTEGER PRIMARY KEY", sources)                                                     \
+        COLUMN(name, "TEXT")                                                                       \
+        COLUMN(format, "TEXT")                                                                     \
+        COLUMN(clock_shift, "INTEGER")                                                             \
+        COLUMN(has_stacks, "INTEGER")                                                              \
+        COLUMN(label, "TEXT")          /* such as "rank 3" */                                      \
+        COLUMN(clock_base, "INTEGER")) /* the Unix time of the file's time 0, if known */          \
+                                                                                                   \
+  TABLE(metadata, MERGE_APPEND, EXPORT_COPY, NULL,                                                 \
+        ID(source_id, "INTEGER", sources)                                                          \
+        COLUMN(key, "TEXT")                                                                        \
+        COLUMN(value, ""))                                                                         \
+                                                                                                   \
+  TABLE(warnings, MERGE_APPEND, EXPORT_COPY, NULL,                                                 \
+        COLUMN(kind, "TEXT")                                                                       \
+        COLUMN(count, "INTEGER")                                                                   \
+        COLUMN(first_offset, "INTEGER")                                                            \
+        COLUMN(message, "TEXT")                                                                    \
+        ID(source_id, "INTEGER", sources))                                                         \
+                                                                                                   \
+  /* A pid or tid is an integer, or text if the input has text. */                                 \
+  TABLE(processes, MERGE_APPEND, EXPORT_COPY, NULL,                                                \
+        ID(id, "INTEGER PRIMARY KEY", processes)                                                   \
+        COLUMN(pid, "")                                                                            \
+        COLUMN(name, "TEXT")                                                                       \
+        ID(source_id, "INTEGER", sources)                                                          \
+        COLUMN(labels, "TEXT")                                                                     \
+        COLUMN(sort_index, "INTEGER"))                                                             \
+                                                                                                   \
+  TABLE(threads, MERGE_APPEND, EXPORT_COPY, NULL,                                                  \
+        ID(id, "INTEGER PRIMARY KEY", threads)                                                     \
+        COLUMN(tid, "")                                                                            \
+        COLUMN(name, "TEXT")                                                                       \
+        ID(process_id, "INTEGER", processes)                                                       \
+        COLUMN(sort_index, "INTEGER"))                                                             \
+                                                                                                   \
+  TABLE(tracks, MERGE_APPEND, EXPORT_COPY, NULL,                                                   \
+        ID(id, "INTEGER PRIMARY KEY", tracks)                                                      \
+        COLUMN(kind, "TEXT")                                                                       \
+        COLUMN(name, "TEXT")                                                                       \
+        ID(thread_id, "INTEGER", threads)                                                          \
+        ID(process_id, "INTEGER", processes)                                                       \
+        ID(overflow_of, "INTEGER", tracks)                                                         \
+        COLUMN(event_count, "INTEGER")                                                             \
+        COLUMN(max_depth, "INTEGER")                                                               \
+        ID(source_id, "INTEGER", sources))                                                         \
+                                                                                                   \
+  TABLE(functions, MERGE_INTERN, EXPORT_COPY, NULL,                                                \
+        ID(id, "INTEGER PRIMARY KEY", functions)                                                   \
+        COLUMN(name, "TEXT")                                                                       \
+        COLUMN(file, "TEXT")                                                                       \
+        COLUMN(module, "TEXT")                                                                     \
+        COLUMN(start_line, "INTEGER")                                                              \
+        COLUMN(start_column, "INTEGER"))                                                           \
+                                                                                                   \
+  TABLE(frames, MERGE_INTERN, EXPORT_COPY, NULL,                                                   \
+        ID(id, "INTEGER PRIMARY KEY", frames)                                                      \
+        ID(function_id, "INTEGER", functions)                                                      \
+        COLUMN(name, "TEXT")                                                                       \
+        COLUMN(file, "TEXT")                                                                       \
+        COLUMN(line, "INTEGER")                                                                    \
+        COLUMN(module, "TEXT")                                                                     \
+        COLUMN(category, "TEXT"))                                                                  \
+                                                                                                   \
+  /* A parent's id is lower than its children's. An export has the stacks after filtering. */      \
+  TABLE(stacks, MERGE_INTERN, EXPORT_REWRITE, NULL,                                                \
+        ID(id, "INTEGER PRIMARY KEY", stacks)                                                      \
+        ID(parent_id, "INTEGER", stacks)                                                           \
+        ID(frame_id, "INTEGER", frames)                                                            \
+        COLUMN(depth, "INTEGER"))                                                                  \
+                                                                                                   \
+  TABLE(metrics, MERGE_INTERN, EXPORT_COPY, NULL,                                                  \
+        ID(id, "INTEGER PRIMARY KEY", metrics)                                                     \
+        COLUMN(name, "TEXT")                                                                       \
+        COLUMN(unit, "TEXT")                                                                       \
+        COLUMN(is_default, "INTEGER"))                                                             \
+                                                                                                   \
+  /* An exported allocation has its heap's name instead. */                                        \
+  TABLE(heaps, MERGE_INTERN, EXPORT_OMIT, NULL,                                                    \
+        ID(id, "INTEGER PRIMARY KEY", heaps)                                                       \
+        COLUMN(name, "TEXT"))                                                                      \
+                                                                                                   \
+  /* Totals of slices, so that a view of the whole trace need not read the events. */              \
+  TABLE(slice_totals, MERGE_APPEND, EXPORT_OMIT, NULL,                                             \
+        ID(track_id, "INTEGER", tracks)                                                            \
+        ID(stack_id, "INTEGER", stacks)                                                            \
+        COLUMN(count, "INTEGER")                                                                   \
+        COLUMN(dur, "INTEGER")                                                                     \
+        COLUMN(self_dur, "INTEGER"))                                                               \
+                                                                                                   \
+  /* Totals of samples and allocations: the self value of each stack. */                           \
+  TABLE(stack_totals, MERGE_APPEND, EXPORT_OMIT, "metric_id, thread_id, stack_id",                 \
+        ID(thread_id, "INTEGER", threads)                                                          \
+        ID(stack_id, "INTEGER", stacks) /* 0 for events without a stack */                         \
+        ID(metric_id, "INTEGER", metrics)                                                          \
+        COLUMN(value, ""))                                                                         \
+                                                                                                   \
+  /* function_totals and call_edges are for sources that record a call graph and no stacks. */     \
+  TABLE(function_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, NULL,                                    \
+        ID(source_id, "INTEGER", sources)                                                          \
+        ID(function_id, "INTEGER", functions)                                                      \
+        ID(metric_id, "INTEGER", metrics)                                                          \
+        COLUMN(self, "")                                                                           \
+        COLUMN(total, ""))                                                                         \
+                                                                                                   \
+  TABLE(call_edges, MERGE_APPEND, EXPORT_CALL_GRAPH, NULL,                                         \
+        ID(source_id, "INTEGER", sources)                                                          \
+        ID(caller_id, "INTEGER", functions)                                                        \
+        ID(callee_id, "INTEGER", functions)                                                        \
+        ID(metric_id, "INTEGER", metrics)                                                          \
+        COLUMN(value, ""))                                                                         \
+                                                                                                   \
+  /* A block holds `count` events of one kind and one owner, from first_id on, sorted by key. */   \
+  TABLE(_blocks, MERGE_REBUILD, EXPORT_OMIT, NULL,                                                 \
+        COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
+        COLUMN(kind, "INTEGER")                                                                    \
+        COLUMN(owner_id, "INTEGER") /* track; thread for samples and allocations; 0 for flows */   \
+        COLUMN(first_id, "INTEGER")                                                                \
+        COLUMN(count, "INTEGER")                                                                   \
+        COLUMN(first_key, "INTEGER") /* the key is the time, or for flows a slice's id */          \
+        COLUMN(last_key, "INTEGER")                                                                \
+        COLUMN(latest_end, "INTEGER")                                                              \
+        COLUMN(longest_dur, "INTEGER"))                                                            \
+                                                                                                   \
+  /* The id is 16 times the block's id plus the column's number. A column of zeros has no row. */  \
+  TABLE(_columns, MERGE_REBUILD, EXPORT_OMIT, NULL,                                                \
+        COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
+        COLUMN(data, "BLOB"))                                                                      \
+                                                                                                   \
+  /* The total duration of those children of a slice that are stored in later blocks. */           \
+  TABLE(_late_children, MERGE_REBUILD, EXPORT_OMIT, NULL,                                          \
+        COLUMN(slice_id, "INTEGER PRIMARY KEY")                                                    \
+        COLUMN(dur, "INTEGER"))                                                                    \
+                                                                                                   \
+  /* The args and thread times of events, in input order. A row is a chunk of many records, */     \
+  /* and the ids count records, not rows. */                                                       \
+  TABLE(_details, MERGE_APPEND, EXPORT_OMIT, NULL,                                                 \
+        ID(first_id, "INTEGER PRIMARY KEY", _details)                                              \
+        COLUMN(data, "BLOB"))
+// clang-format on
+
+// TABLE_sources, TABLE_frames and so on.
+#define AS_ENUMERATOR(name, ...) TABLE_##name,
+typedef enum { STORED_TABLES(AS_ENUMERATOR, , ) STORED_TABLE_COUNT } StoredTableId;
+#undef AS_ENUMERATOR
+
+// Row_sources, Row_frames and so on: a Value for each column, both by name and as an array.
+#define AS_MEMBER(name, ...) Value name;
+#define AS_ROW_TYPE(name, merge, export, key, members)      \
+  typedef union {                                           \
+    struct {                                                \
+      members                                               \
+    };                                                      \
+    Value values[sizeof(struct {members}) / sizeof(Value)]; \
+  } Row_##name;                                             \
+  _Static_assert(sizeof(Row_##name) <= sizeof(Value[MAX_INSERTER_COLUMNS]), "too many columns");
+STORED_TABLES(AS_ROW_TYPE, AS_MEMBER, AS_MEMBER)
+#undef AS_ROW_TYPE
+#undef AS_MEMBER
+
+typedef struct {
+  const char *name;
+  const char *type;
+  bool is_id;
+  StoredTableId id_of;  // only if is_id
+} StoredColumn;
+
+typedef struct {
+  const char *name;
+  MergeRule merge;
+  ExportRule export;
+  const char *key;
+  const StoredColumn *columns;
+  size_t column_count;
+} StoredTable;
+
+extern const StoredTable SCHEMA[STORED_TABLE_COUNT];
+
+typedef struct {
+  StoredTableId table;
+  const Value *values;  // one for each column
+} StoredRow;
+
+// The row is valid until the end of the enclosing block.
+#define STORED_ROW(table, ...) ((StoredRow){TABLE_##table, (const Row_##table){__VA_ARGS__}.values})
+
+bool schema_create_table(sqlite3 *db, StoredTableId table, Error *error);
+
+bool schema_insert(Inserter *inserter, StoredRow row, Error *error);
+
+// Appends "SELECT a, b, c FROM table", with all of a table's columns in their order, and leaves
+// `sql` NUL-terminated. A column for which `expressions` has a text is computed by that SQL
+// expression instead. If its `values` is NULL, no column is.
+void schema_add_select(Buffer *sql, StoredRow expressions);
+
+// Appends only the "a, b, c" of schema_add_select.
+void schema_add_columns(Buffer *sql, StoredRow expressions);
+
+#endif
