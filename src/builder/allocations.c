@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-// The same event goes through three sorters, each with its own key.
+// An event passes through up to three sorters, and gets a new key for each.
 typedef struct {
   int64_t key[3];
   int64_t offset;
@@ -11,7 +11,7 @@ typedef struct {
   int64_t address;
   int64_t lifetime;
   int64_t origin_thread;
-  ThreadId thread;  // 0 in the record that only brings the stack
+  ThreadId thread;  // 0 in a record from allocations_attach, which has only the stack
   StackId stack;
   uint32_t heap;
   uint32_t origin;  // as ALLOCATION_ORIGIN
@@ -49,8 +49,8 @@ bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
   return record.heap && sort_by(allocations->by_offset, record, offset, 1, error);
 }
 
-bool allocations_add_charged(Allocations *allocations, int64_t ts, StackId stack,
-                             const Allocation *allocation, Error *error) {
+bool allocations_add_with_stack(Allocations *allocations, int64_t ts, StackId stack,
+                                const Allocation *allocation, Error *error) {
   Record record = make_record(allocations, ts, allocation, error);
   record.stack = stack;
   return record.heap &&
@@ -78,7 +78,7 @@ static bool join_with_stacks(Allocations *allocations, Error *error) {
   return !error_occurred(error);
 }
 
-// A free is charged to what it frees, if that is known.
+// A free is charged to the thread and stack of its allocation, or to nothing if that is unknown.
 static bool charge(const Allocations *allocations, const Record *record, Error *error) {
   StackTotals *totals = &allocations->state->totals;
   Number bytes = {record->bytes, false};

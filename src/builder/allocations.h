@@ -1,5 +1,5 @@
-// Gives allocations their stacks, traces each free to what it frees, and adds up both.
-// The owner zeroes it first, and calls allocations_close, also after allocations_open failed.
+// Attaches stacks to allocations, matches each free with its allocation, and totals both. The owner
+// zeroes an Allocations first, and calls allocations_close even if allocations_open failed.
 #ifndef TRACED_BUILDER_ALLOCATIONS_H
 #define TRACED_BUILDER_ALLOCATIONS_H
 
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   BuildState *state;
   Interner heaps;
-  Sorter *by_offset;  // allocations, and the stacks that they happen in
+  Sorter *by_offset;  // joins allocations with their stacks
   Sorter *by_address;
   Sorter *by_thread;
   MetricId allocated;
@@ -25,16 +25,16 @@ typedef struct {
 
 bool allocations_open(Allocations *allocations, BuildState *state, Error *error);
 
-// Its stack follows through allocations_attach.
+// Adds an allocation whose stack is given later, by allocations_attach with the same `offset`.
 bool allocations_add(Allocations *allocations, int64_t offset, int64_t ts,
                      const Allocation *allocation, Error *error);
 
-// Says which stack the allocation at `offset` is charged to.
+// Sets the stack of the allocation at `offset`.
 bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error);
 
-// For one whose stack is known. `ts` may be NO_TIME.
-bool allocations_add_charged(Allocations *allocations, int64_t ts, StackId stack,
-                             const Allocation *allocation, Error *error);
+// Adds an allocation whose stack is already known. `ts` may be NO_TIME.
+bool allocations_add_with_stack(Allocations *allocations, int64_t ts, StackId stack,
+                                const Allocation *allocation, Error *error);
 
 // Writes the events and their heaps, and charges them to their metrics.
 bool allocations_write(Allocations *allocations, Error *error);

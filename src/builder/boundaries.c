@@ -15,7 +15,8 @@ typedef struct {
   int64_t process;
 } AsyncBoundary;
 
-// An operation is an outermost async slice with all inside it. Its header sorts before its slices.
+// An operation is an outermost async slice and all slices inside it. It is sorted as a header
+// followed by its slices.
 typedef struct {
   int64_t track;
   int64_t ts;
@@ -86,7 +87,7 @@ typedef struct {
 
 static bool emit_async_slice(void *context, SliceRecord slice, Error *error) {
   OperationOutput *output = context;
-  // One more, so that an instant at the very end does not fall into the lane's next operation.
+  // 1 is added so that an instant at the very end does not nest in the next operation of the lane.
   int64_t end = saturating_add(slice.ts + slice_record_dur(&slice), 1);
   output->header.end = max_int64(output->header.end, end);
   OperationPart part = output->header;
@@ -125,7 +126,7 @@ static bool pair_operations(Boundaries *boundaries, Error *error) {
   return ok;
 }
 
-static bool place_operations(Boundaries *boundaries, Sorter *slices, Error *error) {
+static bool assign_operations_to_lanes(Boundaries *boundaries, Sorter *slices, Error *error) {
   Lanes lanes = {0};
   TrackOutput output = {.slices = slices};
   int64_t first_track = 0;
@@ -147,7 +148,7 @@ static bool place_operations(Boundaries *boundaries, Sorter *slices, Error *erro
 
 bool boundaries_make_slices(Boundaries *boundaries, Sorter *slices, Error *error) {
   return pair_threads(boundaries, slices, error) && pair_operations(boundaries, error) &&
-         place_operations(boundaries, slices, error);
+         assign_operations_to_lanes(boundaries, slices, error);
 }
 
 void boundaries_close(Boundaries *boundaries) {

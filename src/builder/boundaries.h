@@ -1,5 +1,5 @@
-// Collects begin and end marks, of threads and of async operations, and turns them into slices.
-// The owner calls boundaries_close, also after boundaries_open failed.
+// Collects the begin and end events of threads and of async operations, and turns them into slices.
+// The owner calls boundaries_close even if boundaries_open failed.
 #ifndef TRACED_BUILDER_BOUNDARIES_H
 #define TRACED_BUILDER_BOUNDARIES_H
 
@@ -9,7 +9,7 @@ typedef struct {
   BuildState *state;
   Sorter *of_threads;
   Sorter *of_operations;
-  Sorter *operations;  // the async slices, an operation at a time
+  Sorter *operations;  // the async slices, grouped by operation
 } Boundaries;
 
 bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error);

@@ -1,4 +1,5 @@
-// The trace being built, as the builder's stages share it. The builder owns all of it.
+// The state that the builder's stages share. The builder owns all of it, except for `warnings` and
+// `progress`, which it borrows.
 #ifndef TRACED_BUILDER_BUILD_STATE_H
 #define TRACED_BUILDER_BUILD_STATE_H
 
@@ -28,7 +29,7 @@ static inline bool build_should_report(BuildState *state) {
   return ++state->records_read % RECORDS_BETWEEN_REPORTS == 0;
 }
 
-// sorter_next, reporting progress now and then, so that every long loop can be cancelled.
+// Like sorter_next, but reports progress periodically, so that every long loop can be cancelled.
 static inline const void *build_next_record(BuildState *state, Sorter *sorter, Error *error) {
   if (build_should_report(state) &&
       !progress_update(state->progress, sorter_share_read(sorter), error)) {

@@ -72,7 +72,7 @@ ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error
   return error_occurred(error) ? 0 : thread;
 }
 
-static void cover(BuildState *state, int64_t start, int64_t end) {
+static void extend_bounds(BuildState *state, int64_t start, int64_t end) {
   state->first_ts = min_int64(state->first_ts, start);
   state->last_ts = max_int64(state->last_ts, end);
 }
@@ -84,7 +84,7 @@ static inline DetailsId store_details(Builder *builder, const Details *details, 
   return trace_writer_add_details(builder->state.writer, details, error);
 }
 
-// Returns the flag that the event's slice needs for its flow point.
+// Adds the event's flow point, if it has one. Returns the flag to set on its slice.
 static inline uint8_t add_flow_point(Builder *builder, const Event *event, Error *error) {
   if (!event->flow_role) return 0;
   flows_add(&builder->flows, event->offset, event->ts, event->flow_key, event->flow_role, error);
@@ -93,7 +93,7 @@ static inline uint8_t add_flow_point(Builder *builder, const Event *event, Error
 
 static inline bool add_slice(Builder *builder, TrackId track, const Event *event, int64_t dur,
                              uint8_t flags, Error *error) {
-  cover(&builder->state, event->ts, event->ts + dur);
+  extend_bounds(&builder->state, event->ts, event->ts + dur);
   builder->has_events = true;
   SliceRecord slice = {.track = track, .ts = event->ts, .order = -dur, .offset = event->offset};
   slice.frame =
@@ -111,7 +111,7 @@ bool builder_call(Builder *builder, TrackId track, const Call *call, Error *erro
   if (call->depth > MAX_PAIR_LEVEL) {
     return FAIL(error, ERROR_BAD_INPUT, "calls nest more than %d deep", MAX_PAIR_LEVEL);
   }
-  cover(&builder->state, call->ts, call->ts + call->dur);
+  extend_bounds(&builder->state, call->ts, call->ts + call->dur);
   builder->has_events = true;
   SliceQueue *queue = &builder->queue;
   NestedSlice slice = {call->ts,
@@ -121,7 +121,7 @@ bool builder_call(Builder *builder, TrackId track, const Call *call, Error *erro
                        .frame = call->frame,
                        .stack = call->stack};
   return builder_check_cancel(builder, error) &&
-         (track == queue->track || slice_queue_turn_to(queue, track, error)) &&
+         (track == queue->track || slice_queue_switch_track(queue, track, error)) &&
          slice_queue_add(queue, slice, error);
 }
 
@@ -135,7 +135,7 @@ bool builder_instant(Builder *builder, TrackId track, const Event *event,
 static bool make_boundary(Builder *builder, const Event *event, BoundaryKind kind,
                           SliceBoundary *boundary, Error *error) {
   Dictionary *dictionary = &builder->state.dictionary;
-  cover(&builder->state, event->ts, event->ts);
+  extend_bounds(&builder->state, event->ts, event->ts);
   *boundary = (SliceBoundary){.ts = event->ts, .offset = event->offset, .kind = (uint16_t)kind};
   bool is_end = kind == BOUNDARY_END;
   builder->has_events |= !is_end;
@@ -166,9 +166,9 @@ bool builder_async_boundary(Builder *builder, ProcessId process, MatchKey key, c
 
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,
                         Error *error) {
-  cover(&builder->state, event->ts, event->ts);
+  extend_bounds(&builder->state, event->ts, event->ts);
   add_flow_point(builder, event, error);
-  // It sorts before or after all slices that start at its time.
+  // The point sorts before all slices that start at its time if it takes the next, else after them.
   SliceRecord flow_point = {.track = track,
                             .ts = event->ts,
                             .order = takes_next ? INT64_MIN : INT64_MAX,
@@ -178,7 +178,7 @@ bool builder_flow_point(Builder *builder, TrackId track, const Event *event, boo
 }
 
 bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, Error *error) {
-  cover(&builder->state, ts, ts);
+  extend_bounds(&builder->state, ts, ts);
   builder->has_events = true;
   CounterRecord record = {track, {[COUNTER_TS] = ts}};
   number_to_columns(value, &record.row[COUNTER_VALUE], &record.row[COUNTER_IS_REAL]);
@@ -187,7 +187,7 @@ bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, E
 
 bool builder_sample_values(Builder *builder, const Sample *sample, const SampleValue *values,
                            size_t count, Error *error) {
-  if (sample->ts != NO_TIME) cover(&builder->state, sample->ts, sample->ts);
+  if (sample->ts != NO_TIME) extend_bounds(&builder->state, sample->ts, sample->ts);
   builder->has_events = true;
   return builder_check_cancel(builder, error) &&
          samples_add(&builder->samples, sample, values, count, error);
@@ -196,7 +196,7 @@ bool builder_sample_values(Builder *builder, const Sample *sample, const SampleV
 void builder_expect_sorted_samples(Builder *builder) { builder->samples.are_sorted = true; }
 
 bool builder_sample_series(Builder *builder, const SampleSeries *series, Error *error) {
-  cover(&builder->state, series->times[0], series->times[series->count - 1]);
+  extend_bounds(&builder->state, series->times[0], series->times[series->count - 1]);
   builder->has_events = true;
   return !error_occurred(error) && progress_update(builder->state.progress, 0, error) &&
          samples_add_series(&builder->samples, series, error);
@@ -208,10 +208,10 @@ DetailsId builder_labels(Builder *builder, Text json, Error *error) {
 
 bool builder_allocation(Builder *builder, int64_t ts, StackId stack, const Allocation *allocation,
                         Error *error) {
-  if (ts != NO_TIME) cover(&builder->state, ts, ts);
+  if (ts != NO_TIME) extend_bounds(&builder->state, ts, ts);
   builder->has_events = true;
   return builder_check_cancel(builder, error) &&
-         allocations_add_charged(&builder->allocations, ts, stack, allocation, error);
+         allocations_add_with_stack(&builder->allocations, ts, stack, allocation, error);
 }
 
 static Value function_of(const Builder *builder, FrameId frame) {

@@ -1,5 +1,13 @@
-// What a format's reader feeds. It takes events in any order, and sorts, pairs, nests and stores
-// them in bounded memory. It copies whatever text it keeps. The owner calls builder_destroy.
+// The interface through which a format's reader writes a trace. The builder takes events in any
+// order, and sorts, pairs, nests and stores them in bounded memory. It copies any text that it
+// keeps. The owner calls builder_finish and builder_destroy; a reader only adds to it:
+//
+//     Dictionary *dictionary = builder_dictionary(builder);
+//     ThreadId thread = builder_thread(builder, pid, tid, NO_TEXT, error);
+//     MetricId metric = metrics_add(builder_metrics(builder), name, unit, error);
+//     FrameId frame = dictionary_frame(dictionary, &(Frame){.name = TEXT("main")}, error);
+//     Sample sample = {thread, ts, .stack = dictionary_stack(dictionary, 0, frame, error)};
+//     return builder_sample(builder, &sample, metric, integer_value(1), error);
 #ifndef TRACED_BUILDER_BUILDER_H
 #define TRACED_BUILDER_BUILDER_H
 
@@ -9,14 +17,14 @@
 
 typedef struct Builder Builder;
 
-// What all kinds of slice have.
+// The members that all kinds of slice events share.
 typedef struct {
   int64_t ts;
-  int64_t offset;  // in the input: unique to the event, and ascending
-  Text name;       // either may be NO_TEXT
+  int64_t offset;  // position in the input: unique to the event, and ascending
+  Text name;       // name and category may be NO_TEXT
   Text category;
   Details details;
-  // A flow point that belongs to this very slice, if the role is not 0.
+  // Unless the role is 0, the event also is a flow point that is bound to its own slice.
   FlowRole flow_role;
   MatchKey flow_key;
 } Event;
@@ -25,27 +33,28 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *format;
-  int64_t clock_base;  // the time since 1970 at which the file's times are 0, or NO_TIME
+  int64_t clock_base;  // the Unix time of the file's time 0, or NO_TIME
   char label[32];      // such as "rank 3"
 } Source;
 
-// A slice whose place in the call stack the file states, whatever its times say.
+// A slice whose nesting the file states explicitly, so that it is not derived from times.
 typedef struct {
-  int64_t ts;    // not before that of any call entered earlier on its track
+  int64_t ts;    // not before any call entered earlier on its track
   int64_t dur;   // not negative, and the end fits 64 bits
-  size_t depth;  // how many of the calls entered earlier are its callers
+  size_t depth;  // the number of its callers
   FrameId frame;
   bool unfinished;
-  StackId stack;  // its frame under its parent's stack, if the reader knows that; else 0
+  StackId stack;  // the whole stack, with `frame` as its leaf, if the reader knows it; else 0
 } Call;
 
-// Borrows all but `path`, the file that it writes.
+// `path` is the file to write. The other arguments are borrowed until builder_destroy.
 Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, Progress *progress,
                         Error *error);
 
 Source *builder_source(Builder *builder);
 
-// Where readers get frames and stacks; processes, threads and tracks; and metrics.
+// Readers get ids from these: frames and stacks from the dictionary; processes, threads and tracks
+// from the topology.
 Dictionary *builder_dictionary(Builder *builder);
 Topology *builder_topology(Builder *builder);
 Metrics *builder_metrics(Builder *builder);
@@ -53,31 +62,31 @@ Metrics *builder_metrics(Builder *builder);
 // For a reader's own sorters and spools.
 const SortSpace *builder_space(const Builder *builder);
 
-// Finds or makes a thread, and names it unless `name` is NO_TEXT. 0 on failure.
+// Finds or adds a thread, and names it unless `name` is NO_TEXT. Returns 0 on failure.
 ThreadId builder_thread(Builder *builder, Value pid, Value tid, Text name, Error *error);
 
-// A track has either calls or other slices. Calls are not sorted: all of a track's come in the
-// order of entry, before those of the next track.
+// A track has either calls or other slices, never both. The builder does not sort calls: add them
+// in the order of entry, and one track after the other.
 bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error);
 
-// `count` is from 1 to VALUES_IN_RECORD. A sample with more metrics takes several calls.
+// Adds a sample with 1 to VALUES_IN_RECORD values. A sample with more metrics takes several calls.
 bool builder_sample_values(Builder *builder, const Sample *sample, const SampleValue *values,
                            size_t count, Error *error);
 
-// The same for one of its metrics. `value` is a number.
+// Adds a sample with a single value, which must be a number.
 static inline bool builder_sample(Builder *builder, const Sample *sample, MetricId metric,
                                   Value value, Error *error) {
   return builder_sample_values(builder, sample, &(SampleValue){metric, number_of(value)}, 1, error);
 }
 
-// Before the first sample: promises that all will ascend by thread and then by time, with NO_TIME
-// first. That spares them their sorting.
+// Call this before the first sample to promise that samples arrive sorted by thread and then by
+// time, with NO_TIME first. The builder then skips sorting them.
 void builder_expect_sorted_samples(Builder *builder);
 
-// A quicker way to add such samples.
+// Adds many samples at once, which is faster. Requires builder_expect_sorted_samples.
 bool builder_sample_series(Builder *builder, const SampleSeries *series, Error *error);
 
-// Stores a strict JSON object as labels, which samples may share. 0 on failure.
+// Stores a strict JSON object as labels, which samples may share. Returns 0 on failure.
 DetailsId builder_labels(Builder *builder, Text json, Error *error);
 
 // `ts` may be NO_TIME, and `stack` 0.
@@ -93,17 +102,20 @@ bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricI
 // `dur` is not negative, and the end fits 64 bits.
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error);
 
-// With an allocation, that is charged to the stack around the instant.
+// If `allocation` is not NULL, it is charged to the stack of the slice around the instant.
 bool builder_instant(Builder *builder, TrackId track, const Event *event,
                      const Allocation *allocation, Error *error);
 
+// Adds a begin or end event, which the builder pairs with others of the same track.
 bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event, BoundaryKind kind,
                             Error *error);
 
+// Adds a begin or end event, which the builder pairs with others of the same `key`.
 bool builder_async_boundary(Builder *builder, ProcessId process, MatchKey key, const Event *event,
                             BoundaryKind kind, Error *error);
 
-// The event is only its flow point, which belongs to the slice around it or else to the next one.
+// Adds a flow point that has no slice of its own. It binds to the enclosing slice or, with
+// `takes_next`, to the next slice that starts.
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,
                         Error *error);
 
@@ -111,14 +123,14 @@ bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, E
 
 bool builder_metadata(Builder *builder, Text key, Value value, Error *error);
 
-// For a reader that works long after its input has ended: fails once the import is cancelled.
-// It is cheap enough to call for every record.
+// Fails if the import has been cancelled. A reader that keeps working long after the end of its
+// input should call this. It is cheap enough to call for every record.
 bool builder_check_cancel(Builder *builder, Error *error);
 
-// Whether nothing so far would become an event or a total.
+// Returns true if nothing added so far would be stored as an event or a total.
 bool builder_is_empty(const Builder *builder);
 
-// Completes the file, with the warnings so far.
+// Writes everything that is still pending, including the warnings, and completes the file.
 bool builder_finish(Builder *builder, Error *error);
 
 // Accepts NULL.

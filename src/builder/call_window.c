@@ -11,7 +11,7 @@ bool call_window_open(CallWindow *window, Builder *builder, TrackId track, Error
   return buffer_reserve(&window->waiting, CALLS_IN_WINDOW * sizeof(Call)) || FAIL_MEMORY(error);
 }
 
-void call_window_hand_on(CallWindow *window, Call *call) {
+void call_window_emit(CallWindow *window, Call *call) {
   if (error_occurred(window->error)) return;
   if (call->dur == NOT_RETURNED) {
     const LongCall *known = sorter_next(window->long_calls, window->error);
@@ -22,7 +22,7 @@ void call_window_hand_on(CallWindow *window, Call *call) {
   builder_call(window->builder, window->track, call, window->error);
 }
 
-void call_window_remember(CallWindow *window, int64_t number, int64_t dur, bool unfinished) {
+void call_window_add_long_call(CallWindow *window, int64_t number, int64_t dur, bool unfinished) {
   LongCall call = {number, dur, unfinished};
   if (!window->long_calls) {
     window->long_calls =
@@ -39,7 +39,7 @@ void call_window_rewind(CallWindow *window) {
 bool call_window_close(CallWindow *window) {
   int64_t oldest = max_int64(window->entered - CALLS_IN_WINDOW, 0);
   for (int64_t number = oldest; number < window->entered; number++) {
-    call_window_hand_on(window, call_window_at(window, number));
+    call_window_emit(window, call_window_at(window, number));
   }
   sorter_destroy(window->long_calls);
   buffer_free(&window->waiting);

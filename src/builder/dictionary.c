@@ -26,8 +26,8 @@ StringId dictionary_string(Dictionary *dictionary, Text text, Error *error) {
   return text.data ? interner_add(&dictionary->strings, text, error) : 0;
 }
 
-// "<built-in method get of dict object at 0x7f02f39f2b80>" loses the address, which differs from
-// run to run.
+// Removes the address from a name such as "<built-in method get of dict object at 0x7f02f39f2b80>",
+// because it differs from run to run.
 static void strip_python_addresses(Text name, Buffer *out) {
   const Text marker = TEXT(" at 0x");
   out->size = 0;
@@ -43,11 +43,11 @@ static void strip_python_addresses(Text name, Buffer *out) {
   buffer_add(out, name);
 }
 
-static uint32_t position(int64_t number) {
+static uint32_t line_or_column(int64_t number) {
   return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
 }
 
-// Fills in the function's name and id.
+// Interns the function and the frame. It computes `function.name` and `frame.function` itself.
 static FrameId add_frame(Dictionary *dictionary, FunctionKey function, FrameKey frame,
                          Error *error) {
   Text name = interner_key(&dictionary->strings, frame.name);
@@ -62,9 +62,9 @@ static FrameId add_frame(Dictionary *dictionary, FunctionKey function, FrameKey 
 }
 
 FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error) {
-  FunctionKey function = {.start_line = position(frame->start_line),
-                          .start_column = position(frame->start_column)};
-  FrameKey key = {.line = position(frame->line)};
+  FunctionKey function = {.start_line = line_or_column(frame->start_line),
+                          .start_column = line_or_column(frame->start_column)};
+  FrameKey key = {.line = line_or_column(frame->line)};
   key.name = dictionary_string(dictionary, frame->name, error);
   key.category = dictionary_string(dictionary, frame->category, error);
   if (frame->line_file.size) key.file = dictionary_string(dictionary, frame->line_file, error);
@@ -78,7 +78,7 @@ typedef struct {
   StringId category;
 } LastFrame;
 
-// Where the last frame of this name is kept. NULL on failure.
+// Returns the cache entry for the last frame with this name, or NULL on failure.
 static inline LastFrame *last_frame_of(Dictionary *dictionary, StringId name, Error *error) {
   buffer_zero_extend(&dictionary->frame_of_name, (name + (size_t)1) * sizeof(LastFrame));
   return buffer_check(&dictionary->frame_of_name, error) && !error_occurred(error)
@@ -112,7 +112,7 @@ FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t 
                                  Error *error) {
   if (!frame) return 0;
   FrameKey key = frame_key(dictionary, frame);
-  key.line = position(line);
+  key.line = line_or_column(line);
   return interner_add(&dictionary->frames, KEY_OF(key), error);
 }
 
@@ -121,7 +121,7 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
   if (!frame) return 0;
   FrameKey key = frame_key(dictionary, frame);
   key.file = interner_key(&dictionary->strings, file).size ? file : 0;
-  key.line = position(line);
+  key.line = line_or_column(line);
   return interner_add(&dictionary->frames, KEY_OF(key), error);
 }
 
@@ -129,8 +129,9 @@ FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
   return frame ? frame_key(dictionary, frame).function : 0;
 }
 
-// For each function by id, the file that all its frames with one of their own agree on.
-static StringId *agree_on_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
+// Returns an array by FunctionId: the file that the function's frames name, or 0 if they name none
+// or several.
+static StringId *find_agreed_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
   const StringId several = UINT32_MAX;
   uint32_t count = interner_count(&dictionary->functions);
   buffer_zero_extend(memory, (count + 1) * sizeof(StringId));
@@ -198,7 +199,7 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
 
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
   Buffer memory = {0};
-  const StringId *agreed_files = agree_on_files(dictionary, &memory, error);
+  const StringId *agreed_files = find_agreed_files(dictionary, &memory, error);
   bool ok = agreed_files;
   for (FunctionId id = 1; ok && id <= interner_count(&dictionary->functions); id++) {
     ok = write_function(dictionary, id, agreed_files, writer, error);

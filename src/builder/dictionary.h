@@ -1,6 +1,7 @@
-// The distinct strings, functions, frames and stacks of a trace being built: the only part of an
-// import whose memory grows. A zeroed Dictionary is empty, and its owner calls dictionary_free.
-// Functions that return an id return 0 on failure, and after an earlier one.
+// Interns the strings, functions, frames and stacks of a trace being built. This is the only part
+// of an import whose memory grows. A zeroed Dictionary is empty, and its owner calls
+// dictionary_free. Functions that return an id return 0 on failure, and also after an earlier
+// failure.
 #ifndef TRACED_BUILDER_DICTIONARY_H
 #define TRACED_BUILDER_DICTIONARY_H
 
@@ -14,12 +15,12 @@ typedef struct {
   Interner strings;
   Interner functions;
   Interner frames;
-  PairTable stacks;      // of parent and frame
-  Buffer frame_of_name;  // by string: the last frame that was made of it as a bare name
+  PairTable stacks;      // pairs of parent and frame
+  Buffer frame_of_name;  // cache by StringId: the last slice frame with that name
   Buffer scratch;
 } Dictionary;
 
-// Also 0, without an error, for NO_TEXT.
+// Returns 0 for NO_TEXT, without an error.
 StringId dictionary_string(Dictionary *dictionary, Text text, Error *error);
 
 static inline Value dictionary_value(const Dictionary *dictionary, StringId id) {
@@ -28,17 +29,18 @@ static inline Value dictionary_value(const Dictionary *dictionary, StringId id) 
 
 FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error);
 
-// Quicker, for a frame that has nothing else.
+// Fast paths for a frame that has only a name and a category.
 FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
                                Error *error);
 FrameId dictionary_named_frame(Dictionary *dictionary, Text name, Text category, Error *error);
 
-// The same frame at another line.
+// Returns a copy of `frame` with another line.
 FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t line, Error *error);
 
-// The same at a line of any file, still of the same function. This is for formats that place only
-// some samples, and may place them in another file: in inlined code, or in a lazy argument of R's.
-// A function without a file is written with that of these frames, if they agree.
+// Returns a copy of `frame` with another file and line, but the same function. This is for formats
+// that give a source location for only some samples, and where it may be in another file: in
+// inlined code, or in a lazily evaluated argument in R. A function that has no file is stored with
+// the file of these frames, if they all agree.
 FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId file, int64_t line,
                                  Error *error);
 
@@ -54,7 +56,7 @@ static inline StackId dictionary_parent_of(const Dictionary *dictionary, StackId
   return pair_table_get(&dictionary->stacks, stack).first;
 }
 
-// Frees what finds strings and frames. Afterwards only stacks may be added.
+// Frees the lookup tables of strings, functions and frames. Afterwards only stacks may be added.
 void dictionary_seal(Dictionary *dictionary);
 
 // Writes the tables functions, frames and stacks.

@@ -5,10 +5,10 @@ typedef struct {
   int64_t ts;
   int64_t offset;
   int64_t role;
-  int64_t slice_id;  // 0 if it lies in none
+  int64_t slice_id;  // 0 if it is bound to no slice
 } Point;
 
-// A point's slice sorts just before the point.
+// A point, or the slice that it is bound to. The slice sorts just before the point.
 typedef struct {
   int64_t offset;
   int64_t role;  // 0 for the slice
@@ -49,9 +49,9 @@ static bool join_points_with_slices(Flows *flows, Error *error) {
   return !error_occurred(error);
 }
 
-// The state of one flow. A point with no role is absent.
+// The state of one flow while its points are linked. A Point whose role is 0 is absent.
 typedef struct {
-  Point source;  // where the next arrow starts; it may have many, as a CUDA graph's launch does
+  Point source;  // the start of the next arrow; a CUDA graph launch starts many
   bool source_is_linked;
   Point early_end;  // an end before any start, which happens when two clocks disagree
 } Chain;

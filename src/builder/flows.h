@@ -1,5 +1,5 @@
-// Links flow points into arrows from slice to slice.
-// The owner calls flows_close, also after flows_open failed.
+// Links flow points into arrows from slice to slice. The owner calls flows_close even if flows_open
+// failed.
 #ifndef TRACED_BUILDER_FLOWS_H
 #define TRACED_BUILDER_FLOWS_H
 
@@ -9,7 +9,7 @@ typedef enum { FLOW_START = 1, FLOW_END = 2, FLOW_STEP = FLOW_START | FLOW_END }
 
 typedef struct {
   BuildState *state;
-  Sorter *by_offset;  // points, and the slices that they lie in
+  Sorter *by_offset;  // joins points with their slices
   Sorter *by_key;
   Sorter *by_start;  // arrows
   Sorter *by_end;
@@ -19,7 +19,7 @@ bool flows_open(Flows *flows, BuildState *state, Error *error);
 
 bool flows_add(Flows *flows, int64_t offset, int64_t ts, MatchKey key, FlowRole role, Error *error);
 
-// Says which slice the point at `offset` belongs to.
+// Binds the point at `offset` to a slice.
 bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error);
 
 bool flows_write(Flows *flows, Error *error);

@@ -51,7 +51,7 @@ bool lanes_assign(Lanes *lanes, int64_t start, int64_t end, bool may_nest, uint3
     while (at < lane_count(lanes)) at = 2 * at + !may_have_room(tree[2 * at], start, end, may_nest);
     *lane = (uint32_t)(at - lane_count(lanes));
 
-    // Closing what has ended may uncover an outer slice that is in the way.
+    // Removing the slices that have ended may reveal an outer one that this slice does not fit in.
     Buffer *ends = BUFFER_ITEMS(Buffer, &lanes->stacks) + *lane;
     while (ends->size && innermost_end(ends) <= start) ends->size -= sizeof end;
     bool fits = !ends->size || innermost_end(ends) >= end;

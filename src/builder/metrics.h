@@ -11,10 +11,11 @@ typedef struct {
   Interner names;
   Interner units;
   Buffer unit_ids;     // uint32_t, by metric
-  MetricId preferred;  // the default, if the file says which that is
+  MetricId preferred;  // the default metric if the input names one, else 0
 } Metrics;
 
-// Finds or adds a metric. A name that is taken by another unit becomes "name/unit". 0 on failure.
+// Finds or adds a metric. If the name is in use with another unit, it becomes "name/unit". Returns
+// 0 on failure.
 MetricId metrics_add(Metrics *metrics, Text name, Text unit, Error *error);
 
 // Writes the table metrics.

@@ -1,5 +1,5 @@
-// A slice that outlasts the one it starts in moves to a further lane of its track. Those lanes are
-// nested in a second pass, so that each track's slices get consecutive ids.
+// A slice that ends after the slice in which it starts moves to an overflow lane of its track.
+// Those lanes are nested in a second pass, so that the slices of each track get consecutive ids.
 #include "builder/nesting.h"
 
 #include <stdlib.h>
@@ -15,14 +15,14 @@ typedef struct {
   int64_t offset;
   uint32_t flags;
   uint32_t level;
-} Open;
+} OpenSlice;
 
 // A slice that went to another lane.
 typedef struct {
   int64_t ts;
   int64_t end;
   TrackId track;
-} Moved;
+} MovedSlice;
 
 struct Nester {
   BuildState *state;
@@ -32,32 +32,33 @@ struct Nester {
 
   // Of the current track.
   TrackId track;
-  Buffer open;        // Open, innermost last
-  int64_t latest_id;  // of the slice placed last, which may be an instant
+  Buffer open;        // OpenSlice, innermost last
+  int64_t latest_id;  // of the slice nested last, which may be an instant
   int64_t latest_ts;
   Lanes lanes;         // from lane 1 on
-  Buffer moved;        // Moved: each starts later and ends earlier than the one before
+  Buffer moved;        // MovedSlice: each starts later and ends earlier than the one before
   Buffer flow_points;  // int64_t: the offsets of flow points that wait for the next slice
 };
 
-// 0 is for no further track.
+// `track` is 0 after the last one.
 static bool change_track(Nester *nester, TrackId track, Error *error) {
   nester->track = track;
   nester->open.size = nester->moved.size = nester->flow_points.size = 0;
   nester->latest_id = 0;
   lanes_free(&nester->lanes);
-  return slice_queue_turn_to(nester->queue, track, error);
+  return slice_queue_switch_track(nester->queue, track, error);
 }
 
-// Whether `slice` starts inside `open`. At the very end of `open`, only one of no length can.
-static inline bool starts_inside(const Open *open, const SliceRecord *slice) {
+// Returns whether `slice` starts inside `open`. At the exact end of `open`, only a zero-length
+// slice can.
+static inline bool starts_inside(const OpenSlice *open, const SliceRecord *slice) {
   if (slice->ts != open->end) return slice->ts < open->end;
   if (slice_record_dur(slice)) return false;
   if (open->flags & slice->flags & IS_PAIRED) return open->level < slice->level;
   return open->flags & IS_UNFINISHED || (open->ts == open->end && !(open->flags & IS_PAIRED));
 }
 
-// Hands a flow point to the second pass, which knows the ids on `track`.
+// Defers a flow point to the second pass, where the slices of `track` get their ids.
 static bool move_flow_point(Nester *nester, SliceRecord flow_point, TrackId track, Error *error) {
   flow_point.track = track;
   return sorter_add(nester->overflow, &flow_point, error);
@@ -66,9 +67,9 @@ static bool move_flow_point(Nester *nester, SliceRecord flow_point, TrackId trac
 static bool move_to_lane(Nester *nester, SliceRecord slice, int64_t end, Error *error) {
   uint32_t lane;
   if (!lanes_assign(&nester->lanes, slice.ts, end, true, &lane, error)) return false;
-  Moved moved = {slice.ts, end,
-                 topology_lane(&nester->state->topology, nester->track, lane + 1, error)};
-  while (nester->moved.size && BUFFER_LAST(Moved, &nester->moved)->end <= end) {
+  MovedSlice moved = {slice.ts, end,
+                      topology_lane(&nester->state->topology, nester->track, lane + 1, error)};
+  while (nester->moved.size && BUFFER_LAST(MovedSlice, &nester->moved)->end <= end) {
     nester->moved.size -= sizeof moved;
   }
   if (!moved.track || !BUFFER_PUSH(&nester->moved, moved)) return FAIL_MEMORY(error);
@@ -85,31 +86,34 @@ static bool move_to_lane(Nester *nester, SliceRecord slice, int64_t end, Error *
   return sorter_add(nester->overflow, &slice, error);
 }
 
-// A coarse clock gives several slices the same times. Writers put a flow point right after its own.
-static const Open *twin_before(const Nester *nester, const Open *innermost, int64_t offset) {
-  const Open *outermost = BUFFER_ITEMS(Open, &nester->open);
-  for (const Open *twin = innermost; twin->ts == innermost->ts && twin->end == innermost->end;
-       twin--) {
-    if (twin->offset < offset) return twin;
-    if (twin == outermost) break;
+// A coarse clock gives several nested slices the same start and end. Tracers write a flow point
+// right after its slice, so this picks the innermost of them that comes before `offset` in the
+// input.
+static const OpenSlice *break_tie_by_offset(const Nester *nester, const OpenSlice *innermost,
+                                            int64_t offset) {
+  const OpenSlice *outermost = BUFFER_ITEMS(OpenSlice, &nester->open);
+  for (const OpenSlice *tied = innermost; tied->ts == innermost->ts && tied->end == innermost->end;
+       tied--) {
+    if (tied->offset < offset) return tied;
+    if (tied == outermost) break;
   }
   return innermost;
 }
 
-// A flow point belongs to the slice that began last among those around it, on any lane.
-static bool seek_enclosing(Nester *nester, const SliceRecord *flow_point, Error *error) {
-  const Open *open;
-  while ((open = BUFFER_LAST(Open, &nester->open)) && open->end < flow_point->ts) {
+// Binds a flow point to the enclosing slice that began last, on any lane.
+static bool bind_to_enclosing(Nester *nester, const SliceRecord *flow_point, Error *error) {
+  const OpenSlice *open;
+  while ((open = BUFFER_LAST(OpenSlice, &nester->open)) && open->end < flow_point->ts) {
     nester->open.size -= sizeof *open;
   }
-  const Moved *moved;
-  while ((moved = BUFFER_LAST(Moved, &nester->moved)) && moved->end < flow_point->ts) {
+  const MovedSlice *moved;
+  while ((moved = BUFFER_LAST(MovedSlice, &nester->moved)) && moved->end < flow_point->ts) {
     nester->moved.size -= sizeof *moved;
   }
   if (moved && (!open || moved->ts > open->ts)) {
     return move_flow_point(nester, *flow_point, moved->track, error);
   }
-  int64_t id = open ? twin_before(nester, open, flow_point->offset)->id
+  int64_t id = open ? break_tie_by_offset(nester, open, flow_point->offset)->id
                : nester->latest_ts == flow_point->ts ? nester->latest_id
                                                      : 0;
   return !id || flows_attach(nester->flows, flow_point->offset, id, error);
@@ -126,16 +130,16 @@ static bool attach_flows(Nester *nester, const SliceRecord *slice, Error *error)
   return !(slice->flags & CARRIES_FLOW) || flows_attach(nester->flows, slice->offset, id, error);
 }
 
-static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) {
-  const Open *parent;
-  while ((parent = BUFFER_LAST(Open, &nester->open)) && !starts_inside(parent, slice)) {
+static bool nest_slice(Nester *nester, const SliceRecord *slice, Error *error) {
+  const OpenSlice *parent;
+  while ((parent = BUFFER_LAST(OpenSlice, &nester->open)) && !starts_inside(parent, slice)) {
     nester->open.size -= sizeof *parent;
   }
   int64_t dur = slice_record_dur(slice);
   int64_t end = slice->ts + dur;
   if (parent && end > parent->end) return move_to_lane(nester, *slice, end, error);
 
-  uint32_t depth = (uint32_t)BUFFER_COUNT(Open, &nester->open);
+  uint32_t depth = (uint32_t)BUFFER_COUNT(OpenSlice, &nester->open);
   NestedSlice nested = {slice->ts,
                         dur,
                         slice->offset,
@@ -148,11 +152,11 @@ static bool place_slice(Nester *nester, const SliceRecord *slice, Error *error) 
   if (!id) return false;
   nester->latest_ts = slice->ts;
   if (!(slice->flags & IS_INSTANT)) {
-    if (!buffer_reserve(&nester->open, sizeof(Open))) return FAIL_MEMORY(error);
-    // In place: copying a struct that was just put together stalls the processor.
-    Open *open = BUFFER_ITEMS(Open, &nester->open) + depth;
-    *open = (Open){id, slice->ts, end, slice->offset, slice->flags, slice->level};
-    nester->open.size += sizeof(Open);
+    if (!buffer_reserve(&nester->open, sizeof(OpenSlice))) return FAIL_MEMORY(error);
+    // Built in place: copying a struct right after writing its members stalls store forwarding.
+    OpenSlice *open = BUFFER_ITEMS(OpenSlice, &nester->open) + depth;
+    *open = (OpenSlice){id, slice->ts, end, slice->offset, slice->flags, slice->level};
+    nester->open.size += sizeof(OpenSlice);
   }
   return (!nester->flow_points.size && !(slice->flags & CARRIES_FLOW)) ||
          attach_flows(nester, slice, error);
@@ -165,11 +169,11 @@ static bool nest_pass(Nester *nester, Sorter *slices, Error *error) {
     }
     bool ok;
     if (slice->flags & BINDS_TO_ENCLOSING) {
-      ok = seek_enclosing(nester, slice, error);
+      ok = bind_to_enclosing(nester, slice, error);
     } else if (slice->flags & BINDS_TO_NEXT) {
       ok = BUFFER_PUSH(&nester->flow_points, slice->offset) || FAIL_MEMORY(error);
     } else {
-      ok = place_slice(nester, slice, error);
+      ok = nest_slice(nester, slice, error);
     }
     if (!ok) return false;
   }

@@ -1,5 +1,5 @@
-// Nests sorted slices into trees, one track at a time, and passes them to the queue.
-// A Nester borrows what it is made with, and its owner calls nester_destroy.
+// Nests sorted slices into trees, one track at a time, and passes them to the slice queue. A Nester
+// borrows the arguments of nester_create, and its owner calls nester_destroy.
 #ifndef TRACED_BUILDER_NESTING_H
 #define TRACED_BUILDER_NESTING_H
 
@@ -10,8 +10,8 @@ typedef struct Nester Nester;
 
 Nester *nester_create(BuildState *state, Flows *flows, SliceQueue *queue, Error *error);
 
-// Reads `slices`, a sorter of SliceRecord, to its end, and leaves the queue empty. Tells `flows`
-// which slices they lie in.
+// Nests all of `slices`, a sorter of SliceRecord, and flushes the queue. Also binds flow points to
+// their slices.
 bool nester_finish(Nester *nester, Sorter *slices, Error *error);
 
 // Accepts NULL.

@@ -1,22 +1,22 @@
-// Slices of one start are later sorted longest first, which would make a zero-length pair the child
-// of a slice that began after it had ended:
+// Slices with the same start are later sorted longest first. That would make a zero-length pair the
+// child of a slice that began after the pair had ended:
 //
 //     B tick 5, E tick 5, B work 5, E work 9
 //
-// So `tick` waits until `work` ends and borrows its place in the order. File order then keeps it
-// ahead.
+// So `tick` is held back until `work` ends, and takes the same sort key (`order`). The tie is then
+// broken by file order, which keeps `tick` first.
 #include "builder/pairing.h"
 
 #include "base/numbers.h"
 
-// Bounds the memory for a clock that stands still.
+// Bounds memory if the clock never advances.
 enum { MAX_WAITING = 1 << 16 };
 
 typedef struct {
   SliceBoundary begin;
   uint32_t level;
   Buffer before;  // SliceRecord: the zero-length pairs just before it
-} Open;
+} OpenSlice;
 
 static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *error) {
   bool ok = buffer_check(slices, error);
@@ -29,8 +29,8 @@ static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *err
   return ok;
 }
 
-// Takes over `open`. `end` is NULL for a slice that has none.
-static bool close_slice(Pairing *pairing, Open open, const SliceBoundary *end, Error *error) {
+// Takes ownership of `open`. `end` is NULL for an unfinished slice.
+static bool close_slice(Pairing *pairing, OpenSlice open, const SliceBoundary *end, Error *error) {
   const SliceBoundary *begin = &open.begin;
   if (!end) warnings_add(pairing->warnings, WARNING_UNFINISHED_SLICE, begin->offset);
   SliceRecord slice = {
@@ -55,7 +55,7 @@ static bool close_slice(Pairing *pairing, Open open, const SliceBoundary *end, E
   return slice.frame && buffer_check(&pairing->waiting, error);
 }
 
-static bool agrees(StringId given, StringId begun) { return !given || given == begun; }
+static bool matches(StringId in_end, StringId in_begin) { return !in_end || in_end == in_begin; }
 
 static bool count_uses(Pairing *pairing, const SliceBoundary *begin, int change) {
   size_t highest = max_size(begin->name, begin->category);
@@ -65,27 +65,27 @@ static bool count_uses(Pairing *pairing, const SliceBoundary *begin, int change)
   return true;
 }
 
-// Spares a stray end the search through all that is open.
-static bool may_agree(const Pairing *pairing, StringId given) {
-  return !given || (given < BUFFER_COUNT(size_t, &pairing->uses) &&
-                    BUFFER_ITEMS(size_t, &pairing->uses)[given]);
+// A quick test that spares an unmatched end event the search through all open slices.
+static bool could_match(const Pairing *pairing, StringId in_end) {
+  return !in_end || (in_end < BUFFER_COUNT(size_t, &pairing->uses) &&
+                     BUFFER_ITEMS(size_t, &pairing->uses)[in_end]);
 }
 
-static Open take_open(Pairing *pairing, size_t index) {
-  Open *open = BUFFER_ITEMS(Open, &pairing->open) + index;
-  Open taken = *open;
+static OpenSlice take_open(Pairing *pairing, size_t index) {
+  OpenSlice *open = BUFFER_ITEMS(OpenSlice, &pairing->open) + index;
+  OpenSlice taken = *open;
   pairing->open.size -= sizeof taken;
   memmove(open, open + 1, pairing->open.size - index * sizeof taken);
   count_uses(pairing, &taken.begin, -1);
   return taken;
 }
 
-// Closes the innermost slice that agrees with the end's name and category.
+// Closes the innermost slice that matches the end event's name and category.
 static bool add_end(Pairing *pairing, const SliceBoundary *end, Error *error) {
-  const Open *open = BUFFER_ITEMS(Open, &pairing->open);
-  bool may_match = may_agree(pairing, end->name) && may_agree(pairing, end->category);
-  for (size_t i = BUFFER_COUNT(Open, &pairing->open); may_match && i-- > 0;) {
-    if (agrees(end->name, open[i].begin.name) && agrees(end->category, open[i].begin.category)) {
+  const OpenSlice *open = BUFFER_ITEMS(OpenSlice, &pairing->open);
+  bool may_match = could_match(pairing, end->name) && could_match(pairing, end->category);
+  for (size_t i = BUFFER_COUNT(OpenSlice, &pairing->open); may_match && i-- > 0;) {
+    if (matches(end->name, open[i].begin.name) && matches(end->category, open[i].begin.category)) {
       return close_slice(pairing, take_open(pairing, i), end, error);
     }
   }
@@ -102,8 +102,8 @@ bool pairing_add(Pairing *pairing, const SliceBoundary *boundary, Error *error) 
   }
   if (boundary->kind == BOUNDARY_END) return add_end(pairing, boundary, error);
 
-  const Open *outer = BUFFER_LAST(Open, &pairing->open);
-  Open open = {.begin = *boundary, .level = outer ? outer->level + 1 : 0};
+  const OpenSlice *outer = BUFFER_LAST(OpenSlice, &pairing->open);
+  OpenSlice open = {.begin = *boundary, .level = outer ? outer->level + 1 : 0};
   if (boundary->kind != BOUNDARY_BEGIN) {
     SliceBoundary end = {.ts = boundary->ts};
     return close_slice(pairing, open, boundary->kind == BOUNDARY_INSTANT ? &end : NULL, error);
@@ -116,15 +116,15 @@ bool pairing_add(Pairing *pairing, const SliceBoundary *boundary, Error *error) 
 }
 
 bool pairing_flush(Pairing *pairing, Error *error) {
-  for (size_t i = BUFFER_COUNT(Open, &pairing->open); i-- > 0;) {
+  for (size_t i = BUFFER_COUNT(OpenSlice, &pairing->open); i-- > 0;) {
     if (!close_slice(pairing, take_open(pairing, i), NULL, error)) return false;
   }
   return emit_all(pairing, &pairing->waiting, 0, error);
 }
 
 void pairing_free(Pairing *pairing) {
-  for (size_t i = 0; i < BUFFER_COUNT(Open, &pairing->open); i++) {
-    buffer_free(&BUFFER_ITEMS(Open, &pairing->open)[i].before);
+  for (size_t i = 0; i < BUFFER_COUNT(OpenSlice, &pairing->open); i++) {
+    buffer_free(&BUFFER_ITEMS(OpenSlice, &pairing->open)[i].before);
   }
   BUFFERS_FREE(&pairing->open, &pairing->uses, &pairing->waiting);
 }

@@ -1,4 +1,5 @@
-// What the stages of the builder hand each other, through sorters. None of it is stored as it is.
+// The ids and records that the builder's stages pass to each other through sorters. These records
+// are not the stored format. Nothing here owns memory.
 #ifndef TRACED_BUILDER_RECORDS_H
 #define TRACED_BUILDER_RECORDS_H
 
@@ -14,11 +15,12 @@ typedef uint32_t ThreadId;
 typedef uint32_t TrackId;
 typedef uint32_t MetricId;
 
-// What joins the events of one async operation or flow: a 128-bit hash of what identifies it.
+// Matches the events of one async operation or flow: a 128-bit hash of the fields that identify it.
 typedef struct {
   int64_t words[2];
 } MatchKey;
 
+// The flags of a SliceRecord.
 enum {
   IS_UNFINISHED = 1 << 0,
   IS_INSTANT = 1 << 1,
@@ -26,18 +28,18 @@ enum {
   IS_ZERO_LENGTH = 1 << 3,  // paired, and `order` is borrowed from a sibling
   CARRIES_FLOW = 1 << 4,    // the flow point with the same offset belongs to this slice
   CARRIES_ALLOCATION = 1 << 5,
-  BINDS_TO_ENCLOSING = 1 << 6,  // no slice, but a flow point that looks for one
-  BINDS_TO_NEXT = 1 << 7,
+  BINDS_TO_ENCLOSING = 1 << 6,  // not a slice, but a flow point that binds to the slice around it
+  BINDS_TO_NEXT = 1 << 7,       // not a slice, but a flow point that binds to the next slice
 };
 
 enum { MAX_PAIR_LEVEL = (1 << 23) - 1 };
 
-// A slice that is not yet nested. Sorted, these list parents before their children.
+// A slice that has not been nested yet. Sorting these puts parents before their children.
 typedef struct {
   int64_t track;
   int64_t ts;
   int64_t order;   // minus the duration, so that the longest comes first
-  int64_t offset;  // in the input: it breaks ties, and identifies the event
+  int64_t offset;  // position in the input: breaks ties, and identifies the event
   FrameId frame;
   uint32_t flags : 9;
   uint32_t level : 23;  // how many pairs were open when it began
@@ -58,11 +60,11 @@ typedef enum {
   BOUNDARY_ENDLESS,  // begins a slice that no end event will close
 } BoundaryKind;
 
-// One end of a slice.
+// A begin, end or instant event, before pairing.
 typedef struct {
   int64_t ts;
   int64_t offset;
-  StringId name;  // an end without a name or category agrees with any
+  StringId name;  // an end without a name or category matches any
   StringId category;
   DetailsId details;
   uint16_t kind;  // BoundaryKind

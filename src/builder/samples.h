@@ -1,5 +1,5 @@
-// Sorts samples by thread and time, writes them, and charges them to their metrics.
-// The owner zeroes it first, and calls samples_close, also after samples_open failed.
+// Sorts samples by thread and time, writes them, and adds them to the stack totals. The owner
+// zeroes a Samples first, and calls samples_close even if samples_open failed.
 #ifndef TRACED_BUILDER_SAMPLES_H
 #define TRACED_BUILDER_SAMPLES_H
 
@@ -18,14 +18,14 @@ typedef struct {
   Number value;
 } SampleValue;
 
-// Samples that each count 1, and last until the next.
+// Consecutive samples of one thread. Each counts as 1, and lasts until the next.
 typedef struct {
   ThreadId thread;
   size_t count;          // at least 1
-  const int64_t *times;  // ascending, with one more for the end of the last
+  const int64_t *times;  // count + 1 ascending times; the last is where the last sample ends
   const StackId *stacks;
-  MetricId counted;
-  MetricId timed;
+  MetricId counted;  // gets the 1
+  MetricId timed;    // gets the duration
 } SampleSeries;
 
 enum { VALUES_IN_RECORD = 3 };
@@ -44,16 +44,16 @@ typedef struct {
 
 typedef struct {
   BuildState *state;
-  bool are_sorted;  // already, so that they are written as they come
+  bool are_sorted;  // if so, samples bypass the sorter
   Sorter *sorter;
   SampleRecord pending;
-  ThreadId thread;  // of those in `sorted`
+  ThreadId thread;  // of the samples in `sorted`
   EventBatch sorted;
 } Samples;
 
 bool samples_open(Samples *samples, BuildState *state, Error *error);
 
-// For the inline functions.
+// Only for the inline functions below.
 bool samples_flush(Samples *samples, Error *error);
 bool samples_add_unsorted(Samples *samples, const Sample *sample, SampleValue value, Error *error);
 
@@ -87,7 +87,7 @@ static inline bool samples_add(Samples *samples, const Sample *sample, const Sam
   return true;
 }
 
-// Only while they are sorted.
+// Requires `are_sorted`.
 bool samples_add_series(Samples *samples, const SampleSeries *series, Error *error);
 
 bool samples_write(Samples *samples, Error *error);

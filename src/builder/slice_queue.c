@@ -1,23 +1,23 @@
 #include "builder/slice_queue.h"
 
-enum { MIN_RECENT = 1 << 8, MAX_RECENT = 1 << 19, PLACES_FOR_A_STACK = 2 };
+enum { MIN_CACHE_SLOTS = 1 << 8, MAX_CACHE_SLOTS = 1 << 19, SLOTS_PER_STACK = 2 };
 
-// What is there already stays harmless when the places change, since it is checked before use.
-static bool grow_recent(SliceQueue *queue, Error *error) {
+// Entries are not rehashed when the cache grows. That is safe, because each is checked before use.
+static bool grow_cache(SliceQueue *queue, Error *error) {
   size_t stacks = pair_table_count(&queue->state->dictionary.stacks);
-  size_t places = max_size(BUFFER_COUNT(PairSlot, &queue->recent), MIN_RECENT);
-  if (places < MAX_RECENT && places < stacks * PLACES_FOR_A_STACK) places *= 2;
-  return buffer_zero_extend(&queue->recent, places * sizeof(PairSlot)) || FAIL_MEMORY(error);
+  size_t slots = max_size(BUFFER_COUNT(PairSlot, &queue->stack_cache), MIN_CACHE_SLOTS);
+  if (slots < MAX_CACHE_SLOTS && slots < stacks * SLOTS_PER_STACK) slots *= 2;
+  return buffer_zero_extend(&queue->stack_cache, slots * sizeof(PairSlot)) || FAIL_MEMORY(error);
 }
 
-static inline StackId find_stack(SliceQueue *queue, uint32_t path, StackId parent, FrameId frame,
-                                 Error *error) {
-  PairSlot *recent = slice_queue_recent(queue, path);
-  if (recent->pair.first != parent || recent->pair.second != frame) {
+static inline StackId find_stack(SliceQueue *queue, uint32_t path_hash, StackId parent,
+                                 FrameId frame, Error *error) {
+  PairSlot *slot = slice_queue_cache_slot(queue, path_hash);
+  if (slot->pair.first != parent || slot->pair.second != frame) {
     StackId stack = dictionary_stack(&queue->state->dictionary, parent, frame, error);
-    *recent = (PairSlot){{parent, frame}, stack};
+    *slot = (PairSlot){{parent, frame}, stack};
   }
-  return recent->id;
+  return slot->id;
 }
 
 static bool find_stacks(SliceQueue *queue, Error *error) {
@@ -27,11 +27,11 @@ static bool find_stacks(SliceQueue *queue, Error *error) {
     SliceLevel *parent = levels + queue->waiting.columns[SLICE_DEPTH][row];
     StackId stack = (StackId)stacks[row];
     if (!stack) {
-      stack =
-          find_stack(queue, queue->notes[row].path, parent->stack, queue->notes[row].frame, error);
+      stack = find_stack(queue, queue->lookups[row].path_hash, parent->stack,
+                         queue->lookups[row].frame, error);
     }
     stacks[row] = parent[1].stack = stack;
-    int64_t allocation = queue->notes[row].allocation;
+    int64_t allocation = queue->lookups[row].allocation;
     if (!stack || (allocation >= 0 &&
                    !allocations_attach(queue->allocations, allocation, parent->stack, error))) {
       return false;
@@ -47,10 +47,10 @@ bool slice_queue_flush(SliceQueue *queue, Error *error) {
       slice_totals_add(&queue->totals, state, &queue->waiting, error) &&
       trace_writer_add_batch(state->writer, EVENTS_SLICES, queue->track, &queue->waiting, error);
   queue->waiting.count = 0;
-  return ok && grow_recent(queue, error);
+  return ok && grow_cache(queue, error);
 }
 
-bool slice_queue_turn_to(SliceQueue *queue, TrackId track, Error *error) {
+bool slice_queue_switch_track(SliceQueue *queue, TrackId track, Error *error) {
   if (!slice_queue_flush(queue, error) ||
       !slice_totals_write(&queue->totals, queue->state, queue->track, error)) {
     return false;
@@ -66,5 +66,5 @@ bool slice_queue_turn_to(SliceQueue *queue, TrackId track, Error *error) {
 
 void slice_queue_free(SliceQueue *queue) {
   slice_totals_free(&queue->totals);
-  BUFFERS_FREE(&queue->levels, &queue->recent);
+  BUFFERS_FREE(&queue->levels, &queue->stack_cache);
 }

@@ -1,59 +1,59 @@
-// Gives nested slices their stacks, and writes them with their totals, one track at a time.
-// They wait a little first: finding a stack is nearly always a cache miss, which passes meanwhile.
-// A SliceQueue starts zeroed but for its first two members, which it borrows. Its owner calls
-// slice_queue_free.
+// Finds the stacks of nested slices, and writes the slices and their totals, one track at a time.
+// Slices are batched so that their stack lookups, which nearly always miss the CPU cache, can be
+// prefetched. A SliceQueue starts zeroed except for `state` and `allocations`, which it borrows.
+// Its owner calls slice_queue_free.
 #ifndef TRACED_BUILDER_SLICE_QUEUE_H
 #define TRACED_BUILDER_SLICE_QUEUE_H
 
 #include "builder/allocations.h"
 #include "builder/slice_totals.h"
 
-// A slice whose place is known. Its parent is the last one of the depth above.
+// A slice whose depth is known. Its parent is the latest slice with a depth one lower.
 typedef struct {
   int64_t ts;
   int64_t dur;
-  int64_t offset;  // as in SliceRecord, like `flags`
+  int64_t offset;  // `offset` and `flags` are as in SliceRecord
   uint32_t flags;
-  uint32_t depth;  // at most one more than that of the last slice, and 0 for a track's first
+  uint32_t depth;  // at most 1 more than the previous slice's; 0 for a track's first
   FrameId frame;
   StackId stack;  // 0 unless it is known already
   DetailsId details;
   DetailsId end_details;
 } NestedSlice;
 
-// The last slice of one depth.
+// The latest slice at one depth.
 typedef struct {
-  uint32_t path;  // a hash of its frames, which is known before its stack is
-  StackId stack;  // of the last that was written
+  uint32_t path_hash;  // hash of its frames from the root, known before its stack id is
+  StackId stack;       // of the latest slice that has been flushed
   int64_t id;
 } SliceLevel;
 
 typedef struct {
   BuildState *state;
-  Allocations *allocations;  // learns the stacks of those that slices carry
+  Allocations *allocations;  // is told the stacks of the allocations that slices carry
 
   TrackId track;
   int64_t last_id;
-  Buffer levels;  // SliceLevel: a zeroed one for what has no parent, and then by depth
-  Buffer recent;  // PairSlot, by path: the stack that was last found there
+  Buffer levels;       // SliceLevel, by depth + 1; the first is zeroed, as the roots' parent
+  Buffer stack_cache;  // PairSlot: a direct-mapped cache of stacks, by path hash
   SliceTotals totals;
   EventBatch waiting;
   struct {
     FrameId frame;
-    uint32_t path;
-    int64_t allocation;  // the offset of the one that it carries, or -1
-  } notes[ROWS_IN_BATCH];
+    uint32_t path_hash;
+    int64_t allocation;  // the offset of the allocation that the slice carries, or -1
+  } lookups[ROWS_IN_BATCH];
 } SliceQueue;
 
-// Ends the current track. 0 is for no further one.
-bool slice_queue_turn_to(SliceQueue *queue, TrackId track, Error *error);
+// Finishes the current track and starts `track`, which is 0 after the last.
+bool slice_queue_switch_track(SliceQueue *queue, TrackId track, Error *error);
 
-// For the inline function.
+// Only for slice_queue_add.
 bool slice_queue_flush(SliceQueue *queue, Error *error);
 
-static inline PairSlot *slice_queue_recent(const SliceQueue *queue, uint32_t path) {
-  return BUFFER_ITEMS(PairSlot, &queue->recent) +
-         ((uint64_t)path * BUFFER_COUNT(PairSlot, &queue->recent) >> 32);
+static inline PairSlot *slice_queue_cache_slot(const SliceQueue *queue, uint32_t path_hash) {
+  return BUFFER_ITEMS(PairSlot, &queue->stack_cache) +
+         ((uint64_t)path_hash * BUFFER_COUNT(PairSlot, &queue->stack_cache) >> 32);
 }
 
 // Returns the slice's id, or 0 on failure.
@@ -62,9 +62,9 @@ static inline int64_t slice_queue_add(SliceQueue *queue, NestedSlice slice, Erro
     return FAIL_MEMORY(error);
   }
   SliceLevel *parent = BUFFER_ITEMS(SliceLevel, &queue->levels) + slice.depth;
-  uint64_t hash = ((uint64_t)parent->path << 32 | slice.frame) * 0x9E3779B97F4A7C15U;
-  uint32_t path = parent[1].path = (uint32_t)(hash >> 32);
-  if (!slice.stack) __builtin_prefetch(slice_queue_recent(queue, path));
+  uint64_t hash = ((uint64_t)parent->path_hash << 32 | slice.frame) * 0x9E3779B97F4A7C15U;
+  uint32_t path_hash = parent[1].path_hash = (uint32_t)(hash >> 32);
+  if (!slice.stack) __builtin_prefetch(slice_queue_cache_slot(queue, path_hash));
   int64_t id = parent[1].id = ++queue->last_id;
 
   EventBatch *batch = &queue->waiting;
@@ -77,9 +77,9 @@ static inline int64_t slice_queue_add(SliceQueue *queue, NestedSlice slice, Erro
   batch->columns[SLICE_END_DETAILS][row] = slice.end_details;
   batch->columns[SLICE_OUTER_PARENT][row] = parent->id;
   batch->columns[SLICE_DEPTH][row] = slice.depth;
-  queue->notes[row].frame = slice.frame;
-  queue->notes[row].path = path;
-  queue->notes[row].allocation = slice.flags & CARRIES_ALLOCATION ? slice.offset : -1;
+  queue->lookups[row].frame = slice.frame;
+  queue->lookups[row].path_hash = path_hash;
+  queue->lookups[row].allocation = slice.flags & CARRIES_ALLOCATION ? slice.offset : -1;
   return row + 1 < ROWS_IN_BATCH || slice_queue_flush(queue, error) ? id : 0;
 }
 

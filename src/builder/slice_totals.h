@@ -6,15 +6,15 @@
 #include "builder/build_state.h"
 
 typedef struct {
-  Buffer totals;    // by stack
-  Buffer children;  // int64_t, by stack: how long its children last, while a track is written
-  Buffer counted;   // StackId: those that have a total
+  Buffer totals;    // the count and duration, by stack
+  Buffer children;  // int64_t, by stack: its children's total duration; only used while writing
+  Buffer counted;   // the stacks that have a total
 } SliceTotals;
 
 bool slice_totals_add(SliceTotals *totals, const BuildState *state, const EventBatch *slices,
                       Error *error);
 
-// Writes all that was added since the last call, and counts it as the track's events.
+// Writes the totals added since the last call as those of `track`, and adds to its event count.
 bool slice_totals_write(SliceTotals *totals, BuildState *state, TrackId track, Error *error);
 
 void slice_totals_free(SliceTotals *totals);

@@ -1,6 +1,6 @@
-// Adds up what each stack of each thread is charged in each metric, and writes the table
-// stack_totals. The owner zeroes it first, and calls stack_totals_close, also after
-// stack_totals_open failed.
+// Adds up the self value of each stack, by thread and metric, and writes the table stack_totals.
+// The owner zeroes a StackTotals first, and calls stack_totals_close even if stack_totals_open
+// failed.
 #ifndef TRACED_BUILDER_STACK_TOTALS_H
 #define TRACED_BUILDER_STACK_TOTALS_H
 
@@ -8,11 +8,12 @@
 #include "builder/records.h"
 #include "store/tracefile/trace_writer.h"
 
-// Charges mostly come a thread at a time, so a stack has only one running total in each metric.
+// Values mostly arrive one thread at a time. So a stack keeps only one running total for each
+// metric, which is spilled to the sorter when another thread needs it.
 typedef struct {
-  Buffer running;  // the totals
-  Buffer places;   // for each metric a Buffer of uint32_t, by stack: 1 + its index there, or 0
-  Sorter *parts;   // totals that had to make way for another thread's
+  Buffer running;   // the running totals
+  Buffer slots;     // by metric, a Buffer of uint32_t by stack: 1 + the index in `running`, or 0
+  Sorter *spilled;  // partial totals
 } StackTotals;
 
 bool stack_totals_open(StackTotals *totals, const SortSpace *space, Error *error);
@@ -20,7 +21,7 @@ bool stack_totals_open(StackTotals *totals, const SortSpace *space, Error *error
 bool stack_totals_charge(StackTotals *totals, ThreadId thread, StackId stack, MetricId metric,
                          Number value, Error *error);
 
-// The same for each of a thread's samples.
+// Like stack_totals_charge, for each sample in a batch of one thread.
 bool stack_totals_charge_samples(StackTotals *totals, ThreadId thread, const EventBatch *samples,
                                  Error *error);
 

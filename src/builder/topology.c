@@ -7,24 +7,26 @@ static uint32_t find_or_add(Interner *keys, Text key, Buffer *items, Text item, 
   return id <= known || buffer_add(items, item) ? id : FAIL_MEMORY(error);
 }
 
-static uint32_t find_task(Topology *topology, ProcessId process, Value id, Error *error) {
-  ProcessOrThread task = {.has_id = id.type != VALUE_NULL, .process = process};
+// Finds or adds a thread of `process`, or a process if that is 0.
+static uint32_t find_process_or_thread(Topology *topology, ProcessId process, Value id,
+                                       Error *error) {
+  ProcessOrThread entry = {.has_id = id.type != VALUE_NULL, .process = process};
   if (id.type == VALUE_TEXT) {
-    task.name = task.text = dictionary_string(topology->dictionary, id.text, error);
+    entry.name = entry.text = dictionary_string(topology->dictionary, id.text, error);
   } else {
-    task.number = id.integer;
+    entry.number = id.integer;
   }
-  const int64_t key[] = {task.has_id, task.number, task.text, process};
+  const int64_t key[] = {entry.has_id, entry.number, entry.text, process};
   return find_or_add(process ? &topology->thread_keys : &topology->process_keys, KEY_OF(key),
-                     process ? &topology->threads : &topology->processes, KEY_OF(task), error);
+                     process ? &topology->threads : &topology->processes, KEY_OF(entry), error);
 }
 
 ProcessId topology_process(Topology *topology, Value pid, Error *error) {
-  return find_task(topology, 0, pid, error);
+  return find_process_or_thread(topology, 0, pid, error);
 }
 
 ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error *error) {
-  return process ? find_task(topology, process, tid, error) : 0;
+  return process ? find_process_or_thread(topology, process, tid, error) : 0;
 }
 
 static TrackId find_track(Topology *topology, Track track, Error *error) {
@@ -59,16 +61,16 @@ TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *e
   return find_or_add(&topology->track_keys, KEY_OF(key), &topology->tracks, KEY_OF(added), error);
 }
 
-static Value task_id(const Topology *topology, const ProcessOrThread *task) {
-  if (!task->has_id) return NULL_VALUE;
-  return task->text ? dictionary_value(topology->dictionary, task->text)
-                    : integer_value(task->number);
+static Value pid_or_tid(const Topology *topology, const ProcessOrThread *entry) {
+  if (!entry->has_id) return NULL_VALUE;
+  return entry->text ? dictionary_value(topology->dictionary, entry->text)
+                     : integer_value(entry->number);
 }
 
 static bool write_process(const Topology *topology, ProcessId id, TraceWriter *writer,
                           Error *error) {
   const ProcessOrThread *process = topology_process_at(topology, id);
-  StoredRow row = STORED_ROW(processes, .id = id_value(id), .pid = task_id(topology, process),
+  StoredRow row = STORED_ROW(processes, .id = id_value(id), .pid = pid_or_tid(topology, process),
                              .name = dictionary_value(topology->dictionary, process->name),
                              .source_id = id_value(ONLY_SOURCE),
                              .labels = dictionary_value(topology->dictionary, process->labels),
@@ -79,7 +81,7 @@ static bool write_process(const Topology *topology, ProcessId id, TraceWriter *w
 static bool write_thread(const Topology *topology, ThreadId id, TraceWriter *writer, Error *error) {
   const ProcessOrThread *thread = topology_thread_at(topology, id);
   StoredRow row =
-      STORED_ROW(threads, .id = id_value(id), .tid = task_id(topology, thread),
+      STORED_ROW(threads, .id = id_value(id), .tid = pid_or_tid(topology, thread),
                  .name = dictionary_value(topology->dictionary, thread->name),
                  .process_id = id_value(thread->process), .sort_index = thread->sort_index);
   return trace_writer_insert(writer, row, error);

@@ -1,12 +1,12 @@
-// The processes, threads and tracks of a trace being built. Each is made when first asked for.
-// A Topology starts zeroed but for `dictionary`, and its owner calls topology_free.
-// Functions that return an id return 0 on failure, and when given the 0 of an earlier failure.
+// The processes, threads and tracks of a trace being built. Each is created on its first lookup. A
+// Topology starts zeroed except for `dictionary`, and its owner calls topology_free. Functions that
+// return an id return 0 on failure, and also when passed the 0 of an earlier failure.
 #ifndef TRACED_BUILDER_TOPOLOGY_H
 #define TRACED_BUILDER_TOPOLOGY_H
 
 #include "builder/dictionary.h"
 
-// A builder makes one source; several come together by merging.
+// A builder writes a single source. Only a merge has several.
 enum { ONLY_SOURCE = 1 };
 
 typedef enum { TRACK_THREAD, TRACK_ASYNC, TRACK_COUNTER, TRACK_PROCESS, TRACK_GLOBAL } TrackKind;
@@ -14,8 +14,8 @@ typedef enum { TRACK_THREAD, TRACK_ASYNC, TRACK_COUNTER, TRACK_PROCESS, TRACK_GL
 // A process or a thread.
 typedef struct {
   bool has_id;
-  int64_t number;  // its pid or tid, unless that is text
-  StringId text;
+  int64_t number;     // its pid or tid, unless that is text
+  StringId text;      // its pid or tid if that is text, else 0
   ProcessId process;  // of a thread
   StringId name;
   StringId labels;  // of a process
@@ -48,18 +48,19 @@ ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error
 
 TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error);
 
-// A track of a thread for what is not its call stack, such as markers. Its slices are no
-// `duration`.
+// A thread's track for slices that are not its call stack, such as markers. They do not count
+// towards the metric `duration`.
 TrackId topology_side_track(Topology *topology, ThreadId thread, StringId name, Error *error);
 
 // Any other kind of track. A global one has no process.
 TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,
                        Error *error);
 
-// Lane 0 is `track` itself; the others take what does not fit there.
+// Returns the track of a lane. Lane 0 is `track` itself, and the others are overflow tracks for
+// slices that do not fit on it.
 TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *error);
 
-// These pointers are valid until the next of their kind is made.
+// These pointers are valid until another process, thread or track, respectively, is added.
 
 static inline ProcessOrThread *topology_process_at(const Topology *topology, ProcessId id) {
   return BUFFER_ITEMS(ProcessOrThread, &topology->processes) + (id - 1);

@@ -1,4 +1,6 @@
-// Plain tables, built in a scratch file, since SQLite cannot stream one.
+// Exports a trace as an SQLite database of ordinary tables: the stored tables as
+// store/tracefile/schema.h describes, and the events in those of sql/export.sql. The database is
+// built in a scratch file, because SQLite cannot write to a stream.
 #include <assert.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -9,19 +11,19 @@
 #include "store/tracefile/event_args.h"
 #include "store/tracefile/schema.h"
 
-// A slice that has been opened.
+// A slice that has begun and not yet ended.
 typedef struct {
   int64_t id;
   int64_t children_dur;
-} Open;
+} OpenSlice;
 
 typedef struct {
   Stage stage;
   Inserter tables;
   Error *error;
   int64_t track;
-  int64_t last_slice_id;  // further pieces of a slice get ids after the trace's own
-  Buffer open;            // Open, innermost last
+  int64_t last_slice_id;  // if a slice is split, its later pieces get ids above the trace's
+  Buffer open;            // OpenSlice, innermost last
   Buffer json;
   EventScan scan;
 } Writer;
@@ -87,16 +89,16 @@ static bool write_stacks(Writer *writer) {
 
 static bool open_slice(void *context, const Span *span, Error *error) {
   Writer *writer = context;
-  Open open = {span->continues ? ++writer->last_slice_id : span->slice_id, 0};
+  OpenSlice open = {span->continues ? ++writer->last_slice_id : span->slice_id, 0};
   return BUFFER_PUSH(&writer->open, open) || FAIL_MEMORY(error);
 }
 
 static bool close_slice(void *context, const Span *span, int64_t end, Error *error) {
   Writer *writer = context;
   assert(writer->open.size);
-  Open open = *BUFFER_LAST(Open, &writer->open);
+  OpenSlice open = *BUFFER_LAST(OpenSlice, &writer->open);
   writer->open.size -= sizeof open;
-  Open *parent = BUFFER_LAST(Open, &writer->open);
+  OpenSlice *parent = BUFFER_LAST(OpenSlice, &writer->open);
   int64_t dur = saturating_subtract(end, span->ts);
   if (parent) parent->children_dur = saturating_add(parent->children_dur, dur);
   Frame frame = stage_frame(&writer->stage, span->node);
@@ -108,7 +110,7 @@ static bool close_slice(void *context, const Span *span, int64_t end, Error *err
              VALUES(id_value(open.id), integer_value(span->ts), integer_value(dur),
                     integer_value(dur - open.children_dur), text_value(frame.name),
                     text_value(frame.category), id_value(writer->track),
-                    integer_value((int64_t)BUFFER_COUNT(Open, &writer->open)),
+                    integer_value((int64_t)BUFFER_COUNT(OpenSlice, &writer->open)),
                     id_value(parent ? parent->id : 0), id_value(span->node),
                     integer_value(span->unfinished), text_value(buffer_text(&writer->json))),
              error);
@@ -132,7 +134,7 @@ static int64_t column(const Writer *writer, int number) {
 
 static int64_t owner(const Writer *writer) { return writer->scan.block->info->owner; }
 
-static StackMapping store_path(const Writer *writer, int64_t stack) {
+static StackMapping stack_mapping(const Writer *writer, int64_t stack) {
   const Buffer *mappings = &writer->stage.mappings[OMIT_NOTHING];
   return (uint64_t)stack < BUFFER_COUNT(StackMapping, mappings)
              ? BUFFER_ITEMS(StackMapping, mappings)[stack]
@@ -151,9 +153,9 @@ static bool write_counter(Writer *writer) {
 
 static bool write_sample(Writer *writer) {
   const Scope *scope = &writer->stage.scope;
-  StackMapping place = store_path(writer, column(writer, SAMPLE_STACK));
+  StackMapping mapping = stack_mapping(writer, column(writer, SAMPLE_STACK));
   int64_t metric = column(writer, SAMPLE_METRIC);
-  if (!scope_takes(&scope->threads, owner(writer)) || !place.is_kept ||
+  if (!scope_takes(&scope->threads, owner(writer)) || !mapping.is_kept ||
       (scope->selection->metric.size && metric != scope->metric.id)) {
     return true;
   }
@@ -163,31 +165,31 @@ static bool write_sample(Writer *writer) {
              &writer->tables, "samples",
              VALUES(
                  id_value(event_id(&writer->scan)), time_value(column(writer, SAMPLE_TS)),
-                 id_value(owner(writer)), id_value(place.node), id_value(metric),
+                 id_value(owner(writer)), id_value(mapping.node), id_value(metric),
                  number_from_columns(column(writer, SAMPLE_VALUE), column(writer, SAMPLE_IS_REAL)),
                  text_value(writer->json.size ? buffer_text(&writer->json) : TEXT("{}"))),
              writer->error);
 }
 
-// A free stays or goes with what it frees.
+// A free is selected if its allocation is.
 static bool write_allocation(Writer *writer) {
   const Scope *scope = &writer->stage.scope;
-  StackMapping place = store_path(writer, column(writer, ALLOCATION_STACK));
+  StackMapping mapping = stack_mapping(writer, column(writer, ALLOCATION_STACK));
   int64_t origin = column(writer, ALLOCATION_ORIGIN);
-  StackMapping origin_place = store_path(writer, saturating_subtract(origin, 1));
+  StackMapping origin_mapping = stack_mapping(writer, saturating_subtract(origin, 1));
   int64_t heap = column(writer, ALLOCATION_HEAP);
   int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
   if (!scope_takes(&scope->threads, thread) || !scope_takes(&scope->heaps, heap) ||
-      !(origin ? origin_place : place).is_kept) {
+      !(origin ? origin_mapping : mapping).is_kept) {
     return true;
   }
   return inserter_add(
       &writer->tables, "allocations",
       VALUES(id_value(event_id(&writer->scan)), time_value(column(writer, ALLOCATION_TS)),
-             id_value(owner(writer)), id_value(place.node),
+             id_value(owner(writer)), id_value(mapping.node),
              integer_value(column(writer, ALLOCATION_BYTES)),
              id_value(column(writer, ALLOCATION_ADDRESS)),
-             text_value(trace_heap_name(scope->trace, heap)), id_value(origin_place.node)),
+             text_value(trace_heap_name(scope->trace, heap)), id_value(origin_mapping.node)),
       writer->error);
 }
 

@@ -5,12 +5,12 @@
 #include "merge/merge_part.h"
 
 typedef struct {
-  uint32_t path;  // both in `strings`
+  uint32_t path;  // both are ids in `strings`
   uint32_t name;
   bool is_temporary;
 } Part;
 
-// With its NUL.
+// Interns a string together with its NUL. Returns 0 for NULL.
 static uint32_t keep_string(Merge *merge, const char *string, Error *error) {
   return string ? interner_add(&merge->strings, (Text){string, strlen(string) + 1}, error) : 0;
 }
@@ -44,14 +44,14 @@ static void release_part(const Merge *merge, Part *part) {
   part->is_temporary = false;
 }
 
-// What has to be known of all parts before the first is copied.
+// Facts about all parts that are needed before the first is copied.
 typedef struct {
   int64_t clock_base;
   Metrics metrics;
   Interner unit_clashes;
-} Survey;
+} Prescan;
 
-static bool survey_part(Survey *survey, const char *path, Error *error) {
+static bool prescan_part(Prescan *prescan, const char *path, Error *error) {
   static const char FACTS[] = "SELECT NULL, NULL, min(clock_base) FROM sources UNION ALL SELECT "
                               "name, unit, NULL FROM metrics";
   Trace *trace = trace_open(path, error);
@@ -59,12 +59,12 @@ static bool survey_part(Survey *survey, const char *path, Error *error) {
   while (db_step(rows, error)) {
     Value base = db_column(rows, 2);
     if (base.type == VALUE_INTEGER)
-      survey->clock_base = min_int64(survey->clock_base, base.integer);
+      prescan->clock_base = min_int64(prescan->clock_base, base.integer);
     Text unit = db_column_text(rows, 1);
-    Text name = metric_stem(db_column_text(rows, 0), unit);
-    MetricId metric = name.data ? metrics_add(&survey->metrics, name, unit, error) : 0;
-    if (metric && metric != interner_find(&survey->metrics.names, name)) {
-      interner_add(&survey->unit_clashes, name, error);
+    Text name = metric_base_name(db_column_text(rows, 0), unit);
+    MetricId metric = name.data ? metrics_add(&prescan->metrics, name, unit, error) : 0;
+    if (metric && metric != interner_find(&prescan->metrics.names, name)) {
+      interner_add(&prescan->unit_clashes, name, error);
     }
   }
   sqlite3_finalize(rows);
@@ -88,7 +88,7 @@ static bool copy_parts(const Merge *merge, MergeTarget *target, Progress *progre
   return ok;
 }
 
-static bool write_rest(const Merge *merge, MergeTarget *target, Warnings *warnings, Error *error) {
+static bool finish_file(const Merge *merge, MergeTarget *target, Warnings *warnings, Error *error) {
   TraceWriter *writer = target->writer;
   for (uint32_t id = 1; id <= interner_count(&target->heaps); id++) {
     StoredRow row =
@@ -115,21 +115,21 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
                                       kept_string(merge, *BUFFER_ITEMS(uint32_t, &merge->skipped)))
                                : FAIL(error, ERROR_BAD_INPUT, "it holds no files");
   }
-  Survey survey = {.clock_base = INT64_MAX};
+  Prescan prescan = {.clock_base = INT64_MAX};
   bool ok = true;
   for (size_t i = 0; ok && i < part_count(merge); i++) {
-    ok = survey_part(&survey, kept_string(merge, part_at(merge, i)->path), error);
+    ok = prescan_part(&prescan, kept_string(merge, part_at(merge, i)->path), error);
   }
-  MergeTarget target = {ok ? trace_writer_create(output, error) : NULL, survey.clock_base,
-                        &survey.unit_clashes, .first_ts = INT64_MAX, .last_ts = INT64_MIN};
+  MergeTarget target = {ok ? trace_writer_create(output, error) : NULL, prescan.clock_base,
+                        &prescan.unit_clashes, .first_ts = INT64_MAX, .last_ts = INT64_MIN};
   ok = target.writer && copy_parts(merge, &target, progress, error) &&
-       write_rest(merge, &target, warnings, error);
+       finish_file(merge, &target, warnings, error);
   trace_writer_destroy(target.writer);
   dictionary_free(&target.dictionary);
   metrics_free(&target.metrics);
   interner_free(&target.heaps);
-  metrics_free(&survey.metrics);
-  interner_free(&survey.unit_clashes);
+  metrics_free(&prescan.metrics);
+  interner_free(&prescan.unit_clashes);
   return ok;
 }
 

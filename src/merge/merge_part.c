@@ -19,7 +19,7 @@ typedef struct {
 } Copier;
 
 static void map_set(const Copier *copier, Buffer *map, int64_t id, int64_t value) {
-  // Ids come from a file, so they may not decide how much memory is taken.
+  // Ids come from an untrusted file. Allowing no gaps keeps a huge id from taking huge memory.
   size_t known = max_size(BUFFER_COUNT(int64_t, map), 1);
   if (id < 1 || (uint64_t)id > known) {
     (void)FAIL_DAMAGED(copier->error, "a table has a gap in its ids");
@@ -73,7 +73,7 @@ static void intern_stack(Copier *copier, sqlite3_stmt *row) {
           dictionary_stack(&copier->target->dictionary, parent, frame, copier->error));
 }
 
-Text metric_stem(Text name, Text unit) {
+Text metric_base_name(Text name, Text unit) {
   size_t size = name.size - unit.size - 1;
   bool has_unit = name.size > unit.size + 1 && name.data[size] == '/' &&
                   text_equal(text_after(name, size + 1), unit);
@@ -85,8 +85,8 @@ static void intern_metric(Copier *copier, sqlite3_stmt *row) {
   Text unit = db_column_text(row, 2);
   Buffer name = {0};
   buffer_add(&name, db_column_text(row, 1));
-  Text stem = metric_stem(buffer_text(&name), unit);
-  if (stem.size == name.size && interner_find(copier->target->unit_clashes, stem) &&
+  Text base_name = metric_base_name(buffer_text(&name), unit);
+  if (base_name.size == name.size && interner_find(copier->target->unit_clashes, base_name) &&
       buffer_add_char(&name, '/')) {
     buffer_add(&name, unit);
   }
@@ -188,7 +188,7 @@ static bool append_adjusted_tables(Copier *copier, Text source_name) {
                       VALUES(text_value(source_name), integer_value(copier->target->clock_base)));
 }
 
-// Gives a row the merge's ids.
+// Replaces the part's ids in an event with those of the merge.
 static inline void translate_event(const Copier *copier, EventKind kind, int64_t *row) {
   const IdOffsets *offsets = &copier->target->offsets;
   if (kind == EVENTS_SLICES) {

@@ -1,5 +1,6 @@
-// Copies one trace into a merge. The owner zeroes a MergeTarget, sets its first three members, and
-// frees what it holds.
+// Copies one trace into a merge, treating each table as store/tracefile/schema.h describes. The
+// owner zeroes a MergeTarget, sets `writer`, `clock_base`, `unit_clashes` and the time bounds, and
+// afterwards frees its members.
 #ifndef TRACED_MERGE_MERGE_PART_H
 #define TRACED_MERGE_MERGE_PART_H
 
@@ -27,8 +28,8 @@ typedef struct {
   int64_t last_ts;
 } MergeTarget;
 
-// A metric's name without the `/unit` that an earlier merge gave it.
-Text metric_stem(Text name, Text unit);
+// Returns a metric's name without the `/unit` suffix that an earlier merge may have added.
+Text metric_base_name(Text name, Text unit);
 
 // `name` is as for merge_add.
 bool merge_part(MergeTarget *target, Trace *part, Text name, Progress *progress, Error *error);

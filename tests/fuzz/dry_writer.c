@@ -7,7 +7,7 @@
 #include "harness.h"
 #include "store/tracefile/trace_writer.h"
 
-// Each is named in files.am too, for the linker's --wrap.
+// Each of these must also be in the linker's --wrap list in files.am.
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 WRAPPED(trace_writer_create);
 WRAPPED(trace_writer_insert);
@@ -20,7 +20,7 @@ WRAPPED(trace_writer_destroy);
 
 typedef struct {
   int64_t count;
-  uint32_t owner;  // these two are of the last
+  uint32_t owner;  // the owner and key of the latest event
   int64_t key;
 } Events;
 

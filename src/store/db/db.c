@@ -8,20 +8,22 @@
 #include "base/buffer.h"
 #include "store/db/db_budget.h"
 
-// The errno behind a failure, or 0. `latest` is the thread's, which may be of another call.
+// Returns the errno behind a failure, or 0. `latest` is the thread's errno, which may be left over
+// from another call.
 static int system_cause(sqlite3 *db, int result, int latest) {
   if (!db || (result != SQLITE_IOERR && result != SQLITE_CANTOPEN)) return 0;
   int number = 0;
   sqlite3_file_control(db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
   if (!number) number = sqlite3_system_errno(db);
-  // SQLite forgets why it could not write to a log or a temporary file.
-  bool is_of_disk = latest == EIO || latest == EDQUOT || latest == EFBIG;
-  return number || !is_of_disk ? number : latest;
+  // SQLite does not record why a write to a log or a temporary file failed.
+  bool is_disk_error = latest == EIO || latest == EDQUOT || latest == EFBIG;
+  return number || !is_disk_error ? number : latest;
 }
 
 bool db_fail(sqlite3 *db, int result, Error *error) {
   int latest = errno;
-  // SQLite calls a file corrupt if the disk cannot read it. But what is damaged gets thrown away.
+  // SQLite reports a read error as corruption. The two must be told apart, because damaged files
+  // get discarded.
   bool is_unreadable = result == SQLITE_CORRUPT && latest == EIO;
   // Another thread may share the connection, and change its message.
   sqlite3_mutex *lock = db ? sqlite3_db_mutex(db) : NULL;
@@ -41,24 +43,25 @@ bool db_fail(sqlite3 *db, int result, Error *error) {
     error_set(error, ERROR_SYSTEM, "cannot use a file of the store: %s", message);
   }
   sqlite3_mutex_leave(lock);
-  errno = 0;  // so that it is not taken for the cause of the next failure too
+  errno = 0;  // or it could be mistaken for the cause of the next failure
   return false;
 }
 
-// When SQLite cannot open a file for writing, it at once tries for reading. Unless the obstacle was
-// a permission, that hides a full disk behind "No such file", or leaves the catalog read-only.
+// When SQLite cannot open a file for writing, it retries read-only. That would hide a full disk
+// behind "No such file", or leave the catalog read-only. So the retry fails with the first errno,
+// unless that was about permissions.
 static int open_without_fallback(const char *path, int flags, int mode) {
-  static _Thread_local int obstacle;
+  static _Thread_local int write_errno;
   bool is_writing = (flags & O_ACCMODE) != O_RDONLY;
   int fd = -1;
-  if (obstacle && !is_writing) {
-    errno = obstacle;
+  if (write_errno && !is_writing) {
+    errno = write_errno;
   } else {
     fd = open(path, flags, mode);
   }
-  bool is_hindered =
+  bool forbids_retry =
       fd < 0 && errno != EACCES && errno != EPERM && errno != EROFS && errno != EISDIR;
-  obstacle = is_writing && is_hindered ? errno : 0;
+  write_errno = is_writing && forbids_retry ? errno : 0;
   return fd;
 }
 

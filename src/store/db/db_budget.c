@@ -16,21 +16,22 @@ static int start_allocator(void *unused) {
   return SQLITE_OK;
 }
 
-// Before main, since SQLite takes an allocator only before its first use.
+// Runs before main, because SQLite accepts an allocator only before its first use.
 __attribute__((constructor)) static void install_allocator(void) {
   static const sqlite3_mem_methods METHODS = {take_memory,    budget_free, resize_memory,
                                               size_of_memory, round_up,    start_allocator,
                                               stop_allocator, NULL};
   sqlite3_config(SQLITE_CONFIG_MALLOC, &METHODS);
-  // For its statistics, all threads would take one lock at every allocation.
+  // Memory statistics would make all threads take one lock for every allocation.
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-// It lies behind the system's own struct of an open file, whose methods it stands in for.
+// Counts the size of an open file. It is stored after the system VFS's struct for that file, and
+// wraps its methods.
 typedef struct {
   sqlite3_io_methods methods;
   const sqlite3_io_methods *system;
-  int64_t size;  // what has been charged
+  int64_t size;  // bytes charged to the budget
 } Meter;
 
 static sqlite3_vfs *system_vfs;
@@ -39,7 +40,7 @@ static Meter *meter_of(sqlite3_file *file) {
   return (Meter *)(void *)((char *)file + round_up(system_vfs->szOsFile));
 }
 
-// False if the file may not grow so far.
+// Returns false if the budget does not allow the file to grow to `size`.
 static bool charge(Meter *meter, int64_t size) {
   int64_t growth = size - meter->size;
   meter->size = size;
@@ -51,7 +52,7 @@ static bool charge(Meter *meter, int64_t size) {
 static int write_file(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {
   Meter *meter = meter_of(file);
   if (offset + size > meter->size && !charge(meter, offset + size)) return SQLITE_FULL;
-  // A large sort is a single step of its statement.
+  // The time limit is checked here too, because a large sort is a single step of its statement.
   if (!budget_has_time()) return SQLITE_INTERRUPT;
   return meter->system->xWrite(file, bytes, size, offset);
 }
@@ -69,7 +70,8 @@ static int close_file(sqlite3_file *file) {
 
 static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
                      int *granted) {
-  // From version 3 on, the sorter would extend its files and map them without a write.
+  // With version 3 of the methods, the sorter would grow its files by mapping them, without a write
+  // that could be counted.
   enum { WITHOUT_MAPPING = 2 };
   (void)vfs;
   int result = system_vfs->xOpen(system_vfs, name, file, flags, granted);

@@ -2,13 +2,14 @@
 
 #include "base/buffer.h"
 
-// Starting a statement and finding the end of its table cost more than adding a row.
+// Rows are inserted in groups, because starting a statement and seeking to the end of the table
+// cost more than adding a row.
 enum { ROWS_IN_STATEMENT = 64 };
 
 static sqlite3_stmt *prepare_insert(sqlite3 *db, const char *table, size_t columns, size_t rows,
                                     Error *error) {
   Buffer sql = {0};
-  // With FAIL, SQLite does not prepare to undo a statement's earlier rows.
+  // OR FAIL spares SQLite the journal that it needs to undo a statement's earlier rows.
   buffer_printf(&sql, "INSERT OR FAIL INTO %s VALUES (?", table);
   for (size_t i = 1; i < rows * columns; i++) {
     buffer_add(&sql, i % columns ? TEXT(", ?") : TEXT("), (?"));
@@ -24,7 +25,7 @@ static InserterTable *find_table(Inserter *inserter, const char *name) {
   InserterTable *table = inserter->tables;
   while (table->name && table->name != name) table++;
   if (table->name) return table;
-  // One literal nearly always has one address, but need not.
+  // Equal string literals usually have the same address, but C does not guarantee that.
   table = inserter->tables;
   while (table->name && strcmp(table->name, name) != 0) table++;
   assert(table < inserter->tables + MAX_INSERTER_TABLES - 1);  // an empty entry ends the search

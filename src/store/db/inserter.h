@@ -1,5 +1,6 @@
-// Adds rows to the tables of one connection, keeping INSERTs prepared for each. An Inserter
-// starts zeroed but for `db`, which it borrows. Its owner calls inserter_free before closing that.
+// Inserts rows into the tables of one connection, and caches a prepared INSERT for each table. An
+// Inserter starts zeroed except for `db`, which it borrows. Its owner calls inserter_free before
+// closing `db`.
 #ifndef TRACED_STORE_DB_INSERTER_H
 #define TRACED_STORE_DB_INSERTER_H
 
@@ -19,15 +20,15 @@ typedef struct {
   InserterTable tables[MAX_INSERTER_TABLES];
 } Inserter;
 
-// `table` is a literal, and there is a value for each of its columns.
+// `table` must outlive the inserter. `values` has one value for each column, in their order.
 bool inserter_add(Inserter *inserter, const char *table, const Value *values, size_t count,
                   Error *error);
 
-// The same for `rows` rows in a row, several times as fast.
+// Inserts `rows` consecutive rows from `values`, several times as fast as one by one.
 bool inserter_add_rows(Inserter *inserter, const char *table, const Value *values, size_t columns,
                        size_t rows, Error *error);
 
-// Adds every row of a query on another connection.
+// Inserts every row that the query `sql` gives on the connection `from`.
 bool inserter_copy(Inserter *inserter, const char *table, sqlite3 *from, const char *sql,
                    Error *error);
 

@@ -14,7 +14,7 @@ bool row_batch_add(RowBatch *batch, const Value *row, Error *error) {
 bool row_batch_insert(RowBatch *batch, Inserter *inserter, Error *error) {
   Value *values = BUFFER_ITEMS(Value, &batch->values);
   size_t count = BUFFER_COUNT(Value, &batch->values);
-  // Only now do the copies stay where they are.
+  // The values can point at their copies only now that `texts` has stopped growing and moving.
   const char *copy = batch->texts.data;
   for (size_t i = 0; i < count; i++) {
     if (!has_bytes(&values[i])) continue;

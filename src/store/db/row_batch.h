@@ -1,5 +1,5 @@
-// Rows for one table, with copies of their texts, so that they can be inserted later and together.
-// A RowBatch starts zeroed but for its first two members, and its owner calls row_batch_free.
+// Buffers rows for one table, with copies of their texts, so that they can be inserted together
+// later. A RowBatch starts zeroed except for `table` and `columns`. Its owner calls row_batch_free.
 #ifndef TRACED_STORE_DB_ROW_BATCH_H
 #define TRACED_STORE_DB_ROW_BATCH_H
 
@@ -7,10 +7,10 @@
 #include "store/db/inserter.h"
 
 typedef struct {
-  const char *table;  // a literal
+  const char *table;  // as for inserter_add
   size_t columns;
   Buffer values;  // Value, row after row
-  Buffer texts;   // the bytes of those that have some, in their order
+  Buffer texts;   // the bytes of all text and blob values, in order
 } RowBatch;
 
 // `row` has a value for each column.

@@ -1,5 +1,5 @@
-// Where the blocks of one kind of event are, in memory: enough to tell which ones an id, an owner
-// or a time needs. A zeroed BlockIndex is empty, and its owner calls block_index_free.
+// An in-memory index of the blocks of one kind of event, which finds the blocks for an id, an owner
+// or a time. A zeroed BlockIndex is empty, and its owner calls block_index_free.
 #ifndef TRACED_STORE_TRACEFILE_BLOCK_INDEX_H
 #define TRACED_STORE_TRACEFILE_BLOCK_INDEX_H
 
@@ -19,7 +19,7 @@ typedef struct {
   int64_t longest_dur;
 } BlockInfo;
 
-// The blocks from `at` up to, but without, `end`.
+// The blocks from `at` up to, but not including, `end`.
 typedef struct {
   const BlockInfo *at;
   const BlockInfo *end;
@@ -46,7 +46,7 @@ BlockRange blocks_from_id(BlockRange range, int64_t id);
 // Drops the blocks that hold only keys below `key`. The range must be of one owner.
 BlockRange blocks_from_key(BlockRange range, int64_t key);
 
-// The first of `count` ascending keys that is at least `key`, or `count`.
+// Returns the index of the first of `count` ascending keys that is at least `key`, or `count`.
 size_t first_row_from_key(const int64_t *keys, size_t count, int64_t key);
 
 void block_index_free(BlockIndex *index);

@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 
-// More are made only while all of these are in use.
+// The cache grows beyond this only while all of its blocks are in use.
 enum { CACHED_BLOCKS = 64 };
 
 struct BlockReader {
@@ -64,7 +64,7 @@ void block_release(Block *block) {
   if (block) block->users--;
 }
 
-// Valid until the next is found. Empty if the column is not stored, and on failure.
+// The blob is valid until the next call. It is empty if the column is not stored, and on failure.
 static Text find_blob(BlockReader *reader, const BlockInfo *info, int column, Error *error) {
   sqlite3_stmt *select = reader->select_column;
   if (!db_bind(select, VALUES(integer_value(info->id * BLOCK_COLUMNS + column)), error) ||
@@ -113,11 +113,11 @@ static const int64_t *stored_column(Block *block, int column, Error *error) {
   return block->decoded[column] = BUFFER_ITEMS(int64_t, memory);
 }
 
-// `ids` has a stack's id at every `stride`-th place.
+// Checks that `count` stack ids, which lie `stride` elements apart in `ids`, all exist.
 static inline bool check_stacks(BlockReader *reader, const int64_t *ids, size_t count,
                                 size_t stride, Error *error) {
   if (!stack_table_load(reader->stacks, reader->db, error)) return false;
-  // Without a branch, so that it becomes vector code.
+  // The loop has no branch, so that the compiler can vectorise it.
   uint64_t known = stack_count(reader->stacks);
   uint64_t signs = 0;
   for (size_t i = 0; i < count; i++) {

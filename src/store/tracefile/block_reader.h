@@ -1,5 +1,5 @@
-// Decodes blocks, a column at a time and only when asked, and keeps the most recent ones.
-// The reader owns every Block. Its owner calls block_reader_destroy.
+// Decodes blocks lazily, one column at a time, and caches the most recently used blocks. The reader
+// owns every Block. Its owner calls block_reader_destroy.
 #ifndef TRACED_STORE_TRACEFILE_BLOCK_READER_H
 #define TRACED_STORE_TRACEFILE_BLOCK_READER_H
 
@@ -15,11 +15,11 @@ typedef struct {
   bool is_slices;
   unsigned users;
   uint64_t last_used;
-  const int64_t *decoded[BLOCK_COLUMNS];  // NULL until asked for
+  const int64_t *decoded[BLOCK_COLUMNS];  // NULL until decoded
   Buffer memory[BLOCK_COLUMNS];
 } Block;
 
-// Borrows both arguments.
+// Borrows `db` and `stacks`.
 BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error);
 
 // The block and its columns stay valid until block_release.
@@ -28,22 +28,24 @@ Block *block_acquire(BlockReader *reader, EventKind kind, const BlockInfo *info,
 // Accepts NULL.
 void block_release(Block *block);
 
+// The slow path of block_column.
 const int64_t *block_decode(Block *block, int column, Error *error);
 
-// One value for each row, of any column of layout.h. NULL on failure.
-// Once SLICE_STACK has been read, the stack table is loaded and has each of its values.
+// Returns any column of layout.h, with one value for each row, or NULL on failure. After
+// SLICE_STACK has been returned, the stack table is loaded and contains every id in it.
 static inline const int64_t *block_column(Block *block, int column, Error *error) {
   return block->decoded[column] ? block->decoded[column] : block_decode(block, column, error);
 }
 
-// For decoding on another thread, in two steps. The first replaces the contents of `blob` with a
-// stored column; the second those of `values` with its int64_t. Ids among them are not checked.
+// Decoding in two steps, so that the second can run on another thread. block_read_packed replaces
+// the contents of `blob` with a stored column. block_unpack decodes that into `values`, as int64_t,
+// and does not check the ids among them.
 bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, Buffer *blob,
                        Error *error);
 bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error);
 
-// The SliceSummary or CounterSummary entries of a level that end with this block; empty if none.
-// NULL on failure.
+// Returns the SliceSummary or CounterSummary entries of the summary of `level` that ends with this
+// block. The buffer is empty if there is no such summary. Returns NULL on failure.
 const Buffer *block_summary(Block *block, int level, Error *error);
 
 // Accepts NULL.

@@ -7,7 +7,7 @@
 
 static const struct {
   size_t stored_columns;
-  size_t given_columns;
+  size_t input_columns;
   Encoding encodings[MAX_ROW_COLUMNS];
 } KINDS[EVENT_KIND_COUNT] = {
     [EVENTS_SLICES] = {SLICE_STORED_COLUMNS,
@@ -27,7 +27,7 @@ static const struct {
                              {ENCODING_DELTA, ENCODING_DELTA, ENCODING_DELTA}},
 };
 
-size_t given_columns(EventKind kind) { return KINDS[kind].given_columns; }
+size_t input_column_count(EventKind kind) { return KINDS[kind].input_columns; }
 
 bool block_writer_open(BlockWriter *writer, Inserter *inserter, WriteBehind *write_behind,
                        Error *error) {
@@ -51,7 +51,7 @@ PendingBlock *pending_block_create(BlockWriter *writer, Error *error) {
   return block;
 }
 
-// Parents in the same block follow from the depths.
+// A parent in the same block is not stored, because the reader derives it from the depths.
 VECTORISED static void drop_inner_parents(PendingBlock *block) {
   int64_t *parents = block->columns[SLICE_OUTER_PARENT];
   int64_t first_id = block->first_id;
@@ -61,13 +61,13 @@ VECTORISED static void drop_inner_parents(PendingBlock *block) {
 }
 
 bool pending_block_pack(PendingBlock *block, BlockStage stage, Codec *codec, Error *error) {
-  bool shrinks = block->stage < BLOCK_SHRUNK && stage >= BLOCK_SHRUNK;
+  bool transforms = block->stage < BLOCK_TRANSFORMED && stage >= BLOCK_TRANSFORMED;
   bool compresses = block->stage < BLOCK_COMPRESSED && stage >= BLOCK_COMPRESSED;
-  if (shrinks && block->kind == EVENTS_SLICES) drop_inner_parents(block);
+  if (transforms && block->kind == EVENTS_SLICES) drop_inner_parents(block);
   for (size_t column = 0; column < KINDS[block->kind].stored_columns; column++) {
     Buffer *blob = &block->blobs[column];
-    if ((shrinks && !column_shrink(codec, block->columns[column], block->count,
-                                   KINDS[block->kind].encodings[column], blob, error)) ||
+    if ((transforms && !column_transform(codec, block->columns[column], block->count,
+                                         KINDS[block->kind].encodings[column], blob, error)) ||
         (compresses && !column_compress(codec, blob, error))) {
       return false;
     }
@@ -89,7 +89,8 @@ static bool add_late_children(BlockWriter *writer, int64_t parent, int64_t dur, 
   return !error_occurred(error);
 }
 
-static bool tell_outer_parents(const PendingBlock *block, Error *error) {
+// Records the durations of slices whose parents are in earlier blocks, for the parents' self time.
+static bool store_late_children(const PendingBlock *block, Error *error) {
   const int64_t *parents = block->columns[SLICE_OUTER_PARENT];
   for (size_t row = 0; row < block->count;) {
     int64_t parent = parents[row];
@@ -138,7 +139,7 @@ bool pending_block_store(PendingBlock *block, Error *error) {
   BlockWriter *writer = block->writer;
   bool ok = pending_block_pack(block, BLOCK_COMPRESSED, &writer->codec, error) &&
             store_index_row(block, error) &&
-            (block->kind != EVENTS_SLICES || tell_outer_parents(block, error));
+            (block->kind != EVENTS_SLICES || store_late_children(block, error));
   for (size_t column = 0; ok && column < KINDS[block->kind].stored_columns; column++) {
     ok = store_column(writer, column, &block->blobs[column], error);
   }

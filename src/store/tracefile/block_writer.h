@@ -1,6 +1,5 @@
-// Stores blocks of events, with their index and summaries, in a trace's file.
-// The owner zeroes a BlockWriter, and calls block_writer_close, also after block_writer_open
-// failed.
+// Stores blocks of events, with their index rows and summaries, in a trace's file. The owner zeroes
+// a BlockWriter, and calls block_writer_close even if block_writer_open failed.
 #ifndef TRACED_STORE_TRACEFILE_BLOCK_WRITER_H
 #define TRACED_STORE_TRACEFILE_BLOCK_WRITER_H
 
@@ -19,10 +18,11 @@ typedef struct {
   int64_t block_count;
 } BlockWriter;
 
-// How far its columns are on their way into blobs.
-typedef enum { BLOCK_RAW, BLOCK_SHRUNK, BLOCK_COMPRESSED } BlockStage;
+// How far a block's columns have been encoded; see column_transform and column_compress.
+typedef enum { BLOCK_RAW, BLOCK_TRANSFORMED, BLOCK_COMPRESSED } BlockStage;
 
-// Events as trace_writer_add takes them. Whoever makes one calls pending_block_destroy.
+// A block that has not been stored yet, with events as trace_writer_add takes them. Its creator
+// calls pending_block_destroy.
 typedef struct {
   BlockWriter *writer;
   EventKind kind;
@@ -38,13 +38,14 @@ typedef struct {
 bool block_writer_open(BlockWriter *writer, Inserter *inserter, WriteBehind *write_behind,
                        Error *error);
 
-// How many columns an event of this kind is given with.
-size_t given_columns(EventKind kind);
+// Returns how many columns trace_writer_add takes for an event of this kind.
+size_t input_column_count(EventKind kind);
 
-// The caller sets `kind` to `stage` before each use.
+// Before each use, the caller sets the members from `kind` through `stage`.
 PendingBlock *pending_block_create(BlockWriter *writer, Error *error);
 
-// Most of the work of storing. Any thread may do it beforehand, with a codec of its own.
+// Encodes the columns up to `stage`, which is most of the work of storing a block. Any thread may
+// do this before pending_block_store, with its own codec.
 bool pending_block_pack(PendingBlock *block, BlockStage stage, Codec *codec, Error *error);
 
 bool pending_block_store(PendingBlock *block, Error *error);

@@ -1,5 +1,6 @@
-// A blob is a zstd frame. It holds a header, the values' lowest bytes, then their second bytes and
-// so on, as far as any is not zero: similar bytes side by side compress far better.
+// A blob is a zstd frame. It holds a header and then byte planes: the lowest byte of every value,
+// then the second byte of every value, and so on up to the highest byte in use. Similar bytes
+// compress far better side by side.
 #include "store/tracefile/column_codec.h"
 
 #include "base/numbers.h"
@@ -8,7 +9,7 @@
 enum { AT_ENCODING = 0, AT_PLANES = 1, AT_THOUSANDS = 2, AT_BASE = 3, HEADER_SIZE = 11 };
 enum { COMPRESSION_LEVEL = 1, MAX_COLUMN_SIZE = 1 << 20, HALVES_AT_ONCE = 1024 };
 
-// Short or distant matches save little and cost time. Among numbers, they are mostly chance.
+// Short or distant matches save little space and cost time. In numbers they are mostly accidental.
 enum { MIN_MATCH_LENGTH = 7, HASH_BITS_FOR_TEXT = 12, HASH_BITS_FOR_NUMBERS = 8 };
 
 static bool compress(Codec *codec, Text bytes, int hash_bits, Buffer *out, Error *error) {
@@ -23,7 +24,7 @@ static bool compress(Codec *codec, Text bytes, int hash_bits, Buffer *out, Error
   if (!buffer_reserve(out, room)) return FAIL_MEMORY(error);
   size_t size =
       ZSTD_compress2(codec->compressor, out->data + out->size, room, bytes.data, bytes.size);
-  if (ZSTD_isError(size)) return FAIL_MEMORY(error);  // with room enough, nothing else can fail
+  if (ZSTD_isError(size)) return FAIL_MEMORY(error);  // the output fits, so only memory can fail
   out->size += size;
   return true;
 }
@@ -51,14 +52,15 @@ VECTORISED static void take_differences(const int64_t *restrict values, size_t c
   for (size_t i = 1; i < count; i++) out[i] = wrapping_subtract(values[i], values[i - 1]);
 }
 
-// Returns the first value that is not 0, which there must be.
+// Returns the first nonzero value. There must be one.
 static int64_t take_sparse_differences(const int64_t *values, size_t count, int64_t *out) {
   size_t first = 0;
   while (!values[first]) first++;
   int64_t last = values[first];
   for (size_t i = 0; i < count; i++) {
     int64_t difference = wrapping_subtract(values[i], last);
-    out[i] = values[i] ? wrapping_add(difference, difference >= 0) : 0;  // frees 0 to mean 0
+    out[i] =
+        values[i] ? wrapping_add(difference, difference >= 0) : 0;  // reserves 0 for the value 0
     if (values[i]) last = values[i];
   }
   return values[first];
@@ -74,14 +76,16 @@ static void add_differences(int64_t *values, size_t count, Encoding encoding, in
   }
 }
 
-// Times are often whole microseconds. False, with `out` undefined, unless all are.
+// Times are often whole microseconds. Returns false, and leaves `out` undefined, unless every value
+// is a multiple of 1,000.
 VECTORISED static bool divide_by_thousand(const int64_t *restrict values, size_t count,
                                           int64_t *restrict out) {
   enum { TRIED_FIRST = 8, QUOTIENT_BITS = 53 };
   for (size_t i = 0; i < min_size(count, TRIED_FIRST); i++) {
     if (values[i] % 1000) return false;
   }
-  // Times this, a multiple of 125 is its quotient. A small product can be nothing else.
+  // Multiplying by the inverse modulo 2^64 divides a multiple of 125 exactly. Any other number
+  // gives a huge product.
   const uint64_t inverse_of_125 = 0x1CAC083126E978D5;
   uint64_t wrong_bits = 0;
   for (size_t i = 0; i < count; i++) {
@@ -101,7 +105,7 @@ VECTORISED static unsigned split_into_planes(const int64_t *restrict numbers, si
   uint64_t used_bits = 1;
   for (size_t i = 0; i < count; i++) used_bits |= zigzag(numbers[i]);
   unsigned planes = (unsigned)bytes_in_use(used_bits);
-  // Half a word at a time, since narrower numbers fit more to a vector.
+  // Works on 32 bits at a time, because twice as many of those fit in a vector.
   for (unsigned low = 0; low < planes; low += sizeof(uint32_t)) {
     for (size_t done = 0; done < count; done += HALVES_AT_ONCE) {
       uint32_t halves[HALVES_AT_ONCE];
@@ -117,13 +121,13 @@ VECTORISED static unsigned split_into_planes(const int64_t *restrict numbers, si
   return planes;
 }
 
-bool column_shrink(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
-                   Buffer *blob, Error *error) {
+bool column_transform(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                      Buffer *blob, Error *error) {
   blob->size = 0;
   if (are_zeros(values, count)) return true;
-  size_t most_bytes = count * sizeof *values;
-  if (!buffer_reserve(&codec->words, 2 * most_bytes) ||
-      !buffer_reserve(blob, HEADER_SIZE + most_bytes)) {
+  size_t raw_size = count * sizeof *values;
+  if (!buffer_reserve(&codec->words, 2 * raw_size) ||
+      !buffer_reserve(blob, HEADER_SIZE + raw_size)) {
     return FAIL_MEMORY(error);
   }
 
@@ -156,7 +160,7 @@ bool column_compress(Codec *codec, Buffer *blob, Error *error) {
 
 bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                    Buffer *blob, Error *error) {
-  return column_shrink(codec, values, count, encoding, blob, error) &&
+  return column_transform(codec, values, count, encoding, blob, error) &&
          column_compress(codec, blob, error);
 }
 
@@ -185,7 +189,7 @@ VECTORISED bool column_decode(Codec *codec, Text blob, Buffer *values, Error *er
 
   int64_t *numbers = BUFFER_ITEMS(int64_t, values);
   const unsigned char *bytes = header + HEADER_SIZE;
-  // With a constant, the compiler makes vector code.
+  // A constant number of planes lets the compiler vectorise the loop.
   switch (header[AT_PLANES]) {
     case 1:
       join_planes(bytes, count, 1, numbers);

@@ -1,5 +1,5 @@
-// Packs a column of 64-bit integers into a blob, and back. A zeroed Codec is ready for use by one
-// thread, and its owner calls codec_free.
+// Encodes a column of 64-bit integers as a blob, and decodes it again. A zeroed Codec is ready for
+// use by one thread, and its owner calls codec_free.
 #ifndef TRACED_STORE_TRACEFILE_COLUMN_CODEC_H
 #define TRACED_STORE_TRACEFILE_COLUMN_CODEC_H
 
@@ -11,7 +11,7 @@
 typedef enum {
   ENCODING_PLAIN,
   ENCODING_DELTA,         // each value as its difference from the one before
-  ENCODING_SPARSE_DELTA,  // the same among the values that are not 0, which are all positive
+  ENCODING_SPARSE_DELTA,  // differences between the nonzero values, which must be positive
 } Encoding;
 
 typedef struct {
@@ -25,15 +25,17 @@ typedef struct {
 bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                    Buffer *blob, Error *error);
 
-// The same in two steps, which different threads may take. The second is the longer.
-bool column_shrink(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
-                   Buffer *blob, Error *error);
+// The two steps of column_encode, which may run on different threads. column_transform takes
+// differences and splits them into byte planes. column_compress, the slower step, applies zstd.
+bool column_transform(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
+                      Buffer *blob, Error *error);
 bool column_compress(Codec *codec, Buffer *blob, Error *error);
 
 // Replaces the contents of `values`, which are int64_t. Safe on damaged blobs.
 bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error);
 
-// One zstd frame with a checksum. The first appends to `out`, the second replaces its contents.
+// These convert to and from one zstd frame with a checksum. codec_compress appends to `out`, and
+// codec_decompress replaces its contents.
 bool codec_compress(Codec *codec, Text bytes, Buffer *out, Error *error);
 bool codec_decompress(Codec *codec, Text frame, size_t size_limit, Buffer *out, Error *error);
 

@@ -1,5 +1,6 @@
-// A record is a 32-bit word, the times that its two low bits announce, and as many bytes of JSON as
-// its other bits say. All is little-endian.
+// A record is a 32-bit word, then up to two 64-bit times, then JSON. The two low bits of the word
+// say which times are present, and the other bits are the size of the JSON. All numbers are
+// little-endian.
 #include "store/tracefile/details.h"
 
 #include "base/numbers.h"

@@ -1,5 +1,6 @@
-// What an event has besides its place in time: args, and the thread's own clock. Few queries want
-// these, so they are stored apart, as they stand, in compressed chunks of records.
+// Encodes an event's details: its args and its thread-clock times. Few queries need these, so they
+// are stored apart from the blocks, unparsed, in compressed chunks of records. Nothing here owns
+// memory.
 #ifndef TRACED_STORE_TRACEFILE_DETAILS_H
 #define TRACED_STORE_TRACEFILE_DETAILS_H
 
@@ -18,7 +19,8 @@ enum { DETAILS_CHUNK_SIZE = 256 << 10, MAX_DETAILS_CHUNK_SIZE = 512 << 20 };
 // Appends one record to a chunk.
 void details_encode(const Details *details, Buffer *chunk);
 
-// Takes the first record off `chunk`, and points into it. False if it is damaged.
+// Decodes the first record and removes it from `chunk`. `details` points into the chunk. Returns
+// false if the record is damaged.
 bool details_decode(Text *chunk, Details *details);
 
 #endif

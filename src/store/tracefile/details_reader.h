@@ -1,5 +1,5 @@
-// Finds records of details, and keeps the most recent chunks unpacked.
-// The owner calls details_reader_destroy.
+// Reads records of details by id, and caches the most recently used chunks decompressed. The owner
+// calls details_reader_destroy.
 #ifndef TRACED_STORE_TRACEFILE_DETAILS_READER_H
 #define TRACED_STORE_TRACEFILE_DETAILS_READER_H
 
@@ -11,8 +11,8 @@ typedef struct DetailsReader DetailsReader;
 // Borrows the connection.
 DetailsReader *details_reader_create(sqlite3 *db, Error *error);
 
-// Id 0 gives empty details. The JSON is padded for input/json/scan.h, but not checked, and stays
-// valid through the next call.
+// Id 0 gives empty details. The JSON is padded as input/json/scan.h requires, but not validated. It
+// survives one further call, so two records can be used together.
 bool details_read(DetailsReader *reader, int64_t id, Details *details, Error *error);
 
 // Accepts NULL.

@@ -2,6 +2,7 @@
 // NOLINTBEGIN(misc-no-recursion)
 #include "store/tracefile/event_args.h"
 
+#include "base/json_writer.h"
 #include "input/json/scan.h"
 #include "store/tracefile/column_codec.h"
 
@@ -20,30 +21,32 @@ bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error) {
   return buffer_pad(out) || FAIL_MEMORY(error);
 }
 
-static void add_key(Buffer *out, Text key) {
-  if (!out->failed && out->data[out->size - 1] != '{') buffer_add_char(out, ',');
-  buffer_add(out, key);
-  buffer_add_char(out, ':');
+// Returns a key as it was written, with its escapes but without its quotes. Valid until `memory`
+// changes.
+static const char *raw_key(Text quoted, Buffer *memory) {
+  memory->size = 0;
+  buffer_append(memory, quoted.data + 1, quoted.size - 2);
+  return buffer_pad(memory) ? memory->data : "";
 }
 
-static void merge(Text under, Text over, Buffer *out) {
+// Writes `over` merged into `under`: objects member by member, and otherwise `over` if it exists.
+static void merge(JsonWriter *json, const char *key, Text under, Text over) {
   if (!json_is_object(under) || !json_is_object(over)) {
-    buffer_add(out, over.size ? over : under);
+    json_put_raw(json, key, over.size ? over : under);
     return;
   }
   Buffer name = {0};
-  buffer_add_char(out, '{');
+  json_begin_object(json, key);
   for (JsonItems member = json_items(under); json_next_item(&member);) {
-    add_key(out, member.key);
-    merge(member.value, json_member(over, json_text(member.key, &name)), out);
+    Text replacement = json_member(over, json_text(member.key, &name));
+    merge(json, raw_key(member.key, &name), member.value, replacement);
   }
   for (JsonItems member = json_items(over); json_next_item(&member);) {
     if (json_member(under, json_text(member.key, &name)).data) continue;
-    add_key(out, member.key);
-    buffer_add(out, member.value);
+    json_put_raw(json, raw_key(member.key, &name), member.value);
   }
-  buffer_add_char(out, '}');
-  out->failed |= name.failed;
+  json_end_object(json);
+  json->out->failed |= name.failed;
   buffer_free(&name);
 }
 
@@ -55,7 +58,8 @@ bool args_of_slice(const EventScan *slice, Buffer *out, Error *error) {
   if (end_id && args_of_details(slice->trace, end_id, &end, error)) {
     Buffer begin = *out;
     *out = (Buffer){0};
-    merge(buffer_text(&begin), buffer_text(&end), out);
+    JsonWriter json = json_writer(out);
+    merge(&json, NULL, buffer_text(&begin), buffer_text(&end));
     buffer_free(&begin);
   }
   buffer_free(&end);

@@ -1,4 +1,4 @@
-// The args and labels of stored events, as JSON in the caller's buffer.
+// Reads the args and labels of stored events as JSON, into a buffer that the caller owns.
 #ifndef TRACED_STORE_TRACEFILE_EVENT_ARGS_H
 #define TRACED_STORE_TRACEFILE_EVENT_ARGS_H
 
@@ -8,7 +8,7 @@
 // over the begin event's, or {} if neither has any.
 bool args_of_slice(const EventScan *slice, Buffer *out, Error *error);
 
-// The same for one record of details; empty if it has no JSON.
+// Like args_of_slice for a single record of details, but `out` is left empty if it has no JSON.
 bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error);
 
 #endif

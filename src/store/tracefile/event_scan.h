@@ -1,5 +1,13 @@
-// Walks the events of one kind that a filter selects, in the order of their ids, touching only the
-// blocks that can hold them. A zeroed EventScan is finished; its owner calls event_scan_stop.
+// Iterates over the events of one kind that match a filter, in id order, and reads only the blocks
+// that can hold them. A zeroed EventScan is finished. Its owner calls event_scan_stop.
+//
+//     EventScan scan = {0};
+//     bool ok = event_scan_start(&scan, trace, EVENTS_SLICES, ALL_EVENTS, error);
+//     while (ok && scan.block) {
+//       use(event_column(&scan, SLICE_DUR, error));
+//       ok = !error_occurred(error) && event_scan_next(&scan, error);
+//     }
+//     event_scan_stop(&scan);
 #ifndef TRACED_STORE_TRACEFILE_EVENT_SCAN_H
 #define TRACED_STORE_TRACEFILE_EVENT_SCAN_H
 
@@ -26,7 +34,7 @@ typedef struct {
   EventKind kind;
   EventFilter filter;
   BlockRange rest;
-  bool one_owner;  // so keys ascend from block to block
+  bool one_owner;  // if so, keys ascend from block to block
 
   // The current event.
   Block *block;  // NULL once finished
@@ -38,9 +46,10 @@ typedef struct {
 bool event_scan_start(EventScan *scan, Trace *trace, EventKind kind, EventFilter filter,
                       Error *error);
 
-// The same for the one event with this id.
+// Starts a scan of the single event with this id.
 bool event_scan_find(EventScan *scan, Trace *trace, EventKind kind, int64_t id, Error *error);
 
+// Skips the rest of the current block.
 bool event_scan_next_block(EventScan *scan, Error *error);
 
 static inline bool event_scan_next(EventScan *scan, Error *error) {
@@ -51,7 +60,8 @@ static inline int64_t event_id(const EventScan *scan) {
   return scan->block->info->first_id + (int64_t)scan->row;
 }
 
-// A column of layout.h for the current event. 0 on failure, which the caller checks for.
+// Returns a column (see layout.h) of the current event. On failure it returns 0, so the caller must
+// check `error`.
 static inline int64_t event_column(const EventScan *scan, int column, Error *error) {
   const int64_t *values = block_column(scan->block, column, error);
   return values ? values[scan->row] : 0;

@@ -1,5 +1,6 @@
-// The numbers of the stored format: kinds of events and their columns. Stored files depend on every
-// value here, so only ever add to them. docs/store.md has the whole format.
+// The constants of the stored format: the kinds of events and their columns. Stored files depend on
+// every value here, so values may be added but never changed. schema.h has the tables, and
+// docs/store.md the whole format.
 #ifndef TRACED_STORE_TRACEFILE_LAYOUT_H
 #define TRACED_STORE_TRACEFILE_LAYOUT_H
 
@@ -20,11 +21,12 @@ typedef enum {
   EVENTS_SAMPLES,
   EVENTS_ALLOCATIONS,
   EVENTS_FLOWS,
-  EVENTS_FLOWS_BY_END,  // the same flows again, to find them from their other end
+  EVENTS_FLOWS_BY_END,  // a second copy of the flows, sorted by the slice where they end
   EVENT_KIND_COUNT,
 } EventKind;
 
-// Every kind ascends by its first column, and may have a summary for zoomed-out views.
+// An owner's events are sorted by their first column. A block may have summaries for zoomed-out
+// views, which take the last column numbers.
 enum { KEY_COLUMN = 0, SUMMARY_COLUMN = BLOCK_COLUMNS - 1 };
 
 enum {
@@ -32,11 +34,11 @@ enum {
   SLICE_DUR,
   SLICE_STACK,
   SLICE_UNFINISHED,
-  SLICE_DETAILS,       // the record of the event that began it, or 0
-  SLICE_END_DETAILS,   // and of the one that ended it
+  SLICE_DETAILS,       // the details of the begin event, or 0
+  SLICE_END_DETAILS,   // the details of the end event, or 0
   SLICE_OUTER_PARENT,  // the parent's id if it lies in an earlier block, else 0
   SLICE_STORED_COLUMNS,
-  // Not stored, since they follow from the others.
+  // These are not stored, but computed from the others.
   SLICE_DEPTH = SLICE_STORED_COLUMNS,
   SLICE_PARENT,
   SLICE_SELF_DUR,
@@ -61,41 +63,42 @@ enum {
   ALLOCATION_ADDRESS,  // 0 if unrecorded
   ALLOCATION_HEAP,
   ALLOCATION_ORIGIN,  // of a free: 1 + the stack that allocated it, or 0 if that was not recorded
-  ALLOCATION_ORIGIN_THREAD,  // of a free whose origin is recorded: the thread that allocated it
-  ALLOCATION_LIFETIME,       // and how long before
+  ALLOCATION_ORIGIN_THREAD,  // of a free with an origin: the thread that allocated it
+  ALLOCATION_LIFETIME,       // of a free with an origin: the time since the allocation
   ALLOCATION_COLUMNS,
 };
 
-enum { MAX_ROW_COLUMNS = SLICE_DEPTH + 1 };  // of those that a writer is given
+enum { MAX_ROW_COLUMNS = SLICE_DEPTH + 1 };  // the most columns that trace_writer_add takes
 
 enum { FLOW_OUT, FLOW_IN, FLOW_COLUMNS };
 enum { FLOW_BY_END_IN, FLOW_BY_END_OUT, FLOW_BY_END_ID, FLOW_BY_END_COLUMNS };
 
-// Slices are summed up as they would be drawn at this width, from the first start to the last: each
-// that is a pixel long stands alone, and the others are joined into runs. A track's summaries have
-// levels. One of level N is of 4^N blocks, and is column SUMMARY_COLUMN - N of the last of them.
+// A summary shows slices as they would be drawn SUMMARY_PIXELS wide, from the first start to the
+// last. A slice at least one pixel long stays separate, and shorter ones are joined into runs. A
+// summary of level N covers 4^N blocks of a track, and is stored as column SUMMARY_COLUMN - N of
+// the last of those blocks.
 enum { SUMMARY_PIXELS = 16, MAX_RUN_PIXELS = 8, SUMMARY_LEVELS = 6 };
 
 static inline size_t blocks_in_summary(int level) { return (size_t)1 << 2 * level; }
 
-// One slice, or a run of neighbours at one depth. Rows count from the summary's first.
+// One slice, or a run of neighbouring slices at one depth. Rows count from the summary's first.
 typedef struct {
-  int64_t start;  // from the summary's first start
-  int64_t dur;    // to the end of the last
+  int64_t start;  // relative to the summary's first start
+  int64_t dur;    // up to the end of the run's last slice
   int64_t count;
   int64_t longest_row;
   int64_t longest_dur;
   int64_t longest_stack;
 } SliceSummary;
 
-// Whether something narrow, which starts `offset` after a run does, becomes part of it. A run ends
-// at a gap of a pixel; and at a width, so that a busy stretch still shows what it is mostly made
-// of.
+// Returns whether a narrow slice or run, which starts `offset` after a run starts, joins that run.
+// A run ends at a gap of one pixel. It also ends at MAX_RUN_PIXELS, so that a busy stretch still
+// shows which slices dominate it.
 static inline bool joins_run(uint64_t offset, int64_t run_dur, int64_t dur, uint64_t pixel) {
   return offset - (uint64_t)run_dur < pixel && (offset + (uint64_t)dur) / MAX_RUN_PIXELS < pixel;
 }
 
-// A block of counter values is summed up by one of these: rows' numbers, as the bits of doubles.
+// The summary of a block of counter values. Each member holds the bits of a double.
 typedef struct {
   int64_t lowest;
   int64_t highest;
@@ -108,7 +111,8 @@ typedef struct {
   bool is_real;
 } Number;
 
-// A number takes two columns: an integer or a double's bits, and which of the two. NaN is NULL.
+// A number is stored in two columns: an integer or a double's bits, and a flag that says which.
+// NULL is stored as NaN.
 static inline void number_to_columns(Value number, int64_t *bits, int64_t *is_real) {
   double real = number.type == VALUE_REAL ? number.real : NAN;
   *is_real = number.type != VALUE_INTEGER;

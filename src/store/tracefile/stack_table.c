@@ -7,7 +7,7 @@ static uint32_t intern_column(StackTable *table, sqlite3_stmt *row, int column, 
   return text.data ? interner_add(&table->strings, text, error) : 0;
 }
 
-// Both tables number their rows from 1 without gaps.
+// The ids of frames and of stacks count from 1 without gaps.
 static bool is_next_id(sqlite3_stmt *row, const Buffer *entries, Error *error) {
   return (uint64_t)sqlite3_column_int64(row, 0) == BUFFER_COUNT(StackEntry, entries) + 1 ||
          FAIL_DAMAGED(error, "a frame or stack is missing");

@@ -1,5 +1,6 @@
-// The place, name and category of every stack of a stored trace, in memory, since a slice stores
-// only its stack. A zeroed StackTable is empty, and its owner calls stack_table_free.
+// An in-memory table of the parent, depth, name and category of every stack of a stored trace.
+// Slices need it because they store only a stack id. A zeroed StackTable is empty, and its owner
+// calls stack_table_free.
 #ifndef TRACED_STORE_TRACEFILE_STACK_TABLE_H
 #define TRACED_STORE_TRACEFILE_STACK_TABLE_H
 
@@ -20,7 +21,7 @@ typedef struct {
   Interner strings;
 } StackTable;
 
-// Does nothing the second time.
+// Does nothing if the table is already loaded.
 bool stack_table_load(StackTable *table, sqlite3 *db, Error *error);
 
 static inline size_t stack_count(const StackTable *table) {
@@ -31,7 +32,7 @@ static inline bool stack_table_has(const StackTable *table, int64_t id) {
   return id >= 1 && (uint64_t)id <= stack_count(table);
 }
 
-// These take only ids that the table has. Their text lasts as long as the table.
+// The functions below require stack_table_has(id). Texts are valid as long as the table.
 
 static inline const StackEntry *stack_entry(const StackTable *table, int64_t id) {
   return BUFFER_ITEMS(StackEntry, &table->stacks) + (id - 1);

@@ -3,20 +3,20 @@
 #include "base/numbers.h"
 
 enum {
-  MIN_ROWS = 256,   // fewer are read as quickly as their summary
-  MAX_RUNS = 2048,  // and so are more
+  MIN_ROWS = 256,   // a smaller block is read as quickly as its summary
+  MAX_RUNS = 2048,  // a larger summary saves no time either
 };
 
-// Its start and row are the trace's own, not yet offsets.
+// The start and longest_row are still absolute here, not relative to the summary.
 typedef struct {
   SliceSummary sum;
   int64_t depth;
 } Run;
 
-// Joins slices or finer runs, which come in order at each depth.
+// Joins slices, or the runs of a finer level, into runs. At each depth they arrive in time order.
 typedef struct {
   Buffer *runs;
-  uint32_t *open;  // by depth from `shallowest`: 1 + the index of the run that may grow, or 0
+  uint32_t *open;  // by depth - shallowest: 1 + the index of the run that may still grow, or 0
   int64_t shallowest;
   uint64_t pixel;
 } Joiner;
@@ -100,7 +100,7 @@ static void write_runs(const Buffer *runs, const SummaryLevel *level, Buffer *su
 static bool summarize_slices(Summarizer *summarizer, BlockRows block) {
   if (block.owner != summarizer->track) summarizer->block_count = 0;
   summarizer->track = block.owner;
-  if (block.count < MIN_ROWS) return true;  // and it is the track's last
+  if (block.count < MIN_ROWS) return true;  // only a track's last block is so small
   for (int i = 0; i < SUMMARY_LEVELS && summarizer->block_count % blocks_in_summary(i) == 0; i++) {
     SummaryLevel *level = &summarizer->levels[i];
     *level = (SummaryLevel){level->runs, block.columns[SLICE_TS][0], block.first_id, false};

@@ -1,12 +1,12 @@
-// Makes the summaries of layout.h from the blocks that are written, in their order.
-// A zeroed Summarizer is ready, and its owner calls summarizer_free.
+// Computes the summaries for zoomed-out views (see layout.h) from blocks, in the order in which
+// they are written. A zeroed Summarizer is ready, and its owner calls summarizer_free.
 #ifndef TRACED_STORE_TRACEFILE_SUMMARY_H
 #define TRACED_STORE_TRACEFILE_SUMMARY_H
 
 #include "base/buffer.h"
 #include "store/tracefile/layout.h"
 
-// The slices that the next summary of one level will be of.
+// The input collected so far for the next summary of one level.
 typedef struct {
   Buffer runs;
   int64_t first_ts;
@@ -16,16 +16,16 @@ typedef struct {
 
 typedef struct {
   uint32_t track;
-  size_t block_count;  // of that track
+  size_t block_count;  // blocks of `track` so far
   SummaryLevel levels[SUMMARY_LEVELS];
-  Buffer open;
+  Buffer open;  // scratch memory for joining runs
 
-  // What goes with the last block, by level; empty for none.
+  // The result: the summaries to store with the last block, by level. Empty where there is none.
   Buffer summaries[SUMMARY_LEVELS];
 } Summarizer;
 
-// A line of the cache longer than it need be, or a row's values would all compete for one place
-// there.
+// One cache line longer than needed. Otherwise the columns of a row would all map to the same cache
+// set.
 typedef int64_t BlockColumn[BLOCK_ROWS + 8];
 
 typedef struct {

@@ -17,7 +17,7 @@ bool is_trace_file(Text head) {
 }
 
 static bool check_format(Trace *trace, Error *error) {
-  // A view or trigger in place of a table would run a stranger's SQL outside the sandbox.
+  // A view, trigger or virtual table in the file would run untrusted SQL outside the sandbox.
   static const char COUNT_CODE[] =
       "SELECT count(*) FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
   sqlite3 *db = trace->db;
@@ -84,7 +84,7 @@ Trace *trace_open(const char *path, Error *error) {
 }
 
 bool trace_hold(Trace *trace, Error *error) {
-  // Both may fail, which only makes eviction less well aimed.
+  // Failures are ignored: without the lock or the access time, eviction only chooses less well.
   (void)TEMP_FAILURE_RETRY(flock(trace->fd, LOCK_SH));
   futimens(trace->fd, (struct timespec[]){{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}});
   return trace_file_is_current(trace) || fail_removed(error);

@@ -1,6 +1,8 @@
 // A stored trace, open for reading by one thread at a time. It owns its connection, the index of
-// its blocks and caches of what it has decoded. The owner calls trace_close.
-// The file is not trusted: damage gives ERROR_DAMAGED_STORE.
+// its blocks, and caches of decoded data. The owner calls trace_close. The file is not trusted:
+// damage gives ERROR_DAMAGED_STORE.
+//
+// The tables of schema.h are read with SQL on `db`, and events with event_scan.h.
 #ifndef TRACED_STORE_TRACEFILE_TRACE_H
 #define TRACED_STORE_TRACEFILE_TRACE_H
 
@@ -12,11 +14,11 @@
 
 typedef struct {
   Path path;
-  int fd;  // of the same file, for its lock
+  int fd;  // the same file as `db`, for flock
   sqlite3 *db;
   int format_version;  // of the file; at most TRACE_FORMAT_VERSION
-  char *source_name;   // NULL unless it replaces the one in the file
-  int64_t start_ts;    // both 0 if nothing has a time
+  char *source_name;   // overrides the source's stored name, or NULL
+  int64_t start_ts;    // both 0 if no event has a time
   int64_t end_ts;
   int64_t track_count;
   BlockIndex indexes[EVENT_KIND_COUNT];
@@ -26,23 +28,23 @@ typedef struct {
   DetailsReader *details;
 } Trace;
 
-// Whether a file that starts so may be a stored trace.
+// Returns whether a file that starts with `head` may be a stored trace.
 bool is_trace_file(Text head);
 
 Trace *trace_open(const char *path, Error *error);
 
-// Keeps the file from being evicted until trace_release or trace_close, and marks it as just used.
-// Fails with ERROR_NOT_FOUND if it has been removed.
+// Locks the file against eviction until trace_release or trace_close, and marks it as recently
+// used. Fails with ERROR_NOT_FOUND if it has been removed.
 bool trace_hold(Trace *trace, Error *error);
 void trace_release(Trace *trace);
 
-// False once the file has been removed or replaced.
+// Returns false if the file has been removed or replaced since it was opened.
 bool trace_file_is_current(const Trace *trace);
 
-// Whether it has one source, of this name.
+// Returns whether the trace has exactly one source, and that is called `name`.
 bool trace_has_only_source(const Trace *trace, const char *name, Error *error);
 
-// Shows the one source under another name than the file has.
+// Makes queries see the trace's only source as `name`. The file does not change.
 bool trace_rename_source(Trace *trace, const char *name, Error *error);
 
 // Creates the temporary views through which `db`, a connection to the trace's file, sees the trace.
@@ -52,10 +54,10 @@ bool trace_rename_source(Trace *trace, const char *name, Error *error);
 // the shape of schema.h belong here too, and trace_open must then call this for its own connection.
 bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error);
 
-// Reads every page, block and record.
+// Checks for damage by reading every page, block and record.
 bool trace_verify(Trace *trace, Error *error);
 
-// NO_TEXT if there is no such heap.
+// Returns NO_TEXT if there is no such heap.
 Text trace_heap_name(const Trace *trace, int64_t id);
 
 // Accepts NULL.

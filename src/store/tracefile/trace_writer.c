@@ -26,25 +26,26 @@ struct TraceWriter {
   Background *background;
   PendingBlock *blocks[EVENT_KIND_COUNT];  // being filled, or NULL
   int64_t counts[EVENT_KIND_COUNT];
-  PendingBlock *sent[QUEUED_TASKS];  // a ring of the last ones, or NULL
+  PendingBlock *sent[QUEUED_TASKS];  // ring of the blocks submitted last, or NULL
   size_t sent_count;
-  PendingBlock *spare;      // stored, and ready to be filled again; or NULL
+  PendingBlock *spare;      // already stored and free for reuse, or NULL
   PendingDetails *details;  // being filled, or NULL
   DetailsId details_count;
   PendingRows *rows;  // being filled, or NULL
-  Codec codec;        // for helping the background thread
+  Codec codec;        // for packing blocks on the caller's thread
 
-  // The background thread's, while it has tasks.
+  // Only the background thread may use this while it has tasks.
   struct {
-    char apart[64];  // so that the two threads write to no line of the cache in common
+    char padding[64];  // keeps the two threads off the same cache line
     sqlite3 *db;
     Inserter inserter;
     WriteBehind write_behind;
     BlockWriter blocks;
-  } packer;
+  } worker;
 };
 
-// Tasks that hold `size` bytes where `usual_size` was meant must not pile up in the queue.
+// Submits a task that holds `size` bytes. If that is far above `usual_size`, this waits for the
+// task, so that large ones cannot pile up in the queue.
 static bool submit_sized(TraceWriter *writer, BackgroundTask task, void *argument, size_t size,
                          size_t usual_size, Error *error) {
   return background_submit(writer->background, task, argument, error) &&
@@ -58,8 +59,8 @@ static void free_rows(PendingRows *rows) {
 
 static bool store_rows(void *argument, Error *error) {
   PendingRows *rows = argument;
-  bool ok = row_batch_insert(&rows->batch, &rows->writer->packer.inserter, error);
-  write_behind_catch_up(&rows->writer->packer.write_behind);
+  bool ok = row_batch_insert(&rows->batch, &rows->writer->worker.inserter, error);
+  write_behind_catch_up(&rows->writer->worker.write_behind);
   free_rows(rows);
   return ok;
 }
@@ -104,13 +105,13 @@ static bool store_block(void *block, Error *error) { return pending_block_store(
 static bool flush_block(TraceWriter *writer, EventKind kind, Error *error) {
   PendingBlock *block = writer->blocks[kind];
   if (!block) return true;
-  // Samples have no summary, so their rows need never travel to the other core.
-  BlockStage stage = kind == EVENTS_SAMPLES ? BLOCK_SHRUNK : BLOCK_RAW;
-  if (background_is_full(writer->background)) stage = BLOCK_COMPRESSED;  // better than waiting
+  // Samples have no summary, so transforming them here keeps their rows in this core's cache.
+  BlockStage stage = kind == EVENTS_SAMPLES ? BLOCK_TRANSFORMED : BLOCK_RAW;
+  if (background_is_full(writer->background)) stage = BLOCK_COMPRESSED;  // help, do not wait
   if (!pending_block_pack(block, stage, &writer->codec, error)) return false;
   writer->blocks[kind] = NULL;
   bool ok = background_submit(writer->background, store_block, block, error);
-  // The queue had room for this one, so the oldest of the ring has been stored.
+  // The queue had room for this block, so the oldest in the ring has been stored and can be reused.
   PendingBlock **oldest = &writer->sent[writer->sent_count++ % QUEUED_TASKS];
   pending_block_destroy(writer->spare);
   writer->spare = *oldest;
@@ -122,7 +123,7 @@ static PendingBlock *start_block(TraceWriter *writer, EventKind kind, uint32_t o
                                  Error *error) {
   if (!flush_block(writer, kind, error)) return NULL;
   PendingBlock *block =
-      writer->spare ? writer->spare : pending_block_create(&writer->packer.blocks, error);
+      writer->spare ? writer->spare : pending_block_create(&writer->worker.blocks, error);
   writer->spare = NULL;
   if (!block) return NULL;
   block->kind = kind;
@@ -145,7 +146,7 @@ int64_t trace_writer_add(TraceWriter *writer, EventKind kind, uint32_t owner, co
   PendingBlock *block = block_with_room(writer, kind, owner, error);
   if (!block) return 0;
   size_t at = block->count++;
-  for (size_t column = 0, count = given_columns(kind); column < count; column++) {
+  for (size_t column = 0, count = input_column_count(kind); column < count; column++) {
     block->columns[column][at] = row[column];
   }
   return ++writer->counts[kind];
@@ -157,7 +158,7 @@ bool trace_writer_add_batch(TraceWriter *writer, EventKind kind, uint32_t owner,
     PendingBlock *block = block_with_room(writer, kind, owner, error);
     if (!block) return false;
     size_t rows = min_size(batch->count - done, BLOCK_ROWS - block->count);
-    for (size_t column = 0, count = given_columns(kind); column < count; column++) {
+    for (size_t column = 0, count = input_column_count(kind); column < count; column++) {
       memcpy(block->columns[column] + block->count, batch->columns[column] + done,
              rows * sizeof(int64_t));
     }
@@ -176,14 +177,14 @@ static void free_details(PendingDetails *details) {
 static bool store_details(void *argument, Error *error) {
   PendingDetails *details = argument;
   TraceWriter *writer = details->writer;
-  BlockWriter *blocks = &writer->packer.blocks;
+  BlockWriter *blocks = &writer->worker.blocks;
   blocks->blob.size = 0;
   bool ok = codec_compress(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
             schema_insert(blocks->inserter,
                           STORED_ROW(_details, .first_id = id_value(details->first_id),
                                      .data = blob_value(buffer_text(&blocks->blob))),
                           error);
-  write_behind_catch_up(&writer->packer.write_behind);
+  write_behind_catch_up(&writer->worker.write_behind);
   free_details(details);
   return ok;
 }
@@ -222,16 +223,16 @@ static bool create_tables(sqlite3 *db, Error *error) {
 }
 
 static bool create_file(TraceWriter *writer, const char *path, Error *error) {
-  // No journal: an unfinished file is thrown away, not rolled back.
+  // No journal is needed: an unfinished file is discarded, not rolled back.
   static const char SETTINGS[] =
       "PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
       "PRAGMA locking_mode = EXCLUSIVE; BEGIN";
   int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-  sqlite3 *db = writer->packer.db = writer->packer.inserter.db = db_open(path, flags, error);
-  writer->packer.write_behind = write_behind_open(path);
+  sqlite3 *db = writer->worker.db = writer->worker.inserter.db = db_open(path, flags, error);
+  writer->worker.write_behind = write_behind_open(path);
   return db && db_exec(db, SETTINGS, error) && create_tables(db, error) &&
-         block_writer_open(&writer->packer.blocks, &writer->packer.inserter,
-                           &writer->packer.write_behind, error);
+         block_writer_open(&writer->worker.blocks, &writer->worker.inserter,
+                           &writer->worker.write_behind, error);
 }
 
 TraceWriter *trace_writer_create(const char *path, Error *error) {
@@ -254,7 +255,7 @@ bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts,
       STORED_ROW(trace_bounds, .start_ts = time_value(first_ts), .end_ts = time_value(last_ts));
   return trace_writer_insert(writer, bounds, error) && flush_rows(writer, error) &&
          flush_details(writer, error) && background_wait(writer->background, error) &&
-         db_exec(writer->packer.db, "COMMIT", error);
+         db_exec(writer->worker.db, "COMMIT", error);
 }
 
 void trace_writer_destroy(TraceWriter *writer) {
@@ -267,9 +268,9 @@ void trace_writer_destroy(TraceWriter *writer) {
   free_details(writer->details);
   free_rows(writer->rows);
 
-  inserter_free(&writer->packer.inserter);
-  block_writer_close(&writer->packer.blocks);
-  sqlite3_close(writer->packer.db);
-  write_behind_close(&writer->packer.write_behind);
+  inserter_free(&writer->worker.inserter);
+  block_writer_close(&writer->worker.blocks);
+  sqlite3_close(writer->worker.db);
+  write_behind_close(&writer->worker.write_behind);
   free(writer);
 }

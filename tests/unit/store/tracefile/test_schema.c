@@ -3,16 +3,17 @@
 #include <unistd.h>
 
 #include "base/json_writer.h"
+#include "store/tracefile/column_codec.h"
 #include "store/tracefile/trace_writer.h"
 #include "support/analyses.h"
 
-enum { ROWS_IN_PART = 3 };
+enum { ROWS_IN_PART = 3 };  // also the 3 in DERIVE_COLUMNS
 
 // Gives the columns that follow from other columns the values that a builder would write.
 static const char DERIVE_COLUMNS[] =
     "UPDATE sources SET clock_shift = clock_base - (SELECT min(clock_base) FROM sources);"
-    "UPDATE frames SET (name, module) = (SELECT name, module FROM functions WHERE id = "
-    "function_id);"
+    "UPDATE frames SET (name, module) ="
+    " (SELECT name, module FROM functions WHERE id = function_id);"
     "UPDATE stacks SET parent_id = NULL, depth = 0 WHERE id % 3 = 1;"
     "UPDATE stacks SET parent_id = id - 1, depth = (id - 1) % 3 WHERE id % 3 != 1;"
     "UPDATE metrics SET is_default = id = 1";
@@ -25,13 +26,24 @@ static void change_file(const char *path, const char *sql) {
   ASSERT_OK(&error);
 }
 
+// A chunk of one record, so that the blob is valid in _details too.
+static Value generate_blob(const char *text) {
+  Buffer *record = new_buffer();
+  Buffer *blob = new_buffer();
+  Codec codec = {0};
+  details_encode(&(Details){json(format("'%s'", text)), NO_TIME, NO_TIME}, record);
+  REQUIRE(codec_compress(&codec, buffer_text(record), blob, &(Error){0}));
+  codec_free(&codec);
+  return blob_value(buffer_text(blob));
+}
+
 // Every plain value is unique to its table, column and `number`.
 static Value generate_value(StoredTableId table, size_t index, int id, int number) {
   const StoredColumn *column = &SCHEMA[table].columns[index];
   if (column->is_id) return integer_value(id);
   const char *text = format("%s.%s %d", SCHEMA[table].name, column->name, number);
   if (!strcmp(column->type, "TEXT")) return string_value(text);
-  if (!strcmp(column->type, "BLOB")) return blob_value(text_of(text));
+  if (!strcmp(column->type, "BLOB")) return generate_blob(text);
   return integer_value(((int64_t)table * 100 + (int64_t)index) * 100 + number);
 }
 
