@@ -178,7 +178,7 @@ test('TLS', async (t) => {
   const { certificate, key } = makeCertificate();
   const tls = ['--tls-cert', certificate, '--tls-key', key];
   const api = await Api.start(t, [...tls, '--token-file', tokenFile(), '--max-upload-size=1M']);
-  Object.assign(api, { token: WRITER, authority: readFileSync(certificate) });
+  Object.assign(api, { token: WRITER, caCertificate: readFileSync(certificate) });
 
   await t.test('carries uploads, queries and downloads', async () => {
     assert.match(api.daemon.url, /^https:/);

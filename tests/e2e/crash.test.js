@@ -8,10 +8,10 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Api } from '../support/api.js';
-import { CHANGES, fill, Ledger } from '../support/ledger.js';
+import { CHANGES, fill, ExpectedStore } from '../support/expected-store.js';
 import { Random, SEED, setting } from '../support/random.js';
 import { Shim } from '../support/shim.js';
-import { assertTotals, specimen, TOTALS } from '../support/specimens.js';
+import { assertTotals, stepTrace, TOTALS } from '../support/step-traces.js';
 import { outputOf, Store } from '../support/store.js';
 import { TRACED } from '../support/traced.js';
 import { scratchFile } from '../support/traces.js';
@@ -26,20 +26,20 @@ const shim = new Shim();
 async function crash(t, arm) {
   const api = await Api.start(t, [], undefined, { env: shim.env });
   let isDead = false;
-  const ledger = new Ledger(async (...request) => {
+  const expected = new ExpectedStore(async (...request) => {
     const reply = await api.send(...request).catch(() => {});
     isDead = !reply?.complete;
     assert.ok(isDead || reply.status < 300 || reply.status === 422, reply?.text);
     return isDead ? undefined : reply;
   });
-  await fill(ledger);
+  await fill(expected);
   const started = performance.now();
   const armed = arm(api);
-  for (const change of CHANGES) if (!isDead) await change(ledger);
+  for (const change of CHANGES) if (!isDead) await change(expected);
   const duration = performance.now() - started;
   await armed;
   await kill(api.daemon);
-  return { ledger, store: api.store, duration, count: shim.disarm() };
+  return { expected, store: api.store, duration, count: shim.disarm() };
 }
 
 async function kill(daemon) {
@@ -49,8 +49,8 @@ async function kill(daemon) {
 }
 
 /** Starts a daemon that dies at the given step of clearing up and of resuming the imports. */
-async function crashInRecovery(t, store, turn) {
-  shim.arm({ calls: STEPS_ON_DISK }, turn);
+async function crashInRecovery(t, store, nth) {
+  shim.arm({ calls: STEPS_ON_DISK }, nth);
   const args = ['--httpd', '--http-port=0', '--store', store.path];
   const child = spawn(TRACED, args, {
     env: { ...process.env, ...shim.env },
@@ -60,14 +60,14 @@ async function crashInRecovery(t, store, turn) {
   const closed = once(child, 'close');
   await Promise.race([once(child.stdout, 'data'), closed]);
   const isBusy = ({ state }) => state === 'queued' || state === 'importing';
-  await until('it is dead or done', () => shim.hasStruck || !store.list().some(isBusy));
+  await until('it is dead or done', () => shim.hasTriggered || !store.list().some(isBusy));
   child.kill('SIGKILL');
   assert.deepEqual(await closed, [null, 'SIGKILL']);
   shim.disarm();
 }
 
-async function recover(t, { ledger, store }) {
-  await ledger.audit(await Api.start(t, [], store));
+async function recover(t, { expected, store }) {
+  await expected.verifyAndEmpty(await Api.start(t, [], store));
 }
 
 /** A run that is killed only at its end shows how long one is. */
@@ -77,7 +77,7 @@ async function rehearse(t, calls) {
   return crashed;
 }
 
-function turnsAmong(t, count, share) {
+function chooseCalls(t, count, share) {
   assert.ok(count > 0);
   return new Random(t.name).spread(count, Math.ceil(KILLS * share));
 }
@@ -89,9 +89,9 @@ for (const [what, calls, share] of [
 ]) {
   test(`killed before ${what}`, async (t) => {
     const { count } = await rehearse(t, calls);
-    for (const turn of turnsAmong(t, count, share)) {
-      await t.test(`number ${turn} of ${count}, seed ${SEED}`, async (t) => {
-        await recover(t, await crash(t, () => shim.arm({ calls }, turn)));
+    for (const nth of chooseCalls(t, count, share)) {
+      await t.test(`number ${nth} of ${count}, seed ${SEED}`, async (t) => {
+        await recover(t, await crash(t, () => shim.arm({ calls }, nth)));
       });
     }
   });
@@ -99,7 +99,7 @@ for (const [what, calls, share] of [
 
 test('killed after a delay', async (t) => {
   const { duration } = await rehearse(t, []);
-  for (const thousandths of turnsAmong(t, 1000, 1 / 6)) {
+  for (const thousandths of chooseCalls(t, 1000, 1 / 6)) {
     await t.test(`${thousandths}/1000 of the way, seed ${SEED}`, async (t) => {
       const delay = (duration * thousandths) / 1000;
       await recover(t, await crash(t, ({ daemon }) => sleep(delay).then(() => kill(daemon))));
@@ -110,10 +110,10 @@ test('killed after a delay', async (t) => {
 test('killed, and again while it recovers', async (t) => {
   const STEPS_OF_RECOVERY = 20;
   const { count } = await rehearse(t, STEPS_ON_DISK);
-  for (const turn of turnsAmong(t, count, 1 / 6)) {
-    const next = 1 + new Random(turn).below(STEPS_OF_RECOVERY);
-    await t.test(`at steps ${turn} and ${next}, seed ${SEED}`, async (t) => {
-      const crashed = await crash(t, () => shim.arm({ calls: STEPS_ON_DISK }, turn));
+  for (const nth of chooseCalls(t, count, 1 / 6)) {
+    const next = 1 + new Random(nth).below(STEPS_OF_RECOVERY);
+    await t.test(`at steps ${nth} and ${next}, seed ${SEED}`, async (t) => {
+      const crashed = await crash(t, () => shim.arm({ calls: STEPS_ON_DISK }, nth));
       await crashInRecovery(t, crashed.store, next);
       await recover(t, crashed);
     });
@@ -121,16 +121,16 @@ test('killed, and again while it recovers', async (t) => {
 });
 
 test('killed while it rebuilds an evicted trace', async (t) => {
-  const contents = specimen(5);
+  const contents = stepTrace(5);
   const file = scratchFile(contents.bytes);
-  async function rebuild(t, turn) {
+  async function rebuild(t, nth) {
     const store = new Store();
     const id = store.import(file);
     rmSync(store.fileOf(id));
     const api = await Api.start(t, [], store, { env: shim.env });
     // Under another name, the new file is not the same as the old.
     assert.equal((await api.send('PATCH', `traces/${id}`, '{"name": "other"}')).status, 200);
-    shim.arm({ calls: ['sync'] }, turn);
+    shim.arm({ calls: ['sync'] }, nth);
     await api.query(TOTALS, id).catch(() => {});
     await kill(api.daemon);
     const count = shim.disarm();
@@ -140,7 +140,7 @@ test('killed while it rebuilds an evicted trace', async (t) => {
     return count;
   }
   const count = await rebuild(t, 0);
-  for (const turn of turnsAmong(t, count, 1)) {
-    await t.test(`before sync ${turn} of ${count}`, (t) => rebuild(t, turn));
+  for (const nth of chooseCalls(t, count, 1)) {
+    await t.test(`before sync ${nth} of ${count}`, (t) => rebuild(t, nth));
   }
 });

@@ -19,11 +19,11 @@ import {
   testCommand,
   TORCH,
 } from '../support/command-faults.js';
-import { CHANGES, fill, isUnfinished, Ledger } from '../support/ledger.js';
+import { CHANGES, fill, isUnfinished, ExpectedStore } from '../support/expected-store.js';
 import { holdsDeletedFile } from '../support/process.js';
 import { FORMATS } from '../support/profiles.js';
 import { Shim } from '../support/shim.js';
-import { asForm, FORM, specimen } from '../support/specimens.js';
+import { asForm, FORM, stepTrace } from '../support/step-traces.js';
 import { FAULTS, sweep } from '../support/sweep.js';
 import { EXAMPLE, scratchDirectory } from '../support/traced.js';
 import {
@@ -170,7 +170,7 @@ function assertOwnsUp(reply, fault) {
   if (!reply) return assert.ok(fault.calls.some((call) => ['allocate', 'thread'].includes(call)));
   if (!reply.complete) return assert.equal(reply.status, 200);
   const { code, message } = reply.json.error;
-  assert.match(message, fault.says);
+  assert.match(message, fault.messagePattern);
   assert.equal(code, fault.code);
   assert.ok([200, code === 'disk_full' ? 507 : 500].includes(reply.status), reply.text);
 }
@@ -219,13 +219,13 @@ test('reading over HTTP', async (t) => {
     assert.equal(right.status, 200, right.text);
     for (const [name, fault] of Object.entries(FAULTS)) {
       await t.test(`${what} meets ${name}`, (t) =>
-        sweep(t, shim, { always: what === 'the list' ? 100 : 0 }, async (turn) => {
-          shim.arm(fault, turn);
+        sweep(t, shim, { always: what === 'the list' ? 100 : 0 }, async (nth) => {
+          shim.arm(fault, nth);
           const reply = await sendOrNothing(api, 'GET', path).finally(() => shim.disarm());
           const isRight = reply?.complete && reply.bytes.equals(right.bytes);
           if (!isRight) assertOwnsUp(reply, fault);
-          assert.ok(isRight || shim.hasStruck);
-          if (!shim.hasStruck) return shim.disarm();
+          assert.ok(isRight || shim.hasTriggered);
+          if (!shim.hasTriggered) return shim.disarm();
           const next = await api.get(path).catch(() => assert.fail(api.daemon.log().slice(-2000)));
           assert.ok(next.bytes.equals(right.bytes), `and then: ${next.text.slice(0, 200)}`);
           return shim.disarm();
@@ -237,50 +237,51 @@ test('reading over HTTP', async (t) => {
 
 for (const [name, fault] of Object.entries(FAULTS)) {
   test(`changes over HTTP meet ${name}`, (t) =>
-    sweep(t, shim, fault, async (turn) => {
+    sweep(t, shim, fault, async (nth) => {
       const api = await Api.start(t, [], undefined, { env: shim.env });
-      const ledger = new Ledger(async (...request) => {
+      const expected = new ExpectedStore(async (...request) => {
         const reply = await sendOrNothing(api, ...request);
         const isDue = reply?.status < 300 || (reply?.status === 422 && /HTML/.test(reply.text));
         if (!isDue) assertOwnsUp(reply, fault);
         return reply;
       });
       try {
-        await fill(ledger);
-        shim.arm(fault, turn);
-        for (const change of CHANGES) if (fault.lasts || !shim.hasStruck) await change(ledger);
+        await fill(expected);
+        shim.arm(fault, nth);
+        for (const change of CHANGES)
+          if (fault.persists || !shim.hasTriggered) await change(expected);
         shim.disarm();
-        await ledger.verify(api, ({ error }) => fault.says.test(error.message));
-        assert.equal((await ledger.upload('next', specimen(5), { wait: 1 })).status, 201);
+        await expected.verify(api, ({ error }) => fault.messagePattern.test(error.message));
+        assert.equal((await expected.upload('next', stepTrace(5), { wait: 1 })).status, 201);
       } finally {
         shim.disarm();
         await api.daemon.stop();
       }
-      await ledger.audit(await Api.start(t, [], api.store));
+      await expected.verifyAndEmpty(await Api.start(t, [], api.store));
       return shim.disarm();
     }));
 }
 
 test('while the disk is full nothing hangs, and afterwards the daemon catches up', async (t) => {
-  const ledger = new Ledger((...request) => api.send(...request));
+  const expected = new ExpectedStore((...request) => api.send(...request));
   let api = await Api.start(t);
-  await fill(ledger);
+  await fill(expected);
   await api.daemon.stop();
 
   // Its one worker waits on a FIFO, so these two are imported only when the disk is full.
   const fifo = scratchFifo();
   api = await Api.start(t, ['--jobs=1', fifo], api.store, { env: shim.env });
   const busy = await api.untilState('latest', 'importing');
-  const queued = (await ledger.upload('acknowledged', specimen(7))).json;
-  const waiting = ledger.upload('waiting', specimen(8), { wait: 1 });
+  const queued = (await expected.upload('acknowledged', stepTrace(7))).json;
+  const waiting = expected.upload('waiting', stepTrace(8), { wait: 1 });
   await until('both are queued', async () => /waiting 2$/m.test((await api.get('/metrics')).text));
 
   shim.arm(FAULTS['a full disk'], 1);
   try {
     writeFileSync(fifo, SMALL);
     assertError(await waiting, 507, 'disk_full');
-    assertError(await ledger.upload('refused', specimen(9)), 507, 'disk_full');
-    assertError(await ledger.remove('second'), 507, 'disk_full');
+    assertError(await expected.upload('refused', stepTrace(9)), 507, 'disk_full');
+    assertError(await expected.remove('second'), 507, 'disk_full');
     const [first] = await api.list('search=first');
     assert.deepEqual(await api.rows('SELECT count(*) FROM slices', first.id), [[6]]);
   } finally {
@@ -291,13 +292,13 @@ test('while the disk is full nothing hangs, and afterwards the daemon catches up
   await until('the removal is finished', async () => !(await api.list('search=second')).length);
   assert.equal((await api.send('DELETE', `traces/${busy.id}`)).status, 200);
   await api.daemon.stop();
-  await ledger.audit(await Api.start(t, [], api.store));
+  await expected.verifyAndEmpty(await Api.start(t, [], api.store));
 });
 
 test('a dropped upload leaves nothing, and spares the same upload beside it', async (t) => {
   const api = await Api.start(t);
-  const ledger = new Ledger((...request) => api.send(...request));
-  const contents = specimen(3000);
+  const expected = new ExpectedStore((...request) => api.send(...request));
+  const contents = stepTrace(3000);
   const form = asForm(contents.bytes);
   for (const [i, [body, headers]] of [
     [contents.bytes, { 'Content-Length': contents.bytes.length }],
@@ -308,18 +309,18 @@ test('a dropped upload leaves nothing, and spares the same upload beside it', as
       const { outgoing, leave } = api.open('POST', 'traces?name=dropped', headers);
       await new Promise((resolve) => outgoing.write(body.subarray(0, size), resolve));
       await until('the upload begins', () => api.store.files().some(isUnfinished));
-      assert.equal((await ledger.upload(`${i}-${size}`, contents, { wait: 1 })).status, 201);
+      assert.equal((await expected.upload(`${i}-${size}`, contents, { wait: 1 })).status, 201);
       await leave();
       await until('the upload is gone', () => !api.store.files().some(isUnfinished));
     }
   }
-  await ledger.audit(api);
+  await expected.verifyAndEmpty(api);
 });
 
 test('a reply that has begun outlives the deletion of its trace', async (t) => {
   const api = await Api.start(t);
   // Each reply is far more than the sockets between the two ends can hold.
-  const contents = specimen(4000, { variant: 'x'.repeat(4000) });
+  const contents = stepTrace(4000, { variant: 'x'.repeat(4000) });
   const bystander = await api.upload(SMALL);
   for (const route of ['query?sql=SELECT+*+FROM+slices', 'export?format=chrome', 'original']) {
     const trace = `traces/${(await api.upload(contents.bytes)).id}`;

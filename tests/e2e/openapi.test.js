@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { describe, it } from 'node:test';
 
 import { Api } from '../support/api.js';
-import { DOCUMENT, faultsOf, OPERATIONS, resolved } from '../support/openapi.js';
+import { DOCUMENT, violationsOf, OPERATIONS, resolved } from '../support/openapi.js';
 import { speedscope } from '../support/profiles.js';
 import { bearer, READER, tokenFile, WRITER } from '../support/tokens.js';
 import { ROOT } from '../support/traced.js';
@@ -34,7 +34,7 @@ class Client {
     const isJson = body?.constructor === Object;
     if (isJson) {
       assert.deepEqual(
-        faultsOf(body, operation.requestBody.content['application/json'].schema),
+        violationsOf(body, operation.requestBody.content['application/json'].schema),
         [],
       );
     }
@@ -61,7 +61,7 @@ function targetOf(operation, { id = 'latest', ...parameters }) {
   for (const [name, value] of Object.entries(parameters)) {
     const parameter = operation.parameters.find((other) => other.name === name);
     assert.ok(parameter, `${operation.operationId} has no parameter ${name}`);
-    assert.deepEqual(faultsOf(value, parameter.schema, name), []);
+    assert.deepEqual(violationsOf(value, parameter.schema, name), []);
     for (const item of parameter.explode === false ? [value] : [value].flat()) {
       query.append(name, item);
     }
@@ -78,7 +78,7 @@ function assertDocumented(operation, reply, what) {
     assert.ok(reply.headers[name.toLowerCase()], `${what} lacks ${name}`);
   }
   if (type !== 'application/json' || !content[type].schema) return;
-  assert.deepEqual(faultsOf(reply.json, content[type].schema, what), []);
+  assert.deepEqual(violationsOf(reply.json, content[type].schema, what), []);
 }
 
 /** For each operation, parameters and a body with which it succeeds on the latest trace. */
@@ -125,7 +125,7 @@ describe('the OpenAPI document', () => {
 
   it('is checked by something that finds faults', () => {
     const session = { required: true, access: 'read', name: null };
-    const faults = (value) => faultsOf(value, { $ref: '#/components/schemas/Session' }).join();
+    const faults = (value) => violationsOf(value, { $ref: '#/components/schemas/Session' }).join();
     assert.equal(faults(session), '');
     assert.equal(faults({ ...session, extra: 1 }), 'body.extra is not documented');
     assert.match(faults({ ...session, name: undefined }), /^body breaks required/);

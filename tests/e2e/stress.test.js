@@ -6,10 +6,10 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Api } from '../support/api.js';
-import { runCrowd, runReaders } from '../support/crowd.js';
+import { runClients, runReaders } from '../support/concurrent-clients.js';
 import { isSanitized, memoryMiB, openFiles, threadCount } from '../support/process.js';
 import { setting } from '../support/random.js';
-import { specimen } from '../support/specimens.js';
+import { stepTrace } from '../support/step-traces.js';
 import { outputOf, Store } from '../support/store.js';
 import { scratchDirectory } from '../support/traced.js';
 import { scratchFile } from '../support/traces.js';
@@ -47,8 +47,14 @@ test('32 clients get right answers, and the daemon does not grow', async (t) => 
   const atRest = holdings(pid);
   const memory = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const crowd = { name: `round${round}`, size: 32, seconds: SECONDS / ROUNDS, writer, reader };
-    const actions = await runCrowd(crowd);
+    const clients = {
+      name: `round${round}`,
+      clientCount: 32,
+      seconds: SECONDS / ROUNDS,
+      writer,
+      reader,
+    };
+    const actions = await runClients(clients);
     assert.deepEqual(await reader.list(), []);
     await until('descriptors and threads are as at the start', () => {
       const { descriptors, threads } = holdings(pid);
@@ -72,7 +78,7 @@ test('32 clients get right answers, and the daemon does not grow', async (t) => 
 test('watched files are evicted and rebuilt under their readers', async (t) => {
   const watched = scratchDirectory();
   const files = Array.from({ length: 12 }, (_, i) =>
-    scratchFile(specimen(i + 1).bytes, `${i + 1}`, watched),
+    scratchFile(stepTrace(i + 1).bytes, `${i + 1}`, watched),
   );
   const sizing = new Store();
   const roomForThree = 3 * statSync(sizing.fileOf(sizing.import(files[0]))).size;
@@ -88,7 +94,7 @@ test('watched files are evicted and rebuilt under their readers', async (t) => {
   const traces = listed.map(({ id, name }) => ({ id, steps: Number(name) }));
   const evictions = () => daemon.log().match(/: evicted /g)?.length ?? 0;
   let isOver = false;
-  const readers = runReaders({ size: 16, reader, traces, isOver: () => isOver });
+  const readers = runReaders({ clientCount: 16, reader, traces, isOver: () => isOver });
   const evicting = sleep(100 * SECONDS).then(() =>
     until('some are evicted twice', () => evictions() > files.length),
   );
@@ -100,7 +106,7 @@ test('watched files are evicted and rebuilt under their readers', async (t) => {
 
 test('heavy queries and slow clients stall nobody', async (t) => {
   const { writer, reader } = await startWithTokens(t, ['--query-timeout=0']);
-  const contents = specimen(4000, { variant: 'x'.repeat(4000) });
+  const contents = stepTrace(4000, { variant: 'x'.repeat(4000) });
   const trace = `traces/${(await writer.upload(contents.bytes)).id}`;
 
   // More of each than there are import threads. None of these ends unless the test ends it.
@@ -121,9 +127,9 @@ test('heavy queries and slow clients stall nobody', async (t) => {
   let ended = 0;
   for (const { reply } of laggards) reply.catch(() => {}).then(() => ended++);
 
-  const { id } = await writer.upload(specimen(10).bytes);
+  const { id } = await writer.upload(stepTrace(10).bytes);
   assert.equal((await reader.read(`${trace}/flamegraph`)).total, 3000 * contents.steps);
-  assert.ok(await runCrowd({ name: 'beside', size: 8, seconds: 0.5, writer, reader }));
+  assert.ok(await runClients({ name: 'beside', clientCount: 8, seconds: 0.5, writer, reader }));
   for (const path of [trace, `traces/${id}`]) {
     assert.equal((await writer.send('DELETE', path)).status, 200);
   }

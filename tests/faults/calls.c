@@ -1,6 +1,6 @@
-// Stands in for the C library's calls, and passes each on unless the trigger says that it fails.
+// Interposes on libc functions. Each call is forwarded unless trigger_fails says that it fails.
 
-// With either, the headers would rename or define what is defined here.
+// With either macro set, the headers would rename or inline the functions that this file defines.
 #undef _FORTIFY_SOURCE
 #undef _FILE_OFFSET_BITS
 
@@ -17,7 +17,7 @@
 
 #include "trigger.h"
 
-// The function that `name` would be without this library.
+// The real function that `name` overrides.
 #define NEXT(name)                             \
   __extension__({                              \
     static void *_Atomic next;                 \
@@ -25,14 +25,14 @@
     (__typeof__(&(name)))next;                 \
   })
 
-#define STAND_IN(type, name, parameters, arguments, fails, failure) \
+#define INTERPOSE(type, name, parameters, arguments, fails, failure) \
   type name parameters { return (fails) ? (failure) : NEXT(name) arguments; }
 
-// For the usual kind of call, which gives -1 when it fails.
+// For calls that return -1 on failure.
 #define SYSTEM_CALL(name, parameters, arguments, kinds) \
-  STAND_IN(int, name, parameters, arguments, trigger_fails(kinds), -1)
+  INTERPOSE(int, name, parameters, arguments, trigger_fails(kinds), -1)
 
-// Pipes and sockets are spared: they carry the answers that the test looks at.
+// Calls on pipes and sockets never fail, because they carry the output that the test checks.
 static bool fails_on_file(int fd, CallKind kind) {
   struct stat status;
   return trigger_watches(kind) && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
@@ -40,7 +40,7 @@ static bool fails_on_file(int fd, CallKind kind) {
 }
 
 #define TRANSFER(name, parameters, arguments, kind) \
-  STAND_IN(ssize_t, name, parameters, arguments, fails_on_file(fd, kind), -1)
+  INTERPOSE(ssize_t, name, parameters, arguments, fails_on_file(fd, kind), -1)
 
 #define OPEN(name)                                                              \
   int name(const char *path, int flags, ...) {                                  \
@@ -55,11 +55,11 @@ static bool fails_on_file(int fd, CallKind kind) {
   }
 
 // A sanitizer calls pthread_getattr_np in every new thread, and aborts if that fails.
-static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_spared;
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_exempt;
 
-static bool allocation_fails(void) { return !is_spared && trigger_fails(CALL_ALLOCATE); }
+static bool allocation_fails(void) { return !is_exempt && trigger_fails(CALL_ALLOCATE); }
 
-// The headers' names for the parameters are reserved ones.
+// libc's headers use reserved names for the parameters.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
 TRANSFER(write, (int fd, const void *data, size_t size), (fd, data, size), CALL_WRITE)
@@ -76,13 +76,13 @@ OPEN(open64)
 SYSTEM_CALL(mkostemp, (char *pattern, int flags), (pattern, flags), CALL_OPEN | CALL_CREATE)
 SYSTEM_CALL(mkostemp64, (char *pattern, int flags), (pattern, flags), CALL_OPEN | CALL_CREATE)
 SYSTEM_CALL(pipe2, (int ends[2], int flags), (ends, flags), CALL_OPEN)
-STAND_IN(DIR *, opendir, (const char *path), (path), trigger_fails(CALL_OPEN), NULL)
-STAND_IN(FILE *, fopen, (const char *path, const char *mode), (path, mode),
+INTERPOSE(DIR *, opendir, (const char *path), (path), trigger_fails(CALL_OPEN), NULL)
+INTERPOSE(FILE *, fopen, (const char *path, const char *mode), (path, mode),
          trigger_fails(CALL_OPEN), NULL)
-STAND_IN(FILE *, fopen64, (const char *path, const char *mode), (path, mode),
+INTERPOSE(FILE *, fopen64, (const char *path, const char *mode), (path, mode),
          trigger_fails(CALL_OPEN), NULL)
 
-STAND_IN(int, mkdir, (const char *path, mode_t mode), (path, mode),
+INTERPOSE(int, mkdir, (const char *path, mode_t mode), (path, mode),
          access(path, F_OK) != 0 && trigger_fails(CALL_CREATE), -1)
 SYSTEM_CALL(fsync, (int fd), (fd), CALL_SYNC)
 SYSTEM_CALL(fdatasync, (int fd), (fd), CALL_SYNC)
@@ -91,19 +91,19 @@ SYSTEM_CALL(link, (const char *from, const char *to), (from, to), CALL_LINK)
 SYSTEM_CALL(unlink, (const char *path), (path), CALL_REMOVE)
 SYSTEM_CALL(rmdir, (const char *path), (path), CALL_REMOVE)
 
-STAND_IN(void *, malloc, (size_t size), (size), allocation_fails(), NULL)
-STAND_IN(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
-STAND_IN(void *, realloc, (void *old, size_t size), (old, size), size && allocation_fails(), NULL)
+INTERPOSE(void *, malloc, (size_t size), (size), allocation_fails(), NULL)
+INTERPOSE(void *, calloc, (size_t count, size_t size), (count, size), allocation_fails(), NULL)
+INTERPOSE(void *, realloc, (void *old, size_t size), (old, size), size && allocation_fails(), NULL)
 
-STAND_IN(int, pthread_create,
+INTERPOSE(int, pthread_create,
          (pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *argument),
          (thread, how, run, argument), trigger_fails(CALL_THREAD), errno)
 // clang-format on
 
 int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
-  is_spared = true;
+  is_exempt = true;
   int result = NEXT(pthread_getattr_np)(thread, attributes);
-  is_spared = false;
+  is_exempt = false;
   return result;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,5 +1,5 @@
-// Decides which call of the program goes wrong. A test gives its orders, at any time, through the
-// file that $TRACED_FAULTS names; tests/support/shim.js is the other side. Nothing here is freed.
+// Decides which libc call of the program fails. A test can change the plan at any time, through the
+// shared file that $TRACED_FAULTS names; see tests/support/shim.js. Nothing here is freed.
 #ifndef TRACED_TESTS_FAULTS_TRIGGER_H
 #define TRACED_TESTS_FAULTS_TRIGGER_H
 
@@ -13,7 +13,7 @@ typedef enum {
   CALL_LINK = 1 << 4,
   CALL_REMOVE = 1 << 5,
   CALL_READ = 1 << 6,  // from a regular file
-  CALL_OPEN = 1 << 7,  // whatever takes a descriptor, but for sockets
+  CALL_OPEN = 1 << 7,  // anything that allocates a descriptor, except sockets
   CALL_ALLOCATE = 1 << 8,
   CALL_THREAD = 1 << 9,
 } CallKind;
@@ -21,7 +21,7 @@ typedef enum {
 // Whether calls of any of these kinds are being counted.
 bool trigger_watches(unsigned kinds);
 
-// Counts a call. If its turn has come, this kills the process, or sets errno and returns true.
+// Counts a call. If the plan says that it fails, kills the process or sets errno and returns true.
 bool trigger_fails(unsigned kinds);
 
 #endif

@@ -1,27 +1,34 @@
-// A checksum stops nearly every random change to a stored file. So the input is a list of changes,
-// four numbers each, which are made beneath the checksums of a sound trace.
+// Checksums reject nearly every random change to a stored file. So the input is a list of changes,
+// four numbers each, which are applied to a valid trace before its checksums are computed.
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "exercise.h"
 #include "harness.h"
 #include "import/convert.h"
 #include "store/tracefile/column_codec.h"
 #include "targets.h"
-#include "uses.h"
 
 enum { MAX_CHANGES = 8, MAX_BLOB_LENGTH = 300 };
 
-typedef enum { SET_VALUE, SET_BYTE, SET_SIZE, SET_PACKED_BYTE, SET_CELL, CHANGE_KINDS } ChangeKind;
+typedef enum {
+  SET_VALUE,
+  SET_BYTE,
+  SET_SIZE,
+  SET_COMPRESSED_BYTE,
+  SET_CELL,
+  CHANGE_KINDS
+} ChangeKind;
 
 typedef struct {
   ChangeKind kind;
-  uint64_t which;  // blob or cell
-  uint64_t place;  // in it
+  uint64_t which;     // selects the blob, or the entry of CELLS
+  uint64_t position;  // selects the value or byte in the blob, or the row
   int64_t value;
 } Change;
 
-// The cells that say where blocks are, or hold ids.
+// The columns that locate blocks or hold ids.
 static const struct {
   const char *table;
   const char *column;
@@ -36,17 +43,17 @@ static const struct {
     {"tracks", "thread_id"},      {"tracks", "overflow_of"},    {"threads", "process_id"},
 };
 
-// These two last for the whole run.
+// The codec and the database live for the whole run.
 static Codec codec;
 static sqlite3 *db;  // each input's changes are rolled back
 
-static void open_sound_trace(void) {
+static void open_valid_trace(void) {
   Buffer events = {0};
   read_file(SOURCE_DIRECTORY "/tests/fuzz/seeds/chrome-events.json", &events);
   read_file(SOURCE_DIRECTORY "/tests/fuzz/seeds/chrome-samples.json", &events);
   Error error = {0};
-  Path path = fresh_path("sound");
-  Conversion conversion = {.source_name = "sound",
+  Path path = fresh_path("valid");
+  Conversion conversion = {.source_name = "valid",
                            .output = path.text,
                            .space = {scratch_directory(), DEFAULT_RUN_SIZE},
                            .progress = &(Progress){0}};
@@ -58,26 +65,26 @@ static void open_sound_trace(void) {
 }
 
 static void set_byte(Buffer *bytes, Change change) {
-  if (bytes->size) bytes->data[change.place % bytes->size] = (char)change.value;
+  if (bytes->size) bytes->data[change.position % bytes->size] = (char)change.value;
 }
 
-// A blob that an earlier change has spoilt stays as it is.
+// Leaves the blob unchanged if an earlier change has made it undecodable.
 static void change_blob(Buffer *blob, Change change) {
   Error error = {0};
   Buffer plain = {0};
-  if (change.kind == SET_PACKED_BYTE) {
+  if (change.kind == SET_COMPRESSED_BYTE) {
     set_byte(blob, change);
   } else if (change.kind == SET_VALUE) {
     if (column_decode(&codec, buffer_text(blob), &plain, &error) && plain.size) {
       size_t count = BUFFER_COUNT(int64_t, &plain);
-      BUFFER_ITEMS(int64_t, &plain)[change.place % count] = change.value;
+      BUFFER_ITEMS(int64_t, &plain)[change.position % count] = change.value;
       column_encode(&codec, BUFFER_ITEMS(int64_t, &plain), count, ENCODING_PLAIN, blob, &error);
     }
   } else if (codec_decompress(&codec, buffer_text(blob), UINT16_MAX, &plain, &error)) {
     if (change.kind == SET_BYTE) {
       set_byte(&plain, change);
     } else if (buffer_zero_extend(&plain, MAX_BLOB_LENGTH)) {
-      plain.size = change.place % MAX_BLOB_LENGTH;
+      plain.size = change.position % MAX_BLOB_LENGTH;
     }
     blob->size = 0;
     codec_compress(&codec, buffer_text(&plain), blob, &error);
@@ -85,7 +92,7 @@ static void change_blob(Buffer *blob, Change change) {
   buffer_free(&plain);
 }
 
-// The id of one of the table's rows, as SQL.
+// An SQL expression for the rowid of one of the table's rows.
 static Path some_row(const char *table, uint64_t number) {
   return path_format("(SELECT rowid FROM %s LIMIT 1 OFFSET %u %% (SELECT count(*) FROM %s))", table,
                      (unsigned)number, table);
@@ -112,11 +119,11 @@ static void apply_to_cell(Change change, Error *error) {
   const char *table = CELLS[change.which % COUNT_OF(CELLS)].table;
   const char *column = CELLS[change.which % COUNT_OF(CELLS)].column;
   Path sql = path_format("UPDATE OR REPLACE %s SET %s = ? WHERE rowid = %s", table, column,
-                         some_row(table, change.place).text);
+                         some_row(table, change.position).text);
   db_run(db, sql.text, VALUES(integer_value(change.value)), error);
 }
 
-// 0 once there are no more.
+// Returns 0 at the end of the input.
 static int64_t take_number(const char **at) {
   char *end;
   *at += strcspn(*at, "-0123456789");
@@ -131,20 +138,20 @@ static void apply_changes(const char *changes) {
     Change change;
     change.kind = (ChangeKind)((uint64_t)take_number(&changes) % CHANGE_KINDS);
     change.which = (uint64_t)take_number(&changes);
-    change.place = (uint64_t)take_number(&changes);
+    change.position = (uint64_t)take_number(&changes);
     change.value = take_number(&changes);
     (change.kind == SET_CELL ? apply_to_cell : apply_to_blob)(change, &error);
   }
   REQUIRE_OK(&error);
 }
 
-// It failed if and only if it says that the trace is damaged.
+// A read either succeeds without an error, or fails with ERROR_DAMAGED_STORE.
 static void require_read_or_damaged(bool is_read, const Error *error) {
   REQUIRE(is_read != error_occurred(error));
   if (error->code != ERROR_DAMAGED_STORE) REQUIRE_OK(error);
 }
 
-// Copies what the reader gives, so that ASan checks that all of it is there.
+// Copies each column, so that ASan checks that all of it is readable.
 static void read_block(Block *block, const StackTable *stacks) {
   Buffer copy = {0};
   for (int column = 0; column <= SLICE_SELF_DUR; column++) {
@@ -190,7 +197,7 @@ static void read_details(void) {
   for (int64_t id = 1; details_read(reader, id, &details, &error); id++) {
     buffer_add(&copy, details.json);
   }
-  require_read_or_damaged(false, &error);  // at the latest after the last
+  require_read_or_damaged(false, &error);  // the loop ends in an error, at the latest past the end
   buffer_free(&copy);
   details_reader_destroy(reader);
 }
@@ -206,12 +213,12 @@ static void use_as_file(Text input) {
   sqlite3_free(bytes);
   Trace *trace = trace_open(path.text, &error);
   require_read_or_damaged(trace && trace_verify(trace, &error), &error);
-  // Also if it is damaged: nothing verifies a file before each use.
-  if (trace) use_trace(trace, input, true);
+  // A damaged trace is exercised too, because traced does not verify a file before each use.
+  if (trace) exercise_trace(trace, input, true);
   trace_close(trace);
 }
 
-// The input's bytes are a column's values too.
+// Treats the input's bytes as a column's values, which must survive encoding and decoding.
 static void require_round_trip(Text input) {
   Encoding encoding = (Encoding)choose(input, "encoding", ENCODING_SPARSE_DELTA + 1);
   Buffer values = {0};
@@ -235,13 +242,13 @@ static void require_round_trip(Text input) {
 void fuzz_blocks(Text input) {
   enum { FILE_ODDS = 8 };
   require_round_trip(input);
-  if (!db) open_sound_trace();
+  if (!db) open_valid_trace();
   Error error = {0};
   db_exec(db, "BEGIN", &error);
   apply_changes(input.data);
   read_blocks();
   read_details();
-  if (can_afford(input, "file", FILE_ODDS)) use_as_file(input);
+  if (should_run_slow_check(input, "file", FILE_ODDS)) use_as_file(input);
   db_exec(db, "ROLLBACK", &error);
   REQUIRE_OK(&error);
 }

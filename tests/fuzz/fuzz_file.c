@@ -4,23 +4,23 @@
 #include "import/convert.h"
 #include "input/compression/archive.h"
 #include "input/unpack.h"
-#include "soundness.h"
+#include "invariants.h"
 #include "store/tracefile/trace.h"
 #include "targets.h"
 
-// Takes over `source`. The caller closes `plain`.
+// Takes ownership of `source`. The caller closes `plain`.
 static bool unpack_all(Stream *source, UnpackedSize *size, Warnings *warnings, Window *plain) {
   Error error = {0};
   *plain = window_open(source);
   bool ok =
       unpack_window(plain, source, size, warnings, &error) && window_fill(plain, SIZE_MAX, &error);
-  require_clear_outcome(ok, &error);
+  require_success_or_input_error(ok, &error);
   return ok;
 }
 
 static void detect_format(Window *plain) {
   Error error = {0};
-  require_clear_outcome(format_detect(plain, &error), &error);
+  require_success_or_input_error(format_detect(plain, &error), &error);
 }
 
 static void detect_members(Window *plain, UnpackedSize *size, Warnings *warnings) {
@@ -36,7 +36,7 @@ static void detect_members(Window *plain, UnpackedSize *size, Warnings *warnings
     if (!is_unpacked) break;
   }
   archive_close(archive);
-  require_clear_outcome(!error_occurred(&error), &error);
+  require_success_or_input_error(!error_occurred(&error), &error);
 }
 
 static void convert_whole(Text input) {
@@ -47,25 +47,25 @@ static void convert_whole(Text input) {
                            .space = {scratch_directory(), DEFAULT_RUN_SIZE},
                            .progress = &(Progress){0}};
   bool ok = convert(memory_stream(input, SIZE_MAX), &conversion, &error);
-  require_clear_outcome(ok, &error);
-  if (ok) require_sound_trace(path.text, input);
+  require_success_or_input_error(ok, &error);
+  if (ok) require_valid_trace(path.text, input);
 }
 
 void fuzz_file(Text input) {
   enum { MAX_UNPACKED_SIZE = 64 << 10, MAX_CHUNK_SIZE = 600, CONVERT_ODDS = 16 };
-  limits.unpacked_size = MAX_UNPACKED_SIZE;  // a few packed bytes can stand for gigabytes
+  limits.unpacked_size = MAX_UNPACKED_SIZE;  // a few compressed bytes can expand to gigabytes
   Warnings warnings = WARNINGS_INIT;
   UnpackedSize size = {0};
   Window plain;
   Stream *source = memory_stream(input, 1 + choose(input, "chunk", MAX_CHUNK_SIZE));
-  // fuzz_blocks has the stored traces.
-  bool goes_on =
+  // Stored traces are left to fuzz_blocks.
+  bool is_importable =
       unpack_all(source, &size, &warnings, &plain) && !is_trace_file(window_text(&plain));
-  if (goes_on && is_archive(window_text(&plain))) {
+  if (is_importable && is_archive(window_text(&plain))) {
     detect_members(&plain, &size, &warnings);
-  } else if (goes_on) {
+  } else if (is_importable) {
     detect_format(&plain);
   }
   window_close(&plain);
-  if (goes_on && can_afford(input, "convert", CONVERT_ODDS)) convert_whole(input);
+  if (is_importable && should_run_slow_check(input, "convert", CONVERT_ODDS)) convert_whole(input);
 }

@@ -8,7 +8,7 @@
 #include "support/oracle.h"
 #include "targets.h"
 
-// jansson takes no NUL in a key, and overlooks one that ends a number or word.
+// jansson rejects a NUL in a key, and overlooks one after a number or a literal.
 static bool oracle_can_judge(Text text) {
   return !text_find(text, TEXT("\0")) && !text_find(text, TEXT("\\u0000"));
 }
@@ -26,7 +26,7 @@ static void require_same_at_every_simd_level(Text input) {
   json_find_special = best;
 }
 
-// Within what a double can tell.
+// Compares within the precision of a double.
 static void require_numbers_as_strtod(Text value) {
   enum { SCALE = 3 };
   Value number = json_number(value);
@@ -108,9 +108,9 @@ static void require_same_in_chunks(Text input) {
 }
 
 void fuzz_json(Text input) {
-  enum { WINDOW_ODDS = 8 };  // a window's memory costs more than all the rest
+  enum { WINDOW_ODDS = 8 };  // allocating a window takes longer than all the other checks
   input = text_between(json_skip_space(input.data), input.data + input.size);
   require_same_at_every_simd_level(input);
   require_scanner_and_repairs_as_oracle(input);
-  if (can_afford(input, "window", WINDOW_ODDS)) require_same_in_chunks(input);
+  if (should_run_slow_check(input, "window", WINDOW_ODDS)) require_same_in_chunks(input);
 }

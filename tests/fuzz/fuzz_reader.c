@@ -2,10 +2,10 @@
 #include "dry_writer.h"
 #include "formats/formats.h"
 #include "harness.h"
-#include "soundness.h"
+#include "invariants.h"
 #include "targets.h"
 
-// Takes over `window`. It feeds the reader itself, past the read-ahead that would join chunks.
+// Takes ownership of `window`. Calls the reader directly, since read-ahead would join the chunks.
 static bool import(const Format *format, Window window, size_t run_size, const char *path,
                    Error *error) {
   Warnings warnings = WARNINGS_INIT;
@@ -17,11 +17,11 @@ static bool import(const Format *format, Window window, size_t run_size, const c
             builder_finish(builder, error);
   window_close(&window);
   builder_destroy(builder);
-  require_clear_outcome(ok, error);
+  require_success_or_input_error(ok, error);
   return ok;
 }
 
-// Neither where reads end nor what spills to disk may change the result.
+// The result must not depend on chunk boundaries, or on what spills to disk.
 static void require_same_in_pieces(const Format *format, Text input, const Error *whole_error) {
   enum { MAX_CHUNK_SIZE = 40, SMALL_RUN_SIZE = 512 };
   uint64_t whole_hash = dry_writer_hash();
@@ -31,22 +31,22 @@ static void require_same_in_pieces(const Format *format, Text input, const Error
   REQUIRE(error.code == whole_error->code && dry_writer_hash() == whole_hash);
 }
 
-// No small input comes near the usual limits.
+// Small inputs never reach the default limits, so this lowers them.
 static void import_under_low_limits(const Format *format, Text input) {
   enum { MAX_STRING_LENGTH = 300, MAX_NESTING_DEPTH = 6 };
-  Limits usual = limits;
+  Limits defaults = limits;
   limits.string_size = 1 + (int64_t)choose(input, "string size", MAX_STRING_LENGTH);
   limits.nesting = 1 + (int64_t)choose(input, "nesting", MAX_NESTING_DEPTH);
   import(format, whole_window(input), DEFAULT_RUN_SIZE, DRY_PATH, &(Error){0});
-  limits = usual;
+  limits = defaults;
 }
 
-// Moves `input` past what detection skips.
+// Advances `input` past any prefix that detection skips.
 static const Format *detect(Text *input) {
   Error error = {0};
   Window window = whole_window(*input);
   const Format *format = format_detect(&window, &error);
-  require_clear_outcome(format, &error);
+  require_success_or_input_error(format, &error);
   *input = window_text(&window);
   return format;
 }
@@ -57,10 +57,11 @@ void fuzz_reader(Text input, const char *formats) {
   if (!format || !strstr(formats, path_format(" %s ", format->name).text)) return;
   Error error = {0};
   bool ok = import(format, whole_window(input), DEFAULT_RUN_SIZE, DRY_PATH, &error);
-  if (can_afford(input, "pieces", PIECES_ODDS)) require_same_in_pieces(format, input, &error);
-  if (can_afford(input, "limits", LIMITS_ODDS)) import_under_low_limits(format, input);
-  if (!ok || !can_afford(input, "store", STORE_ODDS)) return;
+  if (should_run_slow_check(input, "pieces", PIECES_ODDS))
+    require_same_in_pieces(format, input, &error);
+  if (should_run_slow_check(input, "limits", LIMITS_ODDS)) import_under_low_limits(format, input);
+  if (!ok || !should_run_slow_check(input, "store", STORE_ODDS)) return;
   Path path = fresh_path("trace");
   REQUIRE(import(format, whole_window(input), DEFAULT_RUN_SIZE, path.text, &error));
-  require_sound_trace(path.text, input);
+  require_valid_trace(path.text, input);
 }

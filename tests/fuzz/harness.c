@@ -45,7 +45,7 @@ void read_file(const char *path, Buffer *out) {
   close(fd);
 }
 
-// The linker's --wrap gives these their names.
+// The linker's --wrap option dictates these two names.
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *argument);
 
@@ -59,7 +59,7 @@ size_t choose(Text input, const char *purpose, size_t bound) {
          bound;
 }
 
-bool can_afford(Text input, const char *purpose, size_t odds) {
+bool should_run_slow_check(Text input, const char *purpose, size_t odds) {
   return is_thorough || !choose(input, purpose, odds);
 }
 

@@ -1,5 +1,5 @@
-// What the fuzz targets share. A target aborts when a property fails, so that libFuzzer keeps the
-// input. It frees all that it allocates, since a leak is a finding too.
+// Helpers shared by the fuzz targets. A target aborts when a property fails, so that libFuzzer
+// saves the input. A target frees all that it allocates, since leaks are reported as failures too.
 #ifndef TRACED_FUZZ_HARNESS_H
 #define TRACED_FUZZ_HARNESS_H
 
@@ -17,23 +17,23 @@ void harness_set_up(void);
 
 const char *scratch_directory(void);
 
-// A path in the scratch directory at which there is no file.
+// Returns a path in the scratch directory, after deleting any file at that path.
 Path fresh_path(const char *name);
 
 // Appends a file's bytes.
 void read_file(const char *path, Buffer *out);
 
-// While this is set no thread starts, and traced does the thread's work in place. That is cheaper
-// under ASan, and gives an input the same coverage and the same output each time.
+// While this is set, pthread_create fails and traced does the work on the calling thread. That is
+// faster under ASan, and makes an input's coverage and output deterministic.
 extern bool threads_are_refused;
 
-// A number below `bound` that depends on the input alone, so that a finding can be repeated.
-// Choices for different purposes are independent.
+// Returns a number below `bound` by hashing the input, so that failures are reproducible. Different
+// `purpose` strings give independent choices.
 size_t choose(Text input, const char *purpose, size_t bound);
 
-// Whether a check that is too slow for every input is made for this one: for one in `odds`, and
-// for all while `is_thorough`.
-bool can_afford(Text input, const char *purpose, size_t odds);
+// Whether to run a check that is too slow for every input. True for one input in `odds`, and for
+// all inputs while `is_thorough` is set.
+bool should_run_slow_check(Text input, const char *purpose, size_t odds);
 extern bool is_thorough;
 
 void require_valid_utf8(Text text);
@@ -41,10 +41,10 @@ void require_valid_utf8(Text text);
 // `text` need not be padded.
 void require_json_or_nothing(Text text);
 
-// All of `bytes`, which are padded, without the cost of a window's own memory.
+// A window over all of `bytes`, which must be padded. It borrows them and allocates nothing.
 Window whole_window(Text bytes);
 
-// Each read gives at most `chunk_size` bytes. It borrows `bytes`.
+// A stream that borrows `bytes`, and returns at most `chunk_size` of them from each read.
 Stream *memory_stream(Text bytes, size_t chunk_size);
 
 #endif

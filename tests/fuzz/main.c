@@ -1,6 +1,6 @@
 // libFuzzer's entry points. One program holds every target: `run --target=NAME` takes libFuzzer's
-// arguments, and `run --list` names the targets. `--thorough`, as the second argument, makes even
-// the slow checks for every input. scripts/fuzz builds and runs it.
+// arguments, and `run --list` names the targets. `--thorough`, as the second argument, runs the
+// slow checks on every input. scripts/fuzz builds and runs this program.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,7 +55,7 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  // No more padding than scanners are promised, so that ASan sees a read beyond it.
+  // Add only the padding that scanners are promised, so that ASan catches a read beyond it.
   char *padded = calloc(1, size + BUFFER_PADDING);
   REQUIRE(padded);
   Text input = {memcpy(padded, data, size), size};

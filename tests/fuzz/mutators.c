@@ -105,7 +105,7 @@ static void add_varint(uint64_t value, Buffer *out) {
   buffer_add_char(out, (char)value);
 }
 
-// Each field is as likely. `whole` is the field with its tag.
+// Picks a field uniformly at random. `whole` is the field including its tag.
 static bool find_field(Text message, ProtobufField *field, Text *whole) {
   size_t count = 0;
   ProtobufField next;

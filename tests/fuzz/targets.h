@@ -4,17 +4,17 @@
 
 #include "base/text.h"
 
-// One reader, through the builder to a finished trace. `formats` has its names in formats.c, each
-// between spaces. Input that is recognised as anything else goes no further.
+// Runs one reader and the builder, up to a finished trace. `formats` lists the reader's names from
+// formats.c, each between spaces. Input that is detected as another format is skipped.
 void fuzz_reader(Text input, const char *formats);
 
-// A whole file as a user gives it: packed, an archive, or in any format.
+// A whole file as a user supplies it: compressed, archived or plain, in any format.
 void fuzz_file(Text input);
 
 // The JSON scanner, its numbers and its repairs.
 void fuzz_json(Text input);
 
-// The reading of a stored trace, in which the input makes changes.
+// Reads a stored trace after corrupting it as the input describes.
 void fuzz_blocks(Text input);
 
 #endif

@@ -1,4 +1,4 @@
-// A client of the HTTP API. Not fetch, which hides the framing and will not set Host.
+// A client of the HTTP API. It avoids fetch, which hides the framing and cannot set Host.
 import assert from 'node:assert/strict';
 import http from 'node:http';
 import https from 'node:https';
@@ -7,9 +7,9 @@ import { Store } from './store.js';
 import { startDaemon } from './traced.js';
 import { until } from './until.js';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
-/** Checks an error's status and shape, and gives its message. */
+/** Checks an error reply's status and shape, and returns its message. */
 export function assertError(reply, status, code) {
   assert.equal(reply.status, status, reply.text);
   assert.match(reply.headers['content-type'], /^application\/json/);
@@ -23,7 +23,7 @@ function readReply(response) {
   return new Promise((resolve) => {
     const pieces = [];
     response.on('data', (piece) => pieces.push(piece));
-    response.on('error', () => {}); // `complete` tells of a body that broke off
+    response.on('error', () => {}); // a truncated body shows up as `complete` being false
     response.on('close', () => {
       const { statusCode: status, headers, complete } = response;
       const bytes = Buffer.concat(pieces);
@@ -54,14 +54,14 @@ export class Api {
   }
 
   /**
-   * Begins a request whose body the caller writes. `path` is relative to /api/v1/.
-   * It goes over TLS if `this.authority` has a certificate to trust.
+   * Begins a request whose body the caller writes. `path` is relative to /api/v1/. The request uses
+   * TLS if `this.caCertificate` is set.
    */
   open(method, path, headers = {}) {
     const url = new URL(path, `${this.daemon.api}/`);
     if (this.token) headers = { authorization: `Bearer ${this.token}`, ...headers };
-    const options = { method, headers, agent: false, timeout: PATIENCE_MS, ca: this.authority };
-    const outgoing = (this.authority ? https : http).request(url, options);
+    const options = { method, headers, agent: false, timeout: TIMEOUT_MS, ca: this.caCertificate };
+    const outgoing = (this.caCertificate ? https : http).request(url, options);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer to ${method} ${path}`)));
     const reply = new Promise((resolve, reject) => {
       outgoing.on('error', reject).on('response', (response) => resolve(readReply(response)));
@@ -94,7 +94,7 @@ export class Api {
     return reply.json;
   }
 
-  /** Gives the trace once it is ready. */
+  /** Uploads `body`, waits for the import, and returns the trace. */
   async upload(body, name = 'trace.json') {
     const reply = await this.post(`traces?wait=1&name=${encodeURIComponent(name)}`, body);
     assert.equal(reply.status, 201, reply.text);
@@ -122,7 +122,7 @@ export class Api {
     });
   }
 
-  /** Follows `next`, and gives each page's `member`. `path` already has a parameter. */
+  /** Follows the `next` cursor and returns `member` of each page. `path` must contain a `?`. */
   async pages(path, member) {
     const pages = [];
     for (let cursor = ''; cursor !== null; ) {

@@ -1,4 +1,4 @@
-// Sweeps faults over commands, each time in a fresh copy of a store that holds three traces.
+// Injects faults into commands. Each run gets a fresh copy of a store that holds three traces.
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { cpSync, rmSync } from 'node:fs';
@@ -23,7 +23,10 @@ export function digest(bytes) {
   return createHash('sha256').update(bytes).digest('hex');
 }
 
-/** The result of a command that prints a new trace's id: all that the trace holds. */
+/**
+ * A `resultOf` for commands that print a new trace's id. Returns the trace's listing and a digest
+ * of its contents, and removes the trace.
+ */
 export function newTrace(output) {
   const { id, created, ...listed } = store.list()[0];
   assert.deepEqual([String(output), typeof created], [`${id}\n`, 'string']);
@@ -37,8 +40,8 @@ function resetStore() {
   cpSync(template.path, store.path, { recursive: true });
 }
 
-function runUnder(fault, turn, args) {
-  shim.arm(fault, turn);
+function runUnder(fault, nth, args) {
+  shim.arm(fault, nth);
   const ended = store.run(args, {
     env: { ...process.env, ...shim.env },
     encoding: 'buffer',
@@ -47,40 +50,45 @@ function runUnder(fault, turn, args) {
   return { ...ended, stderr: String(ended.stderr), count: shim.disarm() };
 }
 
-/** The named faults, sparing the places at which the command `common` allocates too. */
+/** The named faults, skipping the allocation call sites that the command `common` also reaches. */
 export function faultsBeyond(common, ...names) {
   resetStore();
   outputOf(runUnder(FAULTS['a failed allocation'], 0, common));
-  return Object.fromEntries(names.map((name) => [name, { ...FAULTS[name], spared: shim.places }]));
+  return Object.fromEntries(
+    names.map((name) => [name, { ...FAULTS[name], skippedSites: shim.callSites }]),
+  );
 }
 
-/** The same faults, with their first `count` turns tried in every run. */
+/** Copies `faults` so that every sweep tries their first `count` calls. */
 export function always(count, faults) {
   return Object.fromEntries(
     Object.entries(faults).map(([name, fault]) => [name, { ...fault, always: count }]),
   );
 }
 
-/** `resultOf(output)` must be the same whenever the command succeeds. */
+/**
+ * Adds a test for each fault. The command must either fail with the fault's message or give the
+ * same `resultOf(output)` as without a fault, and must leave the rest of the store unchanged.
+ */
 export function testCommand(what, args, faults, resultOf, prepare = () => {}) {
   let right;
 
-  function attempt(fault, turn) {
+  function attempt(fault, nth) {
     resetStore();
     const files = store.files();
     prepare(store);
-    const ended = runUnder(fault, turn, args);
+    const ended = runUnder(fault, nth, args);
     assert.equal(ended.signal, null, `${ended.signal} ${ended.stderr}`);
-    if (ended.status === 0 || !turn) {
+    if (ended.status === 0 || !nth) {
       const warnings = ended.stderr.match(/warning: .*/g);
       const outcome = { result: resultOf(outputOf(ended)), warnings };
       assert.deepEqual(outcome, (right ??= outcome));
     } else {
-      assertFails(ended, fault.says);
+      assertFails(ended, fault.messagePattern);
     }
     let listed = store.list();
     if (resultOf === newTrace && listed.length > EARLIER.length) {
-      // It failed only once the trace was stored.
+      // The command failed after it had stored the trace.
       assert.deepEqual(newTrace(`${listed[0].id}\n`), right.result);
       listed = store.list();
     }
@@ -90,6 +98,6 @@ export function testCommand(what, args, faults, resultOf, prepare = () => {}) {
   }
 
   for (const [name, fault] of Object.entries(faults)) {
-    test(`${what} meets ${name}`, (t) => sweep(t, shim, fault, (turn) => attempt(fault, turn)));
+    test(`${what} meets ${name}`, (t) => sweep(t, shim, fault, (nth) => attempt(fault, nth)));
   }
 }

@@ -1,4 +1,4 @@
-// Runs an nginx of the test's own in front of a daemon, as any user and touching no system file.
+// Runs a private nginx in front of a daemon. It needs no root and touches no system file.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -22,7 +22,7 @@ function findNginx() {
   return program;
 }
 
-/** The manual's own block. A proxy_pass that ends in a slash strips the prefix. */
+/** The location block from docs/server.md. A proxy_pass that ends in a slash strips the prefix. */
 function locationBlock(daemon, { strips = false, largestBody, directives = '' }) {
   const [, block] = readFileSync(join(ROOT, 'docs/server.md'), 'utf8').match(/```nginx\n([^`]*)/);
   const target = new URL(daemon.url).origin + (strips ? '/' : '');
@@ -33,7 +33,7 @@ function locationBlock(daemon, { strips = false, largestBody, directives = '' })
     .replace(/(?<=client_max_body_size )\w+/, (advised) => largestBody ?? advised);
 }
 
-// As one process, it neither changes its user nor leaves a worker behind.
+// Without a master process, nginx neither switches user nor leaves workers behind.
 function configuration(port, location) {
   return `daemon off;
     master_process off;
@@ -50,8 +50,8 @@ function configuration(port, location) {
 }
 
 /**
- * Serves a daemon that has `--path-prefix PREFIX` until test `t` ends. Gives the daemon with the
- * proxy's `url` and `api`. `options` are those of locationBlock.
+ * Proxies a daemon that runs with `--path-prefix PREFIX` until test `t` ends. Returns the daemon
+ * with the proxy's `url` and `api`. `options` go to locationBlock.
  */
 export async function behindNginx(t, daemon, options = {}) {
   const directory = scratchDirectory();
@@ -67,7 +67,7 @@ export async function behindNginx(t, daemon, options = {}) {
     child.kill('SIGKILL');
     return closed;
   });
-  // It writes this file once it listens.
+  // nginx writes its pid file once it is listening.
   await until('nginx listens', () => hasEnded || existsSync(join(directory, 'nginx.pid')));
   if (hasEnded) throw new Error(`nginx did not start:\n${log}`);
   const url = `http://127.0.0.1:${port}${PREFIX}/`;

@@ -1,4 +1,4 @@
-// Reads docs/openapi.json, and holds values against the part of JSON Schema that it uses.
+// Reads docs/openapi.json, and validates values against the subset of JSON Schema that it uses.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -14,7 +14,7 @@ export function resolved(node) {
   return target;
 }
 
-/** Each with its `method`, and its `path` from the root of a daemon that has no prefix. */
+/** All operations, each with its `method` and its absolute `path` on a daemon without a prefix. */
 export const OPERATIONS = Object.entries(DOCUMENT.paths).flatMap(([path, item]) => {
   const { servers = DOCUMENT.servers, parameters = [], ...methods } = item;
   const base = new URL(servers[0].url, 'http://localhost/api/v1/openapi.json').pathname;
@@ -49,7 +49,7 @@ const RULES = {
 };
 const OTHER_KEYWORDS = ['nullable', 'items', 'properties', 'description', 'default', 'format'];
 
-/** The parts of an `allOf` as one schema, so that the members of each count as documented. */
+/** Merges the parts of an `allOf`, so that the members of every part count as documented. */
 function joined(parts) {
   const schemas = parts.map(resolved);
   return {
@@ -59,27 +59,27 @@ function joined(parts) {
   };
 }
 
-/** What is wrong with `value`. Unlike in JSON Schema, a member that is not listed is wrong too. */
-export function faultsOf(value, reference, place = 'body') {
+/** Lists how `value` violates a schema. Unlike in JSON Schema, an unlisted member is an error. */
+export function violationsOf(value, reference, path = 'body') {
   const schema = resolved(reference);
-  if (schema.allOf) return faultsOf(value, joined(schema.allOf), place);
+  if (schema.allOf) return violationsOf(value, joined(schema.allOf), path);
   if (schema.anyOf) {
-    const faults = schema.anyOf.map((choice) => faultsOf(value, choice, place));
-    return faults.every(({ length }) => length) ? faults.flat() : [];
+    const violations = schema.anyOf.map((choice) => violationsOf(value, choice, path));
+    return violations.every(({ length }) => length) ? violations.flat() : [];
   }
   if (value === null && schema.nullable) return [];
-  for (const [keyword, demand] of Object.entries(schema)) {
+  for (const [keyword, constraint] of Object.entries(schema)) {
     if (OTHER_KEYWORDS.includes(keyword)) continue;
     if (!RULES[keyword]) throw new Error(`the checker does not know "${keyword}"`);
-    if (!RULES[keyword](value, demand)) return [`${place} breaks ${keyword}: ${demand}`];
+    if (!RULES[keyword](value, constraint)) return [`${path} breaks ${keyword}: ${constraint}`];
   }
   if (schema.type === 'array') {
-    return value.flatMap((item, index) => faultsOf(item, schema.items, `${place}[${index}]`));
+    return value.flatMap((item, index) => violationsOf(item, schema.items, `${path}[${index}]`));
   }
   if (schema.type !== 'object') return [];
   return Object.entries(value).flatMap(([name, member]) =>
     Object.hasOwn(schema.properties, name)
-      ? faultsOf(member, schema.properties[name], `${place}.${name}`)
-      : [`${place}.${name} is not documented`],
+      ? violationsOf(member, schema.properties[name], `${path}.${name}`)
+      : [`${path}.${name} is not documented`],
   );
 }

@@ -1,7 +1,7 @@
-// What a running process holds, as Linux tells it.
+// The resources of a running process, read from /proc.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-/** What its descriptors stand for. */
+/** The targets of the process's file descriptors. */
 export function openFiles(pid) {
   return readdirSync(`/proc/${pid}/fd`).flatMap((fd) => {
     try {
@@ -20,12 +20,12 @@ export function threadCount(pid) {
   return readdirSync(`/proc/${pid}/task`).length;
 }
 
-/** Its resident memory, without mapped files. */
+/** Resident memory, without mapped files. */
 export function memoryMiB(pid) {
   return /^RssAnon:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
 }
 
-/** A sanitizer keeps memory of its own, more of it as time goes on. */
+/** A sanitizer's own memory grows over time, which makes memory checks meaningless. */
 export function isSanitized(pid) {
   return /__[at]san_init/.test(readFileSync(`/proc/${pid}/exe`, 'latin1'));
 }

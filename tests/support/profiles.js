@@ -1,4 +1,4 @@
-// Small profiles whose totals the tests know, and ways to read the answers.
+// Small profiles with known totals, and helpers that run `top` and `export`.
 import { outputOf } from './store.js';
 
 export const FORMATS = ['folded', 'pprof', 'speedscope', 'chrome', 'svg', 'sqlite'];

@@ -1,16 +1,16 @@
-// Seeded choices, and the sizes of the tests that can run long.
+// Seeded random choices, and the environment variables that set how long tests run.
 import { createHash } from 'node:crypto';
 
 /** The number in an environment variable. */
-export function setting(name, usual) {
-  const value = Number(process.env[name] || usual);
+export function setting(name, fallback) {
+  const value = Number(process.env[name] || fallback);
   if (!(value >= 0)) throw new Error(`${name} must be a number`);
   return value;
 }
 
 export const SEED = setting('SEED', 1);
 
-/** Choices that follow from $SEED and `name` alone, so that one case can be run by itself. */
+/** A generator seeded only by $SEED and `name`, so that a single test case can be repeated. */
 export class Random {
   #drawn = 0;
 
@@ -28,12 +28,12 @@ export class Random {
     return choices[this.below(choices.length)];
   }
 
-  /** Up to `wanted` of the numbers from 1 to `count`, one from each stretch of equal length. */
+  /** Samples up to `wanted` numbers from 1 to `count`, one from each of equally long intervals. */
   spread(count, wanted) {
-    const stretches = Math.min(count, wanted);
-    const edge = (i) => Math.floor((i * count) / stretches);
+    const intervals = Math.min(count, wanted);
+    const edge = (i) => Math.floor((i * count) / intervals);
     return Array.from(
-      { length: stretches },
+      { length: intervals },
       (_, i) => edge(i + 1) - this.below(edge(i + 1) - edge(i)),
     );
   }

@@ -1,4 +1,5 @@
-// Makes the program's calls fail, or kills it at one, through the library in tests/faults.
+// Controls the preloaded library in tests/faults, which makes a chosen libc call of the program
+// fail, or kills the program at that call.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync, writeSync } from 'node:fs';
@@ -10,15 +11,15 @@ import { scratchFile } from './traces.js';
 
 const LIBRARY = join(TRACED, '../../tests/faults/shim.so');
 
-// As CallKind in trigger.h, and Orders in trigger.c.
+// These must match CallKind in trigger.h and the layout of FaultPlan in trigger.c.
 const KINDS = 'write create sync rename link remove read open allocate thread'.split(' ');
-const [COUNT_AT, PLACE_AT, SEEN_AT] = [5, 6, 16];
+const [COUNT_AT, BACKTRACE_AT, SEEN_AT] = [5, 6, 16];
 const WORDS = SEEN_AT + (1 << 14);
 
 export class Shim {
-  #file = scratchFile(new Uint32Array(WORDS), 'orders');
+  #file = scratchFile(new Uint32Array(WORDS), 'fault-plan');
 
-  /** What to add to the environment of a program that is to obey. */
+  /** The environment variables that load the shim into a program. */
   get env() {
     assert.ok(existsSync(LIBRARY), `\`make check\` builds ${LIBRARY}`);
     return {
@@ -39,39 +40,41 @@ export class Shim {
   }
 
   /**
-   * Counts `calls` from now on. The one whose `turn` it is fails with `error`, as do all after it
-   * if that `lasts`; without an error it kills the program. Turn 0 never comes. `byPlace` counts
-   * only the first call from each place in the program, so that loops do not use up a test's turns,
-   * and none from the `spared` places.
+   * Starts counting calls of the kinds in `calls`. The `nth` one fails with `error`, and so do all
+   * later ones if the fault `persists`. Without an `error`, that call kills the program. An `nth`
+   * of 0 only counts.
+   *
+   * With `byCallSite`, only the first call from each call site counts, so that a loop does not use
+   * up all of a test's attempts. Call sites in `skippedSites` do not count at all.
    */
-  arm({ calls, error, lasts = false, byPlace = false, spared = [] }, turn = 0) {
-    const orders = new Uint32Array(WORDS - 1);
-    orders.set([turn, error ? constants.errno[error] : 0, lasts, byPlace]);
-    orders.set(spared, SEEN_AT - 1);
-    this.#write(1, orders);
+  arm({ calls, error, persists = false, byCallSite = false, skippedSites = [] }, nth = 0) {
+    const plan = new Uint32Array(WORDS - 1);
+    plan.set([nth, error ? constants.errno[error] : 0, persists, byCallSite]);
+    plan.set(skippedSites, SEEN_AT - 1);
+    this.#write(1, plan);
     const kinds = calls.reduce((bits, call) => bits | (1 << KINDS.indexOf(call)), 0);
     this.#write(0, Uint32Array.of(kinds));
   }
 
-  /** Gives how many calls were counted. */
+  /** Stops counting, and returns the number of calls counted. */
   disarm() {
     this.#write(0, Uint32Array.of(0));
     return this.#read()[COUNT_AT];
   }
 
-  /** The places that were counted, for `spared`. */
-  get places() {
+  /** The bitmap of the call sites that were counted, to pass as `skippedSites`. */
+  get callSites() {
     return this.#read().subarray(SEEN_AT);
   }
 
-  get hasStruck() {
+  get hasTriggered() {
     const words = this.#read();
     return words[1] > 0 && words[COUNT_AT] >= words[1];
   }
 
-  /** Where the program was when the turn came, for a failing test to show. */
-  place() {
-    const calls = [...this.#read().subarray(PLACE_AT, SEEN_AT)].filter(Boolean);
+  /** The backtrace of the call that was made to fail, for a failing test's message. */
+  backtrace() {
+    const calls = [...this.#read().subarray(BACKTRACE_AT, SEEN_AT)].filter(Boolean);
     const addresses = calls.map((offset) => offset.toString(16));
     const options = { encoding: 'utf8', input: addresses.join('\n') };
     return spawnSync('addr2line', ['-fips', '-e', TRACED], options).stdout ?? addresses.join(' ');

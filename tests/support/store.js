@@ -9,13 +9,13 @@ import { run, scratchDirectory, TRACED } from './traced.js';
 
 export const ID = /^[a-z][a-z0-9]{9}$/;
 
-/** Checks that a command succeeded, and gives its output. */
+/** Checks that a command succeeded, and returns its output. */
 export function outputOf(result) {
   assert.equal(result.status, 0, result.stderr);
   return result.stdout;
 }
 
-/** Checks that a command failed in good order. A sanitizer exits with 1 too, so look for it. */
+/** Checks that a command failed cleanly. Sanitizers also exit with 1, so stderr is checked too. */
 export function assertFails(result, message, status = 1) {
   assert.equal(result.status, status, result.stderr);
   assert.match(result.stderr, message);
@@ -38,7 +38,10 @@ export class Store {
     return run(['--store', this.path, ...args], options);
   }
 
-  /** Starts a command that cannot outlive test `t`. `ended` gives what `run` would. */
+  /**
+   * Starts a command, which is killed when test `t` ends. `ended` resolves to a result like
+   * `run`'s.
+   */
   start(t, args) {
     const child = spawn(TRACED, ['--store', this.path, ...args]);
     t.after(() => child.kill('SIGKILL'));
@@ -50,7 +53,7 @@ export class Store {
     return { child, ended };
   }
 
-  /** Gives the id. */
+  /** Returns the new trace's id. */
   import(file, options) {
     return outputOf(this.run(['import', file], options)).trim();
   }
@@ -73,12 +76,12 @@ export class Store {
     return join(this.path, 'traces', `${id}.db`);
   }
 
-  /** Every file but the catalog. */
+  /** All files except the catalog. */
   files() {
     return ['traces', 'uploads', 'work'].flatMap((part) => filesUnder(join(this.path, part)));
   }
 
-  /** What the traces and uploads take on disk, with shared files counted once. */
+  /** The disk space of the traces and uploads, counting hard-linked files once. */
   size() {
     const files = this.files().map((file) => statSync(file, { throwIfNoEntry: false }));
     const sizes = new Map(files.filter(Boolean).map(({ ino, size }) => [ino, size]));
@@ -86,7 +89,7 @@ export class Store {
   }
 
   assertEmpty() {
-    // Files first: any command clears away what another has left.
+    // Check the files first, because every command cleans up what earlier ones left behind.
     assert.deepEqual(this.files(), []);
     assert.deepEqual(this.list(), []);
   }

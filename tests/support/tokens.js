@@ -7,7 +7,7 @@ import { scratchDirectory } from './traced.js';
 export const READER = 'reader-0123456789abcdef';
 export const WRITER = 'writer-0123456789abcdef';
 
-/** Writes a token file, or over the one at `path`, and gives its path. */
+/** Writes a token file, replacing any at `path`, and returns its path. */
 export function tokenFile(
   text = `read-only ${READER} dashboards\nread-write ${WRITER} training\n`,
   path = join(scratchDirectory(), 'tokens'),

@@ -38,7 +38,10 @@ export async function startDaemon(t, args = [], store = scratchDirectory(), { en
   const closed = once(child, 'close');
   let stopped = false;
 
-  /** Ends the daemon. Unless it is killed, it must exit cleanly, as it does not after a leak. */
+  /**
+   * Stops the daemon. Except after SIGKILL it must exit with 0, which it does not if a sanitizer
+   * found a leak.
+   */
   async function stop(signal = 'SIGTERM') {
     if (stopped) return;
     stopped = true;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-/** Polls until `probe` gives something truthy, and returns that. */
+/** Polls until `probe` returns a truthy value, and returns that value. */
 export async function until(what, probe) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     const result = await probe();
     if (result) return result;

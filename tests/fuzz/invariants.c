@@ -1,9 +1,9 @@
-#include "soundness.h"
+#include "invariants.h"
 
 #include <assert.h>
 
+#include "exercise.h"
 #include "harness.h"
-#include "uses.h"
 
 static const int64_t *column_of(Block *block, int column) {
   Error error = {0};
@@ -28,7 +28,7 @@ static void require_stack_or_none(const Trace *trace, int64_t id) {
   REQUIRE(!id || stack_table_has(&trace->stacks, id));
 }
 
-// FunctionTrace's calls keep their coarse times.
+// FunctionTrace's times are coarse and are stored unchanged, so a call may outlast its caller.
 static bool may_outlast_callers(Trace *trace) {
   int64_t count;
   return db_get_integer(trace->db, "SELECT count(*) FROM sources WHERE format = 'functiontrace'",
@@ -36,7 +36,7 @@ static bool may_outlast_callers(Trace *trace) {
          count;
 }
 
-static void require_sound_slice(Trace *trace, Block *block, size_t row) {
+static void require_valid_slice(Trace *trace, Block *block, size_t row) {
   int64_t dur = column_of(block, SLICE_DUR)[row];
   int64_t self_dur = column_of(block, SLICE_SELF_DUR)[row];
   REQUIRE(dur >= 0 && self_dur <= dur);
@@ -48,11 +48,11 @@ static void require_sound_slice(Trace *trace, Block *block, size_t row) {
   require_strict_details(trace, column_of(block, SLICE_END_DETAILS)[row]);
 }
 
-static void require_sound_event(Trace *trace, EventKind kind, Block *block, size_t row) {
+static void require_valid_event(Trace *trace, EventKind kind, Block *block, size_t row) {
   int64_t key = column_of(block, KEY_COLUMN)[row];
   REQUIRE(!row || key >= column_of(block, KEY_COLUMN)[row - 1]);
   if (kind == EVENTS_SLICES) {
-    require_sound_slice(trace, block, row);
+    require_valid_slice(trace, block, row);
   } else if (kind == EVENTS_FLOWS || kind == EVENTS_FLOWS_BY_END) {
     REQUIRE(key >= 1 && key <= trace->indexes[EVENTS_SLICES].event_count);
   } else if (key != NO_TIME) {
@@ -68,7 +68,7 @@ static void require_sound_event(Trace *trace, EventKind kind, Block *block, size
   }
 }
 
-void require_sound_trace(const char *path, Text input) {
+void require_valid_trace(const char *path, Text input) {
   Error error = {0};
   Trace *trace = trace_open(path, &error);
   if (trace && trace_verify(trace, &error)) stack_table_load(&trace->stacks, trace->db, &error);
@@ -79,16 +79,16 @@ void require_sound_trace(const char *path, Text input) {
       Block *block = block_acquire(trace->blocks, kind, rest.at, &error);
       REQUIRE(block && rest.at->owner >= (kind < EVENTS_FLOWS));
       for (size_t row = 0; row < rest.at->count; row++) {
-        require_sound_event(trace, kind, block, row);
+        require_valid_event(trace, kind, block, row);
       }
       block_release(block);
     }
   }
-  use_trace(trace, input, false);
+  exercise_trace(trace, input, false);
   trace_close(trace);
 }
 
-void require_clear_outcome(bool succeeded, const Error *error) {
+void require_success_or_input_error(bool succeeded, const Error *error) {
   REQUIRE(succeeded != error_occurred(error));
   REQUIRE(succeeded || *error->message);
   if (error->code != ERROR_BAD_INPUT && error->code != ERROR_OVER_LIMIT) REQUIRE_OK(error);

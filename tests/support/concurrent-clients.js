@@ -1,16 +1,16 @@
-// Clients that share a daemon. Each adds, changes and deletes traces of its own and reads
-// anybody's, and checks every answer.
+// Concurrent clients of one daemon, for the stress tests. Each client adds, changes and deletes its
+// own traces, reads those of any client, and checks every reply.
 import assert from 'node:assert/strict';
 
 import { assertError } from './api.js';
 import { Random } from './random.js';
-import { asForm, assertTotals, BROKEN, FORM, specimen, TOTALS } from './specimens.js';
+import { asForm, assertTotals, BROKEN, FORM, stepTrace, TOTALS } from './step-traces.js';
 import { until } from './until.js';
 
 const MAX_OWNED = 3;
-const COMMON = [specimen(2), specimen(60), specimen(300, { packed: true }), specimen(2500)];
+const COMMON = [stepTrace(2), stepTrace(60), stepTrace(300, { gzipped: true }), stepTrace(2500)];
 
-/** The routes that read a trace, and what each must say of one with so many `steps`. */
+/** The routes that read a trace, each with a check of its reply against the trace's `steps`. */
 const READS = {
   '': ({ json }, { steps }) => assert.equal(json.counts.slices, 2 * steps),
   [`/query?sql=${encodeURIComponent(TOTALS)}`]: ({ json }, known) => assertTotals(json.rows, known),
@@ -47,7 +47,7 @@ class Client {
   owned = [];
   uploads = 0;
 
-  /** `ready` is the set of everybody's traces that are ready, and not yet being deleted. */
+  /** `ready` is shared by all clients: the traces that are ready and not yet being deleted. */
   constructor(name, writer, reader, ready) {
     Object.assign(this, { name, writer, reader, ready, random: new Random(name) });
   }
@@ -56,7 +56,7 @@ class Client {
     return this.random.pick([...this.ready]);
   }
 
-  /** A trace that its owner has begun to delete may be gone, but never wrong. */
+  /** A 404 is acceptable only if the owner of one of `traces` has begun to delete it. */
   isGone(reply, ...traces) {
     const gone = reply.status === 404 && traces.some((trace) => !this.ready.has(trace));
     return gone && assertError(reply, 404, 'not_found');
@@ -68,12 +68,12 @@ class Client {
     this.ready.add(trace);
   }
 
-  /** Half are the same as somebody else's. */
+  /** Half of the uploads come from COMMON, so that the daemon has duplicates to detect. */
   contents() {
     const variant = `${this.name} ${this.uploads++}`;
     return this.random.below(2)
       ? this.random.pick(COMMON)
-      : specimen(1 + this.random.below(200), { variant });
+      : stepTrace(1 + this.random.below(200), { variant });
   }
 
   async upload() {
@@ -167,7 +167,7 @@ class Client {
     assert.equal((await this.reader.get('/metrics')).status, 200);
   }
 
-  async overstep() {
+  async deleteWithReadOnlyToken() {
     assertError(
       await this.reader.send('DELETE', `traces/${this.anyTrace()?.id}`),
       403,
@@ -183,7 +183,7 @@ class Client {
     assertError(await this.reader.get(`traces/${trace.id}/tracks`), 404, 'not_found');
   }
 
-  /** Acts until `isOver()`, deletes its traces, and gives the number of its actions. */
+  /** Runs random actions until `isOver()`, deletes its traces, and returns the action count. */
   async run(isOver) {
     let count = 0;
     for (; !isOver(); count++) {
@@ -194,7 +194,7 @@ class Client {
   }
 }
 
-/** Each as often as its weight says. */
+/** The names of Client's actions, each repeated by its weight. */
 const ACTIONS = Object.entries({
   read: 16,
   upload: 3,
@@ -208,13 +208,13 @@ const ACTIONS = Object.entries({
   download: 1,
   dropRead: 1,
   list: 1,
-  overstep: 1,
+  deleteWithReadOnlyToken: 1,
 }).flatMap(([action, weight]) => Array(weight).fill(action));
 
-/** Has `size` clients read the traces, each an `id` and its `steps`, until `isOver()`. */
-export function runReaders({ size, reader, traces, isOver }) {
+/** Runs `clientCount` clients that read `traces` (each `{id, steps}`) until `isOver()`. */
+export function runReaders({ clientCount, reader, traces, isOver }) {
   return Promise.all(
-    Array.from({ length: size }, async (_, i) => {
+    Array.from({ length: clientCount }, async (_, i) => {
       const client = new Client(`reader-${i}`, null, reader, new Set(traces));
       while (!isOver()) await client.read();
     }),
@@ -222,15 +222,16 @@ export function runReaders({ size, reader, traces, isOver }) {
 }
 
 /**
- * Runs `size` clients for so many `seconds`, or until one fails, and gives the number of their
- * actions. `writer` and `reader` are Apis with those rights. The store ends as it began.
+ * Runs `clientCount` clients for `seconds`, or until one fails, and returns the total number of
+ * actions. `writer` and `reader` are Apis with a read-write and a read-only token. The clients
+ * delete all the traces that they add.
  */
-export async function runCrowd({ name, size, seconds, writer, reader }) {
+export async function runClients({ name, clientCount, seconds, writer, reader }) {
   const ready = new Set();
   let end = Date.now() + 1000 * seconds;
   const failures = [];
   const counts = await Promise.all(
-    Array.from({ length: size }, (_, i) =>
+    Array.from({ length: clientCount }, (_, i) =>
       new Client(`${name}-${i}`, writer, reader, ready)
         .run(() => Date.now() > end)
         .catch((error) => {

@@ -1,4 +1,5 @@
-// Uploads whose answers follow from their size, for tests that make many.
+// Generated traces whose query results follow from one number, `steps`, so that tests can upload
+// many different ones and still check every reply.
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 
@@ -6,17 +7,17 @@ import { chromeTrace, slice } from './traces.js';
 
 export const FORM = { 'Content-Type': 'multipart/form-data; boundary=BOUNDARY' };
 
-/** No import can make anything of this one. */
+/** An upload that always fails to import. */
 export const BROKEN = { bytes: Buffer.from('<html></html>'), steps: 0 };
 
-/** `steps` slices of 3 µs, each around one of 1 µs. Other `variant`s have other bytes. */
-export function specimen(steps, { variant = '', packed = false } = {}) {
+/** `steps` slices of 3 µs, each with a child of 1 µs. `variant` changes only the bytes. */
+export function stepTrace(steps, { variant = '', gzipped = false } = {}) {
   const events = Array.from({ length: steps }, (_, i) => [
     slice('step', 4 * i, 3, { args: { one: 1, variant } }),
     slice('work', 4 * i + 1, 1),
   ]);
   const bytes = Buffer.from(chromeTrace(events.flat()));
-  return { bytes: packed ? gzipSync(bytes) : bytes, steps };
+  return { bytes: gzipped ? gzipSync(bytes) : bytes, steps };
 }
 
 export function asForm(bytes) {
@@ -24,7 +25,7 @@ export function asForm(bytes) {
   return Buffer.concat([Buffer.from(head), bytes, Buffer.from('\r\n--BOUNDARY--\r\n')]);
 }
 
-/** Reads every event and its args. */
+/** A query that reads every event and its args. */
 export const TOTALS = "SELECT count(*), sum(dur), sum(json_extract(args, '$.one')) FROM slices";
 
 export function assertTotals(rows, { steps }) {

@@ -1,4 +1,4 @@
-#include "uses.h"
+#include "exercise.h"
 
 #include "analysis/timeline/timeline.h"
 #include "export/export.h"
@@ -58,10 +58,11 @@ static void view_timeline(Trace *trace, Text input, Error *error) {
   }
 }
 
-void use_trace(Trace *trace, Text input, bool may_be_damaged) {
-  static void (*const USES[])(Trace *, Text, Error *) = {query, export, export, view_timeline};
+void exercise_trace(Trace *trace, Text input, bool may_be_damaged) {
+  static void (*const OPERATIONS[])(Trace *, Text, Error *) = {query, export, export,
+                                                               view_timeline};
   Error error = {0};
-  USES[choose(input, "use", COUNT_OF(USES))](trace, input, &error);
+  OPERATIONS[choose(input, "use", COUNT_OF(OPERATIONS))](trace, input, &error);
   bool is_allowed = error.code == ERROR_USAGE || error.code == ERROR_NEEDS_STACKS ||
                     (may_be_damaged && error.code == ERROR_DAMAGED_STORE);
   if (!is_allowed) REQUIRE_OK(&error);

@@ -1,45 +1,48 @@
-// Makes changes to a daemon's store, and keeps track of what it may hold if they are cut short:
-// a change that was acknowledged has happened, and any other has happened wholly or not at all.
+// Changes a daemon's store, and tracks which states the store may be in after a crash or a fault.
+// An acknowledged change must have happened. Any other change must have happened completely or not
+// at all.
 import assert from 'node:assert/strict';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { asForm, assertTotals, BROKEN, FORM, specimen, TOTALS } from './specimens.js';
+import { asForm, assertTotals, BROKEN, FORM, stepTrace, TOTALS } from './step-traces.js';
 import { outputOf } from './store.js';
 import { until } from './until.js';
 
 const ABSENT = 'absent';
 
-/** A trace's name starts with its key, so that it is known even if its id never came back. */
+/**
+ * A trace's name starts with its key, which identifies it even if the reply with its id was lost.
+ */
 function keyOf(trace) {
   return trace.name.split(' ')[0];
 }
 
-function labelOf({ name, tags }) {
+function stateOf({ name, tags }) {
   return `${name} [${tags}]`;
 }
 
-export class Ledger {
+export class ExpectedStore {
   #records = new Map();
 
-  /** `send(method, path, body, headers)` gives a reply, or nothing if the request failed. */
+  /** `send(method, path, body, headers)` returns the reply, or nothing if the request failed. */
   constructor(send) {
     this.send = send;
   }
 
-  async #change(record, label, ...request) {
-    record.labels.push(label);
+  async #change(record, state, ...request) {
+    record.allowedStates.push(state);
     record.isInDoubt = true;
     const reply = await this.send(...request);
     if (reply?.status < 300)
-      Object.assign(record, { id: reply.json.id, labels: [label], isInDoubt: false });
+      Object.assign(record, { id: reply.json.id, allowedStates: [state], isInDoubt: false });
     return reply;
   }
 
   #add(key, contents, ...request) {
-    const record = { contents, labels: [ABSENT] };
+    const record = { contents, allowedStates: [ABSENT] };
     this.#records.set(key, record);
-    return this.#change(record, labelOf({ name: key, tags: ['new'] }), 'POST', ...request);
+    return this.#change(record, stateOf({ name: key, tags: ['new'] }), 'POST', ...request);
   }
 
   upload(key, contents, { wait = 0, form = false } = {}) {
@@ -54,11 +57,11 @@ export class Ledger {
     return this.#add(key, { steps }, 'merges?tag=new&wait=1', body);
   }
 
-  relabel(key) {
+  renameAndRetag(key) {
     const record = this.#records.get(key);
-    const label = { name: `${key} renamed`, tags: ['kept', 'tagged'] };
-    const request = ['PATCH', `traces/${record.id}`, JSON.stringify(label)];
-    return this.#change(record, labelOf(label), ...request);
+    const state = { name: `${key} renamed`, tags: ['kept', 'tagged'] };
+    const request = ['PATCH', `traces/${record.id}`, JSON.stringify(state)];
+    return this.#change(record, stateOf(state), ...request);
   }
 
   remove(key) {
@@ -67,8 +70,9 @@ export class Ledger {
   }
 
   /**
-   * Waits for the imports, and holds every trace against its record. What is seen then has to stay.
-   * `mayHaveFailed(trace)` excuses an import; its upload must still be there.
+   * Waits for the imports, and checks each trace against its allowed states. From then on, only the
+   * observed state is allowed. `mayHaveFailed(trace)` permits a failed import, whose upload must
+   * still be intact.
    */
   async verify(api, mayHaveFailed = () => false) {
     const traces = await until('nothing is unfinished', async () => {
@@ -81,31 +85,34 @@ export class Ledger {
       const record = unseen.get(keyOf(trace));
       assert.ok(unseen.delete(keyOf(trace)), `nobody sent ${JSON.stringify(trace)}`);
       assert.ok(
-        record.labels.includes(labelOf(trace)),
-        `${labelOf(trace)} is not ${record.labels}`,
+        record.allowedStates.includes(stateOf(trace)),
+        `${stateOf(trace)} is not ${record.allowedStates}`,
       );
       assert.equal(trace.id, (record.id ??= trace.id));
-      record.labels = [labelOf(trace)];
+      record.allowedStates = [stateOf(trace)];
       await verifyContents(api, trace, record.contents, mayHaveFailed);
     }
     for (const [key, record] of unseen) {
-      assert.ok(record.labels.includes(ABSENT), `${key} is lost`);
-      record.labels = [ABSENT];
+      assert.ok(record.allowedStates.includes(ABSENT), `${key} is lost`);
+      record.allowedStates = [ABSENT];
     }
     return traces;
   }
 
-  /** For a daemon that has just started. It is stopped, and its store is emptied. */
-  async audit(api) {
-    // Only an upload can be tried again.
+  /**
+   * Verifies the store of a daemon that has just started, stops the daemon, checks the files on
+   * disk, and empties the store.
+   */
+  async verifyAndEmpty(api) {
+    // Only uploads can be retried, so any other import may have failed.
     const traces = await this.verify(api, (trace) => !trace.upload);
     const { store } = api;
     assert.deepEqual(store.files().filter(isUnfinished), []);
     await api.daemon.stop();
     outputOf(store.run(['check']));
 
-    // The files alone must tell the same, or a deleted trace would come back with a new catalog.
-    // Only a new name that was never acknowledged may have reached the label and not the catalog.
+    // A catalog rebuilt from the files must list the same traces, or deleted ones would come back.
+    // The one exception is an unacknowledged rename, which may have reached only the sidecar.
     const ready = () =>
       store
         .list()
@@ -118,7 +125,7 @@ export class Ledger {
     const kept = traces.filter(({ state, upload }) => state === 'ready' || upload);
     assert.deepEqual(store.ids().sort(), kept.map(({ id }) => id).sort());
 
-    // Whatever outlives every trace belonged to none.
+    // A file that remains after all traces are removed was leaked.
     if (kept.length) outputOf(store.run(['rm', ...store.ids()]));
     store.assertEmpty();
   }
@@ -134,36 +141,36 @@ async function verifyContents(api, trace, contents, mayHaveFailed) {
     assert.ok(original.bytes.equals(contents.bytes), `${trace.name} has lost its upload`);
   }
   if (trace.state === 'failed') {
-    const isDue = contents === BROKEN && trace.error.code === 'bad_input';
-    assert.ok(isDue || mayHaveFailed(trace), JSON.stringify(trace));
+    const isExpected = contents === BROKEN && trace.error.code === 'bad_input';
+    assert.ok(isExpected || mayHaveFailed(trace), JSON.stringify(trace));
   } else {
     assert.equal(trace.counts.slices, 2 * contents.steps);
     assertTotals(await api.rows(TOTALS, trace.id), contents);
   }
 }
 
-const [FIRST, SECOND, THIRD, LONG] = [3, 20, 50, 6000].map((steps) => specimen(steps));
-const PACKED = specimen(400, { packed: true });
+const [FIRST, SECOND, THIRD, LONG] = [3, 20, 50, 6000].map((steps) => stepTrace(steps));
+const GZIPPED = stepTrace(400, { gzipped: true });
 
-/** What the store holds before anything goes wrong. */
-export async function fill(ledger) {
-  await ledger.upload('first', FIRST, { wait: 1 });
-  await ledger.upload('second', SECOND, { wait: 1 });
-  await ledger.upload('third', THIRD, { wait: 1 });
+/** Uploads the traces that the store holds before any fault is injected. */
+export async function fill(expected) {
+  await expected.upload('first', FIRST, { wait: 1 });
+  await expected.upload('second', SECOND, { wait: 1 });
+  await expected.upload('third', THIRD, { wait: 1 });
 }
 
-/** Every way to change a store. The imports that nobody waits for overlap with the next steps. */
+/** Every kind of change to a store. Uploads without `wait` are imported during the next steps. */
 export const CHANGES = [
-  (ledger) => ledger.upload('long', LONG),
-  (ledger) => ledger.upload('long-twin', LONG),
-  (ledger) => ledger.upload('first-twin', FIRST, { wait: 1 }),
-  (ledger) => ledger.relabel('first'),
-  (ledger) => ledger.upload('broken', BROKEN),
-  (ledger) => ledger.merge('merged', 'first', 'second'),
-  (ledger) => ledger.remove('first'),
-  (ledger) => ledger.remove('second'),
-  (ledger) => ledger.upload('regretted', SECOND),
-  (ledger) => ledger.remove('regretted'),
-  (ledger) => ledger.upload('refused', BROKEN, { wait: 1 }),
-  (ledger) => ledger.upload('form', PACKED, { wait: 1, form: true }),
+  (expected) => expected.upload('long', LONG),
+  (expected) => expected.upload('long-duplicate', LONG),
+  (expected) => expected.upload('first-duplicate', FIRST, { wait: 1 }),
+  (expected) => expected.renameAndRetag('first'),
+  (expected) => expected.upload('broken', BROKEN),
+  (expected) => expected.merge('merged', 'first', 'second'),
+  (expected) => expected.remove('first'),
+  (expected) => expected.remove('second'),
+  (expected) => expected.upload('cancelled', SECOND),
+  (expected) => expected.remove('cancelled'),
+  (expected) => expected.upload('refused', BROKEN, { wait: 1 }),
+  (expected) => expected.upload('form', GZIPPED, { wait: 1, form: true }),
 ];
