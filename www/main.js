@@ -1,11 +1,17 @@
-// Starts the page, and shows the library, a trace or a notice, as the address says.
-import { followAddress, LIBRARY_LINK, linkTo, readAddress, record } from './lib/address.js';
+// The page's entry point. Shows the library, a trace or a notice, depending on the address.
+import {
+  onAddressChange,
+  LIBRARY_LINK,
+  linkTo,
+  readAddress,
+  recordInAddress,
+} from './lib/address.js';
 import { display, div, element, failure, hint, notice } from './lib/dom.js';
 import { startTheme } from './lib/theme.js';
 import { Catalog } from './library/catalog.js';
 import { describeState, importProgress } from './library/describe.js';
 import { Uploads } from './library/uploads.js';
-import { followSession } from './server/session.js';
+import { onSessionChange } from './server/session.js';
 import { Header } from './shell/header.js';
 import { offerSignIn } from './shell/sign-in.js';
 import { Workspace } from './shell/workspace.js';
@@ -48,18 +54,19 @@ function render() {
 }
 
 /**
- * An address may leave out the trace, for the newest, and the view.
+ * Fills in what the address leaves out. A missing trace, or `latest`, means the newest trace.
  * @param {Trace[]} traces
  */
 function completeAddress([newest]) {
   const address = readAddress();
   if (address.get('view') === 'library') return;
-  if (newest && (address.get('trace') ?? 'latest') === 'latest') record({ trace: newest.id });
-  // With no view and no other option, `start` and `end` are a window of the timeline.
+  if (newest && (address.get('trace') ?? 'latest') === 'latest')
+    recordInAddress({ trace: newest.id });
+  // With no view and no other option, `start` and `end` set the timeline's window.
   const keys = [...address.keys()].filter((key) => key !== 'trace');
   if (keys.length && keys.every((key) => ['start', 'end', 'slice'].includes(key))) {
     const window = { from: address.get('start'), to: address.get('end') };
-    record({ view: 'timeline', ...window, start: null, end: null });
+    recordInAddress({ view: 'timeline', ...window, start: null, end: null });
   }
 }
 
@@ -73,10 +80,10 @@ function unreadyNotice(trace) {
 
 startTheme();
 document.body.append(header.element, connection, main, uploads.element);
-followAddress(() => {
+onAddressChange(() => {
   render();
   workspace?.update();
 });
-followSession(render);
+onSessionChange(render);
 offerSignIn();
 catalog.refresh();

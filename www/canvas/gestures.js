@@ -1,30 +1,30 @@
 // Turns the events of a mouse, wheel or finger on a canvas into gestures.
 
-/** @import { Spot } from './surface.js' */
+/** @import { CanvasPoint } from './surface.js' */
 
 /**
  * @typedef {object} Drag
- * @property {(to: Spot, from: Spot) => void} move from where the last call left it
+ * @property {(to: CanvasPoint, from: CanvasPoint) => void} move `from` is the previous `to`
  * @property {() => void} [end]
  */
 
 /**
- * @typedef {object} Wheel In pixels.
+ * @typedef {object} Wheel A wheel event, with distances in pixels.
  * @property {number} across
  * @property {number} down
- * @property {number} zoom the factor that `down` stands for
- * @property {boolean} isPinch or Ctrl or ⌘ is held
+ * @property {number} zoom `down`, converted to a zoom factor
+ * @property {boolean} isPinch also true while Ctrl or ⌘ is held
  * @property {boolean} isShifted
  */
 
 /**
  * @typedef {object} Gestures
- * @property {(at: Spot | null) => void} hover
- * @property {(at: Spot) => void} click
- * @property {(at: Spot, isShifted: boolean) => Drag} drag
- * @property {(at: Spot) => void} [doubleClick]
- * @property {(at: Spot | null) => void} [menu] null if a key asked for it
- * @property {(at: Spot, wheel: Wheel) => void} [wheel]
+ * @property {(at: CanvasPoint | null) => void} hover
+ * @property {(at: CanvasPoint) => void} click
+ * @property {(at: CanvasPoint, isShifted: boolean) => Drag} drag
+ * @property {(at: CanvasPoint) => void} [doubleClick]
+ * @property {(at: CanvasPoint | null) => void} [menu] `at` is null if the keyboard opened the menu
+ * @property {(at: CanvasPoint, wheel: Wheel) => void} [wheel]
  */
 
 const DRAG_THRESHOLD = 4;
@@ -35,28 +35,28 @@ const MAX_WHEEL_STEP = 240;
 const PIXELS_PER_LINE = 32;
 
 /** @param {MouseEvent} event */
-const spotOf = ({ offsetX: x, offsetY: y }) => ({ x, y });
+const pointOf = ({ offsetX: x, offsetY: y }) => ({ x, y });
 
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Gestures} gestures
  */
-export function followGestures(canvas, gestures) {
-  followPresses(canvas, gestures);
+export function bindGestures(canvas, gestures) {
+  bindPresses(canvas, gestures);
   const { doubleClick, menu, wheel } = gestures;
   canvas.addEventListener('pointerleave', () => gestures.hover(null));
-  canvas.addEventListener('dblclick', (event) => doubleClick?.(spotOf(event)));
+  canvas.addEventListener('dblclick', (event) => doubleClick?.(pointOf(event)));
   canvas.addEventListener('contextmenu', (event) => {
     if (!menu) return;
     event.preventDefault();
     gestures.hover(null);
-    menu(event.button === 2 || event.ctrlKey ? spotOf(event) : null);
+    menu(event.button === 2 || event.ctrlKey ? pointOf(event) : null);
   });
   if (!wheel) return;
   /** @param {WheelEvent} event */
   const onWheel = (event) => {
     event.preventDefault();
-    wheel(spotOf(event), wheelOf(event));
+    wheel(pointOf(event), wheelOf(event));
   };
   canvas.addEventListener('wheel', onWheel, { passive: false });
 }
@@ -65,17 +65,17 @@ export function followGestures(canvas, gestures) {
  * @param {HTMLCanvasElement} canvas
  * @param {Gestures} gestures
  */
-function followPresses(canvas, gestures) {
-  /** @type {{at: Spot, drag?: Drag} | null} */
+function bindPresses(canvas, gestures) {
+  /** @type {{at: CanvasPoint, drag?: Drag} | null} */
   let press = null;
 
   canvas.addEventListener('pointerdown', (event) => {
     if (event.button !== 0 || !event.isPrimary) return;
     canvas.setPointerCapture(event.pointerId);
-    press = { at: spotOf(event) };
+    press = { at: pointOf(event) };
   });
   canvas.addEventListener('pointermove', (event) => {
-    const at = spotOf(event);
+    const at = pointOf(event);
     if (!event.isPrimary) return;
     if (!press) return gestures.hover(at);
     if (!press.drag && Math.hypot(at.x - press.at.x, at.y - press.at.y) < DRAG_THRESHOLD) return;
@@ -86,9 +86,9 @@ function followPresses(canvas, gestures) {
   });
   canvas.addEventListener('pointerup', (event) => {
     if (press?.drag) press.drag.end?.();
-    else if (press) gestures.click(spotOf(event));
+    else if (press) gestures.click(pointOf(event));
     press = null;
-    gestures.hover(spotOf(event));
+    gestures.hover(pointOf(event));
   });
   canvas.addEventListener('pointercancel', () => {
     press?.drag?.end?.();

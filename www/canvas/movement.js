@@ -1,6 +1,6 @@
-// The ways of moving about that the timeline and the flame graph share.
+// Zooming and panning by keys and by dragging, shared by the timeline and the flame graph.
 import { isShown } from '../lib/dom.js';
-import { bindPageKeys, isTaken } from '../lib/keys.js';
+import { bindPageKeys, isKeyConsumed } from '../lib/keys.js';
 
 /** @import { Scroller } from './scroller.js' */
 /** @import { Viewport } from './viewport.js' */
@@ -8,11 +8,11 @@ import { bindPageKeys, isTaken } from '../lib/keys.js';
 export const STEP_ZOOM = 2;
 const ZOOM_PER_SECOND = 20;
 const PIXELS_PER_SECOND = 1000;
-// A tap moves as far as holding the key for this long, however slow the frames are.
+// A tap moves as far as holding the key for this long, whatever the frame rate.
 const TAP_SECONDS = 0.05;
 
 /**
- * By position on the keyboard, so that they form a cross in every layout.
+ * Keyed by physical position (event.code), so that WASD works in every keyboard layout.
  * @type {Record<string, (viewport: Viewport, seconds: number, x?: number) => void>}
  */
 const HELD_KEYS = {
@@ -24,11 +24,11 @@ const HELD_KEYS = {
 
 /**
  * @param {Element} owner
- * @param {AbortSignal} signal that ends the listening
+ * @param {AbortSignal} signal removes the listeners
  * @param {Viewport} viewport
- * @param {() => number | undefined} pivot the pixel to zoom at
+ * @param {() => number | undefined} pivot returns the pixel to zoom around
  */
-export function followMovementKeys(owner, signal, viewport, pivot) {
+export function bindMovementKeys(owner, signal, viewport, pivot) {
   /** @type {Set<string>} */
   const held = new Set();
   let frame = 0;
@@ -47,7 +47,7 @@ export function followMovementKeys(owner, signal, viewport, pivot) {
   function onKeyDown(event) {
     const { code } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return held.clear();
-    if (!(code in HELD_KEYS) || held.has(code) || isTaken(event) || !isShown(owner)) return;
+    if (!(code in HELD_KEYS) || held.has(code) || isKeyConsumed(event) || !isShown(owner)) return;
     held.add(code);
     HELD_KEYS[code](viewport, TAP_SECONDS, pivot());
     movedUntil = performance.now() + TAP_SECONDS * 1000;
@@ -63,7 +63,7 @@ export function followMovementKeys(owner, signal, viewport, pivot) {
 }
 
 /**
- * A drag that takes the picture along.
+ * A drag that pans the viewport and scrolls vertically.
  * @param {HTMLCanvasElement} canvas
  * @param {Viewport} viewport
  * @param {Scroller} scroller

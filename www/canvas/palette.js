@@ -1,7 +1,7 @@
-// The colours of the present theme, as the style sheet gives them.
+// The colours of the current theme, read from the style sheet.
 
 const HUES = [255, 60, 165, 15, 300, 110, 215, 345, 85, 190, 40, 275, 140, 235];
-// Small steps in lightness and hue, which tell the members of a family apart.
+// Small offsets in lightness and hue, which distinguish names within one family.
 const SHADES = [[0, 0], [0.035, 4], [-0.03, -4], [0.018, -5], [-0.015, 5]]; // prettier-ignore
 const FAINT_OPACITY = 0.75;
 const MAX_HASHED_LENGTH = 400;
@@ -36,7 +36,8 @@ export class Palette {
   }
 
   /**
-   * One name has one colour, in every trace. The members of a family share its hue.
+   * A name gets the same colour in every trace. Names of one `family`, such as a library, share a
+   * hue.
    * @param {string | null} name
    * @param {string | null} [family]
    */

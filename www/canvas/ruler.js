@@ -1,53 +1,53 @@
 // The time axis. Its ticks count from the start of the trace.
 import { exactTime } from '../lib/format.js';
 
-/** @import { Pen } from './pen.js' */
+/** @import { Renderer } from './renderer.js' */
 
 /**
- * @typedef {object} Axis A canvas with time across it.
+ * @typedef {object} Axis The geometry of a canvas whose horizontal axis is time.
  * @property {import('./viewport.js').Viewport} viewport
- * @property {number} gutter the width of what lies left of the time axis
+ * @property {number} gutter the width of the area left of the time axis
  * @property {number} width
  * @property {number} height
  */
 
 export const RULER_HEIGHT = 26;
 const MIN_STEP_PIXELS = 90;
-// Beyond this many steps from zero, labels would be long and nearly alike.
+// Beyond this many steps from zero, labels would be long and nearly alike, so they become offsets.
 const MAX_STEPS = 2000n;
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {Axis} axis
  */
-export function paintGrid(pen, { viewport, gutter, height }) {
+export function paintGrid(renderer, { viewport, gutter, height }) {
   for (const { x } of rulerTicks(viewport).ticks) {
-    if (x >= 0) pen.box(pen.colors.grid, gutter + x, 0, 1, height);
+    if (x >= 0) renderer.box(renderer.colors.grid, gutter + x, 0, 1, height);
   }
 }
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {Axis} axis
  */
-export function paintRuler(pen, { viewport, gutter, width }) {
-  const { colors } = pen;
+export function paintRuler(renderer, { viewport, gutter, width }) {
+  const { colors } = renderer;
   const { base, ticks } = rulerTicks(viewport);
-  pen.box(colors.background, 0, 0, width, RULER_HEIGHT);
-  pen.box(colors.border, 0, RULER_HEIGHT - 1, width, 1);
-  if (base) pen.text(colors.text, exactTime(base), 12, RULER_HEIGHT / 2, gutter - 16);
+  renderer.box(colors.background, 0, 0, width, RULER_HEIGHT);
+  renderer.box(colors.border, 0, RULER_HEIGHT - 1, width, 1);
+  if (base) renderer.text(colors.text, exactTime(base), 12, RULER_HEIGHT / 2, gutter - 16);
   for (const { x, label } of ticks) {
     if (x < 0) continue;
-    pen.box(colors.border, gutter + x, 6, 1, RULER_HEIGHT - 6);
+    renderer.box(colors.border, gutter + x, 6, 1, RULER_HEIGHT - 6);
     const left = gutter + x + 5;
-    // Cut off by the edge, "200 ms" would read as 20.
-    if (left + pen.measure(label) > width) continue;
-    pen.text(colors.muted, label, left, RULER_HEIGHT / 2, width);
+    // Skip a label that the edge would cut off: "200 ms" could read as 20.
+    if (left + renderer.measure(label) > width) continue;
+    renderer.text(colors.muted, label, left, RULER_HEIGHT / 2, width);
   }
 }
 
 /**
- * When zoomed in far, the labels count from `base`, which is otherwise 0.
+ * At high zoom the labels are offsets from `base`. Otherwise `base` is 0.
  * @param {import('./viewport.js').Viewport} viewport
  */
 function rulerTicks(viewport) {
@@ -65,7 +65,7 @@ function rulerTicks(viewport) {
 }
 
 /**
- * The least of 1, 2, 5, 10, 20... that reaches `least`.
+ * The smallest of 1, 2, 5, 10, 20... that is at least `least`.
  * @param {number} least
  */
 function roundStep(least) {

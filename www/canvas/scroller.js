@@ -1,15 +1,17 @@
-// The vertical position in a canvas, tied to a native scrollbar.
+// The vertical scroll position of a canvas, tied to a native scrollbar.
 import { element } from '../lib/dom.js';
 import { clamp } from '../lib/numbers.js';
 
-// Browsers cap an element's height, so past this the scrollbar stands for a longer distance.
+// Browsers cap an element's height, so taller content is scaled onto the scrollbar.
 const MAX_SCROLL_PIXELS = 8_000_000;
 
 export class Scroller {
   #spacer = element('div');
   element = element('div', { class: 'scrollbar', tabindex: '-1' }, this.#spacer);
   position = 0;
-  /** Unbounded until it is known, so that a position from the address survives. */
+  /**
+   * The largest position. Unbounded until setRange, so that a position from the address survives.
+   */
   #range = Infinity;
   #scrollTop = 0;
   #onChange;
@@ -18,10 +20,10 @@ export class Scroller {
   constructor(onChange) {
     this.#onChange = onChange;
     this.element.addEventListener('scroll', () => {
-      // The echo of moveTo would round the position.
+      // Ignore the scroll event that moveTo causes, which would round the position.
       if (this.element.scrollTop === this.#scrollTop) return;
       this.#scrollTop = this.element.scrollTop;
-      this.position = this.#allowed(this.#scrollTop * this.#ratio);
+      this.position = this.#clamped(this.#scrollTop * this.#ratio);
       onChange();
     });
   }
@@ -36,7 +38,7 @@ export class Scroller {
 
   /** @param {number} position */
   moveTo(position) {
-    this.position = this.#allowed(position);
+    this.position = this.#clamped(position);
     this.element.scrollTop = this.position / this.#ratio;
     this.#scrollTop = this.element.scrollTop;
     this.#onChange();
@@ -71,7 +73,7 @@ export class Scroller {
   }
 
   /** @param {number} position */
-  #allowed(position) {
+  #clamped(position) {
     return clamp(position, 0, this.#range);
   }
 }

@@ -1,17 +1,17 @@
 // Paints values that hold until the next one, as a stepped area.
 
-/** @typedef {{value: number | null, min: number | null, max: number | null}} Step One pixel's. */
+/** @typedef {{value: number | null, min: number | null, max: number | null}} Step One pixel. */
 
 const AREA_OPACITY = 0.25;
 
 /**
  * @template {Step} Point
- * @param {import('./pen.js').Pen} pen
+ * @param {import('./renderer.js').Renderer} renderer
  * @param {string} color
  * @param {Point[]} points in time order
  * @param {{xOf(point: Point): number, yOf(value: number): number, end: number}} scales
  */
-export function paintSteps(pen, color, points, { xOf, yOf, end }) {
+export function paintSteps(renderer, color, points, { xOf, yOf, end }) {
   for (const [index, point] of points.entries()) {
     const { min, max, value } = point;
     const next = points[index + 1];
@@ -19,15 +19,15 @@ export function paintSteps(pen, color, points, { xOf, yOf, end }) {
     const width = Math.min(next ? xOf(next) : end, end) - left;
     if (width < 0 || value === null) continue;
     const y = yOf(value);
-    pen.context.globalAlpha = AREA_OPACITY;
+    renderer.context.globalAlpha = AREA_OPACITY;
     // Each pixel is tinted once, or dense parts would be darker.
-    if (pen.spansPixel(left, width))
-      pen.box(color, left, Math.min(y, yOf(0)), width, Math.abs(y - yOf(0)));
-    pen.context.globalAlpha = 1;
-    pen.box(color, left, y, width, 1.5);
-    // The riser spans all values of its pixel, so that no spike is lost.
+    if (renderer.spansPixel(left, width))
+      renderer.box(color, left, Math.min(y, yOf(0)), width, Math.abs(y - yOf(0)));
+    renderer.context.globalAlpha = 1;
+    renderer.box(color, left, y, width, 1.5);
+    // The vertical edge spans the pixel's minimum and maximum, so that no spike is lost.
     const before = points[index - 1]?.value ?? value;
     const peak = yOf(Math.max(max ?? value, before));
-    pen.box(color, left, peak, 1, yOf(Math.min(min ?? value, before)) - peak + 1);
+    renderer.box(color, left, peak, 1, yOf(Math.min(min ?? value, before)) - peak + 1);
   }
 }

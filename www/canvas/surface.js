@@ -1,11 +1,11 @@
-// A canvas that fills its box, and is redrawn when its size, density or theme changes.
+// A canvas that fills its container, and redraws when its size, pixel ratio or theme changes.
 import { div, element, fill, hint } from '../lib/dom.js';
 import { clipped } from '../lib/format.js';
-import { followTheme } from '../lib/theme.js';
+import { onThemeChange } from '../lib/theme.js';
 import { Palette } from './palette.js';
-import { Pen } from './pen.js';
+import { Renderer } from './renderer.js';
 
-/** @typedef {{x: number, y: number}} Spot In CSS pixels from the canvas's top left corner. */
+/** @typedef {{x: number, y: number}} CanvasPoint In CSS pixels from the canvas's top left corner. */
 
 const TOOLTIP_GAP = 14;
 const MAX_TOOLTIP_LINE_LENGTH = 300;
@@ -15,22 +15,22 @@ export class Surface {
   #isScheduled = false;
   #closed;
   #draw;
-  /** Kept here, since asking the element would lay out the page in every frame. */
+  /** Cached, since reading the element's size would force a layout in every frame. */
   width = 0;
   height = 0;
 
   /**
    * @param {string} label
    * @param {AbortSignal} closed
-   * @param {() => boolean | void} draw which gives true while it waits for data
+   * @param {() => boolean | void} draw returns true while it is waiting for data
    */
   constructor(label, closed, draw) {
     this.#closed = closed;
     this.#draw = draw;
     this.canvas = element('canvas', { tabindex: '0', role: 'application', 'aria-label': label });
     this.element = div('surface', this.canvas, this.#tooltip);
-    this.pen = new Pen(this.canvas);
-    this.#followScreen();
+    this.renderer = new Renderer(this.canvas);
+    this.#observeScreen();
   }
 
   invalidate() {
@@ -39,7 +39,7 @@ export class Surface {
     this.#isScheduled = true;
     requestAnimationFrame(() => {
       const isVisible = this.width && this.height && !this.#closed.aborted;
-      if (isVisible) this.pen.begin(this.width, this.height);
+      if (isVisible) this.renderer.begin(this.width, this.height);
       const isWaiting = !isVisible || this.#draw();
       this.#isScheduled = false;
       this.element.ariaBusy = String(Boolean(isWaiting));
@@ -47,7 +47,7 @@ export class Surface {
   }
 
   /**
-   * @param {Spot | null} at
+   * @param {CanvasPoint | null} at
    * @param {string[] | null} lines a title and its details
    */
   showTooltip(at, lines) {
@@ -63,13 +63,13 @@ export class Surface {
     style.top = `${fitsBelow ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height}px`;
   }
 
-  /** @param {Spot} at */
+  /** @param {CanvasPoint} at */
   toWindow({ x, y }) {
     const { left, top } = this.canvas.getBoundingClientRect();
     return { x: left + x, y: top + y };
   }
 
-  #followScreen() {
+  #observeScreen() {
     const signal = this.#closed;
     const observer = new ResizeObserver(([{ contentRect }]) => {
       this.width = contentRect.width;
@@ -79,12 +79,12 @@ export class Surface {
     observer.observe(this.element);
     signal.addEventListener('abort', () => observer.disconnect());
 
-    followTheme(() => {
-      this.pen.colors = new Palette();
+    onThemeChange(() => {
+      this.renderer.colors = new Palette();
       this.invalidate();
     }, signal);
 
-    // A window that moves to another screen changes its density and not its size.
+    // Moving the window to another screen can change the pixel ratio without a resize event.
     const onDensity = () => {
       const density = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
       density.addEventListener('change', onDensity, { signal, once: true });

@@ -1,7 +1,8 @@
 // The window of time on screen, and the mapping between times and pixels.
 //
-// A double cannot hold an epoch timestamp, so the left edge is a BigInt plus a fraction of a
-// nanosecond. Only distances from that edge become numbers, and those on screen are exact enough.
+// A double cannot hold an epoch timestamp exactly, so the left edge is a BigInt plus a fraction of
+// a nanosecond. Only distances from that edge are converted to doubles, which are precise enough
+// for anything on screen.
 import { clamp } from '../lib/numbers.js';
 
 const MIN_SPAN_NS = 10;
@@ -10,9 +11,9 @@ export class Viewport {
   /** The left edge, rounded down. */
   start = 0n;
   #fraction = 0;
-  /** Nanoseconds across. */
+  /** The width in nanoseconds. */
   span = MIN_SPAN_NS;
-  /** CSS pixels across. */
+  /** The width in CSS pixels. */
   width = 1;
   #earliest;
   #widest;
@@ -20,9 +21,9 @@ export class Viewport {
 
   /**
    * @param {bigint} first the trace's first timestamp
-   * @param {bigint} last and its last
+   * @param {bigint} last the trace's last timestamp
    * @param {() => void} onChange
-   * @param {bigint} margin so that instants at either end are drawn whole
+   * @param {bigint} margin extra time at both ends, so that instants there are drawn whole
    */
   constructor(first, last, onChange, margin = (last - first) / 150n + BigInt(MIN_SPAN_NS)) {
     this.first = first;
@@ -60,7 +61,7 @@ export class Viewport {
   }
 
   reset() {
-    this.#place(this.#earliest, 0, this.#widest);
+    this.#moveTo(this.#earliest, 0, this.#widest);
   }
 
   /**
@@ -68,7 +69,7 @@ export class Viewport {
    * @param {bigint} end
    */
   show(start, end) {
-    this.#place(start, 0, this.#allowed(Number(end - start)));
+    this.#moveTo(start, 0, this.#clamped(Number(end - start)));
   }
 
   /**
@@ -77,9 +78,9 @@ export class Viewport {
    * @param {bigint} dur
    */
   fit(ts, dur) {
-    // An instant has no size to fit, so each call goes a step closer.
-    const span = this.#allowed(dur ? Number(dur) * 1.25 : this.span / 10);
-    this.#place(ts, (Number(dur) - span) / 2, span);
+    // An instant has no length to fit, so each call zooms in by another step.
+    const span = this.#clamped(dur ? Number(dur) * 1.25 : this.span / 10);
+    this.#moveTo(ts, (Number(dur) - span) / 2, span);
   }
 
   /**
@@ -87,17 +88,17 @@ export class Viewport {
    * @param {number} x the pixel that stays where it is
    */
   zoom(factor, x = this.width / 2) {
-    const span = this.#allowed(this.span / factor);
-    this.#place(this.start, this.#fraction + ((this.span - span) * x) / this.width, span);
+    const span = this.#clamped(this.span / factor);
+    this.#moveTo(this.start, this.#fraction + ((this.span - span) * x) / this.width, span);
   }
 
   /** @param {number} pixels towards later times */
   pan(pixels) {
-    this.#place(this.start, this.#fraction + pixels / this.pixelsPerNs, this.span);
+    this.#moveTo(this.start, this.#fraction + pixels / this.pixelsPerNs, this.span);
   }
 
   /** @param {number} span */
-  #allowed(span) {
+  #clamped(span) {
     return Math.min(Math.max(span, MIN_SPAN_NS), this.#widest);
   }
 
@@ -106,7 +107,7 @@ export class Viewport {
    * @param {number} offset of the left edge from `base`
    * @param {number} span
    */
-  #place(base, offset, span) {
+  #moveTo(base, offset, span) {
     const whole = Math.floor(offset);
     const wanted = base + BigInt(whole);
     const latest = this.#earliest + BigInt(this.#widest) - BigInt(Math.ceil(span));

@@ -1,4 +1,4 @@
-// What a box of a flame graph stands for, in words.
+// The name and figures of a flame graph's box, as text.
 import { amount, grouped, share, shownName } from '../lib/format.js';
 import { changeText } from '../selection/summary.js';
 

@@ -1,11 +1,11 @@
-// Places the boxes of a flame graph, and finds a box's neighbours.
+// Lays out the boxes of a flame graph, and finds a box's neighbours.
 import { cycled, firstWhere } from '../lib/search.js';
 import { familyOf } from '../selection/libraries.js';
 
 /** @import { Flame, FlameBox } from '../server/analysis.js' */
 
 /**
- * @typedef {object} Place `left` and `right` are fractions of the zoomed box.
+ * @typedef {object} BoxPosition `left` and `right` are fractions of the zoomed box.
  * @property {number} left
  * @property {number} right
  * @property {number} row
@@ -13,14 +13,14 @@ import { familyOf } from '../selection/libraries.js';
  * @property {string | null | undefined} family
  */
 
-/** @typedef {FlameBox & Place} PlacedBox */
+/** @typedef {FlameBox & BoxPosition} PositionedBox */
 
 export const ROW_HEIGHT = 20;
 
 export class FlameLayout {
-  /** @type {PlacedBox[][]} Each from left to right. */
+  /** @type {PositionedBox[][]} Each row is ordered from left to right. */
   rows = [];
-  /** @type {Map<string, PlacedBox>} */
+  /** @type {Map<string, PositionedBox>} */
   byId = new Map();
 
   /** @param {Flame} flame */
@@ -37,9 +37,9 @@ export class FlameLayout {
       const right = isAncestor ? 1 : left + box.weight / whole;
       edges[row] = right;
       edges[row + 1] = left;
-      const placed = { ...box, left, right, row, isAncestor, family: familyOf(box) };
-      (this.rows[row] ??= []).push(placed);
-      this.byId.set(box.id, placed);
+      const positioned = { ...box, left, right, row, isAncestor, family: familyOf(box) };
+      (this.rows[row] ??= []).push(positioned);
+      this.byId.set(box.id, positioned);
     }
   }
 
@@ -50,7 +50,7 @@ export class FlameLayout {
   /**
    * @param {number} row
    * @param {number} fraction
-   * @returns {PlacedBox | undefined}
+   * @returns {PositionedBox | undefined}
    */
   boxAt(row, fraction) {
     const boxes = this.rows[row] ?? [];
@@ -58,14 +58,14 @@ export class FlameLayout {
     return box?.left <= fraction ? box : undefined;
   }
 
-  /** @param {PlacedBox} box */
+  /** @param {PositionedBox} box */
   parentOf({ row, left, right }) {
     return this.boxAt(row - 1, (left + right) / 2);
   }
 
   /**
    * The search's next or previous match, going from the widest to the narrowest.
-   * @param {PlacedBox | undefined} box
+   * @param {PositionedBox | undefined} box
    * @param {1 | -1} direction
    */
   matchAfter(box, direction) {
@@ -77,19 +77,19 @@ export class FlameLayout {
   }
 
   /**
-   * The heaviest, which starts where its parent does.
-   * @param {PlacedBox} box
+   * The heaviest child, which starts at its parent's left edge.
+   * @param {PositionedBox} box
    */
   childOf({ row, left }) {
     return this.boxAt(row + 1, left);
   }
 
   /**
-   * @param {PlacedBox} box
+   * @param {PositionedBox} box
    * @param {1 | -1} direction
-   * @returns {PlacedBox | undefined}
+   * @returns {PositionedBox | undefined}
    */
-  besides(box, direction) {
+  neighbourOf(box, direction) {
     const boxes = this.rows[box.row];
     return boxes[boxes.indexOf(box) + direction];
   }

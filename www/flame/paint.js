@@ -4,8 +4,8 @@ import { firstWhere } from '../lib/search.js';
 import { boxName } from './describe.js';
 import { ROW_HEIGHT } from './layout.js';
 
-/** @import { Pen } from '../canvas/pen.js' */
-/** @import { FlameLayout, PlacedBox } from './layout.js' */
+/** @import { Renderer } from '../canvas/renderer.js' */
+/** @import { FlameLayout, PositionedBox } from './layout.js' */
 
 /**
  * @typedef {object} FlameScene
@@ -14,22 +14,22 @@ import { ROW_HEIGHT } from './layout.js';
  * @property {number} scroll
  * @property {number} width
  * @property {number} height
- * @property {PlacedBox | undefined} selected
- * @property {PlacedBox | undefined} hovered
+ * @property {PositionedBox | undefined} selected
+ * @property {PositionedBox | undefined} hovered
  */
 
 const BOX_HEIGHT = ROW_HEIGHT - 1;
 const MIN_LABEL_WIDTH = 26;
 const PADDING = 5;
 const FAINT = 0.45;
-// A change of more than these parts of a box's larger side takes the next stronger colour.
+// Thresholds for each stronger colour: a box's change, as a fraction of its larger total.
 const CHANGE_STEPS = [0.02, 0.15, 0.35, 0.65];
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {FlameScene} scene
  */
-export function paintFlame(pen, scene) {
+export function paintFlame(renderer, scene) {
   const { layout, xOf, scroll, width, height, selected, hovered } = scene;
   const firstRow = Math.floor(scroll / ROW_HEIGHT);
   const boxes = layout.rows
@@ -40,26 +40,27 @@ export function paintFlame(pen, scene) {
         firstWhere(row, ({ left }) => xOf(left) >= width),
       ),
     );
-  for (const box of boxes) paintBox(pen, scene, box);
+  for (const box of boxes) paintBox(renderer, scene, box);
   /**
-   * @param {PlacedBox} box
+   * @param {PositionedBox} box
    * @param {string} color
    */
   const outline = (box, color) => {
     const { x, y, across } = rectangleOf(scene, box);
-    if (across > 0) pen.outline(color, x + 1, y + 1, across - 2, BOX_HEIGHT - 2);
+    if (across > 0) renderer.outline(color, x + 1, y + 1, across - 2, BOX_HEIGHT - 2);
   };
-  // Wherever else the function under the pointer is called.
+  // Outline every box of the function under the pointer.
   for (const box of boxes) {
-    if (box.name === hovered?.name && box.file === hovered.file) outline(box, pen.colors.muted);
+    if (box.name === hovered?.name && box.file === hovered.file)
+      outline(box, renderer.colors.muted);
   }
-  if (selected) outline(selected, pen.colors.text);
+  if (selected) outline(selected, renderer.colors.text);
 }
 
 /**
  * The part of a box that is on screen.
  * @param {FlameScene} scene
- * @param {PlacedBox} box
+ * @param {PositionedBox} box
  */
 export function rectangleOf({ xOf, scroll, width }, { left, right, row }) {
   const x = Math.max(xOf(left), 0);
@@ -69,42 +70,42 @@ export function rectangleOf({ xOf, scroll, width }, { left, right, row }) {
 }
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {FlameScene} scene
- * @param {PlacedBox} box
+ * @param {PositionedBox} box
  */
-function paintBox(pen, scene, box) {
+function paintBox(renderer, scene, box) {
   const { flame } = scene.layout;
   const { x, y, across } = rectangleOf(scene, box);
   const isMuted = !box.depth || (flame.matched !== undefined && !box.matches);
-  pen.context.globalAlpha = box.isAncestor && !isMuted ? FAINT : 1;
-  pen.box(isMuted ? pen.colors.raised : colorOf(pen, box), x, y, across, BOX_HEIGHT);
-  pen.context.globalAlpha = 1;
+  renderer.context.globalAlpha = box.isAncestor && !isMuted ? FAINT : 1;
+  renderer.box(isMuted ? renderer.colors.raised : colorOf(renderer, box), x, y, across, BOX_HEIGHT);
+  renderer.context.globalAlpha = 1;
   if (across < MIN_LABEL_WIDTH) return;
 
-  const color = isMuted ? pen.colors.muted : pen.colors.boxText;
+  const color = isMuted ? renderer.colors.muted : renderer.colors.boxText;
   const name = boxName(box);
   const middle = y + BOX_HEIGHT / 2;
   const room = across - 2 * PADDING;
-  pen.text(color, name, x + PADDING, middle, room);
-  const spare = room - pen.measure(name) - 3 * PADDING;
+  renderer.text(color, name, x + PADDING, middle, room);
+  const spare = room - renderer.measure(name) - 3 * PADDING;
   if (spare <= 0) return;
   const value =
     box.change === undefined ? amount(box.total, flame.unit) : signedAmount(box.change, flame.unit);
-  if (pen.measure(value) > spare) return;
-  pen.context.globalAlpha = isMuted ? 1 : 0.7;
-  pen.text(color, value, x + PADDING + room - pen.measure(value), middle, spare);
-  pen.context.globalAlpha = 1;
+  if (renderer.measure(value) > spare) return;
+  renderer.context.globalAlpha = isMuted ? 1 : 0.7;
+  renderer.text(color, value, x + PADDING + room - renderer.measure(value), middle, spare);
+  renderer.context.globalAlpha = 1;
 }
 
 /**
- * @param {Pen} pen
- * @param {PlacedBox} box
+ * @param {Renderer} renderer
+ * @param {PositionedBox} box
  */
-function colorOf(pen, { name, family, change, total, base_total: base = 0 }) {
-  if (change === undefined) return pen.colors.of(name, family);
+function colorOf(renderer, { name, family, change, total, base_total: base = 0 }) {
+  if (change === undefined) return renderer.colors.of(name, family);
   const part = Math.abs(change) / Math.max(Math.abs(total), Math.abs(base));
   const strength = CHANGE_STEPS.filter((step) => part > step).length;
-  const ramp = change > 0 ? pen.colors.growth : pen.colors.shrinkage;
-  return ramp[strength - 1] ?? pen.colors.neutral;
+  const ramp = change > 0 ? renderer.colors.growth : renderer.colors.shrinkage;
+  return ramp[strength - 1] ?? renderer.colors.neutral;
 }

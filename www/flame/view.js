@@ -1,5 +1,5 @@
 // The flame graph view: the graph, its controls, and the figures of the selected box.
-import { amend, readAddress } from '../lib/address.js';
+import { amendAddress, readAddress } from '../lib/address.js';
 import { definitions, div, element, fill, hint, span } from '../lib/dom.js';
 import { amount, share } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
@@ -8,7 +8,7 @@ import { FilterBar } from '../selection/filter-bar.js';
 import { locationOf } from '../selection/libraries.js';
 import { summaryLine } from '../selection/summary.js';
 import { mayHaveStacks } from '../server/traces.js';
-import { button, SearchBox, Segments } from '../widgets/controls.js';
+import { button, SearchBox, SegmentedControl } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
 import { needsStacksNotice } from '../widgets/pane.js';
@@ -18,7 +18,7 @@ import { FlameGraph } from './graph.js';
 export class FlameView {
   #search = new SearchBox(
     'Find functions',
-    (search) => amend({ search }),
+    (search) => amendAddress({ search }),
     (direction) => this.#stepToMatch(direction),
   );
   #status = div('status-bar');
@@ -28,22 +28,22 @@ export class FlameView {
     { class: 'box-details', 'aria-label': 'Selected frame' },
     this.#figures,
     menuButton(['Actions'], () => {
-      const box = this.#graph.picture.selected;
+      const box = this.#graph.canvas.selected;
       return box ? this.#graph.menuOf(box) : [];
     }),
   );
   #zoomOut = button([icon('fit'), 'Zoom out'], () => this.#graph.zoomTo(null), { title: '0' });
-  #opened;
+  #context;
   #filters;
   #direction;
   #graph;
 
-  /** @param {import('../shell/workspace.js').Opened} opened */
-  constructor(opened) {
-    const { selection, closed, contents } = (this.#opened = opened);
-    const graph = (this.#graph = new FlameGraph(opened, 'main', () => this.#describe()));
-    this.#filters = new FilterBar(opened);
-    this.#direction = new Segments(
+  /** @param {import('../shell/workspace.js').TraceContext} context */
+  constructor(context) {
+    const { selection, closed, contents } = (this.#context = context);
+    const graph = (this.#graph = new FlameGraph(context, 'main', () => this.#describe()));
+    this.#filters = new FilterBar(context);
+    this.#direction = new SegmentedControl(
       'Direction',
       [
         ['', 'Top-down'],
@@ -59,18 +59,18 @@ export class FlameView {
       this.#details,
       this.#status,
     );
-    graph.picture.takeMovementKeys(closed);
+    graph.canvas.enableMovementKeys(closed);
     bindPageKeys(this.element, closed, {
       ...this.#search.shortcuts,
       0: () => graph.zoomTo(null),
-      f: () => graph.zoomTo(graph.picture.selected ?? null),
+      f: () => graph.zoomTo(graph.canvas.selected ?? null),
       i: () => selection.flip('invert'),
-      Escape: () => (graph.picture.selected ? amend({ box: null }) : graph.zoomTo(null)),
+      Escape: () => (graph.canvas.selected ? amendAddress({ box: null }) : graph.zoomTo(null)),
     });
   }
 
   update() {
-    const { selection } = this.#opened;
+    const { selection } = this.#context;
     const search = readAddress().get('search');
     const invert = selection.isOn('invert') ? '1' : null;
     this.#filters.update();
@@ -84,15 +84,15 @@ export class FlameView {
 
   /** @param {1 | -1} direction */
   async #stepToMatch(direction) {
-    const { picture } = this.#graph;
+    const { canvas } = this.#graph;
     await this.#graph.loaded;
-    picture.goTo(picture.layout?.matchAfter(picture.selected, direction));
+    canvas.goTo(canvas.layout?.matchAfter(canvas.selected, direction));
   }
 
   #describe() {
     const graph = this.#graph;
     const { flame } = graph;
-    const box = flame && graph.picture.selected;
+    const box = flame && graph.canvas.selected;
     this.#zoomOut.hidden = !graph.isZoomed;
     this.#search.status.value = matchedText(flame);
     this.#details.hidden = !box;

@@ -1,4 +1,5 @@
-// The keys of the address that say where a flame graph is zoomed to. Each graph has its own.
+// The address keys for a flame graph's zoom, viewport, selected box and scroll position. Each graph
+// on the page has its own prefix.
 
 const PREFIXES = { main: '', range: 'range_', memory: 'memory_' };
 
@@ -7,10 +8,15 @@ const PREFIXES = { main: '', range: 'range_', memory: 'memory_' };
 /** @param {GraphName} graph */
 export function zoomKeysOf(graph) {
   const prefix = PREFIXES[graph];
-  return { zoom: `${prefix}zoom`, lens: `${prefix}lens`, box: `${prefix}box`, top: `${prefix}top` };
+  return {
+    zoom: `${prefix}zoom`,
+    viewport: `${prefix}lens`,
+    box: `${prefix}box`,
+    top: `${prefix}top`,
+  };
 }
 
-/** Those of all graphs. */
+/** The keys of all graphs. */
 export function zoomKeys() {
   const graphs = /** @type {GraphName[]} */ (Object.keys(PREFIXES));
   return graphs.flatMap((graph) => Object.values(zoomKeysOf(graph)));

@@ -1,4 +1,4 @@
-// The columns that every table of functions is made of.
+// The columns shared by all tables of functions.
 import { element, span } from '../lib/dom.js';
 import { amount, grouped, share, shownName, signedAmount } from '../lib/format.js';
 import { lastPart, locationOf } from '../selection/libraries.js';
@@ -16,15 +16,15 @@ export function nameColumn(title, sorting) {
   /** @param {TopRow} row */
   const cell = (row) => {
     const name = shownName(row.name);
-    const place = row.file === row.name || row.module === row.name ? '' : locationOf(row);
-    const remark = place ? span('hint', lastPart(place)) : null;
-    return element('span', { class: 'function', title: `${name}\n${place}`.trim() }, name, remark);
+    const source = row.file === row.name || row.module === row.name ? '' : locationOf(row);
+    const remark = source ? span('hint', lastPart(source)) : null;
+    return element('span', { class: 'function', title: `${name}\n${source}`.trim() }, name, remark);
   };
   return { title, width: 'minmax(160px, 1fr)', cell, ...sortedBy('name', sorting) };
 }
 
 /**
- * Self and total, and then whatever else the rows have.
+ * The Self and Total columns, then before and after in a comparison, then Count if any row has one.
  * @param {Top} top
  * @param {Sorting} [sorting]
  * @returns {Column[]}
@@ -52,7 +52,8 @@ export function figureColumns(top, sorting) {
 }
 
 /**
- * A figure over a bar. The bar is its share of the total, or of the largest change.
+ * A column of figures drawn over bars. A bar shows the share of the total, or in a comparison the
+ * share of the largest change.
  * @param {string} title
  * @param {'self' | 'total'} key
  * @param {Top} top

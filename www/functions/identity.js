@@ -1,4 +1,4 @@
-// How the address names the chosen function.
+// Reads and writes the selected function in the address.
 import { readAddress } from '../lib/address.js';
 
 /** @import { Frame } from '../server/analysis.js' */
@@ -21,7 +21,8 @@ export function functionInAddress() {
 }
 
 /**
- * What `wanted` leaves out may be anything, so an address can give a name alone.
+ * Whether `frame` matches `wanted`. A missing file or line matches any, so that an address can give
+ * only a name.
  * @param {Frame} frame
  * @param {Frame} wanted
  */

@@ -1,8 +1,8 @@
 // The callers, callees and lines of the chosen function.
-import { changed } from '../lib/address.js';
+import { withChanges } from '../lib/address.js';
 import { div, element, hint } from '../lib/dom.js';
 import { shownName } from '../lib/format.js';
-import { exactly } from '../lib/patterns.js';
+import { exactPattern } from '../lib/patterns.js';
 import { frameMenu } from '../selection/frame-menu.js';
 import { locationOf } from '../selection/libraries.js';
 import { fetchTop } from '../server/analysis.js';
@@ -12,27 +12,27 @@ import { Pane } from '../widgets/pane.js';
 import { barColumn, nameColumn } from './columns.js';
 
 /** @import { Frame, Top, TopRow } from '../server/analysis.js' */
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 
 const MAX_ROWS = '1000';
 
 export class Relations {
-  #opened;
+  #context;
   #onChoose;
 
   /**
-   * @param {Opened} opened
+   * @param {TraceContext} context
    * @param {(frame: Frame) => void} onChoose
    */
-  constructor(opened, onChoose) {
-    this.#opened = opened;
+  constructor(context, onChoose) {
+    this.#context = context;
     this.#onChoose = onChoose;
-    this.pane = new Pane('relations', opened.closed);
+    this.pane = new Pane('relations', context.closed);
   }
 
   /**
    * @param {Frame} frame
-   * @param {URLSearchParams} query that gave its row
+   * @param {URLSearchParams} query the query that returned the frame's row
    */
   show(frame, query) {
     const name = frame.name ?? '';
@@ -44,7 +44,11 @@ export class Relations {
      */
     const top = (changes, signal) => {
       const common = { limit: MAX_ROWS, sort: 'total', search: null };
-      return fetchTop(this.#opened.trace.id, changed({ ...common, ...changes }, query), signal);
+      return fetchTop(
+        this.#context.trace.id,
+        withChanges({ ...common, ...changes }, query),
+        signal,
+      );
     };
     this.pane.load(
       JSON.stringify([String(query), name, frame.file, frame.line]),
@@ -52,7 +56,7 @@ export class Relations {
         Promise.all([
           top({ callers_of: name, in_file: inFile }, signal),
           top({ callees_of: name, in_file: inFile }, signal),
-          inFile ? top({ by: 'line', search: exactly(name) }, signal) : null,
+          inFile ? top({ by: 'line', search: exactPattern(name) }, signal) : null,
         ]),
       ([callers, callees, lines]) =>
         div(
@@ -67,14 +71,14 @@ export class Relations {
 
   /**
    * @param {Frame} frame
-   * @param {boolean} isFunction rather than a file or module
+   * @param {boolean} isFunction false if rows are grouped by name, file or module
    */
   #heading(frame, isFunction) {
     return element(
       'header',
       {},
       element('h3', {}, shownName(frame.name)),
-      isFunction && iconMenuButton('more', 'Actions', () => frameMenu(this.#opened, frame)),
+      isFunction && iconMenuButton('more', 'Actions', () => frameMenu(this.#context, frame)),
       isFunction && hint(locationOf(frame)),
     );
   }
@@ -89,7 +93,7 @@ export class Relations {
     /** @type {Grid<TopRow>} */
     const grid = new Grid(title, {
       open: (row) => this.#onChoose(row),
-      menu: (row, at) => openMenu(frameMenu(this.#opened, row), at),
+      menu: (row, at) => openMenu(frameMenu(this.#context, row), at),
     });
     return grid.show([nameColumn(title), barColumn('Total', 'total', top)], top.rows);
   }
@@ -97,7 +101,7 @@ export class Relations {
 
 /**
  * @param {Frame} frame
- * @param {Top} top by line, of all functions with that name
+ * @param {Top} top the rows by line of all functions with that name
  */
 function linesSection({ name, file }, top) {
   const rows = top.rows.filter((row) => row.name === name && row.file === file && row.line);

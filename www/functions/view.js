@@ -1,5 +1,5 @@
-// The functions view: what each costs, and beside it the relations of the chosen one.
-import { amend, navigate, readAddress } from '../lib/address.js';
+// The functions view: a table of costs, beside the callers and callees of the selected function.
+import { amendAddress, navigate, readAddress } from '../lib/address.js';
 import { div, element, fill, hint, notice } from '../lib/dom.js';
 import { counted, grouped } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
@@ -23,7 +23,7 @@ const MAX_ROWS = '10000';
 const GROUPINGS = { function: 'Function', name: 'Name', file: 'File', module: 'Module' };
 
 export class FunctionsView {
-  #search = new SearchBox('Find functions', (search) => amend({ search }));
+  #search = new SearchBox('Find functions', (search) => amendAddress({ search }));
   #status = div('status-bar');
   #grouping = dropDown(
     'Group by',
@@ -32,38 +32,38 @@ export class FunctionsView {
   );
   /** @type {{query: URLSearchParams, top: Top} | null} */
   #loaded = null;
-  #opened;
+  #context;
   #filters;
   #table;
   #relations;
   /** @type {Grid<TopRow>} */
   #grid;
 
-  /** @param {import('../shell/workspace.js').Opened} opened */
-  constructor(opened) {
-    this.#opened = opened;
-    this.#filters = new FilterBar(opened);
-    this.#table = new Pane('top', opened.closed, () => this.#forget());
-    this.#relations = new Relations(opened, (frame) =>
+  /** @param {import('../shell/workspace.js').TraceContext} context */
+  constructor(context) {
+    this.#context = context;
+    this.#filters = new FilterBar(context);
+    this.#table = new Pane('top', context.closed, () => this.#forget());
+    this.#relations = new Relations(context, (frame) =>
       navigate({ ...addressOfFunction(frame), search: null }),
     );
     this.#grid = new Grid('Functions', {
-      select: (row) => amend(addressOfFunction(row)),
-      menu: (row, at) => openMenu(frameMenu(opened, row), at),
+      select: (row) => amendAddress(addressOfFunction(row)),
+      menu: (row, at) => openMenu(frameMenu(context, row), at),
     });
     this.element = div(
       'view functions',
       div('toolbar', this.#filters.element, this.#grouping, this.#search.element),
-      !opened.contents.hasStacks && element('p', { class: 'remark' }, NO_STACKS),
+      !context.contents.hasStacks && element('p', { class: 'remark' }, NO_STACKS),
       div('split', this.#table.element, this.#relations.pane.element),
       this.#status,
     );
-    bindPageKeys(this.element, opened.closed, this.#search.shortcuts);
+    bindPageKeys(this.element, context.closed, this.#search.shortcuts);
   }
 
   update() {
     const address = readAddress();
-    const query = this.#opened.selection.query({
+    const query = this.#context.selection.query({
       by: address.get('by') ?? 'function',
       sort: address.get('sort') ?? 'self',
       search: searchPattern(address.get('search')),
@@ -75,7 +75,7 @@ export class FunctionsView {
     if (String(query) === String(this.#loaded?.query)) this.#showChosen();
     this.#table.load(
       String(query),
-      (signal) => fetchTop(this.#opened.trace.id, query, signal),
+      (signal) => fetchTop(this.#context.trace.id, query, signal),
       (top) => this.#render(query, top),
     );
   }
@@ -102,7 +102,7 @@ export class FunctionsView {
     const sorting = { sort: query.get('sort') ?? '', onSort: (sort) => navigate({ sort }) };
     const columns = [nameColumn(title, sorting), ...figureColumns(top, sorting)];
     const table = this.#grid.show(columns, top.rows);
-    // Once the table is in the page, and can scroll to the row.
+    // Wait until the table is in the document, so that it can scroll to the row.
     queueMicrotask(() => this.#showChosen());
     if (top.rows.length) return table;
     return query.has('search') ? notice('Nothing matches the search') : nothingNotice(top);

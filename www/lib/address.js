@@ -1,14 +1,15 @@
-// The page's state, which lives in the URL's hash, so that reload, Back and copied links work.
+// The page's state. It lives in the URL's fragment, called the address throughout www/, so that
+// reload, Back and copied links work.
 
 /** @typedef {Record<string, string | string[] | null>} Changes Null removes a key. */
 
-// Browsers refuse a page that rewrites its address much more often, as a held key would.
+// Browsers reject history updates that come much faster than this, as they would from a held key.
 const REWRITE_INTERVAL_MS = 120;
 
 const listeners = new EventTarget();
-/** @type {{link: string, replaces: string} | null} A rewrite that waits for its turn. */
+/** @type {{link: string, replaces: string} | null} An update that the throttle is holding back. */
 let waiting = null;
-let isResting = false;
+let isThrottled = false;
 
 export function readAddress() {
   return new URLSearchParams(currentLink().slice(1));
@@ -18,7 +19,7 @@ export function readAddress() {
  * @param {Changes} changes
  * @param {URLSearchParams} base
  */
-export function changed(changes, base = new URLSearchParams()) {
+export function withChanges(changes, base = new URLSearchParams()) {
   const result = new URLSearchParams(base);
   for (const [key, value] of Object.entries(changes)) {
     if (typeof value === 'string') {
@@ -32,53 +33,53 @@ export function changed(changes, base = new URLSearchParams()) {
 }
 
 /**
- * A link to the present state with some changes.
+ * A link to the current state with some changes.
  * @param {Changes} changes
  */
 export function linkWith(changes) {
-  return `#${changed(changes, readAddress())}`;
+  return `#${withChanges(changes, readAddress())}`;
 }
 
 /**
- * A link that keeps nothing of the present state.
+ * A link that keeps nothing of the current state.
  * @param {Changes} state
  */
 export function linkTo(state) {
-  return `#${changed(state)}`;
+  return `#${withChanges(state)}`;
 }
 
 export const LIBRARY_LINK = linkTo({ view: 'library' });
 
 /**
- * Makes a change that Back undoes.
+ * Changes the address as a new history entry, which Back undoes, and notifies the listeners.
  * @param {Changes} changes
  */
 export function navigate(changes) {
   const link = linkWith(changes);
   rewrite();
   if (link !== location.hash) history.pushState(null, '', link);
-  announce();
+  notifyListeners();
 }
 
 /**
- * Makes a change that is too small to be a step of the history.
+ * Changes the address without a new history entry, and notifies the listeners.
  * @param {Changes} changes
  */
-export function amend(changes) {
-  record(changes);
-  announce();
+export function amendAddress(changes) {
+  recordInAddress(changes);
+  notifyListeners();
 }
 
 /**
- * Writes down what the page already shows.
+ * Like amendAddress, but notifies nobody. For state that the page already shows.
  * @param {Changes} changes
  */
-export function record(changes) {
+export function recordInAddress(changes) {
   waiting = { link: linkWith(changes), replaces: location.hash };
-  rewriteInTurn();
+  rewriteThrottled();
 }
 
-/** The whole address, to give to someone else. */
+/** The full URL, including any update that is still throttled. */
 export function shareableAddress() {
   return new URL(currentLink(), location.href).href;
 }
@@ -92,28 +93,28 @@ function rewrite() {
   waiting = null;
 }
 
-function rewriteInTurn() {
-  if (isResting || !waiting) return;
+function rewriteThrottled() {
+  if (isThrottled || !waiting) return;
   rewrite();
-  isResting = true;
+  isThrottled = true;
   setTimeout(() => {
-    isResting = false;
-    rewriteInTurn();
+    isThrottled = false;
+    rewriteThrottled();
   }, REWRITE_INTERVAL_MS);
 }
 
 /** @param {() => void} listener */
-export function followAddress(listener) {
+export function onAddressChange(listener) {
   listeners.addEventListener('change', listener);
   addEventListener('hashchange', listener);
 }
 
-function announce() {
+function notifyListeners() {
   listeners.dispatchEvent(new Event('change'));
 }
 
 /**
- * The integer that `text` spells, or null. An address may hold anything.
+ * Parses an integer from the address, which may hold anything. Returns null if `text` is not one.
  * @param {string | null | undefined} text
  */
 export function parseInteger(text) {
@@ -123,7 +124,7 @@ export function parseInteger(text) {
 /** @typedef {{start: bigint, end: bigint}} Interval */
 
 /**
- * The interval between two keys, or null unless both are times and in order.
+ * The interval in two keys of the address, or null unless both are integers and start < end.
  * @param {string} startKey
  * @param {string} endKey
  * @returns {Interval | null}

@@ -26,7 +26,8 @@ export function fill(parent, ...children) {
 }
 
 /**
- * Like fill with one child, but leaves that in place if it is there, with its focus and scrolling.
+ * Makes `child` the only child. If it is already there it is left alone, and so keeps its focus and
+ * scroll position.
  * @param {Element} parent
  * @param {Element} child
  */
@@ -61,7 +62,7 @@ export function failure(...children) {
 }
 
 /**
- * A message that stands in for a view's content.
+ * A message that is shown instead of a view's content.
  * @param {string} title
  * @param {Child[]} children
  */
@@ -79,7 +80,7 @@ export function definitions(pairs) {
 }
 
 /**
- * Views that are not chosen stay in the document, hidden.
+ * Whether `node` is in the document and not hidden. Inactive views stay in the document, hidden.
  * @param {Element} node
  */
 export function isShown(node) {

@@ -1,4 +1,4 @@
-// Reads JSON without rounding its numbers, as JSON.parse does to integers beyond 2^53.
+// Parses JSON without losing digits. JSON.parse rounds integers beyond 2^53.
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const STRING_OR_NUMBER = new RegExp(String.raw`${STRING}|-?\d[\d.eE+-]*`, 'g');

@@ -2,12 +2,12 @@
 import { isShown } from './dom.js';
 
 /**
- * Whether a key is for a text field, menu or dialog rather than for the page.
+ * Whether a key event is already handled, or belongs to a text field, menu or dialog.
  * @param {KeyboardEvent} event
  */
-export function isTaken({ target, defaultPrevented }) {
-  const takers = 'input:not([type=checkbox]), textarea, select, dialog, [role=menu]';
-  return defaultPrevented || (target instanceof Element && target.closest(takers) !== null);
+export function isKeyConsumed({ target, defaultPrevented }) {
+  const consumers = 'input:not([type=checkbox]), textarea, select, dialog, [role=menu]';
+  return defaultPrevented || (target instanceof Element && target.closest(consumers) !== null);
 }
 
 /**
@@ -20,7 +20,7 @@ function keyName({ key, ctrlKey, metaKey, altKey }) {
   return prefix + (key.length === 1 ? key.toLowerCase() : key);
 }
 
-/** @typedef {Record<string, () => void>} Shortcuts by keyName */
+/** @typedef {Record<string, () => void>} Shortcuts Actions, keyed by keyName. */
 
 /**
  * @param {KeyboardEvent} event
@@ -42,7 +42,7 @@ function dispatch(event, shortcuts) {
 export function bindPageKeys(owner, closed, shortcuts) {
   addEventListener(
     'keydown',
-    (event) => isShown(owner) && !isTaken(event) && dispatch(event, shortcuts),
+    (event) => isShown(owner) && !isKeyConsumed(event) && dispatch(event, shortcuts),
     { signal: closed },
   );
 }

@@ -1,4 +1,4 @@
-// What Math lacks for BigInt.
+// Math helpers that also work on BigInt.
 
 /**
  * @template {number | bigint} Value

@@ -1,32 +1,32 @@
-// Between plain text and the regular expressions that the server takes.
+// Converts between plain text and the regular expressions that the server takes.
 
 const SPECIAL = /[\\^$.*+?()[\]{}|]/g;
 
 /** @param {string} text */
-export function literal(text) {
+export function escapePattern(text) {
   return text.replace(SPECIAL, '\\$&');
 }
 
 /** @param {string} text */
-export function exactly(text) {
-  return `^${literal(text)}$`;
+export function exactPattern(text) {
+  return `^${escapePattern(text)}$`;
 }
 
 /**
- * What a search box means: text in any case, or else a /regular expression/.
+ * The pattern for a search box's text: case-insensitive plain text, or a /regular expression/.
  * @param {string | null} typed
  */
 export function searchPattern(typed) {
   if (!typed) return null;
-  return /^\/(.+)\/$/.exec(typed)?.[1] ?? `(?i)${literal(typed)}`;
+  return /^\/(.+)\/$/.exec(typed)?.[1] ?? `(?i)${escapePattern(typed)}`;
 }
 
 /**
- * The text that a pattern stands for, if it is no more than that, and else the pattern.
+ * For display: the plain text that a pattern matches if it is a literal, or else the pattern.
  * @param {string} pattern
  */
 export function readable(pattern) {
   const body = pattern.replace(/^\^|(?<!\\)\$$/g, '');
   const text = body.replace(/\\(.)/g, '$1');
-  return literal(text) === body ? text : pattern;
+  return escapePattern(text) === body ? text : pattern;
 }

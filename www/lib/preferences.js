@@ -1,10 +1,10 @@
-// What this browser remembers. Its settings may forbid that, and then nothing is remembered.
+// Preferences in localStorage. If the browser forbids storage, nothing is remembered.
 
 /**
  * @param {string} key
  * @returns {unknown}
  */
-export function recall(key) {
+export function readPreference(key) {
   try {
     return JSON.parse(localStorage.getItem(`traced.${key}`) ?? 'null');
   } catch {
@@ -16,10 +16,10 @@ export function recall(key) {
  * @param {string} key
  * @param {unknown} value
  */
-export function remember(key, value) {
+export function writePreference(key, value) {
   try {
     localStorage.setItem(`traced.${key}`, JSON.stringify(value));
   } catch {
-    // The page works the same without.
+    // Storage is forbidden or full. The page works without it.
   }
 }

@@ -1,7 +1,8 @@
 // Finding items in arrays.
 
 /**
- * The index of the first item that passes `test`, or the length. All later items must pass too.
+ * Binary search for the first item that passes `test`, which all later items must pass too. Returns
+ * its index, or the array's length if there is none.
  * @template Item
  * @param {Item[]} items
  * @param {(item: Item) => boolean} test
@@ -21,7 +22,7 @@ export function firstWhere(items, test) {
  * The item after or before another, wrapping around.
  * @template Item
  * @param {Item[]} items
- * @param {number} index or -1, which gives the first or the last
+ * @param {number} index -1 starts from the first item, or from the last if going backwards
  * @param {number} direction
  */
 export function cycled(items, index, direction) {

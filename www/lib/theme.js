@@ -1,19 +1,19 @@
 // The light or dark theme: the system's, until the user picks the other.
-import { recall, remember } from './preferences.js';
+import { readPreference, writePreference } from './preferences.js';
 
 const listeners = new EventTarget();
 const system = () => matchMedia('(prefers-color-scheme: dark)');
 const systemTheme = () => (system().matches ? 'dark' : 'light');
 
 export function startTheme() {
-  const applyPreferred = () => apply(String(recall('theme') ?? systemTheme()));
+  const applyPreferred = () => apply(String(readPreference('theme') ?? systemTheme()));
   system().addEventListener('change', applyPreferred);
   applyPreferred();
 }
 
 export function toggleTheme() {
   const theme = document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark';
-  remember('theme', theme === systemTheme() ? null : theme);
+  writePreference('theme', theme === systemTheme() ? null : theme);
   apply(theme);
 }
 
@@ -21,7 +21,7 @@ export function toggleTheme() {
  * @param {() => void} listener
  * @param {AbortSignal} closed
  */
-export function followTheme(listener, closed) {
+export function onThemeChange(listener, closed) {
   listeners.addEventListener('change', listener, { signal: closed });
 }
 

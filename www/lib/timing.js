@@ -1,7 +1,7 @@
-// Putting off work that later events would make useless.
+// Debouncing, and cancelling requests that a newer one has superseded.
 
-/** Runs an action once things have been quiet for a while. */
-export class Delayed {
+/** Runs an action once `milliseconds` have passed since the last restart(). */
+export class Debouncer {
   #timer = 0;
   #action;
   #milliseconds;
@@ -37,11 +37,11 @@ export class Delayed {
   }
 }
 
-/** A series of requests, of which each cancels the one before. */
-export class Latest {
+/** Hands out abort signals for a series of requests. Each begin() aborts the previous request. */
+export class LatestRequest {
   #controller = new AbortController();
 
-  /** @param {AbortSignal} closed which cancels the last */
+  /** @param {AbortSignal} closed aborts the current request */
   constructor(closed) {
     closed.addEventListener('abort', () => this.cancel());
   }

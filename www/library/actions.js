@@ -38,7 +38,7 @@ export async function editTags(catalog, trace) {
     field.selectionStart = field.value.length;
     return answer;
   };
-  // The server knows what a tag may be. What it refuses comes back to be corrected.
+  // The server validates the tags. If it refuses them, the dialog reopens with its message.
   while (await askForTags()) {
     try {
       const tags = [...new Set(field.value.match(/[^ ,]+/g))];

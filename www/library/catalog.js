@@ -30,18 +30,18 @@ export class Catalog {
     /** @type {Trace[]} */
     const traces = this.traces ?? [];
     const isListed = traces.some(({ id }) => id === trace.id);
-    this.#anticipate(
+    this.#updateOptimistically(
       isListed ? traces.map((old) => (old.id === trace.id ? trace : old)) : [trace, ...traces],
     );
   }
 
   /** @param {string} id of a trace that was just deleted */
   forget(id) {
-    this.#anticipate(this.traces?.filter((trace) => trace.id !== id) ?? []);
+    this.#updateOptimistically(this.traces?.filter((trace) => trace.id !== id) ?? []);
   }
 
   /** @param {Trace[]} traces */
-  #anticipate(traces) {
+  #updateOptimistically(traces) {
     this.traces = traces;
     this.refresh();
     this.#onChange();
@@ -57,7 +57,7 @@ export class Catalog {
     } catch (reason) {
       error = messageOf(reason);
     }
-    // An overtaken reply may lack the newest upload, or still have a deleted trace.
+    // Drop a reply that a newer poll has superseded: it may lack an upload or list a deleted trace.
     if (poll !== this.#polls) return;
     this.traces = traces;
     this.error = error;

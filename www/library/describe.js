@@ -29,7 +29,7 @@ export function describeState(trace) {
 /** @param {Trace} trace */
 function describeContents({ counts, metrics }) {
   const { slices = 0, sources = 1 } = counts ?? {};
-  // The count of samples has a row for each metric, so it would mislead.
+  // counts.samples counts a sample once for each metric, so showing it would mislead.
   const contents =
     slices || !metrics.length
       ? counted(slices, 'slice')
@@ -54,7 +54,7 @@ export function importProgress({ progress }) {
 }
 
 /**
- * A button that lists what the import repaired or dropped, if it did.
+ * A button that lists what the import repaired or dropped, or false if there are no warnings.
  * @param {Trace} trace
  */
 export function warningsButton({ warnings }) {
@@ -78,7 +78,7 @@ export function warningsButton({ warnings }) {
 }
 
 /**
- * A button that says why a trace will be slow to open, if it will.
+ * A button that explains why an evicted trace is slow to open, or false if it is not evicted.
  * @param {Trace} trace
  */
 export function evictedButton({ evicted }) {

@@ -42,7 +42,7 @@ const ORDERS = {
 
 /**
  * @param {Trace[]} traces
- * @param {string} sort a column, after a minus for the reverse of its usual order
+ * @param {string} sort a key of ORDERS; a leading minus reverses the order
  */
 export function sorted(traces, sort) {
   const result = [...traces].sort((ORDERS[sort.replace('-', '')] ?? ORDERS.added).compare);
@@ -70,7 +70,7 @@ export class TraceTable {
   }
 
   /**
-   * Rows are updated in place, so that a poll takes away neither the focus nor a click.
+   * Updates rows in place, so that a poll neither steals the focus nor swallows a click.
    * @param {Trace[]} traces
    * @param {string} sort
    */
@@ -105,7 +105,7 @@ export class TraceTable {
   /** @param {Trace} trace */
   #rowOf(trace) {
     const row = this.#rows.get(trace.id) ?? this.#addRow(trace.id);
-    // Progress alone must not replace the button that cancels.
+    // A change of progress alone must not rebuild the row, which would replace its Cancel button.
     const shown = JSON.stringify([{ ...trace, progress: 0 }, mayWrite()]);
     if (shown !== row.shown) fill(row.node, ...this.#cells(trace, row.box));
     if (isPending(trace)) row.node.querySelector('.state')?.replaceWith(stateCell(trace));

@@ -1,4 +1,4 @@
-// Tags in the library, and the filter by them that the address holds.
+// The library's tag buttons, and its tag filter, which is stored in the address.
 import { navigate, readAddress } from '../lib/address.js';
 import { div, element, fill, span } from '../lib/dom.js';
 import { button, iconButton } from '../widgets/controls.js';

@@ -1,7 +1,7 @@
 // Takes files from the picker or a drop, and shows each upload until the server has it.
 import { div, element, failure, fill, hint, span } from '../lib/dom.js';
 import { messageOf, percent } from '../lib/format.js';
-import { Refusal } from '../server/client.js';
+import { ApiError } from '../server/client.js';
 import { mayWrite } from '../server/session.js';
 import { uploadTrace } from '../server/upload.js';
 import { button, iconButton } from '../widgets/controls.js';
@@ -9,7 +9,7 @@ import { button, iconButton } from '../widgets/controls.js';
 /** @import { Trace } from '../server/traces.js' */
 
 const TOO_LARGE = 413;
-/** @type {Record<number, string>} By status, since a proxy in between may refuse too. */
+/** @type {Record<number, string>} Keyed by HTTP status, since a proxy's errors have no code. */
 const REFUSALS = {
   [TOO_LARGE]: 'The file is too large for this server',
   429: 'The server is busy',
@@ -21,7 +21,8 @@ export class Uploads {
   #picker = element('input', { type: 'file', multiple: '', hidden: '' });
   #dropCue = element('div', { class: 'drop-cue', hidden: '' }, 'Drop to import');
   element = div('', this.#list, this.#picker, this.#dropCue);
-  // One at a time: a browser has six connections to a host, and the timeline needs some.
+  // Uploads run one at a time: a browser opens six connections to a host, and the timeline needs
+  // some.
   #queue = Promise.resolve();
   #onUploaded;
 
@@ -46,7 +47,7 @@ export class Uploads {
       if (mayWrite()) this.#dropCue.hidden = false;
       else event.dataTransfer.dropEffect = 'none';
     });
-    // The cue covers the page, so leaving it is leaving the page.
+    // The drop cue covers the page, so a drag that leaves the cue has left the page.
     this.#dropCue.addEventListener('dragleave', () => (this.#dropCue.hidden = true));
     addEventListener('drop', (event) => {
       this.#dropCue.hidden = true;
@@ -105,7 +106,7 @@ export class Uploads {
  * @param {() => void} retry
  */
 function explainFailure(error, retry) {
-  const status = error instanceof Refusal ? error.status : 0;
+  const status = error instanceof ApiError ? error.status : 0;
   return [
     failure(REFUSALS[status] ?? 'The upload failed'),
     hint(messageOf(error)),

@@ -1,5 +1,5 @@
 // The library: the stored traces, to search, sort and act on.
-import { amend, readAddress } from '../lib/address.js';
+import { amendAddress, readAddress } from '../lib/address.js';
 import { display, div, element, hint } from '../lib/dom.js';
 import { counted, grouped } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
@@ -15,7 +15,7 @@ const PAGE_SIZE = 200;
 
 export class LibraryView {
   element = div('library');
-  #search = new SearchBox('Find traces', (search) => amend({ search }));
+  #search = new SearchBox('Find traces', (search) => amendAddress({ search }));
   #tagFilter = new TagFilter();
   #count = hint();
   #compare = button('Compare', () => compare(this.#checked()), { title: 'Select two traces' });
@@ -43,7 +43,7 @@ export class LibraryView {
     this.#catalog = catalog;
     this.#table = new TraceTable(catalog, {
       check: () => this.update(),
-      sort: (sort) => amend({ sort }),
+      sort: (sort) => amendAddress({ sort }),
     });
     this.#welcome = new Welcome(pickFiles);
     this.#add = button([icon('upload'), 'Add traces…'], pickFiles, { class: 'primary' });

@@ -25,7 +25,7 @@ export class Welcome {
     this.#pickFiles = pickFiles;
   }
 
-  /** What suits whoever is signed in now. */
+  /** The welcome screen for the current session, which depends on whether it may write. */
   current() {
     const session = JSON.stringify(currentSession());
     if (session !== this.#shown)

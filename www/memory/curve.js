@@ -1,5 +1,5 @@
 // The memory of the whole trace over time. Dragging across it selects a range.
-import { followGestures } from '../canvas/gestures.js';
+import { bindGestures } from '../canvas/gestures.js';
 import { paintRange, rangeDrag } from '../canvas/range.js';
 import { paintGrid, paintRuler, RULER_HEIGHT } from '../canvas/ruler.js';
 import { paintSteps } from '../canvas/steps.js';
@@ -29,13 +29,13 @@ export class Curve {
   #viewport;
   #surface;
 
-  /** @param {import('../shell/workspace.js').Opened} opened */
+  /** @param {import('../shell/workspace.js').TraceContext} context */
   constructor({ trace, selection, closed }) {
     const { first, last } = boundsOf(trace);
     const viewport = (this.#viewport = new Viewport(first, last, () => {}));
     const surface = (this.#surface = new Surface('Memory over time', closed, () => this.#draw()));
     this.element = surface.element;
-    followGestures(surface.canvas, {
+    bindGestures(surface.canvas, {
       hover: (at) => surface.showTooltip(at, at && this.#describe(at.x)),
       click: () => selection.range && selection.setRange(null),
       drag: (from) =>
@@ -79,7 +79,7 @@ export class Curve {
   }
 
   #draw() {
-    const { pen, width, height } = this.#surface;
+    const { renderer, width, height } = this.#surface;
     const viewport = this.#viewport;
     viewport.width = Math.max(width - AXIS_WIDTH, 1);
     const highest = this.#steps.reduce((most, { max }) => Math.max(most, max), 1);
@@ -90,25 +90,35 @@ export class Curve {
       top + ((height - top - FOOTROOM) * (highest - value)) / (highest - lowest);
     const frame = { viewport, gutter: AXIS_WIDTH, width, height };
 
-    paintGrid(pen, frame);
+    paintGrid(renderer, frame);
     const interval = 2 ** Math.max(Math.ceil(Math.log2((highest - lowest) / MAX_LINES)), 0);
     for (let value = Math.ceil(lowest / interval) * interval; value <= highest; value += interval) {
       const label = amount(value, 'bytes');
-      pen.box(pen.colors.grid, AXIS_WIDTH, yOf(value), width, 1);
-      pen.text(pen.colors.muted, label, AXIS_WIDTH - 8 - pen.measure(label), yOf(value), width);
+      renderer.box(renderer.colors.grid, AXIS_WIDTH, yOf(value), width, 1);
+      renderer.text(
+        renderer.colors.muted,
+        label,
+        AXIS_WIDTH - 8 - renderer.measure(label),
+        yOf(value),
+        width,
+      );
     }
     const end = this.#xOf(viewport.last);
-    paintSteps(pen, pen.colors.accent, this.#steps, { xOf: ({ ts }) => this.#xOf(ts), yOf, end });
-    paintRuler(pen, frame);
-    pen.text(
-      pen.colors.text,
+    paintSteps(renderer, renderer.colors.accent, this.#steps, {
+      xOf: ({ ts }) => this.#xOf(ts),
+      yOf,
+      end,
+    });
+    paintRuler(renderer, frame);
+    renderer.text(
+      renderer.colors.text,
       this.#hasFrees ? 'Live' : 'Allocated',
       12,
       RULER_HEIGHT / 2,
       AXIS_WIDTH,
     );
     if (this.peak) this.#paintPeak(this.#xOf(this.peak.ts), yOf(this.peak.live), this.peak.live);
-    if (this.#range) paintRange(pen, frame, this.#range);
+    if (this.#range) paintRange(renderer, frame, this.#range);
   }
 
   /**
@@ -117,18 +127,18 @@ export class Curve {
    * @param {number} bytes
    */
   #paintPeak(x, y, bytes) {
-    const { pen, width } = this.#surface;
+    const { renderer, width } = this.#surface;
     const label = `Peak ${amount(bytes, 'bytes')}`;
-    const fitsRight = x + 10 + pen.measure(label) < width;
-    pen.polygon(pen.colors.text, [
+    const fitsRight = x + 10 + renderer.measure(label) < width;
+    renderer.polygon(renderer.colors.text, [
       [x, y - 3],
       [x - 4, y - 11],
       [x + 4, y - 11],
     ]);
-    pen.text(
-      pen.colors.text,
+    renderer.text(
+      renderer.colors.text,
       label,
-      fitsRight ? x + 10 : x - 10 - pen.measure(label),
+      fitsRight ? x + 10 : x - 10 - renderer.measure(label),
       y - 9,
       width,
     );

@@ -1,5 +1,5 @@
 // The top functions and the flame graph of a selection, side by side.
-import { amend, changed, readAddress } from '../lib/address.js';
+import { amendAddress, withChanges, readAddress } from '../lib/address.js';
 import { div, fill } from '../lib/dom.js';
 import { FlameGraph } from '../flame/graph.js';
 import { figureColumns, nameColumn } from '../functions/columns.js';
@@ -15,7 +15,7 @@ import { nothingNotice, summaryLine } from './summary.js';
 const MAX_ROWS = '500';
 
 export class Breakdown {
-  /** Where the total is written. The owner places it. */
+  /** The line with the total. The owner of the Breakdown adds it to the document. */
   summary = div('status');
   #query = new URLSearchParams();
   #traceId;
@@ -25,15 +25,15 @@ export class Breakdown {
   #grid;
 
   /**
-   * @param {import('../shell/workspace.js').Opened} opened
+   * @param {import('../shell/workspace.js').TraceContext} context
    * @param {import('../flame/zoom-keys.js').GraphName} name
    */
-  constructor(opened, name) {
-    this.#traceId = opened.trace.id;
-    this.#table = new Pane('top', opened.closed, () => fill(this.summary));
-    this.#graph = new FlameGraph(opened, name);
+  constructor(context, name) {
+    this.#traceId = context.trace.id;
+    this.#table = new Pane('top', context.closed, () => fill(this.summary));
+    this.#graph = new FlameGraph(context, name);
     this.#grid = new Grid('Top functions', {
-      menu: (row, at) => openMenu(frameMenu(opened, row, this.#query.get('metric')), at),
+      menu: (row, at) => openMenu(frameMenu(context, row, this.#query.get('metric')), at),
     });
     this.element = div('breakdown', this.#table.element, this.#graph.element);
   }
@@ -47,7 +47,7 @@ export class Breakdown {
 
   #loadTable() {
     const sort = readAddress().get('sort') ?? 'self';
-    const query = changed({ sort, limit: MAX_ROWS }, this.#query);
+    const query = withChanges({ sort, limit: MAX_ROWS }, this.#query);
     this.#table.load(
       String(query),
       (signal) => fetchTop(this.#traceId, query, signal),
@@ -55,7 +55,7 @@ export class Breakdown {
         fill(this.summary, summaryLine(top));
         if (!top.rows.length) return nothingNotice(top);
         /** @type {import('../functions/columns.js').Sorting} */
-        const sorting = { sort, onSort: (sort) => amend({ sort }) };
+        const sorting = { sort, onSort: (sort) => amendAddress({ sort }) };
         const figures = figureColumns(top, sorting).slice(0, 2);
         return this.#grid.show([nameColumn('Function', sorting), ...figures], top.rows);
       },

@@ -16,7 +16,7 @@ const FORMATS = [
 ];
 
 /**
- * @param {import('../shell/workspace.js').Opened} opened
+ * @param {import('../shell/workspace.js').TraceContext} context
  * @returns {import('../widgets/menu.js').MenuItem[]}
  */
 export function downloadMenu({ trace, selection, contents }) {
@@ -25,7 +25,7 @@ export function downloadMenu({ trace, selection, contents }) {
   return [
     isFiltered ? 'The selection, as' : 'The whole trace, as',
     ...formats.map(({ format, label, detail }) => {
-      // Only a picture can show a comparison, or gains by being inverted.
+      // Only the SVG can show a comparison, or benefits from being inverted.
       const ofPicture = { invert: readAddress().get('invert') };
       const changes = format === 'svg' ? ofPicture : { base: null, normalize: null };
       const query = selection.query({ format, ...changes });

@@ -1,4 +1,4 @@
-// The active filters as chips, with the means to add, remove and undo them.
+// Shows the active filters as chips, with controls to add, remove and undo them.
 import { readAddress } from '../lib/address.js';
 import { div, element, fill, span } from '../lib/dom.js';
 import { clipped, exactTime, shortTime } from '../lib/format.js';
@@ -11,23 +11,23 @@ import { menuButton } from '../widgets/menu.js';
 import { compareMenu, filterMenu } from './filter-menu.js';
 import { FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
 
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 
 const MAX_CHIP_LENGTH = 48;
 
 export class FilterBar {
   #chips = element('ul', { class: 'chips', 'aria-label': 'Filters' });
   #shown = '';
-  #opened;
+  #context;
   #metric;
   #undo;
 
   /**
-   * @param {Opened} opened
-   * @param {{hasMetric?: boolean}} options false for a view that chooses the metric itself
+   * @param {TraceContext} context
+   * @param {{hasMetric?: boolean}} options `hasMetric` is false if the view chooses the metric
    */
-  constructor(opened, { hasMetric = true } = {}) {
-    const { trace, selection, closed } = (this.#opened = opened);
+  constructor(context, { hasMetric = true } = {}) {
+    const { trace, selection, closed } = (this.#context = context);
     this.#metric = dropDown(
       'Metric',
       trace.metrics.map(({ name }) => [name, name]),
@@ -38,9 +38,9 @@ export class FilterBar {
     this.element = div(
       'filter-bar',
       this.#metric,
-      mayHaveStacks(opened.contents) &&
-        menuButton([icon('filter'), 'Filter'], () => filterMenu(opened)),
-      menuButton(['Compare'], () => compareMenu(opened)),
+      mayHaveStacks(context.contents) &&
+        menuButton([icon('filter'), 'Filter'], () => filterMenu(context)),
+      menuButton(['Compare'], () => compareMenu(context)),
       this.#chips,
       this.#undo,
     );
@@ -51,7 +51,7 @@ export class FilterBar {
   }
 
   update() {
-    const { selection } = this.#opened;
+    const { selection } = this.#context;
     const query = selection.query();
     this.#metric.value = selection.metric;
     this.#undo.hidden = !selection.canUndo;
@@ -68,7 +68,7 @@ export class FilterBar {
   }
 
   #filterChips() {
-    const { selection } = this.#opened;
+    const { selection } = this.#context;
     const chips = Object.entries({ preset: 'Preset', ...PATTERN_FILTERS }).flatMap(([key, kind]) =>
       readAddress()
         .getAll(key)
@@ -79,7 +79,7 @@ export class FilterBar {
   }
 
   #rangeChips() {
-    const { trace, selection } = this.#opened;
+    const { trace, selection } = this.#context;
     if (!readAddress().has('start') && !readAddress().has('end')) return [];
     const clear = () => selection.setRange(null);
     const { range } = selection;
@@ -95,7 +95,7 @@ export class FilterBar {
   }
 
   #comparisonChips() {
-    const { trace, selection, catalog } = this.#opened;
+    const { trace, selection, catalog } = this.#context;
     const base = readAddress().get('base');
     if (!base) return [];
     const name = catalog.traces?.find(({ id }) => id === base)?.name ?? base;

@@ -1,19 +1,19 @@
 // The menus that add to the selection: presets, threads, patterns, and a trace to compare with.
 import { div, hint } from '../lib/dom.js';
-import { exactly } from '../lib/patterns.js';
+import { exactPattern } from '../lib/patterns.js';
 import { dropDown } from '../widgets/controls.js';
 import { ask, textField } from '../widgets/dialog.js';
 import { recursionCommand } from './frame-menu.js';
 import { PATTERN_FILTERS } from './selection.js';
 
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 /** @import { MenuItem } from '../widgets/menu.js' */
 /** @import { Selection } from './selection.js' */
 
 const MAX_TRACES = 30;
 
 /**
- * @param {Opened} opened
+ * @param {TraceContext} context
  * @returns {MenuItem[]}
  */
 export function filterMenu({ selection, contents, presets }) {
@@ -34,7 +34,9 @@ export function filterMenu({ selection, contents, presets }) {
    * @param {string[]} names
    */
   const group = (title, key, names) =>
-    names.length > 1 ? ['', title, ...names.map((name) => toggle(key, exactly(name), name))] : [];
+    names.length > 1
+      ? ['', title, ...names.map((name) => toggle(key, exactPattern(name), name))]
+      : [];
   return [
     { label: 'By a pattern…', action: () => askForPattern(selection) },
     recursionCommand(selection),
@@ -48,7 +50,7 @@ export function filterMenu({ selection, contents, presets }) {
 }
 
 /**
- * @param {Opened} opened
+ * @param {TraceContext} context
  * @returns {MenuItem[]}
  */
 export function compareMenu({ trace, selection, catalog }) {

@@ -1,7 +1,7 @@
-// What can be done with a function, wherever one is shown.
+// The context menu of a function, shared by all views.
 import { navigate, readAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
-import { exactly } from '../lib/patterns.js';
+import { exactPattern } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
 import { addressOfFunction } from '../functions/identity.js';
 import { fileOf, lastPart, libraryOf } from './libraries.js';
@@ -9,9 +9,9 @@ import { fileOf, lastPart, libraryOf } from './libraries.js';
 /** @import { MenuItem } from '../widgets/menu.js' */
 
 /**
- * @param {import('../shell/workspace.js').Opened} opened
+ * @param {import('../shell/workspace.js').TraceContext} context
  * @param {import('../server/analysis.js').Frame} frame
- * @param {string | null} [metric] in which it is shown, if that may not be the selection's
+ * @param {string | null} [metric] the metric shown, if it may differ from the selection's
  * @returns {MenuItem[]}
  */
 export function frameMenu({ selection, contents }, frame, metric) {
@@ -31,14 +31,14 @@ export function frameMenu({ selection, contents }, frame, metric) {
   });
   /** @type {MenuItem[]} */
   const filters = [
-    filter('Hide this function', 'hide', exactly(name)),
+    filter('Hide this function', 'hide', exactPattern(name)),
     file !== null && filter('Hide its file', 'hide', file.pattern, lastPart(file.name)),
     library !== null && filter('Hide its library', 'hide', library.pattern, library.name),
     '',
-    filter('Focus on its stacks', 'focus', exactly(name)),
-    filter('Start stacks from it', 'show_from', exactly(name)),
-    filter('Drop its stacks', 'ignore', exactly(name)),
-    filter('Drop what it calls', 'prune_from', exactly(name)),
+    filter('Focus on its stacks', 'focus', exactPattern(name)),
+    filter('Start stacks from it', 'show_from', exactPattern(name)),
+    filter('Drop its stacks', 'ignore', exactPattern(name)),
+    filter('Drop what it calls', 'prune_from', exactPattern(name)),
     recursionCommand(selection),
     '',
   ];

@@ -1,8 +1,11 @@
-// Tells from a frame's path or name which library it belongs to.
-import { exactly, literal } from '../lib/patterns.js';
+// Infers a frame's file and library from its path or name.
+import { exactPattern, escapePattern } from '../lib/patterns.js';
 
 /** @import { Frame } from '../server/analysis.js' */
-/** @typedef {{name: string, pattern: string}} Origin The pattern matches all of its frames. */
+/**
+ * @typedef {{name: string, pattern: string}} Origin A file or library, with a pattern for its
+ * frames.
+ */
 
 // Each matches a library's folder, and captures its name.
 const FOLDERS = [
@@ -13,7 +16,7 @@ const FOLDERS = [
   /\/lib(?:64)?\/(ruby|python[\d.]+)\//,
   /^(node):/,
 ];
-// PyTorch and VizTracer give no file but put it in the name.
+// PyTorch and VizTracer put the file in the frame's name instead of in its own field.
 const FILE_IN_NAME = /^(\S+\.py)\(\d+\): | \((\S+\.py):\d+\)$/;
 const NAMESPACE = /^(?:void )?(\w+)::/;
 
@@ -22,10 +25,10 @@ const NAMESPACE = /^(?:void )?(\w+)::/;
  * @returns {Origin | null}
  */
 export function fileOf({ name, file }) {
-  if (file) return { name: file, pattern: exactly(file) };
+  if (file) return { name: file, pattern: exactPattern(file) };
   const [, before, after] = FILE_IN_NAME.exec(name ?? '') ?? [];
-  if (before) return { name: before, pattern: `^${literal(`${before}(`)}` };
-  return after ? { name: after, pattern: literal(`(${after}:`) } : null;
+  if (before) return { name: before, pattern: `^${escapePattern(`${before}(`)}` };
+  return after ? { name: after, pattern: escapePattern(`(${after}:`) } : null;
 }
 
 /**
@@ -36,15 +39,18 @@ export function libraryOf(frame) {
   const path = fileOf(frame)?.name ?? '';
   for (const folder of FOLDERS) {
     const match = folder.exec(path);
-    if (match) return { name: match[1], pattern: literal(match[0]) };
+    if (match) return { name: match[1], pattern: escapePattern(match[0]) };
   }
   const prefix = frame.file ? null : (/^(\w+)\//.exec(path) ?? NAMESPACE.exec(frame.name ?? ''));
-  if (prefix) return { name: prefix[1], pattern: `^${literal(prefix[0])}` };
-  return frame.module ? { name: lastPart(frame.module), pattern: exactly(frame.module) } : null;
+  if (prefix) return { name: prefix[1], pattern: `^${escapePattern(prefix[0])}` };
+  return frame.module
+    ? { name: lastPart(frame.module), pattern: exactPattern(frame.module) }
+    : null;
 }
 
 /**
- * What frames of one hue have in common. One module is often the whole program, so it comes last.
+ * The family that decides a frame's hue: its library, else its file, else its module. The module
+ * comes last because it is often the whole program.
  * @param {Frame} frame
  */
 export function familyOf(frame) {

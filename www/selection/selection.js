@@ -1,10 +1,11 @@
-// What to add up: the options of docs/analysis.md, which the address holds under the API's names.
-import { changed, navigate, readAddress, readInterval } from '../lib/address.js';
+// The selection: the metric, range and filters of docs/analysis.md. They are stored in the address
+// under the API's parameter names.
+import { withChanges, navigate, readAddress, readInterval } from '../lib/address.js';
 import { zoomKeys } from '../flame/zoom-keys.js';
 
 /** @import { Changes, Interval } from '../lib/address.js' */
 
-/** The options that take a pattern, with what the page calls them. */
+/** The options that take a pattern, with their titles on the page. */
 export const PATTERN_FILTERS = {
   hide: 'Hide',
   focus: 'Focus',
@@ -24,7 +25,7 @@ export const FILTER_KEYS = [
 const KEYS = [...FILTER_KEYS, 'metric', 'base', 'normalize'];
 
 export class Selection {
-  /** @type {URLSearchParams[]} The last is the present one. */
+  /** @type {URLSearchParams[]} The undo history. The last entry is the current selection. */
   #history = [];
 
   #defaultMetric;
@@ -41,11 +42,11 @@ export class Selection {
   }
 
   /**
-   * The parameters of a request.
+   * The selection as request parameters, with `changes` applied.
    * @param {Changes} [changes]
    */
   query(changes = {}) {
-    return changed({ ...valuesIn(readAddress()), ...changes });
+    return withChanges({ ...valuesIn(readAddress()), ...changes });
   }
 
   get metric() {
@@ -75,13 +76,13 @@ export class Selection {
 
   /** @param {Changes} changes */
   change(changes) {
-    // A box's id means nothing in another graph.
+    // Box ids are not valid across selections, so the flame graphs' zoom is reset.
     navigate({ ...changes, ...Object.fromEntries(zoomKeys().map((key) => [key, null])) });
   }
 
   /**
    * @param {Interval | null} range
-   * @param {Changes} [more] to make in the same step
+   * @param {Changes} [more] other changes to make in the same history entry
    */
   setRange(range, more) {
     this.change({ start: range && String(range.start), end: range && String(range.end), ...more });

@@ -1,4 +1,4 @@
-// What a selection adds up to, in words.
+// Describes the total of a selection in words.
 import { element, hint, notice } from '../lib/dom.js';
 import { amount, share, signedAmount } from '../lib/format.js';
 

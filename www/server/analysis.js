@@ -1,5 +1,5 @@
 // The routes that add up a metric.
-import { changed } from '../lib/address.js';
+import { withChanges } from '../lib/address.js';
 import { getJson } from './requests.js';
 
 /**
@@ -21,7 +21,7 @@ import { getJson } from './requests.js';
  */
 
 /**
- * @typedef {object} Figures In a comparison the first three are changes.
+ * @typedef {object} Figures In a comparison, `self`, `total` and `count` are differences.
  * @property {number | null} self
  * @property {number | null} total
  * @property {number | null} count
@@ -72,7 +72,7 @@ import { getJson } from './requests.js';
  */
 export async function fetchTop(traceId, query, signal) {
   /** @type {Summary & {columns: string[], rows: unknown[][], row_count: number}} */
-  const reply = await getJson(`traces/${traceId}/top`, changed({ wide: '1' }, query), signal);
+  const reply = await getJson(`traces/${traceId}/top`, withChanges({ wide: '1' }, query), signal);
   const rows = reply.rows.map(
     (cells) =>
       /** @type {TopRow} */ (Object.fromEntries(reply.columns.map((name, i) => [name, cells[i]]))),
@@ -109,7 +109,7 @@ export async function listPresets(signal) {
 }
 
 /**
- * The bytes that are live, or else those allocated so far.
+ * The curve's values to draw: live bytes, or bytes allocated so far if frees were not recorded.
  * @param {MemoryCurve} curve
  */
 export function memorySteps({ points }) {

@@ -1,10 +1,10 @@
-// Addresses of the daemon's API, one exchange with it, and its refusals.
-import { changed } from '../lib/address.js';
+// The lowest layer of the API client: URLs, single requests and error replies.
+import { withChanges } from '../lib/address.js';
 
 /** @typedef {URLSearchParams | import('../lib/address.js').Changes} Query */
 
-/** An answer with an error's status. */
-export class Refusal extends Error {
+/** A reply with an error status. */
+export class ApiError extends Error {
   /**
    * @param {number} status
    * @param {string} body
@@ -25,23 +25,23 @@ function errorIn(body) {
   try {
     return JSON.parse(body).error;
   } catch {
-    // A proxy in between has error pages of its own.
+    // A proxy's error pages are not JSON.
     return undefined;
   }
 }
 
 /**
- * Relative, so that the page works under a path prefix.
+ * The URL is relative, so that the page works under a path prefix.
  * @param {string} path
  * @param {Query} [query]
  */
 export function apiUrl(path, query = {}) {
-  const text = String(query instanceof URLSearchParams ? query : changed(query));
+  const text = String(query instanceof URLSearchParams ? query : withChanges(query));
   return `api/v1/${path}${text && '?'}${text}`;
 }
 
 /**
- * Like fetch, but an error's status throws a Refusal.
+ * Like fetch, but throws an ApiError for an error status.
  * @param {string} path
  * @param {RequestInit & {query?: Query}} options
  */
@@ -49,6 +49,6 @@ export async function send(path, { query, ...options }) {
   const response = await fetch(apiUrl(path, query), options).catch((error) => {
     throw options.signal?.aborted ? error : new Error('The server does not answer.');
   });
-  if (!response.ok) throw new Refusal(response.status, await response.text());
+  if (!response.ok) throw new ApiError(response.status, await response.text());
   return response;
 }

@@ -1,4 +1,4 @@
-// Commands that do in a shell what the page does.
+// Builds curl commands that are equivalent to the page's requests.
 import { apiUrl } from './client.js';
 import { currentSession } from './session.js';
 

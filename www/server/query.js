@@ -8,7 +8,7 @@ import { request } from './requests.js';
  * @typedef {object} QueryResult
  * @property {string[]} columns
  * @property {Cell[][]} rows
- * @property {boolean} isCut whether the query has more rows than these
+ * @property {boolean} isCut whether the query has more rows than were read
  * @property {{message: string}} [error] a failure that came after these rows
  */
 
@@ -25,7 +25,7 @@ export async function runQuery(traceId, sql, signal) {
   const response = await request(`traces/${traceId}/query`, { method: 'POST', body: sql, signal });
   if (!response.body) throw new Error('The reply is empty.');
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  // The columns have the first line and each row has its own, so any line's end is a place to cut.
+  // The columns are on the first line and each row has its own, so the JSON can be cut at any line.
   const lines = [''];
   let characters = 0;
   while (lines.length <= MAX_ROWS + 2 && characters <= MAX_CHARACTERS) {
@@ -36,7 +36,7 @@ export async function runQuery(traceId, sql, signal) {
     for (const line of begun) lines.push(line);
     characters += value.length;
   }
-  // Leaving stops the query on the server too.
+  // Closing the connection stops the query on the server too.
   await reader.cancel();
   const whole = lines.slice(0, Math.min(MAX_ROWS + 1, lines.length - 1)).join('');
   if (whole.endsWith('}')) return { ...parseKeepingDigits(whole), isCut: false };
@@ -49,7 +49,8 @@ export function cellText(cell) {
 }
 
 /**
- * For the page's own queries, where a part of the result is no use.
+ * Returns all rows as text, or throws. For the page's own queries, which cannot use a partial
+ * result.
  * @param {string} traceId
  * @param {string} sql
  * @param {AbortSignal} signal

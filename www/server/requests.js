@@ -1,4 +1,5 @@
-// Requests that need access. The other files here give the routes and replies, as docs/http.md does.
+// Requests that wait for sign-in. The other files here wrap the routes of docs/http.md, and declare
+// the types of their replies.
 import { send } from './client.js';
 import { withAccess } from './session.js';
 

@@ -32,7 +32,7 @@ export async function findStack(traceId, stackId, signal) {
 }
 
 /**
- * Each stretch of samples under a frame whose name contains `text`, in time order.
+ * Finds each run of consecutive samples under a frame whose name contains `text`, in time order.
  * @param {string} traceId
  * @param {string} text
  * @param {AbortSignal} signal

@@ -1,7 +1,7 @@
-// What a query can read.
+// Reads the tables and columns that SQL can use.
 import { textRows } from './query.js';
 
-/** @typedef {Record<string, string[]>} Tables The columns of each. */
+/** @typedef {Record<string, string[]>} Tables Column names, by table. */
 /** @typedef {{tables: Tables, torchCategories: string[]}} Schema */
 
 /**

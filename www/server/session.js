@@ -1,5 +1,5 @@
-// Who is signed in. The token is traded for a cookie that no script can read, and is not kept.
-import { Refusal, send } from './client.js';
+// The sign-in state. The token is exchanged for an HttpOnly cookie, and the page does not keep it.
+import { ApiError, send } from './client.js';
 
 /**
  * @typedef {object} Session
@@ -11,7 +11,7 @@ import { Refusal, send } from './client.js';
 const changes = new EventTarget();
 /** @type {Session | null} Null until the first reply. */
 let session = null;
-let questions = 0;
+let requestCount = 0;
 
 export function currentSession() {
   return session;
@@ -22,16 +22,16 @@ export function mayWrite() {
 }
 
 /** @param {() => void} listener */
-export function followSession(listener) {
+export function onSessionChange(listener) {
   changes.addEventListener('change', listener);
 }
 
 export async function refreshSession() {
-  const question = ++questions;
+  const requestNumber = ++requestCount;
   /** @type {Session} */
   const reply = await (await send('session', {})).json();
-  // An overtaken reply may be from before signing in.
-  if (session && question !== questions) return reply;
+  // A superseded reply may date from before signing in, so it must not replace the session.
+  if (session && requestNumber !== requestCount) return reply;
   session = reply;
   changes.dispatchEvent(new Event('change'));
   return reply;
@@ -50,8 +50,8 @@ export async function signOut() {
 }
 
 /**
- * Holds a request back while nobody is signed in, and repeats one that was refused for that reason.
- * So whatever the page was doing goes on after signing in.
+ * Runs `attempt` once somebody is signed in. If it fails as unauthorized, waits for a new sign-in
+ * and retries once, so that the page continues where it was.
  * @template Reply
  * @param {() => Promise<Reply>} attempt
  */
@@ -60,8 +60,8 @@ export async function withAccess(attempt) {
   try {
     return await attempt();
   } catch (error) {
-    const code = error instanceof Refusal ? error.code : null;
-    // The token may have been withdrawn, or made read-only.
+    const code = error instanceof ApiError ? error.code : null;
+    // The token may have been revoked, or made read-only.
     if (code === 'unauthorized' || code === 'forbidden') await refreshSession();
     if (code !== 'unauthorized') throw error;
   }

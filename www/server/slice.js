@@ -2,7 +2,7 @@
 import { textRows } from './query.js';
 
 /**
- * @typedef {object} SlicePlace Enough to find a slice on the timeline.
+ * @typedef {object} SliceRef Enough to find a slice on the timeline.
  * @property {number} id
  * @property {number} trackId
  * @property {number} depth
@@ -11,7 +11,7 @@ import { textRows } from './query.js';
  * @property {string} name
  */
 
-/** @typedef {{from: SlicePlace, to: SlicePlace}} Flow */
+/** @typedef {{from: SliceRef, to: SliceRef}} Flow */
 
 /**
  * @typedef {object} SliceFacts
@@ -19,19 +19,19 @@ import { textRows } from './query.js';
  * @property {bigint} selfDur
  * @property {boolean} unfinished
  * @property {string} args JSON, or empty
- * @property {SlicePlace[]} ancestors nearest first
+ * @property {SliceRef[]} ancestors nearest first
  * @property {Flow[]} incoming
- * @property {Flow[]} outgoing its own first, then those of the slices within it
+ * @property {Flow[]} outgoing the slice's own flows, then those of its descendants
  */
 
-/** @typedef {SlicePlace & SliceFacts} Slice */
+/** @typedef {SliceRef & SliceFacts} Slice */
 
 export const MAX_ANCESTORS = 200;
 export const MAX_FLOWS = 100;
-const PLACE = ['id', 'track_id', 'depth', 'ts', 'dur', 'name'];
+const REF_COLUMNS = ['id', 'track_id', 'depth', 'ts', 'dur', 'name'];
 
 /** @param {string} table */
-const placeIn = (table) => PLACE.map((column) => `${table}.${column}`).join(', ');
+const refColumnsOf = (table) => REF_COLUMNS.map((column) => `${table}.${column}`).join(', ');
 
 /**
  * @param {string} traceId
@@ -42,21 +42,22 @@ const placeIn = (table) => PLACE.map((column) => `${table}.${column}`).join(', '
 export async function findSlice(traceId, id, signal) {
   const queries = [
     `WITH RECURSIVE stack AS (
-       SELECT ${placeIn('s')}, s.parent_id FROM slices s WHERE id = ${id}
+       SELECT ${refColumnsOf('s')}, s.parent_id FROM slices s WHERE id = ${id}
        UNION ALL
-       SELECT ${placeIn('s')}, s.parent_id FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
+       SELECT ${refColumnsOf('s')}, s.parent_id
+       FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
        LIMIT ${MAX_ANCESTORS + 1})
      SELECT * FROM stack ORDER BY depth DESC`,
     `SELECT category, self_dur, unfinished, args FROM slices WHERE id = ${id}`,
     flowsSql(`slice_in = ${id}`),
-    // The slices within one follow it by id, so the next flows include theirs.
+    // A slice's descendants have the next higher ids, so this also finds their flows.
     flowsSql(`slice_out >= ${id}`),
   ];
   const [stack, facts, incoming, following] = await Promise.all(
     queries.map((sql) => textRows(traceId, sql, signal)),
   );
   if (!facts.length) throw new Error(`This trace has no slice ${id}.`);
-  const [slice, ...ancestors] = stack.map(placeOf);
+  const [slice, ...ancestors] = stack.map(refOf);
   const [category, selfDur, unfinished, args] = facts[0];
   return {
     ...slice,
@@ -72,25 +73,25 @@ export async function findSlice(traceId, id, signal) {
 
 /** @param {string} condition */
 function flowsSql(condition) {
-  return `SELECT ${placeIn('a')}, ${placeIn('b')}
+  return `SELECT ${refColumnsOf('a')}, ${refColumnsOf('b')}
     FROM (SELECT * FROM flows WHERE ${condition} LIMIT ${MAX_FLOWS})
     CROSS JOIN slices a ON a.id = slice_out CROSS JOIN slices b ON b.id = slice_in`;
 }
 
 /** @param {string[]} row */
-function placeOf([id, trackId, depth, ts, dur, name]) {
+function refOf([id, trackId, depth, ts, dur, name]) {
   const numbers = { id: Number(id), trackId: Number(trackId), depth: Number(depth) };
   return { ...numbers, ts: BigInt(ts), dur: BigInt(dur), name };
 }
 
 /** @param {string[]} row */
 function flowOf(row) {
-  return { from: placeOf(row), to: placeOf(row.slice(PLACE.length)) };
+  return { from: refOf(row), to: refOf(row.slice(REF_COLUMNS.length)) };
 }
 
 /**
- * @param {SlicePlace} inner
- * @param {SlicePlace} outer
+ * @param {SliceRef} inner
+ * @param {SliceRef} outer
  */
 function isWithin(inner, outer) {
   if (inner.id === outer.id) return true;

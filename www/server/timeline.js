@@ -2,7 +2,7 @@
 import { getJson } from './requests.js';
 
 /**
- * @typedef {object} Owner Where a track or a sampled thread belongs.
+ * @typedef {object} Owner The thread, process and source of a track or a sampled thread.
  * @property {string | null} name
  * @property {number} max_depth
  * @property {number | null} thread_id
@@ -32,16 +32,16 @@ import { getJson } from './requests.js';
  * @property {string} dur
  * @property {number} depth
  * @property {string | null} name
- * @property {number} [id] this and the next three are a slice's
+ * @property {number} [id] only slices have `id`, `track_id`, `count` and `unfinished`
  * @property {number} [track_id]
  * @property {number} [count]
  * @property {boolean} [unfinished]
- * @property {number} [thread_id] this and the next are a sampled frame's
+ * @property {number} [thread_id] only sampled frames have `thread_id` and `stack_id`
  * @property {number} [stack_id]
  */
 
 /**
- * @typedef {object} VisibleCounter The values of one pixel. One that is not finite is null.
+ * @typedef {object} VisibleCounter A counter's values in one pixel. Non-finite values are null.
  * @property {number} [track_id]
  * @property {string} ts
  * @property {number} [count]

@@ -8,7 +8,7 @@ import { getJson, sendJson } from './requests.js';
  * @property {string} id
  * @property {string} name
  * @property {string[]} tags
- * @property {{size: number, sha256: string} | null} upload the file as it was sent, if it was
+ * @property {{size: number, sha256: string} | null} upload null unless the trace was uploaded
  * @property {boolean} evicted whether it has to be imported again before it can be read
  * @property {string | null} format
  * @property {string} created
@@ -97,7 +97,7 @@ export async function readContents(id, signal) {
 }
 
 /**
- * In a merge, the sources that lack stacks can be left out.
+ * A merge may have stacks even if some sources do not, since those can be filtered out.
  * @param {Contents} contents
  */
 export function mayHaveStacks({ hasStacks, sources }) {

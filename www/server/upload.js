@@ -1,5 +1,5 @@
 // Sends one file to the daemon. It uses XMLHttpRequest because fetch reports no upload progress.
-import { apiUrl, Refusal } from './client.js';
+import { apiUrl, ApiError } from './client.js';
 import { withAccess } from './session.js';
 
 /**
@@ -22,7 +22,7 @@ function sendFile(file, onProgress, signal) {
     xhr.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
     xhr.onload = () => {
       if (xhr.status === 202) resolve(JSON.parse(xhr.responseText));
-      else reject(new Refusal(xhr.status, xhr.responseText));
+      else reject(new ApiError(xhr.status, xhr.responseText));
     };
     xhr.onerror = () => reject(new Error('It is not a readable file, or the connection broke.'));
     xhr.onabort = () => reject(signal.reason);

@@ -1,7 +1,7 @@
 // The button that says who is signed in, and signs out.
 import { failure, span } from '../lib/dom.js';
 import { messageOf } from '../lib/format.js';
-import { currentSession, followSession, signOut } from '../server/session.js';
+import { currentSession, onSessionChange, signOut } from '../server/session.js';
 import { openDialog } from '../widgets/dialog.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
@@ -15,7 +15,7 @@ export function accountButton() {
   ]);
   node.classList.add('quiet', 'account');
   node.hidden = true;
-  followSession(() => {
+  onSessionChange(() => {
     const session = currentSession();
     node.hidden = !session?.required || session.access === 'none';
     node.title = session?.name ? `Signed in as ${session.name}` : 'Signed in';
@@ -28,7 +28,7 @@ export function accountButton() {
 async function leave() {
   try {
     await signOut();
-    // So that nothing of the traces stays in this tab.
+    // Reload, so that no trace data stays in this tab.
     location.reload();
   } catch (error) {
     openDialog('You are still signed in', failure(messageOf(error)));

@@ -2,7 +2,7 @@
 import { definitions, div, element, span } from '../lib/dom.js';
 import { openDialog } from '../widgets/dialog.js';
 
-/** @type {Record<string, [keys: string, effect: string][]>} A key stands between backticks. */
+/** @type {Record<string, [keys: string, effect: string][]>} Backticks mark key caps. */
 const SHEET = {
   Everywhere: [
     ['`1` to `5`', 'Switch views'],

@@ -1,15 +1,15 @@
 // The form that asks for a token. It covers the page, which stays as it was underneath.
 import { element, failure, fill, hint } from '../lib/dom.js';
 import { messageOf } from '../lib/format.js';
-import { Refusal } from '../server/client.js';
-import { currentSession, followSession, refreshSession, signIn } from '../server/session.js';
+import { ApiError } from '../server/client.js';
+import { currentSession, onSessionChange, refreshSession, signIn } from '../server/session.js';
 
 /** Shows the form whenever nobody is signed in. */
 export function offerSignIn() {
   /** @type {(() => void) | null} */
   let uncover = null;
   let wasSignedIn = false;
-  followSession(() => {
+  onSessionChange(() => {
     if (currentSession()?.access === 'none') {
       uncover ??= cover(signInForm(wasSignedIn));
       return;
@@ -19,13 +19,14 @@ export function offerSignIn() {
     uncover = null;
   });
   document.addEventListener('visibilitychange', () => {
-    // Another tab may have signed in or out. The catalog reports a server that does not answer.
+    // Another tab may have signed in or out. Errors are ignored, since Catalog reports them.
     if (!document.hidden && currentSession()?.required) refreshSession().catch(() => {});
   });
 }
 
 /**
- * Gives a function that takes the form away, which password managers read as success.
+ * Shows the form over the page. Returns a function that removes it, which password managers take as
+ * a successful sign-in.
  * @param {HTMLFormElement} form
  */
 function cover(form) {
@@ -37,7 +38,8 @@ function cover(form) {
   document.body.append(dialog);
   dialog.showModal();
   return () => {
-    // Not by closing, after which Chromium gives a field the focus back without its caret.
+    // Remove the dialog instead of closing it: after close(), Chromium refocuses a field without
+    // its caret.
     dialog.remove();
     if (focused instanceof HTMLElement) focused.focus();
   };
@@ -65,7 +67,7 @@ function signInForm(wasSignedIn) {
         ? 'You have been signed out. Sign in to go on where you were.'
         : 'Whoever runs this server can give you a token.',
     ),
-    // Password managers file a password under a user's name.
+    // Password managers need a user name to store a password under.
     element('input', { name: 'username', autocomplete: 'username', value: 'traced', hidden: '' }),
     element('label', { for: 'token' }, 'Token'),
     field,
@@ -79,7 +81,7 @@ function signInForm(wasSignedIn) {
     try {
       await signIn(field.value.trim());
     } catch (error) {
-      const isWrong = error instanceof Refusal && error.code === 'unauthorized';
+      const isWrong = error instanceof ApiError && error.code === 'unauthorized';
       fill(problem, failure(isWrong ? 'This server does not know that token.' : messageOf(error)));
       field.ariaInvalid = String(isWrong);
       field.focus();

@@ -1,17 +1,17 @@
-// The views of a trace: which of them it has, and which it opens on.
-import { memoryQuestions } from '../memory/questions.js';
+// The registry of views: which ones apply to a trace, and which one opens first.
+import { memoryModes } from '../memory/modes.js';
 
 /** @import { Trace } from '../server/traces.js' */
-/** @import { Opened } from './workspace.js' */
+/** @import { TraceContext } from './workspace.js' */
 
-/** @typedef {import('../widgets/lazy.js').Part} View */
+/** @typedef {import('../widgets/lazy.js').Component} View */
 
 /**
  * @typedef {object} ViewKind
  * @property {string} name in the address
  * @property {string} title
- * @property {() => Promise<new (opened: Opened) => View>} load its code, which only those who open it wait for
- * @property {(trace: Trace) => boolean} suits
+ * @property {() => Promise<new (context: TraceContext) => View>} load imports the view on first use
+ * @property {(trace: Trace) => boolean} appliesTo
  */
 
 /** @param {Trace} trace */
@@ -23,37 +23,37 @@ export const VIEWS = [
     name: 'timeline',
     title: 'Timeline',
     load: async () => (await import('../timeline/view.js')).TimelineView,
-    suits: ({ start }) => start !== null,
+    appliesTo: ({ start }) => start !== null,
   },
   {
     name: 'flame',
     title: 'Flame graph',
     load: async () => (await import('../flame/view.js')).FlameView,
-    suits: hasMetrics,
+    appliesTo: hasMetrics,
   },
   {
     name: 'functions',
     title: 'Functions',
     load: async () => (await import('../functions/view.js')).FunctionsView,
-    suits: hasMetrics,
+    appliesTo: hasMetrics,
   },
   {
     name: 'memory',
     title: 'Memory',
     load: async () => (await import('../memory/view.js')).MemoryView,
-    suits: (trace) => memoryQuestions(trace).length > 0,
+    appliesTo: (trace) => memoryModes(trace).length > 0,
   },
   {
     name: 'sql',
     title: 'SQL',
     load: async () => (await import('../sql/view.js')).SqlView,
-    suits: () => true,
+    appliesTo: () => true,
   },
 ];
 
 /**
- * The names of views, the most fitting first.
- * @param {Opened} opened
+ * The names of the views to try if the address names none, best first.
+ * @param {TraceContext} context
  */
 export function preferredViews({ trace, contents, selection }) {
   return [

@@ -1,5 +1,5 @@
 // One open trace: its tabs, and the view that the address names.
-import { navigate, readAddress, record, shareableAddress } from '../lib/address.js';
+import { navigate, readAddress, recordInAddress, shareableAddress } from '../lib/address.js';
 import { div, element, fill } from '../lib/dom.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { rebuildingNotice, warningsButton } from '../library/describe.js';
@@ -18,24 +18,26 @@ import { preferredViews, VIEWS } from './views.js';
 /** @import { Contents, Trace } from '../server/traces.js' */
 
 /**
- * @typedef {object} Opened What the views of one trace share.
+ * @typedef {object} TraceContext What all views of one open trace share.
  * @property {Trace} trace
  * @property {Contents} contents
  * @property {import('../server/analysis.js').Preset[]} presets
  * @property {Selection} selection
  * @property {Catalog} catalog
- * @property {AbortSignal} closed
+ * @property {AbortSignal} closed aborted when the trace is closed
  */
 
 export class Workspace {
   /** The tabs and buttons for the page's header. */
   controls = div('controls');
-  #life = new AbortController();
+  #lifetime = new AbortController();
   #stage = div('view');
-  /** @type {Map<string, import('./views.js').View>} They are kept, so that coming back is instant. */
+  /**
+   * @type {Map<string, import('./views.js').View>} Kept alive, so that switching back is instant.
+   */
   #views = new Map();
-  /** @type {Opened | null} */
-  #opened = null;
+  /** @type {TraceContext | null} */
+  #context = null;
   #tabs;
 
   /**
@@ -43,11 +45,11 @@ export class Workspace {
    * @param {Catalog} catalog
    */
   constructor(trace, catalog) {
-    const closed = this.#life.signal;
+    const closed = this.#lifetime.signal;
     const pane = new Pane('view', closed);
     this.traceId = trace.id;
     this.element = pane.element;
-    this.#tabs = VIEWS.filter(({ suits }) => suits(trace)).map((kind, index) => ({
+    this.#tabs = VIEWS.filter(({ appliesTo }) => appliesTo(trace)).map((kind, index) => ({
       ...kind,
       link: stateLink(kind.title, { view: kind.name }, `Key ${index + 1}`),
     }));
@@ -63,43 +65,44 @@ export class Workspace {
   }
 
   close() {
-    this.#life.abort();
+    this.#lifetime.abort();
   }
 
-  /** Shows what the address says. */
+  /** Shows and updates the view that the address names. */
   update() {
-    const opened = this.#opened;
-    if (!opened) return;
-    const wanted = [readAddress().get('view'), ...preferredViews(opened)];
+    const context = this.#context;
+    if (!context) return;
+    const wanted = [readAddress().get('view'), ...preferredViews(context)];
     const [{ name, load }] = wanted.flatMap((name) =>
       this.#tabs.filter((tab) => tab.name === name),
     );
-    if (name !== wanted[0]) record({ view: name });
-    opened.selection.update();
+    if (name !== wanted[0]) recordInAddress({ view: name });
+    context.selection.update();
     for (const tab of this.#tabs) tab.link.ariaCurrent = tab.name === name ? 'page' : null;
-    const view = this.#views.get(name) ?? new Lazy(opened.closed, load, (View) => new View(opened));
+    const view =
+      this.#views.get(name) ?? new Lazy(context.closed, load, (View) => new View(context));
     if (!this.#views.has(name)) this.#stage.append(view.element);
     this.#views.set(name, view);
     for (const other of this.#views.values()) other.element.hidden = other !== view;
     view.update();
   }
 
-  /** @param {Opened} opened */
-  #open(opened) {
+  /** @param {TraceContext} context */
+  #open(context) {
     const tabs = this.#tabs;
     const keys = tabs.map(({ name }, index) => [index + 1, () => navigate({ view: name })]);
-    bindPageKeys(this.element, opened.closed, Object.fromEntries(keys));
+    bindPageKeys(this.element, context.closed, Object.fromEntries(keys));
     fill(
       this.controls,
       element('nav', { 'aria-label': 'Views' }, ...tabs.map(({ link }) => link)),
-      warningsButton(opened.trace),
+      warningsButton(context.trace),
       iconMenuButton('download', 'Download', () => [
-        ...downloadMenu(opened),
-        ...originalMenu(opened),
+        ...downloadMenu(context),
+        ...originalMenu(context),
       ]),
       iconButton('link', 'Copy link', () => copy(shareableAddress(), 'Link')),
     );
-    this.#opened = opened;
+    this.#context = context;
     this.update();
   }
 }

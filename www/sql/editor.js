@@ -22,13 +22,13 @@ const SCRIPTS = [
   'addon/hint/sql-hint.js',
 ];
 
-/** @type {Promise<((place: HTMLElement, options: object) => CodeMirror) | null> | undefined} */
+/** @type {Promise<((parent: HTMLElement, options: object) => CodeMirror) | null> | undefined} */
 let loading;
 
 export class Editor {
   #area = element('textarea', { 'aria-label': LABEL, spellcheck: 'false' });
   element = div('editor', this.#area);
-  /** @type {import('../server/schema.js').Tables} What to complete. */
+  /** @type {import('../server/schema.js').Tables} The names offered for completion. */
   tables = {};
   /** @type {CodeMirror | null} */
   #mirror = null;
@@ -74,7 +74,7 @@ export class Editor {
       lineNumbers: true,
       lineWrapping: true,
       screenReaderLabel: LABEL,
-      // Tab keeps moving the focus, or the keyboard could never leave.
+      // Tab must keep moving the focus, or keyboard users could not leave the editor.
       extraKeys: { Tab: false, 'Shift-Tab': false },
     });
     this.#mirror = mirror;
@@ -91,7 +91,7 @@ async function loadCodeMirror() {
   const scripts = SCRIPTS.map((path) => element('script', { src: `codemirror/${path}` }));
   for (const script of scripts) script.async = false;
   const nodes = [...links, ...scripts];
-  // First, so that the page's own styles win.
+  // Prepend them, so that the page's own styles override CodeMirror's.
   document.head.prepend(...nodes);
   await Promise.all(
     nodes.map((node) => new Promise((onload, onerror) => Object.assign(node, { onload, onerror }))),

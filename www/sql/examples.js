@@ -1,7 +1,7 @@
-// Queries that are offered as starting points, each to the traces that it fits.
+// Example queries. Each is offered only for traces that have the features it needs.
 import { hasMetric } from '../server/traces.js';
 
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 
 /**
  * @typedef {object} Example
@@ -96,7 +96,7 @@ GROUP BY track_id`,
 ];
 
 /**
- * @param {Opened} opened
+ * @param {TraceContext} context
  * @param {string[]} categories of its slices
  */
 export function examplesFor({ trace, contents }, categories) {

@@ -4,7 +4,7 @@ import { element, span } from '../lib/dom.js';
 import { clipped } from '../lib/format.js';
 import { clamp } from '../lib/numbers.js';
 import { cellText } from '../server/query.js';
-import { addressOfSlice } from '../timeline/marks.js';
+import { addressOfSlice } from '../timeline/items.js';
 import { stateLink } from '../widgets/controls.js';
 import { copy } from '../widgets/dialog.js';
 import { Grid } from '../widgets/grid.js';
@@ -47,7 +47,7 @@ export function resultGrid(sql, { columns, rows }) {
     const isLink = holdsSliceIds(sql, title);
     return {
       title,
-      // Text gives way, so that the numbers beside it stay in sight.
+      // Text columns may shrink, so that the numbers beside them stay visible.
       width: `minmax(${isNumeric ? width : Math.min(width, MIN_TEXT_WIDTH)}px, ${width}px)`,
       isNumeric,
       cell: (/** @type {Cell[]} */ row) => cellContent(row[index], isLink),
@@ -57,7 +57,8 @@ export function resultGrid(sql, { columns, rows }) {
 }
 
 /**
- * A result does not say where a column comes from, so a plain `id` goes by the first table named.
+ * A result does not say which table a column comes from, so `id` and `parent_id` count as slice ids
+ * only if the query's first table holds slices.
  * @param {string} sql
  * @param {string} column
  */

@@ -2,7 +2,7 @@
 import { navigate, readAddress } from '../lib/address.js';
 import { div, element, failure, fill, hint, notice } from '../lib/dom.js';
 import { counted, grouped, messageOf } from '../lib/format.js';
-import { Latest } from '../lib/timing.js';
+import { LatestRequest } from '../lib/timing.js';
 import { apiUrl } from '../server/client.js';
 import { curlCommand, shellWord } from '../server/curl.js';
 import { runQuery } from '../server/query.js';
@@ -26,19 +26,19 @@ export class SqlView {
     'pane output',
     notice('Run a query', hint('Ctrl+Enter runs it. Ctrl+Space completes a name.')),
   );
-  /** @type {string | null} The query of the address, as last seen. */
+  /** @type {string | null} The query in the address at the last update. */
   #sql = null;
   #path;
   #traceId;
   #queries;
 
-  /** @param {import('../shell/workspace.js').Opened} opened */
-  constructor(opened) {
-    this.#traceId = opened.trace.id;
+  /** @param {import('../shell/workspace.js').TraceContext} context */
+  constructor(context) {
+    this.#traceId = context.trace.id;
     this.#path = `traces/${this.#traceId}/query`;
-    this.#queries = new Latest(opened.closed);
+    this.#queries = new LatestRequest(context.closed);
     const workbench = div('workbench', this.#editor.element, this.#toolbar(), this.#output);
-    this.element = div('view sql', this.#sidebar(opened), workbench);
+    this.element = div('view sql', this.#sidebar(context), workbench);
   }
 
   update() {
@@ -48,15 +48,15 @@ export class SqlView {
     this.#run(sql);
   }
 
-  /** @param {import('../shell/workspace.js').Opened} opened */
-  #sidebar(opened) {
+  /** @param {import('../shell/workspace.js').TraceContext} context */
+  #sidebar(context) {
     const editor = this.#editor;
-    const pane = new Pane('sidebar', opened.closed);
+    const pane = new Pane('sidebar', context.closed);
     pane.load(
       'schema',
       (signal) => readSchema(this.#traceId, signal),
       (schema) => {
-        const examples = examplesFor(opened, schema.torchCategories);
+        const examples = examplesFor(context, schema.torchCategories);
         editor.tables = schema.tables;
         editor.text ||= examples[0].sql;
         return sidebar(examples, schema, {
@@ -94,7 +94,7 @@ export class SqlView {
     );
   }
 
-  /** @param {string} sql which runs again even if it is the same */
+  /** @param {string} sql runs even if it is the same as the last query */
   #submit(sql) {
     this.#sql = null;
     rememberQuery(sql);

@@ -1,4 +1,4 @@
-// What the tooltip says of the thing under the pointer.
+// The tooltip text for whatever is under the pointer.
 import { amount, counted, grouped, shortTime, shownName } from '../lib/format.js';
 
 /** @import { Box, Point } from './tiles.js' */

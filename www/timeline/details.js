@@ -7,17 +7,17 @@ import { MAX_FLOWS } from '../server/slice.js';
 import { button, iconButton } from '../widgets/controls.js';
 
 /** @import { Child } from '../lib/dom.js' */
-/** @import { Slice, SlicePlace } from '../server/slice.js' */
-/** @import { Mark } from './marks.js' */
+/** @import { Slice, SliceRef } from '../server/slice.js' */
+/** @import { TimelineItem } from './items.js' */
 
 /**
- * @typedef {object} Context
- * @property {Mark} mark
+ * @typedef {object} DetailsContext
+ * @property {TimelineItem} item
  * @property {import('./tracks.js').Track | undefined} track
  * @property {bigint} traceStart
- * @property {(Mark & {count: number}) | null} run of which the slice is the longest
- * @property {(place: SlicePlace) => void} goTo
- * @property {(mark: Mark) => void} fit
+ * @property {(TimelineItem & {count: number}) | null} run the merged run whose longest slice this is
+ * @property {(ref: SliceRef) => void} goTo
+ * @property {(item: TimelineItem) => void} fit
  * @property {() => void} chooseAsRange
  * @property {() => void} close
  */
@@ -27,7 +27,7 @@ const MAX_VALUE_LENGTH = 10_000;
 
 /**
  * @param {Slice} slice
- * @param {Context} context
+ * @param {DetailsContext} context
  */
 export function sliceDetails(slice, context) {
   const remark = slice.unfinished ? ' (unfinished)' : slice.dur ? '' : ' (instant)';
@@ -37,13 +37,13 @@ export function sliceDetails(slice, context) {
     ['Category', slice.category],
     ['Slice id', String(slice.id)],
   ]);
-  /** @param {SlicePlace} place */
-  const link = (place) => {
-    const name = shownName(place.name);
+  /** @param {SliceRef} ref */
+  const link = (ref) => {
+    const name = shownName(ref.name);
     const attributes = { class: 'link', title: name };
     return entry(
-      button(name, () => context.goTo(place), attributes),
-      shortTime(place.dur),
+      button(name, () => context.goTo(ref), attributes),
+      shortTime(ref.dur),
     );
   };
   const { incoming, outgoing } = slice;
@@ -66,11 +66,11 @@ export function sliceDetails(slice, context) {
 
 /**
  * @param {import('../server/samples.js').StackFrame[]} stack innermost first
- * @param {Context} context
+ * @param {DetailsContext} context
  */
 export function sampleDetails([frame, ...callers], context) {
   const facts = factsSection('Samples', context, [
-    ['Duration', `About ${shortTime(context.mark.dur)}`],
+    ['Duration', `About ${shortTime(context.item.dur)}`],
     ['Location', locationOf(frame)],
   ]);
   const entries = callers.map((caller) =>
@@ -81,18 +81,18 @@ export function sampleDetails([frame, ...callers], context) {
 
 /**
  * @param {string | null} name
- * @param {Context} context
+ * @param {DetailsContext} context
  * @param {Child[]} columns
  */
-function panel(name, { mark, run, fit, chooseAsRange, close }, ...columns) {
+function panel(name, { item, run, fit, chooseAsRange, close }, ...columns) {
   const header = element(
     'header',
     {},
     element('h3', { title: shownName(name) }, shownName(name)),
     run && hint(`The longest of ${counted(run.count, 'slice')} drawn as one`),
     run && button('Zoom to all of them', () => fit(run)),
-    button('Zoom to it', () => fit(mark), { title: 'F' }),
-    mark.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),
+    button('Zoom to it', () => fit(item), { title: 'F' }),
+    item.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),
     iconButton('close', 'Close (Esc)', close),
   );
   return div('panel', header, div('columns', ...columns));
@@ -100,14 +100,14 @@ function panel(name, { mark, run, fit, chooseAsRange, close }, ...columns) {
 
 /**
  * @param {string} title
- * @param {Context} context
+ * @param {DetailsContext} context
  * @param {[string, string][]} facts
  */
-function factsSection(title, { mark, track, traceStart }, facts) {
+function factsSection(title, { item, track, traceStart }, facts) {
   /** @type {[string, string][]} */
   const all = [
-    ['Start', exactTime(mark.ts - traceStart)],
-    ['Timestamp', `${mark.ts} ns`],
+    ['Start', exactTime(item.ts - traceStart)],
+    ['Timestamp', `${item.ts} ns`],
     ...facts,
     [track?.thread ? 'Thread' : 'Track', track?.title ?? ''],
     ['Process', track?.group.title ?? ''],

@@ -1,21 +1,21 @@
 // Steps through what matches a search, across the whole trace.
-import { amend, readAddress } from '../lib/address.js';
+import { amendAddress, readAddress } from '../lib/address.js';
 import { div } from '../lib/dom.js';
 import { grouped, messageOf } from '../lib/format.js';
 import { cycled } from '../lib/search.js';
-import { Latest } from '../lib/timing.js';
+import { LatestRequest } from '../lib/timing.js';
 import { searchSamples } from '../server/samples.js';
 import { searchSlices } from '../server/timeline.js';
 import { iconButton, SearchBox } from '../widgets/controls.js';
-import { addressOfSamples, addressOfSlice } from './marks.js';
+import { addressOfSamples, addressOfSlice } from './items.js';
 
-/** @import { MarkAddress } from './marks.js' */
-/** @typedef {{count: number, match: MarkAddress | null}} Found */
+/** @import { ItemAddress } from './items.js' */
+/** @typedef {{count: number, match: ItemAddress | null}} Found */
 
 export class Finder {
   box = new SearchBox(
     'Find by name',
-    (find) => amend({ find }),
+    (find) => amendAddress({ find }),
     (direction) => this.step(direction),
   );
   element = div(
@@ -25,19 +25,19 @@ export class Finder {
     iconButton('next', 'Next match (Enter)', () => this.step(1)),
   );
   text = '';
-  /** @type {{text: string, runs: MarkAddress[]} | null} */
+  /** @type {{text: string, runs: ItemAddress[]} | null} */
   #sampled = null;
   #trace;
   #requests;
   #onMatch;
 
   /**
-   * @param {import('../shell/workspace.js').Opened} opened
-   * @param {(match: MarkAddress) => void} onMatch
+   * @param {import('../shell/workspace.js').TraceContext} context
+   * @param {(match: ItemAddress) => void} onMatch
    */
   constructor({ trace, closed }, onMatch) {
     this.#trace = trace;
-    this.#requests = new Latest(closed);
+    this.#requests = new LatestRequest(closed);
     this.#onMatch = onMatch;
   }
 
@@ -97,8 +97,8 @@ export class Finder {
       this.#sampled = { text, runs: runs.map(addressOfSamples) };
     }
     const { runs } = this.#sampled;
-    const marked = readAddress().get('sample');
-    const index = runs.findIndex(({ sample }) => sample === marked);
+    const selected = readAddress().get('sample');
+    const index = runs.findIndex(({ sample }) => sample === selected);
 
     return { count: runs.length, match: cycled(runs, index, direction) ?? null };
   }

@@ -1,20 +1,20 @@
-// What the pointer and the keys do on the timeline.
-import { followGestures } from '../canvas/gestures.js';
-import { followMovementKeys, panDrag } from '../canvas/movement.js';
+// The timeline's pointer and keyboard handling.
+import { bindGestures } from '../canvas/gestures.js';
+import { bindMovementKeys, panDrag } from '../canvas/movement.js';
 import { rangeDrag } from '../canvas/range.js';
 import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { bindFocusKeys, bindPageKeys } from '../lib/keys.js';
 import { openMenu } from '../widgets/menu.js';
-import { markOfBox } from './marks.js';
+import { itemOfBox } from './items.js';
 import { timelineMenu } from './menu.js';
 import { neighbour, pick } from './picking.js';
 
-/** @import { Spot } from '../canvas/surface.js' */
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { CanvasPoint } from '../canvas/surface.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 /** @import { Timeline } from './timeline.js' */
 
 /**
- * @typedef {object} Choices
+ * @typedef {object} SelectionActions
  * @property {(box: import('./tiles.js').Box | undefined) => void} choose
  * @property {(range: import('../lib/address.js').Interval | null) => void} chooseRange
  */
@@ -23,41 +23,43 @@ const ARROW_PIXELS = 54;
 
 /**
  * @param {Timeline} timeline
- * @param {Opened} opened
- * @param {Choices} choices
+ * @param {TraceContext} context
+ * @param {SelectionActions} actions
  */
-export function followPointer(timeline, opened, choices) {
+export function bindPointer(timeline, context, actions) {
   const { viewport, scroller, surface } = timeline;
-  /** @param {Spot} at */
+  /** @param {CanvasPoint} at */
   const hitAt = (at) => pick(timeline.scene(), at);
-  followGestures(surface.canvas, {
+  bindGestures(surface.canvas, {
     hover(at) {
-      // Only the titles look different under the pointer.
-      const isOverTitles = [at, timeline.pointer].some((spot) => spot && spot.x < timeline.gutter);
+      // Only titles change on hover, so a move elsewhere needs no redraw.
+      const isOverTitles = [at, timeline.pointer].some(
+        (point) => point && point.x < timeline.gutter,
+      );
       timeline.hover(at);
       if (isOverTitles) surface.invalidate();
     },
     click(at) {
       const hit = hitAt(at);
-      if (at.y < RULER_HEIGHT) choices.chooseRange(null);
-      else if (!hit?.isTitle) choices.choose(hit?.box);
+      if (at.y < RULER_HEIGHT) actions.chooseRange(null);
+      else if (!hit?.isTitle) actions.choose(hit?.box);
       else if (hit.isPin && hit.lane.track) timeline.togglePin(hit.lane.track.key);
       else if (hit.lane.foldKey) timeline.toggleFold(hit.lane.foldKey);
     },
     doubleClick(at) {
       const box = hitAt(at)?.box;
-      if (box) timeline.fit(markOfBox(box));
+      if (box) timeline.fit(itemOfBox(box));
     },
     drag(at, isShifted) {
       if (!isShifted && at.y >= RULER_HEIGHT) return panDrag(surface.canvas, viewport, scroller);
       return rangeDrag(at, (x) => viewport.timeAt(x - timeline.gutter), {
         preview: (range) => timeline.highlight({ range }),
-        commit: choices.chooseRange,
+        commit: actions.chooseRange,
       });
     },
     menu(at) {
-      const spot = at ?? { x: 0, y: timeline.scene().lanesTop };
-      openMenu(timelineMenu(timeline, opened, choices, hitAt(spot)), surface.toWindow(spot));
+      const point = at ?? { x: 0, y: timeline.scene().lanesTop };
+      openMenu(timelineMenu(timeline, context, actions, hitAt(point)), surface.toWindow(point));
     },
     wheel({ x }, { across, down, zoom, isShifted }) {
       // Some systems turn the wheel sideways while Shift is down.
@@ -71,19 +73,19 @@ export function followPointer(timeline, opened, choices) {
 
 /**
  * @param {Timeline} timeline
- * @param {Opened} opened
- * @param {Choices} choices
+ * @param {TraceContext} context
+ * @param {SelectionActions} actions
  */
-export function followKeys(timeline, { closed }, { choose, chooseRange }) {
+export function bindKeys(timeline, { closed }, { choose, chooseRange }) {
   const { viewport, scroller, element, highlights } = timeline;
   /** @param {1 | -1} direction */
   const step = (direction) => {
     const box = neighbour(timeline.scene(), direction);
     if (!box) return;
     choose(box);
-    timeline.approach(markOfBox(box));
+    timeline.approach(itemOfBox(box));
   };
-  followMovementKeys(element, closed, viewport, () =>
+  bindMovementKeys(element, closed, viewport, () =>
     timeline.pointer ? Math.max(timeline.pointer.x - timeline.gutter, 0) : undefined,
   );
   bindPageKeys(element, closed, {
@@ -106,7 +108,7 @@ export function followKeys(timeline, { closed }, { choose, chooseRange }) {
     p: () => highlights.selection && timeline.togglePin(highlights.selection.track),
     Escape: () => (highlights.selection ? choose(undefined) : chooseRange(null)),
   });
-  // The panels need these too, so they act only while the timeline has the focus.
+  // The panels use these keys too, so they apply only while the canvas has the focus.
   bindFocusKeys(timeline.surface.canvas, {
     ...scroller.shortcuts,
     ArrowLeft: () => viewport.pan(-ARROW_PIXELS),

@@ -1,5 +1,5 @@
-// Looks up what the address marks, outlines it on the timeline, and shows its details.
-import { amend, readAddress } from '../lib/address.js';
+// Looks up the item that the address selects, outlines it on the timeline, and shows its details.
+import { amendAddress, readAddress } from '../lib/address.js';
 
 import { bindPageKeys } from '../lib/keys.js';
 import { findStack } from '../server/samples.js';
@@ -9,22 +9,22 @@ import { sampleDetails, sliceDetails } from './details.js';
 import {
   addressOfBox,
   addressOfSlice,
-  markedInAddress,
-  markOfBox,
-  markOfSlice,
-  NO_MARK,
-} from './marks.js';
+  selectedInAddress,
+  itemOfBox,
+  itemOfSlice,
+  NO_ITEM,
+} from './items.js';
 import { samplesKey } from './tracks.js';
 
 /** @import { Slice } from '../server/slice.js' */
-/** @import { Mark, MarkAddress } from './marks.js' */
+/** @import { TimelineItem, ItemAddress } from './items.js' */
 
 export class Inspector {
   /** @type {Slice | null} */
   #slice = null;
-  /** @type {(Mark & {count: number}) | null} The clicked box, if it stands for several slices. */
+  /** @type {(TimelineItem & {count: number}) | null} The clicked box, if it is a merged run. */
   #run = null;
-  /** @type {'click' | 'step' | 'link'} How what is being looked up was chosen. */
+  /** @type {'click' | 'step' | 'link'} How the item being looked up was selected. */
   #cause = 'link';
   #timeline;
   #traceId;
@@ -32,16 +32,16 @@ export class Inspector {
 
   /**
    * @param {import('./timeline.js').Timeline} timeline
-   * @param {import('../shell/workspace.js').Opened} opened
-   * @param {import('./input.js').Choices['chooseRange']} chooseRange
+   * @param {import('../shell/workspace.js').TraceContext} context
+   * @param {import('./input.js').SelectionActions['chooseRange']} chooseRange
    */
   constructor(timeline, { trace, closed }, chooseRange) {
     this.#timeline = timeline;
     this.#traceId = trace.id;
     this.#chooseRange = chooseRange;
     this.pane = new Pane('details', closed);
-    /** @param {import('../server/slice.js').SlicePlace | undefined} place */
-    const follow = (place) => place && this.goTo(addressOfSlice(place));
+    /** @param {import('../server/slice.js').SliceRef | undefined} ref */
+    const follow = (ref) => ref && this.goTo(addressOfSlice(ref));
     bindPageKeys(this.pane.element, closed, {
       ']': () => follow(this.#slice?.outgoing[0]?.to),
       '[': () => follow(this.#slice?.incoming[0]?.from),
@@ -51,31 +51,31 @@ export class Inspector {
 
   /** @param {import('./tiles.js').Box | undefined} box that is on screen */
   choose(box) {
-    const mark = box ? markOfBox(box) : null;
+    const item = box ? itemOfBox(box) : null;
     const count = box?.count ?? 1;
-    this.#run = mark && count > 1 ? { ...mark, count } : null;
+    this.#run = item && count > 1 ? { ...item, count } : null;
     this.#cause = 'click';
-    if (!this.#run) this.#timeline.highlight({ selection: mark });
-    amend(box ? addressOfBox(box) : NO_MARK);
+    if (!this.#run) this.#timeline.highlight({ selection: item });
+    amendAddress(box ? addressOfBox(box) : NO_ITEM);
   }
 
-  /** @param {MarkAddress} address of something that may be far away */
+  /** @param {ItemAddress} address of an item that may be off screen */
   goTo(address) {
     this.#run = null;
     this.#cause = 'step';
-    amend(address);
+    amendAddress(address);
     const { selection } = this.#timeline.highlights;
     if (selection && this.pane.element.ariaBusy === 'false') this.#timeline.approach(selection);
   }
 
   update() {
-    const marked = markedInAddress();
-    this.pane.element.hidden = !marked;
-    if (!marked) {
+    const selected = selectedInAddress();
+    this.pane.element.hidden = !selected;
+    if (!selected) {
       this.#timeline.highlight({ selection: null, flows: [] });
       this.pane.clear();
-    } else if ('sliceId' in marked) this.#loadSlice(marked.sliceId);
-    else this.#loadSamples(marked);
+    } else if ('sliceId' in selected) this.#loadSlice(selected.sliceId);
+    else this.#loadSamples(selected);
   }
 
   /** @param {bigint} id */
@@ -83,7 +83,7 @@ export class Inspector {
     this.pane.load(
       `slice ${id}`,
       (signal) => findSlice(this.#traceId, id, signal),
-      (slice) => sliceDetails(slice, this.#present(markOfSlice(slice), slice)),
+      (slice) => sliceDetails(slice, this.#present(itemOfSlice(slice), slice)),
     );
   }
 
@@ -93,38 +93,38 @@ export class Inspector {
       `samples ${readAddress().get('sample')}`,
       (signal) => findStack(this.#traceId, stackId, signal),
       (stack) => {
-        const mark = { track: samplesKey(threadId), depth: stack[0].depth, ts, dur };
-        return sampleDetails(stack, this.#present(mark, null));
+        const item = { track: samplesKey(threadId), depth: stack[0].depth, ts, dur };
+        return sampleDetails(stack, this.#present(item, null));
       },
     );
   }
 
   /**
-   * @param {Mark} mark
+   * @param {TimelineItem} item
    * @param {Slice | null} slice
-   * @returns {import('./details.js').Context}
+   * @returns {import('./details.js').DetailsContext}
    */
-  #present(mark, slice) {
+  #present(item, slice) {
     const timeline = this.#timeline;
     const flows = (slice ? [...slice.incoming, ...slice.outgoing] : []).map(({ from, to }) => ({
-      from: markOfSlice(from),
-      to: markOfSlice(to),
+      from: itemOfSlice(from),
+      to: itemOfSlice(to),
     }));
     this.#slice = slice;
-    timeline.highlight({ selection: mark, flows });
-    // A link without a window wants its slice found.
+    timeline.highlight({ selection: item, flows });
+    // A link that gives no window should pan to its item.
     const isFar = this.#cause === 'link' ? !readAddress().has('from') : this.#cause === 'step';
-    if (isFar) timeline.approach(mark);
-    else timeline.reveal(mark);
+    if (isFar) timeline.approach(item);
+    else timeline.reveal(item);
     this.#cause = 'link';
     return {
-      mark,
-      track: timeline.layout.tracks.get(mark.track),
+      item,
+      track: timeline.layout.tracks.get(item.track),
       traceStart: timeline.viewport.first,
-      run: this.#run?.id === mark.id ? this.#run : null,
-      goTo: (place) => this.goTo(addressOfSlice(place)),
+      run: this.#run?.id === item.id ? this.#run : null,
+      goTo: (ref) => this.goTo(addressOfSlice(ref)),
       fit: (target) => timeline.fit(target),
-      chooseAsRange: () => this.#chooseRange({ start: mark.ts, end: mark.ts + mark.dur }),
+      chooseAsRange: () => this.#chooseRange({ start: item.ts, end: item.ts + item.dur }),
       close: () => this.choose(undefined),
     };
   }

@@ -1,10 +1,10 @@
-// Where each heading and track lies from top to bottom, and which are folded or pinned.
+// The vertical layout of headings and tracks, and which of them are folded or pinned.
 import { firstWhere } from '../lib/search.js';
 
 /** @import { Track } from './tracks.js' */
 
 /**
- * @typedef {object} Lane A band across the timeline.
+ * @typedef {object} Lane A horizontal band of the timeline: a track or a group's heading.
  * @property {Track | null} track null for the heading of a group
  * @property {string} title
  * @property {string | null} foldKey what a click on the title folds, if anything
@@ -37,7 +37,7 @@ export class Layout {
   }
 
   /**
-   * Unfolds whatever hides a row, and says whether anything did.
+   * Unfolds whatever hides a track's row. Returns whether the row was hidden.
    * @param {string} key
    * @param {number} depth
    */
@@ -71,16 +71,16 @@ export class Layout {
   }
 
   /**
-   * The pinned tracks, cut to the rows that fit. They also keep their usual places.
+   * The lanes of the pinned tracks, cut to the rows that fit. The tracks also stay in `lanes`.
    * @param {number} room
    * @returns {Lane[]}
    */
   pinnedLanes(room) {
     const tracks = [...this.pinned].flatMap((key) => this.tracks.get(key) ?? []);
-    const mostRows = Math.max(Math.floor(room / tracks.length / ROW_HEIGHT), 1);
+    const maxRows = Math.max(Math.floor(room / tracks.length / ROW_HEIGHT), 1);
     let top = 0;
     return tracks.map((track) => {
-      const lane = trackLane(track, Math.min(track.rows, mostRows), top);
+      const lane = trackLane(track, Math.min(track.rows, maxRows), top);
       top += lane.height;
       return lane;
     });
@@ -105,8 +105,14 @@ export class Layout {
 
   /** @param {Track['group']} group */
   #addHeading({ key, title }) {
-    const place = { rows: 0, top: this.height, height: TITLE_HEIGHT };
-    this.#add(key, { track: null, title, foldKey: key, isFolded: this.folded.has(key), ...place });
+    const geometry = { rows: 0, top: this.height, height: TITLE_HEIGHT };
+    this.#add(key, {
+      track: null,
+      title,
+      foldKey: key,
+      isFolded: this.folded.has(key),
+      ...geometry,
+    });
   }
 
   /**

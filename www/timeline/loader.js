@@ -11,9 +11,10 @@ import { batchOf, fetchTiles } from './tiles.js';
 const OVERSCAN = 0.2;
 // A tile is replaced when the zoom has changed by this factor.
 const ZOOM_TOLERANCE = 1.1;
-// Short of this factor a request is left to finish, or a steady zoom would never get a reply.
+// A pending request is cancelled only once the zoom has changed by this factor. Otherwise a
+// continuous zoom would never get a reply.
 const STALE_ZOOM = 4;
-// Past either bound, the tracks that are off screen are dropped.
+// When the cache exceeds either limit, the tracks that are off screen are evicted.
 const MAX_ENTRIES = 200_000;
 const MAX_TRACKS = 1000;
 
@@ -47,7 +48,8 @@ export class Loader {
   }
 
   /**
-   * The widest tile stands in beside the latest, while a zoom out or a pan waits for its reply.
+   * A track's latest and widest tiles. The widest is drawn around the latest while a zoom out or a
+   * pan waits for its reply.
    * @param {Track} track
    */
   tilesOf(track) {

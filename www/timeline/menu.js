@@ -1,30 +1,30 @@
 // The timeline's context menu.
-import { amend } from '../lib/address.js';
+import { amendAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
-import { exactly } from '../lib/patterns.js';
+import { exactPattern } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
-import { markOfBox } from './marks.js';
+import { itemOfBox } from './items.js';
 
 /** @import { MenuItem } from '../widgets/menu.js' */
-/** @import { Choices } from './input.js' */
+/** @import { SelectionActions } from './input.js' */
 /** @import { Timeline } from './timeline.js' */
 
 /**
  * @param {Timeline} timeline
- * @param {import('../shell/workspace.js').Opened} opened
- * @param {Choices} choices
+ * @param {import('../shell/workspace.js').TraceContext} context
+ * @param {SelectionActions} actions
  * @param {import('./picking.js').Hit | null} hit
  * @returns {MenuItem[]}
  */
-export function timelineMenu(timeline, { selection }, choices, hit) {
+export function timelineMenu(timeline, { selection }, actions, hit) {
   const { layout } = timeline;
   const groups = [...layout.tracks.values()].map(({ group }) => group.key);
   /** @type {MenuItem[]} */
-  const items = hit?.box ? boxItems(timeline, choices, hit.box) : [];
+  const items = hit?.box ? boxItems(timeline, actions, hit.box) : [];
   const track = hit?.lane.track;
   if (track) {
     const { key, title, thread } = track;
-    const showGraph = () => selection.change({ view: 'flame', thread: exactly(thread ?? '') });
+    const showGraph = () => selection.change({ view: 'flame', thread: exactPattern(thread ?? '') });
     items.push(
       title,
       {
@@ -52,18 +52,18 @@ export function timelineMenu(timeline, { selection }, choices, hit) {
 
 /**
  * @param {Timeline} timeline
- * @param {Choices} choices
+ * @param {SelectionActions} actions
  * @param {import('./tiles.js').Box} box
  * @returns {MenuItem[]}
  */
 function boxItems(timeline, { chooseRange }, box) {
-  const mark = markOfBox(box);
-  const range = { start: mark.ts, end: mark.ts + mark.dur };
+  const item = itemOfBox(box);
+  const range = { start: item.ts, end: item.ts + item.dur };
   return [
     shownName(box.name),
-    { label: 'Zoom to it', action: () => timeline.fit(mark) },
-    mark.dur > 0 && { label: 'Select its time as the range', action: () => chooseRange(range) },
-    { label: 'Find others of this name', action: () => amend({ find: box.name }) },
+    { label: 'Zoom to it', action: () => timeline.fit(item) },
+    item.dur > 0 && { label: 'Select its time as the range', action: () => chooseRange(range) },
+    { label: 'Find others of this name', action: () => amendAddress({ find: box.name }) },
     { label: 'Copy name', action: () => copy(box.name ?? '', 'Name') },
     '',
   ];

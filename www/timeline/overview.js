@@ -1,5 +1,5 @@
-// The strip above the timeline: how busy the whole trace is, and which part is in view.
-import { followGestures } from '../canvas/gestures.js';
+// The strip above the timeline, which shows the whole trace's event density and the visible window.
+import { bindGestures } from '../canvas/gestures.js';
 import { rangeDrag } from '../canvas/range.js';
 import { Surface } from '../canvas/surface.js';
 import { Viewport } from '../canvas/viewport.js';
@@ -9,7 +9,7 @@ import { fetchOverview } from '../server/timeline.js';
 
 const MIN_BARS = 32;
 const MAX_BARS = 512;
-// With fewer, evenly spaced samples would look like a comb.
+// With fewer events per bar, evenly spaced samples would alias into a comb pattern.
 const EVENTS_PER_BAR = 8;
 const PADDING = 5;
 const MIN_WINDOW_WIDTH = 3;
@@ -22,7 +22,7 @@ export class Overview {
 
   /**
    * @param {import('./timeline.js').Timeline} timeline
-   * @param {import('../shell/workspace.js').Opened} opened
+   * @param {import('../shell/workspace.js').TraceContext} context
    */
   constructor(timeline, { trace, closed }) {
     const { viewport } = (this.#timeline = timeline);
@@ -30,7 +30,7 @@ export class Overview {
     this.surface = new Surface('Overview', closed, () => this.#draw());
     this.surface.element.classList.add('overview');
     this.surface.canvas.tabIndex = -1;
-    this.#followPointer();
+    this.#bindPointer();
     const { slices = 0, samples = 0 } = trace.counts ?? {};
     const bars = clamp(Math.round((slices + samples) / EVENTS_PER_BAR), MIN_BARS, MAX_BARS);
     fetchOverview(trace.id, bars, closed).then(
@@ -38,7 +38,7 @@ export class Overview {
         this.#counts = counts;
         this.surface.invalidate();
       },
-      // The strip still moves the window, and the timeline reports a server that fails.
+      // Ignore a failure: the strip works without its bars, and the timeline reports server errors.
       () => {},
     );
   }
@@ -54,7 +54,7 @@ export class Overview {
     return { left, right: Math.max(this.#xOf(end), left + MIN_WINDOW_WIDTH) };
   }
 
-  #followPointer() {
+  #bindPointer() {
     const { viewport } = this.#timeline;
     const { canvas } = this.surface;
     /** @param {number} x */
@@ -66,7 +66,7 @@ export class Overview {
     };
     /** @param {import('../lib/address.js').Interval | null} range */
     const show = (range) => range && viewport.show(range.start, range.end);
-    followGestures(canvas, {
+    bindGestures(canvas, {
       hover: (at) => at && (canvas.style.cursor = isInWindow(at.x) ? 'grab' : 'text'),
       click: ({ x }) => viewport.pan(viewport.xOf(timeAt(x)) - viewport.width / 2),
       doubleClick: () => viewport.reset(),
@@ -81,31 +81,37 @@ export class Overview {
   }
 
   #draw() {
-    const { pen, width, height } = this.surface;
-    const { colors } = pen;
+    const { renderer, width, height } = this.surface;
+    const { colors } = renderer;
     const { gutter, viewport } = this.#timeline;
     const { first, last } = viewport;
     this.#whole.width = Math.max(width - gutter, 1);
-    pen.text(colors.muted, `Whole trace, ${shortTime(last - first)}`, 12, height / 2, gutter - 16);
+    renderer.text(
+      colors.muted,
+      `Whole trace, ${shortTime(last - first)}`,
+      12,
+      height / 2,
+      gutter - 16,
+    );
 
     this.#paintBars(colors.neutral);
     if (viewport.isWhole) return;
     const { left, right } = this.#window();
-    pen.box(colors.tint, left, 0, right - left, height);
-    pen.within(left, 0, right - left, height, () => this.#paintBars(colors.accent));
-    for (const x of [left, right - 1]) pen.box(colors.accent, x, 0, 1, height);
+    renderer.box(colors.tint, left, 0, right - left, height);
+    renderer.within(left, 0, right - left, height, () => this.#paintBars(colors.accent));
+    for (const x of [left, right - 1]) renderer.box(colors.accent, x, 0, 1, height);
   }
 
   /** @param {string} color */
   #paintBars(color) {
-    const { pen, height } = this.surface;
+    const { renderer, height } = this.surface;
     const most = Math.max(...this.#counts, 1);
     const origin = this.#xOf(this.#whole.first);
     const across = (this.#xOf(this.#whole.last) - origin) / this.#counts.length;
     for (const [index, count] of this.#counts.entries()) {
-      // By the square root, or one burst would flatten all else.
+      // Use a square-root scale, or one burst would flatten all other bars.
       const bar = Math.max(Math.sqrt(count / most) * (height - PADDING), 1);
-      if (count) pen.box(color, origin + index * across, height - bar, across, bar);
+      if (count) renderer.box(color, origin + index * across, height - bar, across, bar);
     }
   }
 }

@@ -10,12 +10,12 @@ const COMPACT = new Intl.NumberFormat('en-US', {
 });
 
 /**
- * @param {import('../canvas/pen.js').Pen} pen
+ * @param {import('../canvas/renderer.js').Renderer} renderer
  * @param {import('./scene.js').Scene} scene
  * @param {import('./layout.js').Lane} lane
  * @param {import('./tiles.js').Tile} tile
  */
-export function paintCounter(pen, scene, lane, tile) {
+export function paintCounter(renderer, scene, lane, tile) {
   const { points } = tile;
   if (!points.length) return;
   const lowest = points.reduce((least, { min }) => Math.min(least, min ?? 0), 0);
@@ -23,7 +23,7 @@ export function paintCounter(pen, scene, lane, tile) {
   const top = lane.top + LANE_PADDING;
   const height = lane.height - 2 * LANE_PADDING - 2;
   const project = projection(scene, tile);
-  paintSteps(pen, pen.colors.accent, points, {
+  paintSteps(renderer, renderer.colors.accent, points, {
     xOf: ({ from }) => project(from),
     yOf: (value) => top + height * (1 - (value - lowest) / (highest - lowest || 1)),
     end: Math.min(screenX(scene, scene.viewport.last), scene.width),
@@ -33,6 +33,6 @@ export function paintCounter(pen, scene, lane, tile) {
       lane.track?.route === 'memory' ? amount(value, 'bytes') : COMPACT.format(value),
     )
     .join(' to ');
-  pen.box(pen.colors.surface, scene.gutter + 4, top, pen.measure(range) + 8, 16);
-  pen.text(pen.colors.muted, range, scene.gutter + 8, top + 8, scene.width);
+  renderer.box(renderer.colors.surface, scene.gutter + 4, top, renderer.measure(range) + 8, 16);
+  renderer.text(renderer.colors.muted, range, scene.gutter + 8, top + 8, scene.width);
 }

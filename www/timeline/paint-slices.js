@@ -3,7 +3,7 @@ import { firstWhere } from '../lib/search.js';
 import { ROW_HEIGHT } from './layout.js';
 import { depthAt, projection, rowTop } from './scene.js';
 
-/** @import { Pen } from '../canvas/pen.js' */
+/** @import { Renderer } from '../canvas/renderer.js' */
 /** @import { Scene } from './scene.js' */
 
 /**
@@ -12,7 +12,7 @@ import { depthAt, projection, rowTop } from './scene.js';
  * @property {number} x
  * @property {number} y
  * @property {number} width
- * @property {boolean} isPassedOver by the search
+ * @property {boolean} isDimmed true if there is a search and the box does not match it
  */
 
 export const INSTANT_RADIUS = 4;
@@ -22,20 +22,20 @@ const MIN_LABEL_WIDTH = 26;
 const TORN_EDGE = 5;
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {Scene} scene
  * @param {import('./layout.js').Lane} lane
  * @param {import('./tiles.js').Tile} tile
  */
-export function paintSlices(pen, scene, lane, tile) {
-  const { colors } = pen;
+export function paintSlices(renderer, scene, lane, tile) {
+  const { colors } = renderer;
   const shapes = shapesOf(scene, lane, tile);
   /** @type {Map<string, Shape[]>} */
   const byColor = new Map();
   for (const shape of shapes) {
-    const { box, isPassedOver } = shape;
+    const { box, isDimmed } = shape;
     if (box.dur === '0') continue;
-    const color = isPassedOver
+    const color = isDimmed
       ? colors.raised
       : isRun(box)
         ? colors.faintOf(box.name)
@@ -44,14 +44,14 @@ export function paintSlices(pen, scene, lane, tile) {
     if (group) group.push(shape);
     else byColor.set(color, [shape]);
   }
-  pen.boxes(byColor, BOX_HEIGHT);
-  for (const { box, x, y, width, isPassedOver } of shapes) {
+  renderer.boxes(byColor, BOX_HEIGHT);
+  for (const { box, x, y, width, isDimmed } of shapes) {
     if (box.dur === '0')
-      paintInstant(pen, isPassedOver ? colors.border : colors.of(box.name), x, y);
-    if (box.unfinished && width > 2 * TORN_EDGE) paintTornEdge(pen, x + width + 1, y);
+      paintInstant(renderer, isDimmed ? colors.border : colors.of(box.name), x, y);
+    if (box.unfinished && width > 2 * TORN_EDGE) paintTornEdge(renderer, x + width + 1, y);
     if (width < MIN_LABEL_WIDTH || isRun(box)) continue;
-    const ink = isPassedOver ? colors.muted : colors.boxText;
-    pen.text(ink, box.name ?? '', x + 4, y + BOX_HEIGHT / 2, width - 8);
+    const ink = isDimmed ? colors.muted : colors.boxText;
+    renderer.text(ink, box.name ?? '', x + 4, y + BOX_HEIGHT / 2, width - 8);
   }
 }
 
@@ -84,34 +84,34 @@ function shapesOf(scene, lane, tile) {
       const full = Math.min(xOf(box.to), rightmost) - x;
       // A gap tells neighbours of one colour apart.
       const width = !isRun(box) && full > 4 ? full - 1 : Math.max(full, 1);
-      const isPassedOver = search !== '' && !box.name?.toLowerCase().includes(search);
-      if (full >= 0) shapes.push({ box, x, y, width, isPassedOver });
+      const isDimmed = search !== '' && !box.name?.toLowerCase().includes(search);
+      if (full >= 0) shapes.push({ box, x, y, width, isDimmed });
     }
   }
   return shapes;
 }
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {number} right
  * @param {number} top
  */
-function paintTornEdge(pen, right, top) {
-  pen.polygon(
-    pen.colors.background,
+function paintTornEdge(renderer, right, top) {
+  renderer.polygon(
+    renderer.colors.background,
     [0, 1, 2, 3, 4, 5, 6].map((i) => [right - (i % 2) * TORN_EDGE, top + (i * BOX_HEIGHT) / 6]),
   );
 }
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {string} color
  * @param {number} x
  * @param {number} top
  */
-function paintInstant(pen, color, x, top) {
+function paintInstant(renderer, color, x, top) {
   const middle = top + BOX_HEIGHT / 2;
-  pen.polygon(color, [
+  renderer.polygon(color, [
     [x, top + 2],
     [x + INSTANT_RADIUS, middle],
     [x, top + BOX_HEIGHT - 2],

@@ -14,7 +14,7 @@ import { depthAt, projection } from './scene.js';
 export const PIN_WIDTH = 24;
 
 /**
- * The title of a tall track stays in sight while its rows scroll by.
+ * The y of a lane's title. The title of a tall track stays visible while its rows scroll by.
  * @param {Scene} scene
  * @param {Lane} lane
  */
@@ -25,7 +25,7 @@ export function titleMiddle(scene, lane) {
 
 /**
  * @param {Scene} scene
- * @param {import('../canvas/surface.js').Spot} at
+ * @param {import('../canvas/surface.js').CanvasPoint} at
  * @returns {Hit | null}
  */
 export function pick(scene, { x, y }) {
@@ -70,7 +70,7 @@ export function neighbour({ pinned, lanes, loader, selection }, direction) {
     const row = loader.tilesOf(track)?.latest.rows.get(selection?.depth ?? 0);
     if (!row) continue;
     if (!selection) return row[0];
-    // Ids ascend with time, and also tell apart the instants of one moment.
+    // Ids ascend with time, and also order instants that have the same timestamp.
     const own = selection.id ?? selection.ts;
     /** @param {Box} box */
     const orderOf = (box) => box.id ?? BigInt(box.ts);

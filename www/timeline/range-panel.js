@@ -13,13 +13,13 @@ export class RangePanel {
   #breakdown;
 
   /**
-   * @param {import('../shell/workspace.js').Opened} opened
+   * @param {import('../shell/workspace.js').TraceContext} context
    * @param {import('../canvas/viewport.js').Viewport} viewport
    */
-  constructor(opened, viewport) {
-    const selection = (this.#selection = opened.selection);
-    this.#filters = new FilterBar(opened);
-    this.#breakdown = new Breakdown(opened, 'range');
+  constructor(context, viewport) {
+    const selection = (this.#selection = context.selection);
+    this.#filters = new FilterBar(context);
+    this.#breakdown = new Breakdown(context, 'range');
     const fit = () => {
       const { range } = selection;
       if (range) viewport.fit(range.start, range.end - range.start);
@@ -30,7 +30,7 @@ export class RangePanel {
       this.#filters.element,
       this.#breakdown.summary,
       button('Zoom to it', fit, { title: 'F' }),
-      menuButton([icon('download'), 'Download range'], () => downloadMenu(opened)),
+      menuButton([icon('download'), 'Download range'], () => downloadMenu(context)),
       iconButton('close', 'Close (Esc)', () => selection.setRange(null)),
     );
     this.element = div('panel range', header, this.#breakdown.element);

@@ -2,22 +2,22 @@
 import { LANE_PADDING, ROW_HEIGHT } from './layout.js';
 
 /** @import { Lane } from './layout.js' */
-/** @import { Mark } from './marks.js' */
+/** @import { TimelineItem } from './items.js' */
 
 /**
  * @typedef {object} Highlights
- * @property {Mark | null} selection
- * @property {{from: Mark, to: Mark}[]} flows
+ * @property {TimelineItem | null} selection
+ * @property {{from: TimelineItem, to: TimelineItem}[]} flows
  * @property {import('../lib/address.js').Interval | null} range
- * @property {string} search in lower case; what does not contain it is faint
+ * @property {string} search in lower case; boxes whose names lack it are dimmed
  */
 
 /**
- * @typedef {object} Arrangement The `top` of these lanes is on the canvas.
+ * @typedef {object} Arrangement The lanes on screen. Their `top` is in canvas coordinates.
  * @property {Lane[]} pinned
  * @property {Lane[]} lanes the others that are on screen
  * @property {number} lanesTop where the ruler and the pinned lanes end
- * @property {number} shift from the layout to the canvas
+ * @property {number} shift what to add to a y in the layout to get a y on the canvas
  * @property {import('./layout.js').Layout} layout
  * @property {import('./loader.js').Loader} loader
  */
@@ -33,7 +33,7 @@ export function rowTop(lane, depth) {
 }
 
 /**
- * The row at height `y`, which the lane need not have.
+ * The row at height `y`. The result may be outside the lane's rows.
  * @param {Lane} lane
  * @param {number} y
  */
@@ -50,7 +50,7 @@ export function screenX(scene, ts) {
 }
 
 /**
- * Gives the function from a tile's offsets to the screen.
+ * Returns a function that maps a time offset within a tile to an x on the canvas.
  * @param {Scene} scene
  * @param {import('./tiles.js').Tile} tile
  * @returns {(offset: number) => number}

@@ -1,6 +1,6 @@
 // Fetches tiles. A tile is what one track shows in one window, arranged for drawing.
 import { clamp } from '../lib/numbers.js';
-import { exactly } from '../lib/patterns.js';
+import { exactPattern } from '../lib/patterns.js';
 import { fetchMemory, memorySteps } from '../server/analysis.js';
 import { getJson } from '../server/requests.js';
 
@@ -18,7 +18,7 @@ import { getJson } from '../server/requests.js';
  * @property {Map<number, Box[]>} rows by depth, each in time order
  * @property {Point[]} points in time order
  * @property {number} size how many boxes and points it has
- * @property {boolean} isPartial whether the track alone was too much for one reply
+ * @property {boolean} isPartial whether the reply was truncated even for this track alone
  */
 
 /** @typedef {Extent & TileContent} Tile */
@@ -28,7 +28,8 @@ const MIN_REQUEST_WIDTH = 16;
 const MAX_REQUEST_WIDTH = 16384;
 
 /**
- * Tracks that one request can serve. A memory curve needs its own.
+ * A key that is equal for tracks that one request can fetch. Each memory curve needs its own
+ * request.
  * @param {Track} track
  */
 export function batchOf({ route, key }) {
@@ -64,7 +65,11 @@ async function fetchReply(traceId, tracks, { start, end, nsPerPixel }, signal) {
   const [{ route }] = tracks;
   const ids = tracks.map(({ id }) => id).join(',');
   if (route === 'memory') {
-    const curve = await fetchMemory(traceId, { ...query, heap: ids ? exactly(ids) : null }, signal);
+    const curve = await fetchMemory(
+      traceId,
+      { ...query, heap: ids ? exactPattern(ids) : null },
+      signal,
+    );
     return { counters: memorySteps(curve) };
   }
   const owner = route === 'samples' ? 'thread' : 'track';

@@ -1,4 +1,4 @@
-// The timeline's canvas: holds its parts together, and redraws when any of them changes.
+// The timeline's canvas. Owns its viewport, layout, scroller and loader, and redraws on any change.
 import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { Scroller } from '../canvas/scroller.js';
 import { Surface } from '../canvas/surface.js';
@@ -13,21 +13,22 @@ import { paint } from './paint.js';
 import { pick } from './picking.js';
 import { rowTop } from './scene.js';
 
-/** @import { Spot } from '../canvas/surface.js' */
-/** @import { Mark } from './marks.js' */
+/** @import { CanvasPoint } from '../canvas/surface.js' */
+/** @import { TimelineItem } from './items.js' */
 /** @import { Highlights, Scene } from './scene.js' */
 
 const MAX_GUTTER_WIDTH = 220;
-// Of the canvas's height.
-const MAX_PINNED = 0.5;
-// A mark of fewer pixels is zoomed to, with this many times its length on each side.
-const MIN_MARK_WIDTH = 2;
+// The fraction of the canvas's height that pinned tracks may take.
+const MAX_PINNED_FRACTION = 0.5;
+// approach() zooms in on an item narrower than this, leaving SURROUNDINGS times its length on each
+// side.
+const MIN_ITEM_WIDTH = 2;
 const SURROUNDINGS = 4n;
 
 export class Timeline {
   /** @type {Highlights} */
   highlights = { selection: null, flows: [], range: null, search: '' };
-  /** @type {Spot | null} */
+  /** @type {CanvasPoint | null} */
   pointer = null;
   #reason = failure();
   #banner = div(
@@ -35,7 +36,10 @@ export class Timeline {
     this.#reason,
     button('Try again', () => this.#retry()),
   );
-  /** @type {{mark: Mark, inTimeToo: boolean} | null} It waits for a frame, which knows the size. */
+  /**
+   * The item to reveal in the next frame, once the size is known.
+   * @type {{item: TimelineItem, inTimeToo: boolean} | null}
+   */
   #wanted = null;
   #loader;
   #onMove;
@@ -44,7 +48,7 @@ export class Timeline {
    * @param {import('../server/traces.js').Trace} trace
    * @param {import('./tracks.js').Track[]} tracks
    * @param {AbortSignal} closed
-   * @param {() => void} onMove in time or among the tracks
+   * @param {() => void} onMove called after a zoom, pan, scroll, fold or pin
    */
   constructor(trace, tracks, closed, onMove) {
     const { first, last } = boundsOf(trace);
@@ -74,27 +78,27 @@ export class Timeline {
   }
 
   /**
-   * Unfolds and scrolls to the row of a mark, if it is out of sight.
-   * @param {Mark} mark
+   * Unfolds and scrolls to an item's row, if it is not visible.
+   * @param {TimelineItem} item
    * @param {boolean} inTimeToo
    */
-  reveal(mark, inTimeToo = false) {
-    this.#wanted = { mark, inTimeToo };
+  reveal(item, inTimeToo = false) {
+    this.#wanted = { item, inTimeToo };
     this.surface.invalidate();
   }
 
-  /** @param {Mark} mark */
-  fit(mark) {
-    this.viewport.fit(mark.ts, mark.dur);
-    this.reveal(mark);
+  /** @param {TimelineItem} item */
+  fit(item) {
+    this.viewport.fit(item.ts, item.dur);
+    this.reveal(item);
   }
 
   /**
-   * Reveals a mark, and moves in time only if it would be off screen or too small to see.
-   * @param {Mark} mark
+   * Reveals an item, and also pans or zooms if the item is off screen or too small to see.
+   * @param {TimelineItem} item
    */
-  approach(mark) {
-    this.reveal(mark, true);
+  approach(item) {
+    this.reveal(item, true);
   }
 
   /** @param {string} key */
@@ -114,14 +118,14 @@ export class Timeline {
     this.scroller.moveTo(Math.min(this.scroller.position, top));
   }
 
-  /** @param {string[]} keys all that are to be folded */
+  /** @param {string[]} keys the groups and tracks to fold; all others are unfolded */
   fold(keys) {
     this.layout.folded = new Set(keys);
     this.layout.arrange();
     this.#moved();
   }
 
-  /** @param {Spot | null} at */
+  /** @param {CanvasPoint | null} at */
   hover(at) {
     this.pointer = at;
     const hit = at && pick(this.scene(), at);
@@ -133,14 +137,14 @@ export class Timeline {
   }
 
   /**
-   * Brings the viewport and scroller up to the present size, and says what is on screen.
+   * Updates the viewport and scroller to the current size, and returns what is on screen.
    * @returns {Scene}
    */
   scene() {
     const { width, height } = this.surface;
     const { viewport, gutter, layout } = this;
     viewport.width = Math.max(width - gutter, 1);
-    const pinned = shifted(layout.pinnedLanes(height * MAX_PINNED), RULER_HEIGHT);
+    const pinned = shifted(layout.pinnedLanes(height * MAX_PINNED_FRACTION), RULER_HEIGHT);
     const lanesTop = pinned.reduce((top, lane) => top + lane.height, RULER_HEIGHT);
     this.scroller.setRange(layout.height + lanesTop - height);
     const scroll = Math.round(this.scroller.position);
@@ -160,7 +164,7 @@ export class Timeline {
     this.surface.invalidate();
   }
 
-  /** @param {Mark} mark */
+  /** @param {TimelineItem} item */
   #scrollTo({ track, depth }) {
     if (this.scene().pinned.some((lane) => lane.track?.key === track && depth < lane.rows)) return;
     if (this.layout.uncover(track, depth)) this.#moved();
@@ -169,10 +173,10 @@ export class Timeline {
     if (lane) this.scroller.reveal(rowTop(lane, depth), height - lanesTop - ROW_HEIGHT);
   }
 
-  /** @param {Mark} mark */
+  /** @param {TimelineItem} item */
   #panTo({ ts, dur }) {
     const { viewport } = this;
-    if (dur && Number(dur) * viewport.pixelsPerNs < MIN_MARK_WIDTH) {
+    if (dur && Number(dur) * viewport.pixelsPerNs < MIN_ITEM_WIDTH) {
       viewport.fit(ts - SURROUNDINGS * dur, (2n * SURROUNDINGS + 1n) * dur);
     } else if (ts >= viewport.end || ts + dur < viewport.start) {
       viewport.pan(viewport.xOf(ts) - viewport.width / 2);
@@ -180,15 +184,15 @@ export class Timeline {
   }
 
   #draw() {
-    if (this.#wanted) this.#scrollTo(this.#wanted.mark);
-    if (this.#wanted?.inTimeToo) this.#panTo(this.#wanted.mark);
+    if (this.#wanted) this.#scrollTo(this.#wanted.item);
+    if (this.#wanted?.inTimeToo) this.#panTo(this.#wanted.item);
     this.#wanted = null;
     const scene = this.scene();
     const loader = this.#loader;
     const tracks = [...scene.pinned, ...scene.lanes].flatMap(({ track }) => track ?? []);
     loader.want([...new Set(tracks)], this.viewport);
     const hit = this.pointer && this.hover(this.pointer);
-    paint(this.surface.pen, scene, hit?.isTitle ? hit.lane.track : null);
+    paint(this.surface.renderer, scene, hit?.isTitle ? hit.lane.track : null);
     this.#banner.hidden = !loader.error;
     if (loader.error) this.#reason.textContent = loader.error;
     return loader.isBusy;

@@ -1,6 +1,6 @@
-// Makes one list of the server's tracks, the sampled threads and the memory curves.
+// Combines the server's tracks, the sampled threads and the memory curves into one list.
 import { counted } from '../lib/format.js';
-import { hasCurve } from '../memory/questions.js';
+import { hasCurve } from '../memory/modes.js';
 import { hasMetric } from '../server/traces.js';
 
 /** @import { Owner, TrackList } from '../server/timeline.js' */
@@ -8,8 +8,8 @@ import { hasMetric } from '../server/traces.js';
 /**
  * @typedef {object} Track
  * @property {string} key for the address and for caches
- * @property {'slices' | 'counters' | 'samples' | 'memory'} route that gives its events
- * @property {string} id as that route knows it: a track, a thread or a heap
+ * @property {'slices' | 'counters' | 'samples' | 'memory'} route the API route for its events
+ * @property {string} id the track id, thread id or heap name that the route takes
  * @property {string} title
  * @property {string} remark
  * @property {{key: string, title: string}} group such as its process
@@ -33,12 +33,12 @@ export const trackKey = (id) => `t${id}`;
 export const samplesKey = (threadId) => `s${threadId}`;
 
 /**
- * @param {import('../shell/workspace.js').Opened} opened
+ * @param {import('../shell/workspace.js').TraceContext} context
  * @param {TrackList} list
  * @returns {Track[]} in display order
  */
-export function gatherTracks(opened, { tracks, sampled_threads: sampled }) {
-  const isMerge = (opened.trace.counts?.sources ?? 0) > 1;
+export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
+  const isMerge = (context.trace.counts?.sources ?? 0) > 1;
   /** @type {Track[]} */
   const events = tracks
     .filter((track) => track.event_count > 0)
@@ -69,11 +69,11 @@ export function gatherTracks(opened, { tracks, sampled_threads: sampled }) {
     continues: null,
     thread: thread.name || thread.tid,
   }));
-  return byGroup([...memoryTracks(opened), ...events, ...charts]);
+  return byGroup([...memoryTracks(context), ...events, ...charts]);
 }
 
 /**
- * @param {import('../shell/workspace.js').Opened} opened
+ * @param {import('../shell/workspace.js').TraceContext} context
  * @returns {Track[]}
  */
 function memoryTracks({ trace, contents: { heaps } }) {
@@ -125,6 +125,6 @@ function processOf(owner, isMerge) {
 function withId(name, standIn, id) {
   if (id === null) return name || standIn;
   if (!name) return `${standIn} ${id}`;
-  // PyTorch puts the id in the name itself, and once is enough.
+  // PyTorch already puts the id in the name, so do not repeat it.
   return ` ${name} `.includes(` ${id} `) ? name : `${name} (${id})`;
 }

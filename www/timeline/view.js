@@ -8,26 +8,26 @@ import { iconButton } from '../widgets/controls.js';
 import { drawer } from '../widgets/drawer.js';
 import { Lazy } from '../widgets/lazy.js';
 import { Finder } from './finder.js';
-import { followKeys, followPointer } from './input.js';
+import { bindKeys, bindPointer } from './input.js';
 import { Inspector } from './inspector.js';
-import { NO_MARK } from './marks.js';
+import { NO_ITEM } from './items.js';
 import { Overview } from './overview.js';
-import { Place } from './place.js';
+import { AddressSync } from './address-sync.js';
 import { Timeline } from './timeline.js';
 import { gatherTracks } from './tracks.js';
 
-/** @import { Opened } from '../shell/workspace.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 
 /** @extends {Lazy<import('../server/timeline.js').TrackList>} */
 export class TimelineView extends Lazy {
-  /** @param {Opened} opened */
-  constructor(opened) {
+  /** @param {TraceContext} context */
+  constructor(context) {
     super(
-      opened.closed,
-      (signal) => listTracks(opened.trace.id, signal),
+      context.closed,
+      (signal) => listTracks(context.trace.id, signal),
       (list) => {
-        const tracks = gatherTracks(opened, list);
-        if (tracks.length) return new LoadedView(opened, tracks);
+        const tracks = gatherTracks(context, list);
+        if (tracks.length) return new LoadedView(context, tracks);
         const element = notice('Nothing to draw', hint('No event of this trace has a time.'));
         return { element, update() {} };
       },
@@ -39,7 +39,7 @@ class LoadedView {
   #span = span('span hint');
   #selection;
   #timeline;
-  #place;
+  #addressSync;
   #overview;
   #inspector;
   #finder;
@@ -47,45 +47,45 @@ class LoadedView {
   #drawer;
 
   /**
-   * @param {Opened} opened
+   * @param {TraceContext} context
    * @param {import('./tracks.js').Track[]} tracks
    */
-  constructor(opened, tracks) {
-    const { trace, closed, selection } = opened;
-    const timeline = new Timeline(trace, tracks, closed, () => this.#followMove());
-    /** @type {import('./input.js').Choices} */
-    const choices = {
+  constructor(context, tracks) {
+    const { trace, closed, selection } = context;
+    const timeline = new Timeline(trace, tracks, closed, () => this.#onMove());
+    /** @type {import('./input.js').SelectionActions} */
+    const actions = {
       choose: (box) => this.#inspector.choose(box),
-      chooseRange: (range) => selection.setRange(range, NO_MARK),
+      chooseRange: (range) => selection.setRange(range, NO_ITEM),
     };
     this.#selection = selection;
     this.#timeline = timeline;
-    this.#place = new Place(timeline);
-    this.#overview = new Overview(timeline, opened);
-    this.#inspector = new Inspector(timeline, opened, choices.chooseRange);
-    this.#finder = new Finder(opened, (match) => this.#inspector.goTo(match));
+    this.#addressSync = new AddressSync(timeline);
+    this.#overview = new Overview(timeline, context);
+    this.#inspector = new Inspector(timeline, context, actions.chooseRange);
+    this.#finder = new Finder(context, (match) => this.#inspector.goTo(match));
     this.#range = new Lazy(
       closed,
       () => import('./range-panel.js'),
-      ({ RangePanel }) => new RangePanel(opened, timeline.viewport),
+      ({ RangePanel }) => new RangePanel(context, timeline.viewport),
     );
     this.#drawer = drawer('Selection', this.#inspector.pane.element, this.#range.element);
     const overview = this.#overview.surface.element;
     this.element = div('view', this.#toolbar(), overview, timeline.element, this.#drawer);
-    followPointer(timeline, opened, choices);
-    followKeys(timeline, opened, choices);
+    bindPointer(timeline, context, actions);
+    bindKeys(timeline, context, actions);
     bindPageKeys(this.element, closed, this.#finder.box.shortcuts);
   }
 
   update() {
     const { range } = this.#selection;
-    this.#place.restore();
+    this.#addressSync.restore();
     this.#finder.update();
     this.#inspector.update();
     this.#timeline.highlight({ range, search: this.#finder.text.toLowerCase() });
-    const hasMark = !this.#inspector.pane.element.hidden;
-    this.#drawer.hidden = !hasMark && !range;
-    this.#range.element.hidden = hasMark || !range;
+    const hasItem = !this.#inspector.pane.element.hidden;
+    this.#drawer.hidden = !hasItem && !range;
+    this.#range.element.hidden = hasItem || !range;
     if (!this.#range.element.hidden) this.#range.update();
   }
 
@@ -102,10 +102,10 @@ class LoadedView {
     );
   }
 
-  #followMove() {
+  #onMove() {
     const { span } = this.#timeline.viewport;
     this.#span.textContent = `${shortTime(BigInt(Math.round(span)))} in view`;
     this.#overview.surface.invalidate();
-    this.#place.save();
+    this.#addressSync.save();
   }
 }

@@ -1,8 +1,9 @@
-// Buttons and fields. Those with a `show` method follow the address rather than their own clicks.
+// Buttons and fields. Controls with a `show` method do not keep their own state: their view sets it
+// from the address.
 import { linkWith } from '../lib/address.js';
 import { div, element } from '../lib/dom.js';
 import { bindFocusKeys } from '../lib/keys.js';
-import { Delayed } from '../lib/timing.js';
+import { Debouncer } from '../lib/timing.js';
 import { icon } from './icons.js';
 
 /** @import { Child } from '../lib/dom.js' */
@@ -31,7 +32,7 @@ export function iconButton(name, label, action) {
 }
 
 /**
- * A link to the state of the page, as it is when the link is used, with some changes.
+ * A link that applies `changes` to the page's state as it is at the time of the click.
  * @param {string} text
  * @param {import('../lib/address.js').Changes} changes
  * @param {string} title
@@ -45,7 +46,7 @@ export function stateLink(text, changes, title) {
 }
 
 /** A row of buttons of which one is pressed. */
-export class Segments {
+export class SegmentedControl {
   /**
    * @param {string} label
    * @param {[value: string, title: string][]} choices
@@ -76,7 +77,7 @@ export function dropDown(label, choices, onChoose) {
 }
 
 export class SearchBox {
-  /** What was found, in a few words. */
+  /** The short result text beside the field, such as the number of matches. */
   status = element('output');
   #typed;
 
@@ -89,7 +90,7 @@ export class SearchBox {
     const attributes = { type: 'search', 'aria-label': label, placeholder: label };
     const input = (this.input = element('input', { ...attributes, spellcheck: 'false' }));
     this.element = div('search', icon('search'), input, this.status);
-    this.#typed = new Delayed(() => onSearch(input.value || null), TYPING_PAUSE_MS);
+    this.#typed = new Debouncer(() => onSearch(input.value || null), TYPING_PAUSE_MS);
     input.addEventListener('input', () => this.#typed.restart());
     input.addEventListener('change', () => this.#typed.flush());
     input.addEventListener('keydown', ({ key, shiftKey }) => {
@@ -107,7 +108,7 @@ export class SearchBox {
     });
   }
 
-  /** The keys that people try for a search. */
+  /** The shortcuts that focus the field. */
   get shortcuts() {
     const focus = () => {
       this.input.focus();

@@ -21,9 +21,9 @@ export function openDialog(title, ...children) {
 }
 
 /**
- * Gives whether the user went ahead.
+ * Shows a confirmation dialog, and resolves to whether the user confirmed.
  * @param {string} title
- * @param {string} verb on the button that goes ahead
+ * @param {string} verb the text of the confirming button
  * @param {Child[]} children
  * @returns {Promise<boolean>}
  */
@@ -31,7 +31,7 @@ export function ask(title, verb, ...children) {
   const accept = element('button', { class: 'primary', value: 'yes', autofocus: '' }, verb);
   const cancel = button('Cancel', () => dialog.close());
   const footer = element('footer', {}, cancel, accept);
-  // Not method="dialog", which the policy's form-action may forbid.
+  // method="dialog" is avoided, because the Content Security Policy's form-action may forbid it.
   const form = element('form', {}, ...children, footer);
   const dialog = openDialog(title, form);
   form.querySelector('input')?.select();
@@ -64,14 +64,14 @@ export function toast(message) {
 
 /**
  * @param {string} text
- * @param {string} what it is, for the message
+ * @param {string} what names the text in the message, such as "Link"
  */
 export async function copy(text, what) {
   try {
     await navigator.clipboard.writeText(text);
     toast(`${what} copied`);
   } catch {
-    // There is no clipboard for a page that comes from another machine without TLS.
+    // Browsers offer no clipboard API to a remote page without TLS, so show the text instead.
     const field = element('textarea', { readonly: '', rows: '6', 'aria-label': what }, text);
     openDialog(`${what} to copy`, field);
     field.focus();

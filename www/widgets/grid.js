@@ -1,4 +1,4 @@
-// A table that has elements only for the rows in sight, so it takes any number of them.
+// A virtualized table: only the visible rows have elements, so it handles any number of rows.
 import { div, element, fill } from '../lib/dom.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { clamp } from '../lib/numbers.js';
@@ -35,7 +35,7 @@ export class Grid {
   #columns = [];
   /** @type {Row[]} */
   #rows = [];
-  /** @type {Map<number, HTMLElement>} By index. They are kept, or scrolling would end a click. */
+  /** @type {Map<number, HTMLElement>} By row index. Reused, or scrolling would cancel a click. */
   #drawn = new Map();
   #selected = -1;
   #listener;
@@ -87,7 +87,7 @@ export class Grid {
   }
 
   /**
-   * Marks a row and scrolls to it.
+   * Highlights a row and scrolls to it.
    * @param {number} index or -1
    */
   select(index) {
@@ -112,7 +112,7 @@ export class Grid {
     this.#listener.select?.(this.#rows[index]);
   }
 
-  /** @param {MouseEvent} event which the menu key sends to the grid itself */
+  /** @param {MouseEvent} event from the menu key, this targets the grid and not a row */
   #openMenu(event) {
     const pointed = [...this.#drawn].find(([, node]) => event.composedPath().includes(node));
     const row = this.#rows[pointed?.[0] ?? this.#selected];
@@ -131,7 +131,7 @@ export class Grid {
       node.remove();
       this.#drawn.delete(index);
     }
-    // Backwards, so that each new row has its follower to stand before.
+    // Go backwards, so that each new row can be inserted before the next one.
     for (let index = to - 1; index >= from; index--) {
       const node = this.#drawn.get(index) ?? this.#addRow(index);
       node.ariaSelected = String(index === this.#selected);

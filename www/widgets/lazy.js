@@ -2,12 +2,12 @@
 import { isShown } from '../lib/dom.js';
 import { Pane } from './pane.js';
 
-/** @typedef {{element: HTMLElement, update(): void}} Part `update` shows what the address says. */
+/** @typedef {{element: HTMLElement, update(): void}} Component `update` renders the address. */
 
 /** @template Loaded */
 export class Lazy {
-  /** @type {Part | null} */
-  #part = null;
+  /** @type {Component | null} */
+  #component = null;
   #pane;
   #load;
   #create;
@@ -15,7 +15,7 @@ export class Lazy {
   /**
    * @param {AbortSignal} closed
    * @param {(signal: AbortSignal) => Promise<Loaded>} load
-   * @param {(loaded: Loaded) => Part} create
+   * @param {(loaded: Loaded) => Component} create
    */
   constructor(closed, load, create) {
     this.#pane = new Pane('lazy', closed);
@@ -25,13 +25,13 @@ export class Lazy {
   }
 
   update() {
-    if (this.#part) return this.#part.update();
+    if (this.#component) return this.#component.update();
     this.#pane.load('part', this.#load, (loaded) => {
-      const part = (this.#part = this.#create(loaded));
-      // In the page first, so that it knows its size.
-      this.element.replaceChildren(part.element);
-      if (isShown(this.element)) part.update();
-      return part.element;
+      const component = (this.#component = this.#create(loaded));
+      // Attach the element before updating it, so that it can measure itself.
+      this.element.replaceChildren(component.element);
+      if (isShown(this.element)) component.update();
+      return component.element;
     });
   }
 }

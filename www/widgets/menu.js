@@ -12,10 +12,10 @@ import { icon } from './icons.js';
  * @property {string} label
  * @property {() => void} action
  * @property {string} [detail]
- * @property {boolean} [isChecked] for one that switches something
+ * @property {boolean} [isChecked] set only for a toggle
  */
 
-/** @typedef {Command | string | false} MenuItem A string is a heading; an empty one is a line. */
+/** @typedef {Command | string | false} MenuItem A string is a heading, and '' a separator. */
 
 const EDGE = 8;
 const MAX_TEXT_LENGTH = 200;

@@ -1,8 +1,8 @@
-// An area whose content comes from the server, with a visible state for loading and failed.
+// An area whose content comes from the server. It shows the loading and failure states itself.
 import { display, div, failure, fill, hint, notice } from '../lib/dom.js';
 import { messageOf } from '../lib/format.js';
-import { Latest } from '../lib/timing.js';
-import { Refusal } from '../server/client.js';
+import { LatestRequest } from '../lib/timing.js';
+import { ApiError } from '../server/client.js';
 import { button } from './controls.js';
 
 export const NO_STACKS =
@@ -25,13 +25,13 @@ export class Pane {
   constructor(className, closed, onFailure) {
     this.#onFailure = onFailure;
     this.element = div(`pane ${className}`);
-    this.#requests = new Latest(closed);
+    this.#requests = new LatestRequest(closed);
   }
 
   /**
-   * The old content stays until the new has come, so nothing flickers.
+   * Fetches and renders content. The old content stays until the new is ready, to avoid flicker.
    * @template Reply
-   * @param {string} key that stands for the request, which is not repeated while it is the same
+   * @param {string} key identifies the request; nothing happens if it equals the previous key
    * @param {(signal: AbortSignal) => Promise<Reply>} request
    * @param {(reply: Reply) => HTMLElement} render
    */
@@ -77,7 +77,7 @@ export class Pane {
  * @param {() => void} retry
  */
 function failureNotice(error, retry) {
-  const code = error instanceof Refusal ? error.code : null;
+  const code = error instanceof ApiError ? error.code : null;
   if (code === 'needs_stacks') return needsStacksNotice();
   const isPermanent = code === 'bad_request' || code === 'not_found';
   return notice(

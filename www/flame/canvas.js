@@ -1,6 +1,6 @@
-// A flame graph's canvas, with what the pointer and the keys do on it.
-import { followGestures } from '../canvas/gestures.js';
-import { followMovementKeys, panDrag } from '../canvas/movement.js';
+// A flame graph's canvas, and its pointer and keyboard handling.
+import { bindGestures } from '../canvas/gestures.js';
+import { bindMovementKeys, panDrag } from '../canvas/movement.js';
 import { Scroller } from '../canvas/scroller.js';
 import { Surface } from '../canvas/surface.js';
 import { div } from '../lib/dom.js';
@@ -8,26 +8,26 @@ import { bindFocusKeys } from '../lib/keys.js';
 import { locationOf } from '../selection/libraries.js';
 import { boxFigures, boxName } from './describe.js';
 import { ROW_HEIGHT } from './layout.js';
-import { Lens } from './lens.js';
+import { FlameViewport } from './viewport.js';
 import { paintFlame, rectangleOf } from './paint.js';
 
-/** @import { Spot } from '../canvas/surface.js' */
-/** @import { FlameLayout, PlacedBox } from './layout.js' */
+/** @import { CanvasPoint } from '../canvas/surface.js' */
+/** @import { FlameLayout, PositionedBox } from './layout.js' */
 
 /**
  * @typedef {object} Listener
- * @property {(box: PlacedBox | undefined) => void} select
- * @property {(box: PlacedBox) => void} zoom
- * @property {(box: PlacedBox, at: Spot) => void} menu
- * @property {() => void} move the lens or the scrolling has changed
+ * @property {(box: PositionedBox | undefined) => void} select
+ * @property {(box: PositionedBox) => void} zoom
+ * @property {(box: PositionedBox, at: CanvasPoint) => void} menu
+ * @property {() => void} move called when the viewport or the scroll position changes
  */
 
-export class FlamePicture {
+export class FlameCanvas {
   /** @type {FlameLayout | null} */
   layout = null;
   /** @type {string | null} */
   #selectedId = null;
-  /** @type {Spot | null} */
+  /** @type {CanvasPoint | null} */
   #pointer = null;
   #scroller = new Scroller(() => this.#moved());
   #surface;
@@ -40,10 +40,10 @@ export class FlamePicture {
   constructor(closed, listener) {
     this.#listener = listener;
     this.#surface = new Surface('Flame graph', closed, () => this.#draw());
-    this.lens = new Lens(() => this.#moved());
+    this.viewport = new FlameViewport(() => this.#moved());
     this.element = div('scrolled', this.#surface.element, this.#scroller.element);
-    this.#followPointer();
-    this.#followKeys();
+    this.#bindPointer();
+    this.#bindKeys();
   }
 
   get scroll() {
@@ -55,19 +55,19 @@ export class FlamePicture {
   }
 
   /** @param {AbortSignal} closed */
-  takeMovementKeys(closed) {
-    followMovementKeys(this.element, closed, this.lens, () => this.#pointer?.x);
+  enableMovementKeys(closed) {
+    bindMovementKeys(this.element, closed, this.viewport, () => this.#pointer?.x);
   }
 
   /**
    * @param {FlameLayout} layout
-   * @param {number | null} scroll where to start, if it is zoomed to another box than before
+   * @param {number | null} scroll the initial scroll position, used if the zoomed box has changed
    */
   show(layout, scroll) {
     const isNewZoom = layout.zoomedBox.id !== this.layout?.zoomedBox.id;
     this.layout = layout;
     this.#fitScroller();
-    // Two ancestors stay in sight, as the way back.
+    // Keep two ancestors visible, so that the user can zoom back out.
     if (isNewZoom) this.#scroller.moveTo(scroll ?? (layout.zoomedBox.row - 2) * ROW_HEIGHT);
     this.#surface.invalidate();
   }
@@ -78,17 +78,17 @@ export class FlamePicture {
     this.#surface.invalidate();
   }
 
-  /** @param {PlacedBox | undefined} box to select and scroll to */
+  /** @param {PositionedBox | undefined} box to select and scroll to */
   goTo(box) {
     if (!box) return;
     this.#listener.select(box);
     this.#scroller.reveal(box.row * ROW_HEIGHT, this.#surface.height - ROW_HEIGHT);
   }
 
-  #followPointer() {
-    const { lens } = this;
+  #bindPointer() {
+    const { viewport } = this;
     const { canvas } = this.#surface;
-    followGestures(canvas, {
+    bindGestures(canvas, {
       hover: (at) => {
         if (this.#boxAt(at) !== this.#boxAt(this.#pointer)) this.#surface.invalidate();
         this.#pointer = at;
@@ -96,18 +96,18 @@ export class FlamePicture {
       },
       click: (at) => this.#listener.select(this.#boxAt(at)),
       doubleClick: (at) => this.#zoomTo(this.#boxAt(at)),
-      drag: () => panDrag(canvas, lens, this.#scroller),
+      drag: () => panDrag(canvas, viewport, this.#scroller),
       menu: (at) => this.#openMenu(at),
       wheel: ({ x }, { across, down, zoom, isPinch }) => {
-        if (isPinch) lens.zoom(zoom, x);
-        else if (Math.abs(across) > Math.abs(down)) lens.pan(across);
+        if (isPinch) viewport.zoom(zoom, x);
+        else if (Math.abs(across) > Math.abs(down)) viewport.pan(across);
         else this.#scroller.moveBy(down);
       },
     });
   }
 
-  #followKeys() {
-    /** @param {(layout: FlameLayout, box: PlacedBox) => PlacedBox | undefined} find */
+  #bindKeys() {
+    /** @param {(layout: FlameLayout, box: PositionedBox) => PositionedBox | undefined} find */
     const step = (find) => () => {
       const { layout, selected } = this;
       if (layout) this.goTo(selected ? find(layout, selected) : layout.zoomedBox);
@@ -116,18 +116,18 @@ export class FlamePicture {
       ...this.#scroller.shortcuts,
       ArrowUp: step((layout, box) => layout.parentOf(box)),
       ArrowDown: step((layout, box) => layout.childOf(box)),
-      ArrowLeft: step((layout, box) => layout.besides(box, -1)),
-      ArrowRight: step((layout, box) => layout.besides(box, 1)),
+      ArrowLeft: step((layout, box) => layout.neighbourOf(box, -1)),
+      ArrowRight: step((layout, box) => layout.neighbourOf(box, 1)),
       Enter: () => this.#zoomTo(this.selected),
     });
   }
 
-  /** @param {PlacedBox | undefined} box */
+  /** @param {PositionedBox | undefined} box */
   #zoomTo(box) {
     if (box) this.#listener.zoom(box);
   }
 
-  /** @param {Spot | null} at */
+  /** @param {CanvasPoint | null} at */
   #openMenu(at) {
     const box = at ? this.#boxAt(at) : this.selected;
     if (!box || !this.layout) return;
@@ -135,11 +135,11 @@ export class FlamePicture {
     this.#listener.menu(box, this.#surface.toWindow(at ?? corner));
   }
 
-  /** @param {Spot | null} at */
+  /** @param {CanvasPoint | null} at */
   #boxAt(at) {
     if (!at) return undefined;
     const row = Math.floor((at.y + this.#scroller.position) / ROW_HEIGHT);
-    return this.layout?.boxAt(row, this.lens.fractionAt(at.x));
+    return this.layout?.boxAt(row, this.viewport.fractionAt(at.x));
   }
 
   #moved() {
@@ -160,7 +160,7 @@ export class FlamePicture {
     const { width, height } = this.#surface;
     const { scroll } = this;
     const hovered = this.#boxAt(this.#pointer);
-    const xOf = this.lens.projection();
+    const xOf = this.viewport.projection();
     return { layout, xOf, scroll, width, height, selected: this.selected, hovered };
   }
 
@@ -168,12 +168,12 @@ export class FlamePicture {
     const { layout } = this;
     const surface = this.#surface;
     if (!layout) return;
-    if (this.lens.width !== surface.width) {
-      this.lens.width = surface.width;
+    if (this.viewport.width !== surface.width) {
+      this.viewport.width = surface.width;
       this.#listener.move();
     }
     this.#fitScroller();
-    paintFlame(surface.pen, this.#scene(layout));
+    paintFlame(surface.renderer, this.#scene(layout));
     this.#showTooltip();
   }
 

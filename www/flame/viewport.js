@@ -1,19 +1,19 @@
-// The smooth zoom within the zoomed box, by wheel and keys, and its place in the address.
+// The visible part of the zoomed box, which the wheel and keys zoom and pan smoothly.
 import { Viewport } from '../canvas/viewport.js';
 import { parseInteger } from '../lib/address.js';
 
-// The zoomed box is this many units wide, in place of a timeline's nanoseconds.
+// Viewport works in nanoseconds. Here the zoomed box is this many units wide instead.
 const UNITS = 100_000;
 const MAX_REQUEST_WIDTH = 16384;
 const MIN_REQUEST_WIDTH = 1024;
 
-export class Lens extends Viewport {
+export class FlameViewport extends Viewport {
   /** @param {() => void} onChange */
   constructor(onChange) {
     super(0n, BigInt(UNITS), onChange, 0n);
   }
 
-  /** As the address has it: null for the whole box. */
+  /** The visible range as the address stores it, or null if the whole box is visible. */
   get text() {
     return this.isWhole ? null : `${this.start}-${this.end}`;
   }
@@ -24,13 +24,15 @@ export class Lens extends Viewport {
     else this.reset();
   }
 
-  /** The pixels to ask for. They go by doublings, so that few moves need a request. */
-  get detail() {
+  /**
+   * The width to request from the server. It is a power of two, so that few zooms need a request.
+   */
+  get requestWidth() {
     const pixels = 2 ** Math.ceil(Math.log2(UNITS * this.pixelsPerNs));
     return Math.min(Math.max(pixels, MIN_REQUEST_WIDTH), MAX_REQUEST_WIDTH);
   }
 
-  /** Gives the function from fractions of the zoomed box to pixels. */
+  /** Returns a function that maps a fraction of the zoomed box to a pixel. */
   projection() {
     const origin = this.xOf(0n);
     const scale = UNITS * this.pixelsPerNs;

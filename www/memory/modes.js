@@ -1,23 +1,23 @@
-// What a trace can tell about memory.
+// The modes of the memory view, and which of them a trace supports.
 import { hasMetric } from '../server/traces.js';
 
 /** @import { Trace } from '../server/traces.js' */
-/** @typedef {{name: string, title: string, metric: string, at?: string}} Question */
+/** @typedef {{name: string, title: string, metric: string, at?: string}} MemoryMode */
 
 /**
- * There may be none.
+ * The modes whose metrics the trace has. The list may be empty.
  * @param {Trace} trace
- * @returns {Question[]}
+ * @returns {MemoryMode[]}
  */
-export function memoryQuestions(trace) {
-  const questions = [
+export function memoryModes(trace) {
+  const modes = [
     { name: 'allocated', title: 'Allocated', metric: 'alloc_bytes' },
     { name: 'allocated', title: 'Allocated', metric: 'alloc_space' },
     { name: 'peak', title: 'Live at the peak', metric: 'live_bytes', at: 'peak' },
     { name: 'live', title: 'Not freed', metric: 'live_bytes' },
     { name: 'in-use', title: 'In use', metric: 'inuse_space' },
   ].filter(({ metric, at }) => hasMetric(trace, metric) && (!at || hasCurve(trace)));
-  return questions.filter(({ name }, index) => name !== questions[index - 1]?.name);
+  return modes.filter(({ name }, index) => name !== modes[index - 1]?.name);
 }
 
 /** @param {Trace} trace */

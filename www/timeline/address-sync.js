@@ -1,14 +1,14 @@
-// Keeps the address and the timeline in step on the window, the scrolling, the folds and the pins.
-import { readAddress, readInterval, record } from '../lib/address.js';
+// Keeps the timeline's window, scroll position, folds and pins in sync with the address.
+import { readAddress, readInterval, recordInAddress } from '../lib/address.js';
 import { isShown } from '../lib/dom.js';
-import { Delayed } from '../lib/timing.js';
+import { Debouncer } from '../lib/timing.js';
 
 const PAUSE_MS = 200;
 const KEYS = ['from', 'to', 'scroll', 'fold', 'pin'];
 
-export class Place {
-  #rest = new Delayed(() => this.#write(), PAUSE_MS);
-  #known = '';
+export class AddressSync {
+  #debouncedWrite = new Debouncer(() => this.#write(), PAUSE_MS);
+  #lastSynced = '';
   #timeline;
 
   /** @param {import('./timeline.js').Timeline} timeline */
@@ -18,14 +18,14 @@ export class Place {
 
   /** Call this whenever the timeline has moved. */
   save() {
-    this.#rest.restart();
+    this.#debouncedWrite.restart();
   }
 
   /** Moves the timeline, if something else has changed the address. */
   restore() {
     // A move just before the view was hidden has not been written yet.
-    if (placeInAddress() === this.#known) return this.save();
-    this.#known = placeInAddress();
+    if (stateInAddress() === this.#lastSynced) return this.save();
+    this.#lastSynced = stateInAddress();
     const timeline = this.#timeline;
     const address = readAddress();
     const [folded, pinned] = ['fold', 'pin'].map((key) => address.get(key)?.split('.') ?? []);
@@ -35,24 +35,24 @@ export class Place {
     timeline.layout.pinned = new Set(pinned);
     timeline.fold(folded);
     timeline.scroller.moveTo(Number(address.get('scroll')) || 0);
-    this.#rest.cancel();
+    this.#debouncedWrite.cancel();
   }
 
   #write() {
     const { viewport, scroller, layout, element } = this.#timeline;
     if (!isShown(element)) return;
-    record({
+    recordInAddress({
       from: viewport.isWhole ? null : String(viewport.start),
       to: viewport.isWhole ? null : String(viewport.end),
       scroll: scroller.position ? String(Math.round(scroller.position)) : null,
       fold: [...layout.folded].join('.') || null,
       pin: [...layout.pinned].join('.') || null,
     });
-    this.#known = placeInAddress();
+    this.#lastSynced = stateInAddress();
   }
 }
 
-function placeInAddress() {
+function stateInAddress() {
   const address = readAddress();
   return JSON.stringify(KEYS.map((key) => address.get(key)));
 }

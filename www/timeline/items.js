@@ -1,53 +1,53 @@
-// The selected slice or run of samples, and how the address names it.
+// Timeline items, which are slices or runs of samples, and how the address names the selected one.
 import { parseInteger, readAddress } from '../lib/address.js';
 import { samplesKey, trackKey } from './tracks.js';
 
 /** @import { SampledRun } from '../server/samples.js' */
 
 /**
- * @typedef {object} Mark Where something lies on the timeline.
- * @property {string} track its key
+ * @typedef {object} TimelineItem The position of a slice or a run of samples on the timeline.
+ * @property {string} track the track's key
  * @property {number} depth
  * @property {bigint} ts
  * @property {bigint} dur
  * @property {number} [id] of a slice
  */
 
-/** @typedef {{slice: string | null, sample: string | null}} MarkAddress */
+/** @typedef {{slice: string | null, sample: string | null}} ItemAddress */
 
-export const NO_MARK = { slice: null, sample: null };
+export const NO_ITEM = { slice: null, sample: null };
 
 /**
- * @param {import('../server/slice.js').SlicePlace} place
- * @returns {Mark}
+ * @param {import('../server/slice.js').SliceRef} ref
+ * @returns {TimelineItem}
  */
-export function markOfSlice({ id, trackId, depth, ts, dur }) {
+export function itemOfSlice({ id, trackId, depth, ts, dur }) {
   return { id, track: trackKey(trackId), depth, ts, dur };
 }
 
 /**
  * @param {import('../server/timeline.js').VisibleSlice} box
- * @returns {Mark}
+ * @returns {TimelineItem}
  */
-export function markOfBox({ id, track_id: trackId, thread_id: threadId, depth, ts, dur }) {
+export function itemOfBox({ id, track_id: trackId, thread_id: threadId, depth, ts, dur }) {
   const track = trackId === undefined ? samplesKey(threadId) : trackKey(trackId);
   return { id, track, depth, ts: BigInt(ts), dur: BigInt(dur) };
 }
 
 /**
  * @param {{id?: number}} slice
- * @returns {MarkAddress}
+ * @returns {ItemAddress}
  */
 export function addressOfSlice({ id }) {
-  return { ...NO_MARK, slice: String(id) };
+  return { ...NO_ITEM, slice: String(id) };
 }
 
 /**
  * @param {{threadId?: number, stackId?: number, ts: bigint | string, dur: bigint | string}} run
- * @returns {MarkAddress}
+ * @returns {ItemAddress}
  */
 export function addressOfSamples({ threadId, stackId, ts, dur }) {
-  return { ...NO_MARK, sample: [threadId, stackId, ts, dur].join('.') };
+  return { ...NO_ITEM, sample: [threadId, stackId, ts, dur].join('.') };
 }
 
 /** @param {import('../server/timeline.js').VisibleSlice} box */
@@ -57,7 +57,7 @@ export function addressOfBox(box) {
 }
 
 /** @returns {{sliceId: bigint} | SampledRun | null} */
-export function markedInAddress() {
+export function selectedInAddress() {
   const address = readAddress();
   const sliceId = parseInteger(address.get('slice'));
   if (sliceId !== null) return { sliceId };

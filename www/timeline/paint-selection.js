@@ -3,8 +3,8 @@ import { clamp } from '../lib/numbers.js';
 import { ROW_HEIGHT } from './layout.js';
 import { rowTop, screenX } from './scene.js';
 
-/** @import { Pen } from '../canvas/pen.js' */
-/** @import { Mark } from './marks.js' */
+/** @import { Renderer } from '../canvas/renderer.js' */
+/** @import { TimelineItem } from './items.js' */
 /** @import { Scene } from './scene.js' */
 
 const INSTANT_PADDING = 5;
@@ -14,12 +14,12 @@ const BEND = 40;
 const MAX_OFFSCREEN_PIXELS = 20_000;
 
 /**
- * It is drawn from the slice's own times, so it shows even inside a merged run.
- * @param {Pen} pen
+ * The outline uses the slice's own times, so it is visible even inside a merged run.
+ * @param {Renderer} renderer
  * @param {Scene} scene
  * @param {import('./layout.js').Lane} lane
  */
-export function paintSelection(pen, scene, lane) {
+export function paintSelection(renderer, scene, lane) {
   const { selection } = scene;
   if (!selection || lane.track?.key !== selection.track || selection.depth >= lane.rows) return;
   const { ts, dur, depth } = selection;
@@ -27,17 +27,17 @@ export function paintSelection(pen, scene, lane) {
   const left = Math.max(screenX(scene, ts) - padding, 0);
   const right = Math.min(screenX(scene, ts + dur) + padding, scene.width + INSTANT_PADDING);
   if (right < left) return;
-  pen.outline(pen.colors.text, left, rowTop(lane, depth), right - left, ROW_HEIGHT - 1);
+  renderer.outline(renderer.colors.text, left, rowTop(lane, depth), right - left, ROW_HEIGHT - 1);
 }
 
 /**
- * @param {Pen} pen
+ * @param {Renderer} renderer
  * @param {Scene} scene
  */
-export function paintFlows(pen, scene) {
-  const { context, colors } = pen;
+export function paintFlows(renderer, scene) {
+  const { context, colors } = renderer;
   for (const { from, to } of scene.flows) {
-    // What a slice sets off may begin before the slice has ended.
+    // A flow's target may begin before its source slice has ended.
     const start = anchor(scene, from, clamp(to.ts, from.ts, from.ts + from.dur));
     const end = anchor(scene, to, to.ts);
     if (!start || !end) continue;
@@ -47,7 +47,7 @@ export function paintFlows(pen, scene) {
     context.strokeStyle = colors.accent;
     context.lineWidth = 1.5;
     context.stroke();
-    pen.polygon(colors.accent, [
+    renderer.polygon(colors.accent, [
       [end.x, end.y],
       [end.x - ARROW_LENGTH, end.y - ARROW_LENGTH / 2],
       [end.x - ARROW_LENGTH, end.y + ARROW_LENGTH / 2],
@@ -58,7 +58,7 @@ export function paintFlows(pen, scene) {
 /**
  * Where an arrow meets a slice, which may be pinned, folded away or off screen.
  * @param {Scene} scene
- * @param {Mark} mark
+ * @param {TimelineItem} item
  * @param {bigint} ts
  */
 function anchor(scene, { track, depth }, ts) {

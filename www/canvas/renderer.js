@@ -1,4 +1,5 @@
-// Drawing on the canvas in CSS pixels: sharp edges and text that fits.
+// Draws on a canvas. Coordinates are CSS pixels; edges snap to device pixels, and text is shortened
+// to fit.
 import { Palette } from './palette.js';
 
 const FONT_SIZE = '12px';
@@ -6,7 +7,7 @@ const MAX_TEXT_LENGTH = 400;
 const MIN_LENGTH_WITH_TAIL = 12;
 const MAX_MEASUREMENTS = 20_000;
 
-export class Pen {
+export class Renderer {
   /** @type {Map<string, number>} */
   #widths = new Map();
   #scale = 1;
@@ -18,7 +19,7 @@ export class Pen {
   }
 
   /**
-   * Sizes the canvas for the screen's density, and clears it.
+   * Sizes the canvas for the device pixel ratio, and clears it.
    * @param {number} width
    * @param {number} height
    */
@@ -40,7 +41,7 @@ export class Pen {
   }
 
   /**
-   * Whether an interval has a device pixel of its own.
+   * Whether an interval covers at least one device pixel after rounding.
    * @param {number} x
    * @param {number} width
    */
@@ -49,7 +50,7 @@ export class Pen {
   }
 
   /**
-   * Fills whole device pixels, at least one each way.
+   * Fills a rectangle, snapped to device pixels and at least one pixel wide and high.
    * @param {string} color
    * @param {number} x
    * @param {number} y
@@ -62,7 +63,8 @@ export class Pen {
   }
 
   /**
-   * Fills many boxes of one height. A change of colour costs more than a box, so they come sorted.
+   * Fills many boxes of one height. They are grouped by colour, because changing the fill style
+   * costs more than drawing a box.
    * @param {Map<string, {x: number, y: number, width: number}[]>} byColor
    * @param {number} height
    */
@@ -100,8 +102,8 @@ export class Pen {
   }
 
   /**
-   * Writes as much of `text` as fits in `room`. Both ends stay, since a path or a class often comes
-   * before the function's own name.
+   * Draws as much of `text` as fits in `room` pixels. It is shortened in the middle, since a path
+   * or a class often comes before the function's own name.
    * @param {string} color
    * @param {string} text
    * @param {number} x
@@ -121,7 +123,7 @@ export class Pen {
   }
 
   /**
-   * Runs `draw` with everything outside a rectangle protected.
+   * Runs `draw`, clipped to a rectangle.
    * @param {number} x
    * @param {number} y
    * @param {number} width
