@@ -2,7 +2,6 @@
 
 #include "analysis/costs.h"
 #include "analysis/memory.h"
-#include "base/escape.h"
 
 CallTree profile_tree(const AnalysisRequest *analysis, Grouping by) {
   return (CallTree){.items = {.by = by, .compares = analysis->base != NULL}};
@@ -151,27 +150,34 @@ static Amount removed(const Profile *profile, int side) {
              : 0;
 }
 
+void profile_put_amount(const Profile *profile, JsonWriter *json, const char *key, Amount amount) {
+  json_put_value(json, key, profile_value(profile, amount));
+}
+
+void profile_summary_json(const Profile *profile, JsonWriter *json) {
+  json_put_string(json, "metric", profile_metric(profile)->name);
+  json_put_string(json, "unit", profile_metric(profile)->unit);
+  profile_put_amount(profile, json, "total", profile_tally(profile, NEW, 0).total);
+  profile_put_amount(profile, json, "removed", removed(profile, NEW));
+  profile_put_amount(profile, json, "stackless", profile_tally(profile, NEW, 0).self);
+  if (profile->side_count > BASE) {
+    profile_put_amount(profile, json, "base_total", profile_tally(profile, BASE, 0).total);
+    profile_put_amount(profile, json, "base_removed", removed(profile, BASE));
+  }
+  int64_t moment = profile->sides[NEW].moment;
+  if (moment != NO_TIME) json_put_int_as_string(json, "at", moment);
+}
+
+void profile_format_amount(const Profile *profile, Amount amount, Buffer *out) {
+  JsonWriter json = json_writer(out);
+  profile_put_amount(profile, &json, NULL, amount);
+}
+
 static void add_amount(const Profile *profile, const char *before, Amount amount, const char *after,
                        Buffer *out) {
   buffer_add(out, text_of(before));
-  escape_json_value(out, profile_value(profile, amount));
+  profile_format_amount(profile, amount, out);
   buffer_add(out, text_of(after));
-}
-
-void profile_summary_json(const Profile *profile, Buffer *out) {
-  buffer_add(out, TEXT("\"metric\":"));
-  escape_json(out, text_of(profile_metric(profile)->name));
-  buffer_add(out, TEXT(",\"unit\":"));
-  escape_json(out, text_of(profile_metric(profile)->unit));
-  add_amount(profile, ",\"total\":", profile_tally(profile, NEW, 0).total, ",", out);
-  add_amount(profile, "\"removed\":", removed(profile, NEW), ",", out);
-  add_amount(profile, "\"stackless\":", profile_tally(profile, NEW, 0).self, ",", out);
-  if (profile->side_count > BASE) {
-    add_amount(profile, "\"base_total\":", profile_tally(profile, BASE, 0).total, ",", out);
-    add_amount(profile, "\"base_removed\":", removed(profile, BASE), ",", out);
-  }
-  int64_t moment = profile->sides[NEW].moment;
-  if (moment != NO_TIME) buffer_printf(out, "\"at\":\"%lld\",", (long long)moment);
 }
 
 void profile_summary_text(const Profile *profile, Buffer *out) {

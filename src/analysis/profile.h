@@ -4,6 +4,7 @@
 #define TRACED_ANALYSIS_PROFILE_H
 
 #include "analysis/filter.h"
+#include "base/json_writer.h"
 
 typedef struct {
   Amount self;
@@ -57,8 +58,12 @@ static inline Amount profile_self(const Profile *profile, NodeId node) {
 // An amount as it is shown: rounded, if normalizing has made a fraction of it.
 Value profile_value(const Profile *profile, Amount amount);
 
-// Appends JSON members that say what was added up, each followed by a comma.
-void profile_summary_json(const Profile *profile, Buffer *out);
+// Write profile_value() of an amount, as JSON or as plain text.
+void profile_put_amount(const Profile *profile, JsonWriter *json, const char *key, Amount amount);
+void profile_format_amount(const Profile *profile, Amount amount, Buffer *out);
+
+// Writes the metric, its unit and its totals as members of the current object.
+void profile_summary_json(const Profile *profile, JsonWriter *json);
 
 // The same as a sentence.
 void profile_summary_text(const Profile *profile, Buffer *out);

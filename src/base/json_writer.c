@@ -1,5 +1,7 @@
 #include "base/json_writer.h"
 
+#include <stdlib.h>
+
 #include "base/escape.h"
 
 static void add_line_break(JsonWriter *json) {
@@ -55,9 +57,31 @@ void json_put_bool(JsonWriter *json, const char *key, bool value) {
   json_put_raw(json, key, value ? TEXT("true") : TEXT("false"));
 }
 
+void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value) {
+  begin_value(json, key);
+  buffer_add_char(json->out, '"');
+  buffer_add_int(json->out, value);
+  buffer_add_char(json->out, '"');
+}
+
+void json_put_thousandths(JsonWriter *json, const char *key, int64_t value) {
+  begin_value(json, key);
+  if (value < 0 && value > -1000)
+    buffer_add_char(json->out, '-');  // the whole part, 0, has no sign
+  buffer_add_int(json->out, value / 1000);
+  int fraction = abs((int)(value % 1000));
+  const char digits[] = {'.', (char)('0' + fraction / 100), (char)('0' + fraction / 10 % 10),
+                         (char)('0' + fraction % 10)};
+  if (fraction) buffer_append(json->out, digits, sizeof digits);
+}
+
 void json_put_raw(JsonWriter *json, const char *key, Text value) {
   begin_value(json, key);
   buffer_add(json->out, value);
+}
+
+void json_put_members(JsonWriter *json, Text members) {
+  if (members.size) json_put_raw(json, NULL, members);
 }
 
 void json_put_error(JsonWriter *json, const char *key, const Error *error) {

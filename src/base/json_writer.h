@@ -43,6 +43,12 @@ void json_put_value(JsonWriter *json, const char *key, Value value);
 void json_put_int(JsonWriter *json, const char *key, int64_t value);
 void json_put_bool(JsonWriter *json, const char *key, bool value);
 
+// Writes "123". For timestamps and the like, which JavaScript's numbers would round.
+void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value);
+
+// Writes `value` / 1000 exactly: 1500 is 1.500, and 2000 is 2.
+void json_put_thousandths(JsonWriter *json, const char *key, int64_t value);
+
 // NO_TEXT is null.
 static inline void json_put_text(JsonWriter *json, const char *key, Text text) {
   json_put_value(json, key, text_value(text));
@@ -55,6 +61,10 @@ static inline void json_put_string(JsonWriter *json, const char *key, const char
 
 // Copies a value that is valid JSON already.
 void json_put_raw(JsonWriter *json, const char *key, Text value);
+
+// Copies members that another JsonWriter wrote without an enclosing object, as in `"a":1,"b":2`.
+// Empty text adds nothing.
+void json_put_members(JsonWriter *json, Text members);
 
 // Writes the object {"code", "message"}.
 void json_put_error(JsonWriter *json, const char *key, const Error *error);

@@ -18,16 +18,25 @@ bool row_format_named(const char *name, RowFormat *format) {
   return *format != ROWS_TABLE || !strcmp(name, "table");
 }
 
-static void write_json(const RowWriter *writer, const Value *cells, Buffer *out) {
-  if (!writer->written && buffer_add_char(out, '{')) buffer_add(out, writer->members);
-  buffer_add(out, writer->written == 0   ? TEXT("\"columns\":[")
-                  : writer->written == 1 ? TEXT("\n[")
-                                         : TEXT(",\n["));
-  for (size_t i = 0; i < writer->column_count; i++) {
-    if (i) buffer_add_char(out, ',');
-    escape_json_value(out, cells[i]);
+static void put_cells(JsonWriter *json, const char *key, const Value *cells, size_t count) {
+  json_begin_array(json, key);
+  for (size_t i = 0; i < count; i++) json_put_value(json, NULL, cells[i]);
+  json_end_array(json);
+}
+
+static void write_json(RowWriter *writer, const Value *cells, Buffer *out) {
+  JsonWriter *json = &writer->json;
+  if (writer->written) {
+    json->out = out;
+    json_break_line(json);
+    put_cells(json, NULL, cells, writer->column_count);
+    return;
   }
-  buffer_add(out, writer->written ? TEXT("]") : TEXT("],\"rows\":["));
+  *json = json_writer(out);
+  json_begin_object(json, NULL);
+  json_put_members(json, writer->members);
+  put_cells(json, "columns", cells, writer->column_count);
+  json_begin_array(json, "rows");
 }
 
 // Anything but text and NULL, outside JSON.
@@ -35,7 +44,8 @@ static void write_plain_value(Value value, Buffer *out) {
   if (value.type == VALUE_REAL && isinf(value.real)) {
     buffer_add(out, value.real > 0 ? TEXT("Inf") : TEXT("-Inf"));
   } else {
-    escape_json_value(out, value);
+    JsonWriter json = json_writer(out);
+    json_put_value(&json, NULL, value);
   }
 }
 
@@ -129,12 +139,12 @@ void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
   if (writer->format == ROWS_TABLE) release_table_rows(writer, out);
   pass_on_failure(writer, out);
   if (writer->format != ROWS_JSON) return;
-  buffer_add_char(out, ']');
-  if (failure) {
-    buffer_add(out, TEXT(",\"error\":"));
-    escape_json_error(out, failure);
-  }
-  buffer_add(out, TEXT("}\n"));
+  JsonWriter *json = &writer->json;
+  json->out = out;
+  json_end_array(json);
+  if (failure) json_put_error(json, "error", failure);
+  json_end_object(json);
+  buffer_add_char(out, '\n');
 }
 
 void rows_free(RowWriter *writer) {

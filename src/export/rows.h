@@ -3,8 +3,7 @@
 #ifndef TRACED_EXPORT_ROWS_H
 #define TRACED_EXPORT_ROWS_H
 
-#include "base/buffer.h"
-#include "base/value.h"
+#include "base/json_writer.h"
 
 typedef enum {
   ROWS_TABLE,
@@ -15,9 +14,10 @@ typedef enum {
 
 typedef struct {
   RowFormat format;
-  Text members;    // for JSON: further members to begin with, each followed by a comma
+  Text members;    // JSON only: extra members to write first; see json_put_members
   size_t written;  // rows, the header too
   size_t column_count;
+  JsonWriter json;
   Buffer scratch;
 
   // A table holds its first rows back, to find the columns' widths.

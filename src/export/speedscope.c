@@ -1,19 +1,18 @@
 // A profile for each thread: evented for its slices, sampled for its samples. What has no order in
 // time, such as memory or an inverted tree, becomes one sampled profile of totals.
 #include "analysis/costs.h"
-#include "base/escape.h"
+#include "base/json_writer.h"
 #include "export/stage.h"
 
 typedef struct {
   Stage stage;
-  Buffer *out;
+  JsonWriter json;
   Buffer name;  // of the profile to come
   Buffer path;
-  size_t profile_count;
 
   // Of the current profile, which is begun by its first entry, since speedscope refuses empty ones.
   const char *unit;
-  size_t entry_count;
+  bool has_begun;
   Amount end_value;
 } Writer;
 
@@ -22,74 +21,78 @@ static const char *unit_of(const Metric *metric) {
   return strcmp(metric->unit, "bytes") ? "none" : "bytes";
 }
 
-static void begin_entry(Writer *writer, bool is_event, int64_t start) {
-  Buffer *out = writer->out;
-  if (writer->entry_count++) {
-    buffer_add_char(out, ',');
-    return;
-  }
-  buffer_printf(out, "%s\n{\"type\":\"%s\",\"name\":", writer->profile_count++ ? "," : "",
-                is_event ? "evented" : "sampled");
-  escape_json(out, buffer_text(&writer->name));
-  buffer_printf(out, ",\"unit\":\"%s\",\"startValue\":%lld,\"%s\":[", writer->unit,
-                (long long)start, is_event ? "events" : "samples");
+typedef enum { EVENTED, SAMPLED } ProfileType;
+
+// Leaves the writer inside the array of events or samples.
+static void begin_profile(Writer *writer, ProfileType type, int64_t start) {
+  JsonWriter *json = &writer->json;
+  json_break_line(json);
+  json_begin_object(json, NULL);
+  json_put_string(json, "type", type == EVENTED ? "evented" : "sampled");
+  json_put_text(json, "name", buffer_text(&writer->name));
+  json_put_string(json, "unit", writer->unit);
+  json_put_int(json, "startValue", start);
+  json_begin_array(json, type == EVENTED ? "events" : "samples");
+  writer->has_begun = true;
   writer->end_value = (Amount)start;
 }
 
 static bool end_profile(Writer *writer) {
-  if (writer->entry_count) {
-    buffer_add(writer->out, TEXT("],\"endValue\":"));
-    escape_json_value(writer->out, amount_value(writer->end_value));
-    buffer_add_char(writer->out, '}');
+  if (writer->has_begun) {
+    json_end_array(&writer->json);
+    json_put_value(&writer->json, "endValue", amount_value(writer->end_value));
+    json_end_object(&writer->json);
   }
-  writer->entry_count = 0;
+  writer->has_begun = false;
   return !error_occurred(writer->stage.export->error);
 }
 
-static bool write_event(Writer *writer, Text start, NodeId node, int64_t at, Error *error) {
-  begin_entry(writer, true, at);
-  buffer_add(writer->out, start);
-  buffer_add_int(writer->out, call_tree_node(&writer->stage.tree, node).item - 1);
-  buffer_add(writer->out, TEXT(",\"at\":"));
-  buffer_add_int(writer->out, at);
-  buffer_add_char(writer->out, '}');
+static bool write_event(Writer *writer, Text type, NodeId node, int64_t at, Error *error) {
+  JsonWriter *json = &writer->json;
+  if (!writer->has_begun) begin_profile(writer, EVENTED, at);
+  json_begin_object(json, NULL);
+  json_put_text(json, "type", type);
+  json_put_int(json, "frame", call_tree_node(&writer->stage.tree, node).item - 1);
+  json_put_int(json, "at", at);
+  json_end_object(json);
   return output_pass_on(writer->stage.export->output, error);
 }
 
 static bool open_frame(void *writer, const Span *span, Error *error) {
-  return write_event(writer, TEXT("{\"type\":\"O\",\"frame\":"), span->node, span->ts, error);
+  return write_event(writer, TEXT("O"), span->node, span->ts, error);
 }
 
 static bool close_frame(void *writer, const Span *span, int64_t end, Error *error) {
   ((Writer *)writer)->end_value = (Amount)end;
-  return write_event(writer, TEXT("{\"type\":\"C\",\"frame\":"), span->node, end, error);
+  return write_event(writer, TEXT("C"), span->node, end, error);
 }
 
 static bool write_stack(Writer *writer, NodeId node, int64_t ts, Amount value, Error *error) {
   const Export *export = writer->stage.export;
   if (value < 0) return FAIL(error, ERROR_USAGE, "speedscope cannot hold negative values");
-  bool is_timed = ts != NO_TIME && !strcmp(writer->unit, "nanoseconds");
-  begin_entry(writer, false, is_timed ? ts : 0);
+  if (!writer->has_begun) {
+    bool is_timed = ts != NO_TIME && !strcmp(writer->unit, "nanoseconds");
+    begin_profile(writer, SAMPLED, is_timed ? ts : 0);
+  }
   call_tree_path(&writer->stage.tree, node, export->analysis->selection->invert, &writer->path,
                  error);
-  buffer_add_char(writer->out, '[');
+  json_begin_array(&writer->json, NULL);
   for (size_t i = 0; i < BUFFER_COUNT(ItemId, &writer->path); i++) {
-    if (i) buffer_add_char(writer->out, ',');
-    buffer_add_int(writer->out, BUFFER_ITEMS(ItemId, &writer->path)[i] - 1);
+    json_put_int(&writer->json, NULL, BUFFER_ITEMS(ItemId, &writer->path)[i] - 1);
   }
-  buffer_add_char(writer->out, ']');
+  json_end_array(&writer->json);
   return output_pass_on(export->output, error);
 }
 
-// The weights follow all stacks, so the samples are gone through twice.
+// The format lists all stacks and then all weights, so the samples are read twice.
 static void begin_weights(Writer *writer) {
-  if (writer->entry_count) buffer_add(writer->out, TEXT("],\"weights\":["));
-  writer->entry_count = 0;
+  if (!writer->has_begun) return;
+  json_end_array(&writer->json);
+  json_begin_array(&writer->json, "weights");
 }
 
 static bool write_weight(Writer *writer, Amount value, Error *error) {
-  if (writer->entry_count++) buffer_add_char(writer->out, ',');
-  escape_json_value(writer->out, amount_value(value));
+  json_put_value(&writer->json, NULL, amount_value(value));
   writer->end_value += value;
   return output_pass_on(writer->stage.export->output, error);
 }
@@ -179,24 +182,32 @@ static bool write_totals(Writer *writer) {
   return end_profile(writer);
 }
 
-static bool write_frames(Writer *writer) {
+static void put_frame(JsonWriter *json, const Frame *frame) {
+  Text file = frame->file.size ? frame->file : frame->module;
+  int64_t line = frame->line && !frame->start_column ? frame->line : frame->start_line;
+  json_begin_object(json, NULL);
+  json_put_text(json, "name", frame->name);
+  if (file.size) json_put_text(json, "file", file);
+  if (line) json_put_int(json, "line", line);
+  if (frame->start_column) json_put_int(json, "col", frame->start_column);
+  json_end_object(json);
+}
+
+static bool write_shared_frames(Writer *writer) {
   const Export *export = writer->stage.export;
   const Items *items = &writer->stage.tree.items;
-  Buffer *out = writer->out;
-  buffer_add(out, TEXT("],\n\"shared\":{\"frames\":["));
+  JsonWriter *json = &writer->json;
+  json_break_line(json);
+  json_begin_object(json, "shared");
+  json_begin_array(json, "frames");
   for (ItemId item = 1; item <= items_count(items) && output_pass_on(export->output, export->error);
        item++) {
     Frame frame = item_frame(items, item);
-    buffer_add(out, item > 1 ? TEXT(",\n{\"name\":") : TEXT("\n{\"name\":"));
-    escape_json(out, frame.name);
-    Text file = frame.file.size ? frame.file : frame.module;
-    if (file.size && buffer_add(out, TEXT(",\"file\":"))) escape_json(out, file);
-    int64_t line = frame.line && !frame.start_column ? frame.line : frame.start_line;
-    if (line) buffer_printf(out, ",\"line\":%lld", (long long)line);
-    if (frame.start_column) buffer_printf(out, ",\"col\":%lld", (long long)frame.start_column);
-    buffer_add_char(out, '}');
+    json_break_line(json);
+    put_frame(json, &frame);
   }
-  buffer_add(out, TEXT("]}}\n"));
+  json_end_array(json);
+  json_end_object(json);
   return !error_occurred(export->error);
 }
 
@@ -215,13 +226,18 @@ static bool write_profiles(Writer *writer, const Export *export) {
 }
 
 bool export_speedscope(const Export *export) {
-  Writer writer = {.out = &export->output->pending};
-  buffer_add(writer.out, TEXT("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
-                              "\"exporter\":\"" PACKAGE_STRING "\",\"name\":"));
-  escape_json(writer.out, text_of(export->title));
-  buffer_add(writer.out, TEXT(",\"profiles\":["));
-  bool ok = write_profiles(&writer, export) && write_frames(&writer) &&
-            buffer_check(&writer.name, export->error);
+  Writer writer = {.json = json_writer(&export->output->pending)};
+  JsonWriter *json = &writer.json;
+  json_begin_object(json, NULL);
+  json_put_string(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+  json_put_string(json, "exporter", PACKAGE_STRING);
+  json_put_string(json, "name", export->title);
+  json_begin_array(json, "profiles");
+  bool ok = write_profiles(&writer, export);
+  json_end_array(json);
+  ok = ok && write_shared_frames(&writer) && buffer_check(&writer.name, export->error);
+  json_end_object(json);
+  buffer_add_char(json->out, '\n');
   stage_free(&writer.stage);
   BUFFERS_FREE(&writer.name, &writer.path);
   return ok;

@@ -45,15 +45,15 @@ static void add_tooltip(const Drawing *drawing, const Box *box, const Frame *fra
   buffer_add_char(out, '\n');
   Amount total = box->sides[NEW].total;
   Amount whole = profile_tally(profile, NEW, 0).total;
-  escape_json_value(out, profile_value(profile, total));
+  profile_format_amount(profile, total, out);
   buffer_add_char(out, ' ');
   escape_xml(out, text_of(profile_metric(profile)->unit));
   if (whole != 0) buffer_printf(out, " (%.2f%%)", (double)(100 * total / whole));
   if (profile->side_count > BASE) {
     buffer_add(out, TEXT("\nbase "));
-    escape_json_value(out, profile_value(profile, box->sides[BASE].total));
+    profile_format_amount(profile, box->sides[BASE].total, out);
     buffer_add(out, total >= box->sides[BASE].total ? TEXT(", change +") : TEXT(", change "));
-    escape_json_value(out, profile_value(profile, total - box->sides[BASE].total));
+    profile_format_amount(profile, total - box->sides[BASE].total, out);
   }
   buffer_add(out, TEXT("</title>"));
 }

@@ -16,8 +16,9 @@ static void shorten_path(Value *cell, Buffer *scratch) {
 bool top_write(Top *top, RowFormat format, bool summarize, Buffer *out, Error *error) {
   Buffer summary = {0};
   if (summarize) {
-    profile_summary_json(&top->profile, &summary);
-    buffer_printf(&summary, "\"row_count\":%zu,", top->unlimited);
+    JsonWriter json = json_writer(&summary);
+    profile_summary_json(&top->profile, &json);
+    json_put_int(&json, "row_count", (int64_t)top->unlimited);
   }
   RowWriter writer = {format, .members = buffer_text(&summary)};
   Value cells[MAX_TOP_COLUMNS];

@@ -1,8 +1,6 @@
 // Chrome trace events: slices, counters and flows. Samples become a flame chart of slices.
 #include <assert.h>
-#include <stdlib.h>
 
-#include "base/escape.h"
 #include "export/chrome/flows.h"
 #include "store/tracefile/event_args.h"
 
@@ -17,7 +15,7 @@ typedef struct {
   Stage stage;
   ChromeThreads threads;
   ChromeFlows flows;
-  Buffer *out;
+  JsonWriter json;
   Text place;  // the "pid" and "tid" of the current events
   int64_t track;
   char scope;   // of their instants
@@ -27,29 +25,20 @@ typedef struct {
   EventScan slice;
 } Writer;
 
-static void add_microseconds(Buffer *out, Text key, int64_t nanoseconds) {
-  buffer_add(out, key);
-  if (nanoseconds < 0 && nanoseconds > -1000) buffer_add_char(out, '-');
-  buffer_add_int(out, nanoseconds / 1000);
-  int rest = abs((int)(nanoseconds % 1000));
-  const char digits[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
-                         (char)('0' + rest % 10)};
-  if (rest) buffer_append(out, digits, sizeof digits);
-}
-
+// The format's times are in microseconds, so nanoseconds are written as thousandths.
 static void begin_event(Writer *writer, char phase, Text name, Text category, int64_t ts) {
-  Buffer *out = writer->out;
-  buffer_add(out, TEXT(",\n{\"ph\":\""));
-  buffer_add_char(out, phase);
-  buffer_add(out, TEXT("\",\"name\":"));
-  escape_json(out, name.data ? name : TEXT(""));
-  if (category.data && buffer_add(out, TEXT(",\"cat\":"))) escape_json(out, category);
-  buffer_add(out, writer->place);
-  add_microseconds(out, TEXT(",\"ts\":"), ts);
+  JsonWriter *json = &writer->json;
+  json_break_line(json);
+  json_begin_object(json, NULL);
+  json_put_text(json, "ph", (Text){&phase, 1});
+  json_put_text(json, "name", name.data ? name : TEXT(""));
+  if (category.data) json_put_text(json, "cat", category);
+  json_put_members(json, writer->place);
+  json_put_thousandths(json, "ts", ts);
 }
 
 static bool end_event(Writer *writer, Error *error) {
-  buffer_add_char(writer->out, '}');
+  json_end_object(&writer->json);
   return output_pass_on(writer->stage.export->output, error);
 }
 
@@ -61,8 +50,7 @@ static bool find_slice(Writer *writer, int64_t id, Error *error) {
 static void add_args(Writer *writer, Error *error) {
   if (args_of_slice(&writer->slice, &writer->args, error) &&
       !text_equal(buffer_text(&writer->args), TEXT("{}"))) {
-    buffer_add(writer->out, TEXT(",\"args\":"));
-    buffer_add(writer->out, buffer_text(&writer->args));
+    json_put_raw(&writer->json, "args", buffer_text(&writer->args));
   }
 }
 
@@ -70,7 +58,9 @@ static void add_args(Writer *writer, Error *error) {
 static bool write_async(Writer *writer, char phase, const Span *span, int64_t ts, Error *error) {
   Frame frame = stage_frame(&writer->stage, span->node);
   begin_event(writer, phase, frame.name, frame.category.size ? frame.category : TEXT("async"), ts);
-  buffer_printf(writer->out, ",\"id2\":{\"local\":\"%lld\"}", (long long)writer->track);
+  json_begin_object(&writer->json, "id2");
+  json_put_int_as_string(&writer->json, "local", writer->track);
+  json_end_object(&writer->json);
   if (phase == 'b' && find_slice(writer, span->slice_id, error)) add_args(writer, error);
   return end_event(writer, error);
 }
@@ -88,8 +78,9 @@ static bool write_flow_points(Writer *writer, Error *error) {
   for (size_t i = 0; i < BUFFER_COUNT(FlowPoint, points); i++) {
     FlowPoint point = BUFFER_ITEMS(FlowPoint, points)[i];
     begin_event(writer, point.phase, TEXT("flow"), TEXT("flow"), point.ts);
-    buffer_printf(writer->out, ",\"id\":%lld%s", (long long)point.id,
-                  point.phase == 'f' ? ",\"bp\":\"e\"" : "");
+    json_put_int(&writer->json, "id", point.id);
+    if (point.phase == 'f')
+      json_put_string(&writer->json, "bp", "e");  // bind to the enclosing slice
     if (!end_event(writer, error)) return false;
   }
   return true;
@@ -109,9 +100,9 @@ static bool write_slice(Writer *writer, const Ended *ended, Error *error) {
   bool is_instant = !dur && !writer->flows.points.size;  // a flow cannot be bound to one
   begin_event(writer, is_instant ? 'i' : 'X', frame.name, frame.category, span->ts);
   if (is_instant) {
-    buffer_printf(writer->out, ",\"s\":\"%c\"", writer->scope);
+    json_put_text(&writer->json, "s", (Text){&writer->scope, 1});
   } else {
-    add_microseconds(writer->out, TEXT(",\"dur\":"), dur);
+    json_put_thousandths(&writer->json, "dur", dur);
   }
   if (span->slice_id && find_slice(writer, span->slice_id, error)) add_args(writer, error);
   return end_event(writer, error) && write_flow_points(writer, error);
@@ -161,13 +152,12 @@ static bool write_counter(Writer *writer, Text name, Error *error) {
                        (EventFilter){UNBOUNDED, {writer->track, writer->track}, times}, error);
   while (ok && scan.block) {
     begin_event(writer, 'C', event_name, NO_TEXT, event_column(&scan, COUNTER_TS, error));
-    buffer_add(writer->out, TEXT(",\"args\":{"));
-    escape_json(writer->out, key.data ? key : TEXT(""));
-    buffer_add_char(writer->out, ':');
-    escape_json_value(writer->out,
-                      number_from_columns(event_column(&scan, COUNTER_VALUE, error),
-                                          event_column(&scan, COUNTER_IS_REAL, error)));
-    buffer_add_char(writer->out, '}');
+    json_begin_object(&writer->json, "args");
+    json_put_key(&writer->json, key);
+    json_put_value(&writer->json, NULL,
+                   number_from_columns(event_column(&scan, COUNTER_VALUE, error),
+                                       event_column(&scan, COUNTER_IS_REAL, error)));
+    json_end_object(&writer->json);
     ok = end_event(writer, error) && event_scan_next(&scan, error);
   }
   event_scan_stop(&scan);
@@ -243,12 +233,16 @@ static bool check_metric(const Scope *scope, Error *error) {
 bool export_chrome(const Export *export) {
   Error *error = export->error;
   Writer writer = {.flows = {.stage = &writer.stage, .threads = &writer.threads},
-                   .out = &export->output->pending};
+                   .json = json_writer(&export->output->pending)};
   bool ok = stage_open(&writer.stage, export, "chrome") &&
             check_metric(&writer.stage.scope, error) &&
-            chrome_threads_begin(&writer.threads, &writer.stage.scope, export->output, error) &&
+            chrome_threads_begin(&writer.threads, &writer.stage.scope, export->output, &writer.json,
+                                 error) &&
             write_tracks(&writer, error) && write_samples(&writer, error);
-  buffer_add(writer.out, TEXT("\n]}\n"));
+  json_break_line(&writer.json);
+  json_end_array(&writer.json);
+  json_end_object(&writer.json);
+  buffer_add_char(writer.json.out, '\n');
   event_scan_stop(&writer.slice);
   chrome_flows_free(&writer.flows);
   BUFFERS_FREE(&writer.open, &writer.ended, &writer.args);

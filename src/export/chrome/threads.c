@@ -1,6 +1,5 @@
 #include "export/chrome/threads.h"
 
-#include "base/escape.h"
 #include "input/json/scan.h"
 
 #define IS_MERGE "(SELECT count(*) > 1 FROM sources)"
@@ -26,11 +25,9 @@ bool chrome_slice_is_async(const ChromeThreads *tasks, ScopeEntry track, Text ca
 }
 
 // From the row's first two columns.
-static void add_place(Buffer *out, sqlite3_stmt *row) {
-  buffer_add(out, TEXT(",\"pid\":"));
-  escape_json_value(out, db_column(row, 0));
-  buffer_add(out, TEXT(",\"tid\":"));
-  escape_json_value(out, db_column(row, 1));
+static void add_place(JsonWriter *json, sqlite3_stmt *row) {
+  json_put_value(json, "pid", db_column(row, 0));
+  json_put_value(json, "tid", db_column(row, 1));
 }
 
 static bool load_places(ChromeThreads *tasks, sqlite3 *db, const char *sql, Buffer *ids,
@@ -39,7 +36,8 @@ static bool load_places(ChromeThreads *tasks, sqlite3 *db, const char *sql, Buff
   sqlite3_stmt *rows = db_prepare(db, sql, NO_VALUES, error);
   while (db_step(rows, error)) {
     place.size = 0;
-    add_place(&place, rows);
+    JsonWriter json = json_writer(&place);
+    add_place(&json, rows);
     uint32_t id = interner_add(&tasks->places, buffer_text(&place), error);
     if (!id || !buffer_check(&place, error) || !BUFFER_PUSH(ids, id)) break;
   }
@@ -59,26 +57,24 @@ static bool is_object_or_array(Value value, Buffer *padded) {
 }
 
 // A file's own members, such as PyTorch's distributedInfo, which other tools look for.
-static bool write_metadata(const Scope *scope, Output *output, Error *error) {
+static bool write_metadata(const Scope *scope, Output *output, JsonWriter *json, Error *error) {
   static const char MEMBERS[] =
       "SELECT key, value FROM metadata WHERE NOT " IS_MERGE
       " AND (SELECT format FROM sources) = 'chrome' AND key NOT IN ('baseTimeNanoseconds',"
       " 'traceEvents', 'samples', 'stackFrames', 'ph') GROUP BY key"
       " UNION ALL SELECT 'baseTimeNanoseconds', min(clock_base) FROM sources"
       " HAVING min(clock_base) IS NOT NULL";
-  Buffer *out = &output->pending;
   Buffer padded = {0};
   sqlite3_stmt *rows = db_prepare(scope->trace->db, MEMBERS, NO_VALUES, error);
   while (db_step(rows, error) && output_pass_on(output, error)) {
-    escape_json(out, db_column_text(rows, 0));
-    buffer_add_char(out, ':');
+    json_put_key(json, db_column_text(rows, 0));
     Value value = db_column(rows, 1);
     if (is_object_or_array(value, &padded)) {
-      buffer_add(out, value.text);
+      json_put_raw(json, NULL, value.text);
     } else {
-      escape_json_value(out, value);
+      json_put_value(json, NULL, value);
     }
-    buffer_add(out, TEXT(",\n"));
+    json_break_line(json);
   }
   sqlite3_finalize(rows);
   buffer_check(&padded, error);
@@ -86,31 +82,51 @@ static bool write_metadata(const Scope *scope, Output *output, Error *error) {
   return !error_occurred(error);
 }
 
+static void begin_metadata_event(JsonWriter *json, Text name) {
+  json_break_line(json);
+  json_begin_object(json, NULL);
+  json_put_string(json, "ph", "M");
+  json_put_text(json, "name", name);
+}
+
+// Ends a metadata event with its only arg.
+static void end_metadata_event(JsonWriter *json, const char *arg, Value value) {
+  json_begin_object(json, "args");
+  json_put_value(json, arg, value);
+  json_end_object(json);
+  json_end_object(json);
+}
+
+static void put_exporter_event(JsonWriter *json) {
+  begin_metadata_event(json, TEXT("exporter"));
+  json_put_int(json, "pid", 0);
+  json_put_int(json, "tid", 0);
+  end_metadata_event(json, "name", string_value(PACKAGE_STRING));
+}
+
 // Each row is a pid and tid, an id among `taken`, and then the values of metadata events, in
 // columns that are named as `thread_name.name` is: the event, a dot, and its arg.
 static bool write_names(const Scope *scope, const char *sql, const Buffer *taken, Output *output,
-                        Error *error) {
+                        JsonWriter *json, Error *error) {
   enum { ID = 2, FIRST_VALUE };
-  Buffer *out = &output->pending;
   sqlite3_stmt *rows = db_prepare(scope->trace->db, sql, NO_VALUES, error);
   while (db_step(rows, error) && output_pass_on(output, error)) {
     if (!scope_takes(taken, sqlite3_column_int64(rows, ID))) continue;
     for (int i = FIRST_VALUE; i < sqlite3_column_count(rows); i++) {
       const char *name = sqlite3_column_name(rows, i);
       if (!name || sqlite3_column_type(rows, i) == SQLITE_NULL) continue;
-      int dot = (int)strcspn(name, ".");
-      buffer_printf(out, ",\n{\"ph\":\"M\",\"name\":\"%.*s\"", dot, name);
-      add_place(out, rows);
-      buffer_printf(out, ",\"args\":{\"%s\":", name + dot + 1);
-      escape_json_value(out, db_column(rows, i));
-      buffer_add(out, TEXT("}}"));
+      size_t dot = strcspn(name, ".");
+      begin_metadata_event(json, (Text){name, dot});
+      add_place(json, rows);
+      end_metadata_event(json, name + dot + 1, db_column(rows, i));
     }
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);
 }
 
-bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output, Error *error) {
+bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output,
+                          JsonWriter *json, Error *error) {
   static const char PROCESSES[] =
       "SELECT " PID ", 0, source_id, iif(" IS_MERGE ", coalesce(label, s.name) ||"
       " coalesce(': ' || p.name, '') || coalesce(' (' || pid || ')', ''), p.name)"
@@ -129,15 +145,14 @@ bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *outp
                             " LEFT JOIN processes p ON p.id = k.process_id ORDER BY k.id",
                             tasks->parts_overflow);
   sqlite3 *db = scope->trace->db;
-  buffer_add_char(&output->pending, '{');
-  if (!write_metadata(scope, output, error)) return false;
-  buffer_add(&output->pending,
-             TEXT("\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"exporter\",\"pid\":0,\"tid\":0,"
-                  "\"args\":{\"name\":\"" PACKAGE_STRING "\"}}"));
+  json_begin_object(json, NULL);
+  if (!write_metadata(scope, output, json, error)) return false;
+  json_begin_array(json, "traceEvents");
+  put_exporter_event(json);
   return load_places(tasks, db, THREADS, &tasks->of_threads, error) &&
          load_places(tasks, db, tracks.text, &tasks->of_tracks, error) &&
-         write_names(scope, PROCESSES, &scope->sources, output, error) &&
-         write_names(scope, THREADS, &scope->threads, output, error);
+         write_names(scope, PROCESSES, &scope->sources, output, json, error) &&
+         write_names(scope, THREADS, &scope->threads, output, json, error);
 }
 
 void chrome_threads_free(ChromeThreads *tasks) {

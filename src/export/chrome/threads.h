@@ -7,6 +7,7 @@
 #define TRACED_EXPORT_CHROME_THREADS_H
 
 #include "analysis/scope.h"
+#include "base/json_writer.h"
 #include "export/output.h"
 
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
 } ChromeThreads;
 
 // Leaves the output inside "traceEvents", after an event.
-bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output, Error *error);
+bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output,
+                          JsonWriter *json, Error *error);
 
 // The members `,"pid":1,"tid":2` for an event there.
 Text chrome_thread_place(const ChromeThreads *tasks, int64_t thread);

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "analysis/timeline/timeline.h"
-#include "base/escape.h"
+#include "base/json_writer.h"
 #include "base/numbers.h"
 #include "http/routes/routes.h"
 
@@ -18,7 +18,8 @@ typedef struct {
   TimeWindow window;
   Buffer tracks;  // BlockRange, in the order of their events' ids
   Buffer items;
-  Buffer json;
+  Buffer body;
+  JsonWriter json;  // writes to `body`
 } View;
 
 static int compare_ranges(const void *a, const void *b) {
@@ -67,6 +68,7 @@ static int64_t track_at(const View *view, size_t index) {
 }
 
 static bool open_view(Request *request, EventKind kind, View *view, Error *error) {
+  view->json = json_writer(&view->body);
   if (!request_open_trace(request, error)) return false;
   view->trace = request->trace;
   TimeWindow *window = &view->window;
@@ -83,8 +85,9 @@ static bool open_view(Request *request, EventKind kind, View *view, Error *error
     return FAIL(error, ERROR_USAGE, "end lies before start");
   }
   if (window->end <= window->start) view->tracks.size = 0;
-  buffer_printf(&view->json, "{\"start\":\"%lld\",\"end\":\"%lld\",", (long long)window->start,
-                (long long)window->end);
+  json_begin_object(&view->json, NULL);
+  json_put_int_as_string(&view->json, "start", window->start);
+  json_put_int_as_string(&view->json, "end", window->end);
   return true;
 }
 
@@ -97,7 +100,7 @@ static bool find_visible(Request *request, View *view, size_t item_size,
     if (!request_is_wanted(request, 0)) return FAIL(error, ERROR_CANCELLED, "cancelled");
     if (!find(view->trace, track_at(view, i), view->window, &view->items, error)) return false;
   }
-  buffer_printf(&view->json, "\"truncated\":%s,", view->items.size > largest ? "true" : "false");
+  json_put_bool(&view->json, "truncated", view->items.size > largest);
   view->items.size = min_size(view->items.size, largest);
   return true;
 }
@@ -117,63 +120,77 @@ static bool find_page(Request *request, View *view, Error *error) {
   }
   if (BUFFER_COUNT(VisibleSlice, &view->items) > (size_t)limit) {
     view->items.size -= sizeof(VisibleSlice);
-    buffer_printf(&view->json, "\"next\":\"%lld\",",
-                  (long long)BUFFER_ITEMS(VisibleSlice, &view->items)[limit - 1].id);
+    json_put_int_as_string(&view->json, "next",
+                           BUFFER_ITEMS(VisibleSlice, &view->items)[limit - 1].id);
   } else {
-    buffer_add(&view->json, TEXT("\"next\":null,"));
+    json_put_value(&view->json, "next", NULL_VALUE);
   }
   return true;
 }
 
-static void add_integer(Buffer *json, Text before, int64_t value) {
-  buffer_add(json, before);
-  buffer_add_int(json, value);
+// Writes the members that real slices and those made from samples have in common.
+static void put_span_members(const StackTable *stacks, const VisibleSlice *slice,
+                             JsonWriter *json) {
+  json_put_int_as_string(json, "ts", slice->ts);
+  json_put_int_as_string(json, "dur", slice->dur);
+  json_put_int(json, "depth", stack_entry(stacks, slice->stack)->depth);
+  json_put_text(json, "name", stack_name(stacks, slice->stack));
 }
 
-static void add_span(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
-  add_integer(json, TEXT(",\"ts\":\""), slice->ts);
-  add_integer(json, TEXT("\",\"dur\":\""), slice->dur);
-  add_integer(json, TEXT("\",\"depth\":"), stack_entry(stacks, slice->stack)->depth);
-  buffer_add(json, TEXT(",\"name\":"));
-  escape_json(json, stack_name(stacks, slice->stack));
+static void put_slice_members(const StackTable *stacks, const VisibleSlice *slice,
+                              JsonWriter *json) {
+  json_put_int(json, "id", slice->id);
+  json_put_int(json, "track_id", slice->track);
+  put_span_members(stacks, slice, json);
+  json_put_int(json, "count", slice->count);
+  if (slice->unfinished) json_put_bool(json, "unfinished", true);
 }
 
-static void add_slice(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
-  add_integer(json, TEXT("{\"id\":"), slice->id);
-  add_integer(json, TEXT(",\"track_id\":"), slice->track);
-  add_span(stacks, slice, json);
-  add_integer(json, TEXT(",\"count\":"), slice->count);
-  buffer_add(json, slice->unfinished ? TEXT(",\"unfinished\":true}") : TEXT("}"));
+static void put_sample_members(const StackTable *stacks, const VisibleSlice *slice,
+                               JsonWriter *json) {
+  json_put_int(json, "stack_id", slice->stack);
+  json_put_int(json, "thread_id", slice->track);
+  put_span_members(stacks, slice, json);
 }
 
-static void add_slices(View *view,
-                       void (*add)(const StackTable *, const VisibleSlice *, Buffer *)) {
-  buffer_add(&view->json, TEXT("\"slices\":["));
+static void put_slices(View *view, void (*put_members)(const StackTable *, const VisibleSlice *,
+                                                       JsonWriter *)) {
+  JsonWriter *json = &view->json;
+  json_begin_array(json, "slices");
   for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, &view->items); i++) {
-    buffer_add(&view->json, i ? TEXT(",\n") : TEXT("\n"));
-    add(&view->trace->stacks, BUFFER_ITEMS(VisibleSlice, &view->items) + i, &view->json);
+    json_break_line(json);
+    json_begin_object(json, NULL);
+    put_members(&view->trace->stacks, BUFFER_ITEMS(VisibleSlice, &view->items) + i, json);
+    json_end_object(json);
   }
+  json_end_array(json);
 }
 
-static void add_counter(const VisibleCounter *counter, Buffer *json) {
-  add_integer(json, TEXT("{\"track_id\":"), counter->track);
-  add_integer(json, TEXT(",\"ts\":\""), counter->ts);
-  add_integer(json, TEXT("\",\"count\":"), counter->count);
-  buffer_add(json, TEXT(",\"min\":"));
-  escape_json_value(json, real_value(counter->lowest));
-  buffer_add(json, TEXT(",\"max\":"));
-  escape_json_value(json, real_value(counter->highest));
-  buffer_add(json, TEXT(",\"value\":"));
-  escape_json_value(json, real_value(counter->last));
-  buffer_add_char(json, '}');
+static void put_counters(View *view) {
+  JsonWriter *json = &view->json;
+  json_begin_array(json, "counters");
+  for (size_t i = 0; i < BUFFER_COUNT(VisibleCounter, &view->items); i++) {
+    const VisibleCounter *counter = BUFFER_ITEMS(VisibleCounter, &view->items) + i;
+    json_break_line(json);
+    json_begin_object(json, NULL);
+    json_put_int(json, "track_id", counter->track);
+    json_put_int_as_string(json, "ts", counter->ts);
+    json_put_int(json, "count", counter->count);
+    json_put_value(json, "min", real_value(counter->lowest));
+    json_put_value(json, "max", real_value(counter->highest));
+    json_put_value(json, "value", real_value(counter->last));
+    json_end_object(json);
+  }
+  json_end_array(json);
 }
 
-// Ends the list that the reply was left in, and sends it unless something failed.
+// Ends the reply's object, sends it unless something failed, and frees the view.
 static bool close_view(Request *request, View *view, Error *error) {
-  buffer_add(&view->json, TEXT("]}\n"));
+  json_end_object(&view->json);
+  buffer_add_char(&view->body, '\n');
   bool ok =
-      !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &view->json, error);
-  BUFFERS_FREE(&view->tracks, &view->items, &view->json);
+      !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &view->body, error);
+  BUFFERS_FREE(&view->tracks, &view->items, &view->body);
   return ok;
 }
 
@@ -183,7 +200,7 @@ bool route_slices(Request *request, Error *error) {
       (view.window.width
            ? find_visible(request, &view, sizeof(VisibleSlice), timeline_slices, error)
            : find_page(request, &view, error))) {
-    add_slices(&view, add_slice);
+    put_slices(&view, put_slice_members);
   }
   return close_view(request, &view, error);
 }
@@ -192,27 +209,16 @@ bool route_counters(Request *request, Error *error) {
   View view = {.window.width = USUAL_WIDTH};
   if (open_view(request, EVENTS_COUNTERS, &view, error) &&
       find_visible(request, &view, sizeof(VisibleCounter), timeline_counter, error)) {
-    buffer_add(&view.json, TEXT("\"counters\":["));
-    for (size_t i = 0; i < BUFFER_COUNT(VisibleCounter, &view.items); i++) {
-      buffer_add(&view.json, i ? TEXT(",\n") : TEXT("\n"));
-      add_counter(BUFFER_ITEMS(VisibleCounter, &view.items) + i, &view.json);
-    }
+    put_counters(&view);
   }
   return close_view(request, &view, error);
-}
-
-static void add_sampled(const StackTable *stacks, const VisibleSlice *slice, Buffer *json) {
-  add_integer(json, TEXT("{\"stack_id\":"), slice->stack);
-  add_integer(json, TEXT(",\"thread_id\":"), slice->track);
-  add_span(stacks, slice, json);
-  buffer_add_char(json, '}');
 }
 
 bool route_samples(Request *request, Error *error) {
   View view = {.window.width = USUAL_WIDTH};
   if (open_view(request, EVENTS_SAMPLES, &view, error) &&
       find_visible(request, &view, sizeof(VisibleSlice), timeline_samples, error)) {
-    add_slices(&view, add_sampled);
+    put_slices(&view, put_sample_members);
   }
   return close_view(request, &view, error);
 }
@@ -222,10 +228,11 @@ bool route_overview(Request *request, Error *error) {
   if (open_view(request, EVENTS_SLICES, &view, error) &&
       (view.window.end <= view.window.start ||
        timeline_overview(view.trace, view.window, &view.items, error))) {
-    buffer_add(&view.json, TEXT("\"counts\":["));
+    json_begin_array(&view.json, "counts");
     for (size_t i = 0; i < BUFFER_COUNT(int64_t, &view.items); i++) {
-      add_integer(&view.json, i ? TEXT(",") : TEXT(""), BUFFER_ITEMS(int64_t, &view.items)[i]);
+      json_put_int(&view.json, NULL, BUFFER_ITEMS(int64_t, &view.items)[i]);
     }
+    json_end_array(&view.json);
   }
   return close_view(request, &view, error);
 }
@@ -243,10 +250,18 @@ bool route_search(Request *request, Error *error) {
       !timeline_search(request->trace, search, &count, &found, error)) {
     return false;
   }
-  Buffer json = {0};
-  add_integer(&json, TEXT("{\"count\":"), count);
-  buffer_add(&json, found.id ? TEXT(",\"slice\":") : TEXT(",\"slice\":null"));
-  if (found.id) add_slice(&request->trace->stacks, &found, &json);
-  buffer_add(&json, TEXT("}\n"));
-  return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &json, error);
+  Buffer body = {0};
+  JsonWriter json = json_writer(&body);
+  json_begin_object(&json, NULL);
+  json_put_int(&json, "count", count);
+  if (found.id) {
+    json_begin_object(&json, "slice");
+    put_slice_members(&request->trace->stacks, &found, &json);
+    json_end_object(&json);
+  } else {
+    json_put_value(&json, "slice", NULL_VALUE);
+  }
+  json_end_object(&json);
+  buffer_add_char(&body, '\n');
+  return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }

@@ -30,6 +30,35 @@ START_TEST(writes_each_kind_of_value) {
 }
 END_TEST
 
+START_TEST(writes_integers_as_strings_and_thousandths) {
+  static const int64_t THOUSANDTHS[] = {0, 7, -7, 2000, -1500, INT64_MIN};
+  JsonWriter writer = json_writer(new_buffer());
+  json_begin_array(&writer, NULL);
+  json_put_int_as_string(&writer, NULL, INT64_MAX);
+  for (size_t i = 0; i < COUNT_OF(THOUSANDTHS); i++) {
+    json_put_thousandths(&writer, NULL, THOUSANDTHS[i]);
+  }
+  json_end_array(&writer);
+  ck_assert_str_eq(
+      string_in(writer.out),
+      json("['9223372036854775807',0,0.007,-0.007,2,-1.500,-9223372036854775.808]").data);
+}
+END_TEST
+
+START_TEST(copies_the_members_of_another_writer) {
+  JsonWriter members = json_writer(new_buffer());
+  json_put_int(&members, "a", 1);
+  json_put_int(&members, "b", 2);
+  JsonWriter writer = json_writer(new_buffer());
+  json_begin_object(&writer, NULL);
+  json_put_members(&writer, NO_TEXT);
+  json_put_members(&writer, buffer_text(members.out));
+  json_put_int(&writer, "c", 3);
+  json_end_object(&writer);
+  ck_assert_str_eq(string_in(writer.out), json("{'a':1,'b':2,'c':3}").data);
+}
+END_TEST
+
 START_TEST(breaks_lines_after_commas) {
   JsonWriter writer = json_writer(new_buffer());
   json_begin_array(&writer, NULL);
@@ -72,6 +101,8 @@ END_TEST
 
 TEST_FILE(json_writer) {
   tcase_add_test(tests, writes_each_kind_of_value);
+  tcase_add_test(tests, writes_integers_as_strings_and_thousandths);
+  tcase_add_test(tests, copies_the_members_of_another_writer);
   tcase_add_test(tests, breaks_lines_after_commas);
   tcase_add_loop_test(tests, any_nesting_is_valid_although_the_buffer_is_drained, 0, 10);
 }

@@ -1,7 +1,7 @@
 #include "support/analyses.h"
 
 #include "analysis/top.h"
-#include "base/escape.h"
+#include "base/json_writer.h"
 #include "export/export.h"
 #include "merge/merge.h"
 
@@ -44,7 +44,8 @@ const char *top_of(Trace *trace, const char *options) {
     buffer_add(out, cells[NAME].text);
     for (int column = SELF; column <= TOTAL; column++) {
       buffer_add_char(out, ' ');
-      escape_json_value(out, cells[column]);
+      JsonWriter number = json_writer(out);
+      json_put_value(&number, NULL, cells[column]);
     }
   }
   top_free(&top);
