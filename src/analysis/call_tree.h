@@ -1,6 +1,11 @@
-// The shape of a call tree: each node is an item under a parent. Node 0 is the root and has no
-// item, and a parent's id is below its children's.
-// A CallTree starts zeroed but for the start of its items. Its owner calls call_tree_free.
+// The structure of a call tree, without values: each node is an item under a parent. Node 0 is the
+// root and has no item. A parent's id is always lower than its children's.
+//
+// Create a tree with profile_tree. Its owner calls call_tree_free. To walk it once it is linked:
+//
+//     for (TreeStep step = {0}; call_tree_step(&tree, &step);) {
+//       if (!step.is_leaving) visit(call_tree_node(&tree, step.node));
+//     }
 #ifndef TRACED_ANALYSIS_CALL_TREE_H
 #define TRACED_ANALYSIS_CALL_TREE_H
 
@@ -18,13 +23,13 @@ typedef struct {
   Items items;
   PairTable nodes;
   Buffer depths;  // uint32_t, from node 1 on
-  Buffer links;   // after call_tree_link
+  Buffer links;   // first child and next sibling, filled by call_tree_link
 } CallTree;
 
-// Finds or adds a node. 0 on failure.
+// Finds or adds a node. Returns 0 on failure.
 NodeId call_tree_child(CallTree *tree, NodeId parent, ItemId item, Error *error);
 
-// With the root.
+// The number of nodes, including the root.
 static inline size_t call_tree_size(const CallTree *tree) {
   return (size_t)pair_table_count(&tree->nodes) + 1;
 }
@@ -34,28 +39,30 @@ static inline Node call_tree_node(const CallTree *tree, NodeId id) {
   return (Node){node.first, node.second};
 }
 
-// How many items lie on the path to it: 0 for the root.
+// The number of items on the path to a node: 0 for the root.
 static inline uint32_t call_tree_depth(const CallTree *tree, NodeId id) {
   return id ? BUFFER_ITEMS(uint32_t, &tree->depths)[id - 1] : 0;
 }
 
-// Replaces the contents of `path` with the node's ItemIds, from the root or from the node itself.
+// Replaces the contents of `path` with the ItemIds from the root to the node, or in reverse order
+// with `from_leaf`.
 bool call_tree_path(const CallTree *tree, NodeId id, bool from_leaf, Buffer *path, Error *error);
 
-// Once no more nodes are added, this makes the functions below usable.
+// Call this after adding the last node. The traversal functions below need it.
 bool call_tree_link(CallTree *tree, Error *error);
 
-// 0 if there is none.
+// Both return 0 if there is no such node.
 NodeId call_tree_first_child(const CallTree *tree, NodeId id);
 NodeId call_tree_next_sibling(const CallTree *tree, NodeId id);
 
-// A step of a depth-first walk, which starts zeroed, and enters and leaves each node but the root.
+// The state of a depth-first walk, which starts zeroed. The walk enters and later leaves every node
+// except the root.
 typedef struct {
   NodeId node;
   bool is_leaving;
 } TreeStep;
 
-// False at the end.
+// Advances the walk. Returns false at its end.
 bool call_tree_step(const CallTree *tree, TreeStep *step);
 
 void call_tree_free(CallTree *tree);

@@ -8,7 +8,7 @@ static bool check_stack(const Scope *scope, int64_t stack, Error *error) {
          FAIL_DAMAGED(error, "an event names a stack that is missing");
 }
 
-// NULL on failure.
+// Sizes `costs` for all stacks. Returns NULL on failure.
 static Cost *cost_array(const Scope *scope, Buffer *costs, Error *error) {
   buffer_zero_extend(costs, (stack_count(&scope->trace->stacks) + 1) * sizeof(Cost));
   return buffer_check(costs, error) ? BUFFER_ITEMS(Cost, costs) : NULL;
@@ -22,9 +22,9 @@ static bool charge(const Scope *scope, Buffer *costs, int64_t stack, Cost added,
   return true;
 }
 
-static bool takes_track(const Scope *scope, int64_t id, bool of_overflow) {
+static bool includes_track(const Scope *scope, int64_t id, bool of_overflow) {
   ScopeEntry track = scope_entry(&scope->tracks, id);
-  return track.is_taken && track.is_call_stack && track.is_overflow == of_overflow;
+  return track.is_included && track.is_call_stack && track.is_overflow == of_overflow;
 }
 
 static bool add_slice_totals(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
@@ -32,7 +32,7 @@ static bool add_slice_totals(const Scope *scope, bool of_overflow, Buffer *costs
       db_prepare(scope->trace->db, "SELECT track_id, stack_id, self_dur, count FROM slice_totals",
                  NO_VALUES, error);
   while (db_step(rows, error)) {
-    if (!takes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
+    if (!includes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
     Cost cost = {amount_of(db_column(rows, 2)), sqlite3_column_int64(rows, 3)};
     if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
   }
@@ -44,9 +44,10 @@ static bool is_wholly_selected(const Selection *selection, const BlockInfo *info
   return info->first_key >= selection->start && info->latest_end < selection->end;
 }
 
-// Adds what is selected of each slice; with `subtracts`, takes away what is not.
-static bool add_split_block(const Scope *scope, const BlockInfo *info, bool subtracts,
-                            SliceSum *sums, Error *error) {
+// For a block that is partly in the time range: adds the part of each slice that is inside or, with
+// `subtracts`, subtracts the part that is outside.
+static bool add_partial_block(const Scope *scope, const BlockInfo *info, bool subtracts,
+                              SliceSum *sums, Error *error) {
   Block *block = block_acquire(scope->trace->blocks, EVENTS_SLICES, info, error);
   if (!block) return false;
   const int64_t *stacks = block_column(block, SLICE_STACK, error);
@@ -66,25 +67,26 @@ static bool add_split_block(const Scope *scope, const BlockInfo *info, bool subt
   return ok && progress_update(scope->progress, 0, error);
 }
 
-static bool selects_most(const Scope *scope, bool of_overflow) {
+static bool selects_most_blocks(const Scope *scope, bool of_overflow) {
   int64_t balance = 0;
   for (BlockRange blocks = block_index_all(&scope->trace->indexes[EVENTS_SLICES]);
        blocks.at < blocks.end; blocks.at++) {
-    if (!takes_track(scope, blocks.at->owner, of_overflow)) continue;
+    if (!includes_track(scope, blocks.at->owner, of_overflow)) continue;
     balance += is_wholly_selected(scope->selection, blocks.at) -
                !block_may_be_selected(scope->selection, blocks.at);
   }
   return balance > 0;
 }
 
-// False, with `sums` zeroed, if a total has outgrown 64 bits.
+// Fills `sums` with the stored totals. Returns false, with `sums` zeroed, if a total overflows 64
+// bits.
 static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums, Error *error) {
   sqlite3_stmt *rows =
       db_prepare(scope->trace->db, "SELECT track_id, stack_id, dur, count FROM slice_totals",
                  NO_VALUES, error);
   bool fits = true;
   while (fits && db_step(rows, error) && check_stack(scope, sqlite3_column_int64(rows, 1), error)) {
-    if (!takes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
+    if (!includes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
     SliceSum *sum = BUFFER_ITEMS(SliceSum, sums) + sqlite3_column_int64(rows, 1);
     slice_sum_add(sum, (SliceSum){sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3)});
     fits = sum->dur < INT64_MAX;
@@ -94,22 +96,23 @@ static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums
   return fits;
 }
 
-// It reads the blocks in the range or those outside it, whichever are fewer.
+// Either adds up the blocks inside the time range, or subtracts those outside it from the stored
+// totals, whichever reads fewer blocks.
 static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
   Trace *trace = scope->trace;
   Buffer sums = {0};
   if (!buffer_zero_extend(&sums, (stack_count(&trace->stacks) + 1) * sizeof(SliceSum)))
     return FAIL_MEMORY(error);
-  bool subtracts =
-      selects_most(scope, of_overflow) && start_from_totals(scope, of_overflow, &sums, error);
+  bool subtracts = selects_most_blocks(scope, of_overflow) &&
+                   start_from_totals(scope, of_overflow, &sums, error);
   bool ok = !error_occurred(error);
   Buffer whole = {0};
   for (BlockRange blocks = block_index_all(&trace->indexes[EVENTS_SLICES]);
        ok && blocks.at < blocks.end; blocks.at++) {
-    if (!takes_track(scope, blocks.at->owner, of_overflow)) continue;
+    if (!includes_track(scope, blocks.at->owner, of_overflow)) continue;
     bool is_inside = is_wholly_selected(scope->selection, blocks.at);
     if (!is_inside && block_may_be_selected(scope->selection, blocks.at)) {
-      ok = add_split_block(scope, blocks.at, subtracts, BUFFER_ITEMS(SliceSum, &sums), error);
+      ok = add_partial_block(scope, blocks.at, subtracts, BUFFER_ITEMS(SliceSum, &sums), error);
     } else if (is_inside != subtracts) {
       ok = BUFFER_PUSH(&whole, *blocks.at) || FAIL_MEMORY(error);
     }
@@ -117,7 +120,7 @@ static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *cos
   ok = ok &&
        sum_blocks(trace, &whole, subtracts, BUFFER_ITEMS(SliceSum, &sums), scope->progress, error);
   buffer_free(&whole);
-  // What a stack's slices last is not their parents' own time.
+  // A stack's self time is the duration of its slices minus that of their children.
   for (size_t id = 1; ok && id < BUFFER_COUNT(SliceSum, &sums); id++) {
     SliceSum sum = BUFFER_ITEMS(SliceSum, &sums)[id];
     uint32_t parent = stack_entry(&trace->stacks, (int64_t)id)->parent;
@@ -129,11 +132,11 @@ static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *cos
 }
 
 bool costs_of_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
-  bool takes_any = false;
+  bool includes_any = false;
   for (size_t id = 1; id < BUFFER_COUNT(ScopeEntry, &scope->tracks); id++) {
-    takes_any |= takes_track(scope, (int64_t)id, of_overflow);
+    includes_any |= includes_track(scope, (int64_t)id, of_overflow);
   }
-  if (!takes_any) return true;
+  if (!includes_any) return true;
   return selection_has_range(scope->selection)
              ? add_clipped_slices(scope, of_overflow, costs, error)
              : add_slice_totals(scope, of_overflow, costs, error);
@@ -152,7 +155,7 @@ static bool add_stack_totals(const Scope *scope, Buffer *costs, Error *error) {
   return !error_occurred(error);
 }
 
-// The events of one block that are being added up, and the time that they must lie in.
+// A scan of samples or allocations, which calls `visit` for those from `start` up to `end`.
 typedef struct {
   const Scope *scope;
   int64_t start;
@@ -162,8 +165,8 @@ typedef struct {
   void *context;
 } Scan;
 
-// False, and a failure, for an event without a time when that matters.
-static bool is_in_time(const Scan *scan, int64_t ts, Error *error) {
+// An event without a timestamp is an error if there is a time range.
+static bool is_in_range(const Scan *scan, int64_t ts, Error *error) {
   if (ts != NO_TIME) return ts >= scan->start && ts < scan->end;
   return (scan->start == INT64_MIN && scan->end == INT64_MAX) ||
          FAIL(error, ERROR_USAGE, "the metric %s has no timestamps, so it has no time range",
@@ -175,7 +178,7 @@ static bool scan_samples(const Scan *scan, const int64_t *const *columns, const 
   for (size_t row = 0; row < info->count && !error_occurred(error); row++) {
     int64_t ts = columns[SAMPLE_TS][row];
     int64_t stack = columns[SAMPLE_STACK][row];
-    if (columns[SAMPLE_METRIC][row] == scan->metric && is_in_time(scan, ts, error) &&
+    if (columns[SAMPLE_METRIC][row] == scan->metric && is_in_range(scan, ts, error) &&
         check_stack(scan->scope, stack, error)) {
       Value value = number_from_columns(columns[SAMPLE_VALUE][row], columns[SAMPLE_IS_REAL][row]);
       scan->visit(scan->context, ts, stack, amount_of(value), error);
@@ -184,7 +187,7 @@ static bool scan_samples(const Scan *scan, const int64_t *const *columns, const 
   return !error_occurred(error);
 }
 
-// What is live was allocated in the time and not freed before its end.
+// Live bytes are those allocated in the time range and not freed before its end.
 static bool scan_allocations(const Scan *scan, const int64_t *const *columns, const BlockInfo *info,
                              Error *error) {
   const Scope *scope = scan->scope;
@@ -196,7 +199,7 @@ static bool scan_allocations(const Scan *scan, const int64_t *const *columns, co
     int64_t stack = is_free ? columns[ALLOCATION_ORIGIN][row] - 1 : columns[ALLOCATION_STACK][row];
     int64_t thread = is_free ? columns[ALLOCATION_ORIGIN_THREAD][row] : info->owner;
     if ((is_live || !is_free) && scope_takes(&scope->threads, thread) &&
-        scope_takes(&scope->heaps, columns[ALLOCATION_HEAP][row]) && is_in_time(scan, ts, error) &&
+        scope_takes(&scope->heaps, columns[ALLOCATION_HEAP][row]) && is_in_range(scan, ts, error) &&
         saturating_subtract(ts, columns[ALLOCATION_LIFETIME][row]) >= scan->start &&
         check_stack(scope, stack, error)) {
       scan->visit(scan->context, ts, stack, (Amount)bytes, error);
@@ -240,24 +243,24 @@ bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVis
 typedef struct {
   const Scope *scope;
   Buffer *costs;
-} Tally;
+} CostSink;
 
-static bool tally_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
+static bool charge_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
   (void)ts;
-  const Tally *tally = context;
-  return charge(tally->scope, tally->costs, stack, (Cost){value, 0}, error);
+  const CostSink *sink = context;
+  return charge(sink->scope, sink->costs, stack, (Cost){value, 0}, error);
 }
 
 bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *error) {
   const Selection *selection = scope->selection;
   bool of_memory = scope_is_of_allocations(scope);
-  bool names_heaps = of_memory && selection_has(selection, MATCH_HEAP);
-  if (selection->start == INT64_MIN && end == INT64_MAX && !names_heaps) {
+  bool filters_heaps = of_memory && selection_has(selection, MATCH_HEAP);
+  if (selection->start == INT64_MIN && end == INT64_MAX && !filters_heaps) {
     return add_stack_totals(scope, costs, error);
   }
-  Tally tally = {scope, costs};
-  Scan scan = {scope, selection->start, end, scope->metric.id, tally_sample, &tally};
-  for (int64_t id = 1; !names_heaps && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->threads);
+  CostSink sink = {scope, costs};
+  Scan scan = {scope, selection->start, end, scope->metric.id, charge_sample, &sink};
+  for (int64_t id = 1; !filters_heaps && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->threads);
        id++) {
     if (scope_takes(&scope->threads, id) &&
         !scan_blocks(&scan, EVENTS_SAMPLES, samples_of(scope, id), error)) {

@@ -1,5 +1,6 @@
-// What each stack of a trace is itself charged in a scope, before any frame is filtered. Without a
-// time range this comes from the stored totals, and reads no events.
+// Computes the self cost of each stack within a scope, before any frame filter. Without a time
+// range the costs come from the totals stored at import, and no events are read. The caller owns
+// the buffers.
 #ifndef TRACED_ANALYSIS_COSTS_H
 #define TRACED_ANALYSIS_COSTS_H
 
@@ -10,23 +11,25 @@ typedef struct {
   int64_t count;  // of slices
 } Cost;
 
-// Both fill the caller's buffer with a Cost for each stack's id, and for 0. They leave it empty if
-// there is nothing to add up.
+// The costs_of functions fill `costs` with a Cost for each stack id, where id 0 means no stack.
+// They leave it empty if there is nothing to add up.
 
-// Either of the overflow tracks, or of the others.
+// Adds up the slices on overflow tracks if `of_overflow` is set, and otherwise those on threads'
+// main tracks.
 bool costs_of_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error);
 
-// Of samples and allocations. Live bytes are those before `end`, whatever the selection says.
+// Adds up samples and allocations. `end` replaces the selection's end, so that live bytes can be
+// taken at any moment.
 bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *error);
 
 // `ts` may be NO_TIME, and `stack` is 0 or in the stack table.
 typedef bool (*SampleVisitor)(void *context, int64_t ts, int64_t stack, Amount value, Error *error);
 
-// One thread's samples of a metric within the selected time, in order.
+// Calls `visit` for a thread's samples of one metric in the selected time range, in time order.
 bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVisitor visit,
                    void *context, Error *error);
 
-// Whether a slice is in the selected time; if so, it is clipped to that.
+// Clips a slice to the selected time range. Returns false if it lies outside.
 static inline bool clip_slice(const Selection *selection, int64_t *ts, int64_t *end) {
   if (max_int64(*ts, selection->start) >= selection->end ||
       (*ts < selection->start && *end <= selection->start)) {

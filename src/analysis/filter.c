@@ -4,9 +4,9 @@
 
 enum { ROWS_BETWEEN_REPORTS = 1024 };
 
-// What the selection makes of one frame.
+// The result of matching one frame against all filters.
 typedef struct {
-  ItemId item;  // 0 if it is hidden
+  ItemId item;  // 0 if the frame is hidden
   uint32_t function;
   uint32_t focus;
   bool has_line;
@@ -14,7 +14,7 @@ typedef struct {
   bool ignores;
   bool starts_showing;
   bool prunes;
-} Verdict;
+} FrameMatch;
 
 static bool is_omitted(const Frame *frame, Omission omission) {
   if (omission == OMIT_NOTHING) return false;
@@ -24,31 +24,33 @@ static bool is_omitted(const Frame *frame, Omission omission) {
           text_starts_with(frame->name, TEXT("PyTorch Profiler")));
 }
 
-// A frame with its function's name, which may lack an address that the frame's has.
+// A frame and its function. The frame's name may end in an address that the function's name lacks.
 typedef struct {
   Frame frame;
   Text function_name;
   uint32_t function;
-} Subject;
+} FrameInfo;
 
-static bool pattern_fits(Pattern *pattern, const Subject *subject, bool name_only, Error *error) {
-  const Frame *frame = &subject->frame;
-  return pattern_matches(pattern, subject->function_name, error) ||
-         (frame->name.size != subject->function_name.size &&
+static bool pattern_matches_frame(Pattern *pattern, const FrameInfo *info, bool name_only,
+                                  Error *error) {
+  const Frame *frame = &info->frame;
+  return pattern_matches(pattern, info->function_name, error) ||
+         (frame->name.size != info->function_name.size &&
           pattern_matches(pattern, frame->name, error)) ||
          (!name_only && (pattern_matches(pattern, frame->file, error) ||
                          pattern_matches(pattern, frame->line_file, error) ||
                          pattern_matches(pattern, frame->module, error)));
 }
 
-// For focus, a bit for each pattern that matches. Else whether any does.
-static uint32_t matches(const Selection *selection, Match match, const Subject *subject,
+// For MATCH_FOCUS, returns a bit for each matching pattern. Otherwise returns 1 if any pattern
+// matches.
+static uint32_t matches(const Selection *selection, Match match, const FrameInfo *info,
                         Error *error) {
   const Buffer *patterns = &selection->patterns[match];
   uint32_t bits = 0;
   for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-    if (!pattern_fits(BUFFER_ITEMS(Pattern *, patterns)[i], subject, match == MATCH_PRUNE_FROM,
-                      error)) {
+    if (!pattern_matches_frame(BUFFER_ITEMS(Pattern *, patterns)[i], info,
+                               match == MATCH_PRUNE_FROM, error)) {
       continue;
     }
     if (match != MATCH_FOCUS) return 1;
@@ -57,69 +59,69 @@ static uint32_t matches(const Selection *selection, Match match, const Subject *
   return bits;
 }
 
-static Verdict judge(const Selection *selection, const Subject *subject, int64_t id, Items *items,
-                     Error *error) {
-  Verdict verdict = {.function = subject->function,
-                     .focus = matches(selection, MATCH_FOCUS, subject, error),
-                     .has_line = subject->frame.line != 0,
-                     .ignores = matches(selection, MATCH_IGNORE, subject, error)};
-  if (matches(selection, MATCH_HIDE, subject, error) ||
-      (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, subject, error))) {
-    return verdict;
+static FrameMatch match_frame(const Selection *selection, const FrameInfo *info, int64_t id,
+                              Items *items, Error *error) {
+  FrameMatch result = {.function = info->function,
+                       .focus = matches(selection, MATCH_FOCUS, info, error),
+                       .has_line = info->frame.line != 0,
+                       .ignores = matches(selection, MATCH_IGNORE, info, error)};
+  if (matches(selection, MATCH_HIDE, info, error) ||
+      (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, info, error))) {
+    return result;
   }
-  verdict.item = items_add(items, subject->frame, subject->function_name, id, error);
-  verdict.starts_showing = !selection_has(selection, MATCH_SHOW_FROM) ||
-                           matches(selection, MATCH_SHOW_FROM, subject, error);
-  verdict.prunes = matches(selection, MATCH_PRUNE_FROM, subject, error);
-  return verdict;
+  result.item = items_add(items, info->frame, info->function_name, id, error);
+  result.starts_showing = !selection_has(selection, MATCH_SHOW_FROM) ||
+                          matches(selection, MATCH_SHOW_FROM, info, error);
+  result.prunes = matches(selection, MATCH_PRUNE_FROM, info, error);
+  return result;
 }
 
-static bool judge_frames(const Scope *scope, Omission omission, Items *items, Buffer *verdicts,
+static bool match_frames(const Scope *scope, Omission omission, Items *items, Buffer *results,
                          Error *error) {
   static const char FRAMES[] = "SELECT " FRAME_COLUMNS ", fn.name, fn.id FROM frames f"
                                " LEFT JOIN functions fn ON fn.id = f.function_id ORDER BY f.id";
   sqlite3_stmt *rows = db_prepare(scope->trace->db, FRAMES, NO_VALUES, error);
   for (int64_t id = 1; db_step(rows, error); id++) {
-    Subject subject = {frame_in_row(rows, 0), db_column_text(rows, FRAME_COLUMN_COUNT),
-                       (uint32_t)sqlite3_column_int64(rows, FRAME_COLUMN_COUNT + 1)};
-    Verdict verdict = is_omitted(&subject.frame, omission)
-                          ? (Verdict){.is_omitted = true}
-                          : judge(scope->selection, &subject, id, items, error);
-    if (!BUFFER_PUSH(verdicts, verdict) || error_occurred(error) ||
+    FrameInfo info = {frame_in_row(rows, 0), db_column_text(rows, FRAME_COLUMN_COUNT),
+                      (uint32_t)sqlite3_column_int64(rows, FRAME_COLUMN_COUNT + 1)};
+    FrameMatch result = is_omitted(&info.frame, omission)
+                            ? (FrameMatch){.is_omitted = true}
+                            : match_frame(scope->selection, &info, id, items, error);
+    if (!BUFFER_PUSH(results, result) || error_occurred(error) ||
         !progress_update(scope->progress, 0, error)) {
       break;
     }
   }
   sqlite3_finalize(rows);
-  return buffer_check(verdicts, error) && !error_occurred(error);
+  return buffer_check(results, error) && !error_occurred(error);
 }
 
-// The placement of a stack, from its caller's and its last frame.
-static StackMapping descend(const Selection *selection, StackMapping place, bool is_root,
-                            Verdict frame, CallTree *tree, Error *error) {
-  place.focus |= frame.focus;
-  place.is_ignored |= frame.ignores;
-  place.is_omitted = frame.is_omitted && (is_root || place.is_omitted);
-  bool is_shown = frame.item && (place.unpruned || frame.starts_showing);
-  Node last = call_tree_node(tree, place.unpruned);
+// Derives a stack's mapping from its parent's, passed as `mapping`, and its leaf frame.
+static StackMapping map_stack(const Selection *selection, StackMapping mapping, bool is_root,
+                              FrameMatch frame, CallTree *tree, Error *error) {
+  mapping.focus |= frame.focus;
+  mapping.is_ignored |= frame.ignores;
+  mapping.is_omitted = frame.is_omitted && (is_root || mapping.is_omitted);
+  bool is_shown = frame.item && (mapping.unpruned || frame.starts_showing);
+  Node last = call_tree_node(tree, mapping.unpruned);
   bool recurs = is_shown && selection->collapse_recursion && last.item &&
-                (last.item == frame.item || place.function == frame.function);
-  place.is_visible = is_shown && !recurs;
-  if (place.is_visible || (recurs && frame.has_line)) {
-    place.unpruned =
-        call_tree_child(tree, recurs ? last.parent : place.unpruned, frame.item, error);
+                (last.item == frame.item || mapping.function == frame.function);
+  mapping.is_visible = is_shown && !recurs;
+  if (mapping.is_visible || (recurs && frame.has_line)) {
+    mapping.unpruned =
+        call_tree_child(tree, recurs ? last.parent : mapping.unpruned, frame.item, error);
   }
-  if (is_shown) place.function = frame.function;
+  if (is_shown) mapping.function = frame.function;
   bool prunes = is_shown && frame.prunes;
-  place.is_pruned |= prunes;
-  if (prunes || !place.is_pruned) place.node = place.unpruned;
+  mapping.is_pruned |= prunes;
+  if (prunes || !mapping.is_pruned) mapping.node = mapping.unpruned;
   size_t focus_count = BUFFER_COUNT(Pattern *, &selection->patterns[MATCH_FOCUS]);
-  place.is_kept = place.node && !place.is_omitted && !place.is_ignored &&
-                  place.focus == (1ULL << focus_count) - 1;
-  return place;
+  mapping.is_kept = mapping.node && !mapping.is_omitted && !mapping.is_ignored &&
+                    mapping.focus == (1ULL << focus_count) - 1;
+  return mapping;
 }
 
-// What has no stack matches nothing, and has no frame to show.
+// An event without a stack matches no pattern, and has no frame to show.
 static bool keeps_stackless(const Selection *selection) {
   return !selection_has(selection, MATCH_FOCUS) && !selection_has(selection, MATCH_HIDE) &&
          !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM);
@@ -129,20 +131,20 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer
                    Error *error) {
   const StackTable *stacks = &scope->trace->stacks;
   size_t count = stack_count(stacks);
-  Buffer verdicts = {0};
+  Buffer results = {0};
   mappings->size = 0;
   if ((buffer_zero_extend(mappings, (count + 1) * sizeof(StackMapping)) || FAIL_MEMORY(error)) &&
-      judge_frames(scope, omission, &tree->items, &verdicts, error)) {
-    StackMapping *places = BUFFER_ITEMS(StackMapping, mappings);
-    places[0].is_kept = keeps_stackless(scope->selection);
+      match_frames(scope, omission, &tree->items, &results, error)) {
+    StackMapping *by_stack = BUFFER_ITEMS(StackMapping, mappings);
+    by_stack[0].is_kept = keeps_stackless(scope->selection);
     for (size_t id = 1; id <= count && !error_occurred(error); id++) {
       const StackEntry *stack = stack_entry(stacks, (int64_t)id);
-      assert(verdicts.data);  // the stack's frame exists
-      places[id] = descend(scope->selection, places[stack->parent], !stack->parent,
-                           BUFFER_ITEMS(Verdict, &verdicts)[stack->frame - 1], tree, error);
+      assert(results.data);  // the stack's frame exists
+      by_stack[id] = map_stack(scope->selection, by_stack[stack->parent], !stack->parent,
+                               BUFFER_ITEMS(FrameMatch, &results)[stack->frame - 1], tree, error);
       if (id % ROWS_BETWEEN_REPORTS == 0) progress_update(scope->progress, 0, error);
     }
   }
-  buffer_free(&verdicts);
+  buffer_free(&results);
   return !error_occurred(error);
 }

@@ -1,7 +1,9 @@
-// An inverted tree can be as large as all stacks spelled out, so neither kind is built whole.
-// A box is a group of members, nodes of the call tree, and is split only if it is wide enough.
-// Top-down, a box's one member is its own node. Inverted, the members are the nodes with a value of
-// their own whose stacks end in the box's path, each with a cursor that climbs towards the root.
+// An inverted tree can be as large as all stacks written out in full, so the layout is lazy: a box
+// is a group of call tree nodes, its members, and is split into children only if it is wide enough.
+//
+// Top-down, a box is simply one node. Inverted, its members are the nodes that have a self value
+// and whose stacks end in the box's path. Each member has a cursor that climbs from the node
+// towards the root.
 #include "analysis/flame.h"
 
 #include <stdlib.h>
@@ -11,12 +13,12 @@ enum { MAX_BOXES = 20000, MAX_LEVELS = 512, MAX_ANCESTORS = 64 };
 typedef struct {
   NodeId origin;
   NodeId cursor;
-  ItemId item;  // the cursor's
+  ItemId item;  // the item of `cursor`
 } Member;
 
 typedef struct {
   Box box;
-  size_t first;  // in `members`
+  size_t first;  // a range of Layout.members
   size_t end;
 } Group;
 
@@ -24,39 +26,39 @@ typedef struct {
   Flame *flame;
   const Selection *selection;
   Progress *progress;
-  Buffer weights;  // Amount, by node: with all below it
-  Buffer members;  // Member
-  Buffer waiting;  // Group: the next to be drawn last
-  Buffer matches;  // bool, by item
-  Buffer children;
-} Painter;
+  Buffer weights;   // Amount, by node: the weight of its subtree
+  Buffer members;   // Member
+  Buffer pending;   // a stack of Groups that are still to be laid out
+  Buffer matches;   // bool, by item
+  Buffer children;  // Group: the result of split()
+} Layout;
 
-static Amount own_weight(const Profile *profile, NodeId node) {
+static Amount self_weight(const Profile *profile, NodeId node) {
   return fabsl(profile_tally(profile, NEW, node).self) +
          fabsl(profile_tally(profile, BASE, node).self);
 }
 
-static bool weigh_nodes(Painter *painter, Error *error) {
-  const Flame *flame = painter->flame;
+static bool weigh_nodes(Layout *layout, Error *error) {
+  const Flame *flame = layout->flame;
   size_t count = call_tree_size(&flame->tree);
-  if (!buffer_zero_extend(&painter->weights, count * sizeof(Amount))) return FAIL_MEMORY(error);
-  Amount *weights = BUFFER_ITEMS(Amount, &painter->weights);
+  if (!buffer_zero_extend(&layout->weights, count * sizeof(Amount))) return FAIL_MEMORY(error);
+  Amount *weights = BUFFER_ITEMS(Amount, &layout->weights);
   for (NodeId id = (NodeId)count; id-- > 0;) {
-    weights[id] += own_weight(&flame->profile, id);
+    weights[id] += self_weight(&flame->profile, id);
     if (id) weights[call_tree_node(&flame->tree, id).parent] += weights[id];
   }
   return true;
 }
 
-static bool search(Painter *painter, Error *error) {
-  Flame *flame = painter->flame;
+static bool search(Layout *layout, Error *error) {
+  Flame *flame = layout->flame;
   const Items *items = &flame->tree.items;
-  if (!buffer_zero_extend(&painter->matches, items_count(items) + 1)) return FAIL_MEMORY(error);
-  if (!selection_has(painter->selection, MATCH_SEARCH)) return true;
-  bool *matches = BUFFER_ITEMS(bool, &painter->matches);
+  if (!buffer_zero_extend(&layout->matches, items_count(items) + 1)) return FAIL_MEMORY(error);
+  if (!selection_has(layout->selection, MATCH_SEARCH)) return true;
+  bool *matches = BUFFER_ITEMS(bool, &layout->matches);
   for (ItemId item = 1; item <= items_count(items); item++) {
     Frame frame = item_frame(items, item);
-    matches[item] = frame_matches(painter->selection, MATCH_SEARCH, &frame, error);
+    matches[item] = frame_matches(layout->selection, MATCH_SEARCH, &frame, error);
   }
   size_t open = 0;
   for (TreeStep step = {0}; call_tree_step(&flame->tree, &step);) {
@@ -70,27 +72,27 @@ static bool search(Painter *painter, Error *error) {
   return !error_occurred(error);
 }
 
-static Group node_group(const Painter *painter, NodeId node) {
-  const Flame *flame = painter->flame;
+static Group node_group(const Layout *layout, NodeId node) {
+  const Flame *flame = layout->flame;
   return (Group){.box = {node,
                          call_tree_depth(&flame->tree, node),
                          call_tree_node(&flame->tree, node).item,
                          {profile_tally(&flame->profile, NEW, node),
                           profile_tally(&flame->profile, BASE, node)},
-                         .weight = BUFFER_ITEMS(Amount, &painter->weights)[node]}};
+                         .weight = BUFFER_ITEMS(Amount, &layout->weights)[node]}};
 }
 
-static Group root_group(Painter *painter) {
-  const Flame *flame = painter->flame;
-  Group root = node_group(painter, 0);
-  painter->members.size = 0;
-  for (NodeId id = 1; painter->selection->invert && id < call_tree_size(&flame->tree); id++) {
+static Group root_group(Layout *layout) {
+  const Flame *flame = layout->flame;
+  Group root = node_group(layout, 0);
+  layout->members.size = 0;
+  for (NodeId id = 1; layout->selection->invert && id < call_tree_size(&flame->tree); id++) {
     Member member = {.origin = id};
-    if (own_weight(&flame->profile, id) != 0 || profile_tally(&flame->profile, NEW, id).count) {
-      BUFFER_PUSH(&painter->members, member);
+    if (self_weight(&flame->profile, id) != 0 || profile_tally(&flame->profile, NEW, id).count) {
+      BUFFER_PUSH(&layout->members, member);
     }
   }
-  root.end = BUFFER_COUNT(Member, &painter->members);
+  root.end = BUFFER_COUNT(Member, &layout->members);
   return root;
 }
 
@@ -101,27 +103,27 @@ static int compare_members(const void *left, const void *right) {
   return (a->origin > b->origin) - (a->origin < b->origin);
 }
 
-// Moves each member one frame towards the root, and brings those together that are then alike.
-static void climb(Painter *painter, const Group *group) {
-  const CallTree *tree = &painter->flame->tree;
-  Member *members = BUFFER_ITEMS(Member, &painter->members);
-  bool are_alike = true;
+// Moves each cursor one frame towards the root, and sorts the members by their new item.
+static void climb(Layout *layout, const Group *group) {
+  const CallTree *tree = &layout->flame->tree;
+  Member *members = BUFFER_ITEMS(Member, &layout->members);
+  bool have_same_item = true;
   for (size_t i = group->first; i < group->end; i++) {
     Member *member = &members[i];
     member->cursor =
         group->box.depth ? call_tree_node(tree, member->cursor).parent : member->origin;
     member->item = call_tree_node(tree, member->cursor).item;
-    are_alike &= member->item == members[group->first].item;
+    have_same_item &= member->item == members[group->first].item;
   }
-  if (!are_alike) {
+  if (!have_same_item) {
     qsort(members + group->first, group->end - group->first, sizeof *members, compare_members);
   }
 }
 
-static void add_member(const Painter *painter, const Member *member, Box *box) {
-  const Flame *flame = painter->flame;
+static void add_member(const Layout *layout, const Member *member, Box *box) {
+  const Flame *flame = layout->flame;
   bool ends_here = !call_tree_node(&flame->tree, member->cursor).parent;
-  box->weight += own_weight(&flame->profile, member->origin);
+  box->weight += self_weight(&flame->profile, member->origin);
   for (int side = 0; side < flame->profile.side_count; side++) {
     Tally tally = profile_tally(&flame->profile, side, member->origin);
     box->sides[side].total += tally.self;
@@ -130,39 +132,39 @@ static void add_member(const Painter *painter, const Member *member, Box *box) {
   }
 }
 
-// Replaces `painter->children` with the group's.
-static void split(Painter *painter, const Group *group) {
-  const CallTree *tree = &painter->flame->tree;
-  painter->children.size = 0;
-  if (!painter->selection->invert) {
+// Replaces `layout->children` with the group's children.
+static void split(Layout *layout, const Group *group) {
+  const CallTree *tree = &layout->flame->tree;
+  layout->children.size = 0;
+  if (!layout->selection->invert) {
     for (NodeId id = call_tree_first_child(tree, group->box.node); id;
          id = call_tree_next_sibling(tree, id)) {
-      Group child = node_group(painter, id);
-      if (child.box.weight != 0) BUFFER_PUSH(&painter->children, child);
+      Group child = node_group(layout, id);
+      if (child.box.weight != 0) BUFFER_PUSH(&layout->children, child);
     }
     return;
   }
-  climb(painter, group);
-  const Member *members = BUFFER_ITEMS(Member, &painter->members);
+  climb(layout, group);
+  const Member *members = BUFFER_ITEMS(Member, &layout->members);
   for (size_t i = group->first; i < group->end;) {
     Group child = {{members[i].origin, group->box.depth + 1, .item = members[i].item}, .first = i};
     for (; i < group->end && members[i].item == child.box.item; i++) {
-      add_member(painter, &members[i], &child.box);
+      add_member(layout, &members[i], &child.box);
     }
     child.end = i;
-    if (child.box.item && child.box.weight != 0) BUFFER_PUSH(&painter->children, child);
+    if (child.box.item && child.box.weight != 0) BUFFER_PUSH(&layout->children, child);
   }
 }
 
-static void add_box(Painter *painter, Box box) {
-  box.matches = BUFFER_ITEMS(bool, &painter->matches)[box.item];
-  BUFFER_PUSH(&painter->flame->boxes, box);
+static void add_box(Layout *layout, Box box) {
+  box.matches = BUFFER_ITEMS(bool, &layout->matches)[box.item];
+  BUFFER_PUSH(&layout->flame->boxes, box);
 }
 
-// The items on the way from the root to the zoomed box.
-static bool find_zoom_path(const Painter *painter, Buffer *path, Error *error) {
-  const CallTree *tree = &painter->flame->tree;
-  Text zoom = buffer_text(&painter->selection->zoom);
+// Fills `path` with the ItemIds from the root to the zoomed box.
+static bool find_zoom_path(const Layout *layout, Buffer *path, Error *error) {
+  const CallTree *tree = &layout->flame->tree;
+  Text zoom = buffer_text(&layout->selection->zoom);
   if (!zoom.size) return true;
   const char *dot = memchr(zoom.data, '.', zoom.size);
   int64_t node;
@@ -173,26 +175,26 @@ static bool find_zoom_path(const Painter *painter, Buffer *path, Error *error) {
       (uint64_t)depth > call_tree_depth(tree, (NodeId)node)) {
     return FAIL(error, ERROR_NOT_FOUND, "zoom is not the id of a box in this flame graph");
   }
-  if (!call_tree_path(tree, (NodeId)node, painter->selection->invert, path, error)) return false;
+  if (!call_tree_path(tree, (NodeId)node, layout->selection->invert, path, error)) return false;
   path->size = (size_t)depth * sizeof(ItemId);
   return true;
 }
 
-// Adds the ancestors of the zoomed box, and gives its group.
-static bool zoom_in(Painter *painter, const Buffer *path, Group *group, Error *error) {
-  *group = root_group(painter);
+// Adds boxes for the ancestors of the zoomed box, and sets `group` to the zoomed one.
+static bool zoom_in(Layout *layout, const Buffer *path, Group *group, Error *error) {
+  *group = root_group(layout);
   size_t length = BUFFER_COUNT(ItemId, path);
   for (size_t depth = 0; depth < length; depth++) {
-    if (!depth || length - depth < MAX_ANCESTORS) add_box(painter, group->box);
-    split(painter, group);
-    const Group *child = BUFFER_ITEMS(Group, &painter->children);
-    size_t left = BUFFER_COUNT(Group, &painter->children);
+    if (!depth || length - depth < MAX_ANCESTORS) add_box(layout, group->box);
+    split(layout, group);
+    const Group *child = BUFFER_ITEMS(Group, &layout->children);
+    size_t left = BUFFER_COUNT(Group, &layout->children);
     for (; left && child->box.item != BUFFER_ITEMS(ItemId, path)[depth]; left--) child++;
     if (!left) return FAIL(error, ERROR_NOT_FOUND, "zoom names a box that has no value here");
     *group = *child;
-    if (!progress_update(painter->progress, 0, error)) return false;
+    if (!progress_update(layout->progress, 0, error)) return false;
   }
-  painter->flame->zoomed = BUFFER_COUNT(Box, &painter->flame->boxes);
+  layout->flame->zoomed = BUFFER_COUNT(Box, &layout->flame->boxes);
   return true;
 }
 
@@ -203,14 +205,14 @@ static int lightest_first(const void *left, const void *right) {
   return (a->item < b->item) - (a->item > b->item);
 }
 
-// Queues the group's children that are at least `narrowest` wide, and folds the others.
-static void paint_group(Painter *painter, Group group, Amount narrowest) {
-  split(painter, &group);
-  size_t first_queued = BUFFER_COUNT(Group, &painter->waiting);
-  for (size_t i = 0; i < BUFFER_COUNT(Group, &painter->children); i++) {
-    const Group *child = BUFFER_ITEMS(Group, &painter->children) + i;
-    if (child->box.weight >= narrowest) {
-      BUFFER_PUSH(&painter->waiting, *child);
+// Adds the group's box. Children of at least `min_weight` are queued, and the others are folded.
+static void lay_out_group(Layout *layout, Group group, Amount min_weight) {
+  split(layout, &group);
+  size_t first_queued = BUFFER_COUNT(Group, &layout->pending);
+  for (size_t i = 0; i < BUFFER_COUNT(Group, &layout->children); i++) {
+    const Group *child = BUFFER_ITEMS(Group, &layout->children) + i;
+    if (child->box.weight >= min_weight) {
+      BUFFER_PUSH(&layout->pending, *child);
       continue;
     }
     group.box.folded[NEW] += child->box.sides[NEW].total;
@@ -218,49 +220,49 @@ static void paint_group(Painter *painter, Group group, Amount narrowest) {
     group.box.folded_weight += child->box.weight;
     group.box.folded_count++;
   }
-  size_t queued = BUFFER_COUNT(Group, &painter->waiting) - first_queued;
+  size_t queued = BUFFER_COUNT(Group, &layout->pending) - first_queued;
   if (queued) {
-    qsort(BUFFER_ITEMS(Group, &painter->waiting) + first_queued, queued, sizeof(Group),
+    qsort(BUFFER_ITEMS(Group, &layout->pending) + first_queued, queued, sizeof(Group),
           lightest_first);
   }
-  add_box(painter, group.box);
+  add_box(layout, group.box);
 }
 
-// Stops early if the boxes become too many.
-static bool paint(Painter *painter, const Buffer *path, int64_t width, Error *error) {
-  Buffer *boxes = &painter->flame->boxes;
+// Stops at MAX_BOXES, leaving groups in `pending`. The caller then retries at half the width.
+static bool lay_out(Layout *layout, const Buffer *path, int64_t width, Error *error) {
+  Buffer *boxes = &layout->flame->boxes;
   Group zoomed;
-  boxes->size = painter->waiting.size = 0;
-  if (!zoom_in(painter, path, &zoomed, error)) return false;
-  BUFFER_PUSH(&painter->waiting, zoomed);
-  while (painter->waiting.size && BUFFER_COUNT(Box, boxes) < MAX_BOXES &&
-         progress_update(painter->progress, 0, error)) {
-    Group group = *BUFFER_LAST(Group, &painter->waiting);
-    painter->waiting.size -= sizeof group;
+  boxes->size = layout->pending.size = 0;
+  if (!zoom_in(layout, path, &zoomed, error)) return false;
+  BUFFER_PUSH(&layout->pending, zoomed);
+  while (layout->pending.size && BUFFER_COUNT(Box, boxes) < MAX_BOXES &&
+         progress_update(layout->progress, 0, error)) {
+    Group group = *BUFFER_LAST(Group, &layout->pending);
+    layout->pending.size -= sizeof group;
     bool is_deepest = group.box.depth - zoomed.box.depth == MAX_LEVELS - 1;
-    paint_group(painter, group, is_deepest ? INFINITY : zoomed.box.weight / (Amount)width);
+    lay_out_group(layout, group, is_deepest ? INFINITY : zoomed.box.weight / (Amount)width);
   }
-  return buffer_check(boxes, error) && buffer_check(&painter->members, error) &&
-         buffer_check(&painter->waiting, error) && buffer_check(&painter->children, error) &&
+  return buffer_check(boxes, error) && buffer_check(&layout->members, error) &&
+         buffer_check(&layout->pending, error) && buffer_check(&layout->children, error) &&
          !error_occurred(error);
 }
 
 bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
   const Selection *selection = analysis->selection;
   *flame = (Flame){.tree = profile_tree(analysis, selection->by)};
-  Painter painter = {.flame = flame, .selection = selection, .progress = analysis->progress};
+  Layout layout = {.flame = flame, .selection = selection, .progress = analysis->progress};
   Buffer path = {0};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
   bool ok = profile_build(&flame->profile, analysis, NO_TEXT, &flame->tree, error) &&
-            profile_check_stacks(&flame->profile, error) && weigh_nodes(&painter, error) &&
-            search(&painter, error) && find_zoom_path(&painter, &path, error);
+            profile_check_stacks(&flame->profile, error) && weigh_nodes(&layout, error) &&
+            search(&layout, error) && find_zoom_path(&layout, &path, error);
   for (int64_t width = selection->width; ok; width /= 2) {
-    ok = paint(&painter, &path, width, error);
-    if (!painter.waiting.size) break;
+    ok = lay_out(&layout, &path, width, error);
+    if (!layout.pending.size) break;
   }
-  BUFFERS_FREE(&path, &painter.weights, &painter.members, &painter.waiting, &painter.matches,
-               &painter.children);
+  BUFFERS_FREE(&path, &layout.weights, &layout.members, &layout.pending, &layout.matches,
+               &layout.children);
   return budget_end(&budget, error) && ok;
 }
 

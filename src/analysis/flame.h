@@ -1,29 +1,33 @@
-// The boxes of a flame graph that can be seen at a width, top-down or inverted. Their number
-// follows the width, not the profile; what is too narrow is folded into its parent, with its exact
-// sum. The owner calls flame_free, also after flame_build failed. A Flame must not be moved.
+// Lays out the boxes of a flame graph, top-down or inverted, that are visible at a given width.
+// Their number depends on that width, not on the size of the profile: boxes narrower than a pixel
+// are folded into their parent, which keeps their exact sum.
+//
+// The owner calls flame_free, even if flame_build failed. A Flame points into itself, so it must
+// not be moved.
 #ifndef TRACED_ANALYSIS_FLAME_H
 #define TRACED_ANALYSIS_FLAME_H
 
 #include "analysis/profile.h"
 
 typedef struct {
-  // "node.depth" names the box as the selection's `zoom`, for as long as the rest stays the same.
+  // "NODE.DEPTH" is the box's id for the `zoom` option. It stays valid while the other options stay
+  // the same.
   NodeId node;
   uint32_t depth;  // 0 for the root, which has no item
   ItemId item;
-  Tally sides[2];  // `self` is of the stacks that end here
-  Amount weight;   // its width: the sizes of its own values and all below it, of both sides
-  Amount folded[2];
+  Tally sides[2];    // by NEW and BASE; `self` covers the stacks that end here
+  Amount weight;     // the width: the sum of absolute self values in the subtree, on both sides
+  Amount folded[2];  // the total of the folded children, by side
   Amount folded_weight;
-  int64_t folded_count;  // of the children that are left out
-  bool matches;          // the selection's search
+  int64_t folded_count;  // the number of folded children
+  bool matches;          // whether the selection's search matches the item
 } Box;
 
 typedef struct {
   CallTree tree;
   Profile profile;
-  Buffer boxes;    // Box, depth first, heaviest first. The zoomed one follows its nearest ancestors
-  size_t zoomed;   // its index
+  Buffer boxes;    // Box, depth first and heaviest first
+  size_t zoomed;   // the index of the zoomed box; the root and its nearest ancestors precede it
   Amount matched;  // the total of the stacks that match the search
 } Flame;
 

@@ -1,7 +1,7 @@
 #include "analysis/items.h"
 
 typedef struct {
-  uint32_t name;  // these four are ids in `strings`
+  uint32_t name;  // name, file, module and category are ids in Items.strings
   uint32_t file;
   uint32_t module;
   uint32_t category;
@@ -13,13 +13,13 @@ typedef struct {
 typedef struct {
   Fields fields;
   int64_t frame_id;
-} Shown;
+} ItemRecord;
 
 static uint32_t intern(Items *items, Text text, Error *error) {
   return text.data ? interner_add(&items->strings, text, error) : 0;
 }
 
-// Two builds of a program rarely lie in one directory.
+// Two builds of a program are rarely in the same directory, so comparisons use the base name.
 static Text without_directory(Text path) {
   const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
   return slash ? text_between(slash + 1, path.data + path.size) : path;
@@ -39,7 +39,7 @@ static Fields key_of(const Items *items, Fields all) {
   key.file = all.file;
   key.module = all.module;
   if (items->by == GROUP_BY_LINE) key.line = all.line;
-  if (!items->compares) {
+  if (!items->is_comparison) {
     key.start_line = all.start_line;
     key.start_column = all.start_column;
   }
@@ -54,7 +54,7 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
   bool is_of_line = items->by == GROUP_BY_LINE || items->by == GROUP_BY_FRAME;
   if (frame.line_file.size && (is_of_line || items->by == GROUP_BY_FILE))
     frame.file = frame.line_file;
-  if (items->compares) frame.module = without_directory(frame.module);
+  if (items->is_comparison) frame.module = without_directory(frame.module);
   Fields all = {.line = (uint32_t)frame.line,
                 .start_line = (uint32_t)frame.start_line,
                 .start_column = (uint32_t)frame.start_column};
@@ -64,13 +64,13 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
   all.category = intern(items, frame.category, error);
   Fields key = key_of(items, all);
   ItemId id = error_occurred(error) ? 0 : interner_add(&items->keys, KEY_OF(key), error);
-  if (id > BUFFER_COUNT(Shown, &items->shown)) {
+  if (id > BUFFER_COUNT(ItemRecord, &items->records)) {
     if (!is_of_line) all.line = 0;
-    Shown shown = {all, frame_id};
-    return BUFFER_PUSH(&items->shown, shown) ? id : FAIL_MEMORY(error);
+    ItemRecord record = {all, frame_id};
+    return BUFFER_PUSH(&items->records, record) ? id : FAIL_MEMORY(error);
   }
   if (!id) return 0;
-  Fields *known = &BUFFER_ITEMS(Shown, &items->shown)[id - 1].fields;
+  Fields *known = &BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].fields;
   keep_if_same(&known->file, all.file);
   keep_if_same(&known->module, all.module);
   keep_if_same(&known->category, all.category);
@@ -81,7 +81,7 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
 
 Frame item_frame(const Items *items, ItemId id) {
   const Interner *strings = &items->strings;
-  Fields fields = BUFFER_ITEMS(Shown, &items->shown)[id - 1].fields;
+  Fields fields = BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].fields;
   return (Frame){interner_key(strings, fields.name),
                  interner_key(strings, fields.file),
                  interner_key(strings, fields.module),
@@ -93,7 +93,7 @@ Frame item_frame(const Items *items, ItemId id) {
 }
 
 int64_t item_frame_id(const Items *items, ItemId id) {
-  return BUFFER_ITEMS(Shown, &items->shown)[id - 1].frame_id;
+  return BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].frame_id;
 }
 
 bool frame_matches(const Selection *selection, Match match, const Frame *frame, Error *error) {
@@ -106,5 +106,5 @@ bool frame_matches(const Selection *selection, Match match, const Frame *frame, 
 void items_free(Items *items) {
   interner_free(&items->strings);
   interner_free(&items->keys);
-  buffer_free(&items->shown);
+  buffer_free(&items->records);
 }

@@ -1,6 +1,8 @@
-// The distinct things that rows and boxes stand for: functions, names, files, lines or modules,
-// of one trace or two. Items starts zeroed but for its first two members, and copies what it is
-// given. Its owner calls items_free.
+// An item is what one row of `top` or one flame graph box stands for: a function, name, file, line
+// or module, depending on the grouping. Items interns them, for one trace or for both sides of a
+// comparison, and owns copies of their strings.
+//
+// The owner sets the first two members, zeroes the rest, and calls items_free.
 #ifndef TRACED_ANALYSIS_ITEMS_H
 #define TRACED_ANALYSIS_ITEMS_H
 
@@ -12,21 +14,23 @@ typedef uint32_t ItemId;  // from 1
 
 typedef struct {
   Grouping by;
-  bool compares;  // so it does not matter where a function starts, or where its module lies
+  bool is_comparison;  // ignore a function's start position and its module's directory
   Interner strings;
   Interner keys;
-  Buffer shown;
+  Buffer records;
 } Items;
 
-// `frame_id` is the frame's in its trace, if there is one. 0 on failure.
+// Finds or adds the item for a frame. `frame_id` is the frame's id in its trace, or 0. Returns 0 on
+// failure.
 ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error);
 
 static inline uint32_t items_count(const Items *items) { return interner_count(&items->keys); }
 
-// What all of the item's frames have in common. Valid until the next items_add.
+// Returns the fields that all of the item's frames agree on. Its strings are valid until the next
+// items_add.
 Frame item_frame(const Items *items, ItemId id);
 
-// The first frame that it was added for.
+// Returns the `frame_id` with which the item was first added.
 int64_t item_frame_id(const Items *items, ItemId id);
 
 // Whether a pattern matches the frame's name, file or module, as in pprof.

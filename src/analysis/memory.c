@@ -1,4 +1,5 @@
-// Each thread's allocations are stored in time order, so a heap of scans merges them.
+// Each thread's allocations are stored in time order, so a min-heap with a cursor for each thread
+// merges them.
 #include "analysis/memory.h"
 
 #include "analysis/timeline/timeline.h"
@@ -57,8 +58,9 @@ static void count_event(Sweep *sweep, const Cursor *cursor, Error *error) {
   int64_t bytes = event_column(event, ALLOCATION_BYTES, error);
   int64_t thread =
       bytes < 0 ? event_column(event, ALLOCATION_ORIGIN_THREAD, error) : event->block->info->owner;
-  int64_t born = saturating_subtract(cursor->ts, event_column(event, ALLOCATION_LIFETIME, error));
-  if (born >= sweep->counted_from && scope_takes(&sweep->scope->threads, thread) &&
+  int64_t allocated_at =
+      saturating_subtract(cursor->ts, event_column(event, ALLOCATION_LIFETIME, error));
+  if (allocated_at >= sweep->counted_from && scope_takes(&sweep->scope->threads, thread) &&
       scope_takes(&sweep->scope->heaps, event_column(event, ALLOCATION_HEAP, error))) {
     sweep->live = saturating_add(sweep->live, bytes);
     sweep->allocated = saturating_add(sweep->allocated, max_int64(bytes, 0));
@@ -78,7 +80,7 @@ static void advance(Sweep *sweep, Error *error) {
   sift_down(&sweep->heap, 0);
 }
 
-// All events of this moment have been counted.
+// Call this once all events at `ts` have been counted.
 static void record_moment(Sweep *sweep, int64_t ts) {
   if (sweep->peak->ts == NO_TIME || sweep->live > sweep->peak->live) {
     *sweep->peak = (MemoryPeak){ts, sweep->live};
@@ -106,7 +108,8 @@ bool memory_over_time(const Scope *scope, bool since_start, Buffer *curve, Memor
   if (start < end) open_cursors(&sweep, error);
   while (sweep.heap.size && !error_occurred(error)) {
     const Cursor *first = BUFFER_ITEMS(Cursor, &sweep.heap);
-    int64_t moment = max_int64(first->ts, start);  // what came before the window holds at its start
+    // Events before the window count towards the value at its start.
+    int64_t moment = max_int64(first->ts, start);
     count_event(&sweep, first, error);
     advance(&sweep, error);
     if (!sweep.heap.size || first->ts > moment) record_moment(&sweep, moment);

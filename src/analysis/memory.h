@@ -1,17 +1,18 @@
-// Allocated and live bytes over time, for the threads and heaps of a scope. Live bytes count what
-// was allocated from the selection's start on; a free of anything earlier is left out.
+// Computes allocated and live bytes over time, for the threads and heaps of a scope. By default
+// only allocations from the selection's start on are counted, and frees of earlier ones are
+// ignored. The caller owns the results.
 #ifndef TRACED_ANALYSIS_MEMORY_H
 #define TRACED_ANALYSIS_MEMORY_H
 
 #include "analysis/scope.h"
 
-// The moments with allocations within about one pixel.
+// A summary of the allocations and frees within about one pixel.
 typedef struct {
-  int64_t ts;  // of the first
-  int64_t lowest;
+  int64_t ts;      // of the first event
+  int64_t lowest;  // the range of live bytes
   int64_t highest;
-  int64_t live;       // after the last
-  int64_t allocated;  // so far
+  int64_t live;       // after the last event
+  int64_t allocated;  // cumulative
 } MemoryPoint;
 
 typedef struct {
@@ -19,8 +20,9 @@ typedef struct {
   int64_t live;
 } MemoryPeak;
 
-// Appends at most the selection's `width` of MemoryPoint to `curve`, which may be NULL. With
-// `since_start`, the curve and the peak also count what was allocated before the selection's start.
+// Appends a MemoryPoint for each pixel with events to `curve`, which may be NULL. The selection's
+// `width` is the number of pixels. With `since_start`, the curve and the peak also count
+// allocations from before the selection's start.
 bool memory_over_time(const Scope *scope, bool since_start, Buffer *curve, MemoryPeak *peak,
                       Error *error);
 

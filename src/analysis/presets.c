@@ -15,7 +15,7 @@
 
 enum { MAX_NAME_LENGTH = 64, DIRECTORY_COUNT = 2 };
 
-// Empty if there is none.
+// Index 0 is the user's directory, or an empty path without a home. Index 1 is the site's.
 static Path preset_directory(int index) {
   const char *config = getenv("XDG_CONFIG_HOME");
   const char *home = getenv("HOME");
@@ -24,7 +24,7 @@ static Path preset_directory(int index) {
   return home && *home ? path_format("%s/.config/traced/presets", home) : (Path){""};
 }
 
-// A name comes from any client, so it must not be able to spell a path.
+// Any HTTP client can supply a name, so it must not be able to form a path.
 static bool is_valid_name(Text name) {
   static const char ALLOWED[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
   for (size_t i = 0; i < name.size; i++) {

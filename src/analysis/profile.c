@@ -4,30 +4,30 @@
 #include "analysis/memory.h"
 
 CallTree profile_tree(const AnalysisRequest *analysis, Grouping by) {
-  return (CallTree){.items = {.by = by, .compares = analysis->base != NULL}};
+  return (CallTree){.items = {.by = by, .is_comparison = analysis->base != NULL}};
 }
 
-static bool fit_tallies(Side *side, const CallTree *tree, Error *error) {
+static bool grow_tallies(Side *side, const CallTree *tree, Error *error) {
   return buffer_zero_extend(&side->tallies, call_tree_size(tree) * sizeof(Tally)) ||
          FAIL_MEMORY(error);
 }
 
-// Takes over `costs`.
-static bool place_costs(Side *side, Buffer *costs, Omission omission, CallTree *tree,
-                        Error *error) {
+// Filters the stacks and adds their costs to the tallies of their nodes. Frees `costs`.
+static bool charge_costs(Side *side, Buffer *costs, Omission omission, CallTree *tree,
+                         Error *error) {
   Buffer mappings = {0};
   bool ok = !error_occurred(error) &&
             (!costs->size || (filter_stacks(&side->scope, omission, tree, &mappings, error) &&
-                              fit_tallies(side, tree, error)));
+                              grow_tallies(side, tree, error)));
   for (size_t stack = 0; ok && stack < BUFFER_COUNT(Cost, costs); stack++) {
     const Cost *cost = BUFFER_ITEMS(Cost, costs) + stack;
-    const StackMapping *place = BUFFER_ITEMS(StackMapping, &mappings) + stack;
-    Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + place->node;
-    if (!place->is_omitted) side->unfiltered += cost->self;
-    if (place->is_kept) tally->self += cost->self;
-    if (mapping_shows_slice(place)) {
+    const StackMapping *mapping = BUFFER_ITEMS(StackMapping, &mappings) + stack;
+    Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + mapping->node;
+    if (!mapping->is_omitted) side->unfiltered += cost->self;
+    if (mapping->is_kept) tally->self += cost->self;
+    if (mapping_shows_slice(mapping)) {
       tally->count += cost->count;
-    } else if (place->is_kept && place->node) {
+    } else if (mapping->is_kept && mapping->node) {
       side->moved += cost->self;
     }
   }
@@ -73,18 +73,18 @@ static bool tally_side(Side *side, CallTree *tree, Error *error) {
   if (!find_moment(side, error)) return false;
   if (scope_metric_is(scope, "duration")) {
     costs_of_slices(scope, false, &costs, error);
-    place_costs(side, &costs, OMIT_ON_OWN_TRACK, tree, error);
+    charge_costs(side, &costs, OMIT_ON_OWN_TRACK, tree, error);
     costs_of_slices(scope, true, &costs, error);
-    place_costs(side, &costs, OMIT_ON_OVERFLOW, tree, error);
+    charge_costs(side, &costs, OMIT_ON_OVERFLOW, tree, error);
   }
   int64_t end = scope->selection->end;
   if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
   costs_of_samples(scope, end, &costs, error);
-  return place_costs(side, &costs, OMIT_NOTHING, tree, error) && fit_tallies(side, tree, error) &&
+  return charge_costs(side, &costs, OMIT_NOTHING, tree, error) && grow_tallies(side, tree, error) &&
          add_call_graph_totals(side, &BUFFER_ITEMS(Tally, &side->tallies)->total, error);
 }
 
-static void add_up(Side *side, const CallTree *tree) {
+static void scale_and_sum_totals(Side *side, const CallTree *tree) {
   Tally *tallies = BUFFER_ITEMS(Tally, &side->tallies);
   tallies[0].total *= side->scale;
   side->unfiltered *= side->scale;
@@ -129,7 +129,7 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
   if (selection->normalize && sides[NEW].unfiltered != 0) {
     sides[NEW].scale = sides[BASE].unfiltered / sides[NEW].unfiltered;
   }
-  for (int i = 0; i < profile->side_count; i++) add_up(&sides[i], tree);
+  for (int i = 0; i < profile->side_count; i++) scale_and_sum_totals(&sides[i], tree);
   return call_tree_link(tree, error);
 }
 
@@ -144,9 +144,9 @@ Value profile_value(const Profile *profile, Amount amount) {
 }
 
 static Amount removed(const Profile *profile, int side) {
-  const Side *of = &profile->sides[side];
-  return selection_filters_frames(of->scope.selection)
-             ? of->unfiltered - profile_tally(profile, side, 0).total
+  const Side *values = &profile->sides[side];
+  return selection_filters_frames(values->scope.selection)
+             ? values->unfiltered - profile_tally(profile, side, 0).total
              : 0;
 }
 

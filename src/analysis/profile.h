@@ -1,5 +1,14 @@
-// A call tree with values: one metric of a trace, and of its base, after a selection.
-// The owner calls profile_free, also after profile_build failed.
+// The values of one metric on a call tree, after a selection: for a trace and, in a comparison, for
+// its base. A Profile borrows its tree, so several can share one. The owner calls profile_free,
+// even if profile_build failed:
+//
+//     CallTree tree = profile_tree(analysis, GROUP_BY_FUNCTION);
+//     Profile profile;
+//     if (profile_build(&profile, analysis, NO_TEXT, &tree, error)) {
+//       Amount total = profile_tally(&profile, NEW, 0).total;  // node 0 is the root
+//     }
+//     profile_free(&profile);
+//     call_tree_free(&tree);
 #ifndef TRACED_ANALYSIS_PROFILE_H
 #define TRACED_ANALYSIS_PROFILE_H
 
@@ -12,50 +21,51 @@ typedef struct {
   int64_t count;  // of slices
 } Tally;
 
-// The trace, or its base.
+// One side of a comparison: the trace (NEW) or its base (BASE).
 typedef struct {
   Scope scope;
-  Buffer tallies;     // Tally, by node. The root's own is what has no stack
+  Buffer tallies;     // Tally, by node. The root's `self` is the cost without a stack
   Amount unfiltered;  // the total before the frame filters
-  Amount moved;       // by them, from a frame that is gone to one of its callers
-  Amount scale;       // what normalizing has multiplied its values by
-  int64_t moment;     // that live bytes are of, or NO_TIME
+  Amount moved;       // the cost that the filters moved from removed frames to their callers
+  Amount scale;       // the factor that normalizing applied to the values
+  int64_t moment;     // the time at which live bytes are taken, or NO_TIME
 } Side;
 
 enum { NEW, BASE };
 
 typedef struct {
-  CallTree *tree;  // borrowed, and linked
+  CallTree *tree;  // borrowed; profile_build links it
   int side_count;
   Side sides[2];
 } Profile;
 
-// Adds the nodes that it needs to `tree`. An empty `metric` is the selection's. Sources without
-// stacks count in the root's total alone; scope_check_stacks tells whether there are any.
+// Adds nodes to `tree` as needed. An empty `metric` means the selection's. Sources without stacks
+// count only in the root's total.
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error);
 
-// An empty tree for a question.
+// Returns an empty tree for the request, with frames grouped by `by`.
 CallTree profile_tree(const AnalysisRequest *analysis, Grouping by);
 
+// Fails with ERROR_NEEDS_STACKS if either side includes a source without stacks.
 bool profile_check_stacks(const Profile *profile, Error *error);
 
 static inline const Metric *profile_metric(const Profile *profile) {
   return &profile->sides[NEW].scope.metric;
 }
 
-// Zeros for a base that there is not, and for nodes added since.
+// Returns zeros for BASE if there is no base, and for nodes added after profile_build.
 static inline Tally profile_tally(const Profile *profile, int side, NodeId node) {
   const Buffer *tallies = &profile->sides[side].tallies;
   return node < BUFFER_COUNT(Tally, tallies) ? BUFFER_ITEMS(Tally, tallies)[node] : (Tally){0};
 }
 
-// The node's own value, less the base's.
+// The node's self value, minus that in the base.
 static inline Amount profile_self(const Profile *profile, NodeId node) {
   return profile_tally(profile, NEW, node).self - profile_tally(profile, BASE, node).self;
 }
 
-// An amount as it is shown: rounded, if normalizing has made a fraction of it.
+// Converts an amount for display. The amounts of a normalized profile are rounded to integers.
 Value profile_value(const Profile *profile, Amount amount);
 
 // Write profile_value() of an amount, as JSON or as plain text.
@@ -65,7 +75,7 @@ void profile_format_amount(const Profile *profile, Amount amount, Buffer *out);
 // Writes the metric, its unit and its totals as members of the current object.
 void profile_summary_json(const Profile *profile, JsonWriter *json);
 
-// The same as a sentence.
+// Appends the summary as a sentence for the user.
 void profile_summary_text(const Profile *profile, Buffer *out);
 
 void profile_free(Profile *profile);

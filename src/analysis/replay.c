@@ -6,14 +6,14 @@
 typedef struct {
   int64_t end;
   uint32_t depth;
-  const StackMapping *place;
-} Running;
+  const StackMapping *mapping;
+} RunningSlice;
 
 typedef struct {
   const Replay *replay;
-  Buffer running;  // Running, innermost last
-  Buffer visible;  // Span: those of them that the filters show
-  size_t open;     // how many of these the visitor has open
+  Buffer running;  // RunningSlice, innermost last
+  Buffer visible;  // Span: the running slices that the filters show
+  size_t open;     // how many of `visible` the visitor has open
   int64_t now;
   Error *error;
 } Player;
@@ -22,8 +22,8 @@ static Span *span_at(const Player *player, size_t index) {
   return BUFFER_ITEMS(Span, &player->visible) + index;
 }
 
-// Opens or closes spans, now, until the outermost `wanted` are open.
-static void show(Player *player, size_t wanted) {
+// Opens or closes spans at the current time, until exactly the outermost `wanted` are open.
+static void set_open_spans(Player *player, size_t wanted) {
   SpanVisitor visitor = player->replay->visitor;
   while (player->open > wanted && !error_occurred(player->error)) {
     Span *span = span_at(player, --player->open);
@@ -37,44 +37,48 @@ static void show(Player *player, size_t wanted) {
   }
 }
 
-static size_t depth_shown(const Player *player, const StackMapping *place) {
-  size_t depth = place->is_kept ? call_tree_depth(player->replay->tree, place->node) : 0;
+static size_t depth_shown(const Player *player, const StackMapping *mapping) {
+  size_t depth = mapping->is_kept ? call_tree_depth(player->replay->tree, mapping->node) : 0;
   return min_size(depth, BUFFER_COUNT(Span, &player->visible));
 }
 
-// The time up to `until` is the innermost running slice's own.
-static void pass_time(Player *player, int64_t until) {
+// Advances to `until`. The time that passes is self time of the innermost running slice.
+static void advance_time(Player *player, int64_t until) {
   if (until <= player->now) return;
-  const Running *innermost = BUFFER_LAST(Running, &player->running);
-  show(player, innermost ? depth_shown(player, innermost->place) : 0);
+  const RunningSlice *innermost = BUFFER_LAST(RunningSlice, &player->running);
+  set_open_spans(player, innermost ? depth_shown(player, innermost->mapping) : 0);
   player->now = until;
 }
 
 static void drop_visible(Player *player, size_t kept) {
-  show(player, min_size(player->open, kept));
+  set_open_spans(player, min_size(player->open, kept));
   player->visible.size = kept * sizeof(Span);
 }
 
 static void end_slices(Player *player, uint32_t depth) {
-  for (Running *last; (last = BUFFER_LAST(Running, &player->running)) && last->depth >= depth;) {
-    pass_time(player, last->end);
-    if (last->place->is_visible) drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
+  for (RunningSlice *last;
+       (last = BUFFER_LAST(RunningSlice, &player->running)) && last->depth >= depth;) {
+    advance_time(player, last->end);
+    if (last->mapping->is_visible) drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
     player->running.size -= sizeof *last;
   }
 }
 
-// Rounded times let a call outlast its caller, or the start of the next; it is cut to fit.
-static void begin_slice(Player *player, Span span, Running slice) {
+// With rounded timestamps, a call can outlast its caller or overlap the next call. It is trimmed to
+// fit.
+static void begin_slice(Player *player, Span span, RunningSlice slice) {
   end_slices(player, slice.depth);
-  const Running *parent = BUFFER_LAST(Running, &player->running);
+  const RunningSlice *parent = BUFFER_LAST(RunningSlice, &player->running);
   if (parent) slice.end = min_int64(slice.end, parent->end);
-  pass_time(player, min_int64(span.ts, slice.end));
-  span.node = slice.place->unpruned;
-  if ((slice.place->is_visible && !BUFFER_PUSH(&player->visible, span)) ||
+  advance_time(player, min_int64(span.ts, slice.end));
+  span.node = slice.mapping->unpruned;
+  if ((slice.mapping->is_visible && !BUFFER_PUSH(&player->visible, span)) ||
       !BUFFER_PUSH(&player->running, slice)) {
     (void)FAIL_MEMORY(player->error);
-  } else if (slice.end <= player->now && mapping_shows_slice(slice.place)) {
-    show(player, depth_shown(player, slice.place));  // no time will pass in it
+  } else if (slice.end <= player->now && mapping_shows_slice(slice.mapping)) {
+    set_open_spans(
+        player,
+        depth_shown(player, slice.mapping));  // a zero-length slice, which advance_time would skip
   }
 }
 
@@ -88,9 +92,9 @@ static void play_block(Player *player, Block *block) {
   for (size_t row = 0; row < block->info->count && !error_occurred(player->error); row++) {
     Span span = {block->info->first_id + (int64_t)row, .ts = starts[row],
                  .unfinished = unfinished[row]};
-    Running slice = {saturating_add(span.ts, durs[row]),
-                     stack_entry(&scope->trace->stacks, stacks[row])->depth,
-                     BUFFER_ITEMS(StackMapping, player->replay->mappings) + stacks[row]};
+    RunningSlice slice = {saturating_add(span.ts, durs[row]),
+                          stack_entry(&scope->trace->stacks, stacks[row])->depth,
+                          BUFFER_ITEMS(StackMapping, player->replay->mappings) + stacks[row]};
     if (clip_slice(scope->selection, &span.ts, &slice.end)) begin_slice(player, span, slice);
   }
 }
@@ -114,14 +118,14 @@ bool replay_slices(const Replay *replay, int64_t track, Error *error) {
 static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
   Player *player = context;
   const CallTree *tree = player->replay->tree;
-  const StackMapping *place = BUFFER_ITEMS(StackMapping, player->replay->mappings) + stack;
+  const StackMapping *mapping = BUFFER_ITEMS(StackMapping, player->replay->mappings) + stack;
   if (value < 0) return FAIL(error, ERROR_USAGE, "this format cannot hold negative values");
   if (!amount_as_integer(value)) return true;
   if (ts > player->now || player->now == NO_TIME) {
     drop_visible(player, 0);
     player->now = ts == NO_TIME ? 0 : ts;
   }
-  NodeId leaf = place->is_kept ? place->node : 0;
+  NodeId leaf = mapping->is_kept ? mapping->node : 0;
   size_t depth = call_tree_depth(tree, leaf);
   size_t shared = depth;
   for (NodeId node = leaf;
@@ -133,14 +137,15 @@ static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, 
   for (size_t i = depth; i > shared; leaf = call_tree_node(tree, leaf).parent) {
     span_at(player, --i)->node = leaf;
   }
-  show(player, depth);
+  set_open_spans(player, depth);
   player->now = saturating_add(player->now, amount_as_integer(value));
   return !error_occurred(error);
 }
 
 bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, Error *error) {
   Player player = {.replay = replay, .now = NO_TIME, .error = error};
-  if (visit_samples(replay->scope, thread, metric, play_sample, &player, error)) show(&player, 0);
+  if (visit_samples(replay->scope, thread, metric, play_sample, &player, error))
+    set_open_spans(&player, 0);
   buffer_free(&player.visible);
   return !error_occurred(error);
 }

@@ -1,6 +1,6 @@
-// Plays back a track's slices, or a thread's samples, as nested spans in time order, after a
-// selection. Added up, the spans give what `top` gives: a hidden slice is left out, and a slice is
-// cut into pieces around the time that a filter drops.
+// Replays a track's slices or a thread's samples as nested spans in time order, with a selection
+// applied. The spans add up to the same values as `top`: a hidden slice is left out, and a slice is
+// split into several spans around time that a filter drops. Nothing is kept once a replay returns.
 #ifndef TRACED_ANALYSIS_REPLAY_H
 #define TRACED_ANALYSIS_REPLAY_H
 
@@ -10,7 +10,7 @@ typedef struct {
   int64_t slice_id;  // 0 for samples
   NodeId node;
   int64_t ts;
-  bool continues;  // an earlier span was of the same slice
+  bool continues;  // this span continues a slice that was split
   bool unfinished;
 } Span;
 
@@ -20,7 +20,7 @@ typedef struct {
   void *context;
 } SpanVisitor;
 
-// What is played back: all borrowed. `mappings` are of `tree`, from filter_stacks.
+// All borrowed. `mappings` is the result of filter_stacks for `tree`.
 typedef struct {
   const Scope *scope;
   const CallTree *tree;
@@ -30,8 +30,8 @@ typedef struct {
 
 bool replay_slices(const Replay *replay, int64_t track, Error *error);
 
-// A sample starts at its time or, if that is taken or unknown, where the last one ended. It lasts
-// as many nanoseconds as its value.
+// A sample starts at its timestamp, or at the end of the previous sample if that is later or there
+// is no timestamp. Its value is its duration in nanoseconds.
 bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, Error *error);
 
 #endif

@@ -1,4 +1,5 @@
-// What every analysis is given, and what it counts in. A AnalysisRequest borrows all its members.
+// The input of every analysis, and the number type that analyses add up in. An AnalysisRequest
+// borrows all its members.
 #ifndef TRACED_ANALYSIS_REQUEST_H
 #define TRACED_ANALYSIS_REQUEST_H
 
@@ -10,11 +11,11 @@ typedef struct {
   Trace *trace;
   Trace *base;  // to compare with, or NULL
   const Selection *selection;
-  Progress *progress;  // can cancel it
+  Progress *progress;  // lets the caller cancel the analysis
 } AnalysisRequest;
 
-// A sum of a metric. Weights may be fractions; on x86-64 and AArch64 this type also holds every
-// 64-bit integer exactly.
+// A sum of metric values. Sample weights may be fractional, and on x86-64 and AArch64 this type
+// also holds every 64-bit integer exactly.
 typedef long double Amount;
 
 static inline Amount amount_of(Value number) {
@@ -23,12 +24,12 @@ static inline Amount amount_of(Value number) {
                                         : 0;
 }
 
-// Rounded to the nearest.
+// Rounds to the nearest integer, and saturates.
 static inline int64_t amount_as_integer(Amount amount) {
   return !(amount < 0x1p63L - 1) ? INT64_MAX : amount <= -0x1p63L ? INT64_MIN : llroundl(amount);
 }
 
-// An integer if it is one.
+// Returns an integer Value if that is exact, and otherwise a real one.
 static inline Value amount_value(Amount amount) {
   int64_t integer = amount_as_integer(amount);
   return (Amount)integer == amount ? integer_value(integer) : real_value((double)amount);

@@ -37,10 +37,11 @@ static bool find_metric(Scope *scope, bool is_base, Text name, Error *error) {
   return !error_occurred(error);
 }
 
-// Each row is an id; whether it is a call stack and whether it overflows; the id of what it belongs
-// to among `owners`; and then its names, one of which has to match.
-static bool take_rows(Scope *scope, const char *sql, Match match, const Buffer *owners,
-                      Buffer *entries, Error *error) {
+// Fills `entries` from the rows of `sql`, whose columns are those of the enum below. An entry is
+// included if a `match` pattern matches one of its names, or there is no such pattern, and if
+// `owners` is NULL or includes its owner.
+static bool load_entries(Scope *scope, const char *sql, Match match, const Buffer *owners,
+                         Buffer *entries, Error *error) {
   enum { ID, IS_CALL_STACK, IS_OVERFLOW, OWNER, FIRST_NAME };
   ScopeEntry entry = {0};
   BUFFER_PUSH(entries, entry);
@@ -71,7 +72,8 @@ static bool find_call_graphs(Scope *scope, Error *error) {
     scope->has_call_graphs |= scope_takes(&scope->sources, sqlite3_column_int64(rows, 0));
   }
   sqlite3_finalize(rows);
-  scope->has_call_graphs &= !selection_has(scope->selection, MATCH_THREAD);  // they have none
+  // Call graphs have no threads, so any thread filter excludes them.
+  scope->has_call_graphs &= !selection_has(scope->selection, MATCH_THREAD);
   return !error_occurred(error);
 }
 
@@ -91,10 +93,10 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
   *scope = (Scope){.trace = trace, .selection = selection, .progress = analysis->progress};
   if (selection->end < selection->start) return FAIL(error, ERROR_USAGE, "end lies before start");
   return find_metric(scope, trace != analysis->trace, metric, error) &&
-         take_rows(scope, SOURCES, MATCH_SOURCE, NULL, &scope->sources, error) &&
-         take_rows(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
-         take_rows(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
-         take_rows(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
+         load_entries(scope, SOURCES, MATCH_SOURCE, NULL, &scope->sources, error) &&
+         load_entries(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
+         load_entries(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
+         load_entries(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
          find_call_graphs(scope, error) && stack_table_load(&trace->stacks, trace->db, error);
 }
 

@@ -1,5 +1,5 @@
-// Which of a trace's metrics, sources, threads, tracks and heaps a selection takes.
-// The owner calls scope_free, also after scope_open failed.
+// Resolves a selection against one trace: its metric, and which sources, threads, tracks and heaps
+// it includes. The owner calls scope_free, even if scope_open failed.
 #ifndef TRACED_ANALYSIS_SCOPE_H
 #define TRACED_ANALYSIS_SCOPE_H
 
@@ -11,11 +11,12 @@ typedef struct {
   char unit[64];
 } Metric;
 
-// Ids index these; place 0 stands for none.
+// One source, thread, track or heap. Arrays of these are indexed by id, and entry 0 is never
+// included.
 typedef struct {
-  bool is_taken;
-  bool is_call_stack;  // a thread's own track, whose slices are `duration`
-  bool is_overflow;
+  bool is_included;
+  bool is_call_stack;  // a track of a thread, whose slices count towards `duration`
+  bool is_overflow;    // a track for slices that overlap those of another without nesting
 } ScopeEntry;
 
 typedef struct {
@@ -23,14 +24,14 @@ typedef struct {
   const Selection *selection;
   Progress *progress;
   Metric metric;
-  Buffer sources;  // ScopeEntry, all four
-  Buffer threads;
-  Buffer tracks;
-  Buffer heaps;
-  bool has_call_graphs;  // a source that is taken has this metric, but no stacks
+  Buffer sources;        // ScopeEntry
+  Buffer threads;        // ScopeEntry
+  Buffer tracks;         // ScopeEntry
+  Buffer heaps;          // ScopeEntry
+  bool has_call_graphs;  // an included source has this metric, but no stacks
 } Scope;
 
-// `trace` is the question's own or its base. An empty `metric` is the trace's default.
+// `trace` is the request's trace or its base. An empty `metric` means the trace's default.
 bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
                 Error *error);
 
@@ -40,20 +41,20 @@ static inline ScopeEntry scope_entry(const Buffer *entries, int64_t id) {
 }
 
 static inline bool scope_takes(const Buffer *entries, int64_t id) {
-  return scope_entry(entries, id).is_taken;
+  return scope_entry(entries, id).is_included;
 }
 
 static inline bool scope_metric_is(const Scope *scope, const char *name) {
   return !strcmp(scope->metric.name, name);
 }
 
-// Whether the metric adds up allocations, where other metrics add up samples or slices.
+// Whether the metric adds up allocations, as opposed to samples or slices.
 static inline bool scope_is_of_allocations(const Scope *scope) {
   return scope->trace->indexes[EVENTS_ALLOCATIONS].event_count &&
          (scope_metric_is(scope, "alloc_bytes") || scope_metric_is(scope, "live_bytes"));
 }
 
-// For a row of (id, name, unit).
+// Reads the columns (id, name, unit), starting at column `first`.
 Metric metric_in_row(sqlite3_stmt *row, int first);
 
 // Fails with ERROR_NEEDS_STACKS if the scope has call graphs.

@@ -3,7 +3,7 @@
 #include "analysis/presets.h"
 
 typedef enum {
-  METRIC = MATCH_COUNT,  // those before are a Match
+  METRIC = MATCH_COUNT,  // lower values are those of Match
   START,
   END,
   AT,
@@ -55,7 +55,7 @@ static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [ZOOM] = {"zoom", true, FOR_FLAME_GRAPH | FOR_EXPORT},
 };
 
-static bool is_spelled(Text name, const char *spelling) {
+static bool is_option_name(Text name, const char *spelling) {
   size_t i = 0;
   while (i < name.size && spelling[i] && spelling[i] == (name.data[i] == '_' ? '-' : name.data[i]))
     i++;
@@ -64,7 +64,7 @@ static bool is_spelled(Text name, const char *spelling) {
 
 const SelectionOption *selection_option(Text name) {
   for (size_t i = 0; i < OPTION_COUNT; i++) {
-    if (is_spelled(name, OPTIONS[i].name)) return &OPTIONS[i];
+    if (is_option_name(name, OPTIONS[i].name)) return &OPTIONS[i];
   }
   return NULL;
 }
@@ -103,8 +103,8 @@ static bool set_moment(Setting setting, Selection *selection) {
          refuse(setting, "peak or a whole number of nanoseconds");
 }
 
-// The value's place among `names`, or -1.
-static int choice(Setting setting, const char *const *names, const char *wanted) {
+// Returns the value's index in `names`. Fails and returns -1 if it is not there.
+static int parse_choice(Setting setting, const char *const *names, const char *wanted) {
   for (int i = 0; names[i]; i++) {
     if (text_equal(setting.value, text_of(names[i]))) return i;
   }
@@ -114,8 +114,9 @@ static int choice(Setting setting, const char *const *names, const char *wanted)
 
 static bool add_pattern(Setting setting, Selection *selection, Match match) {
   Buffer *patterns = &selection->patterns[match];
-  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MAX_PATTERNS) {
-    return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most", MAX_PATTERNS);
+  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MAX_FOCUS_PATTERNS) {
+    return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most",
+                MAX_FOCUS_PATTERNS);
   }
   Error cause = {0};
   Pattern *pattern = pattern_create(setting.value, &cause);
@@ -127,7 +128,7 @@ static bool add_pattern(Setting setting, Selection *selection, Match match) {
 
 static bool set_value(Selection *selection, Option option, Setting setting) {
   static const char *const GROUPINGS[] = {"function", "name", "file", "line", "module", NULL};
-  static const char *const SORTINGS[] = {"self", "total", "count", "name", NULL};
+  static const char *const SORT_ORDERS[] = {"self", "total", "count", "name", NULL};
   switch (option) {
     case METRIC:
       return set_text(setting, &selection->metric);
@@ -144,13 +145,14 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
     case NORMALIZE:
       return set_switch(setting, &selection->normalize);
     case BY:
-      selection->by = (Grouping)choice(setting, GROUPINGS, "function, name, file, line or module");
+      selection->by =
+          (Grouping)parse_choice(setting, GROUPINGS, "function, name, file, line or module");
       return !error_occurred(setting.error);
     case LIMIT:
       return (text_to_int64(setting.value, &selection->limit) && selection->limit >= 0) ||
              refuse(setting, "a number of rows, or 0 for all");
     case SORT:
-      selection->sort = (TopSort)choice(setting, SORTINGS, "self, total, count or name");
+      selection->sort = (TopSort)parse_choice(setting, SORT_ORDERS, "self, total, count or name");
       return !error_occurred(setting.error);
     case WIDE:
       return set_switch(setting, &selection->wide);
@@ -171,7 +173,7 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
   }
 }
 
-// Also for the lines of a preset, which may not name another.
+// Sets any option except `preset`. It also handles the lines of a preset, so presets cannot nest.
 static bool set_plain_option(void *selection, Text name, Text value, Error *error) {
   const SelectionOption *option = selection_option(name);
   if (!option || option == &OPTIONS[PRESET]) {

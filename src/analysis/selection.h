@@ -1,6 +1,10 @@
-// What to add up, what to leave out and how to show it: the options that the command line, the HTTP
-// routes and SQL share. docs/analysis.md explains each.
-// A Selection starts as WHOLE_TRACE and copies what it is given. Its owner calls selection_free.
+// The analysis options that the command line, the HTTP routes and SQL share: what to add up, what
+// to leave out and how to show it. docs/analysis.md explains each. A Selection owns copies of its
+// values:
+//
+//     Selection selection = WHOLE_TRACE;
+//     bool ok = selection_set(&selection, TEXT("hide"), TEXT("^lib"), error);
+//     selection_free(&selection);
 #ifndef TRACED_ANALYSIS_SELECTION_H
 #define TRACED_ANALYSIS_SELECTION_H
 
@@ -8,6 +12,7 @@
 #include "base/numbers.h"
 #include "base/pattern.h"
 
+// The options whose values are patterns. The frame filters come first.
 typedef enum {
   MATCH_FOCUS,
   MATCH_IGNORE,
@@ -23,7 +28,7 @@ typedef enum {
   MATCH_COUNT,
 } Match;
 
-// What makes two frames one row or box.
+// Which frames are grouped into one row or box.
 typedef enum {
   GROUP_BY_FUNCTION,
   GROUP_BY_NAME,
@@ -35,13 +40,13 @@ typedef enum {
 
 typedef enum { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME } TopSort;
 
-enum { MAX_PATTERNS = 32 };  // of focus; the others have no limit
+enum { MAX_FOCUS_PATTERNS = 32 };  // other patterns are unlimited
 
-// A text is unset while its buffer has no data.
+// A text option is unset while its buffer's `data` is NULL.
 typedef struct {
   Buffer metric;
   int64_t start;
-  int64_t end;  // not included
+  int64_t end;  // exclusive
   int64_t at;   // the moment for live bytes, or NO_TIME
   bool at_peak;
   Buffer patterns[MATCH_COUNT];  // Pattern *
@@ -50,7 +55,7 @@ typedef struct {
   bool normalize;
   Grouping by;
 
-  // Of top.
+  // Options of `top`.
   int64_t limit;  // 0 for all
   TopSort sort;
   bool wide;
@@ -58,7 +63,7 @@ typedef struct {
   Buffer callees_of;
   Buffer in_file;
 
-  // Of a flame graph.
+  // Options of flame graphs.
   int64_t width;
   Buffer zoom;
 } Selection;
@@ -66,33 +71,34 @@ typedef struct {
 #define WHOLE_TRACE \
   ((Selection){.start = INT64_MIN, .end = INT64_MAX, .at = NO_TIME, .limit = 25, .width = 1200})
 
-// What an option is for, as bits.
+// The analyses that accept an option, as bit flags. FOR_CURVE is the memory curve.
 enum { FOR_TOP = 1, FOR_FLAME_GRAPH = 2, FOR_EXPORT = 4, FOR_CURVE = 8 };
 
 typedef struct {
-  const char *name;  // with hyphens, for which underscores will do
-  bool takes_value;  // else it takes none, 1, true, 0 or false
-  unsigned uses;
+  const char *name;  // spelled with hyphens; underscores are accepted too
+  bool takes_value;  // false for a switch, which may be given 1, true, 0 or false
+  unsigned uses;     // FOR_ flags
 } SelectionOption;
 
-// NULL if there is none.
+// Returns NULL for an unknown name.
 const SelectionOption *selection_option(Text name);
 
-// Fails with ERROR_USAGE. `value` may be NO_TEXT. Patterns add up; other options replace.
+// Sets an option. `value` may be NO_TEXT. Repeated patterns accumulate, and any other option
+// replaces its earlier value. A bad name or value fails with ERROR_USAGE.
 bool selection_set(Selection *selection, Text name, Text value, Error *error);
 
 static inline bool selection_has(const Selection *selection, Match match) {
   return selection->patterns[match].size > 0;
 }
 
-// Whether any of its patterns matches.
+// Whether any pattern of the option `match` matches `text`.
 bool selection_matches(const Selection *selection, Match match, Text text, Error *error);
 
 static inline bool selection_has_range(const Selection *selection) {
   return selection->start != INT64_MIN || selection->end != INT64_MAX;
 }
 
-// Whether it changes or drops stacks by their frames.
+// Whether the selection has any frame filter.
 bool selection_filters_frames(const Selection *selection);
 
 void selection_free(Selection *selection);

@@ -4,9 +4,9 @@
 
 typedef struct {
   Tally sides[2];
-  uint32_t open;    // how many of its nodes the walk is inside
+  uint32_t open;    // how many of this row's nodes the tree walk is inside
   bool is_pivot;    // the function whose callers or callees are wanted
-  bool lacks_self;  // a call graph does not tell
+  bool lacks_self;  // unknown, because a source has only a call graph
   bool lacks_total;
 } Row;
 
@@ -16,7 +16,7 @@ static const Selection *selection_of(const Top *top) {
 
 static Row *row_of(const Top *top, ItemId item) { return BUFFER_ITEMS(Row, &top->rows) + item; }
 
-// NULL for the plain table.
+// The name of the function whose callers or callees are wanted, or NULL for the plain table.
 static const Buffer *pivot_name(const Selection *selection) {
   if (selection->callers_of.data) return &selection->callers_of;
   return selection->callees_of.data ? &selection->callees_of : NULL;
@@ -38,7 +38,7 @@ static bool add_rows(Top *top, Error *error) {
   return true;
 }
 
-// The row that a call counts in, or 0.
+// Returns the row that a call counts towards, or 0 for none.
 static ItemId row_for_call(const Top *top, ItemId caller, ItemId callee) {
   const Selection *selection = selection_of(top);
   if (selection->callers_of.data) return row_of(top, callee)->is_pivot ? caller : 0;
@@ -85,21 +85,21 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
           "caller") " FROM call_edges JOIN functions f ON f.id = callee_id"
                     " JOIN functions caller ON caller.id = caller_id WHERE metric_id = ?";
   enum { SOURCE, SELF, TOTAL, FUNCTION, CALLER = FUNCTION + FRAME_COLUMN_COUNT };
-  const Side *of = &top->profile.sides[side];
+  const Side *values = &top->profile.sides[side];
   const Selection *selection = selection_of(top);
-  if (!of->scope.has_call_graphs) return true;
-  if (selection_filters_frames(selection)) return scope_check_stacks(&of->scope, error);
+  if (!values->scope.has_call_graphs) return true;
+  if (selection_filters_frames(selection)) return scope_check_stacks(&values->scope, error);
   bool of_edges = pivot_name(selection) != NULL;
-  sqlite3_stmt *rows = db_prepare(of->scope.trace->db, of_edges ? EDGES : TOTALS,
-                                  VALUES(integer_value(of->scope.metric.id)), error);
+  sqlite3_stmt *rows = db_prepare(values->scope.trace->db, of_edges ? EDGES : TOTALS,
+                                  VALUES(integer_value(values->scope.metric.id)), error);
   while (db_step(rows, error)) {
-    if (!scope_takes(&of->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
+    if (!scope_takes(&values->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
     ItemId function = item_in_row(top, rows, FUNCTION, error);
     ItemId caller = of_edges ? item_in_row(top, rows, CALLER, error) : 0;
     if (error_occurred(error)) break;
     Row *row = row_of(top, row_for_call(top, caller, function));
-    row->sides[side].self += of->scale * amount_of(db_column(rows, SELF));
-    row->sides[side].total += of->scale * amount_of(db_column(rows, TOTAL));
+    row->sides[side].self += values->scale * amount_of(db_column(rows, SELF));
+    row->sides[side].total += values->scale * amount_of(db_column(rows, TOTAL));
     row->lacks_self |= of_edges;
     row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }
@@ -162,7 +162,7 @@ static bool choose_rows(Top *top, Error *error) {
   return buffer_check(&top->order, error) && !error_occurred(error);
 }
 
-// So that top_row cannot fail.
+// Reserves room for the longest "file:line", so that top_row cannot fail.
 static bool reserve_cell(Top *top, Error *error) {
   size_t longest = 0;
   for (size_t i = 0; i < top_row_count(top); i++) {
@@ -197,11 +197,11 @@ bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
 
 // Leaves out the columns that were not asked for.
 static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
-  enum { USUAL = 5, OF_BASE = 4 };
+  enum { FIXED_COLUMNS = 5, BASE_COLUMNS = 4 };
   size_t count = 0;
   for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) {
-    if (i < USUAL ||
-        (i < USUAL + OF_BASE ? top->profile.side_count > BASE : selection_of(top)->wide)) {
+    if (i < FIXED_COLUMNS || (i < FIXED_COLUMNS + BASE_COLUMNS ? top->profile.side_count > BASE
+                                                               : selection_of(top)->wide)) {
       cells[count++] = all[i];
     }
   }
@@ -231,23 +231,23 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
   const Row *row = row_of(top, item);
   Frame frame = item_frame(&top->tree.items, item);
   const Tally tallies[] = {change(row), row->sides[BASE], row->sides[NEW]};
-  Value selves[COUNT_OF(tallies)];
-  Value totals[COUNT_OF(tallies)];
+  Value self_values[COUNT_OF(tallies)];
+  Value total_values[COUNT_OF(tallies)];
   for (size_t i = 0; i < COUNT_OF(tallies); i++) {
-    selves[i] = row->lacks_self ? NULL_VALUE : profile_value(profile, tallies[i].self);
-    totals[i] = row->lacks_total ? NULL_VALUE : profile_value(profile, tallies[i].total);
+    self_values[i] = row->lacks_self ? NULL_VALUE : profile_value(profile, tallies[i].self);
+    total_values[i] = row->lacks_total ? NULL_VALUE : profile_value(profile, tallies[i].total);
   }
   bool has_counts = scope_metric_is(&profile->sides[NEW].scope, "duration");
   const Value all[MAX_TOP_COLUMNS] = {
       text_value(frame.name),
       file_cell(top, &frame),
-      selves[0],
-      totals[0],
+      self_values[0],
+      total_values[0],
       has_counts ? integer_value(tallies[0].count) : NULL_VALUE,
-      selves[1],
-      selves[2],
-      totals[1],
-      totals[2],
+      self_values[1],
+      self_values[2],
+      total_values[1],
+      total_values[2],
       text_value(frame.module),
       id_value(selection_of(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line)};
   return pick_columns(top, all, cells);

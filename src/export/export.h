@@ -1,18 +1,24 @@
-// The formats that traced writes, each in a file of its own. A writer streams, owns nothing
-// afterwards, and finds what it can fail on before its first byte.
+// The export formats, each implemented in a file of its own. An exporter streams its output, keeps
+// nothing once it returns, and checks the request before it writes its first byte. The caller owns
+// everything that an Export points to:
+//
+//     Output output = {write_to_file, .context = file};
+//     Export export = {&analysis, title, scratch_directory, &output, &note, error};
+//     bool ok = export_run(export_format_named("pprof"), &export);
+//     output_free(&output);
 #ifndef TRACED_EXPORT_EXPORT_H
 #define TRACED_EXPORT_EXPORT_H
 
 #include "analysis/profile.h"
 #include "export/output.h"
 
-// All borrowed.
+// The arguments of one export. All are borrowed.
 typedef struct {
   const AnalysisRequest *analysis;
   const char *title;
   const char *scratch_directory;
   Output *output;
-  Buffer *note;  // gets a sentence on what was added up, where that applies
+  Buffer *note;  // receives a summary for the user, such as totals, if there is one
   Error *error;
 } Export;
 
@@ -26,13 +32,14 @@ typedef struct {
 
 #define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg or sqlite"
 
-// NULL if there is none.
+// Returns NULL for an unknown name.
 const ExportFormat *export_format_named(const char *name);
 
-// The format that all of a trace's sources have, if traced writes it. Else NULL.
+// Returns the format that all of the trace's sources were imported from. NULL if they differ, or if
+// traced cannot export that format.
 const ExportFormat *export_format_of(Trace *trace, Error *error);
 
-// Finishes the output too.
+// Writes the export under a query budget, and calls output_finish.
 bool export_run(const ExportFormat *format, const Export *export);
 
 bool export_chrome(const Export *export);

@@ -1,3 +1,5 @@
+// Exports folded stacks: a line `root;child;leaf VALUE` for each stack, in one metric. The format
+// has no formal specification. It is the input of flamegraph.pl, in Brendan Gregg's FlameGraph.
 #include "base/escape.h"
 #include "export/export.h"
 
@@ -21,7 +23,7 @@ static bool write_line(const Export *export, const Profile *profile, NodeId node
   buffer_add_char(out, ' ');
   buffer_add_int(out, value);
   buffer_add_char(out, '\n');
-  return output_pass_on(export->output, export->error);
+  return output_flush_if_full(export->output, export->error);
 }
 
 bool export_folded(const Export *export) {

@@ -22,13 +22,13 @@ static bool write_pending(Output *output, int flush, Error *error) {
   if (!gzip) return !bytes.size || output->write(output->context, bytes, error);
   gzip->next_in = (Bytef *)bytes.data;
   gzip->avail_in = (uInt)bytes.size;
-  char packed[32 << 10];
+  char compressed[32 << 10];
   do {
-    gzip->next_out = (Bytef *)packed;
-    gzip->avail_out = sizeof packed;
+    gzip->next_out = (Bytef *)compressed;
+    gzip->avail_out = sizeof compressed;
     deflate(gzip, flush);
-    Text piece = {packed, sizeof packed - gzip->avail_out};
-    if (piece.size && !output->write(output->context, piece, error)) return false;
+    Text chunk = {compressed, sizeof compressed - gzip->avail_out};
+    if (chunk.size && !output->write(output->context, chunk, error)) return false;
   } while (!gzip->avail_out);
   return true;
 }

@@ -1,6 +1,6 @@
-// Where an export's bytes go: writers append to `pending`, which is passed on in large pieces,
-// through gzip if need be. An Output starts zeroed but for its first two members. Its owner calls
-// output_free.
+// The buffered destination of an export. Exporters append to `pending`, which is flushed to the
+// `write` callback in large chunks, optionally through gzip. The owner sets `write` and `context`,
+// zeroes the rest, and calls output_free.
 #ifndef TRACED_EXPORT_OUTPUT_H
 #define TRACED_EXPORT_OUTPUT_H
 
@@ -13,18 +13,19 @@ typedef struct {
   struct z_stream_s *gzip;
 } Output;
 
-// From now on the bytes are gzipped. Does nothing the second time.
+// Turns on gzip for everything that is flushed from now on. A second call does nothing.
 bool output_compress(Output *output, Error *error);
 
 bool output_flush(Output *output, Error *error);
 
-// To be called between records. False after any failure.
-static inline bool output_pass_on(Output *output, Error *error) {
-  enum { PIECE_SIZE = 256 << 10 };
+// Call this between records. Returns false if the flush fails or `error` is already set.
+static inline bool output_flush_if_full(Output *output, Error *error) {
+  enum { CHUNK_SIZE = 256 << 10 };
   return !error_occurred(error) &&
-         (output->pending.size < PIECE_SIZE || output_flush(output, error));
+         (output->pending.size < CHUNK_SIZE || output_flush(output, error));
 }
 
+// Flushes what is pending and ends the gzip stream, if any.
 bool output_finish(Output *output, Error *error);
 
 void output_free(Output *output);

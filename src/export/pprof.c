@@ -1,6 +1,8 @@
-// pprof's profile.proto, gzipped: a sample for each node and metric, and a location for each item.
+// Exports a gzipped pprof profile, as specified by proto/profile.proto in google/pprof. There is
+// one Sample for each call tree node and metric with a self value, and one Location for each item.
 #include "export/export.h"
 
+// Field numbers of Profile, ValueType, Sample, Mapping, Location, Line and Function.
 enum { SAMPLE_TYPE = 1, SAMPLE, MAPPING, LOCATION, FUNCTION, STRING, DEFAULT_SAMPLE_TYPE = 14 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES };
@@ -16,9 +18,9 @@ typedef struct {
   Interner strings;
   Interner modules;
   Interner functions;
-  Buffer message;
-  Buffer inner;
-  Buffer path;
+  Buffer message;  // the field of Profile that is being encoded
+  Buffer inner;    // a nested message or packed array within `message`
+  Buffer path;     // ItemId
 } Writer;
 
 static void add_varint(Buffer *out, uint64_t number) {
@@ -38,7 +40,7 @@ static void add_bytes(Buffer *out, unsigned field, Text bytes) {
   buffer_add(out, bytes);
 }
 
-// Empties `message`.
+// Appends `message` as a length-delimited field, and empties it for reuse.
 static void add_message(Buffer *out, unsigned field, Buffer *message) {
   add_bytes(out, field, buffer_text(message));
   out->failed |= message->failed;
@@ -48,15 +50,16 @@ static void add_message(Buffer *out, unsigned field, Buffer *message) {
 static bool send_message(Writer *writer, unsigned field) {
   Output *output = writer->export->output;
   add_message(&output->pending, field, &writer->message);
-  return output_pass_on(output, writer->export->error);
+  return output_flush_if_full(output, writer->export->error);
 }
 
-// String 0 is the empty one.
+// The format requires string 0 to be the empty string.
 static uint32_t string_index(Writer *writer, Text text) {
   return text.size ? interner_add(&writer->strings, text, writer->export->error) : 0;
 }
 
-static uint32_t translated(Writer *writer, const char *word) {
+// Returns the string index of pprof's own name for a metric or unit.
+static uint32_t pprof_name_index(Writer *writer, const char *word) {
   static const char *const WORDS[][2] = {
       {"alloc_bytes", "alloc_space"}, {"live_bytes", "inuse_space"}, {"ns", "nanoseconds"}};
   for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
@@ -67,7 +70,8 @@ static uint32_t translated(Writer *writer, const char *word) {
 
 static size_t metric_count(const Writer *writer) { return BUFFER_COUNT(Metric, &writer->metrics); }
 
-// All metrics, unless the question is about one. The default comes last, as pprof expects.
+// Lists all metrics, unless the request names or implies one. The default metric comes last, as
+// pprof expects.
 static bool list_metrics(Writer *writer) {
   const AnalysisRequest *analysis = writer->export->analysis;
   const Selection *selection = analysis->selection;
@@ -83,7 +87,7 @@ static bool list_metrics(Writer *writer) {
     }
     sqlite3_finalize(rows);
   }
-  // One without a name stands for the selection's.
+  // If none was listed, add one without a name, which stands for the selection's metric.
   return (buffer_zero_extend(&writer->metrics, sizeof(Metric)) || FAIL_MEMORY(error)) &&
          buffer_check(&writer->metrics, error) && !error_occurred(error);
 }
@@ -104,7 +108,7 @@ static bool write_sample(Writer *writer, NodeId node, size_t metric, int64_t val
   return send_message(writer, SAMPLE);
 }
 
-// Also gives the metric its name, if it had none.
+// Builds the profile of one metric. An unnamed `metric` is replaced by the one that was used.
 static bool tally_metric(Writer *writer, Metric *metric, Profile *profile) {
   const Export *export = writer->export;
   if (!profile_build(profile, export->analysis, text_of(metric->name), &writer->tree,
@@ -125,8 +129,8 @@ static bool write_samples(Writer *writer) {
   Profile *profiles = BUFFER_ITEMS(Profile, &memory);
   for (size_t i = 0; ok && i < count; i++) ok = tally_metric(writer, &metrics[i], &profiles[i]);
   for (size_t i = 0; ok && i < count; i++) {
-    add_number(&writer->message, TYPE_NAME, translated(writer, metrics[i].name));
-    add_number(&writer->message, TYPE_UNIT, translated(writer, metrics[i].unit));
+    add_number(&writer->message, TYPE_NAME, pprof_name_index(writer, metrics[i].name));
+    add_number(&writer->message, TYPE_UNIT, pprof_name_index(writer, metrics[i].unit));
     ok = send_message(writer, SAMPLE_TYPE);
   }
   for (NodeId node = 0; ok && node < call_tree_size(&writer->tree); node++) {
@@ -140,7 +144,7 @@ static bool write_samples(Writer *writer) {
   return ok;
 }
 
-// pprof fuses mappings that look alike, so each gets addresses of its own.
+// pprof merges mappings that look alike, so each gets its own address range.
 static uint32_t mapping_id(Writer *writer, Text module) {
   enum { ADDRESS_BITS = 32 };
   if (!module.size) return 0;
@@ -186,9 +190,9 @@ static bool write_tables(Writer *writer) {
   for (ItemId item = 1; ok && item <= items_count(&writer->tree.items); item++) {
     ok = write_location(writer, item);
   }
-  add_number(
-      &writer->export->output->pending, DEFAULT_SAMPLE_TYPE,
-      translated(writer, BUFFER_ITEMS(Metric, &writer->metrics)[metric_count(writer) - 1].name));
+  add_number(&writer->export->output->pending, DEFAULT_SAMPLE_TYPE,
+             pprof_name_index(
+                 writer, BUFFER_ITEMS(Metric, &writer->metrics)[metric_count(writer) - 1].name));
   for (uint32_t id = 0; ok && id <= interner_count(&writer->strings); id++) {
     buffer_add(&writer->message, interner_key(&writer->strings, id));
     ok = send_message(writer, STRING);

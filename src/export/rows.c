@@ -8,8 +8,8 @@
 enum { MEASURED_ROWS = 1000, MEASURED_BYTES = 1 << 20, MAX_PADDING = 80 };
 
 typedef struct {
-  size_t size;  // of its part of the writer's `texts`
-  size_t width;
+  size_t size;   // bytes in RowWriter.texts
+  size_t width;  // characters
   bool is_number;
 } Cell;
 
@@ -39,7 +39,7 @@ static void write_json(RowWriter *writer, const Value *cells, Buffer *out) {
   json_begin_array(json, "rows");
 }
 
-// Anything but text and NULL, outside JSON.
+// Formats a number or blob for CSV or a table: as in JSON, except that infinities are kept.
 static void write_plain_value(Value value, Buffer *out) {
   if (value.type == VALUE_REAL && isinf(value.real)) {
     buffer_add(out, value.real > 0 ? TEXT("Inf") : TEXT("-Inf"));
@@ -65,7 +65,7 @@ static void write_csv(RowWriter *writer, const Value *cells, Buffer *out) {
   buffer_add_char(out, '\n');
 }
 
-static void hold_cell(RowWriter *writer, Value value) {
+static void buffer_cell(RowWriter *writer, Value value) {
   Buffer *texts = &writer->texts;
   size_t start = texts->size;
   if (value.type == VALUE_TEXT || value.type == VALUE_NULL) {
@@ -90,7 +90,7 @@ static void write_rule(const RowWriter *writer, Buffer *out) {
   buffer_add_char(out, '\n');
 }
 
-static void release_table_rows(RowWriter *writer, Buffer *out) {
+static void flush_table_rows(RowWriter *writer, Buffer *out) {
   size_t columns = writer->column_count;
   bool has_header = !writer->widths.size;
   if (!columns || !buffer_zero_extend(&writer->widths, columns * sizeof(size_t))) return;
@@ -113,7 +113,7 @@ static void release_table_rows(RowWriter *writer, Buffer *out) {
   writer->cells.size = writer->texts.size = 0;
 }
 
-static void pass_on_failure(const RowWriter *writer, Buffer *out) {
+static void propagate_failure(const RowWriter *writer, Buffer *out) {
   out->failed |= writer->scratch.failed || writer->cells.failed || writer->texts.failed ||
                  writer->widths.failed;
 }
@@ -125,19 +125,19 @@ void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out
   } else if (writer->format != ROWS_TABLE) {
     write_csv(writer, cells, out);
   } else {
-    for (size_t i = 0; i < count; i++) hold_cell(writer, cells[i]);
+    for (size_t i = 0; i < count; i++) buffer_cell(writer, cells[i]);
     if (writer->widths.size || writer->written >= MEASURED_ROWS ||
         writer->texts.size >= MEASURED_BYTES) {
-      release_table_rows(writer, out);
+      flush_table_rows(writer, out);
     }
   }
   writer->written++;
-  pass_on_failure(writer, out);
+  propagate_failure(writer, out);
 }
 
 void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
-  if (writer->format == ROWS_TABLE) release_table_rows(writer, out);
-  pass_on_failure(writer, out);
+  if (writer->format == ROWS_TABLE) flush_table_rows(writer, out);
+  propagate_failure(writer, out);
   if (writer->format != ROWS_JSON) return;
   JsonWriter *json = &writer->json;
   json->out = out;

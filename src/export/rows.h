@@ -1,5 +1,12 @@
-// Writes rows as an aligned table, CSV or JSON, to the caller's buffer, which the caller checks.
-// A RowWriter starts zeroed but for its first two members, and its owner calls rows_free.
+// Formats rows as an aligned table, CSV or JSON. It appends to the caller's buffer, which the
+// caller checks for a failed allocation and may drain between calls. The owner sets `format` and
+// optionally `members`, zeroes the rest, and calls rows_free:
+//
+//     RowWriter writer = {.format = ROWS_CSV};
+//     rows_write(&writer, column_names, count, &out);
+//     rows_write(&writer, cells, count, &out);  // for each row
+//     rows_finish(&writer, NULL, &out);
+//     rows_free(&writer);
 #ifndef TRACED_EXPORT_ROWS_H
 #define TRACED_EXPORT_ROWS_H
 
@@ -9,30 +16,30 @@ typedef enum {
   ROWS_TABLE,
   ROWS_CSV,
   ROWS_JSON,
-  ROWS_CSV_ON_TERMINAL,  // with control characters spelled out
+  ROWS_CSV_ON_TERMINAL,  // CSV with control characters escaped
 } RowFormat;
 
 typedef struct {
   RowFormat format;
   Text members;    // JSON only: extra members to write first; see json_put_members
-  size_t written;  // rows, the header too
+  size_t written;  // rows so far, including the header
   size_t column_count;
   JsonWriter json;
   Buffer scratch;
 
-  // A table holds its first rows back, to find the columns' widths.
+  // A table buffers its first rows, to measure the column widths.
   Buffer cells;
   Buffer texts;
   Buffer widths;
 } RowWriter;
 
-// False unless `name` is "table", "csv" or "json".
+// Returns false unless `name` is "table", "csv" or "json".
 bool row_format_named(const char *name, RowFormat *format);
 
-// The first row is the columns' names.
+// The first row must hold the column names.
 void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out);
 
-// `failure` is why the rows ended early, or NULL.
+// `failure` is the reason why the rows ended early, or NULL. JSON reports it as "error".
 void rows_finish(RowWriter *writer, const Error *failure, Buffer *out);
 
 void rows_free(RowWriter *writer);

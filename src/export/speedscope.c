@@ -1,16 +1,21 @@
-// A profile for each thread: evented for its slices, sampled for its samples. What has no order in
-// time, such as memory or an inverted tree, becomes one sampled profile of totals.
+// Exports speedscope's JSON format, as specified by file-format-spec.ts in speedscope and by the
+// schema that "$schema" names.
+//
+// Each thread gets an evented profile for each of its tracks of slices, and a sampled profile for
+// its samples. Data without an order in time, such as allocations or an inverted tree, becomes a
+// single sampled profile of totals.
 #include "analysis/costs.h"
 #include "base/json_writer.h"
 #include "export/stage.h"
 
 typedef struct {
-  Stage stage;
+  Stage events;
   JsonWriter json;
-  Buffer name;  // of the profile to come
-  Buffer path;
+  Buffer name;  // of the current profile
+  Buffer path;  // ItemId
 
-  // Of the current profile, which is begun by its first entry, since speedscope refuses empty ones.
+  // The current profile. It is only begun once it has an entry, because speedscope rejects empty
+  // profiles.
   const char *unit;
   bool has_begun;
   Amount end_value;
@@ -44,7 +49,7 @@ static bool end_profile(Writer *writer) {
     json_end_object(&writer->json);
   }
   writer->has_begun = false;
-  return !error_occurred(writer->stage.export->error);
+  return !error_occurred(writer->events.export->error);
 }
 
 static bool write_event(Writer *writer, Text type, NodeId node, int64_t at, Error *error) {
@@ -52,10 +57,10 @@ static bool write_event(Writer *writer, Text type, NodeId node, int64_t at, Erro
   if (!writer->has_begun) begin_profile(writer, EVENTED, at);
   json_begin_object(json, NULL);
   json_put_text(json, "type", type);
-  json_put_int(json, "frame", call_tree_node(&writer->stage.tree, node).item - 1);
+  json_put_int(json, "frame", call_tree_node(&writer->events.tree, node).item - 1);
   json_put_int(json, "at", at);
   json_end_object(json);
-  return output_pass_on(writer->stage.export->output, error);
+  return output_flush_if_full(writer->events.export->output, error);
 }
 
 static bool open_frame(void *writer, const Span *span, Error *error) {
@@ -68,20 +73,20 @@ static bool close_frame(void *writer, const Span *span, int64_t end, Error *erro
 }
 
 static bool write_stack(Writer *writer, NodeId node, int64_t ts, Amount value, Error *error) {
-  const Export *export = writer->stage.export;
+  const Export *export = writer->events.export;
   if (value < 0) return FAIL(error, ERROR_USAGE, "speedscope cannot hold negative values");
   if (!writer->has_begun) {
     bool is_timed = ts != NO_TIME && !strcmp(writer->unit, "nanoseconds");
     begin_profile(writer, SAMPLED, is_timed ? ts : 0);
   }
-  call_tree_path(&writer->stage.tree, node, export->analysis->selection->invert, &writer->path,
+  call_tree_path(&writer->events.tree, node, export->analysis->selection->invert, &writer->path,
                  error);
   json_begin_array(&writer->json, NULL);
   for (size_t i = 0; i < BUFFER_COUNT(ItemId, &writer->path); i++) {
     json_put_int(&writer->json, NULL, BUFFER_ITEMS(ItemId, &writer->path)[i] - 1);
   }
   json_end_array(&writer->json);
-  return output_pass_on(export->output, error);
+  return output_flush_if_full(export->output, error);
 }
 
 // The format lists all stacks and then all weights, so the samples are read twice.
@@ -94,45 +99,45 @@ static void begin_weights(Writer *writer) {
 static bool write_weight(Writer *writer, Amount value, Error *error) {
   json_put_value(&writer->json, NULL, amount_value(value));
   writer->end_value += value;
-  return output_pass_on(writer->stage.export->output, error);
+  return output_flush_if_full(writer->events.export->output, error);
 }
 
-static const StackMapping *store_path(const Writer *writer, int64_t stack) {
-  return BUFFER_ITEMS(StackMapping, &writer->stage.mappings[OMIT_NOTHING]) + stack;
+static const StackMapping *stack_mapping(const Writer *writer, int64_t stack) {
+  return BUFFER_ITEMS(StackMapping, &writer->events.mappings[OMIT_NOTHING]) + stack;
 }
 
 static bool write_sample_stack(void *writer, int64_t ts, int64_t stack, Amount value,
                                Error *error) {
-  const StackMapping *place = store_path(writer, stack);
-  return !place->is_kept || write_stack(writer, place->node, ts, value, error);
+  const StackMapping *mapping = stack_mapping(writer, stack);
+  return !mapping->is_kept || write_stack(writer, mapping->node, ts, value, error);
 }
 
 static bool write_sample_weight(void *writer, int64_t ts, int64_t stack, Amount value,
                                 Error *error) {
   (void)ts;
-  return !store_path(writer, stack)->is_kept || write_weight(writer, value, error);
+  return !stack_mapping(writer, stack)->is_kept || write_weight(writer, value, error);
 }
 
 static bool write_samples(Writer *writer, int64_t thread) {
-  Stage *stage = &writer->stage;
-  Error *error = stage->export->error;
-  Metric metric = stage_thread_metric(stage, thread);
+  Stage *events = &writer->events;
+  Error *error = events->export->error;
+  Metric metric = stage_thread_metric(events, thread);
   if (!metric.id) return !error_occurred(error);
   writer->unit = unit_of(&metric);
-  if (!stage_mappings(stage, OMIT_NOTHING) ||
-      !visit_samples(&stage->scope, thread, metric.id, write_sample_stack, writer, error)) {
+  if (!stage_mappings(events, OMIT_NOTHING) ||
+      !visit_samples(&events->scope, thread, metric.id, write_sample_stack, writer, error)) {
     return false;
   }
   begin_weights(writer);
-  return visit_samples(&stage->scope, thread, metric.id, write_sample_weight, writer, error) &&
+  return visit_samples(&events->scope, thread, metric.id, write_sample_weight, writer, error) &&
          end_profile(writer);
 }
 
 static bool write_slices(Writer *writer, int64_t track) {
-  ScopeEntry entry = scope_entry(&writer->stage.scope.tracks, track);
-  if (!entry.is_taken || !stage_wants_slices(&writer->stage)) return true;
+  ScopeEntry entry = scope_entry(&writer->events.scope.tracks, track);
+  if (!entry.is_included || !stage_wants_slices(&writer->events)) return true;
   writer->unit = "nanoseconds";
-  return stage_replay_slices(&writer->stage, track,
+  return stage_replay_slices(&writer->events, track,
                              entry.is_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK,
                              (SpanVisitor){open_frame, close_frame, writer}) &&
          end_profile(writer);
@@ -146,8 +151,8 @@ static bool write_threads(Writer *writer) {
       " SELECT n.id, k.id, n.name || iif(overflow_of, ' (overlapping)', '')"
       " FROM tracks k JOIN named n ON n.id = thread_id WHERE kind = 'thread'"
       " UNION ALL SELECT id, NULL, name FROM named ORDER BY 1, 2";
-  Error *error = writer->stage.export->error;
-  sqlite3_stmt *rows = db_prepare(writer->stage.scope.trace->db, THREADS, NO_VALUES, error);
+  Error *error = writer->events.export->error;
+  sqlite3_stmt *rows = db_prepare(writer->events.scope.trace->db, THREADS, NO_VALUES, error);
   for (bool ok = true; ok && db_step(rows, error);) {
     writer->name.size = 0;
     buffer_add(&writer->name, db_column_text(rows, 2));
@@ -159,14 +164,14 @@ static bool write_threads(Writer *writer) {
 }
 
 static bool write_totals(Writer *writer) {
-  const Export *export = writer->stage.export;
+  const Export *export = writer->events.export;
   Profile profile;
   bool ok =
-      profile_build(&profile, export->analysis, NO_TEXT, &writer->stage.tree, export->error) &&
+      profile_build(&profile, export->analysis, NO_TEXT, &writer->events.tree, export->error) &&
       profile_check_stacks(&profile, export->error);
   writer->unit = unit_of(profile_metric(&profile));
   buffer_add(&writer->name, text_of(profile_metric(&profile)->name));
-  size_t count = call_tree_size(&writer->stage.tree);
+  size_t count = call_tree_size(&writer->events.tree);
   for (NodeId node = 0; ok && node < count; node++) {
     Amount value = profile_self(&profile, node);
     ok = value == 0 || write_stack(writer, node, NO_TIME, value, export->error);
@@ -194,14 +199,14 @@ static void put_frame(JsonWriter *json, const Frame *frame) {
 }
 
 static bool write_shared_frames(Writer *writer) {
-  const Export *export = writer->stage.export;
-  const Items *items = &writer->stage.tree.items;
+  const Export *export = writer->events.export;
+  const Items *items = &writer->events.tree.items;
   JsonWriter *json = &writer->json;
   json_break_line(json);
   json_begin_object(json, "shared");
   json_begin_array(json, "frames");
-  for (ItemId item = 1; item <= items_count(items) && output_pass_on(export->output, export->error);
-       item++) {
+  for (ItemId item = 1;
+       item <= items_count(items) && output_flush_if_full(export->output, export->error); item++) {
     Frame frame = item_frame(items, item);
     json_break_line(json);
     put_frame(json, &frame);
@@ -214,11 +219,11 @@ static bool write_shared_frames(Writer *writer) {
 static bool write_profiles(Writer *writer, const Export *export) {
   const AnalysisRequest *analysis = export->analysis;
   if (!stage_fits(analysis)) {
-    writer->stage = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
+    writer->events = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
     return write_totals(writer);
   }
-  const Scope *scope = &writer->stage.scope;
-  if (!stage_open(&writer->stage, export, "speedscope") ||
+  const Scope *scope = &writer->events.scope;
+  if (!stage_open(&writer->events, export, "speedscope") ||
       !scope_check_stacks(scope, export->error))
     return false;
 
@@ -238,7 +243,7 @@ bool export_speedscope(const Export *export) {
   ok = ok && write_shared_frames(&writer) && buffer_check(&writer.name, export->error);
   json_end_object(json);
   buffer_add_char(json->out, '\n');
-  stage_free(&writer.stage);
+  stage_free(&writer.events);
   BUFFERS_FREE(&writer.name, &writer.path);
   return ok;
 }

@@ -6,14 +6,14 @@ bool stage_fits(const AnalysisRequest *analysis) {
          selection->at == NO_TIME;
 }
 
-static bool check_timestamps(const Stage *stage) {
-  const Scope *scope = &stage->scope;
+static bool check_timestamps(const Stage *events) {
+  const Scope *scope = &events->scope;
   if (!selection_has_range(scope->selection)) return true;
   for (EventKind kind = EVENTS_SAMPLES; kind <= EVENTS_ALLOCATIONS; kind++) {
     for (BlockRange blocks = block_index_all(&scope->trace->indexes[kind]); blocks.at < blocks.end;
          blocks.at++) {
       if (blocks.at->first_key == NO_TIME && scope_takes(&scope->threads, blocks.at->owner)) {
-        return FAIL(stage->export->error, ERROR_USAGE,
+        return FAIL(events->export->error, ERROR_USAGE,
                     "the profile has no timestamps, so it has no time range");
       }
     }
@@ -21,10 +21,10 @@ static bool check_timestamps(const Stage *stage) {
   return true;
 }
 
-// Only a call tree tells what share the filters remove.
-static bool note_filters(const Stage *stage) {
-  const Export *export = stage->export;
-  if (!selection_filters_frames(stage->scope.selection) || !stage->scope.metric.id) return true;
+// Reports in the note how much the frame filters remove, which takes building a profile.
+static bool note_filters(const Stage *events) {
+  const Export *export = events->export;
+  if (!selection_filters_frames(events->scope.selection) || !events->scope.metric.id) return true;
   CallTree tree = profile_tree(export->analysis, GROUP_BY_MODULE);
   Profile profile;
   bool ok = profile_build(&profile, export->analysis, NO_TEXT, &tree, export->error);
@@ -34,44 +34,44 @@ static bool note_filters(const Stage *stage) {
   return ok;
 }
 
-bool stage_open(Stage *stage, const Export *export, const char *format) {
+bool stage_open(Stage *events, const Export *export, const char *format) {
   const AnalysisRequest *analysis = export->analysis;
-  *stage = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
+  *events = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
   if (!stage_fits(analysis)) {
     return FAIL(export->error, ERROR_USAGE,
                 "%s holds events, so it takes no base, invert or at; try folded, pprof or svg",
                 format);
   }
-  return scope_open(&stage->scope, analysis, analysis->trace,
+  return scope_open(&events->scope, analysis, analysis->trace,
                     buffer_text(&analysis->selection->metric), export->error) &&
-         check_timestamps(stage) && note_filters(stage);
+         check_timestamps(events) && note_filters(events);
 }
 
-const Buffer *stage_mappings(Stage *stage, Omission omission) {
-  Buffer *mappings = &stage->mappings[omission];
-  return mappings->size || filter_stacks(&stage->scope, omission, &stage->tree, mappings,
-                                         stage->export->error)
+const Buffer *stage_mappings(Stage *events, Omission omission) {
+  Buffer *mappings = &events->mappings[omission];
+  return mappings->size || filter_stacks(&events->scope, omission, &events->tree, mappings,
+                                         events->export->error)
              ? mappings
              : NULL;
 }
 
-bool stage_replay_slices(Stage *stage, int64_t track, Omission omission, SpanVisitor visitor) {
-  Replay replay = {&stage->scope, &stage->tree, stage_mappings(stage, omission), visitor};
-  return replay.mappings && replay_slices(&replay, track, stage->export->error);
+bool stage_replay_slices(Stage *events, int64_t track, Omission omission, SpanVisitor visitor) {
+  Replay replay = {&events->scope, &events->tree, stage_mappings(events, omission), visitor};
+  return replay.mappings && replay_slices(&replay, track, events->export->error);
 }
 
-bool stage_replay_samples(Stage *stage, int64_t thread, int64_t metric, SpanVisitor visitor) {
-  Replay replay = {&stage->scope, &stage->tree, stage_mappings(stage, OMIT_NOTHING), visitor};
-  return replay.mappings && replay_samples(&replay, thread, metric, stage->export->error);
+bool stage_replay_samples(Stage *events, int64_t thread, int64_t metric, SpanVisitor visitor) {
+  Replay replay = {&events->scope, &events->tree, stage_mappings(events, OMIT_NOTHING), visitor};
+  return replay.mappings && replay_samples(&replay, thread, metric, events->export->error);
 }
 
-bool stage_wants_slices(const Stage *stage) {
-  return !stage->scope.selection->metric.size || scope_metric_is(&stage->scope, "duration");
+bool stage_wants_slices(const Stage *events) {
+  return !events->scope.selection->metric.size || scope_metric_is(&events->scope, "duration");
 }
 
-Metric stage_thread_metric(const Stage *stage, int64_t thread) {
-  const Scope *scope = &stage->scope;
-  Error *error = stage->export->error;
+Metric stage_thread_metric(const Stage *events, int64_t thread) {
+  const Scope *scope = &events->scope;
+  Error *error = events->export->error;
   Metric metric = {0};
   BlockRange blocks = block_index_owner(&scope->trace->indexes[EVENTS_SAMPLES], thread);
   if (blocks.at == blocks.end || !scope_takes(&scope->threads, thread)) return metric;
@@ -90,8 +90,8 @@ Metric stage_thread_metric(const Stage *stage, int64_t thread) {
   return metric;
 }
 
-void stage_free(Stage *stage) {
-  scope_free(&stage->scope);
-  call_tree_free(&stage->tree);
-  for (size_t i = 0; i < COUNT_OF(stage->mappings); i++) buffer_free(&stage->mappings[i]);
+void stage_free(Stage *events) {
+  scope_free(&events->scope);
+  call_tree_free(&events->tree);
+  for (size_t i = 0; i < COUNT_OF(events->mappings); i++) buffer_free(&events->mappings[i]);
 }

@@ -1,5 +1,6 @@
-// What the writers of events share: the selection's scope, and each stack's place after its
-// filters, in a tree of frames. The owner calls stage_free, also after stage_open failed.
+// State shared by the exporters that write individual events (Chrome, speedscope and SQLite): the
+// scope of the selection, a call tree of frames, and the node that each stored stack maps to after
+// the frame filters. The owner calls stage_free, even if stage_open failed.
 #ifndef TRACED_EXPORT_STAGE_H
 #define TRACED_EXPORT_STAGE_H
 
@@ -10,17 +11,18 @@ typedef struct {
   const Export *export;
   Scope scope;
   CallTree tree;
-  Buffer mappings[OMIT_ON_OVERFLOW + 1];  // each is made when first needed
+  Buffer mappings[OMIT_ON_OVERFLOW + 1];  // StackMapping, by Omission; computed on first use
 } Stage;
 
-// Fails for what only a call tree can show, such as a comparison; and before anything is written,
-// for a time range that the events cannot meet.
+// Fails if stage_fits is false, or if a time range is selected and some samples or allocations have
+// no timestamps. Nothing has been written by then. `format` names the export in the error message.
 bool stage_open(Stage *stage, const Export *export, const char *format);
 
-// Whether the events can meet the question as they stand.
+// Whether the request can be answered with individual events. A comparison, an inverted tree and
+// live bytes at one moment all need an aggregated call tree instead.
 bool stage_fits(const AnalysisRequest *analysis);
 
-// A StackMapping for each stack. NULL on failure.
+// Returns the StackMappings, indexed by stack id, or NULL on failure.
 const Buffer *stage_mappings(Stage *stage, Omission omission);
 
 bool stage_replay_slices(Stage *stage, int64_t track, Omission omission, SpanVisitor visitor);
@@ -30,11 +32,11 @@ static inline Frame stage_frame(const Stage *stage, NodeId node) {
   return item_frame(&stage->tree.items, call_tree_node(&stage->tree, node).item);
 }
 
-// Whether slices are wanted: no other metric was asked for.
+// Whether to export slices: true unless a metric other than `duration` was requested.
 bool stage_wants_slices(const Stage *stage);
 
-// The metric to write a thread's samples in: the one asked for, else the likeliest that it has.
-// Its id is 0 if there is none.
+// Returns the metric in which to export a thread's samples: the requested one, or else the most
+// suitable one that the thread has. Its id is 0 if there is none.
 Metric stage_thread_metric(const Stage *stage, int64_t thread);
 
 void stage_free(Stage *stage);

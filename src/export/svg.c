@@ -1,4 +1,5 @@
-// A flame graph that needs nothing else: no script, and each box's figures as its tooltip.
+// Exports a flame graph as a self-contained SVG 1.1 image (https://www.w3.org/TR/SVG11/). It has no
+// scripts: each box's values are in a <title>, which viewers show as a tooltip.
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -11,7 +12,7 @@ enum { MARGIN = 10, HEADER_HEIGHT = 52, ROW_HEIGHT = 17, LETTER_WIDTH = 7, TEXT_
 typedef struct {
   const Flame *flame;
   const Box *zoomed;
-  double scale;  // pixels for a unit of weight
+  double scale;  // pixels per unit of weight
   Buffer *out;
 } Drawing;
 
@@ -58,7 +59,7 @@ static void add_tooltip(const Drawing *drawing, const Box *box, const Frame *fra
   buffer_add(out, TEXT("</title>"));
 }
 
-// The first `count` characters.
+// Returns the first `count` UTF-8 characters.
 static Text text_start(Text text, size_t count) {
   size_t size = 0;
   for (; size < text.size; size++) {
@@ -116,14 +117,15 @@ static bool draw(const Export *export, const Flame *flame) {
   Buffer memory = {0};
   if (!buffer_zero_extend(&memory, (levels + 1) * sizeof(double)))
     return FAIL_MEMORY(export->error);
-  double *next_x = BUFFER_ITEMS(double, &memory);  // by level
+  double *next_x = BUFFER_ITEMS(double, &memory);  // by level: where the next box starts
 
   profile_summary_text(&flame->profile, export->note);
   add_header(export, levels);
   double width = (double)export->analysis->selection->width;
   Drawing drawing = {flame, zoomed, zoomed->weight > 0 ? width / (double)zoomed->weight : 0,
                      &export->output->pending};
-  for (const Box *box = zoomed; box < end && output_pass_on(export->output, export->error); box++) {
+  for (const Box *box = zoomed; box < end && output_flush_if_full(export->output, export->error);
+       box++) {
     double *x = &next_x[box->depth - zoomed->depth];
     add_box(&drawing, box, MARGIN + *x);
     x[1] = *x;

@@ -1,6 +1,6 @@
 #include "export/top_rows.h"
 
-// A path's end says most, and the figures should stay on the screen.
+// Keeps only the end of a long path, its most telling part, so that the numbers stay on screen.
 static void shorten_path(Value *cell, Buffer *scratch) {
   enum { MAX_PATH_LENGTH = 44 };
   if (cell->type != VALUE_TEXT || cell->text.size <= MAX_PATH_LENGTH) return;

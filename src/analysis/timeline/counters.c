@@ -6,33 +6,33 @@ typedef struct {
   uint64_t pixel;
   Buffer *out;
   VisibleCounter current;  // its count is 0 until the first value
-} Plotter;
+} Downsampler;
 
-static bool flush(Plotter *plotter) {
-  return !plotter->current.count || BUFFER_PUSH(plotter->out, plotter->current);
+static bool flush(Downsampler *downsampler) {
+  return !downsampler->current.count || BUFFER_PUSH(downsampler->out, downsampler->current);
 }
 
-static bool plot(Plotter *plotter, VisibleCounter next) {
-  VisibleCounter *current = &plotter->current;
-  int64_t start = plotter->window.start;
+static bool add_values(Downsampler *downsampler, VisibleCounter next) {
+  VisibleCounter *current = &downsampler->current;
+  int64_t start = downsampler->window.start;
   if (current->count && current->ts >= start &&
-      (uint64_t)next.ts - (uint64_t)current->ts < plotter->pixel) {
+      (uint64_t)next.ts - (uint64_t)current->ts < downsampler->pixel) {
     current->count += next.count;
     current->lowest = fmin(current->lowest, next.lowest);
     current->highest = fmax(current->highest, next.highest);
     current->last = next.last;
     return true;
   }
-  // Of the values before the window, each replaces the one before.
-  bool ok = next.ts < start || flush(plotter);
+  // Only the last value before the window is kept.
+  bool ok = next.ts < start || flush(downsampler);
   *current = next;
   return ok;
 }
 
-static bool plot_block(Plotter *plotter, Block *block, Error *error) {
+static bool add_block(Downsampler *downsampler, Block *block, Error *error) {
   const BlockInfo *info = block->info;
-  if ((uint64_t)info->last_key - (uint64_t)info->first_key < plotter->pixel &&
-      info->first_key >= plotter->window.start && info->last_key < plotter->window.end) {
+  if ((uint64_t)info->last_key - (uint64_t)info->first_key < downsampler->pixel &&
+      info->first_key >= downsampler->window.start && info->last_key < downsampler->window.end) {
     const Buffer *stored = block_summary(block, 0, error);
     if (!stored) return false;
     if (stored->size == sizeof(CounterSummary)) {
@@ -43,16 +43,16 @@ static bool plot_block(Plotter *plotter, Block *block, Error *error) {
                             real_from_bits(summary->lowest),
                             real_from_bits(summary->highest),
                             real_from_bits(summary->last)};
-      return plot(plotter, all) || FAIL_MEMORY(error);
+      return add_values(downsampler, all) || FAIL_MEMORY(error);
     }
   }
   const int64_t *ts = block_column(block, COUNTER_TS, error);
   const int64_t *bits = block_column(block, COUNTER_VALUE, error);
   const int64_t *is_real = block_column(block, COUNTER_IS_REAL, error);
   if (!ts || !bits || !is_real) return false;
-  for (size_t row = 0; row < info->count && ts[row] < plotter->window.end; row++) {
+  for (size_t row = 0; row < info->count && ts[row] < downsampler->window.end; row++) {
     double value = real_from_columns(bits[row], is_real[row]);
-    if (!plot(plotter, (VisibleCounter){info->owner, ts[row], 1, value, value, value})) {
+    if (!add_values(downsampler, (VisibleCounter){info->owner, ts[row], 1, value, value, value})) {
       return FAIL_MEMORY(error);
     }
   }
@@ -60,15 +60,15 @@ static bool plot_block(Plotter *plotter, Block *block, Error *error) {
 }
 
 bool timeline_counter(Trace *trace, int64_t track, TimeWindow window, Buffer *out, Error *error) {
-  Plotter plotter = {.window = window, .pixel = time_window_pixel(window), .out = out};
+  Downsampler downsampler = {.window = window, .pixel = time_window_pixel(window), .out = out};
   BlockRange all = block_index_owner(&trace->indexes[EVENTS_COUNTERS], track);
   BlockRange blocks = blocks_from_key(all, window.start);
   if (blocks.at > all.at) blocks.at--;
   bool ok = true;
   for (; ok && blocks.at < blocks.end && blocks.at->first_key < window.end; blocks.at++) {
     Block *block = block_acquire(trace->blocks, EVENTS_COUNTERS, blocks.at, error);
-    ok = block && plot_block(&plotter, block, error);
+    ok = block && add_block(&downsampler, block, error);
     block_release(block);
   }
-  return ok && (flush(&plotter) || FAIL_MEMORY(error));
+  return ok && (flush(&downsampler) || FAIL_MEMORY(error));
 }

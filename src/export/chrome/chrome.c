@@ -1,26 +1,28 @@
-// Chrome trace events: slices, counters and flows. Samples become a flame chart of slices.
+// Exports Chrome trace events in the JSON object form, as specified by Google's document "Trace
+// Event Format". It writes slices with their args, counters and flows. Samples become a flame chart
+// of slices.
 #include <assert.h>
 
 #include "export/chrome/flows.h"
 #include "store/tracefile/event_args.h"
 
-// A span that has ended, and waits for its parent in case that has the very same times.
+// A span that has ended but is not written yet, in case its parent has the same start and end.
 typedef struct {
   Span span;
   int64_t end;
-  OwnTime own;
-} Ended;
+  SelfTime self;
+} EndedSpan;
 
 typedef struct {
-  Stage stage;
+  Stage events;
   ChromeThreads threads;
   ChromeFlows flows;
   JsonWriter json;
-  Text place;  // the "pid" and "tid" of the current events
-  int64_t track;
-  char scope;   // of their instants
-  Buffer open;  // OwnTime, innermost last
-  Buffer ended;
+  Text pid_tid;        // the "pid" and "tid" members of the current track or thread
+  int64_t track;       // 0 while writing samples
+  char instant_scope;  // the "s" of instant events: 'g', 'p' or 't'
+  Buffer open;         // SelfTime of each open span, innermost last
+  Buffer ended;        // EndedSpan, all with the same times, outermost last
   Buffer args;
   EventScan slice;
 } Writer;
@@ -33,17 +35,17 @@ static void begin_event(Writer *writer, char phase, Text name, Text category, in
   json_put_text(json, "ph", (Text){&phase, 1});
   json_put_text(json, "name", name.data ? name : TEXT(""));
   if (category.data) json_put_text(json, "cat", category);
-  json_put_members(json, writer->place);
+  json_put_members(json, writer->pid_tid);
   json_put_thousandths(json, "ts", ts);
 }
 
 static bool end_event(Writer *writer, Error *error) {
   json_end_object(&writer->json);
-  return output_pass_on(writer->stage.export->output, error);
+  return output_flush_if_full(writer->events.export->output, error);
 }
 
 static bool find_slice(Writer *writer, int64_t id, Error *error) {
-  return event_scan_find(&writer->slice, writer->stage.scope.trace, EVENTS_SLICES, id, error) &&
+  return event_scan_find(&writer->slice, writer->events.scope.trace, EVENTS_SLICES, id, error) &&
          writer->slice.block;
 }
 
@@ -54,9 +56,9 @@ static void add_args(Writer *writer, Error *error) {
   }
 }
 
-// The operations on one track do not overlap, so they can share an id.
+// Async operations on one track never overlap, so the track id can serve as their id.
 static bool write_async(Writer *writer, char phase, const Span *span, int64_t ts, Error *error) {
-  Frame frame = stage_frame(&writer->stage, span->node);
+  Frame frame = stage_frame(&writer->events, span->node);
   begin_event(writer, phase, frame.name, frame.category.size ? frame.category : TEXT("async"), ts);
   json_begin_object(&writer->json, "id2");
   json_put_int_as_string(&writer->json, "local", writer->track);
@@ -86,21 +88,22 @@ static bool write_flow_points(Writer *writer, Error *error) {
   return true;
 }
 
-static bool write_slice(Writer *writer, const Ended *ended, Error *error) {
+static bool write_slice(Writer *writer, const EndedSpan *ended, Error *error) {
   const Span *span = &ended->span;
-  Frame frame = stage_frame(&writer->stage, span->node);
-  ScopeEntry track = scope_entry(&writer->stage.scope.tracks, writer->track);
+  Frame frame = stage_frame(&writer->events, span->node);
+  ScopeEntry track = scope_entry(&writer->events.scope.tracks, writer->track);
   if (chrome_slice_is_async(&writer->threads, track, frame.category)) {
     return open_async(writer, span, error) && close_async(writer, span, ended->end, error);
   }
-  if (!chrome_flows_find(&writer->flows, span->continues ? 0 : span->slice_id, ended->own, error)) {
+  if (!chrome_flows_find(&writer->flows, span->continues ? 0 : span->slice_id, ended->self,
+                         error)) {
     return false;
   }
   int64_t dur = saturating_subtract(ended->end, span->ts);
-  bool is_instant = !dur && !writer->flows.points.size;  // a flow cannot be bound to one
+  bool is_instant = !dur && !writer->flows.points.size;  // flows cannot bind to instants
   begin_event(writer, is_instant ? 'i' : 'X', frame.name, frame.category, span->ts);
   if (is_instant) {
-    json_put_text(&writer->json, "s", (Text){&writer->scope, 1});
+    json_put_text(&writer->json, "s", (Text){&writer->instant_scope, 1});
   } else {
     json_put_thousandths(&writer->json, "dur", dur);
   }
@@ -109,7 +112,7 @@ static bool write_slice(Writer *writer, const Ended *ended, Error *error) {
 }
 
 static bool write_ended(Writer *writer, Error *error) {
-  for (const Ended *last; (last = BUFFER_LAST(Ended, &writer->ended));) {
+  for (const EndedSpan *last; (last = BUFFER_LAST(EndedSpan, &writer->ended));) {
     if (!write_slice(writer, last, error)) return false;
     writer->ended.size -= sizeof *last;
   }
@@ -118,30 +121,33 @@ static bool write_ended(Writer *writer, Error *error) {
 
 static bool open_span(void *context, const Span *span, Error *error) {
   Writer *writer = context;
-  OwnTime own = own_time_from(span->ts);
-  return BUFFER_PUSH(&writer->open, own) || FAIL_MEMORY(error);
+  SelfTime self = self_time_begin(span->ts);
+  return BUFFER_PUSH(&writer->open, self) || FAIL_MEMORY(error);
 }
 
-// Children end first, but of two events with the same times the first is read as the parent.
+// Events are written as they end, so children come before their parent. But when two events have
+// the same start and end, viewers take the first to be the parent. Such spans are therefore
+// collected in `ended` and written in reverse.
 static bool close_span(void *context, const Span *span, int64_t end, Error *error) {
   Writer *writer = context;
-  const Ended *last = BUFFER_LAST(Ended, &writer->ended);
-  bool is_twin = last && last->span.ts == span->ts && last->end == end;
+  const EndedSpan *last = BUFFER_LAST(EndedSpan, &writer->ended);
+  bool has_same_times = last && last->span.ts == span->ts && last->end == end;
   assert(writer->open.size);
-  Ended ended = {*span, end, *BUFFER_LAST(OwnTime, &writer->open)};
-  own_time_interrupt(&ended.own, end, end);
-  if (is_twin) ended.own = last->own;
-  writer->open.size -= sizeof ended.own;
-  OwnTime *parent = BUFFER_LAST(OwnTime, &writer->open);
-  if (parent) own_time_interrupt(parent, span->ts, end);
-  if (end == span->ts) return write_slice(writer, &ended, error);  // it must not part two twins
-  return (is_twin || write_ended(writer, error)) &&
+  EndedSpan ended = {*span, end, *BUFFER_LAST(SelfTime, &writer->open)};
+  self_time_interrupt(&ended.self, end, end);
+  if (has_same_times) ended.self = last->self;
+  writer->open.size -= sizeof ended.self;
+  SelfTime *parent = BUFFER_LAST(SelfTime, &writer->open);
+  if (parent) self_time_interrupt(parent, span->ts, end);
+  // A zero-length span is written at once, so that it does not break up the spans in `ended`.
+  if (end == span->ts) return write_slice(writer, &ended, error);
+  return (has_same_times || write_ended(writer, error)) &&
          (BUFFER_PUSH(&writer->ended, ended) || FAIL_MEMORY(error));
 }
 
-// A counter's name is the event's, a space, and the arg's.
+// A counter track is named "EVENT ARG", so the name is split again at its last space.
 static bool write_counter(Writer *writer, Text name, Error *error) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   const char *space = name.size ? memrchr(name.data, ' ', name.size) : NULL;
   Text event_name = space ? text_between(name.data, space) : TEXT("");
   Text key = space ? text_after(name, event_name.size + 1) : name;
@@ -165,21 +171,21 @@ static bool write_counter(Writer *writer, Text name, Error *error) {
 }
 
 static bool write_track(Writer *writer, Text kind, Text name, Error *error) {
-  writer->place = chrome_track_place(&writer->threads, writer->track);
+  writer->pid_tid = chrome_track_pid_tid(&writer->threads, writer->track);
   if (text_equal(kind, TEXT("counter"))) return write_counter(writer, name, error);
-  if (!stage_wants_slices(&writer->stage)) return true;
+  if (!stage_wants_slices(&writer->events)) return true;
   SpanVisitor visitor = text_equal(kind, TEXT("async"))
                             ? (SpanVisitor){open_async, close_async, writer}
                             : (SpanVisitor){open_span, close_span, writer};
-  writer->scope = *(text_equal(kind, TEXT("global"))    ? "g"
-                    : text_equal(kind, TEXT("process")) ? "p"
-                                                        : "t");
-  return stage_replay_slices(&writer->stage, writer->track, OMIT_NOTHING, visitor) &&
+  writer->instant_scope = *(text_equal(kind, TEXT("global"))    ? "g"
+                            : text_equal(kind, TEXT("process")) ? "p"
+                                                                : "t");
+  return stage_replay_slices(&writer->events, writer->track, OMIT_NOTHING, visitor) &&
          write_ended(writer, error);
 }
 
 static bool write_tracks(Writer *writer, Error *error) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   sqlite3_stmt *rows =
       db_prepare(scope->trace->db, "SELECT id, kind, name FROM tracks", NO_VALUES, error);
   for (bool ok = true; ok && db_step(rows, error);) {
@@ -191,31 +197,31 @@ static bool write_tracks(Writer *writer, Error *error) {
   return !error_occurred(error);
 }
 
-// Beside a source's slices they would count the same time twice, so there they have to be asked
-// for.
+// If a source has slices, its samples would count the same time twice. They are then left out,
+// unless their metric was requested.
 static bool write_samples(Writer *writer, Error *error) {
   static const char THREADS[] =
       "SELECT t.id, source_id IN (SELECT source_id FROM tracks WHERE kind = 'thread'"
       "  AND id IN (SELECT track_id FROM slice_totals WHERE dur))"
       " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
-  Stage *stage = &writer->stage;
+  Stage *events = &writer->events;
   bool leaves_out = false;
-  writer->scope = 't';
+  writer->instant_scope = 't';
   writer->track = 0;
-  sqlite3_stmt *rows = db_prepare(stage->scope.trace->db, THREADS, NO_VALUES, error);
+  sqlite3_stmt *rows = db_prepare(events->scope.trace->db, THREADS, NO_VALUES, error);
   for (bool ok = true; ok && db_step(rows, error);) {
     int64_t thread = sqlite3_column_int64(rows, 0);
-    Metric metric = stage_thread_metric(stage, thread);
-    bool is_left_out = metric.id && sqlite3_column_int(rows, 1) && stage_wants_slices(stage);
+    Metric metric = stage_thread_metric(events, thread);
+    bool is_left_out = metric.id && sqlite3_column_int(rows, 1) && stage_wants_slices(events);
     leaves_out |= is_left_out;
-    writer->place = chrome_thread_place(&writer->threads, thread);
+    writer->pid_tid = chrome_thread_pid_tid(&writer->threads, thread);
     ok = !metric.id || is_left_out ||
-         (stage_replay_samples(stage, thread, metric.id,
+         (stage_replay_samples(events, thread, metric.id,
                                (SpanVisitor){open_span, close_span, writer}) &&
           write_ended(writer, error));
   }
   sqlite3_finalize(rows);
-  Buffer *note = stage->export->note;
+  Buffer *note = events->export->note;
   if (leaves_out) {
     buffer_printf(note, "%ssamples were left out; name their metric to export them",
                   note->size ? "; " : "");
@@ -232,12 +238,12 @@ static bool check_metric(const Scope *scope, Error *error) {
 
 bool export_chrome(const Export *export) {
   Error *error = export->error;
-  Writer writer = {.flows = {.stage = &writer.stage, .threads = &writer.threads},
+  Writer writer = {.flows = {.events = &writer.events, .threads = &writer.threads},
                    .json = json_writer(&export->output->pending)};
-  bool ok = stage_open(&writer.stage, export, "chrome") &&
-            check_metric(&writer.stage.scope, error) &&
-            chrome_threads_begin(&writer.threads, &writer.stage.scope, export->output, &writer.json,
-                                 error) &&
+  bool ok = stage_open(&writer.events, export, "chrome") &&
+            check_metric(&writer.events.scope, error) &&
+            chrome_threads_begin(&writer.threads, &writer.events.scope, export->output,
+                                 &writer.json, error) &&
             write_tracks(&writer, error) && write_samples(&writer, error);
   json_break_line(&writer.json);
   json_end_array(&writer.json);
@@ -247,6 +253,6 @@ bool export_chrome(const Export *export) {
   chrome_flows_free(&writer.flows);
   BUFFERS_FREE(&writer.open, &writer.ended, &writer.args);
   chrome_threads_free(&writer.threads);
-  stage_free(&writer.stage);
+  stage_free(&writer.events);
   return ok;
 }

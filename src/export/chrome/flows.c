@@ -2,16 +2,16 @@
 
 #include "analysis/costs.h"
 
-void own_time_interrupt(OwnTime *own, int64_t ts, int64_t end) {
-  if (own->next < ts)
-    *own = (OwnTime){own->has_any ? own->first : own->next, ts - 1, .has_any = true};
-  own->next = saturating_add(end, 1);
+void self_time_interrupt(SelfTime *self, int64_t ts, int64_t end) {
+  if (self->next < ts)
+    *self = (SelfTime){self->has_any ? self->first : self->next, ts - 1, .has_any = true};
+  self->next = saturating_add(end, 1);
 }
 
-// NO_TIME if the slice is not exported as one of a thread.
+// Returns a slice's start in the export, or NO_TIME if it is not exported as a slice on a thread.
 static int64_t exported_start(ChromeFlows *flows, int64_t id, Error *error) {
-  const Scope *scope = &flows->stage->scope;
-  const Buffer *mappings = stage_mappings(flows->stage, OMIT_NOTHING);
+  const Scope *scope = &flows->events->scope;
+  const Buffer *mappings = stage_mappings(flows->events, OMIT_NOTHING);
   EventScan *slice = &flows->slice;
   if (!mappings || !event_scan_find(slice, scope->trace, EVENTS_SLICES, id, error) ||
       !slice->block) {
@@ -22,36 +22,38 @@ static int64_t exported_start(ChromeFlows *flows, int64_t id, Error *error) {
   int64_t ts = event_column(slice, SLICE_TS, error);
   int64_t end = saturating_add(ts, event_column(slice, SLICE_DUR, error));
   bool is_exported =
-      !error_occurred(error) && track.is_taken && track.is_call_stack &&
+      !error_occurred(error) && track.is_included && track.is_call_stack &&
       mapping_shows_slice(BUFFER_ITEMS(StackMapping, mappings) + stack) &&
       !chrome_slice_is_async(flows->threads, track, stack_category(&scope->trace->stacks, stack)) &&
       clip_slice(scope->selection, &ts, &end);
   return is_exported ? ts : NO_TIME;
 }
 
-// Viewers want a flow to end after it starts, so an end waits for that if it can.
-static bool add_points(ChromeFlows *flows, EventKind kind, int64_t slice, OwnTime own,
+// Viewers expect a flow to end after it starts. If the start is later than the slice's first self
+// time, the end moves to the last.
+static bool add_points(ChromeFlows *flows, EventKind kind, int64_t slice, SelfTime self,
                        Error *error) {
   EventScan *flow = &flows->flow;
   bool starts = kind == EVENTS_FLOWS;
-  bool ok = event_scan_start(flow, flows->stage->scope.trace, kind,
+  bool ok = event_scan_start(flow, flows->events->scope.trace, kind,
                              (EventFilter){UNBOUNDED, UNBOUNDED, {slice, slice}}, error);
   while (ok && flow->block) {
     int64_t other = event_column(flow, starts ? (int)FLOW_IN : (int)FLOW_BY_END_OUT, error);
     int64_t other_ts = exported_start(flows, other, error);
     FlowPoint point = {starts ? event_id(flow) : event_column(flow, FLOW_BY_END_ID, error),
-                       !starts && other_ts > own.first ? own.last : own.first, starts ? 's' : 'f'};
+                       !starts && other_ts > self.first ? self.last : self.first,
+                       starts ? 's' : 'f'};
     if (other_ts != NO_TIME) BUFFER_PUSH(&flows->points, point);
     ok = !error_occurred(error) && event_scan_next(flow, error);
   }
   return ok && buffer_check(&flows->points, error);
 }
 
-bool chrome_flows_find(ChromeFlows *flows, int64_t slice, OwnTime own, Error *error) {
+bool chrome_flows_find(ChromeFlows *flows, int64_t slice, SelfTime self, Error *error) {
   flows->points.size = 0;
-  if (!slice || !flows->stage->scope.trace->indexes[EVENTS_FLOWS].event_count) return true;
-  if (add_points(flows, EVENTS_FLOWS, slice, own, error) &&
-      add_points(flows, EVENTS_FLOWS_BY_END, slice, own, error) && flows->points.size &&
+  if (!slice || !flows->events->scope.trace->indexes[EVENTS_FLOWS].event_count) return true;
+  if (add_points(flows, EVENTS_FLOWS, slice, self, error) &&
+      add_points(flows, EVENTS_FLOWS_BY_END, slice, self, error) && flows->points.size &&
       exported_start(flows, slice, error) == NO_TIME) {
     flows->points.size = 0;
   }

@@ -6,47 +6,47 @@
 #define PID "iif(" IS_MERGE " OR p.pid IS NULL, coalesce(p.id, 0), p.pid)"
 #define TID "coalesce(t.tid, t.id, 0)"
 
-static Text place_in(const ChromeThreads *tasks, const Buffer *ids, int64_t id) {
+static Text find_pid_tid(const ChromeThreads *threads, const Buffer *ids, int64_t id) {
   bool exists = (uint64_t)id - 1 < BUFFER_COUNT(uint32_t, ids);
-  return exists ? interner_key(&tasks->places, BUFFER_ITEMS(uint32_t, ids)[id - 1]) : TEXT("");
+  return exists ? interner_key(&threads->pid_tids, BUFFER_ITEMS(uint32_t, ids)[id - 1]) : TEXT("");
 }
 
-Text chrome_thread_place(const ChromeThreads *tasks, int64_t thread) {
-  return place_in(tasks, &tasks->of_threads, thread);
+Text chrome_thread_pid_tid(const ChromeThreads *threads, int64_t thread) {
+  return find_pid_tid(threads, &threads->by_thread, thread);
 }
 
-Text chrome_track_place(const ChromeThreads *tasks, int64_t track) {
-  return place_in(tasks, &tasks->of_tracks, track);
+Text chrome_track_pid_tid(const ChromeThreads *threads, int64_t track) {
+  return find_pid_tid(threads, &threads->by_track, track);
 }
 
-bool chrome_slice_is_async(const ChromeThreads *tasks, ScopeEntry track, Text category) {
-  return tasks->parts_overflow && track.is_overflow &&
+bool chrome_slice_is_async(const ChromeThreads *threads, ScopeEntry track, Text category) {
+  return threads->splits_overflow && track.is_overflow &&
          text_equal(category, TEXT("user_annotation"));
 }
 
-// From the row's first two columns.
-static void add_place(JsonWriter *json, sqlite3_stmt *row) {
+// Takes the pid and tid from the row's first two columns.
+static void put_pid_tid(JsonWriter *json, sqlite3_stmt *row) {
   json_put_value(json, "pid", db_column(row, 0));
   json_put_value(json, "tid", db_column(row, 1));
 }
 
-static bool load_places(ChromeThreads *tasks, sqlite3 *db, const char *sql, Buffer *ids,
-                        Error *error) {
-  Buffer place = {0};
+static bool load_pid_tids(ChromeThreads *threads, sqlite3 *db, const char *sql, Buffer *ids,
+                          Error *error) {
+  Buffer pid_tid = {0};
   sqlite3_stmt *rows = db_prepare(db, sql, NO_VALUES, error);
   while (db_step(rows, error)) {
-    place.size = 0;
-    JsonWriter json = json_writer(&place);
-    add_place(&json, rows);
-    uint32_t id = interner_add(&tasks->places, buffer_text(&place), error);
-    if (!id || !buffer_check(&place, error) || !BUFFER_PUSH(ids, id)) break;
+    pid_tid.size = 0;
+    JsonWriter json = json_writer(&pid_tid);
+    put_pid_tid(&json, rows);
+    uint32_t id = interner_add(&threads->pid_tids, buffer_text(&pid_tid), error);
+    if (!id || !buffer_check(&pid_tid, error) || !BUFFER_PUSH(ids, id)) break;
   }
   sqlite3_finalize(rows);
-  buffer_free(&place);
+  buffer_free(&pid_tid);
   return buffer_check(ids, error) && !error_occurred(error);
 }
 
-// Not SQLite's json_valid, which says no when it runs out of memory.
+// Avoids SQLite's json_valid, which reports valid JSON as invalid when it runs out of memory.
 static bool is_object_or_array(Value value, Buffer *padded) {
   if (value.type != VALUE_TEXT || !(json_is_object(value.text) || json_is_array(value.text)))
     return false;
@@ -56,7 +56,8 @@ static bool is_object_or_array(Value value, Buffer *padded) {
   return end && json_skip_space(end) == padded->data + padded->size;
 }
 
-// A file's own members, such as PyTorch's distributedInfo, which other tools look for.
+// Writes the original file's top-level members, such as PyTorch's distributedInfo, which other
+// tools look for.
 static bool write_metadata(const Scope *scope, Output *output, JsonWriter *json, Error *error) {
   static const char MEMBERS[] =
       "SELECT key, value FROM metadata WHERE NOT " IS_MERGE
@@ -66,7 +67,7 @@ static bool write_metadata(const Scope *scope, Output *output, JsonWriter *json,
       " HAVING min(clock_base) IS NOT NULL";
   Buffer padded = {0};
   sqlite3_stmt *rows = db_prepare(scope->trace->db, MEMBERS, NO_VALUES, error);
-  while (db_step(rows, error) && output_pass_on(output, error)) {
+  while (db_step(rows, error) && output_flush_if_full(output, error)) {
     json_put_key(json, db_column_text(rows, 0));
     Value value = db_column(rows, 1);
     if (is_object_or_array(value, &padded)) {
@@ -104,20 +105,21 @@ static void put_exporter_event(JsonWriter *json) {
   end_metadata_event(json, "name", string_value(PACKAGE_STRING));
 }
 
-// Each row is a pid and tid, an id among `taken`, and then the values of metadata events, in
-// columns that are named as `thread_name.name` is: the event, a dot, and its arg.
-static bool write_names(const Scope *scope, const char *sql, const Buffer *taken, Output *output,
+// Writes metadata events for the rows of `sql`. A row has a pid, a tid and an id that `entries`
+// must include. Each further column that is not NULL gives one event, and is named EVENT.ARG, as in
+// `thread_name.name`.
+static bool write_names(const Scope *scope, const char *sql, const Buffer *entries, Output *output,
                         JsonWriter *json, Error *error) {
   enum { ID = 2, FIRST_VALUE };
   sqlite3_stmt *rows = db_prepare(scope->trace->db, sql, NO_VALUES, error);
-  while (db_step(rows, error) && output_pass_on(output, error)) {
-    if (!scope_takes(taken, sqlite3_column_int64(rows, ID))) continue;
+  while (db_step(rows, error) && output_flush_if_full(output, error)) {
+    if (!scope_takes(entries, sqlite3_column_int64(rows, ID))) continue;
     for (int i = FIRST_VALUE; i < sqlite3_column_count(rows); i++) {
       const char *name = sqlite3_column_name(rows, i);
       if (!name || sqlite3_column_type(rows, i) == SQLITE_NULL) continue;
       size_t dot = strcspn(name, ".");
       begin_metadata_event(json, (Text){name, dot});
-      add_place(json, rows);
+      put_pid_tid(json, rows);
       end_metadata_event(json, name + dot + 1, db_column(rows, i));
     }
   }
@@ -125,7 +127,7 @@ static bool write_names(const Scope *scope, const char *sql, const Buffer *taken
   return !error_occurred(error);
 }
 
-bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output,
+bool chrome_threads_begin(ChromeThreads *threads, const Scope *scope, Output *output,
                           JsonWriter *json, Error *error) {
   static const char PROCESSES[] =
       "SELECT " PID ", 0, source_id, iif(" IS_MERGE ", coalesce(label, s.name) ||"
@@ -137,25 +139,25 @@ bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *outp
       "SELECT " PID ", " TID ", t.id, t.name AS [thread_name.name],"
       " t.sort_index AS [thread_sort_index.sort_index]"
       " FROM threads t LEFT JOIN processes p ON p.id = process_id ORDER BY t.id";
-  tasks->parts_overflow =
+  threads->splits_overflow =
       selection_has_range(scope->selection) || selection_filters_frames(scope->selection);
   Path tracks = path_format("SELECT " PID ", iif(%d AND overflow_of, " TID
                             " || ' (overlapping ' || k.id || ')', " TID ")"
                             " FROM tracks k LEFT JOIN threads t ON t.id = thread_id"
                             " LEFT JOIN processes p ON p.id = k.process_id ORDER BY k.id",
-                            tasks->parts_overflow);
+                            threads->splits_overflow);
   sqlite3 *db = scope->trace->db;
   json_begin_object(json, NULL);
   if (!write_metadata(scope, output, json, error)) return false;
   json_begin_array(json, "traceEvents");
   put_exporter_event(json);
-  return load_places(tasks, db, THREADS, &tasks->of_threads, error) &&
-         load_places(tasks, db, tracks.text, &tasks->of_tracks, error) &&
+  return load_pid_tids(threads, db, THREADS, &threads->by_thread, error) &&
+         load_pid_tids(threads, db, tracks.text, &threads->by_track, error) &&
          write_names(scope, PROCESSES, &scope->sources, output, json, error) &&
          write_names(scope, THREADS, &scope->threads, output, json, error);
 }
 
-void chrome_threads_free(ChromeThreads *tasks) {
-  interner_free(&tasks->places);
-  BUFFERS_FREE(&tasks->of_threads, &tasks->of_tracks);
+void chrome_threads_free(ChromeThreads *threads) {
+  interner_free(&threads->pid_tids);
+  BUFFERS_FREE(&threads->by_thread, &threads->by_track);
 }

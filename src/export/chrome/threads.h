@@ -1,8 +1,12 @@
-// The start of a Chrome trace: its metadata, and the names of its processes and threads. Those of
-// one source keep their ids. Those of several are numbered anew, so that none collide.
-// Slices that overlap may nest once a selection has cut them, and one would then take the other's
-// time. So under such a selection each overflow track becomes a thread of its own.
-// The owner zeroes it first, and calls chrome_threads_free.
+// Writes the start of a Chrome export, which is the file's metadata and the names of its processes
+// and threads, and assigns the pid and tid of each thread and track. A trace with one source keeps
+// its ids. The processes of a merge are renumbered, so that they cannot collide.
+//
+// Overlapping slices may nest once a time range or frame filter has cut them, and the inner one
+// would then take self time from the outer. Under such a selection, each overflow track therefore
+// becomes a separate thread.
+//
+// The owner zeroes ChromeThreads first, and calls chrome_threads_free.
 #ifndef TRACED_EXPORT_CHROME_THREADS_H
 #define TRACED_EXPORT_CHROME_THREADS_H
 
@@ -11,24 +15,24 @@
 #include "export/output.h"
 
 typedef struct {
-  Interner places;
-  Buffer of_threads;  // uint32_t, by id: in `places`
-  Buffer of_tracks;
-  bool parts_overflow;
+  Interner pid_tids;     // JSON members, as in `"pid":1,"tid":2`
+  Buffer by_thread;      // uint32_t: an id in `pid_tids` for each thread, from thread 1 on
+  Buffer by_track;       // likewise for each track
+  bool splits_overflow;  // overflow tracks become separate threads
 } ChromeThreads;
 
-// Leaves the output inside "traceEvents", after an event.
-bool chrome_threads_begin(ChromeThreads *tasks, const Scope *scope, Output *output,
+// `json` must write to `output`. It is left inside the "traceEvents" array.
+bool chrome_threads_begin(ChromeThreads *threads, const Scope *scope, Output *output,
                           JsonWriter *json, Error *error);
 
-// The members `,"pid":1,"tid":2` for an event there.
-Text chrome_thread_place(const ChromeThreads *tasks, int64_t thread);
-Text chrome_track_place(const ChromeThreads *tasks, int64_t track);
+// Return the "pid" and "tid" of a thread's or track's events, for json_put_members.
+Text chrome_thread_pid_tid(const ChromeThreads *threads, int64_t thread);
+Text chrome_track_pid_tid(const ChromeThreads *threads, int64_t track);
 
-// PyTorch's annotations are no `duration` on an overflow track, but would be on a thread of their
-// own. There they are written as async events.
-bool chrome_slice_is_async(const ChromeThreads *tasks, ScopeEntry track, Text category);
+// Whether to write a slice as async events. The `duration` metric omits PyTorch's annotations on an
+// overflow track, but would count them if that track were exported as a thread and imported again.
+bool chrome_slice_is_async(const ChromeThreads *threads, ScopeEntry track, Text category);
 
-void chrome_threads_free(ChromeThreads *tasks);
+void chrome_threads_free(ChromeThreads *threads);
 
 #endif

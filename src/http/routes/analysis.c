@@ -1,3 +1,5 @@
+// The routes for top, flame graphs, the memory curve and presets. docs/http.md describes their
+// replies.
 #include <stdio.h>
 
 #include "analysis/flame.h"
@@ -7,7 +9,7 @@
 #include "export/top_rows.h"
 #include "http/routes/routes.h"
 
-// Sends `body` unless something failed.
+// Sends `body` unless something failed, and frees it.
 static bool finish(Request *request, const char *type, Buffer *body, Error *error) {
   bool ok = !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, type, body, error);
   buffer_free(body);

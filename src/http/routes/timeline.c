@@ -1,3 +1,5 @@
+// The routes of the timeline view: slices, counters, samples, overview and search. docs/http.md
+// describes their replies.
 #include <stdlib.h>
 
 #include "analysis/timeline/timeline.h"
@@ -7,17 +9,17 @@
 
 enum {
   MAX_WINDOW_WIDTH = 16384,
-  USUAL_WIDTH = 1000,
+  DEFAULT_WIDTH = 1000,
   DEFAULT_PAGE_SIZE = 1000,
   MAX_ITEMS = 100000,  // in one reply
 };
 
-// What a route is asked for, and what it found.
+// One request's parameters, results and reply.
 typedef struct {
   Trace *trace;
   TimeWindow window;
   Buffer tracks;  // BlockRange, in the order of their events' ids
-  Buffer items;
+  Buffer items;   // the results: VisibleSlice, VisibleCounter or int64_t
   Buffer body;
   JsonWriter json;  // writes to `body`
 } View;
@@ -28,7 +30,7 @@ static int compare_ranges(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-// Samples are owned by threads, and the other kinds by tracks.
+// Fills `view->tracks` from the request. Samples are selected by thread, and other events by track.
 static bool select_tracks(const Request *request, View *view, EventKind kind, Error *error) {
   const char *owner = kind == EVENTS_SAMPLES ? "thread" : "track";
   const char *list = request_parameter(request, owner);
@@ -95,13 +97,13 @@ static bool open_view(Request *request, EventKind kind, View *view, Error *error
 static bool find_visible(Request *request, View *view, size_t item_size,
                          bool (*find)(Trace *, int64_t, TimeWindow, Buffer *, Error *),
                          Error *error) {
-  size_t largest = MAX_ITEMS * item_size;
-  for (size_t i = 0; i < track_count(view) && view->items.size <= largest; i++) {
+  size_t max_bytes = MAX_ITEMS * item_size;
+  for (size_t i = 0; i < track_count(view) && view->items.size <= max_bytes; i++) {
     if (!request_is_wanted(request, 0)) return FAIL(error, ERROR_CANCELLED, "cancelled");
     if (!find(view->trace, track_at(view, i), view->window, &view->items, error)) return false;
   }
-  json_put_bool(&view->json, "truncated", view->items.size > largest);
-  view->items.size = min_size(view->items.size, largest);
+  json_put_bool(&view->json, "truncated", view->items.size > max_bytes);
+  view->items.size = min_size(view->items.size, max_bytes);
   return true;
 }
 
@@ -206,7 +208,7 @@ bool route_slices(Request *request, Error *error) {
 }
 
 bool route_counters(Request *request, Error *error) {
-  View view = {.window.width = USUAL_WIDTH};
+  View view = {.window.width = DEFAULT_WIDTH};
   if (open_view(request, EVENTS_COUNTERS, &view, error) &&
       find_visible(request, &view, sizeof(VisibleCounter), timeline_counter, error)) {
     put_counters(&view);
@@ -215,7 +217,7 @@ bool route_counters(Request *request, Error *error) {
 }
 
 bool route_samples(Request *request, Error *error) {
-  View view = {.window.width = USUAL_WIDTH};
+  View view = {.window.width = DEFAULT_WIDTH};
   if (open_view(request, EVENTS_SAMPLES, &view, error) &&
       find_visible(request, &view, sizeof(VisibleSlice), timeline_samples, error)) {
     put_slices(&view, put_sample_members);
@@ -224,7 +226,7 @@ bool route_samples(Request *request, Error *error) {
 }
 
 bool route_overview(Request *request, Error *error) {
-  View view = {.window.width = USUAL_WIDTH};
+  View view = {.window.width = DEFAULT_WIDTH};
   if (open_view(request, EVENTS_SLICES, &view, error) &&
       (view.window.end <= view.window.start ||
        timeline_overview(view.trace, view.window, &view.items, error))) {

@@ -45,7 +45,7 @@ END_TEST
 
 START_TEST(takes_as_many_focus_patterns_as_it_says) {
   Trace *trace = import(TEXT("a;b 1\na 2\n"));
-  const char *most = format("%sfocus=b", repeated("focus=a ", MAX_PATTERNS - 1));
+  const char *most = format("%sfocus=b", repeated("focus=a ", MAX_FOCUS_PATTERNS - 1));
   ck_assert_str_eq(stacks_of(trace, most), "a;b 1");
   ck_assert_str_eq(stacks_of(trace, format("%s focus=a", most)),
                    "focus can be given 32 times at most");
@@ -65,43 +65,44 @@ START_TEST(collapses_a_function_whatever_its_lines) {
 }
 END_TEST
 
-static const char *path_of(const Choice *choice, const CallTree *tree, NodeId id) {
+static const char *path_of(const ModelSelection *selection, const CallTree *tree, NodeId id) {
   const char *path = "";
   for (; id; id = call_tree_node(tree, id).parent) {
-    path = format(";%s%s", item_key(choice, &tree->items, call_tree_node(tree, id).item), path);
+    path = format(";%s%s", item_key(selection, &tree->items, call_tree_node(tree, id).item), path);
   }
   return path;
 }
 
-static void check_stacks(const Model *model, const Choice *choice) {
+static void check_stacks(const Model *model, const ModelSelection *selection) {
   int64_t unfiltered;
-  Buffer *stacks = spell_out(model, choice, &unfiltered);
+  Buffer *stacks = filtered_stacks(model, selection, &unfiltered);
   Buffer *sums = new_buffer();
-  for (size_t i = 0; i < BUFFER_COUNT(Spelled, stacks); i++) {
-    const Spelled *stack = BUFFER_ITEMS(Spelled, stacks) + i;
+  for (size_t i = 0; i < BUFFER_COUNT(ModelStack, stacks); i++) {
+    const ModelStack *stack = BUFFER_ITEMS(ModelStack, stacks) + i;
     const char *path = "";
     for (int j = 0; j < stack->depth; j++)
-      path = format("%s;%s", path, frame_key(choice, stack->frames[j]));
+      path = format("%s;%s", path, frame_key(selection, stack->frames[j]));
     Tally *tally = sum_for(sums, path)->sides;
     tally->self += (Amount)stack->value;
     tally->count += stack->count;
   }
 
   Error error = {0};
-  const AnalysisRequest *analysis = analysis_of(model->trace, NULL, choice_options(choice));
-  CallTree tree = profile_tree(analysis, choice->by);
+  const AnalysisRequest *analysis =
+      analysis_of(model->trace, NULL, selection_as_options(selection));
+  CallTree tree = profile_tree(analysis, selection->by);
   Profile profile;
   REQUIRE(profile_build(&profile, analysis, NO_TEXT, &tree, &error));
   REQUIRE(profile.sides[NEW].unfiltered == (Amount)unfiltered);
   for (NodeId id = 0; id < call_tree_size(&tree); id++) {
-    Tally *tally = sum_for(sums, path_of(choice, &tree, id))->sides;
+    Tally *tally = sum_for(sums, path_of(selection, &tree, id))->sides;
     tally->self -= profile_tally(&profile, NEW, id).self;
     tally->count -= profile_tally(&profile, NEW, id).count;
   }
   for (size_t i = 0; i < BUFFER_COUNT(Sum, sums); i++) {
     const Sum *left = BUFFER_ITEMS(Sum, sums) + i;
     if (left->sides[NEW].self != 0 || left->sides[NEW].count) {
-      ck_abort_msg("%s differs for %s", left->key, choice_options(choice));
+      ck_abort_msg("%s differs for %s", left->key, selection_as_options(selection));
     }
   }
   profile_free(&profile);
@@ -112,8 +113,8 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
   random_seed(_i);
   Model model = random_model(_i % 2);
   for (int round = 0; round < 40; round++) {
-    Choice choice = random_choice();
-    check_stacks(&model, &choice);
+    ModelSelection selection = random_selection();
+    check_stacks(&model, &selection);
   }
 }
 END_TEST
@@ -148,7 +149,7 @@ static const struct {
 START_TEST(leaves_the_application_with_a_preset) {
   Trace *left = import(exported(import(fixture(RECORDINGS[_i].fixture)), "folded",
                                 format("preset=%s", RECORDINGS[_i].preset)));
-  // Without the places that some producers put into names.
+  // Without the source locations that some producers put into names.
   const char *names =
       rows(left, "SELECT group_concat(name, ' ') FROM (SELECT DISTINCT"
                  " iif(name GLOB '* (*)', substr(name, 1, instr(name, ' (') - 1), name) AS name"

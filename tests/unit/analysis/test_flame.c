@@ -35,19 +35,19 @@ static void check_sums(const Flame *flame) {
 }
 
 // Gives the total of the stacks with a frame called "fc".
-static int64_t add_paths(const Model *model, const Choice *choice, bool inverts, int side,
-                         Buffer *sums) {
+static int64_t add_paths(const Model *model, const ModelSelection *selection, bool inverts,
+                         int side, Buffer *sums) {
   int64_t unfiltered;
   int64_t matched = 0;
-  Buffer *stacks = spell_out(model, choice, &unfiltered);
-  for (size_t i = 0; i < BUFFER_COUNT(Spelled, stacks); i++) {
-    const Spelled *stack = BUFFER_ITEMS(Spelled, stacks) + i;
+  Buffer *stacks = filtered_stacks(model, selection, &unfiltered);
+  for (size_t i = 0; i < BUFFER_COUNT(ModelStack, stacks); i++) {
+    const ModelStack *stack = BUFFER_ITEMS(ModelStack, stacks) + i;
     const char *path = "";
     bool matches = false;
     for (int depth = 0; depth <= stack->depth; depth++) {
       if (depth) {
         const Frame *frame = stack->frames[inverts ? stack->depth - depth : depth - 1];
-        path = format("%s;%s", path, frame_key(choice, frame));
+        path = format("%s;%s", path, frame_key(selection, frame));
         matches |= text_equal(frame->name, TEXT("fc"));
       }
       Tally *tally = &sum_for(sums, path)->sides[side];
@@ -61,14 +61,15 @@ static int64_t add_paths(const Model *model, const Choice *choice, bool inverts,
 }
 
 // Gives the path of each box.
-static const char **check_boxes(const Flame *flame, const Choice *choice, Buffer *sums, int width) {
+static const char **check_boxes(const Flame *flame, const ModelSelection *selection, Buffer *sums,
+                                int width) {
   Buffer *paths = new_buffer();
   const char *open[MAX_MODEL_DEPTH + 1] = {""};
   for (size_t i = 0; i < box_count(flame); i++) {
     const Box *box = box_at(flame, i);
     if (box->depth) {
       open[box->depth] =
-          format("%s;%s", open[box->depth - 1], item_key(choice, &flame->tree.items, box->item));
+          format("%s;%s", open[box->depth - 1], item_key(selection, &flame->tree.items, box->item));
     }
     BUFFER_PUSH(paths, open[box->depth]);
     const Tally *expected = sum_for(sums, open[box->depth])->sides;
@@ -80,7 +81,8 @@ static const char **check_boxes(const Flame *flame, const Choice *choice, Buffer
   }
   check_sums(flame);
 
-  // Exactly those are there that lie under the zoomed box and are a pixel wide.
+  // There is a box for exactly those paths that lie under the zoomed box and are at least a pixel
+  // wide.
   const char **result = BUFFER_ITEMS(const char *, paths);
   const char *prefix = format("%s;", result[flame->zoomed]);
   size_t wide = 0;
@@ -99,21 +101,21 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
   Model model = random_model(_i % 2);
   Model other = random_model(_i % 2);
   for (int round = 0; round < 16; round++) {
-    Choice choice = random_choice();
-    choice.compares = !random_below(3);
-    Trace *base = choice.compares ? other.trace : NULL;
+    ModelSelection selection = random_selection();
+    selection.is_comparison = !random_below(3);
+    Trace *base = selection.is_comparison ? other.trace : NULL;
     bool inverts = round % 2;
     int width = 16 << random_below(6);
     Buffer *sums = new_buffer();
-    int64_t matched = add_paths(&model, &choice, inverts, NEW, sums);
-    if (base) add_paths(&other, &choice, inverts, BASE, sums);
+    int64_t matched = add_paths(&model, &selection, inverts, NEW, sums);
+    if (base) add_paths(&other, &selection, inverts, BASE, sums);
 
     Flame whole;
     const char *options =
-        format("%s invert=%d width=%d search=fc", choice_options(&choice), inverts, width);
+        format("%s invert=%d width=%d search=fc", selection_as_options(&selection), inverts, width);
     build(&whole, model.trace, base, options);
-    const char **paths = check_boxes(&whole, &choice, sums, width);
-    REQUIRE(choice.by == GROUP_BY_FILE || choice.by == GROUP_BY_MODULE ||
+    const char **paths = check_boxes(&whole, &selection, sums, width);
+    REQUIRE(selection.by == GROUP_BY_FILE || selection.by == GROUP_BY_MODULE ||
             whole.matched == (Amount)matched);
 
     Flame part;
@@ -121,7 +123,7 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
     const Box *box = box_at(&whole, chosen);
     build(&part, model.trace, base, format("%s zoom=%u.%u", options, box->node, box->depth));
     REQUIRE(part.zoomed == box->depth);
-    ck_assert_str_eq(check_boxes(&part, &choice, sums, width)[part.zoomed], paths[chosen]);
+    ck_assert_str_eq(check_boxes(&part, &selection, sums, width)[part.zoomed], paths[chosen]);
     flame_free(&part);
     flame_free(&whole);
   }

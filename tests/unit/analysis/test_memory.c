@@ -3,7 +3,7 @@
 
 enum { ALLOCATIONS = 60, NEVER = 1000000 };
 
-// It is made in a slice of its thread's name, and may be freed by the other thread.
+// An allocation is made in a slice named after its thread, and may be freed by the other thread.
 typedef struct {
   int thread;
   int heap;

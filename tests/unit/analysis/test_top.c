@@ -66,23 +66,24 @@ END_TEST
 typedef enum { PLAIN, CALLERS, CALLEES } View;
 
 // The row that the frame at `at` counts in, or NULL. The pivot is "fb".
-static const char *row_at(const Choice *choice, View view, const Spelled *stack, int at) {
-  if (view == PLAIN) return frame_key(choice, stack->frames[at]);
+static const char *row_at(const ModelSelection *selection, View view, const ModelStack *stack,
+                          int at) {
+  if (view == PLAIN) return frame_key(selection, stack->frames[at]);
   if (!at || !text_equal(stack->frames[view == CALLERS ? at : at - 1]->name, TEXT("fb")))
     return NULL;
-  return frame_key(choice, stack->frames[view == CALLERS ? at - 1 : at]);
+  return frame_key(selection, stack->frames[view == CALLERS ? at - 1 : at]);
 }
 
-static int64_t add_rows(const Model *model, const Choice *choice, View view, int side,
+static int64_t add_rows(const Model *model, const ModelSelection *selection, View view, int side,
                         Buffer *sums) {
   int64_t unfiltered;
-  Buffer *stacks = spell_out(model, choice, &unfiltered);
-  for (size_t i = 0; i < BUFFER_COUNT(Spelled, stacks); i++) {
-    const Spelled *stack = BUFFER_ITEMS(Spelled, stacks) + i;
+  Buffer *stacks = filtered_stacks(model, selection, &unfiltered);
+  for (size_t i = 0; i < BUFFER_COUNT(ModelStack, stacks); i++) {
+    const ModelStack *stack = BUFFER_ITEMS(ModelStack, stacks) + i;
     const char *keys[MAX_MODEL_DEPTH];
     for (int at = 0; at < stack->depth; at++) {
       bool is_leaf = at == stack->depth - 1;
-      keys[at] = row_at(choice, view, stack, at);
+      keys[at] = row_at(selection, view, stack, at);
       if (!keys[at] || !(stack->value || (is_leaf && stack->count))) continue;
       bool is_first = true;
       for (int j = 0; j < at; j++) is_first &= !keys[j] || strcmp(keys[j], keys[at]) != 0;
@@ -114,19 +115,20 @@ static bool row_agrees(const Value *cells, const Sum *sum, Amount scale, bool ha
            rounds_to(scale * new.total, cells[NEW_TOTAL])));
 }
 
-static void check_top(const Model *model, const Model *base, const Choice *choice, View view) {
+static void check_top(const Model *model, const Model *base, const ModelSelection *selection,
+                      View view) {
   static const char *const VIEWS[] = {"", "callers-of=fb", "callees-of=fb"};
   Buffer *sums = new_buffer();
-  int64_t total = add_rows(model, choice, view, NEW, sums);
-  int64_t base_total = base ? add_rows(base, choice, view, BASE, sums) : 0;
+  int64_t total = add_rows(model, selection, view, NEW, sums);
+  int64_t base_total = base ? add_rows(base, selection, view, BASE, sums) : 0;
   bool normalizes = base_total && total && random_below(2);
   Amount scale = normalizes ? (Amount)base_total / (Amount)total : 1;
   size_t row_count = BUFFER_COUNT(Sum, sums);
 
   Error error = {0};
   Top top;
-  const char *options =
-      format("%s limit=0 normalize=%d %s", choice_options(choice), normalizes, VIEWS[view]);
+  const char *options = format("%s limit=0 normalize=%d %s", selection_as_options(selection),
+                               normalizes, VIEWS[view]);
   bool ok = top_build(&top, analysis_of(model->trace, base ? base->trace : NULL, options), &error);
   if (!ok && (error.code != ERROR_NOT_FOUND || row_count))
     ck_abort_msg("%s: %s", options, error.message);
@@ -135,7 +137,7 @@ static void check_top(const Model *model, const Model *base, const Choice *choic
   for (size_t i = 0; i < row_count; i++) {
     Value cells[MAX_TOP_COLUMNS];
     top_row(&top, i, cells);
-    const char *key = item_key(choice, &top.tree.items, BUFFER_ITEMS(ItemId, &top.order)[i]);
+    const char *key = item_key(selection, &top.tree.items, BUFFER_ITEMS(ItemId, &top.order)[i]);
     if (!row_agrees(cells, sum_for(sums, key), scale, base, model->of_slices)) {
       ck_abort_msg("%s differs for %s", key, options);
     }
@@ -151,10 +153,10 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
   Model model = random_model(_i % 2);
   Model base = random_model(_i % 2);
   for (int round = 0; round < 40; round++) {
-    Choice choice = random_choice();
-    choice.compares = random_below(2);
-    bool has_functions = choice.by != GROUP_BY_FILE && choice.by != GROUP_BY_MODULE;
-    check_top(&model, choice.compares ? &base : NULL, &choice,
+    ModelSelection selection = random_selection();
+    selection.is_comparison = random_below(2);
+    bool has_functions = selection.by != GROUP_BY_FILE && selection.by != GROUP_BY_MODULE;
+    check_top(&model, selection.is_comparison ? &base : NULL, &selection,
               has_functions ? (View)random_below(3) : PLAIN);
   }
 }
@@ -172,7 +174,7 @@ START_TEST(clips_slices_across_blocks) {
   const char *expected = "all 6000000 11999750, tick 5999750 5999750";
   ck_assert_str_eq(top_of(trace, range), expected);
   ck_assert_str_eq(top_of(import(exported(trace, "chrome", range)), ""), expected);
-  // These hold most blocks, so the others are taken off the totals.
+  // These ranges hold most blocks, so the remaining blocks are subtracted from the totals.
   ck_assert_str_eq(top_of(trace, "start=500 end=24575500"),
                    "all 12287500 24575000, tick 12287500 12287500");
   ck_assert_str_eq(top_of(trace, "start=-1 end=99999999"), top_of(trace, ""));

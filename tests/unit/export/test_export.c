@@ -47,12 +47,13 @@ static int by_key(const void *a, const void *b) {
   return strcmp(((const Sum *)a)->key, ((const Sum *)b)->key);
 }
 
-static const char *expected_stacks(const Model *model, const Choice *choice, bool inverts) {
+static const char *expected_stacks(const Model *model, const ModelSelection *selection,
+                                   bool inverts) {
   int64_t unfiltered;
-  Buffer *stacks = spell_out(model, choice, &unfiltered);
+  Buffer *stacks = filtered_stacks(model, selection, &unfiltered);
   Buffer *sums = new_buffer();
-  for (size_t i = 0; i < BUFFER_COUNT(Spelled, stacks); i++) {
-    const Spelled *stack = BUFFER_ITEMS(Spelled, stacks) + i;
+  for (size_t i = 0; i < BUFFER_COUNT(ModelStack, stacks); i++) {
+    const ModelStack *stack = BUFFER_ITEMS(ModelStack, stacks) + i;
     const char *path = "";
     for (int j = 0; j < stack->depth; j++) {
       path = format("%s;%s", path, stack->frames[inverts ? stack->depth - 1 - j : j]->name.data);
@@ -79,18 +80,18 @@ START_TEST(keeps_the_value_of_every_stack) {
   random_seed(_i);
   Model model = random_model(_i % 2);
   for (int round = 0; round < 8; round++) {
-    Choice choice = random_choice();
-    choice.by = GROUP_BY_FUNCTION;
+    ModelSelection selection = random_selection();
+    selection.by = GROUP_BY_FUNCTION;
     bool inverts = round == 0;
-    const char *options = format("%s invert=%d", choice_options(&choice), inverts);
+    const char *options = format("%s invert=%d", selection_as_options(&selection), inverts);
     for (size_t i = 0; i < COUNT_OF(READABLE) - inverts; i++) {
-      choice.by = i ? GROUP_BY_FUNCTION : GROUP_BY_NAME;
+      selection.by = i ? GROUP_BY_FUNCTION : GROUP_BY_NAME;
       check_equal(stacks_in(exported(model.trace, READABLE[i], options)),
-                  expected_stacks(&model, &choice, inverts), READABLE[i], options);
+                  expected_stacks(&model, &selection, inverts), READABLE[i], options);
     }
     if (inverts) continue;
     check_equal(cell_in(exported(model.trace, "sqlite", options), TABLES_AS_STACKS),
-                expected_stacks(&model, &choice, false), "sqlite", options);
+                expected_stacks(&model, &selection, false), "sqlite", options);
   }
 }
 END_TEST
@@ -145,7 +146,7 @@ START_TEST(binds_flows_to_the_same_slices) {
 }
 END_TEST
 
-START_TEST(binds_flows_to_twins_and_to_slices_without_length) {
+START_TEST(binds_flows_to_slices_with_equal_times_or_no_length) {
   Trace *trace = import(json(
       "[{'ph':'X','name':'outer','ts':1,'dur':5},{'ph':'s','id':1,'ts':1},"
       "{'ph':'X','name':'inner','ts':1,'dur':5},{'ph':'s','id':2,'ts':1},"
@@ -292,7 +293,7 @@ TEST_FILE(export) {
   tcase_add_loop_test(tests, keeps_the_value_of_every_stack, 0, 8);
   tcase_add_loop_test(tests, keeps_the_totals_of_slices_that_overlap, 0, 4);
   tcase_add_loop_test(tests, binds_flows_to_the_same_slices, 0, 6);
-  tcase_add_test(tests, binds_flows_to_twins_and_to_slices_without_length);
+  tcase_add_test(tests, binds_flows_to_slices_with_equal_times_or_no_length);
   ADD_EACH(tests, writes_a_chrome_trace_as_it_was, RECORDINGS);
   ADD_EACH(tests, keeps_the_totals_of_real_profiles, PROFILES);
   tcase_add_loop_test(tests, writes_every_source_of_a_mixed_merge, 0, 2);
