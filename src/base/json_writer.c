@@ -84,6 +84,21 @@ void json_put_members(JsonWriter *json, Text members) {
   if (members.size) json_put_raw(json, NULL, members);
 }
 
+void json_put_members_and_int(JsonWriter *json, Text members, Text key, int64_t value) {
+  Buffer *out = json->out;
+  begin_value(json, NULL);
+  if (!buffer_reserve(out, members.size + key.size + strlen("{,\"\":"))) return;
+  char *at = out->data + out->size;
+  *at++ = '{';
+  at = mempcpy(at, members.data, members.size);
+  at = mempcpy(at, ",\"", 2);
+  at = mempcpy(at, key.data, key.size);
+  at = mempcpy(at, "\":", 2);
+  out->size = (size_t)(at - out->data);
+  buffer_add_int(out, value);
+  buffer_add_char(out, '}');
+}
+
 void json_put_error(JsonWriter *json, const char *key, const Error *error) {
   json_begin_object(json, key);
   json_put_string(json, "code", error_code_name(error->code));

@@ -5,14 +5,15 @@
 // its samples. Data without an order in time, such as allocations or an inverted tree, becomes a
 // single sampled profile of totals.
 #include "analysis/costs.h"
-#include "base/json_writer.h"
+#include "export/member_cache.h"
 #include "export/stage.h"
 
 typedef struct {
   Stage events;
   JsonWriter json;
-  Buffer name;  // of the current profile
-  Buffer path;  // ItemId
+  MemberCache event_heads;  // the "type" and "frame" of events
+  Buffer name;              // of the current profile
+  Buffer path;              // ItemId
 
   // The current profile. It is only begun once it has an entry, because speedscope rejects empty
   // profiles.
@@ -52,24 +53,27 @@ static bool end_profile(Writer *writer) {
   return !error_occurred(writer->events.export->error);
 }
 
-static bool write_event(Writer *writer, Text type, NodeId node, int64_t at, Error *error) {
+static bool write_event(Writer *writer, char type, NodeId node, int64_t at, Error *error) {
   JsonWriter *json = &writer->json;
   if (!writer->has_begun) begin_profile(writer, EVENTED, at);
-  json_begin_object(json, NULL);
-  json_put_text(json, "type", type);
-  json_put_int(json, "frame", call_tree_node(&writer->events.tree, node).item - 1);
-  json_put_int(json, "at", at);
-  json_end_object(json);
+  ItemId item = call_tree_node(&writer->events.tree, node).item;
+  Buffer *head = member_cache_get(&writer->event_heads, (uint64_t)item << 8 | (uint8_t)type);
+  if (!head->size) {
+    JsonWriter members = json_writer(head);
+    json_put_text(&members, "type", (Text){&type, 1});
+    json_put_int(&members, "frame", item - 1);
+  }
+  json_put_members_and_int(json, cached_members(head, json), TEXT("at"), at);
   return output_flush_if_full(writer->events.export->output, error);
 }
 
 static bool open_frame(void *writer, const Span *span, Error *error) {
-  return write_event(writer, TEXT("O"), span->node, span->ts, error);
+  return write_event(writer, 'O', span->node, span->ts, error);
 }
 
 static bool close_frame(void *writer, const Span *span, int64_t end, Error *error) {
   ((Writer *)writer)->end_value = (Amount)end;
-  return write_event(writer, TEXT("C"), span->node, end, error);
+  return write_event(writer, 'C', span->node, end, error);
 }
 
 static bool write_stack(Writer *writer, NodeId node, int64_t ts, Amount value, Error *error) {
@@ -243,6 +247,7 @@ bool export_speedscope(const Export *export) {
   ok = ok && write_shared_frames(&writer) && buffer_check(&writer.name, export->error);
   json_end_object(json);
   buffer_add_char(json->out, '\n');
+  member_cache_free(&writer.event_heads);
   stage_free(&writer.events);
   BUFFERS_FREE(&writer.name, &writer.path);
   return ok;

@@ -4,6 +4,7 @@
 #include <assert.h>
 
 #include "export/chrome/flows.h"
+#include "export/member_cache.h"
 #include "store/tracefile/event_args.h"
 
 // A span that has ended but is not written yet, in case its parent has the same start and end.
@@ -18,25 +19,42 @@ typedef struct {
   ChromeThreads threads;
   ChromeFlows flows;
   JsonWriter json;
-  Text pid_tid;        // the "pid" and "tid" members of the current track or thread
-  int64_t track;       // 0 while writing samples
-  char instant_scope;  // the "s" of instant events: 'g', 'p' or 't'
-  Buffer open;         // SelfTime of each open span, innermost last
-  Buffer ended;        // EndedSpan, all with the same times, outermost last
+  MemberCache event_heads;  // the "ph", "name" and "cat" of events
+  Text pid_tid;             // the "pid" and "tid" members of the current track or thread
+  int64_t track;            // 0 while writing samples
+  char instant_scope;       // the "s" of instant events: 'g', 'p' or 't'
+  Buffer open;              // SelfTime of each open span, innermost last
+  Buffer ended;             // EndedSpan, all with the same times, outermost last
   Buffer args;
   EventScan slice;
 } Writer;
 
-// The format's times are in microseconds, so nanoseconds are written as thousandths.
-static void begin_event(Writer *writer, char phase, Text name, Text category, int64_t ts) {
+typedef struct {
+  uint32_t id;  // among the events of one phase, equal ids mean an equal name and category
+  Text name;
+  Text category;
+} EventName;
+
+static EventName name_of_span(const Writer *writer, const Span *span) {
+  Frame frame = stage_frame(&writer->events, span->node);
+  return (EventName){call_tree_node(&writer->events.tree, span->node).item, frame.name,
+                     frame.category};
+}
+
+static void begin_event(Writer *writer, char phase, EventName event, int64_t ts) {
+  Buffer *head = member_cache_get(&writer->event_heads, (uint64_t)event.id << 8 | (uint8_t)phase);
+  if (!head->size) {
+    JsonWriter members = json_writer(head);
+    json_put_text(&members, "ph", (Text){&phase, 1});
+    json_put_text(&members, "name", event.name.data ? event.name : TEXT(""));
+    if (event.category.data) json_put_text(&members, "cat", event.category);
+  }
   JsonWriter *json = &writer->json;
   json_break_line(json);
   json_begin_object(json, NULL);
-  json_put_text(json, "ph", (Text){&phase, 1});
-  json_put_text(json, "name", name.data ? name : TEXT(""));
-  if (category.data) json_put_text(json, "cat", category);
+  json_put_members(json, cached_members(head, json));
   json_put_members(json, writer->pid_tid);
-  json_put_thousandths(json, "ts", ts);
+  json_put_thousandths(json, "ts", ts);  // the format's times are in microseconds
 }
 
 static bool end_event(Writer *writer, Error *error) {
@@ -58,8 +76,9 @@ static void add_args(Writer *writer, Error *error) {
 
 // Async operations on one track never overlap, so the track id can serve as their id.
 static bool write_async(Writer *writer, char phase, const Span *span, int64_t ts, Error *error) {
-  Frame frame = stage_frame(&writer->events, span->node);
-  begin_event(writer, phase, frame.name, frame.category.size ? frame.category : TEXT("async"), ts);
+  EventName event = name_of_span(writer, span);
+  if (!event.category.size) event.category = TEXT("async");
+  begin_event(writer, phase, event, ts);
   json_begin_object(&writer->json, "id2");
   json_put_int_as_string(&writer->json, "local", writer->track);
   json_end_object(&writer->json);
@@ -79,7 +98,7 @@ static bool write_flow_points(Writer *writer, Error *error) {
   const Buffer *points = &writer->flows.points;
   for (size_t i = 0; i < BUFFER_COUNT(FlowPoint, points); i++) {
     FlowPoint point = BUFFER_ITEMS(FlowPoint, points)[i];
-    begin_event(writer, point.phase, TEXT("flow"), TEXT("flow"), point.ts);
+    begin_event(writer, point.phase, (EventName){0, TEXT("flow"), TEXT("flow")}, point.ts);
     json_put_int(&writer->json, "id", point.id);
     if (point.phase == 'f')
       json_put_string(&writer->json, "bp", "e");  // bind to the enclosing slice
@@ -90,9 +109,9 @@ static bool write_flow_points(Writer *writer, Error *error) {
 
 static bool write_slice(Writer *writer, const EndedSpan *ended, Error *error) {
   const Span *span = &ended->span;
-  Frame frame = stage_frame(&writer->events, span->node);
+  EventName event = name_of_span(writer, span);
   ScopeEntry track = scope_entry(&writer->events.scope.tracks, writer->track);
-  if (chrome_slice_is_async(&writer->threads, track, frame.category)) {
+  if (chrome_slice_is_async(&writer->threads, track, event.category)) {
     return open_async(writer, span, error) && close_async(writer, span, ended->end, error);
   }
   if (!chrome_flows_find(&writer->flows, span->continues ? 0 : span->slice_id, ended->self,
@@ -101,7 +120,7 @@ static bool write_slice(Writer *writer, const EndedSpan *ended, Error *error) {
   }
   int64_t dur = saturating_subtract(ended->end, span->ts);
   bool is_instant = !dur && !writer->flows.points.size;  // flows cannot bind to instants
-  begin_event(writer, is_instant ? 'i' : 'X', frame.name, frame.category, span->ts);
+  begin_event(writer, is_instant ? 'i' : 'X', event, span->ts);
   if (is_instant) {
     json_put_text(&writer->json, "s", (Text){&writer->instant_scope, 1});
   } else {
@@ -151,13 +170,14 @@ static bool write_counter(Writer *writer, Text name, Error *error) {
   const char *space = name.size ? memrchr(name.data, ' ', name.size) : NULL;
   Text event_name = space ? text_between(name.data, space) : TEXT("");
   Text key = space ? text_after(name, event_name.size + 1) : name;
+  EventName event = {(uint32_t)writer->track, event_name, NO_TEXT};
   Bounds times = {scope->selection->start, saturating_subtract(scope->selection->end, 1)};
   EventScan scan = {0};
   bool ok =
       event_scan_start(&scan, scope->trace, EVENTS_COUNTERS,
                        (EventFilter){UNBOUNDED, {writer->track, writer->track}, times}, error);
   while (ok && scan.block) {
-    begin_event(writer, 'C', event_name, NO_TEXT, event_column(&scan, COUNTER_TS, error));
+    begin_event(writer, 'C', event, event_column(&scan, COUNTER_TS, error));
     json_begin_object(&writer->json, "args");
     json_put_key(&writer->json, key);
     json_put_value(&writer->json, NULL,
@@ -253,6 +273,7 @@ bool export_chrome(const Export *export) {
   chrome_flows_free(&writer.flows);
   BUFFERS_FREE(&writer.open, &writer.ended, &writer.args);
   chrome_threads_free(&writer.threads);
+  member_cache_free(&writer.event_heads);
   stage_free(&writer.events);
   return ok;
 }
