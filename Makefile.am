@@ -13,7 +13,8 @@ src_libtraced_a_SOURCES =
 nodist_src_libtraced_a_SOURCES = src/assets.c
 
 # The files that are compiled into the program.
-assets = docs/openapi.json $(page_files) $(preset_files) $(sql_files)
+assets = docs/openapi.json $(page_files) $(sql_files) presets/go.conf presets/node.conf \
+  presets/python.conf presets/pytorch.conf presets/r.conf presets/rails.conf
 
 src/assets.c: scripts/embed $(assets) Makefile
 	$(AM_V_GEN)$(MKDIR_P) src && $(srcdir)/scripts/embed $(srcdir) $(assets) \
@@ -38,7 +39,6 @@ include src/store/files.am
 include src/upkeep/files.am
 include bench/files.am
 include install/files.am
-include presets/files.am
 include sql/files.am
 include tests/faults/files.am
 include tests/fuzz/files.am

@@ -147,7 +147,7 @@ static bool add_stack_totals(const Scope *scope, Buffer *costs, Error *error) {
       scope->trace->db, "SELECT thread_id, stack_id, value FROM stack_totals WHERE metric_id = ?",
       VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
-    if (!scope_takes(&scope->threads, sqlite3_column_int64(rows, 0))) continue;
+    if (!scope_includes(&scope->threads, sqlite3_column_int64(rows, 0))) continue;
     Cost cost = {amount_of(db_column(rows, 2)), 0};
     if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
   }
@@ -198,8 +198,9 @@ static bool scan_allocations(const Scan *scan, const int64_t *const *columns, co
     bool is_free = bytes < 0;
     int64_t stack = is_free ? columns[ALLOCATION_ORIGIN][row] - 1 : columns[ALLOCATION_STACK][row];
     int64_t thread = is_free ? columns[ALLOCATION_ORIGIN_THREAD][row] : info->owner;
-    if ((is_live || !is_free) && scope_takes(&scope->threads, thread) &&
-        scope_takes(&scope->heaps, columns[ALLOCATION_HEAP][row]) && is_in_range(scan, ts, error) &&
+    if ((is_live || !is_free) && scope_includes(&scope->threads, thread) &&
+        scope_includes(&scope->heaps, columns[ALLOCATION_HEAP][row]) &&
+        is_in_range(scan, ts, error) &&
         saturating_subtract(ts, columns[ALLOCATION_LIFETIME][row]) >= scan->start &&
         check_stack(scope, stack, error)) {
       scan->visit(scan->context, ts, stack, (Amount)bytes, error);
@@ -262,7 +263,7 @@ bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *err
   Scan scan = {scope, selection->start, end, scope->metric.id, charge_sample, &sink};
   for (int64_t id = 1; !filters_heaps && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->threads);
        id++) {
-    if (scope_takes(&scope->threads, id) &&
+    if (scope_includes(&scope->threads, id) &&
         !scan_blocks(&scan, EVENTS_SAMPLES, samples_of(scope, id), error)) {
       return false;
     }

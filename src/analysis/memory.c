@@ -60,8 +60,8 @@ static void count_event(Sweep *sweep, const Cursor *cursor, Error *error) {
       bytes < 0 ? event_column(event, ALLOCATION_ORIGIN_THREAD, error) : event->block->info->owner;
   int64_t allocated_at =
       saturating_subtract(cursor->ts, event_column(event, ALLOCATION_LIFETIME, error));
-  if (allocated_at >= sweep->counted_from && scope_takes(&sweep->scope->threads, thread) &&
-      scope_takes(&sweep->scope->heaps, event_column(event, ALLOCATION_HEAP, error))) {
+  if (allocated_at >= sweep->counted_from && scope_includes(&sweep->scope->threads, thread) &&
+      scope_includes(&sweep->scope->heaps, event_column(event, ALLOCATION_HEAP, error))) {
     sweep->live = saturating_add(sweep->live, bytes);
     sweep->allocated = saturating_add(sweep->allocated, max_int64(bytes, 0));
   }

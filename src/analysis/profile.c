@@ -59,7 +59,7 @@ static bool add_call_graph_totals(Side *side, Amount *total, Error *error) {
                                   "SELECT source_id, self FROM function_totals WHERE metric_id = ?",
                                   VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
-    if (!scope_takes(&scope->sources, sqlite3_column_int64(rows, 0))) continue;
+    if (!scope_includes(&scope->sources, sqlite3_column_int64(rows, 0))) continue;
     *total += amount_of(db_column(rows, 1));
     side->unfiltered += amount_of(db_column(rows, 1));
   }

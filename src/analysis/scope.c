@@ -56,7 +56,7 @@ static bool load_entries(Scope *scope, const char *sql, Match match, const Buffe
       matches = selection_matches(scope->selection, match, db_column_text(rows, i), error);
     }
     entry = (ScopeEntry){
-        matches && (!owners || scope_takes(owners, sqlite3_column_int64(rows, OWNER))),
+        matches && (!owners || scope_includes(owners, sqlite3_column_int64(rows, OWNER))),
         sqlite3_column_int(rows, IS_CALL_STACK), sqlite3_column_int(rows, IS_OVERFLOW)};
     BUFFER_PUSH(entries, entry);
   }
@@ -69,7 +69,7 @@ static bool find_call_graphs(Scope *scope, Error *error) {
       scope->trace->db, "SELECT DISTINCT source_id FROM function_totals WHERE metric_id = ?",
       VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
-    scope->has_call_graphs |= scope_takes(&scope->sources, sqlite3_column_int64(rows, 0));
+    scope->has_call_graphs |= scope_includes(&scope->sources, sqlite3_column_int64(rows, 0));
   }
   sqlite3_finalize(rows);
   // Call graphs have no threads, so any thread filter excludes them.

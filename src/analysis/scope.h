@@ -40,7 +40,7 @@ static inline ScopeEntry scope_entry(const Buffer *entries, int64_t id) {
                                                           : (ScopeEntry){0};
 }
 
-static inline bool scope_takes(const Buffer *entries, int64_t id) {
+static inline bool scope_includes(const Buffer *entries, int64_t id) {
   return scope_entry(entries, id).is_included;
 }
 

@@ -93,7 +93,7 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
   sqlite3_stmt *rows = db_prepare(values->scope.trace->db, of_edges ? EDGES : TOTALS,
                                   VALUES(integer_value(values->scope.metric.id)), error);
   while (db_step(rows, error)) {
-    if (!scope_takes(&values->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
+    if (!scope_includes(&values->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
     ItemId function = item_in_row(top, rows, FUNCTION, error);
     ItemId caller = of_edges ? item_in_row(top, rows, CALLER, error) : 0;
     if (error_occurred(error)) break;

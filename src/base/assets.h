@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-// Returns the contents of the file at a path such as "sql/trace.sql", or NO_TEXT if there is none.
+// Returns the contents of the file at a path such as "sql/tables.sql", or NO_TEXT if there is none.
 // The contents are static, and followed by a NUL.
 Text asset_find(const char *path);
 

@@ -7,13 +7,13 @@
 
 typedef struct {
   int net_misses;  // each hit cancels one miss
-  int resting;     // how many more calls of backoff_allows return false
+  int skips_left;  // how many more calls of backoff_allows return false
 } Backoff;
 
 // Whether to try the fast path this time. While it is suspended, each call counts down.
 static inline bool backoff_allows(Backoff *backoff) {
-  if (!backoff->resting) return true;
-  backoff->resting--;
+  if (!backoff->skips_left) return true;
+  backoff->skips_left--;
   return false;
 }
 
@@ -21,7 +21,7 @@ static inline void backoff_hit(Backoff *backoff) { backoff->net_misses -= backof
 
 static inline void backoff_miss(Backoff *backoff) {
   enum { MAX_MISSES = 64, CALLS_TO_SKIP = 2048 };
-  if (++backoff->net_misses == MAX_MISSES) *backoff = (Backoff){.resting = CALLS_TO_SKIP};
+  if (++backoff->net_misses == MAX_MISSES) *backoff = (Backoff){.skips_left = CALLS_TO_SKIP};
 }
 
 #endif

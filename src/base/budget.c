@@ -21,7 +21,7 @@ Budget *budget_switch(Budget *budget) {
 }
 
 void budget_begin(Budget *budget, BudgetKind kind) {
-  static _Atomic Payer last_id;
+  static _Atomic BudgetId last_id;
   bool is_query = kind == BUDGET_QUERY;
   *budget = (Budget){.kind = kind,
                      .memory.limit = is_query ? limits.query_memory : limits.import_memory,
@@ -78,50 +78,50 @@ static bool charge(ResourceUsage *usage, int64_t size) {
   return !usage->limit || atomic_fetch_add(&usage->used, size) + size <= usage->limit;
 }
 
-bool budget_resize(Payer *payer, size_t old_size, size_t new_size) {
+bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size) {
   Budget *budget = current;
   if (!budget) {
-    *payer = 0;
+    *budget_id = 0;
     return true;
   }
   bool grows = new_size > old_size;
   if (grows && new_size >= LARGE_ALLOCATION && !budget_has_time()) return false;
-  int64_t change = (int64_t)new_size - (*payer == budget->id ? (int64_t)old_size : 0);
+  int64_t change = (int64_t)new_size - (*budget_id == budget->id ? (int64_t)old_size : 0);
   if (!charge(&budget->memory, change) && grows) {
     charge(&budget->memory, -change);
     return record_exceeded(EXCEEDED_MEMORY);
   }
-  *payer = budget->id;
+  *budget_id = budget->id;
   return true;
 }
 
 // Precedes each allocation of budget_realloc.
 typedef struct {
   _Alignas(max_align_t) size_t size;  // including this header
-  Payer payer;
+  BudgetId budget_id;
 } Header;
 
 void *budget_realloc(void *memory, size_t size) {
   Header *old = memory ? (Header *)memory - 1 : NULL;
   Header header = old ? *old : (Header){0};
   size_t total = sizeof header + size;
-  if (size > SIZE_MAX / 4 || !budget_resize(&header.payer, header.size, total)) {
+  if (size > SIZE_MAX / 4 || !budget_resize(&header.budget_id, header.size, total)) {
     errno = ENOMEM;  // as from realloc
     return NULL;
   }
   Header *moved = realloc(old, total);
   if (!moved) {
-    budget_resize(&header.payer, total, header.size);
+    budget_resize(&header.budget_id, total, header.size);
     return NULL;
   }
-  *moved = (Header){total, header.payer};
+  *moved = (Header){total, header.budget_id};
   return moved + 1;
 }
 
 void budget_free(void *memory) {
   if (!memory) return;
   Header *header = (Header *)memory - 1;
-  budget_resize(&header->payer, header->size, 0);
+  budget_resize(&header->budget_id, header->size, 0);
   free(header);
 }
 

@@ -28,7 +28,7 @@ typedef enum { BUDGET_IMPORT, BUDGET_QUERY } BudgetKind;
 typedef enum { EXCEEDED_NONE, EXCEEDED_MEMORY, EXCEEDED_DISK, EXCEEDED_TIME } ExceededLimit;
 
 // Identifies a budget. 0 means none.
-typedef uint32_t Payer;
+typedef uint32_t BudgetId;
 
 typedef struct {
   int64_t limit;  // 0 for none
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct Budget {
   BudgetKind kind;
-  Payer id;
+  BudgetId id;
   ResourceUsage memory;
   ResourceUsage disk;
   double time_limit;               // 0 for none
@@ -72,7 +72,7 @@ bool budget_has_time(void);
 // Call this before an allocation changes size. `old_size` is 0 for a new allocation, and `new_size`
 // is 0 for one that is being freed. The first argument, which is kept with the allocation, records
 // which budget was charged. Shrinking always succeeds.
-bool budget_resize(Payer *payer, size_t old_size, size_t new_size);
+bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size);
 
 // realloc and free that charge the budget, for libraries that take a custom allocator.
 void *budget_realloc(void *memory, size_t size);

@@ -14,9 +14,9 @@ static size_t next_capacity(size_t capacity) {
 }
 
 static char *reallocate(Buffer *buffer, size_t capacity) {
-  if (!budget_resize(&buffer->payer, buffer->capacity, capacity)) return NULL;
+  if (!budget_resize(&buffer->budget_id, buffer->capacity, capacity)) return NULL;
   char *data = realloc(buffer->data, capacity);
-  if (!data) budget_resize(&buffer->payer, capacity, buffer->capacity);
+  if (!data) budget_resize(&buffer->budget_id, capacity, buffer->capacity);
   return data;
 }
 
@@ -67,7 +67,7 @@ bool buffer_pad(Buffer *buffer) {
 }
 
 void buffer_free(Buffer *buffer) {
-  if (buffer->payer) budget_resize(&buffer->payer, buffer->capacity, 0);
+  if (buffer->budget_id) budget_resize(&buffer->budget_id, buffer->capacity, 0);
   free(buffer->data);
   *buffer = (Buffer){0};
 }

@@ -24,7 +24,7 @@ typedef struct {
   size_t size;
   size_t capacity;
   bool failed;
-  Payer payer;
+  BudgetId budget_id;
 } Buffer;
 
 // How many zero bytes buffer_pad puts after the data, so that scanners may read past its end.

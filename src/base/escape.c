@@ -1,16 +1,23 @@
 #include "base/escape.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 // Writes an ASCII or C1 character if it needs special treatment, and says whether it did.
 typedef bool (*Escaper)(Buffer *out, unsigned c);
 
 static bool is_control(unsigned c) { return c < 0x20 || (c >= 0x7F && c < 0xA0); }
 
+// Whether every destination takes this byte as it is.
+static bool is_plain(char c) {
+  return c >= ' ' && c < 0x7F && c != '"' && c != '\'' && c != '\\' && c != '&' && c != ';' &&
+         c != '<' && c != '>';
+}
+
 static void add_escaped(Buffer *out, Text text, Escaper escape) {
   while (text.size) {
+    size_t plain = 0;
+    while (plain < text.size && is_plain(text.data[plain])) plain++;
+    buffer_append(out, text.data, plain);
+    text = text_after(text, plain);
+    if (!text.size) break;
     const unsigned char *bytes = (const unsigned char *)text.data;
     size_t size = bytes[0] < 0x80 ? 1 : utf8_length(text);
     if (!size) {
@@ -60,10 +67,6 @@ static bool escape_for_folded(Buffer *out, unsigned c) {
 void escape_invalid_utf8(Buffer *out, Text text) { add_escaped(out, text, NULL); }
 
 void escape_json(Buffer *out, Text text) {
-  if (!text.data) {
-    buffer_add(out, TEXT("null"));
-    return;
-  }
   buffer_add_char(out, '"');
   add_escaped(out, text, escape_for_json);
   buffer_add_char(out, '"');
@@ -94,53 +97,3 @@ void escape_xml(Buffer *out, Text text) {
 }
 
 void escape_folded(Buffer *out, Text text) { add_escaped(out, text, escape_for_folded); }
-
-static void add_real(Buffer *out, double real) {
-  if (!isfinite(real)) {
-    buffer_add(out, TEXT("null"));
-    return;
-  }
-  char digits[32];
-  for (int precision = 15; precision <= 17; precision++) {
-    snprintf(digits, sizeof digits, "%.*g", precision, real);
-    if (strtod(digits, NULL) == real) break;
-  }
-  buffer_add(out, text_of(digits));
-  if (!strpbrk(digits, ".e")) buffer_add(out, TEXT(".0"));
-}
-
-static void add_hex(Buffer *out, Text bytes) {
-  static const char DIGITS[] = "0123456789abcdef";
-  buffer_add_char(out, '"');
-  for (size_t i = 0; i < bytes.size; i++) {
-    buffer_add_char(out, DIGITS[(unsigned char)bytes.data[i] >> 4]);
-    buffer_add_char(out, DIGITS[bytes.data[i] & 15]);
-  }
-  buffer_add_char(out, '"');
-}
-
-void escape_json_value(Buffer *out, Value value) {
-  switch (value.type) {
-    case VALUE_NULL:
-      buffer_add(out, TEXT("null"));
-      break;
-    case VALUE_INTEGER:
-      buffer_add_int(out, value.integer);
-      break;
-    case VALUE_REAL:
-      add_real(out, value.real);
-      break;
-    case VALUE_TEXT:
-      escape_json(out, value.text);
-      break;
-    case VALUE_BLOB:
-      add_hex(out, value.text);
-      break;
-  }
-}
-
-void escape_json_error(Buffer *out, const Error *error) {
-  buffer_printf(out, "{\"code\":\"%s\",\"message\":", error_code_name(error->code));
-  escape_json(out, text_of(error->message));
-  buffer_add_char(out, '}');
-}

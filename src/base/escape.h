@@ -1,15 +1,14 @@
-// Writes text so that it stays text where it is going. Invalid UTF-8 becomes U+FFFD everywhere.
-// Each function appends to the caller's buffer.
+// Escapes text from a trace, so that its destination cannot take it for markup or a command. Each
+// function appends to the caller's buffer, and replaces invalid UTF-8 by U+FFFD.
 #ifndef TRACED_BASE_ESCAPE_H
 #define TRACED_BASE_ESCAPE_H
 
 #include "base/buffer.h"
-#include "base/value.h"
 
-// Changes nothing else.
+// Only replaces invalid UTF-8.
 void escape_invalid_utf8(Buffer *out, Text text);
 
-// A quoted JSON string, or null for NO_TEXT.
+// A quoted JSON string. This is for base/json_writer.h, which other code uses instead.
 void escape_json(Buffer *out, Text text);
 
 // One CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
@@ -18,16 +17,10 @@ void escape_csv(Buffer *out, Text text);
 // One line with control characters spelled out, as in \n and \x1b.
 void escape_terminal(Buffer *out, Text text);
 
-// The same, for XML's text and attributes.
+// Like escape_terminal, for XML's text and attributes.
 void escape_xml(Buffer *out, Text text);
 
-// The same, for a name in a folded stack: a semicolon becomes a colon.
+// Like escape_terminal, for a name in a folded stack: a semicolon becomes a colon.
 void escape_folded(Buffer *out, Text text);
-
-// Any value as JSON: integers exactly, reals in their shortest exact form, blobs as hex strings.
-void escape_json_value(Buffer *out, Value value);
-
-// {"code", "message"}
-void escape_json_error(Buffer *out, const Error *error);
 
 #endif

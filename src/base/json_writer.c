@@ -1,41 +1,34 @@
 #include "base/json_writer.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
 
-static void add_line_break(JsonWriter *json) {
-  if (json->needs_line_break) buffer_add_char(json->out, '\n');
-  json->needs_line_break = false;
+static void add_real(Buffer *out, double real) {
+  if (!isfinite(real)) {
+    buffer_add(out, TEXT("null"));
+    return;
+  }
+  char digits[32];
+  for (int precision = 15; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, real);
+    if (strtod(digits, NULL) == real) break;
+  }
+  buffer_add(out, text_of(digits));
+  if (!strpbrk(digits, ".e")) buffer_add(out, TEXT(".0"));
 }
 
-// Writes all that goes before a value.
-static void begin_value(JsonWriter *json, const char *key) {
-  if (json->needs_comma) buffer_add_char(json->out, ',');
-  json->needs_comma = true;
-  add_line_break(json);
-  if (!key) return;
-  buffer_add_char(json->out, '"');
-  buffer_add(json->out, text_of(key));
-  buffer_add(json->out, TEXT("\":"));
+static void add_hex(Buffer *out, Text bytes) {
+  static const char DIGITS[] = "0123456789abcdef";
+  buffer_add_char(out, '"');
+  for (size_t i = 0; i < bytes.size; i++) {
+    buffer_add_char(out, DIGITS[(unsigned char)bytes.data[i] >> 4]);
+    buffer_add_char(out, DIGITS[bytes.data[i] & 15]);
+  }
+  buffer_add_char(out, '"');
 }
-
-static void begin_container(JsonWriter *json, const char *key, char bracket) {
-  begin_value(json, key);
-  buffer_add_char(json->out, bracket);
-  json->needs_comma = false;
-}
-
-static void end_container(JsonWriter *json, char bracket) {
-  add_line_break(json);
-  buffer_add_char(json->out, bracket);
-  json->needs_comma = true;
-}
-
-void json_begin_object(JsonWriter *json, const char *key) { begin_container(json, key, '{'); }
-void json_end_object(JsonWriter *json) { end_container(json, '}'); }
-void json_begin_array(JsonWriter *json, const char *key) { begin_container(json, key, '['); }
-void json_end_array(JsonWriter *json) { end_container(json, ']'); }
 
 void json_put_key(JsonWriter *json, Text key) {
   json_put_text(json, NULL, key.data ? key : TEXT(""));
@@ -44,13 +37,24 @@ void json_put_key(JsonWriter *json, Text key) {
 }
 
 void json_put_value(JsonWriter *json, const char *key, Value value) {
-  begin_value(json, key);
-  escape_json_value(json->out, value);
-}
-
-void json_put_int(JsonWriter *json, const char *key, int64_t value) {
-  begin_value(json, key);
-  buffer_add_int(json->out, value);
+  json_begin_value(json, key);
+  switch (value.type) {
+    case VALUE_NULL:
+      buffer_add(json->out, TEXT("null"));
+      break;
+    case VALUE_INTEGER:
+      buffer_add_int(json->out, value.integer);
+      break;
+    case VALUE_REAL:
+      add_real(json->out, value.real);
+      break;
+    case VALUE_TEXT:
+      escape_json(json->out, value.text);
+      break;
+    case VALUE_BLOB:
+      add_hex(json->out, value.text);
+      break;
+  }
 }
 
 void json_put_bool(JsonWriter *json, const char *key, bool value) {
@@ -58,16 +62,16 @@ void json_put_bool(JsonWriter *json, const char *key, bool value) {
 }
 
 void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value) {
-  begin_value(json, key);
+  json_begin_value(json, key);
   buffer_add_char(json->out, '"');
   buffer_add_int(json->out, value);
   buffer_add_char(json->out, '"');
 }
 
 void json_put_thousandths(JsonWriter *json, const char *key, int64_t value) {
-  begin_value(json, key);
-  if (value < 0 && value > -1000)
-    buffer_add_char(json->out, '-');  // the whole part, 0, has no sign
+  json_begin_value(json, key);
+  // A whole part of 0 would lose the sign.
+  if (value < 0 && value > -1000) buffer_add_char(json->out, '-');
   buffer_add_int(json->out, value / 1000);
   int fraction = abs((int)(value % 1000));
   const char digits[] = {'.', (char)('0' + fraction / 100), (char)('0' + fraction / 10 % 10),
@@ -75,28 +79,8 @@ void json_put_thousandths(JsonWriter *json, const char *key, int64_t value) {
   if (fraction) buffer_append(json->out, digits, sizeof digits);
 }
 
-void json_put_raw(JsonWriter *json, const char *key, Text value) {
-  begin_value(json, key);
-  buffer_add(json->out, value);
-}
-
 void json_put_members(JsonWriter *json, Text members) {
   if (members.size) json_put_raw(json, NULL, members);
-}
-
-void json_put_members_and_int(JsonWriter *json, Text members, Text key, int64_t value) {
-  Buffer *out = json->out;
-  begin_value(json, NULL);
-  if (!buffer_reserve(out, members.size + key.size + strlen("{,\"\":"))) return;
-  char *at = out->data + out->size;
-  *at++ = '{';
-  at = mempcpy(at, members.data, members.size);
-  at = mempcpy(at, ",\"", 2);
-  at = mempcpy(at, key.data, key.size);
-  at = mempcpy(at, "\":", 2);
-  out->size = (size_t)(at - out->data);
-  buffer_add_int(out, value);
-  buffer_add_char(out, '}');
 }
 
 void json_put_error(JsonWriter *json, const char *key, const Error *error) {

@@ -28,10 +28,50 @@ typedef struct {
 
 static inline JsonWriter json_writer(Buffer *out) { return (JsonWriter){.out = out}; }
 
-void json_begin_object(JsonWriter *json, const char *key);
-void json_end_object(JsonWriter *json);
-void json_begin_array(JsonWriter *json, const char *key);
-void json_end_array(JsonWriter *json);
+// The next four are the writer's own steps. They are inline so that a literal key costs no more
+// than a copy of a fixed size: exports write millions of them.
+
+static inline void json_add_line_break(JsonWriter *json) {
+  if (json->needs_line_break) buffer_add_char(json->out, '\n');
+  json->needs_line_break = false;
+}
+
+static inline void json_begin_value(JsonWriter *json, const char *key) {
+  Buffer *out = json->out;
+  if (json->needs_comma) buffer_add_char(out, ',');
+  json->needs_comma = true;
+  json_add_line_break(json);
+  if (!key || !buffer_reserve(out, strlen(key) + strlen("\"\":"))) return;
+  char *at = out->data + out->size;
+  *at++ = '"';
+  at = mempcpy(at, key, strlen(key));
+  *at++ = '"';
+  *at++ = ':';
+  out->size = (size_t)(at - out->data);
+}
+
+static inline void json_open_bracket(JsonWriter *json, const char *key, char bracket) {
+  json_begin_value(json, key);
+  buffer_add_char(json->out, bracket);
+  json->needs_comma = false;
+}
+
+static inline void json_close_bracket(JsonWriter *json, char bracket) {
+  json_add_line_break(json);
+  buffer_add_char(json->out, bracket);
+  json->needs_comma = true;
+}
+
+static inline void json_begin_object(JsonWriter *json, const char *key) {
+  json_open_bracket(json, key, '{');
+}
+
+static inline void json_begin_array(JsonWriter *json, const char *key) {
+  json_open_bracket(json, key, '[');
+}
+
+static inline void json_end_object(JsonWriter *json) { json_close_bracket(json, '}'); }
+static inline void json_end_array(JsonWriter *json) { json_close_bracket(json, ']'); }
 
 // Writes a member's name that may need escaping, such as one from a trace. Its value comes next.
 void json_put_key(JsonWriter *json, Text key);
@@ -40,7 +80,11 @@ void json_put_key(JsonWriter *json, Text key);
 // the infinities become null, and invalid UTF-8 becomes U+FFFD.
 void json_put_value(JsonWriter *json, const char *key, Value value);
 
-void json_put_int(JsonWriter *json, const char *key, int64_t value);
+static inline void json_put_int(JsonWriter *json, const char *key, int64_t value) {
+  json_begin_value(json, key);
+  buffer_add_int(json->out, value);
+}
+
 void json_put_bool(JsonWriter *json, const char *key, bool value);
 
 // Writes "123". For timestamps and the like, which JavaScript's numbers would round.
@@ -60,15 +104,14 @@ static inline void json_put_string(JsonWriter *json, const char *key, const char
 }
 
 // Copies a value that is valid JSON already.
-void json_put_raw(JsonWriter *json, const char *key, Text value);
+static inline void json_put_raw(JsonWriter *json, const char *key, Text value) {
+  json_begin_value(json, key);
+  buffer_add(json->out, value);
+}
 
 // Copies members that another JsonWriter wrote without an enclosing object, as in `"a":1,"b":2`.
 // Empty text adds nothing.
 void json_put_members(JsonWriter *json, Text members);
-
-// Writes an array element: an object of `members`, which must not be empty, and then one integer.
-// It is a fast path for arrays of millions of tiny objects, where separate calls cost a fifth more.
-void json_put_members_and_int(JsonWriter *json, Text members, Text key, int64_t value);
 
 // Writes the object {"code", "message"}.
 void json_put_error(JsonWriter *json, const char *key, const Error *error);

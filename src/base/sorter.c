@@ -306,7 +306,7 @@ const void *sorter_next(Sorter *sorter, Error *error) {
   return record;
 }
 
-double sorter_share_read(const Sorter *sorter) {
+double sorter_fraction_read(const Sorter *sorter) {
   return sorter->added ? (double)sorter->read / (double)sorter->added : 1;
 }
 

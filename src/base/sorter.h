@@ -42,7 +42,7 @@ bool sorter_add(Sorter *sorter, const void *record, Error *error);
 const void *sorter_next(Sorter *sorter, Error *error);
 
 // The fraction of the records that has been read back.
-double sorter_share_read(const Sorter *sorter);
+double sorter_fraction_read(const Sorter *sorter);
 
 // Accepts NULL.
 void sorter_destroy(Sorter *sorter);

@@ -32,7 +32,7 @@ static inline bool build_should_report(BuildState *state) {
 // Like sorter_next, but reports progress periodically, so that every long loop can be cancelled.
 static inline const void *build_next_record(BuildState *state, Sorter *sorter, Error *error) {
   if (build_should_report(state) &&
-      !progress_update(state->progress, sorter_share_read(sorter), error)) {
+      !progress_update(state->progress, sorter_fraction_read(sorter), error)) {
     return NULL;
   }
   return sorter_next(sorter, error);

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "input/json/number.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 typedef struct {
   RowWriter writer;

@@ -5,15 +5,13 @@
 // its samples. Data without an order in time, such as allocations or an inverted tree, becomes a
 // single sampled profile of totals.
 #include "analysis/costs.h"
-#include "export/member_cache.h"
-#include "export/stage.h"
+#include "export/event_export.h"
 
 typedef struct {
-  Stage events;
+  EventExport events;
   JsonWriter json;
-  MemberCache event_heads;  // the "type" and "frame" of events
-  Buffer name;              // of the current profile
-  Buffer path;              // ItemId
+  Buffer name;  // of the current profile
+  Buffer path;  // ItemId
 
   // The current profile. It is only begun once it has an entry, because speedscope rejects empty
   // profiles.
@@ -53,27 +51,25 @@ static bool end_profile(Writer *writer) {
   return !error_occurred(writer->events.export->error);
 }
 
-static bool write_event(Writer *writer, char type, NodeId node, int64_t at, Error *error) {
+static bool write_event(Writer *writer, bool opens, NodeId node, int64_t at, Error *error) {
   JsonWriter *json = &writer->json;
   if (!writer->has_begun) begin_profile(writer, EVENTED, at);
   ItemId item = call_tree_node(&writer->events.tree, node).item;
-  Buffer *head = member_cache_get(&writer->event_heads, (uint64_t)item << 8 | (uint8_t)type);
-  if (!head->size) {
-    JsonWriter members = json_writer(head);
-    json_put_text(&members, "type", (Text){&type, 1});
-    json_put_int(&members, "frame", item - 1);
-  }
-  json_put_members_and_int(json, cached_members(head, json), TEXT("at"), at);
+  json_begin_object(json, NULL);
+  json_put_raw(json, "type", opens ? TEXT("\"O\"") : TEXT("\"C\""));
+  json_put_int(json, "frame", item - 1);
+  json_put_int(json, "at", at);
+  json_end_object(json);
   return output_flush_if_full(writer->events.export->output, error);
 }
 
 static bool open_frame(void *writer, const Span *span, Error *error) {
-  return write_event(writer, 'O', span->node, span->ts, error);
+  return write_event(writer, true, span->node, span->ts, error);
 }
 
 static bool close_frame(void *writer, const Span *span, int64_t end, Error *error) {
   ((Writer *)writer)->end_value = (Amount)end;
-  return write_event(writer, 'C', span->node, end, error);
+  return write_event(writer, false, span->node, end, error);
 }
 
 static bool write_stack(Writer *writer, NodeId node, int64_t ts, Amount value, Error *error) {
@@ -123,12 +119,12 @@ static bool write_sample_weight(void *writer, int64_t ts, int64_t stack, Amount 
 }
 
 static bool write_samples(Writer *writer, int64_t thread) {
-  Stage *events = &writer->events;
+  EventExport *events = &writer->events;
   Error *error = events->export->error;
-  Metric metric = stage_thread_metric(events, thread);
+  Metric metric = event_export_thread_metric(events, thread);
   if (!metric.id) return !error_occurred(error);
   writer->unit = unit_of(&metric);
-  if (!stage_mappings(events, OMIT_NOTHING) ||
+  if (!event_export_mappings(events, OMIT_NOTHING) ||
       !visit_samples(&events->scope, thread, metric.id, write_sample_stack, writer, error)) {
     return false;
   }
@@ -139,11 +135,11 @@ static bool write_samples(Writer *writer, int64_t thread) {
 
 static bool write_slices(Writer *writer, int64_t track) {
   ScopeEntry entry = scope_entry(&writer->events.scope.tracks, track);
-  if (!entry.is_included || !stage_wants_slices(&writer->events)) return true;
+  if (!entry.is_included || !event_export_wants_slices(&writer->events)) return true;
   writer->unit = "nanoseconds";
-  return stage_replay_slices(&writer->events, track,
-                             entry.is_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK,
-                             (SpanVisitor){open_frame, close_frame, writer}) &&
+  return event_export_replay_slices(&writer->events, track,
+                                    entry.is_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK,
+                                    (SpanVisitor){open_frame, close_frame, writer}) &&
          end_profile(writer);
 }
 
@@ -222,12 +218,12 @@ static bool write_shared_frames(Writer *writer) {
 
 static bool write_profiles(Writer *writer, const Export *export) {
   const AnalysisRequest *analysis = export->analysis;
-  if (!stage_fits(analysis)) {
-    writer->events = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
+  if (!event_export_supports(analysis)) {
+    writer->events = (EventExport){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
     return write_totals(writer);
   }
   const Scope *scope = &writer->events.scope;
-  if (!stage_open(&writer->events, export, "speedscope") ||
+  if (!event_export_open(&writer->events, export, "speedscope") ||
       !scope_check_stacks(scope, export->error))
     return false;
 
@@ -247,8 +243,7 @@ bool export_speedscope(const Export *export) {
   ok = ok && write_shared_frames(&writer) && buffer_check(&writer.name, export->error);
   json_end_object(json);
   buffer_add_char(json->out, '\n');
-  member_cache_free(&writer.event_heads);
-  stage_free(&writer.events);
+  event_export_free(&writer.events);
   BUFFERS_FREE(&writer.name, &writer.path);
   return ok;
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/assets.h"
-#include "export/stage.h"
+#include "export/event_export.h"
 #include "store/tracefile/event_args.h"
 #include "store/tracefile/schema.h"
 
@@ -18,7 +18,7 @@ typedef struct {
 } OpenSlice;
 
 typedef struct {
-  Stage stage;
+  EventExport events;
   Inserter tables;
   Error *error;
   int64_t track;
@@ -30,11 +30,11 @@ typedef struct {
 
 // A call graph has no threads, so a selection by thread leaves out all of it.
 static bool delete_unselected_sources(Writer *writer, const char *table) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   Path sql = path_format("DELETE FROM %s WHERE source_id = ?", table);
   bool ok = true;
   for (int64_t id = 1; ok && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->sources); id++) {
-    if (scope_takes(&scope->sources, id) && !selection_has(scope->selection, MATCH_THREAD))
+    if (scope_includes(&scope->sources, id) && !selection_has(scope->selection, MATCH_THREAD))
       continue;
     ok = db_run(writer->tables.db, sql.text, VALUES(integer_value(id)), writer->error);
   }
@@ -45,7 +45,7 @@ static bool copy_rows(Writer *writer, StoredTableId table) {
   Buffer sql = {0};
   schema_add_select(&sql, (StoredRow){table, NULL});
   bool ok = buffer_check(&sql, writer->error) &&
-            inserter_copy(&writer->tables, SCHEMA[table].name, writer->stage.scope.trace->db,
+            inserter_copy(&writer->tables, SCHEMA[table].name, writer->events.scope.trace->db,
                           sql.data, writer->error);
   buffer_free(&sql);
   return ok;
@@ -75,7 +75,7 @@ static bool copy_tables(Writer *writer) {
 }
 
 static bool write_stacks(Writer *writer) {
-  const CallTree *tree = &writer->stage.tree;
+  const CallTree *tree = &writer->events.tree;
   bool ok = true;
   for (NodeId id = 1; ok && id < call_tree_size(tree); id++) {
     Node node = call_tree_node(tree, id);
@@ -101,8 +101,8 @@ static bool close_slice(void *context, const Span *span, int64_t end, Error *err
   OpenSlice *parent = BUFFER_LAST(OpenSlice, &writer->open);
   int64_t dur = saturating_subtract(end, span->ts);
   if (parent) parent->children_dur = saturating_add(parent->children_dur, dur);
-  Frame frame = stage_frame(&writer->stage, span->node);
-  return event_scan_find(&writer->scan, writer->stage.scope.trace, EVENTS_SLICES, span->slice_id,
+  Frame frame = event_export_frame(&writer->events, span->node);
+  return event_scan_find(&writer->scan, writer->events.scope.trace, EVENTS_SLICES, span->slice_id,
                          error) &&
          args_of_slice(&writer->scan, &writer->json, error) &&
          inserter_add(
@@ -117,13 +117,13 @@ static bool close_slice(void *context, const Span *span, int64_t end, Error *err
 }
 
 static bool write_slices(Writer *writer) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   writer->last_slice_id = scope->trace->indexes[EVENTS_SLICES].event_count;
   bool ok = true;
   for (writer->track = 1; ok && writer->track <= scope->trace->track_count; writer->track++) {
-    ok = !scope_takes(&scope->tracks, writer->track) ||
-         stage_replay_slices(&writer->stage, writer->track, OMIT_NOTHING,
-                             (SpanVisitor){open_slice, close_slice, writer});
+    ok = !scope_includes(&scope->tracks, writer->track) ||
+         event_export_replay_slices(&writer->events, writer->track, OMIT_NOTHING,
+                                    (SpanVisitor){open_slice, close_slice, writer});
   }
   return ok;
 }
@@ -135,14 +135,14 @@ static int64_t column(const Writer *writer, int number) {
 static int64_t owner(const Writer *writer) { return writer->scan.block->info->owner; }
 
 static StackMapping stack_mapping(const Writer *writer, int64_t stack) {
-  const Buffer *mappings = &writer->stage.mappings[OMIT_NOTHING];
+  const Buffer *mappings = &writer->events.mappings[OMIT_NOTHING];
   return (uint64_t)stack < BUFFER_COUNT(StackMapping, mappings)
              ? BUFFER_ITEMS(StackMapping, mappings)[stack]
              : (StackMapping){0};
 }
 
 static bool write_counter(Writer *writer) {
-  return !scope_takes(&writer->stage.scope.tracks, owner(writer)) ||
+  return !scope_includes(&writer->events.scope.tracks, owner(writer)) ||
          inserter_add(&writer->tables, "counters",
                       VALUES(id_value(event_id(&writer->scan)),
                              integer_value(column(writer, COUNTER_TS)), id_value(owner(writer)),
@@ -152,10 +152,10 @@ static bool write_counter(Writer *writer) {
 }
 
 static bool write_sample(Writer *writer) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   StackMapping mapping = stack_mapping(writer, column(writer, SAMPLE_STACK));
   int64_t metric = column(writer, SAMPLE_METRIC);
-  if (!scope_takes(&scope->threads, owner(writer)) || !mapping.is_kept ||
+  if (!scope_includes(&scope->threads, owner(writer)) || !mapping.is_kept ||
       (scope->selection->metric.size && metric != scope->metric.id)) {
     return true;
   }
@@ -173,13 +173,13 @@ static bool write_sample(Writer *writer) {
 
 // A free is selected if its allocation is.
 static bool write_allocation(Writer *writer) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   StackMapping mapping = stack_mapping(writer, column(writer, ALLOCATION_STACK));
   int64_t origin = column(writer, ALLOCATION_ORIGIN);
   StackMapping origin_mapping = stack_mapping(writer, saturating_subtract(origin, 1));
   int64_t heap = column(writer, ALLOCATION_HEAP);
   int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
-  if (!scope_takes(&scope->threads, thread) || !scope_takes(&scope->heaps, heap) ||
+  if (!scope_includes(&scope->threads, thread) || !scope_includes(&scope->heaps, heap) ||
       !(origin ? origin_mapping : mapping).is_kept) {
     return true;
   }
@@ -201,7 +201,7 @@ static bool write_flow(Writer *writer) {
 }
 
 static bool write_events(Writer *writer, EventKind kind, bool (*write)(Writer *writer)) {
-  const Scope *scope = &writer->stage.scope;
+  const Scope *scope = &writer->events.scope;
   EventFilter filter = ALL_EVENTS;
   if (kind != EVENTS_FLOWS) {
     filter.key = (Bounds){scope->selection->start, saturating_subtract(scope->selection->end, 1)};
@@ -222,7 +222,7 @@ static bool build(Writer *writer, const char *path) {
   Error *error = writer->error;
   sqlite3 *db = writer->tables.db = db_open(path, SQLITE_OPEN_READWRITE, error);
   bool ok = db && db_exec(db, BEGIN, error) && create_empty_tables(writer) && copy_tables(writer) &&
-            stage_mappings(&writer->stage, OMIT_NOTHING) && write_stacks(writer) &&
+            event_export_mappings(&writer->events, OMIT_NOTHING) && write_stacks(writer) &&
             write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
@@ -251,15 +251,15 @@ bool export_sqlite(const Export *export) {
   int fd = mkostemp(path.text, O_CLOEXEC);
   if (fd < 0)
     return FAIL_ERRNO(export->error, "cannot create a file in %s", export->scratch_directory);
-  bool ok = stage_open(&writer.stage, export, "sqlite") &&
+  bool ok = event_export_open(&writer.events, export, "sqlite") &&
             (!selection_filters_frames(export->analysis->selection) ||
-             scope_check_stacks(&writer.stage.scope, export->error)) &&
+             scope_check_stacks(&writer.events.scope, export->error)) &&
             build(&writer, path.text);
   unlink(path.text);
   ok = ok && send_file(fd, export->output, export->error);
   close(fd);
   event_scan_stop(&writer.scan);
   BUFFERS_FREE(&writer.open, &writer.json);
-  stage_free(&writer.stage);
+  event_export_free(&writer.events);
   return ok;
 }

@@ -90,7 +90,7 @@ const Format *format_detect(Window *input, Error *error) {
     if (FORMATS[i].recognise(&head)) return &FORMATS[i];
   }
   const char *description = describe_known_file(head.bytes);
-  if (!description && chrome_may_hide_events(&head)) return LAST_RESORT;
+  if (!description && chrome_may_contain_events(&head)) return LAST_RESORT;
   error_set(error, ERROR_BAD_INPUT, "the file is %s (at byte %lld)",
             description ? description : describe_unknown_file(head.bytes),
             (long long)window_offset(input));

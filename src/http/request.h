@@ -60,7 +60,8 @@ bool request_integer(const Request *request, const char *name, int64_t lowest, i
 // Content-Length, or 0.
 int64_t request_announced_size(const Request *request);
 
-// The body as an object for store/small_json.h. Returns NO_TEXT without an error if it is not one.
+// The body as an object for input/json/small_json.h. Returns NO_TEXT without an error if it is not
+// one.
 Text request_json(Request *request, Error *error);
 
 // Adds the value of every `tag` parameter to `tags`.

@@ -109,7 +109,7 @@ Server *server_start(const ServerSettings *settings, int socket, Store *store, W
 
 const char *server_url(const Server *server) { return server->url.text; }
 
-void server_tidy(Server *server) { trace_pool_sweep(server->service.traces); }
+void server_close_removed_traces(Server *server) { trace_pool_sweep(server->service.traces); }
 
 void server_stop(Server *server) {
   if (!server) return;

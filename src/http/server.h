@@ -15,7 +15,7 @@ Server *server_start(const ServerSettings *settings, int socket, Store *store, W
                      Quota *quota, Error *error);
 
 // Closes pooled traces whose files have been removed, which frees their disk space.
-void server_tidy(Server *server);
+void server_close_removed_traces(Server *server);
 
 // Such as "http://127.0.0.1:9011/".
 const char *server_url(const Server *server);

@@ -9,8 +9,8 @@
 #include "import/origin.h"
 #include "input/file_stream.h"
 #include "input/json/scan.h"
+#include "input/json/small_json.h"
 #include "store/dedup.h"
-#include "store/small_json.h"
 
 typedef struct {
   Store *store;

@@ -242,7 +242,7 @@ WorkerCounts worker_counts(Worker *worker, const char *submitter) {
   return counts;
 }
 
-void worker_pause(Worker *worker) {
+void worker_wait_for_import(Worker *worker) {
   enum { BILLION = 1000000000 };
   struct timespec until;
   clock_gettime(CLOCK_MONOTONIC, &until);

@@ -57,7 +57,7 @@ typedef struct {
 WorkerCounts worker_counts(Worker *worker, const char *submitter);
 
 // Waits until the worker finishes an import, but for at most a tenth of a second.
-void worker_pause(Worker *worker);
+void worker_wait_for_import(Worker *worker);
 
 // worker_stop cancels the running imports and starts no more. Durable imports stay queued in the
 // store for the next daemon. Both functions accept NULL.

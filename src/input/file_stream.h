@@ -5,7 +5,8 @@
 #include "base/progress.h"
 #include "input/stream.h"
 
-// Reports the share read to `progress`, which can cancel it even while a pipe is silent.
+// Reports the fraction read so far to `progress`, which can cancel a read even while a pipe is
+// idle.
 Stream *file_stream_open(int fd, Progress *progress, Error *error);
 
 #endif

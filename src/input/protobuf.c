@@ -4,7 +4,7 @@
 
 enum { MAX_HEADER_LENGTH = 2 * MAX_VARINT_LENGTH, TYPE_BITS = 3 };
 
-// Takes all of a varint, and of other values their length.
+// Reads a varint field's value, or the size of any other field's value.
 static inline ProtobufOutcome take_integer(Text *text, ProtobufField *field) {
   switch (field->type) {
     case WIRE_VARINT:
@@ -47,7 +47,7 @@ bool protobuf_integers(Text message, uint64_t *integers, size_t count) {
   return !message.size;
 }
 
-// The limit is to blame only if the file has so many bytes. Otherwise the size is damaged.
+// Names the size limit only if the file really has that many bytes. Otherwise the size is damaged.
 static bool stop_at_large_field(Window *input, uint64_t size, Warnings *warnings, Error *error) {
   int64_t offset = window_offset(input);
   if (window_skip(input, size, error)) warnings_add(warnings, WARNING_TOO_LARGE, offset);

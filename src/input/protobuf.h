@@ -12,7 +12,7 @@ typedef struct {
   uint32_t number;
   WireType type;
   uint64_t integer;  // a varint's value, or else the size of `bytes`
-  // Its value as encoded. One varint so looks like a packed list of one.
+  // The encoded value. A single varint can therefore be read as a packed list with one element.
   Text bytes;
 } ProtobufField;
 
@@ -20,7 +20,8 @@ typedef enum { PROTOBUF_FOUND, PROTOBUF_CUT, PROTOBUF_BROKEN } ProtobufOutcome;
 
 enum { MAX_VARINT_LENGTH = 10 };
 
-// These take something off the front of `text`, which stays as it is unless that is found.
+// The `take` functions remove a varint or field from the front of `text`. They leave `text`
+// unchanged unless they return PROTOBUF_FOUND.
 
 static inline ProtobufOutcome protobuf_take_varint(Text *text, uint64_t *value) {
   *value = 0;
@@ -37,7 +38,7 @@ static inline ProtobufOutcome protobuf_take_varint(Text *text, uint64_t *value) 
 
 ProtobufOutcome protobuf_take_field(Text *text, ProtobufField *field);
 
-// For loops. If anything is left of the text once they are false, it is damaged.
+// The `next` functions suit loops. If text is left when they return false, the message is damaged.
 
 static inline bool protobuf_next_varint(Text *text, uint64_t *value) {
   return protobuf_take_varint(text, value) == PROTOBUF_FOUND;
@@ -51,8 +52,8 @@ static inline bool protobuf_next_field(Text *text, ProtobufField *field) {
 // message is damaged.
 bool protobuf_integers(Text message, uint64_t *integers, size_t count);
 
-// The next field of a message that is the whole input, valid until the window's next use. False at
-// the end and on failure, and with a warning at damage.
+// Reads the next field of a message that is the whole input. The field is valid until the window's
+// next use. False at the end, on failure, and at damage, which is recorded as a warning.
 bool protobuf_read_field(Window *input, ProtobufField *field, Warnings *warnings, Error *error);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "input/stream.h"
 
-// `origin` is the stream at the bottom of the source, which closing the window abandons.
+// `origin` is the innermost stream under the window's decoders. Closing the window marks it as
+// abandoned, so that a read that waits for a pipe gives up.
 bool read_ahead(Window *window, Stream *origin, Error *error);
 
 #endif

@@ -1,5 +1,13 @@
-// Stream is a source of bytes. Window is the part of one that a scanner can look at.
-// Whatever is opened on a stream or window takes it over, also on failure, and closes it.
+// A Stream is a source of bytes. A Window is the part of a stream that is in memory for a scanner:
+//
+//     Window window = window_open(stream);
+//     while (window_fill(&window, 4, error) && window_size(&window) >= 4) {
+//       sum += load_le32(window.at);
+//       window.at += 4;
+//     }
+//     window_close(&window);
+//
+// Whatever is opened on a stream or window owns it from then on, even after a failure.
 #ifndef TRACED_INPUT_STREAM_H
 #define TRACED_INPUT_STREAM_H
 
@@ -10,12 +18,13 @@
 // The first member of each implementation's own struct.
 typedef struct Stream Stream;
 struct Stream {
-  // Appends at least one byte to `out` unless the stream has ended, and never past its capacity,
-  // of which at least STREAM_MIN_ROOM bytes are free.
+  // Appends at least one byte to `out`, unless the stream has ended. It never grows `out`, which
+  // has at least STREAM_MIN_ROOM bytes free.
   bool (*read)(Stream *stream, Buffer *out, Error *error);
   void (*close)(Stream *stream);
-  // NULL, or a `read` that spares the copy. `bytes` is empty at the end, and valid until the next
-  // read. BUFFER_PADDING zeros follow it, and the STREAM_HEADROOM bytes before it are the caller's.
+  // Optional: like `read`, but points `bytes` into the stream's own memory instead of copying.
+  // `bytes` is empty at the end, and valid until the next read. BUFFER_PADDING zeros follow it, and
+  // the caller may overwrite the STREAM_HEADROOM bytes before it.
   bool (*lend)(Stream *stream, Text *bytes, Error *error);
   atomic_bool abandoned;  // set by another thread: a read that waits for bytes should give up
 };
@@ -33,6 +42,7 @@ typedef struct {
 
 Window window_open(Stream *source);
 
+// The slow path of window_fill.
 bool window_refill(Window *window, size_t wanted, Error *error);
 
 static inline Text window_text(const Window *window) {
@@ -41,12 +51,12 @@ static inline Text window_text(const Window *window) {
 
 static inline size_t window_size(const Window *window) { return window_text(window).size; }
 
-// Makes `wanted` bytes visible, or all that are left. Pointers into the window do not survive it.
+// Makes `wanted` bytes visible, or all that are left. It invalidates pointers into the window.
 static inline bool window_fill(Window *window, size_t wanted, Error *error) {
   return window_size(window) >= wanted || window->ended || window_refill(window, wanted, error);
 }
 
-// Where `at` is in the stream.
+// The offset of `at` in the stream.
 static inline int64_t window_offset(const Window *window) {
   return window->end_offset - (int64_t)window_size(window);
 }

@@ -1,7 +1,9 @@
 #include "input/unpack.h"
 
-#include "input/decoders.h"
+#include "input/compression/gzip.h"
+#include "input/compression/zstd.h"
 #include "input/read_ahead.h"
+#include "input/utf16.h"
 
 enum { MAX_LAYERS = 8, SIGNATURE_SIZE = 8 };
 

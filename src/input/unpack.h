@@ -9,8 +9,8 @@
 // Takes over `source`. The caller closes `plain`, also after a failure.
 bool unpack(Stream *source, Warnings *warnings, Window *plain, Error *error);
 
-// The same for what is open in `window`, from the stream `origin`. Each layer adds to `size`,
-// unless that is NULL.
+// Like unpack, for a window that is already open on `origin`. Each compressed layer adds the size
+// of its output to `size`, unless that is NULL.
 bool unpack_window(Window *window, Stream *origin, UnpackedSize *size, Warnings *warnings,
                    Error *error);
 

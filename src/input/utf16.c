@@ -1,11 +1,15 @@
-// UTF-16, as PowerShell's `>` writes it, to UTF-8.
-#include "input/decoders.h"
+#include "input/utf16.h"
 
-enum { MAX_CHARACTER_LENGTH = 4 };
+#include <iconv.h>
+
+#include "base/numbers.h"
+
+// A character takes at most four bytes, in UTF-16 as in UTF-8.
+enum { CODE_UNIT_SIZE = 2, MAX_CHARACTER_SIZE = 4 };
 
 typedef struct {
   Decoder base;
-  bool big_endian;
+  iconv_t converter;
   int64_t written;
 } Utf16;
 
@@ -22,42 +26,46 @@ static bool looks_like(Text head, bool big_endian) {
 
 bool is_utf16(Text head) { return looks_like(head, false) || looks_like(head, true); }
 
-static uint32_t unit_at(const Utf16 *utf16, const char *at) {
-  const unsigned char *bytes = (const unsigned char *)at;
-  return (uint32_t)bytes[!utf16->big_endian] << 8 | bytes[utf16->big_endian];
-}
-
-static uint32_t take_character(Utf16 *utf16) {
-  Window *packed = &utf16->base.packed;
-  size_t left = window_size(packed);
-  uint32_t unit = unit_at(utf16, packed->at);
-  if (left >= 4 && is_high_surrogate(unit) && is_low_surrogate(unit_at(utf16, packed->at + 2))) {
-    packed->at += 4;
-    return join_surrogates(unit, unit_at(utf16, packed->at - 2));
-  }
-  packed->at += left >= 2 ? 2 : 1;
-  if (left >= 2 && !is_high_surrogate(unit) && !is_low_surrogate(unit)) return unit;
-  warnings_add(utf16->base.warnings, WARNING_INVALID_UNICODE, utf16->written);
-  return 0xFFFD;
-}
-
 static bool read_utf16(Stream *stream, Buffer *out, Error *error) {
   Utf16 *utf16 = (Utf16 *)stream;
-  while (out->capacity - out->size >= MAX_CHARACTER_LENGTH) {
-    if (!window_fill(&utf16->base.packed, MAX_CHARACTER_LENGTH, error)) return false;
-    if (!window_size(&utf16->base.packed)) break;
-    size_t size = utf8_encode(take_character(utf16), out->data + out->size);
-    out->size += size;
-    utf16->written += (int64_t)size;
+  Window *packed = &utf16->base.packed;
+  if (!window_fill(packed, MAX_CHARACTER_SIZE, error)) return false;
+  if (!window_size(packed)) return true;
+  char *from = (char *)packed->at;
+  size_t unread = window_size(packed);
+  char *to = out->data + out->size;
+  size_t room = out->capacity - out->size;
+  iconv(utf16->converter, &from, &unread, &to, &room);
+  packed->at = from;
+  size_t size = (size_t)(to - out->data) - out->size;
+  out->size += size;
+  // iconv stops before a fault. So no output means a lone surrogate, or a cut last character.
+  if (!size) {
+    warnings_add(utf16->base.warnings, WARNING_INVALID_UNICODE, utf16->written);
+    packed->at += min_size(unread, CODE_UNIT_SIZE);
+    size = sizeof REPLACEMENT_CHARACTER - 1;
+    buffer_append(out, REPLACEMENT_CHARACTER, size);
   }
+  utf16->written += (int64_t)size;
   return true;
+}
+
+static void close_utf16(Stream *stream) {
+  iconv_close(((Utf16 *)stream)->converter);
+  decoder_close(stream);
 }
 
 Stream *utf16_open(Window *packed, Warnings *warnings, Error *error) {
   Utf16 *utf16 = decoder_create(sizeof *utf16, packed, warnings, error);
   if (!utf16) return NULL;
+  bool big_endian = looks_like(window_text(&utf16->base.packed), true);
+  utf16->converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
+  if ((intptr_t)utf16->converter == -1) {
+    error_set_errno(error, "cannot load the converter for UTF-16");
+    decoder_close(&utf16->base.stream);
+    return NULL;
+  }
   utf16->base.stream.read = read_utf16;
-  utf16->base.stream.close = decoder_close;
-  utf16->big_endian = looks_like(window_text(&utf16->base.packed), true);
+  utf16->base.stream.close = close_utf16;
   return &utf16->base.stream;
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/json_writer.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 // Each member has its own line, for people who read or grep a store.
 static void put_line(JsonWriter *json, const char *key, Value value) {

@@ -38,7 +38,7 @@ import { until } from '../support/until.js';
 
 const shim = new Shim();
 
-test('on a full disk, the ballast makes room to remove a trace', async (t) => {
+test('on a full disk, the reserve makes room to remove a trace', async (t) => {
   const { store, daemon } = await Api.start(t);
   const id = store.import(scratchFile(SMALL));
   await daemon.stop();
@@ -50,7 +50,7 @@ test('on a full disk, the ballast makes room to remove a trace', async (t) => {
   };
   assert.equal(removeOnFullDisk().status, 0);
   store.assertEmpty();
-  assert.match(removeOnFullDisk().stderr, /No space left|is full/, 'the ballast is gone');
+  assert.match(removeOnFullDisk().stderr, /No space left|is full/, 'the reserve is gone');
 });
 
 function archiveOf(...files) {

@@ -4,7 +4,6 @@
 #include <assert.h>
 
 #include "export/chrome/flows.h"
-#include "export/member_cache.h"
 #include "store/tracefile/event_args.h"
 
 // A span that has ended but is not written yet, in case its parent has the same start and end.
@@ -15,44 +14,36 @@ typedef struct {
 } EndedSpan;
 
 typedef struct {
-  Stage events;
+  EventExport events;
   ChromeThreads threads;
   ChromeFlows flows;
   JsonWriter json;
-  MemberCache event_heads;  // the "ph", "name" and "cat" of events
-  Text pid_tid;             // the "pid" and "tid" members of the current track or thread
-  int64_t track;            // 0 while writing samples
-  char instant_scope;       // the "s" of instant events: 'g', 'p' or 't'
-  Buffer open;              // SelfTime of each open span, innermost last
-  Buffer ended;             // EndedSpan, all with the same times, outermost last
+  Text pid_tid;        // the "pid" and "tid" members of the current track or thread
+  int64_t track;       // 0 while writing samples
+  char instant_scope;  // the "s" of instant events: 'g', 'p' or 't'
+  Buffer open;         // SelfTime of each open span, innermost last
+  Buffer ended;        // EndedSpan, all with the same times, outermost last
   Buffer args;
   EventScan slice;
 } Writer;
 
 typedef struct {
-  uint32_t id;  // among the events of one phase, equal ids mean an equal name and category
   Text name;
   Text category;
 } EventName;
 
 static EventName name_of_span(const Writer *writer, const Span *span) {
-  Frame frame = stage_frame(&writer->events, span->node);
-  return (EventName){call_tree_node(&writer->events.tree, span->node).item, frame.name,
-                     frame.category};
+  Frame frame = event_export_frame(&writer->events, span->node);
+  return (EventName){frame.name, frame.category};
 }
 
 static void begin_event(Writer *writer, char phase, EventName event, int64_t ts) {
-  Buffer *head = member_cache_get(&writer->event_heads, (uint64_t)event.id << 8 | (uint8_t)phase);
-  if (!head->size) {
-    JsonWriter members = json_writer(head);
-    json_put_text(&members, "ph", (Text){&phase, 1});
-    json_put_text(&members, "name", event.name.data ? event.name : TEXT(""));
-    if (event.category.data) json_put_text(&members, "cat", event.category);
-  }
   JsonWriter *json = &writer->json;
   json_break_line(json);
   json_begin_object(json, NULL);
-  json_put_members(json, cached_members(head, json));
+  json_put_text(json, "ph", (Text){&phase, 1});
+  json_put_text(json, "name", event.name.data ? event.name : TEXT(""));
+  if (event.category.data) json_put_text(json, "cat", event.category);
   json_put_members(json, writer->pid_tid);
   json_put_thousandths(json, "ts", ts);  // the format's times are in microseconds
 }
@@ -98,7 +89,7 @@ static bool write_flow_points(Writer *writer, Error *error) {
   const Buffer *points = &writer->flows.points;
   for (size_t i = 0; i < BUFFER_COUNT(FlowPoint, points); i++) {
     FlowPoint point = BUFFER_ITEMS(FlowPoint, points)[i];
-    begin_event(writer, point.phase, (EventName){0, TEXT("flow"), TEXT("flow")}, point.ts);
+    begin_event(writer, point.phase, (EventName){TEXT("flow"), TEXT("flow")}, point.ts);
     json_put_int(&writer->json, "id", point.id);
     if (point.phase == 'f')
       json_put_string(&writer->json, "bp", "e");  // bind to the enclosing slice
@@ -170,7 +161,7 @@ static bool write_counter(Writer *writer, Text name, Error *error) {
   const char *space = name.size ? memrchr(name.data, ' ', name.size) : NULL;
   Text event_name = space ? text_between(name.data, space) : TEXT("");
   Text key = space ? text_after(name, event_name.size + 1) : name;
-  EventName event = {(uint32_t)writer->track, event_name, NO_TEXT};
+  EventName event = {event_name, NO_TEXT};
   Bounds times = {scope->selection->start, saturating_subtract(scope->selection->end, 1)};
   EventScan scan = {0};
   bool ok =
@@ -193,14 +184,14 @@ static bool write_counter(Writer *writer, Text name, Error *error) {
 static bool write_track(Writer *writer, Text kind, Text name, Error *error) {
   writer->pid_tid = chrome_track_pid_tid(&writer->threads, writer->track);
   if (text_equal(kind, TEXT("counter"))) return write_counter(writer, name, error);
-  if (!stage_wants_slices(&writer->events)) return true;
+  if (!event_export_wants_slices(&writer->events)) return true;
   SpanVisitor visitor = text_equal(kind, TEXT("async"))
                             ? (SpanVisitor){open_async, close_async, writer}
                             : (SpanVisitor){open_span, close_span, writer};
   writer->instant_scope = *(text_equal(kind, TEXT("global"))    ? "g"
                             : text_equal(kind, TEXT("process")) ? "p"
                                                                 : "t");
-  return stage_replay_slices(&writer->events, writer->track, OMIT_NOTHING, visitor) &&
+  return event_export_replay_slices(&writer->events, writer->track, OMIT_NOTHING, visitor) &&
          write_ended(writer, error);
 }
 
@@ -210,7 +201,7 @@ static bool write_tracks(Writer *writer, Error *error) {
       db_prepare(scope->trace->db, "SELECT id, kind, name FROM tracks", NO_VALUES, error);
   for (bool ok = true; ok && db_step(rows, error);) {
     writer->track = sqlite3_column_int64(rows, 0);
-    ok = !scope_takes(&scope->tracks, writer->track) ||
+    ok = !scope_includes(&scope->tracks, writer->track) ||
          write_track(writer, db_column_text(rows, 1), db_column_text(rows, 2), error);
   }
   sqlite3_finalize(rows);
@@ -224,20 +215,21 @@ static bool write_samples(Writer *writer, Error *error) {
       "SELECT t.id, source_id IN (SELECT source_id FROM tracks WHERE kind = 'thread'"
       "  AND id IN (SELECT track_id FROM slice_totals WHERE dur))"
       " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
-  Stage *events = &writer->events;
+  EventExport *events = &writer->events;
   bool leaves_out = false;
   writer->instant_scope = 't';
   writer->track = 0;
   sqlite3_stmt *rows = db_prepare(events->scope.trace->db, THREADS, NO_VALUES, error);
   for (bool ok = true; ok && db_step(rows, error);) {
     int64_t thread = sqlite3_column_int64(rows, 0);
-    Metric metric = stage_thread_metric(events, thread);
-    bool is_left_out = metric.id && sqlite3_column_int(rows, 1) && stage_wants_slices(events);
+    Metric metric = event_export_thread_metric(events, thread);
+    bool is_left_out =
+        metric.id && sqlite3_column_int(rows, 1) && event_export_wants_slices(events);
     leaves_out |= is_left_out;
     writer->pid_tid = chrome_thread_pid_tid(&writer->threads, thread);
     ok = !metric.id || is_left_out ||
-         (stage_replay_samples(events, thread, metric.id,
-                               (SpanVisitor){open_span, close_span, writer}) &&
+         (event_export_replay_samples(events, thread, metric.id,
+                                      (SpanVisitor){open_span, close_span, writer}) &&
           write_ended(writer, error));
   }
   sqlite3_finalize(rows);
@@ -260,7 +252,7 @@ bool export_chrome(const Export *export) {
   Error *error = export->error;
   Writer writer = {.flows = {.events = &writer.events, .threads = &writer.threads},
                    .json = json_writer(&export->output->pending)};
-  bool ok = stage_open(&writer.events, export, "chrome") &&
+  bool ok = event_export_open(&writer.events, export, "chrome") &&
             check_metric(&writer.events.scope, error) &&
             chrome_threads_begin(&writer.threads, &writer.events.scope, export->output,
                                  &writer.json, error) &&
@@ -273,7 +265,6 @@ bool export_chrome(const Export *export) {
   chrome_flows_free(&writer.flows);
   BUFFERS_FREE(&writer.open, &writer.ended, &writer.args);
   chrome_threads_free(&writer.threads);
-  member_cache_free(&writer.event_heads);
-  stage_free(&writer.events);
+  event_export_free(&writer.events);
   return ok;
 }

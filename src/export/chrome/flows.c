@@ -11,7 +11,7 @@ void self_time_interrupt(SelfTime *self, int64_t ts, int64_t end) {
 // Returns a slice's start in the export, or NO_TIME if it is not exported as a slice on a thread.
 static int64_t exported_start(ChromeFlows *flows, int64_t id, Error *error) {
   const Scope *scope = &flows->events->scope;
-  const Buffer *mappings = stage_mappings(flows->events, OMIT_NOTHING);
+  const Buffer *mappings = event_export_mappings(flows->events, OMIT_NOTHING);
   EventScan *slice = &flows->slice;
   if (!mappings || !event_scan_find(slice, scope->trace, EVENTS_SLICES, id, error) ||
       !slice->block) {

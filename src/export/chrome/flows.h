@@ -9,7 +9,7 @@
 #define TRACED_EXPORT_CHROME_FLOWS_H
 
 #include "export/chrome/threads.h"
-#include "export/stage.h"
+#include "export/event_export.h"
 #include "store/tracefile/event_scan.h"
 
 // The first and last timestamps in a span that no child covers. A child also covers its own start
@@ -33,7 +33,7 @@ typedef struct {
 } FlowPoint;
 
 typedef struct {
-  Stage *events;
+  EventExport *events;
   const ChromeThreads *threads;
   Buffer points;  // FlowPoint
   EventScan flow;

@@ -113,7 +113,7 @@ static bool write_names(const Scope *scope, const char *sql, const Buffer *entri
   enum { ID = 2, FIRST_VALUE };
   sqlite3_stmt *rows = db_prepare(scope->trace->db, sql, NO_VALUES, error);
   while (db_step(rows, error) && output_flush_if_full(output, error)) {
-    if (!scope_takes(entries, sqlite3_column_int64(rows, ID))) continue;
+    if (!scope_includes(entries, sqlite3_column_int64(rows, ID))) continue;
     for (int i = FIRST_VALUE; i < sqlite3_column_count(rows); i++) {
       const char *name = sqlite3_column_name(rows, i);
       if (!name || sqlite3_column_type(rows, i) == SQLITE_NULL) continue;

@@ -1,5 +1,5 @@
-// Finds the events in a file: in an array, in a document's "traceEvents", one to a line, or any of
-// these one after another. After damage it carries on at the next thing that reads as an event.
+// Finds the events in a file. They may be in an array, in a document's "traceEvents", or one on
+// each line, and such parts may be concatenated. After damage, reading resumes at the next event.
 #include "formats/chrome/chrome.h"
 
 #include "formats/chrome/events.h"
@@ -8,7 +8,7 @@
 #include "input/json/window.h"
 
 enum {
-  USUAL_EVENT_SIZE = 4 << 10,  // kept visible, so that few events meet the window's end
+  TYPICAL_EVENT_SIZE = 4 << 10,  // kept visible, so that few events meet the window's end
   MAX_METADATA_SIZE = 16 << 20,
   MAX_KEY_SIZE = 64 << 10,
   MAX_EPILOGUE_SIZE = 64 << 10,
@@ -32,9 +32,9 @@ bool chrome_recognise(const Head *head) {
          head_member(head, "stackFrames").data || head_member_holds(head, "samples", "sf");
 }
 
-bool chrome_may_hide_events(const Head *head) {
+bool chrome_may_contain_events(const Head *head) {
   char first = *json_skip_space(head->bytes.data);
-  // Or text whose start is lost, or follows a program's other output.
+  // JSON, or else a trace whose start is lost or that follows a program's other output.
   return first == '{' || first == '[' || text_find(head->bytes, TEXT("\"traceEvents\"")) ||
          text_find(head->bytes, TEXT("\"ph\":"));
 }
@@ -173,7 +173,7 @@ static bool is_unread_section(Text key, const char *value) {
 static bool read_member_value(Reader *reader, Error *error) {
   Window *input = reader->input;
   Text key = buffer_text(&reader->key);
-  if (!window_fill(input, USUAL_EVENT_SIZE, error)) return false;
+  if (!window_fill(input, TYPICAL_EVENT_SIZE, error)) return false;
   if (text_equal(key, TEXT("samples")) && opens_with(input->at, '[', '{')) {
     return read_section(reader, read_samples, error);
   }
@@ -219,7 +219,7 @@ static bool read_member(Reader *reader, Error *error) {
 
 static inline bool read_object(Reader *reader, Error *error) {
   Window *input = reader->input;
-  if (chrome_add_familiar_event(&reader->events, input, error)) return !error_occurred(error);
+  if (chrome_add_by_pattern(&reader->events, input, error)) return !error_occurred(error);
   const ChromeFields *fields = &reader->fields;
   JsonPeek peek;
   if (!peek_object(reader, &peek, error)) return false;
@@ -287,7 +287,7 @@ static inline bool read_next(Reader *reader, Error *error) {
 static bool read_all(Reader *reader, Error *error) {
   Window *input = reader->input;
   for (;;) {
-    if (!skip_separators(input, error) || !window_fill(input, USUAL_EVENT_SIZE, error))
+    if (!skip_separators(input, error) || !window_fill(input, TYPICAL_EVENT_SIZE, error))
       return false;
     if (!window_size(input)) break;
     if (!read_next(reader, error)) return false;
@@ -302,12 +302,10 @@ bool chrome_read(const Reading *reading) {
   chrome_samples_open(&samples, reading);
   Reader reader = {.input = reading->input,
                    .warnings = reading->warnings,
-                   .events = {reading, reading->builder, &samples,
-                              .patterns.args_shapes = &reader.guesses.args}};
+                   .events = {reading, reading->builder, .samples = &samples}};
   bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
   chrome_samples_free(&samples);
   chrome_events_free(&reader.events);
-  json_shapes_free(&reader.guesses.args);
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);
   if (!ok || !builder_is_empty(reading->builder)) return ok;

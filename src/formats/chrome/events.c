@@ -8,21 +8,21 @@
 
 enum { UNFINISHED_DUR = -1000 };
 
-// One event on its way to the builder.
+// The event that is being translated, with what its handlers need.
 typedef struct {
   ChromeEvents *events;
   const ChromeFields *fields;
   Topology *topology;
   Event event;
-} Incoming;
+} EventContext;
 
-static bool drop(const Incoming *incoming, WarningKind kind) {
-  warnings_add(incoming->events->reading->warnings, kind, incoming->event.offset);
+static bool drop(const EventContext *context, WarningKind kind) {
+  warnings_add(context->events->reading->warnings, kind, context->event.offset);
   return true;
 }
 
-static Text field_text(const Incoming *incoming, Field field) {
-  return json_text(field_value(incoming->fields, field), &incoming->events->text);
+static Text field_text(const EventContext *context, Field field) {
+  return json_text(field_value(context->fields, field), &context->events->text);
 }
 
 static inline int64_t field_time(const ChromeFields *fields, Field field) {
@@ -34,8 +34,8 @@ static inline int64_t field_time(const ChromeFields *fields, Field field) {
 }
 
 // 7, 7.0 and "7" are one pid. Anything that is not exactly a 64-bit integer stays text.
-static Value task_id(const Incoming *incoming, Field field, Value absent) {
-  Text text = field_text(incoming, field);
+static Value pid_or_tid(const EventContext *context, Field field, Value absent) {
+  Text text = field_text(context, field);
   if (!text.data) return absent;
   Text digits = text;
   if (digits.size > 2 && text_equal(text_after(digits, digits.size - 2), TEXT(".0"))) {
@@ -45,30 +45,30 @@ static Value task_id(const Incoming *incoming, Field field, Value absent) {
   return text_to_int64(digits, &number) ? integer_value(number) : text_value(text);
 }
 
-static ProcessId find_process(const Incoming *incoming, Error *error) {
-  return topology_process(incoming->topology, task_id(incoming, FIELD_PID, integer_value(0)),
+static ProcessId find_process(const EventContext *context, Error *error) {
+  return topology_process(context->topology, pid_or_tid(context, FIELD_PID, integer_value(0)),
                           error);
 }
 
-static ThreadId find_thread(const Incoming *incoming, Error *error) {
-  ProcessId process = find_process(incoming, error);
-  Value tid = task_id(incoming, FIELD_TID, NULL_VALUE);
-  if (tid.type == VALUE_NULL) tid = task_id(incoming, FIELD_PID, integer_value(0));
-  return topology_thread(incoming->topology, process, tid, error);
+static ThreadId find_thread(const EventContext *context, Error *error) {
+  ProcessId process = find_process(context, error);
+  Value tid = pid_or_tid(context, FIELD_TID, NULL_VALUE);
+  if (tid.type == VALUE_NULL) tid = pid_or_tid(context, FIELD_PID, integer_value(0));
+  return topology_thread(context->topology, process, tid, error);
 }
 
-static inline TrackId thread_track(const Incoming *incoming, Error *error) {
-  ChromeEvents *events = incoming->events;
-  Text pid = field_value(incoming->fields, FIELD_PID);
-  Text tid = field_value(incoming->fields, FIELD_TID);
+static inline TrackId thread_track(const EventContext *context, Error *error) {
+  ChromeEvents *events = context->events;
+  Text pid = field_value(context->fields, FIELD_PID);
+  Text tid = field_value(context->fields, FIELD_TID);
   if (events->thread_track && text_equal(tid, buffer_text(&events->tid)) &&
       text_equal(pid, buffer_text(&events->pid))) {
     return events->thread_track;
   }
   events->pid.size = events->tid.size = 0;
   if (!buffer_add(&events->pid, pid) || !buffer_add(&events->tid, tid)) return FAIL_MEMORY(error);
-  events->thread = find_thread(incoming, error);
-  return events->thread_track = topology_thread_track(incoming->topology, events->thread, error);
+  events->thread = find_thread(context, error);
+  return events->thread_track = topology_thread_track(context->topology, events->thread, error);
 }
 
 // Decimal, or hexadecimal after "0x".
@@ -93,32 +93,32 @@ static void add_key_part(Buffer *key, Text part) {
 }
 
 // What, besides the id, two events must share in order to match.
-typedef enum { BY_ID, BY_CATEGORY, BY_CATEGORY_AND_NAME } Matching;
+typedef enum { MATCH_BY_ID, MATCH_BY_CATEGORY, MATCH_BY_CATEGORY_AND_NAME } MatchRule;
 
 // False if the event has no id.
-static bool match_key(const Incoming *incoming, Matching matching, MatchKey *key, Error *error) {
-  const ChromeFields *fields = incoming->fields;
-  Text id = matching == BY_ID ? field_value(fields, FIELD_BIND_ID) : NO_TEXT;
+static bool match_key(const EventContext *context, MatchRule rule, MatchKey *key, Error *error) {
+  const ChromeFields *fields = context->fields;
+  Text id = rule == MATCH_BY_ID ? field_value(fields, FIELD_BIND_ID) : NO_TEXT;
   if (!id.data) id = field_value(fields, FIELD_ID);
   if (!id.data) id = json_member(field_value(fields, FIELD_ID2), TEXT("global"));
   bool is_local = !id.data;
   if (is_local) id = json_member(field_value(fields, FIELD_ID2), TEXT("local"));
-  ProcessId process = id.data && is_local ? find_process(incoming, error) : 0;
-  id = json_text(id, &incoming->events->text);
+  ProcessId process = id.data && is_local ? find_process(context, error) : 0;
+  id = json_text(id, &context->events->text);
   if (!id.data) return false;
 
   uint64_t number;
   bool is_number = parse_unsigned(id, &number);
-  const uint32_t header[] = {matching, process, is_number};
-  Buffer *parts = &incoming->events->joined;
+  const uint32_t header[] = {rule, process, is_number};
+  Buffer *parts = &context->events->joined;
   parts->size = 0;
   BUFFER_PUSH(parts, header);
   add_key_part(parts, is_number ? KEY_OF(number) : id);
-  if (matching != BY_ID) {
-    add_key_part(parts, field_text(incoming, FIELD_SCOPE));
-    add_key_part(parts, incoming->event.category);
+  if (rule != MATCH_BY_ID) {
+    add_key_part(parts, field_text(context, FIELD_SCOPE));
+    add_key_part(parts, context->event.category);
   }
-  if (matching == BY_CATEGORY_AND_NAME) add_key_part(parts, incoming->event.name);
+  if (rule == MATCH_BY_CATEGORY_AND_NAME) add_key_part(parts, context->event.name);
   XXH128_hash_t hash = XXH3_128bits(parts->data, parts->size);
   *key = (MatchKey){{(int64_t)hash.high64, (int64_t)hash.low64}};
   return true;
@@ -129,15 +129,15 @@ static bool is_true(const ChromeFields *fields, Field field) {
   return text_equal(value, TEXT("true")) || text_equal(value, TEXT("1"));
 }
 
-// A slice can be a flow's start or end itself, with bind_id.
-static void read_own_flow(Incoming *incoming, Error *error) {
-  FlowRole role = (is_true(incoming->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
-                  (is_true(incoming->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
+// With "bind_id", a slice is itself the start or end of a flow.
+static void read_own_flow(EventContext *context, Error *error) {
+  FlowRole role = (is_true(context->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
+                  (is_true(context->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
   if (!role) return;
-  if (match_key(incoming, BY_ID, &incoming->event.flow_key, error)) {
-    incoming->event.flow_role = role;
+  if (match_key(context, MATCH_BY_ID, &context->event.flow_key, error)) {
+    context->event.flow_role = role;
   } else {
-    drop(incoming, WARNING_UNMATCHED_FLOW);
+    drop(context, WARNING_UNMATCHED_FLOW);
   }
 }
 
@@ -160,14 +160,14 @@ static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slic
   return builder_instant(builder, slice->track, event, NULL, error);
 }
 
-static bool add_unfamiliar_slice(const Incoming *incoming, char phase, Error *error) {
-  ChromeSlice slice = {incoming->event, field_time(incoming->fields, FIELD_DUR),
-                       thread_track(incoming, error), phase};
-  chrome_learn_pattern(&incoming->events->patterns, incoming->fields, &slice);
-  return add_slice(incoming->events, &slice, error);
+static bool add_parsed_slice(const EventContext *context, char phase, Error *error) {
+  ChromeSlice slice = {context->event, field_time(context->fields, FIELD_DUR),
+                       thread_track(context, error), phase};
+  chrome_learn_pattern(&context->events->patterns, context->fields, &slice);
+  return add_slice(context->events, &slice, error);
 }
 
-bool chrome_add_familiar_event(ChromeEvents *events, Window *input, Error *error) {
+bool chrome_add_by_pattern(ChromeEvents *events, Window *input, Error *error) {
   const char *end = input->at;
   ChromeSlice *slice = chrome_match_pattern(&events->patterns, &end, &events->name);
   if (!slice || (size_t)(end - input->at) > max_string_size()) return false;
@@ -178,15 +178,15 @@ bool chrome_add_familiar_event(ChromeEvents *events, Window *input, Error *error
 }
 
 // PyTorch's "[memory]" instants.
-static bool add_memory_event(const Incoming *incoming, Error *error) {
+static bool add_memory_event(const EventContext *context, Error *error) {
   enum { CPU = 0, CUDA = 1 };
-  ChromeEvents *events = incoming->events;
-  TrackId track = thread_track(incoming, error);
+  ChromeEvents *events = context->events;
+  TrackId track = thread_track(context, error);
   Allocation allocation = {.thread = events->thread};
   bool has_bytes = false;
   int64_t type = CPU;
   int64_t device = -1;
-  for (JsonItems arg = json_items(incoming->event.details.json); json_next_item(&arg);) {
+  for (JsonItems arg = json_items(context->event.details.json); json_next_item(&arg);) {
     uint64_t address;
     if (text_equal(arg.key, TEXT("\"Bytes\""))) {
       has_bytes = json_scaled_integer(arg.value, 0, &allocation.bytes);
@@ -206,94 +206,95 @@ static bool add_memory_event(const Incoming *incoming, Error *error) {
   if (type != CPU && type != CUDA) buffer_add_int(heap, type);
   if (type != CPU && device >= 0 && buffer_add_char(heap, ':')) buffer_add_int(heap, device);
   allocation.heap = buffer_text(heap);
-  if (!has_bytes) drop(incoming, WARNING_BAD_ALLOCATION);
-  return builder_instant(events->builder, track, &incoming->event, has_bytes ? &allocation : NULL,
+  if (!has_bytes) drop(context, WARNING_BAD_ALLOCATION);
+  return builder_instant(events->builder, track, &context->event, has_bytes ? &allocation : NULL,
                          error);
 }
 
-static bool add_legacy_sample(const Incoming *incoming, Error *error) {
-  const ChromeFields *fields = incoming->fields;
-  LegacySample sample = {.ts = incoming->event.ts,
-                         .offset = incoming->event.offset,
+static bool add_legacy_sample(const EventContext *context, Error *error) {
+  const ChromeFields *fields = context->fields;
+  LegacySample sample = {.ts = context->event.ts,
+                         .offset = context->event.offset,
                          .frame = field_value(fields, FIELD_SF),
                          .weight = field_value(fields, FIELD_WEIGHT)};
-  Value tid = has_field(fields, FIELD_PID) ? NULL_VALUE : task_id(incoming, FIELD_TID, NULL_VALUE);
+  Value tid =
+      has_field(fields, FIELD_PID) ? NULL_VALUE : pid_or_tid(context, FIELD_TID, NULL_VALUE);
   if (tid.type == VALUE_INTEGER) {
     sample.tid = tid.integer;
   } else {
-    sample.thread = find_thread(incoming, error);
+    sample.thread = find_thread(context, error);
   }
-  chrome_add_legacy_sample(incoming->events->samples, &sample);
+  chrome_add_legacy_sample(context->events->samples, &sample);
   return !error_occurred(error);
 }
 
-// False if the event holds none.
-static bool add_whole_profile(const Incoming *incoming, Error *error) {
-  return text_equal(incoming->event.name, TEXT("CpuProfile")) &&
-         chrome_add_whole_profile(incoming->events->samples, find_thread(incoming, error),
-                                  &incoming->event);
+// False unless the event holds a whole CPU profile.
+static bool add_whole_profile(const EventContext *context, Error *error) {
+  return text_equal(context->event.name, TEXT("CpuProfile")) &&
+         chrome_add_whole_profile(context->events->samples, find_thread(context, error),
+                                  &context->event);
 }
 
-static bool add_sample_event(const Incoming *incoming, Error *error) {
-  const Event *event = &incoming->event;
+static bool add_sample_event(const EventContext *context, Error *error) {
+  const Event *event = &context->event;
   bool is_start = text_equal(event->name, TEXT("Profile"));
   if (is_start || text_equal(event->name, TEXT("ProfileChunk"))) {
-    ThreadId thread = find_thread(incoming, error);
-    Text id = field_text(incoming, FIELD_ID);
-    (is_start ? chrome_start_profile : chrome_add_chunk)(incoming->events->samples, thread, id,
+    ThreadId thread = find_thread(context, error);
+    Text id = field_text(context, FIELD_ID);
+    (is_start ? chrome_start_profile : chrome_add_chunk)(context->events->samples, thread, id,
                                                          event);
-  } else if (has_field(incoming->fields, FIELD_SF)) {
-    add_legacy_sample(incoming, error);
-  } else if (!add_whole_profile(incoming, error)) {
-    drop(incoming, WARNING_UNSUPPORTED_EVENT);
+  } else if (has_field(context->fields, FIELD_SF)) {
+    add_legacy_sample(context, error);
+  } else if (!add_whole_profile(context, error)) {
+    drop(context, WARNING_UNSUPPORTED_EVENT);
   }
   return !error_occurred(error);
 }
 
-static bool add_instant(const Incoming *incoming, Error *error) {
-  if (text_equal(incoming->event.name, TEXT("[memory]"))) return add_memory_event(incoming, error);
-  if (add_whole_profile(incoming, error)) return !error_occurred(error);
-  Text scope = field_text(incoming, FIELD_S);
+static bool add_instant(const EventContext *context, Error *error) {
+  if (text_equal(context->event.name, TEXT("[memory]"))) return add_memory_event(context, error);
+  if (add_whole_profile(context, error)) return !error_occurred(error);
+  Text scope = field_text(context, FIELD_S);
   TrackId track;
   if (text_equal(scope, TEXT("g"))) {
-    track = topology_track(incoming->topology, TRACK_GLOBAL, 0, 0, error);
+    track = topology_track(context->topology, TRACK_GLOBAL, 0, 0, error);
   } else if (text_equal(scope, TEXT("p"))) {
     track =
-        topology_track(incoming->topology, TRACK_PROCESS, find_process(incoming, error), 0, error);
+        topology_track(context->topology, TRACK_PROCESS, find_process(context, error), 0, error);
   } else {
-    track = thread_track(incoming, error);
+    track = thread_track(context, error);
   }
-  return builder_instant(incoming->events->builder, track, &incoming->event, NULL, error);
+  return builder_instant(context->events->builder, track, &context->event, NULL, error);
 }
 
-static bool add_async(const Incoming *incoming, BoundaryKind kind, Matching matching,
+static bool add_async(const EventContext *context, BoundaryKind kind, MatchRule rule,
                       Error *error) {
   MatchKey key;
-  if (!match_key(incoming, matching, &key, error)) return drop(incoming, WARNING_MISSING_ID);
-  return builder_async_boundary(incoming->events->builder, find_process(incoming, error), key,
-                                &incoming->event, kind, error);
+  if (!match_key(context, rule, &key, error)) return drop(context, WARNING_MISSING_ID);
+  return builder_async_boundary(context->events->builder, find_process(context, error), key,
+                                &context->event, kind, error);
 }
 
-static bool add_flow(Incoming *incoming, FlowRole role, Error *error) {
-  if (!match_key(incoming, BY_CATEGORY_AND_NAME, &incoming->event.flow_key, error)) {
-    return drop(incoming, WARNING_MISSING_ID);
+static bool add_flow(EventContext *context, FlowRole role, Error *error) {
+  if (!match_key(context, MATCH_BY_CATEGORY_AND_NAME, &context->event.flow_key, error)) {
+    return drop(context, WARNING_MISSING_ID);
   }
-  incoming->event.flow_role = role;
-  bool takes_next = role == FLOW_END && !text_equal(field_text(incoming, FIELD_BP), TEXT("e"));
-  return builder_flow_point(incoming->events->builder, thread_track(incoming, error),
-                            &incoming->event, takes_next, error);
+  context->event.flow_role = role;
+  bool takes_next = role == FLOW_END && !text_equal(field_text(context, FIELD_BP), TEXT("e"));
+  return builder_flow_point(context->events->builder, thread_track(context, error), &context->event,
+                            takes_next, error);
 }
 
 // Each arg is a series of its own, named "NAME KEY" or "NAME id: ID KEY" as in Perfetto.
-static bool add_counters(const Incoming *incoming, Error *error) {
-  ChromeEvents *events = incoming->events;
-  Text args = incoming->event.details.json;
-  if (!json_is_object(args)) return drop(incoming, WARNING_BAD_COUNTER);
-  ProcessId process = find_process(incoming, error);
+static bool add_counters(const EventContext *context, Error *error) {
+  ChromeEvents *events = context->events;
+  Text args = context->event.details.json;
+  if (!json_is_object(args)) return drop(context, WARNING_BAD_COUNTER);
+  ProcessId process = find_process(context, error);
   Buffer *name = &events->joined;
   name->size = 0;
-  buffer_add(name, incoming->event.name);
-  Text id = field_text(incoming, FIELD_ID);
+  buffer_add(name, context->event.name);
+  Text id = field_text(context, FIELD_ID);
   if (id.size && buffer_add(name, TEXT(" id: "))) buffer_add(name, id);
   if (name->size) buffer_add_char(name, ' ');
   size_t prefix_size = name->size;
@@ -301,14 +302,14 @@ static bool add_counters(const Incoming *incoming, Error *error) {
   for (JsonItems arg = json_items(args); json_next_item(&arg);) {
     Value value = json_number(arg.value);
     if (value.type == VALUE_NULL && !text_equal(arg.value, TEXT("null"))) {
-      drop(incoming, WARNING_BAD_COUNTER);
+      drop(context, WARNING_BAD_COUNTER);
       continue;
     }
     name->size = prefix_size;
     buffer_add(name, json_text(arg.key, &events->text));
-    StringId name_id = dictionary_string(incoming->topology->dictionary, buffer_text(name), error);
-    TrackId track = topology_track(incoming->topology, TRACK_COUNTER, process, name_id, error);
-    if (!builder_counter(events->builder, track, incoming->event.ts, value, error)) return false;
+    StringId name_id = dictionary_string(context->topology->dictionary, buffer_text(name), error);
+    TrackId track = topology_track(context->topology, TRACK_COUNTER, process, name_id, error);
+    if (!builder_counter(events->builder, track, context->event.ts, value, error)) return false;
   }
   return true;
 }
@@ -325,7 +326,7 @@ bool chrome_add_metadata(ChromeEvents *events, Text key, Text value) {
   return reading_json_metadata(events->reading, key, value);
 }
 
-static bool add_metadata_event(const Incoming *incoming, Error *error) {
+static bool add_metadata_event(const EventContext *context, Error *error) {
   static const struct {
     const char *event;
     const char *arg;
@@ -338,68 +339,68 @@ static bool add_metadata_event(const Incoming *incoming, Error *error) {
       {"thread_name", "name", true, NAME},
       {"thread_sort_index", "sort_index", true, SORT_INDEX},
   };
-  Topology *topology = incoming->topology;
-  Text args = incoming->event.details.json;
+  Topology *topology = context->topology;
+  Text args = context->event.details.json;
   for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
-    if (!text_equal(incoming->event.name, text_of(KNOWN[i].event))) continue;
+    if (!text_equal(context->event.name, text_of(KNOWN[i].event))) continue;
     Text value = json_member(args, text_of(KNOWN[i].arg));
     if (!value.data) break;
-    uint32_t id = KNOWN[i].of_thread ? find_thread(incoming, error) : find_process(incoming, error);
+    uint32_t id = KNOWN[i].of_thread ? find_thread(context, error) : find_process(context, error);
     if (!id) return false;
-    ProcessOrThread *task =
+    ProcessOrThread *owner =
         KNOWN[i].of_thread ? topology_thread_at(topology, id) : topology_process_at(topology, id);
     if (KNOWN[i].property == SORT_INDEX) {
-      task->sort_index = json_number(value);
+      owner->sort_index = json_number(value);
     } else {
-      *(KNOWN[i].property == NAME ? &task->name : &task->labels) =
-          dictionary_string(topology->dictionary, json_text(value, &incoming->events->text), error);
+      *(KNOWN[i].property == NAME ? &owner->name : &owner->labels) =
+          dictionary_string(topology->dictionary, json_text(value, &context->events->text), error);
     }
     return !error_occurred(error);
   }
-  return chrome_add_metadata(incoming->events, incoming->event.name, args);
+  return chrome_add_metadata(context->events, context->event.name, args);
 }
 
-static bool add_timed_event(Incoming *incoming, char phase, Error *error) {
+static bool add_timed_event(EventContext *context, char phase, Error *error) {
   switch (phase) {
     case 'X':
     case 'B':
     case 'E':
-      return add_unfamiliar_slice(incoming, phase, error);
+      return add_parsed_slice(context, phase, error);
     case 'i':
     case 'I':
     case 'R':
-      return add_instant(incoming, error);
+      return add_instant(context, error);
     case 'C':
-      return add_counters(incoming, error);
+      return add_counters(context, error);
     case 'P':
-      return add_sample_event(incoming, error);
+      return add_sample_event(context, error);
     case 'b':
-      return add_async(incoming, BOUNDARY_BEGIN, BY_CATEGORY, error);
+      return add_async(context, BOUNDARY_BEGIN, MATCH_BY_CATEGORY, error);
     case 'e':
-      return add_async(incoming, BOUNDARY_END, BY_CATEGORY, error);
+      return add_async(context, BOUNDARY_END, MATCH_BY_CATEGORY, error);
     case 'n':
-      return add_async(incoming, BOUNDARY_INSTANT, BY_CATEGORY, error);
+      return add_async(context, BOUNDARY_INSTANT, MATCH_BY_CATEGORY, error);
     case 'S':
-      return add_async(incoming, BOUNDARY_BEGIN, BY_CATEGORY_AND_NAME, error);
+      return add_async(context, BOUNDARY_BEGIN, MATCH_BY_CATEGORY_AND_NAME, error);
     case 'F':
-      return add_async(incoming, BOUNDARY_END, BY_CATEGORY_AND_NAME, error);
+      return add_async(context, BOUNDARY_END, MATCH_BY_CATEGORY_AND_NAME, error);
     case 'T':
     case 'p':
-      return add_async(incoming, BOUNDARY_INSTANT, BY_CATEGORY_AND_NAME, error);
+      return add_async(context, BOUNDARY_INSTANT, MATCH_BY_CATEGORY_AND_NAME, error);
     case 's':
-      return add_flow(incoming, FLOW_START, error);
+      return add_flow(context, FLOW_START, error);
     case 't':
-      return add_flow(incoming, FLOW_STEP, error);
+      return add_flow(context, FLOW_STEP, error);
     case 'f':
-      return add_flow(incoming, FLOW_END, error);
+      return add_flow(context, FLOW_END, error);
     default:
-      return drop(incoming, WARNING_UNSUPPORTED_EVENT);
+      return drop(context, WARNING_UNSUPPORTED_EVENT);
   }
 }
 
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
-  Incoming incoming = {
+  EventContext context = {
       .events = events,
       .fields = fields,
       .topology = builder_topology(events->builder),
@@ -411,25 +412,25 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
                             field_time(fields, FIELD_TTS), field_time(fields, FIELD_TDUR)}}};
   Text phase = fields->values[FIELD_PH];
   if (phase.size != sizeof "\"X\"" - 1)
-    phase = field_text(&incoming, FIELD_PH);
+    phase = field_text(&context, FIELD_PH);
   else if (json_is_string(phase))
     phase = (Text){phase.data + 1, 1};
-  if (phase.size != 1) return drop(&incoming, WARNING_UNSUPPORTED_EVENT);
-  if (*phase.data == 'M') return add_metadata_event(&incoming, error);
-  if (incoming.event.ts == NO_TIME) return drop(&incoming, WARNING_BAD_TIMESTAMP);
+  if (phase.size != 1) return drop(&context, WARNING_UNSUPPORTED_EVENT);
+  if (*phase.data == 'M') return add_metadata_event(&context, error);
+  if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
   char letter = *phase.data;
   if (has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
-    read_own_flow(&incoming, error);
+    read_own_flow(&context, error);
   }
-  return add_timed_event(&incoming, letter, error);
+  return add_timed_event(&context, letter, error);
 }
 
 bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                        Error *error) {
-  Incoming incoming = {events, fields, builder_topology(events->builder),
-                       .event = {field_time(fields, FIELD_TS), .offset = offset}};
-  if (incoming.event.ts == NO_TIME) return drop(&incoming, WARNING_BAD_TIMESTAMP);
-  return add_legacy_sample(&incoming, error);
+  EventContext context = {events, fields, builder_topology(events->builder),
+                          .event = {field_time(fields, FIELD_TS), .offset = offset}};
+  if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
+  return add_legacy_sample(&context, error);
 }
 
 bool chrome_events_check(const ChromeEvents *events, Error *error) {

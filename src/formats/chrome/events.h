@@ -1,5 +1,5 @@
-// What each kind of Chrome event means to the builder.
-// The owner sets up the first four members, zeroes the rest, and calls chrome_events_free.
+// Translates each kind of Chrome event into calls to the builder. The owner sets the first four
+// members, zeroes the rest, and calls chrome_events_free.
 #ifndef TRACED_FORMATS_CHROME_EVENTS_H
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
@@ -18,26 +18,26 @@ typedef struct {
   Buffer pid;
   Buffer tid;
 
-  // Room for strings with escapes, and for joining them.
+  // Scratch space for unescaped strings, and for names and keys that are made of several parts.
   Buffer name;
   Buffer category;
   Buffer text;
   Buffer joined;
 } ChromeEvents;
 
-// `fields` has FIELD_PH. An event that makes no sense becomes a warning, not a failure.
+// Adds an event, whose `fields` include FIELD_PH. An unusable event is a warning, not a failure.
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error);
 
-// A quicker way, for the event that `input` starts with, which it then consumes. False, having done
-// nothing, unless that is much like an earlier one. The caller checks for failure.
-bool chrome_add_familiar_event(ChromeEvents *events, Window *input, Error *error);
+// The fast path: adds and consumes the event at the start of `input` if it matches a learned
+// pattern. Otherwise does nothing and returns false. The caller checks `error` in both cases.
+bool chrome_add_by_pattern(ChromeEvents *events, Window *input, Error *error);
 
-// As chrome_add_event, for an element of the document's "samples", which has no phase.
+// Like chrome_add_event, for an element of the document's "samples", which has no phase.
 bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                        Error *error);
 
-// A strict JSON value that is about the whole trace.
+// Stores `value`, which is strict JSON, as metadata of the whole trace.
 bool chrome_add_metadata(ChromeEvents *events, Text key, Text value);
 
 // Fails if memory ran out for any string so far.

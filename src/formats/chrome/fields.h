@@ -2,7 +2,7 @@
 #ifndef TRACED_FORMATS_CHROME_FIELDS_H
 #define TRACED_FORMATS_CHROME_FIELDS_H
 
-#include "input/json/shapes.h"
+#include "base/text.h"
 
 typedef enum {
   FIELD_PH,
@@ -49,12 +49,12 @@ static inline Text field_value(const ChromeFields *fields, Field field) {
   return has_field(fields, field) ? fields->values[field] : NO_TEXT;
 }
 
-// NO_TEXT if they say nothing.
+// Returns `args`, or NO_TEXT if they are empty or null.
 static inline Text chrome_args(Text args) {
   return text_equal(args, TEXT("{}")) || text_equal(args, TEXT("null")) ? NO_TEXT : args;
 }
 
-// The bytes that last stood between two values, such as `,"tid":`, and the field they led to.
+// The bytes between two values, such as `,"tid":`, and the field that follows them.
 typedef struct {
   uint64_t bytes[4];
   uint64_t mask[4];
@@ -62,7 +62,7 @@ typedef struct {
   Field field;
 } Gap;
 
-// Both read as many bytes as a gap can hold. `text` is no longer than that.
+// gap_set and gap_matches always read sizeof gap->bytes from the input. `text` must fit in that.
 void gap_set(Gap *gap, Text text, Field field);
 
 static inline bool gap_matches(const Gap *gap, const char *at) {
@@ -75,16 +75,15 @@ static inline bool gap_matches(const Gap *gap, const char *at) {
   return !different && gap->size;
 }
 
-// A writer spells its keys the same way each time, so comparing the next bytes with the last
-// event's mostly replaces parsing them. It starts zeroed, and its owner frees `args`.
+// A producer writes its keys in the same order each time, so comparing the next bytes with those of
+// the last event mostly replaces parsing them. It starts zeroed, and owns nothing.
 typedef struct {
   Gap after[FIELD_COUNT];  // after FIELD_END comes an event's start
-  JsonShapes args;
 } KeyGuesses;
 
-// `at` is an opening brace, in text padded as for input/json/scan.h. Returns the byte after the
-// closing brace, or NULL if the object is not strict JSON or has FIELD_TRACE_EVENTS. The fields up
-// to that point are marked present in either case.
+// Splits the object at `at`, in text padded as for input/json/scan.h. Returns the byte after its
+// closing brace, or NULL if it is not strict JSON or has FIELD_TRACE_EVENTS. In both cases, the
+// fields seen so far are marked as present.
 const char *chrome_split_fields(const char *at, KeyGuesses *guesses, ChromeFields *fields);
 
 #endif

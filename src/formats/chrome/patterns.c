@@ -4,7 +4,7 @@
 
 static const Field VARYING[] = {FIELD_NAME, FIELD_TS, FIELD_DUR, FIELD_TTS, FIELD_TDUR, FIELD_ARGS};
 
-// Each of these returns the value's end, or NULL.
+// Each take_ function reads a value and returns its end, or NULL.
 
 static inline const char *take_time(const char *at, int64_t *time) {
   const char *end = json_take_scaled_digits(at, MICROSECOND_DIGITS, time);
@@ -22,14 +22,13 @@ static inline const char *take_name(const char *at, Text *name, Buffer *unescape
   return end;
 }
 
-static inline const char *take_args(const char *at, Text *args, JsonShapes *shapes) {
-  const char *end = json_skip_by_shape(shapes, at);
+static inline const char *take_args(const char *at, Text *args) {
+  const char *end = json_skip_value(at);
   if (end) *args = chrome_args(text_between(at, end));
   return end;
 }
 
-static inline const char *match(ChromePattern *pattern, const char *at, JsonShapes *shapes,
-                                Buffer *unescaped) {
+static inline const char *match(ChromePattern *pattern, const char *at, Buffer *unescaped) {
   Event *event = &pattern->slice.event;
   for (const Gap *step = pattern->steps; at && gap_matches(step, at); step++) {
     at += step->size;
@@ -50,7 +49,7 @@ static inline const char *match(ChromePattern *pattern, const char *at, JsonShap
         at = take_time(at, &event->details.thread_dur);
         break;
       case FIELD_ARGS:
-        at = take_args(at, &event->details.json, shapes);
+        at = take_args(at, &event->details.json);
         break;
       case FIELD_END:
         return at;
@@ -65,7 +64,7 @@ ChromeSlice *chrome_match_pattern(ChromePatterns *patterns, const char **at, Buf
   if (!backoff_allows(&patterns->backoff)) return NULL;
   for (size_t i = 0; i < PATTERNS_KEPT; i++) {
     size_t index = (patterns->last_matched + i) % PATTERNS_KEPT;
-    const char *end = match(&patterns->patterns[index], *at, patterns->args_shapes, unescaped);
+    const char *end = match(&patterns->patterns[index], *at, unescaped);
     if (end) {
       patterns->last_matched = index;
       backoff_hit(&patterns->backoff);
@@ -77,7 +76,7 @@ ChromeSlice *chrome_match_pattern(ChromePatterns *patterns, const char **at, Buf
   return NULL;
 }
 
-// FIELD_END if none starts after `at`.
+// The first varying field whose value starts after `at`, or FIELD_END.
 static Field next_varying(const ChromeFields *fields, const char *at) {
   Field next = FIELD_END;
   for (size_t i = 0; i < COUNT_OF(VARYING); i++) {
@@ -89,7 +88,7 @@ static Field next_varying(const ChromeFields *fields, const char *at) {
   return next;
 }
 
-// False if they are too many.
+// False if the event needs more than MAX_PATTERN_STEPS.
 static bool make_steps(const ChromeFields *fields, Gap *steps) {
   const char *at = fields->object.data;
   for (Gap *step = steps; step < steps + MAX_PATTERN_STEPS; step++) {
@@ -111,11 +110,11 @@ static bool make_steps(const ChromeFields *fields, Gap *steps) {
 void chrome_learn_pattern(ChromePatterns *patterns, const ChromeFields *fields,
                           const ChromeSlice *slice) {
   Text category = slice->event.category;
-  if (patterns->backoff.resting || category.size > MAX_PATTERN_CATEGORY_LENGTH ||
+  if (patterns->backoff.skips_left || category.size > MAX_PATTERN_CATEGORY_LENGTH ||
       has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
     return;
   }
-  ChromePattern *pattern = &patterns->patterns[patterns->learnt++ % PATTERNS_KEPT];
+  ChromePattern *pattern = &patterns->patterns[patterns->learned_count++ % PATTERNS_KEPT];
   pattern->slice = *slice;
   if (category.data) {
     pattern->slice.event.category.data = memcpy(pattern->category, category.data, category.size);

@@ -1,9 +1,10 @@
-// Most of a trace's slices differ from an earlier one only in their name, times and args. A pattern
-// is all the other bytes of such an event, so comparing them replaces parsing them.
-// A ChromePatterns starts zeroed but for `args_shapes`, which it borrows. It owns nothing.
+// The fast path for slices. Most differ from an earlier one only in their name, times and args. A
+// pattern holds all the other bytes of such an event, so these are compared instead of parsed. A
+// ChromePatterns starts zeroed, and owns nothing.
 #ifndef TRACED_FORMATS_CHROME_PATTERNS_H
 #define TRACED_FORMATS_CHROME_PATTERNS_H
 
+#include "base/backoff.h"
 #include "builder/builder.h"
 #include "formats/chrome/fields.h"
 
@@ -18,26 +19,26 @@ typedef struct {
 } ChromeSlice;
 
 typedef struct {
-  // Each is followed by its field's value, or with FIELD_OTHER by the next at once.
+  // Each gap is followed by its field's value or, if that is FIELD_OTHER, directly by the next gap.
   Gap steps[MAX_PATTERN_STEPS];
-  ChromeSlice slice;  // with what the steps do not fill in
+  ChromeSlice slice;  // the fields that do not vary
   char category[MAX_PATTERN_CATEGORY_LENGTH];
 } ChromePattern;
 
 typedef struct {
   ChromePattern patterns[PATTERNS_KEPT];
-  size_t learnt;
+  size_t learned_count;
   size_t last_matched;
-  Backoff backoff;  // where many threads take turns, few events are like the last ones
-  JsonShapes *args_shapes;
+  Backoff backoff;  // few events match when many threads are interleaved
 } ChromePatterns;
 
-// `at` is an opening brace, in text padded as for input/json/scan.h. Returns what the event says
-// but for its offset, valid until the next call, and moves `at` past it. NULL unless the event is
-// strict JSON and fits a pattern. A name with escapes lies in `unescaped`; check that for failure.
+// Matches the event at `*at`, in text padded as for input/json/scan.h, and moves `*at` past it.
+// Returns the slice without its offset, valid until the next call, or NULL unless the event is
+// strict JSON and fits a pattern. A name with escapes is stored in `unescaped`, which the caller
+// checks for failure.
 ChromeSlice *chrome_match_pattern(ChromePatterns *patterns, const char **at, Buffer *unescaped);
 
-// May keep the event that was split into `fields`, and that meant `slice`, as a pattern.
+// Learns a pattern from an event that was parsed into `fields` and `slice`, if it is suitable.
 void chrome_learn_pattern(ChromePatterns *patterns, const ChromeFields *fields,
                           const ChromeSlice *slice);
 

@@ -23,7 +23,7 @@ static JsonReader json_on(const ChromeSamples *samples, Window *window) {
   return json;
 }
 
-// Where the profile with this id in the thread's process is kept, 0 at first. NULL on failure.
+// The slot for the profile with this id in the thread's process, initially 0. NULL on failure.
 static V8ProfileId *find_profile(ChromeSamples *samples, ThreadId thread, Text id) {
   Error *error = samples->reading->error;
   if (!thread) return NULL;
@@ -49,7 +49,7 @@ void chrome_start_profile(ChromeSamples *samples, ThreadId thread, Text id, cons
   }
   if (!*found) return;
   V8Profile *profile = v8_profile_at(profiles, *found);
-  profile->thread = thread;  // chunks come from the profiler's own
+  profile->thread = thread;  // chunks carry the profiler's thread instead
   Text start = json_member(data_of(event), TEXT("startTime"));
   if (!json_scaled_integer(start, MICROSECOND_DIGITS, &profile->start)) profile->start = event->ts;
 }
@@ -166,7 +166,7 @@ static void time_legacy_sample(ChromeSamples *samples, const ThreadIndex *index,
   Text weight = spool_get_text(cursor);
 
   if (!sample.thread) sample.thread = thread_with_tid(samples->reading, index, tid);
-  sample.series = -(int64_t)sample.thread;  // apart from those of profiles
+  sample.series = -(int64_t)sample.thread;  // negative, so that it is no profile's
   sample.weight = weight.data ? number_as_real(json_number(weight)) : 1;
   sample.stack = v8_tree_stack_of_key(tree, key, 0, offset);
   v8_timing_add(&samples->profiles.timing, &sample);

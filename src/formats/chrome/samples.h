@@ -1,5 +1,6 @@
-// The samples in a Chrome trace: V8's profiles, and the legacy ones that point into "stackFrames".
-// The owner calls chrome_samples_open, does not move the result, and calls chrome_samples_free.
+// Collects the samples of a Chrome trace: V8's profiles, and legacy samples that refer to
+// "stackFrames". The owner calls chrome_samples_open, does not move the struct afterwards, and
+// calls chrome_samples_free.
 #ifndef TRACED_FORMATS_CHROME_SAMPLES_H
 #define TRACED_FORMATS_CHROME_SAMPLES_H
 
@@ -11,8 +12,8 @@ typedef struct {
   Interner profile_keys;
   Buffer profile_of_key;  // V8ProfileId
 
-  V8ProfileId stack_frames;  // a profile that has nothing but those nodes
-  Interner frame_names;      // their ids that are no numbers
+  V8ProfileId stack_frames;  // a profile that holds only the nodes of "stackFrames"
+  Interner frame_names;      // the ids in "stackFrames" that are not numbers
   Spool legacy;
   Buffer name;
   Buffer category;
@@ -20,7 +21,7 @@ typedef struct {
 } ChromeSamples;
 
 typedef struct {
-  ThreadId thread;  // 0 if it gives no pid, and so is of whichever thread has its tid
+  ThreadId thread;  // 0 if the sample has no pid; its thread is then found by `tid`
   int64_t tid;
   int64_t ts;
   int64_t offset;
@@ -30,8 +31,8 @@ typedef struct {
 
 void chrome_samples_open(ChromeSamples *samples, const Reading *reading);
 
-// These take the events Profile, ProfileChunk and CpuProfile. The first two are joined by their
-// process and `id`. The last is false if the event holds no profile.
+// These take the events Profile, ProfileChunk and CpuProfile. A chunk belongs to the Profile with
+// the same process and `id`. chrome_add_whole_profile is false if the event holds no profile.
 void chrome_start_profile(ChromeSamples *samples, ThreadId thread, Text id, const Event *event);
 void chrome_add_chunk(ChromeSamples *samples, ThreadId thread, Text id, const Event *event);
 bool chrome_add_whole_profile(ChromeSamples *samples, ThreadId thread, const Event *event);
@@ -39,7 +40,7 @@ bool chrome_add_whole_profile(ChromeSamples *samples, ThreadId thread, const Eve
 void chrome_add_legacy_sample(ChromeSamples *samples, const LegacySample *sample);
 void chrome_read_stack_frames(ChromeSamples *samples, JsonReader *json);
 
-// Hands all to the builder, after the last event.
+// Hands all samples to the builder. Call it after the last event.
 bool chrome_samples_finish(ChromeSamples *samples);
 
 void chrome_samples_free(ChromeSamples *samples);

@@ -3,7 +3,7 @@
 #include "http/routes/routes.h"
 #include "http/upload.h"
 #include "input/json/scan.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 // What is being submitted, and by whom.
 typedef struct {
@@ -59,7 +59,7 @@ static bool wait_until_ready(Request *request, Error *error) {
   const Service *service = request->service;
   Entry *entry = &request->entry;
   TraceId id = entry->id;
-  for (;; worker_pause(service->worker)) {
+  for (;; worker_wait_for_import(service->worker)) {
     Error lookup = {0};
     if (!catalog_find(store_catalog(service->store), id.text, entry, &lookup)) {
       return lookup.code == ERROR_NOT_FOUND

@@ -3,7 +3,7 @@
 
 #include "http/routes/routes.h"
 #include "input/json/scan.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
 

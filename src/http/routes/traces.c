@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "http/routes/routes.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 enum { DEFAULT_PAGE_SIZE = 100, MAX_PAGE_SIZE = 1000 };
 

@@ -9,8 +9,8 @@
 #include "base/escape.h"
 #include "base/numbers.h"
 
-// While libarchive skips, it is heard from only when it wants input. This much bzip2 can hold 300
-// MB.
+// While libarchive skips a member, the unpacked size can be checked only when it asks for input. So
+// xz and bzip2 are fed in small steps: even this much bzip2 can unpack to 300 MB.
 enum { FILTERED_STEP = 256 };
 
 struct Archive {
@@ -19,14 +19,14 @@ struct Archive {
   Window *packed;
   Warnings *warnings;
   UnpackedSize *size;
-  Error failure;  // of the input, which libarchive would take for damage
+  Error failure;  // a failed read, which libarchive would report as damage
   locale_t utf8;  // libarchive gives names in the thread's character set
   Buffer name;
   bool member_ended;
-  int64_t member_left;  // of the size that it states; negative if that says nothing
+  int64_t member_left;  // unread bytes by the header's size; negative if unknown
   bool is_open;
   bool is_filtered;       // by xz or bzip2
-  int64_t filtered_size;  // what has been counted of their output
+  int64_t filtered_size;  // how much of their output has been counted
 };
 
 bool is_archive(Text head) {
@@ -60,7 +60,7 @@ static la_ssize_t read_packed(struct archive *reader, void *context, const void 
   return (la_ssize_t)text.size;
 }
 
-// False if it was the input or the machine that failed.
+// Records libarchive's failure as a warning. False if the cause was a failed read or allocation.
 static bool record_damage(Archive *archive, Error *error) {
   if (error_occurred(&archive->failure)) return FAIL_WITH(error, &archive->failure);
   if (archive_errno(archive->reader) == ENOMEM) return FAIL_MEMORY(error);
@@ -84,8 +84,8 @@ static bool read_member(Stream *stream, Buffer *out, Error *error) {
              : unpacked_size_add(archive->size, size, error);
 }
 
-// libarchive may have to unpack a zip file's member to find its end, and would do so unseen.
-// Damage is left for the next header to show.
+// libarchive may have to unpack a skipped zip member to find its end, and does not report those
+// bytes, so they are counted here. Damage shows when the next header is read.
 static bool count_skipped(Archive *archive, Error *error) {
   if ((archive_format(archive->reader) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_ZIP ||
       archive->member_ended) {
@@ -145,19 +145,19 @@ static bool is_hidden(const char *path) {
 }
 
 static int next_header(Archive *archive, struct archive_entry **entry) {
-  locale_t usual = uselocale(archive->utf8);
+  locale_t previous = uselocale(archive->utf8);
   int result = archive_read_next_header(archive->reader, entry);
   const char *path =
       result >= ARCHIVE_WARN && result != ARCHIVE_EOF ? archive_entry_pathname(*entry) : NULL;
-  uselocale(usual);
+  uselocale(previous);
   archive->name.size = 0;
   escape_invalid_utf8(&archive->name,
                       text_of(path ? path + (strncmp(path, "./", 2) ? 0 : 2) : "?"));
   return result;
 }
 
-// libarchive passes on what it cannot make out as one raw file, and accepts a tar that lacks its
-// closing record.
+// libarchive returns input that it does not recognise as one raw file, and accepts a tar that lacks
+// its end-of-archive record. Both are damage here.
 static bool is_damaged(struct archive *reader, int result) {
   int format = archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK;
   if (result == ARCHIVE_EOF) {

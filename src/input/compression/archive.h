@@ -1,6 +1,6 @@
-// The files in a zip or tar archive, one after another, as they stream by. A file packed with xz or
-// bzip2 is an archive of one. Damage is recorded as a warning, and ends the file or the archive.
-// The owner calls archive_close.
+// Streams the members of a zip or tar archive, one after another. A file compressed with xz or
+// bzip2 counts as an archive with one member. Damage is recorded as a warning, and ends the member
+// or the archive. The owner calls archive_close.
 #ifndef TRACED_INPUT_COMPRESSION_ARCHIVE_H
 #define TRACED_INPUT_COMPRESSION_ARCHIVE_H
 
@@ -11,11 +11,11 @@ typedef struct Archive Archive;
 
 bool is_archive(Text head);
 
-// Borrows all three. What it unpacks adds to `size`, also if that is only to skip it.
+// Borrows its arguments. Unpacked bytes are added to `size`, including those of skipped members.
 Archive *archive_open(Window *packed, UnpackedSize *size, Warnings *warnings, Error *error);
 
-// The next file that is not hidden, or NULL at the end and on failure. The caller closes it before
-// asking again. `name` lasts as long, and is NULL for the file of an xz or bzip2 stream.
+// Returns the next member that is not a hidden file, or NULL at the end and on failure. The caller
+// closes it before asking for another. `name` is valid until then, and is NULL for xz and bzip2.
 Stream *archive_next(Archive *archive, const char **name, Error *error);
 
 // Accepts NULL.

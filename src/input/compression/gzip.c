@@ -1,19 +1,20 @@
-// gzip (RFC 1952) with any number of members. Headers and trailers are parsed here, because
-// ISA-L 2.30 misreads an extra field that is split across buffers, and mgzip writes one.
+// Headers and trailers are parsed here, because ISA-L 2.30 misreads an extra field that is split
+// across buffers, and mgzip writes one.
+#include "input/compression/gzip.h"
+
 #include "base/numbers.h"
-#include "input/decoders.h"
 
 #define MAGIC TEXT("\x1f\x8b\x08")
 
 enum { HEADER_SIZE = 10, FLAGS_OFFSET = 3, TRAILER_SIZE = 8 };
 enum { HAS_HEADER_CRC = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16, RESERVED_FLAGS = 0xE0 };
 
-typedef enum { AT_HEADER, IN_BODY, AT_TRAILER, LOST, FINISHED } Place;
+typedef enum { AT_HEADER, IN_BODY, AT_TRAILER, AFTER_DAMAGE, FINISHED } GzipState;
 
 typedef struct {
   Decoder base;
   Inflater *inflater;
-  Place place;
+  GzipState state;
   uint32_t member_size;  // modulo 2^32, as the trailer has it
 } Gzip;
 
@@ -38,19 +39,19 @@ static bool read_header(Gzip *gzip, Error *error) {
   Window *packed = &gzip->base.packed;
   if (!window_skip_zeros(packed, error) || !window_fill(packed, HEADER_SIZE, error)) return false;
   if (!window_size(packed)) {
-    gzip->place = FINISHED;
+    gzip->state = FINISHED;
     return true;
   }
   unsigned flags = (unsigned char)packed->at[FLAGS_OFFSET];
   if (!is_gzip(window_text(packed)) || flags & RESERVED_FLAGS) {
     decoder_warn(&gzip->base, WARNING_COMPRESSION_JUNK);
     packed->at++;
-    gzip->place = LOST;
+    gzip->state = AFTER_DAMAGE;
     return true;
   }
   inflater_reset(gzip->inflater);
   gzip->member_size = 0;
-  gzip->place = IN_BODY;
+  gzip->state = IN_BODY;
   return skip(packed, HEADER_SIZE, error) &&
          (!(flags & HAS_EXTRA) || skip_extra_field(packed, error)) &&
          (!(flags & HAS_NAME) || skip_string(packed, error)) &&
@@ -61,7 +62,7 @@ static bool read_header(Gzip *gzip, Error *error) {
 static void report_cut(Gzip *gzip) {
   gzip->base.packed.at = gzip->base.packed.end;
   decoder_warn(&gzip->base, WARNING_COMPRESSION_CUT);
-  gzip->place = FINISHED;
+  gzip->state = FINISHED;
 }
 
 static bool read_body(Gzip *gzip, Buffer *out, Error *error) {
@@ -69,11 +70,11 @@ static bool read_body(Gzip *gzip, Buffer *out, Error *error) {
   InflateState state;
   if (!inflater_run(gzip->inflater, &gzip->base.packed, out, &state, error)) return false;
   gzip->member_size += (uint32_t)(out->size - before);
-  if (state == INFLATE_DONE) gzip->place = AT_TRAILER;
+  if (state == INFLATE_DONE) gzip->state = AT_TRAILER;
   if (state == INFLATE_CUT) report_cut(gzip);
   if (state == INFLATE_DAMAGED) {
     decoder_warn(&gzip->base, WARNING_COMPRESSION_DAMAGED);
-    gzip->place = LOST;
+    gzip->state = AFTER_DAMAGE;
   }
   return true;
 }
@@ -85,7 +86,7 @@ static bool read_trailer(Gzip *gzip, Error *error) {
     report_cut(gzip);
     return true;
   }
-  gzip->place = AT_HEADER;
+  gzip->state = AT_HEADER;
   if (load_le32(packed->at) != inflater_crc(gzip->inflater) ||
       load_le32(packed->at + 4) != gzip->member_size) {
     decoder_warn(&gzip->base, WARNING_CHECKSUM_MISMATCH);
@@ -98,7 +99,7 @@ static bool read_trailer(Gzip *gzip, Error *error) {
 static bool find_next_member(Gzip *gzip, Buffer *out, Error *error) {
   if (!window_skip_to(&gzip->base.packed, MAGIC, error)) return false;
   if (window_size(&gzip->base.packed)) buffer_add(out, LOST_BYTES_MARK);
-  gzip->place = AT_HEADER;
+  gzip->state = AT_HEADER;
   return true;
 }
 
@@ -106,7 +107,7 @@ static bool read_gzip(Stream *stream, Buffer *out, Error *error) {
   Gzip *gzip = (Gzip *)stream;
   bool ok = true;
   for (size_t before = out->size; ok && out->size == before;) {
-    switch (gzip->place) {
+    switch (gzip->state) {
       case AT_HEADER:
         ok = read_header(gzip, error);
         break;
@@ -116,7 +117,7 @@ static bool read_gzip(Stream *stream, Buffer *out, Error *error) {
       case AT_TRAILER:
         ok = read_trailer(gzip, error);
         break;
-      case LOST:
+      case AFTER_DAMAGE:
         ok = find_next_member(gzip, out, error);
         break;
       case FINISHED:

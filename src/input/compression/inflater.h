@@ -18,8 +18,8 @@ Inflater *inflater_create(InflateEngine engine, Error *error);
 // Prepares for a new deflate stream.
 void inflater_reset(Inflater *inflater);
 
-// Inflates some of `input` into the free room of `out`. With INFLATE_DONE, `input` stands right
-// after the deflate stream.
+// Inflates part of `input` into the spare capacity of `out`. After INFLATE_DONE, `input` is at the
+// first byte after the deflate stream.
 bool inflater_run(Inflater *inflater, Window *input, Buffer *out, InflateState *state,
                   Error *error);
 

@@ -10,7 +10,7 @@ typedef struct {
   Stream stream;
   Stream *source;
   UnpackedSize *size;
-} Counter;
+} CountingStream;
 
 bool unpacked_size_add(UnpackedSize *size, int64_t bytes, Error *error) {
   int64_t limit = limits.unpacked_size;
@@ -22,22 +22,22 @@ bool unpacked_size_add(UnpackedSize *size, int64_t bytes, Error *error) {
 }
 
 static bool read_and_count(Stream *stream, Buffer *out, Error *error) {
-  Counter *counter = (Counter *)stream;
+  CountingStream *counter = (CountingStream *)stream;
   size_t before = out->size;
   return counter->source->read(counter->source, out, error) &&
          unpacked_size_add(counter->size, (int64_t)(out->size - before), error);
 }
 
 static void close_counter(Stream *stream) {
-  Counter *counter = (Counter *)stream;
+  CountingStream *counter = (CountingStream *)stream;
   counter->source->close(counter->source);
   free(counter);
 }
 
 bool unpacked_size_watch(UnpackedSize *size, Window *window, Error *error) {
-  Counter *counter = allocate(sizeof *counter, error);
+  CountingStream *counter = allocate(sizeof *counter, error);
   if (!counter) return false;
-  *counter = (Counter){{read_and_count, .close = close_counter}, window->source, size};
+  *counter = (CountingStream){{read_and_count, .close = close_counter}, window->source, size};
   window->source = &counter->stream;
   return true;
 }

@@ -1,5 +1,5 @@
-// Holds what comes out of one file to --max-unpacked-size. All its layers and members add to one
-// count, on any thread, so that a bomb stops wherever it lies. The count starts zeroed, owns
+// Enforces --max-unpacked-size. All layers and archive members of one file add to one count, from
+// any thread, so a decompression bomb is stopped at any depth. The count starts zeroed, owns
 // nothing, and must outlive its streams.
 #ifndef TRACED_INPUT_COMPRESSION_UNPACKED_SIZE_H
 #define TRACED_INPUT_COMPRESSION_UNPACKED_SIZE_H
@@ -12,7 +12,7 @@ typedef struct {
 
 bool unpacked_size_add(UnpackedSize *size, int64_t bytes, Error *error);
 
-// Makes the window's source add what it gives from now on.
+// From now on, every byte that the window's source produces is added to `size`.
 bool unpacked_size_watch(UnpackedSize *size, Window *window, Error *error);
 
 #endif

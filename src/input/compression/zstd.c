@@ -1,21 +1,21 @@
-// zstd with any number of frames.
+#include "input/compression/zstd.h"
+
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "base/numbers.h"
-#include "input/decoders.h"
 
 #define MAGIC TEXT("\x28\xb5\x2f\xfd")
 
-typedef enum { BETWEEN_FRAMES, IN_FRAME, LOST, FINISHED } Place;
+typedef enum { BETWEEN_FRAMES, IN_FRAME, AFTER_DAMAGE, FINISHED } ZstdState;
 
 typedef struct {
   Decoder base;
   ZSTD_DCtx *context;
   size_t wanted;  // how much input the library asks for next
-  Place place;
-  size_t charged;  // for the context, which holds a window of the size that a frame asks for
-  Payer payer;
+  ZstdState state;
+  size_t charged;  // to the budget, for the context and its decompression window
+  BudgetId budget_id;
 } Zstd;
 
 bool is_zstd(Text head) {
@@ -28,8 +28,10 @@ bool is_zstd(Text head) {
 static bool start_frame(Zstd *zstd, Error *error) {
   Window *packed = &zstd->base.packed;
   if (!window_skip_zeros(packed, error) || !window_fill(packed, MAGIC.size, error)) return false;
-  zstd->place = !window_size(packed) ? FINISHED : is_zstd(window_text(packed)) ? IN_FRAME : LOST;
-  if (zstd->place == LOST) decoder_warn(&zstd->base, WARNING_COMPRESSION_JUNK);
+  zstd->state = !window_size(packed)           ? FINISHED
+                : is_zstd(window_text(packed)) ? IN_FRAME
+                                               : AFTER_DAMAGE;
+  if (zstd->state == AFTER_DAMAGE) decoder_warn(&zstd->base, WARNING_COMPRESSION_JUNK);
   return true;
 }
 
@@ -43,12 +45,12 @@ static bool handle_fault(Zstd *zstd, ZSTD_ErrorCode code, Error *error) {
   }
   decoder_warn(&zstd->base, code == ZSTD_error_checksum_wrong ? WARNING_CHECKSUM_MISMATCH
                                                               : WARNING_COMPRESSION_DAMAGED);
-  zstd->place = LOST;
+  zstd->state = AFTER_DAMAGE;
   return true;
 }
 
 static bool charge(Zstd *zstd, size_t size) {
-  if (size != zstd->charged && !budget_resize(&zstd->payer, zstd->charged, size)) return false;
+  if (size != zstd->charged && !budget_resize(&zstd->budget_id, zstd->charged, size)) return false;
   zstd->charged = size;
   return true;
 }
@@ -65,10 +67,10 @@ static bool read_frame(Zstd *zstd, Buffer *out, Error *error) {
   packed->at += input.pos;
   out->size += output.pos;
   if (!zstd->wanted) {
-    zstd->place = BETWEEN_FRAMES;
+    zstd->state = BETWEEN_FRAMES;
   } else if (!input.size && !output.pos) {
     decoder_warn(&zstd->base, WARNING_COMPRESSION_CUT);
-    zstd->place = FINISHED;
+    zstd->state = FINISHED;
   }
   return true;
 }
@@ -78,16 +80,16 @@ static bool find_next_frame(Zstd *zstd, Buffer *out, Error *error) {
   if (window_size(&zstd->base.packed)) buffer_add(out, LOST_BYTES_MARK);
   ZSTD_DCtx_reset(zstd->context, ZSTD_reset_session_only);
   zstd->wanted = 0;
-  zstd->place = BETWEEN_FRAMES;
+  zstd->state = BETWEEN_FRAMES;
   return true;
 }
 
 static bool read_zstd(Stream *stream, Buffer *out, Error *error) {
   Zstd *zstd = (Zstd *)stream;
   bool ok = true;
-  for (size_t before = out->size; ok && out->size == before && zstd->place != FINISHED;) {
-    ok = zstd->place == BETWEEN_FRAMES ? start_frame(zstd, error)
-         : zstd->place == IN_FRAME     ? read_frame(zstd, out, error)
+  for (size_t before = out->size; ok && out->size == before && zstd->state != FINISHED;) {
+    ok = zstd->state == BETWEEN_FRAMES ? start_frame(zstd, error)
+         : zstd->state == IN_FRAME     ? read_frame(zstd, out, error)
                                        : find_next_frame(zstd, out, error);
   }
   return ok;

@@ -39,7 +39,7 @@ static bool split_decimal(Text text, Decimal *decimal) {
   return at == text.data + text.size && decimal->whole.size + decimal->fraction.size > 0;
 }
 
-// Digit `index` of the whole and fractional digits in a row; zero outside them.
+// The digit at `index` when the decimal point is left out, or 0 beyond either end.
 static unsigned digit_at(const Decimal *decimal, int64_t index) {
   if (index < 0) return 0;
   size_t at = (size_t)index;

@@ -17,7 +17,7 @@ static inline uint64_t json_value_of_digits(uint64_t word, unsigned count) {
   return word * (10000ULL << 32 | 1) >> 32;
 }
 
-// Adds the digits at `at` to the right of `sum`, eight at a time, and returns where they end.
+// Appends the digits at `at` to the decimal number `sum`, eight at a time, and returns their end.
 static inline const char *json_append_digits(const char *at, uint64_t *sum) {
   uint64_t word = load_le64(at);
   unsigned count = json_count_digits(word);
@@ -38,8 +38,9 @@ static inline const char *json_take_digits(const char *at, int64_t *number) {
   return end > at && end - at <= MAX_DIGITS ? end : NULL;
 }
 
-// Nearly every time is plain digits with no more decimals than the scale. This reads such a number
-// times 10^`scale`, and returns where it ends; else NULL. An exponent may follow.
+// The fast path for timestamps, which are nearly always plain digits with at most `scale` decimals.
+// Reads such a number times 10^`scale` and returns its end, or returns NULL for any other number.
+// The caller checks that no exponent follows.
 static inline const char *json_take_scaled_digits(const char *at, unsigned scale, int64_t *number) {
   enum { DIGITS_THAT_FIT = 19 };
   uint64_t sum = 0;
@@ -60,7 +61,8 @@ static inline const char *json_take_scaled_digits(const char *at, unsigned scale
 // is involved. False if it is no number or does not fit. `scale` is at most 9.
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result);
 
-// An integer if written as one that fits, else a real; NULL_VALUE if it is no finite number.
+// An integer if it is written as one and fits 64 bits, else a real. NULL_VALUE if it is not a
+// finite number.
 Value json_number(Text value);
 
 #endif

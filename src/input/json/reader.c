@@ -3,7 +3,7 @@
 #include "input/json/repair.h"
 #include "input/json/window.h"
 
-enum { USUAL_VALUE_SIZE = 4 << 10, MAX_FLAT_OBJECT_SIZE = 64 << 10 };
+enum { TYPICAL_VALUE_SIZE = 4 << 10, MAX_FLAT_OBJECT_SIZE = 64 << 10 };
 
 void json_warn(const JsonReader *reader, WarningKind kind) {
   warnings_add(reader->warnings, kind, window_offset(reader->input));
@@ -18,7 +18,7 @@ char json_look(JsonReader *reader) {
   Window *input = reader->input;
   if (reader->stopped || error_occurred(reader->error) ||
       !json_window_skip_space(input, reader->error) ||
-      !window_fill(input, USUAL_VALUE_SIZE, reader->error)) {
+      !window_fill(input, TYPICAL_VALUE_SIZE, reader->error)) {
     reader->stopped = true;
     return '\0';
   }
@@ -138,7 +138,7 @@ static void skip_to_boundary(JsonReader *reader) {
   Window *input = reader->input;
   while (window_size(input)) {
     char passed = *input->at++;
-    if (!window_fill(input, USUAL_VALUE_SIZE, reader->error)) return;
+    if (!window_fill(input, TYPICAL_VALUE_SIZE, reader->error)) return;
     const char *next = json_skip_space(input->at);
     if ((passed == '}' && *next == ']') || (*input->at == ',' && *json_skip_space(next + 1) == '{'))
       return;

@@ -9,7 +9,7 @@
 // repaired is recorded as a warning and stops the reader, as does any failure in `error`: every
 // walk then ends, and every value is NO_TEXT.
 //
-// A JsonReader starts zeroed but for its first three members, which it borrows. The owner calls
+// The owner sets `input`, `warnings` and `error`, which are borrowed, zeroes the rest, and calls
 // json_reader_free.
 #ifndef TRACED_INPUT_JSON_READER_H
 #define TRACED_INPUT_JSON_READER_H
@@ -23,9 +23,10 @@ typedef struct {
   Warnings *warnings;
   Error *error;
   bool stopped;
-  bool
-      at_element;  // the next value is in an array; kept up only for strings, whose repair needs it
-  Buffer key;      // of the member stepped to last, at any depth
+  // Whether the next value is in an array. Only the repair of strings needs this, so json_step's
+  // fast path, which never stops at a string, does not update it.
+  bool at_element;
+  Buffer key;  // of the most recent member, at any depth
   Buffer repaired;
   Buffer unescaped;
 } JsonReader;
@@ -39,11 +40,12 @@ typedef struct {
 // The first byte of the next value, or 0 once stopped.
 char json_look(JsonReader *reader);
 
-// Any other kind of value is skipped and has no items; unless it is null, that is a warning.
+// Begin a walk over the next value. A value of another type is skipped and has no items; that is a
+// warning unless it is null.
 JsonWalk json_walk_object(JsonReader *reader);
 JsonWalk json_walk_array(JsonReader *reader);
 
-// For the inline functions, which handle what is usual.
+// The slow paths of json_step and json_take.
 bool json_step_slow(JsonWalk *walk);
 Text json_take_slow(JsonReader *reader);
 
@@ -61,9 +63,9 @@ static inline bool json_step(JsonWalk *walk) {
 
 #define json_at_key(reader, name) text_equal(buffer_text(&(reader)->key), TEXT(name))
 
-// The whole next value as strict JSON, for input/json/scan.h and input/json/number.h. It is valid
-// until the reader's next use. One over the string size limit is skipped with a warning, and gives
-// null.
+// Returns the whole next value as strict JSON, for input/json/scan.h and input/json/number.h. It is
+// valid until the reader's next use. A value over the string size limit is skipped with a warning,
+// and null is returned.
 static inline Text json_take(JsonReader *reader) {
   Window *input = reader->input;
   const char *start = input->at;
@@ -76,8 +78,8 @@ static inline Text json_take(JsonReader *reader) {
   return text_between(start, end);
 }
 
-// The next value times 10^`scale`, as by json_scaled_integer. Long lists of plain digits are
-// common.
+// Reads the next value times 10^`scale`, as json_scaled_integer does, with a fast path for the long
+// arrays of plain integers that profiles have.
 static inline bool json_take_scaled(JsonReader *reader, unsigned scale, int64_t *number) {
   const char *end = reader->stopped ? NULL : json_take_digits(reader->input->at, number);
   if (!end || (*end != ',' && *end != ']'))
@@ -89,17 +91,17 @@ static inline bool json_take_scaled(JsonReader *reader, unsigned scale, int64_t 
 // json_take, then json_text.
 Text json_take_text(JsonReader *reader);
 
-// Of any size.
+// Skips the next value, which may have any size.
 void json_skip(JsonReader *reader);
 
-// For an array of objects that hold no others, where each stands alone: json_take, but damage
-// costs only that element, which gives null.
+// Like json_take, for an array of independent objects that hold no other objects. A damaged element
+// is skipped with a warning and returned as null, and the reader does not stop.
 Text json_take_or_resume(JsonReader *reader);
 
-// Records a warning at the current place.
+// Records a warning at the current offset.
 void json_warn(const JsonReader *reader, WarningKind kind);
 
-// After the document: warns of anything that follows it. False if there has been a failure.
+// Call after the document, to warn of anything that follows it. False if there has been a failure.
 bool json_finish(JsonReader *reader);
 
 void json_reader_free(JsonReader *reader);

@@ -1,18 +1,19 @@
 #include "input/json/repair.h"
 
-#include "input/decoders.h"
+#include "input/decoder.h"
 #include "input/json/scan.h"
 
 _Static_assert(WARNING_BARE_WORD < 32, "repairs are bits of a uint32_t");
 
-// What may come after a string, which is how its closing quote is told from one inside it.
+// Where a string stands. That decides what may follow it, which tells its closing quote from an
+// unescaped quote inside it.
 typedef enum { AS_KEY, AS_MEMBER, AS_ELEMENT } Role;
 
 typedef struct {
   const char *at;
   const char *end;
   Buffer *out;
-  bool is_element;  // the whole value is one
+  bool is_element;  // the outermost value is an element of an array
   JsonRepair result;
   size_t depth;
   char *closers;  // one for each level
@@ -50,7 +51,8 @@ static bool closes_string(Repairer *repairer, const char *quote, Role role) {
   return *next == '}' || key_starts_at(repairer, next) || repairer->result.saw_end;
 }
 
-// Each of these copies what is at `at` and returns its length, or 0 if the string is beyond repair.
+// Each copy_ function below copies the bytes at `at` and returns how many it consumed, or 0 if the
+// string is beyond repair.
 
 static size_t copy_escape(Repairer *repairer, const char *at) {
   uint32_t code_point = 0;

@@ -18,7 +18,7 @@ typedef struct {
 // contents of `out`, padded too; the caller checks `out` for failure.
 JsonRepair json_repair(Text text, Buffer *out);
 
-// The same for an element of an array. A string there ends differently from a member's value.
+// Like json_repair, for an element of an array, where other characters may follow a closing quote.
 JsonRepair json_repair_element(Text text, Buffer *out);
 
 void json_record_repairs(uint32_t repairs, Warnings *warnings, int64_t offset);

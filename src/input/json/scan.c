@@ -70,7 +70,7 @@ static inline const char *skip_key(const char *at) {
 }
 
 // One loop, so that depth costs no call stack.
-static const char *skip_nested(const char *at, size_t deepest) {
+static const char *skip_nested(const char *at, size_t max_depth) {
   char closers[JSON_MAX_DEPTH];
   size_t depth = 0;
   for (;;) {
@@ -78,7 +78,7 @@ static const char *skip_nested(const char *at, size_t deepest) {
     if (*at == '"') {
       at = json_skip_string(at);
     } else if (*at == '[' || *at == '{') {
-      if (depth == deepest) return NULL;
+      if (depth == max_depth) return NULL;
       char closer = *at == '[' ? ']' : '}';
       at = json_skip_space(at + 1);
       if (*at != closer) {

@@ -39,8 +39,8 @@ static inline const char *json_skip_digits(const char *at) {
 size_t json_read_escape(const char *at, uint32_t *code_point);
 
 // Each json_skip function starts at a value's first byte and returns the byte after its last, or
-// NULL if it is not strict JSON. Invalid Unicode and numbers too large for a double are not,
-// nor is what nests deeper than the limit.
+// NULL if the value is not strict JSON. Invalid Unicode, numbers too large for a double, and
+// nesting beyond the limit all count as not strict.
 
 const char *json_skip_string_rest(const char *at);
 const char *json_skip_number_rest(const char *start, const char *at);
@@ -67,20 +67,22 @@ static inline const char *json_skip_value(const char *at) {
   return is_digit(*at) || *at == '-' ? json_skip_number(at) : json_skip_other(at);
 }
 
-// A record, and the levels inside it.
+// One level for the record itself, plus the most that --max-nesting allows inside it.
 enum { JSON_MAX_DEPTH = 1 + NESTING_CEILING };
 
-// For what was accepted before, perhaps under a higher limit: it may nest JSON_MAX_DEPTH deep.
+// Skips a value that was accepted earlier, perhaps under a higher limit, so it may nest
+// JSON_MAX_DEPTH deep.
 const char *json_skip_accepted(const char *at);
 
-// The functions below take values that have passed one of these.
+// The functions below take only values that a json_skip function has accepted.
 
 static inline bool json_is_string(Text value) { return value.size && value.data[0] == '"'; }
 static inline bool json_is_object(Text value) { return value.size && value.data[0] == '{'; }
 static inline bool json_is_array(Text value) { return value.size && value.data[0] == '['; }
 
-// A string's contents, any other value's own text, and NO_TEXT for null or no value.
-// The result lies in `value`, or in `scratch` if there were escapes; check that for failure.
+// Returns a string's contents, NO_TEXT for null or an absent value, and the JSON of any other
+// value. The result points into `value`, or into `scratch` if there were escapes. The caller checks
+// `scratch` for failure.
 Text json_text(Text value, Buffer *scratch);
 
 // Walks the members of an object or the elements of an array; other values have none.

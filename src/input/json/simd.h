@@ -27,7 +27,8 @@ JsonFindSpecial json_simd_version(SimdLevel level);
 // The best version. Only tests assign to it.
 extern JsonFindSpecial json_find_special;
 
-// The same for the start of a string, most of which are too short to pay for a call.
+// Like json_find_special, but checks the first 32 bytes inline: most strings are too short to pay
+// for a call.
 static inline const char *json_find_near_special(const char *at) {
 #ifdef __x86_64__
   unsigned bits = json_special_bits(at) | json_special_bits(at + 16) << 16;

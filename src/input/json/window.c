@@ -9,7 +9,7 @@ enum { MAX_REPAIRED_SIZE = 384 << 20 };
 static JsonPeek peek_visible(Text text, bool is_element, Buffer *scratch, bool *saw_end) {
   const char *end = json_skip_value(text.data);
   if (end) {
-    // A container speaks for itself. Anything else is whole only if the right thing follows.
+    // A closing bracket proves that a container is whole. A scalar needs a delimiter after it.
     const char *next = json_skip_space(end);
     if (json_is_object(text) || json_is_array(text) || *next == ',' || *next == '}' ||
         *next == ']') {

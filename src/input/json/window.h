@@ -16,7 +16,7 @@ typedef struct {
 // Looks at the value that the window starts with, repairing it if need be. Consumes nothing.
 bool json_peek(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek, Error *error);
 
-// The same for an element of an array.
+// Like json_peek, for an element of an array.
 bool json_peek_element(Window *window, size_t size_limit, Buffer *scratch, JsonPeek *peek,
                        Error *error);
 

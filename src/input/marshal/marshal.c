@@ -9,12 +9,12 @@
 
 enum { MAX_TARGETS = 4 << 20, MAX_ITEM_DEPTH = 1 << 20 };
 
-// An object that a link can bring back.
+// A string or number that a later link may refer to.
 typedef struct {
   int64_t object;
   Value number;
   uint32_t text;  // 0 for a number
-} Target;
+} LinkTarget;
 
 static const MarshalItem NIL = {MARSHAL_NIL, .object = -1};
 
@@ -27,7 +27,7 @@ static void stop(MarshalReader *reader, WarningKind reason) {
   reader->stopped = true;
 }
 
-// The limit is to blame only if the file has so many bytes. Otherwise the size is damaged.
+// Names the size limit only if the file really has that many bytes. Otherwise the size is damaged.
 static void stop_at_long_text(MarshalReader *reader, size_t size) {
   int64_t offset = window_offset(reader->input);
   stop(reader, WARNING_BROKEN_REST);
@@ -56,12 +56,13 @@ static inline unsigned char read_byte(MarshalReader *reader) {
   return byte.data ? (unsigned char)*byte.data : 0;
 }
 
-// Of at most eight bytes in a Window.
+// `bytes` lies in a Window, and has at most eight bytes.
 static inline uint64_t little_endian(Text bytes) {
   return bytes.size ? load_le64(bytes.data) & ~0ULL >> (64 - 8 * bytes.size) : 0;
 }
 
-// The first byte is the number itself, moved away from zero by 5, or its sign and size.
+// A small number is one byte, with 5 added to its magnitude. Otherwise the first byte gives the
+// sign and the number of bytes that follow.
 static inline int64_t read_packed(MarshalReader *reader) {
   int first = (read_byte(reader) ^ 0x80) - 0x80;
   if (abs(first) > 4) return first > 0 ? first - 5 : first + 5;
@@ -98,20 +99,21 @@ static Value read_float(MarshalReader *reader) {
 }
 
 static MarshalItem new_target(MarshalReader *reader, Value number, uint32_t text) {
-  Target target = {reader->object_count++, number, text};
-  if (BUFFER_COUNT(Target, &reader->targets) < MAX_TARGETS) BUFFER_PUSH(&reader->targets, target);
+  LinkTarget target = {reader->object_count++, number, text};
+  if (BUFFER_COUNT(LinkTarget, &reader->targets) < MAX_TARGETS)
+    BUFFER_PUSH(&reader->targets, target);
   return (MarshalItem){text ? MARSHAL_TEXT : MARSHAL_NUMBER, number, text, .object = target.object};
 }
 
 static int compare_with_target(const void *object, const void *target) {
-  int64_t difference = *(const int64_t *)object - ((const Target *)target)->object;
+  int64_t difference = *(const int64_t *)object - ((const LinkTarget *)target)->object;
   return (difference > 0) - (difference < 0);
 }
 
 static MarshalItem read_link(MarshalReader *reader) {
   int64_t object = (int64_t)read_count(reader);
-  size_t count = BUFFER_COUNT(Target, &reader->targets);
-  const Target *target =
+  size_t count = BUFFER_COUNT(LinkTarget, &reader->targets);
+  const LinkTarget *target =
       count ? bsearch(&object, reader->targets.data, count, sizeof *target, compare_with_target)
             : NULL;
   if (object >= reader->object_count) stop(reader, WARNING_BROKEN_REST);

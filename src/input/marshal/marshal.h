@@ -6,7 +6,7 @@
 // After each step the caller reads exactly one element, or a key and a value. Damage is recorded as
 // a warning and stops the reader, as does any failure in `error`: every item is then nil.
 //
-// A MarshalReader starts zeroed but for its first three members, which it borrows. The owner calls
+// The owner sets `input`, `warnings` and `error`, which are borrowed, zeroes the rest, and calls
 // marshal_reader_free.
 #ifndef TRACED_INPUT_MARSHAL_MARSHAL_H
 #define TRACED_INPUT_MARSHAL_MARSHAL_H
@@ -43,7 +43,7 @@ typedef enum {
   MARSHAL_ARRAY,    // elements follow
   MARSHAL_HASH,     // pairs follow
   MARSHAL_OBJECT,   // pairs follow: the variables of an object, or the members of a struct
-  MARSHAL_WRAPPER,  // one element follows, which the object's class chose to stand for it
+  MARSHAL_WRAPPER,  // one element follows, the result of the object's marshal_dump
   MARSHAL_BYTES,    // an object in its class's own encoding
   MARSHAL_LINK,     // an earlier object of which the reader has no copy
 } MarshalKind;
@@ -53,7 +53,7 @@ typedef struct {
   int64_t values;
   bool has_default;       // of a hash
   bool has_variables;     // such as a string's encoding
-  bool is_numbered_last;  // it counts as an object only after those
+  bool is_numbered_last;  // it gets its object number only after its variables
 } MarshalRest;
 
 typedef struct {
@@ -74,7 +74,7 @@ static inline bool marshal_has_pairs(const MarshalItem *item) {
   return item->kind == MARSHAL_HASH || item->kind == MARSHAL_OBJECT;
 }
 
-// Starts the next item. The caller then steps through all of it, or ends it.
+// Starts the next item. The caller then steps through all its elements, or calls marshal_end.
 MarshalItem marshal_begin(MarshalReader *reader);
 
 // Skips what is left of the item.
@@ -93,13 +93,15 @@ static inline bool marshal_step(MarshalReader *reader, MarshalItem *item) {
 // Begins and ends the next item.
 MarshalItem marshal_take(MarshalReader *reader);
 
-// For lists of any length: quicker, and it keeps no copy for links. False for any other item.
+// A faster marshal_take for long lists of integers. It keeps no copy for links, so memory stays
+// flat. False if the item is not an integer.
 bool marshal_take_integer(MarshalReader *reader, int64_t *integer);
 
-// Records a warning at the current place.
+// Records a warning at the current offset.
 void marshal_warn(const MarshalReader *reader, WarningKind kind);
 
-// After the outermost item: warns of anything that follows it. False if there has been a failure.
+// Call after the outermost item, to warn of anything that follows. False if there has been a
+// failure.
 bool marshal_finish(MarshalReader *reader);
 
 void marshal_reader_free(MarshalReader *reader);

@@ -7,8 +7,8 @@
 
 #include "base/escape.h"
 #include "base/numbers.h"
+#include "input/json/small_json.h"
 #include "store/db/db_json.h"
-#include "store/small_json.h"
 #include "store/tracefile/trace.h"
 
 // Without the letters that look like digits.

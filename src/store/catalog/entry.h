@@ -34,7 +34,7 @@ typedef struct {
   double progress;
   Error failure;
   // A JSON object with the format, time range, counts, metrics and warnings, padded for
-  // store/small_json.h. It is empty until the trace is ready.
+  // input/json/small_json.h. It is empty until the trace is ready.
   Buffer summary;
 } Entry;
 

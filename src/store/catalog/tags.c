@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "input/json/scan.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 // Takes the first tag off `rest`. False if there is none.
 static bool next_tag(Text *rest, Text *tag) {

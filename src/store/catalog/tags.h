@@ -12,7 +12,7 @@ typedef struct {
 
 // Both functions skip duplicates, and fail with ERROR_USAGE on an invalid tag or too many tags.
 bool tags_add_list(Tags *tags, Text joined_by_commas, Error *error);
-bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from store/small_json.h
+bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from input/json/small_json.h
 
 // Writes an array of strings.
 void tags_put_json(const Tags *tags, JsonWriter *json, const char *key);

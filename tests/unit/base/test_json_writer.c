@@ -59,15 +59,6 @@ START_TEST(copies_the_members_of_another_writer) {
 }
 END_TEST
 
-START_TEST(writes_objects_of_members_and_an_integer) {
-  JsonWriter writer = json_writer(new_buffer());
-  json_begin_array(&writer, NULL);
-  for (int i = 0; i < 2; i++) json_put_members_and_int(&writer, json("'a':1"), TEXT("b"), -i);
-  json_end_array(&writer);
-  ck_assert_str_eq(string_in(writer.out), json("[{'a':1,'b':0},{'a':1,'b':-1}]").data);
-}
-END_TEST
-
 START_TEST(breaks_lines_after_commas) {
   JsonWriter writer = json_writer(new_buffer());
   json_begin_array(&writer, NULL);
@@ -112,7 +103,6 @@ TEST_FILE(json_writer) {
   tcase_add_test(tests, writes_each_kind_of_value);
   tcase_add_test(tests, writes_integers_as_strings_and_thousandths);
   tcase_add_test(tests, copies_the_members_of_another_writer);
-  tcase_add_test(tests, writes_objects_of_members_and_an_integer);
   tcase_add_test(tests, breaks_lines_after_commas);
   tcase_add_loop_test(tests, any_nesting_is_valid_although_the_buffer_is_drained, 0, 10);
 }

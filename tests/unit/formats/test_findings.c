@@ -1,5 +1,5 @@
 // What the fuzz targets have found, each with the right result.
-#include "input/decoders.h"
+#include "input/compression/gzip.h"
 #include "input/json/window.h"
 #include "support/readers.h"
 

@@ -2,7 +2,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "input/decoders.h"
+#include "input/compression/gzip.h"
+#include "input/compression/zstd.h"
 #include "input/unpack.h"
 #include "support/support.h"
 
@@ -175,6 +176,22 @@ START_TEST(broken_utf16_is_replaced) {
 }
 END_TEST
 
+START_TEST(utf16_may_be_split_anywhere) {
+  // A pair, a lone low surrogate, two high ones of which the second has its partner, and a cut
+  // pair.
+  Text packed = TEXT("\xFF\xFE\x3D\xD8\x00\xDE\x00\xDEx\0\x3D\xD8\x3D\xD8\x00\xDE\x3D\xD8");
+  Warnings warnings = WARNINGS_INIT;
+  Error error = {0};
+  Window window;
+  ck_assert(unpack(memory_stream(packed, (size_t)_i), &warnings, &window, &error));
+  ck_assert(window_fill(&window, 100, &error));
+  ck_assert_str_eq(window.at, "\uFEFF\U0001F600\uFFFDx\uFFFD\U0001F600\uFFFD");
+  ck_assert_int_eq(warnings_tally(&warnings, WARNING_INVALID_UNICODE).count, 3);
+  ck_assert_int_eq(warnings_tally(&warnings, WARNING_INVALID_UNICODE).first_offset, 7);
+  window_close(&window);
+}
+END_TEST
+
 START_TEST(endless_layers_are_refused) {
   Text packed = TEXT("[]");
   for (int i = 0; i < 20; i++) {
@@ -218,5 +235,6 @@ TEST_FILE(unpack) {
   tcase_add_loop_test(tests, junk_between_members_leaves_a_mark, 0, PACKING_COUNT);
   tcase_add_test(tests, layers_are_found_by_content);
   tcase_add_test(tests, broken_utf16_is_replaced);
+  tcase_add_loop_test(tests, utf16_may_be_split_anywhere, 1, 20);
   tcase_add_test(tests, endless_layers_are_refused);
 }

@@ -1,18 +1,18 @@
-#include "export/stage.h"
+#include "export/event_export.h"
 
-bool stage_fits(const AnalysisRequest *analysis) {
+bool event_export_supports(const AnalysisRequest *analysis) {
   const Selection *selection = analysis->selection;
   return !analysis->base && !selection->invert && !selection->normalize && !selection->at_peak &&
          selection->at == NO_TIME;
 }
 
-static bool check_timestamps(const Stage *events) {
+static bool check_timestamps(const EventExport *events) {
   const Scope *scope = &events->scope;
   if (!selection_has_range(scope->selection)) return true;
   for (EventKind kind = EVENTS_SAMPLES; kind <= EVENTS_ALLOCATIONS; kind++) {
     for (BlockRange blocks = block_index_all(&scope->trace->indexes[kind]); blocks.at < blocks.end;
          blocks.at++) {
-      if (blocks.at->first_key == NO_TIME && scope_takes(&scope->threads, blocks.at->owner)) {
+      if (blocks.at->first_key == NO_TIME && scope_includes(&scope->threads, blocks.at->owner)) {
         return FAIL(events->export->error, ERROR_USAGE,
                     "the profile has no timestamps, so it has no time range");
       }
@@ -22,7 +22,7 @@ static bool check_timestamps(const Stage *events) {
 }
 
 // Reports in the note how much the frame filters remove, which takes building a profile.
-static bool note_filters(const Stage *events) {
+static bool note_filters(const EventExport *events) {
   const Export *export = events->export;
   if (!selection_filters_frames(events->scope.selection) || !events->scope.metric.id) return true;
   CallTree tree = profile_tree(export->analysis, GROUP_BY_MODULE);
@@ -34,10 +34,10 @@ static bool note_filters(const Stage *events) {
   return ok;
 }
 
-bool stage_open(Stage *events, const Export *export, const char *format) {
+bool event_export_open(EventExport *events, const Export *export, const char *format) {
   const AnalysisRequest *analysis = export->analysis;
-  *events = (Stage){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
-  if (!stage_fits(analysis)) {
+  *events = (EventExport){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
+  if (!event_export_supports(analysis)) {
     return FAIL(export->error, ERROR_USAGE,
                 "%s holds events, so it takes no base, invert or at; try folded, pprof or svg",
                 format);
@@ -47,7 +47,7 @@ bool stage_open(Stage *events, const Export *export, const char *format) {
          check_timestamps(events) && note_filters(events);
 }
 
-const Buffer *stage_mappings(Stage *events, Omission omission) {
+const Buffer *event_export_mappings(EventExport *events, Omission omission) {
   Buffer *mappings = &events->mappings[omission];
   return mappings->size || filter_stacks(&events->scope, omission, &events->tree, mappings,
                                          events->export->error)
@@ -55,26 +55,29 @@ const Buffer *stage_mappings(Stage *events, Omission omission) {
              : NULL;
 }
 
-bool stage_replay_slices(Stage *events, int64_t track, Omission omission, SpanVisitor visitor) {
-  Replay replay = {&events->scope, &events->tree, stage_mappings(events, omission), visitor};
+bool event_export_replay_slices(EventExport *events, int64_t track, Omission omission,
+                                SpanVisitor visitor) {
+  Replay replay = {&events->scope, &events->tree, event_export_mappings(events, omission), visitor};
   return replay.mappings && replay_slices(&replay, track, events->export->error);
 }
 
-bool stage_replay_samples(Stage *events, int64_t thread, int64_t metric, SpanVisitor visitor) {
-  Replay replay = {&events->scope, &events->tree, stage_mappings(events, OMIT_NOTHING), visitor};
+bool event_export_replay_samples(EventExport *events, int64_t thread, int64_t metric,
+                                 SpanVisitor visitor) {
+  Replay replay = {&events->scope, &events->tree, event_export_mappings(events, OMIT_NOTHING),
+                   visitor};
   return replay.mappings && replay_samples(&replay, thread, metric, events->export->error);
 }
 
-bool stage_wants_slices(const Stage *events) {
+bool event_export_wants_slices(const EventExport *events) {
   return !events->scope.selection->metric.size || scope_metric_is(&events->scope, "duration");
 }
 
-Metric stage_thread_metric(const Stage *events, int64_t thread) {
+Metric event_export_thread_metric(const EventExport *events, int64_t thread) {
   const Scope *scope = &events->scope;
   Error *error = events->export->error;
   Metric metric = {0};
   BlockRange blocks = block_index_owner(&scope->trace->indexes[EVENTS_SAMPLES], thread);
-  if (blocks.at == blocks.end || !scope_takes(&scope->threads, thread)) return metric;
+  if (blocks.at == blocks.end || !scope_includes(&scope->threads, thread)) return metric;
   BlockRange allocations = block_index_owner(&scope->trace->indexes[EVENTS_ALLOCATIONS], thread);
   sqlite3_stmt *row = db_prepare(
       scope->trace->db,
@@ -90,7 +93,7 @@ Metric stage_thread_metric(const Stage *events, int64_t thread) {
   return metric;
 }
 
-void stage_free(Stage *events) {
+void event_export_free(EventExport *events) {
   scope_free(&events->scope);
   call_tree_free(&events->tree);
   for (size_t i = 0; i < COUNT_OF(events->mappings); i++) buffer_free(&events->mappings[i]);

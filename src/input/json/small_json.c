@@ -1,4 +1,4 @@
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 
 #include "input/json/scan.h"
 

@@ -7,8 +7,8 @@
 //
 // A value is its own JSON text, inside the parsed text. NO_TEXT is a missing value, and every
 // function that takes a value accepts it.
-#ifndef TRACED_STORE_SMALL_JSON_H
-#define TRACED_STORE_SMALL_JSON_H
+#ifndef TRACED_INPUT_JSON_SMALL_JSON_H
+#define TRACED_INPUT_JSON_SMALL_JSON_H
 
 #include "base/text.h"
 

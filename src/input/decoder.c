@@ -1,4 +1,4 @@
-#include "input/decoders.h"
+#include "input/decoder.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include <jansson.h>
 
 #include "base/buffer.h"
-#include "store/small_json.h"
+#include "input/json/small_json.h"
 #include "support/main.h"
 
 // Clients were written against releases that parsed request bodies with jansson.
