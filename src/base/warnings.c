@@ -30,6 +30,7 @@ static const struct {
                                 "literally"},
     [WARNING_UNESCAPED_QUOTE] = {"unescaped_quote",
                                  "an unescaped quote was read as part of its string"},
+    [WARNING_DECIMAL_COMMA] = {"decimal_comma", "a number's decimal comma was read as a point"},
     [WARNING_BARE_WORD] = {"bare_word", "a value that JSON lacks, such as NaN, became null"},
     [WARNING_NOT_AN_EVENT] = {"not_an_event", "an entry without a phase (\"ph\") was dropped"},
     [WARNING_UNSUPPORTED_EVENT] =
@@ -40,6 +41,8 @@ static const struct {
     [WARNING_BAD_TIMESTAMP] = {"bad_timestamp",
                                "an event was dropped: its \"ts\" is missing, not a number, or "
                                "beyond 64 bits of nanoseconds"},
+    [WARNING_LOST_TIMESTAMP] = {"lost_timestamp",
+                                "a GPU event whose time was not recorded was dropped"},
     [WARNING_BAD_DURATION] = {"bad_duration",
                               "a slice's \"dur\" is missing, negative or out of range; it was kept "
                               "with no length"},
@@ -73,6 +76,18 @@ static const struct {
                               "a unit or interval is missing or is no time, so values are taken "
                               "as they stand"},
     [WARNING_CUT_STACK] = {"cut_stack", "a stack is cut short, and lacks its outer frames"},
+    [WARNING_DEEP_STACK] = {"deep_stack", "a stack is deeper than the limit"},
+    [WARNING_AMBIGUOUS_COUNT] =
+        {"ambiguous_count",
+         "lines end in two numbers, and the first may be a count or part of a name"},
+    [WARNING_JOINED_PROFILES] = {"joined_profiles",
+                                 "the file holds several concatenated profiles, and only the first "
+                                 "was read; pass them separately"},
+    [WARNING_UNUSABLE_PATTERN] = {"unusable_pattern",
+                                  "the profile's drop_frames or keep_frames is not a usable "
+                                  "pattern, so no frame was dropped"},
+    [WARNING_UNCERTAIN_INTERVAL] =
+        {"uncertain_interval", "the sampling interval is not recorded, so times are estimated"},
     [WARNING_MISSING_START] = {"missing_start",
                                "a profile has no start time, so its samples count from its first "
                                "chunk, or from 0"},

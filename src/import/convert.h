@@ -11,7 +11,7 @@
 
 // Raise this when a reader gives a different result for the same file, so that cached imports are
 // redone.
-enum { READERS_VERSION = 2 };
+enum { READERS_VERSION = 3 };
 
 typedef struct {
   const char *source_name;
