@@ -32,7 +32,8 @@ enum {
   BINDS_TO_NEXT = 1 << 7,       // not a slice, but a flow point that binds to the next slice
 };
 
-enum { MAX_PAIR_LEVEL = (1 << 23) - 1 };
+// The most frames that a stack may have. The depth of each fits SliceRecord's `level`.
+enum { MAX_STACK_FRAMES = 1 << 23 };
 
 // A slice that has not been nested yet. Sorting these puts parents before their children.
 typedef struct {
