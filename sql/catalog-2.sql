@@ -1,4 +1,4 @@
--- Takes a catalog from version 1 to 2. A new catalog runs catalog.sql and then this.
+-- Takes a catalog from version 1 to 2. A new catalog runs catalog.sql and then each migration.
 
 ALTER TABLE traces ADD COLUMN tags TEXT; -- joined by commas
 ALTER TABLE traces ADD COLUMN sha256 TEXT; -- of an upload

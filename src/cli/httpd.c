@@ -9,6 +9,7 @@
 #include "cli/systemd.h"
 #include "http/server.h"
 #include "import/import.h"
+#include "store/crash_marker.h"
 
 // Each queued file and each connection holds a descriptor.
 static void raise_descriptor_limit(void) {
@@ -60,6 +61,7 @@ typedef struct {
 
 static bool start(Daemon *daemon, const Options *options, Store *store, Error *error) {
   store_create_reserve(store);
+  crash_marker_arm(store_work_directory(store));
   int socket;
   return systemd_take_socket(&socket, error) &&
          (daemon->worker = worker_create(store, options->strict, (size_t)options->jobs, error)) &&

@@ -13,15 +13,17 @@ void queue_add(Queue *queue, Job *job) {
   *link = job;
 }
 
-static bool has_running_duplicate(const Queue *queue, const Job *job) {
-  const Job *other = queue->running;
-  while (other && !digests_equal(&other->sha256, &job->sha256)) other = other->next;
-  return other != NULL;
+static bool must_wait(const Queue *queue, const Job *job) {
+  for (const Job *other = queue->running; other; other = other->next) {
+    if (digests_equal(&other->sha256, &job->sha256)) return true;
+    if (other->is_crash_suspect && job->is_crash_suspect) return true;
+  }
+  return false;
 }
 
 Job *queue_start(Queue *queue) {
   Job **link = &queue->waiting;
-  while (*link && has_running_duplicate(queue, *link)) link = &(*link)->next;
+  while (*link && must_wait(queue, *link)) link = &(*link)->next;
   Job *job = *link;
   if (!job) return NULL;
   *link = job->next;

@@ -12,6 +12,7 @@ typedef struct Job {
   Digest sha256;  // of an upload
   int fd;         // -1 for a merge, and for a file that is opened when the job starts
   bool is_merge;
+  bool is_crash_suspect;  // it was running when a daemon died
   MergePlan plan;
   char submitter[SUBMITTER_CAPACITY];
   uint64_t turn;  // the round in which it runs; a submitter gets one job in each
@@ -28,7 +29,8 @@ typedef struct {
 void queue_add(Queue *queue, Job *job);
 
 // Moves the next job to the running list and returns it, or returns NULL. An upload waits while an
-// identical one is running, so that it can share the result.
+// identical one is running, so that it can share the result. Crash suspects run one at a time, so
+// that the one at fault does not get another blamed a second time.
 Job *queue_start(Queue *queue);
 
 void queue_finish(Queue *queue, const Job *job);

@@ -1,7 +1,13 @@
 #include "import/resume.h"
 
+#include "base/log.h"
+
+// Nothing shows whether a kill came from an operator or from the kernel's OOM killer, so many are
+// allowed. A stack overflow counts as a kill too, because it leaves no room for a signal handler.
+enum { MAX_CRASHES = 2, MAX_KILLS = 10 };
+
 typedef struct {
-  const StorePaths *paths;
+  Store *store;
   bool at_start;
   EntryVisitor visit;
   void *context;
@@ -13,13 +19,32 @@ static bool should_retry(const Search *search, const Entry *entry) {
   // If a trace file exists but cannot be opened, perhaps because a newer release wrote it, it is
   // left for `traced check`.
   return (is_transient || (search->at_start && code != ERROR_BAD_INPUT)) &&
-         !file_exists(store_trace_path(search->paths, entry->id).text);
+         !file_exists(store_trace_path(store_paths(search->store), entry->id).text);
+}
+
+static bool give_up(Store *store, const Entry *entry, Error *error) {
+  Error cause = {0};
+  if (entry->crashes >= MAX_CRASHES) {
+    error_set(&cause, ERROR_SYSTEM,
+              "the daemon crashed %lld times during this import, so it is not tried again",
+              (long long)entry->crashes);
+  } else {
+    error_set(&cause, ERROR_SYSTEM,
+              "the daemon was killed %lld times during this import, perhaps for lack of memory, so "
+              "it is not tried again; --max-import-memory bounds an import",
+              (long long)entry->kills);
+  }
+  log_line("%s: %s", entry->name, cause.message);
+  return store_mark_failed(store, entry->id, &cause, error);
 }
 
 static bool visit_if_due(void *context, Entry *entry, Error *error) {
   const Search *search = context;
-  bool is_durable =
-      entry->has_recipe || file_exists(store_upload_path(search->paths, entry->id).text);
+  if (entry->crashes >= MAX_CRASHES || entry->kills >= MAX_KILLS) {
+    return entry->state == STATE_FAILED || give_up(search->store, entry, error);
+  }
+  bool is_durable = entry->has_recipe ||
+                    file_exists(store_upload_path(store_paths(search->store), entry->id).text);
   return !is_durable || (entry->state == STATE_FAILED && !should_retry(search, entry)) ||
          search->visit(search->context, entry, error);
 }
@@ -27,7 +52,7 @@ static bool visit_if_due(void *context, Entry *entry, Error *error) {
 bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void *context,
                           Error *error) {
   return catalog_visit_orphans(store_catalog(store), visit_if_due,
-                               &(Search){store_paths(store), at_start, visit, context}, error);
+                               &(Search){store, at_start, visit, context}, error);
 }
 
 static bool merge_again(Store *store, Entry *entry, Text ids, ImportOptions options, Error *error) {

@@ -7,7 +7,8 @@
 
 // Visits the unfinished entries that no process is importing, newest first. A failed entry is
 // included if the machine was at fault, as with a full disk. With `at_start`, so is one that might
-// succeed under different settings.
+// succeed under different settings. An entry whose import keeps bringing the daemon down is marked
+// as failed instead, for good.
 bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void *context,
                           Error *error);
 

@@ -32,6 +32,8 @@ static bool keep_going(void *context, double done) {
 
 static bool import_job(Worker *worker, const Job *job, Entry *entry, Error *error) {
   ImportSource source = {job->fd, job->is_merge ? &job->plan : NULL};
+  // From here on, a crash counts against this import.
+  catalog_set_progress(store_catalog(worker->store), job->id, 0, &(Error){0});
   return catalog_find(store_catalog(worker->store), job->id.text, entry, error) &&
          (source.plan || source.fd >= 0
               ? import_run(worker->store, entry, source, worker->options, error)
@@ -127,7 +129,10 @@ static void enqueue(Worker *worker, Job *job, const char *submitter) {
 }
 
 static bool collect_job(void *jobs, Entry *entry, Error *error) {
-  Job job = {.id = entry->id, .sha256 = entry->sha256, .fd = -1};
+  Job job = {.id = entry->id,
+             .sha256 = entry->sha256,
+             .fd = -1,
+             .is_crash_suspect = entry->crashes || entry->kills};
   return BUFFER_PUSH((Buffer *)jobs, job) || FAIL_MEMORY(error);
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "store/crash_marker.h"
 #include "store/removal.h"
 #include "store/sidecar.h"
 
@@ -16,9 +17,9 @@ typedef struct {
 } Recovery;
 
 bool recovery_clear_work(const StorePaths *paths, Catalog *catalog, const char *work,
-                         Error *error) {
+                         ProcessEnd end, Error *error) {
   if (!removal_resume(paths, catalog, work, error) ||
-      !catalog_forget_importer(catalog, path_base_name(work), error)) {
+      !catalog_forget_importer(catalog, path_base_name(work), end, error)) {
     return false;
   }
   directory_remove(work);
@@ -36,8 +37,9 @@ static bool clear_work_if_unlocked(void *context, const char *name, Error *error
   int lock = directory_lock(work.text, LOCK_EX | LOCK_NB);
   recovery->has_other_process |= lock < 0;
   if (lock < 0) return true;
+  ProcessEnd end = crash_marker_exists(work.text) ? PROCESS_CRASHED : PROCESS_KILLED;
   bool ok = !recovery->catalog ||
-            recovery_clear_work(recovery->paths, recovery->catalog, work.text, error);
+            recovery_clear_work(recovery->paths, recovery->catalog, work.text, end, error);
   close(lock);
   return ok;
 }

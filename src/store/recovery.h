@@ -17,6 +17,7 @@ bool recovery_clear_leftovers(const StorePaths *paths, Catalog *catalog, Error *
 // Finishes the removals of one work directory, orphans its imports and deletes it. The caller holds
 // that directory's lock. After a failure the directory stays, so that the next recovery tries
 // again.
-bool recovery_clear_work(const StorePaths *paths, Catalog *catalog, const char *work, Error *error);
+bool recovery_clear_work(const StorePaths *paths, Catalog *catalog, const char *work,
+                         ProcessEnd end, Error *error);
 
 #endif

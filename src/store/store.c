@@ -295,8 +295,9 @@ void store_close(Store *store) {
   if (store->work_lock >= 0) {
     Error ignored = {0};
     int lock = store_paths_lock(&store->paths, &ignored);
-    unlock(lock, lock >= 0 && recovery_clear_work(&store->paths, store->catalog,
-                                                  store->paths.work.text, &ignored));
+    unlock(lock,
+           lock >= 0 && recovery_clear_work(&store->paths, store->catalog, store->paths.work.text,
+                                            PROCESS_EXITED, &ignored));
     close(store->work_lock);
   }
   catalog_close(store->catalog);

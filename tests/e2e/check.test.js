@@ -68,7 +68,7 @@ test('a changed or lost upload is found', async (t) => {
   assert.deepEqual(check(store), { ...SOUND, status: 1, upload: 'damaged' });
 });
 
-test('a lost label is written again', async (t) => {
+test('a lost sidecar is written again', async (t) => {
   const { store, pipe } = await fillStore(t);
   rmSync(join(store.path, 'traces', `${pipe}.json`));
   assert.deepEqual(check(store), { ...SOUND, pipe: 'repaired' });
@@ -156,3 +156,18 @@ for (const loses of [false, true]) {
     outputOf(store.run(['check']));
   });
 }
+
+test('a store with catalog version 2 opens whole', async (t) => {
+  const store = new Store();
+  execFileSync('tar', ['--no-same-owner', '-xzf', fixture('store-2.tar.gz'), '-C', store.path]);
+  const api = await Api.start(t, [], store);
+  await api.untilState('latest', 'ready');
+  const [queued, failed, tagged] = await api.list();
+  assert.deepEqual([queued.name, failed.state], ['queued', 'failed']);
+  assert.deepEqual(tagged.tags, ['main', 'commit=1']);
+  for (const { id } of [queued, tagged]) {
+    assert.deepEqual(await api.rows(ALL, id), ROWS);
+    assert.equal((await api.get(`traces/${id}/original`)).text, SMALL);
+  }
+  outputOf(store.run(['check']));
+});

@@ -12,6 +12,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -67,7 +68,6 @@ TRANSFER(pwrite, (int fd, const void *data, size_t size, off_t at), (fd, data, s
          CALL_WRITE)
 TRANSFER(pwrite64, (int fd, const void *data, size_t size, off64_t at), (fd, data, size, at),
          CALL_WRITE)
-TRANSFER(read, (int fd, void *data, size_t size), (fd, data, size), CALL_READ)
 TRANSFER(pread, (int fd, void *data, size_t size, off_t at), (fd, data, size, at), CALL_READ)
 TRANSFER(pread64, (int fd, void *data, size_t size, off64_t at), (fd, data, size, at), CALL_READ)
 
@@ -99,6 +99,14 @@ INTERPOSE(int, pthread_create,
          (pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *argument),
          (thread, how, run, argument), trigger_fails(CALL_THREAD), errno)
 // clang-format on
+
+ssize_t read(int fd, void *data, size_t size) {
+  if (fails_on_file(fd, CALL_READ)) return -1;
+  ssize_t got = NEXT(read)(fd, data, size);
+  bool is_poison =
+      got > 0 && trigger_watches(CALL_POISON) && memmem(data, (size_t)got, POISON, strlen(POISON));
+  return is_poison && fails_on_file(fd, CALL_POISON) ? -1 : got;
+}
 
 int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
   is_exempt = true;

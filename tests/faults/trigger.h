@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 
+// Stands for input that makes the program crash.
+#define POISON "poison for the fault shim"
+
 typedef enum {
   CALL_WRITE = 1 << 0,  // to a regular file
   CALL_CREATE = 1 << 1,
@@ -16,6 +19,7 @@ typedef enum {
   CALL_OPEN = 1 << 7,  // anything that allocates a descriptor, except sockets
   CALL_ALLOCATE = 1 << 8,
   CALL_THREAD = 1 << 9,
+  CALL_POISON = 1 << 10,  // a read of a regular file that returns POISON
 } CallKind;
 
 // Whether calls of any of these kinds are being counted.

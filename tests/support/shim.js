@@ -11,9 +11,10 @@ import { scratchFile } from './traces.js';
 
 const LIBRARY = join(TRACED, '../../tests/faults/shim.so');
 
-// These must match CallKind in trigger.h and the layout of FaultPlan in trigger.c.
-const KINDS = 'write create sync rename link remove read open allocate thread'.split(' ');
-const [COUNT_AT, BACKTRACE_AT, SEEN_AT] = [5, 6, 16];
+// These must match POISON and CallKind in trigger.h and the layout of FaultPlan in trigger.c.
+export const POISON = 'poison for the fault shim';
+const KINDS = 'write create sync rename link remove read open allocate thread poison'.split(' ');
+const [COUNT_AT, BACKTRACE_AT, SEEN_AT] = [6, 7, 17];
 const WORDS = SEEN_AT + (1 << 14);
 
 export class Shim {
@@ -41,15 +42,17 @@ export class Shim {
 
   /**
    * Starts counting calls of the kinds in `calls`. The `nth` one fails with `error`, and so do all
-   * later ones if the fault `persists`. Without an `error`, that call kills the program. An `nth`
+   * later ones if the fault `persists`. Without an `error`, that call raises `signal`. An `nth`
    * of 0 only counts.
    *
    * With `byCallSite`, only the first call from each call site counts, so that a loop does not use
    * up all of a test's attempts. Call sites in `skippedSites` do not count at all.
    */
-  arm({ calls, error, persists = false, byCallSite = false, skippedSites = [] }, nth = 0) {
+  arm(fault, nth = 0) {
+    const { calls, error, signal = 'SIGKILL', persists, byCallSite, skippedSites = [] } = fault;
     const plan = new Uint32Array(WORDS - 1);
-    plan.set([nth, error ? constants.errno[error] : 0, persists, byCallSite]);
+    const errno = error ? constants.errno[error] : 0;
+    plan.set([nth, errno, constants.signals[signal], Boolean(persists), Boolean(byCallSite)]);
     plan.set(skippedSites, SEEN_AT - 1);
     this.#write(1, plan);
     const kinds = calls.reduce((bits, call) => bits | (1 << KINDS.indexOf(call)), 0);

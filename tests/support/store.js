@@ -42,8 +42,9 @@ export class Store {
    * Starts a command, which is killed when test `t` ends. `ended` resolves to a result like
    * `run`'s.
    */
-  start(t, args) {
-    const child = spawn(TRACED, ['--store', this.path, ...args]);
+  start(t, args, env) {
+    const options = { env: { ...process.env, ...env } };
+    const child = spawn(TRACED, ['--store', this.path, ...args], options);
     t.after(() => child.kill('SIGKILL'));
     const output = { stdout: '', stderr: '' };
     for (const name of Object.keys(output)) {

@@ -9,7 +9,8 @@
 enum { BUSY_MILLISECONDS = 30000 };
 
 // MIGRATIONS[n] upgrades a catalog from version n to n + 1.
-static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql"};
+static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql",
+                                         "sql/catalog-3.sql"};
 
 struct Catalog {
   sqlite3 *db;  // its mutex is held from the start of a statement to its end
@@ -18,7 +19,7 @@ struct Catalog {
 #define SELECT_ENTRY                                                                  \
   "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, " \
   "error_code, error_message, summary, tags, sha256, checksum, source_name,"          \
-  " recipe NOT NULL FROM traces "
+  " recipe NOT NULL, crashes, kills FROM traces "
 
 static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error *error) {
   Error problem = {0};
@@ -135,7 +136,9 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
     SHA256,
     CHECKSUM,
     SOURCE_NAME,
-    HAS_RECIPE
+    HAS_RECIPE,
+    CRASHES,
+    KILLS
   };
   entry_clear(entry);
   entry->serial = sqlite3_column_int64(row, SERIAL);
@@ -159,6 +162,8 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
   entry->checksum = digest_from(column_string(row, CHECKSUM));
   snprintf(entry->source_name, sizeof entry->source_name, "%s", column_string(row, SOURCE_NAME));
   entry->has_recipe = sqlite3_column_int(row, HAS_RECIPE);
+  entry->crashes = sqlite3_column_int64(row, CRASHES);
+  entry->kills = sqlite3_column_int64(row, KILLS);
   return entry_set_summary(entry, db_column_text(row, SUMMARY), error) &&
          (sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM || FAIL_MEMORY(error));
 }
@@ -265,11 +270,14 @@ bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, 
                        visit, context, error);
 }
 
-bool catalog_forget_importer(Catalog *catalog, const char *importer, Error *error) {
+bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd end, Error *error) {
   return change(catalog,
-                "UPDATE traces SET importer = NULL, state = 'queued', progress = 0"
-                " WHERE importer = ?",
-                VALUES(string_value(importer)), ERROR_NONE, error);
+                "UPDATE traces SET importer = NULL, state = 'queued', progress = 0,"
+                " crashes = crashes + (? AND state = 'importing'),"
+                " kills = kills + (? AND state = 'importing') WHERE importer = ?",
+                VALUES(integer_value(end == PROCESS_CRASHED), integer_value(end == PROCESS_KILLED),
+                       string_value(importer)),
+                ERROR_NONE, error);
 }
 
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error) {

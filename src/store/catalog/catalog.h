@@ -57,8 +57,11 @@ bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Er
 // Orphans: entries that are not ready, and that no process is importing.
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 
-// Turns the unfinished entries of a process that has ended into queued orphans.
-bool catalog_forget_importer(Catalog *catalog, const char *importer, Error *error);
+typedef enum { PROCESS_EXITED, PROCESS_CRASHED, PROCESS_KILLED } ProcessEnd;
+
+// Turns the unfinished entries of a process that has ended into queued orphans. A crash or kill is
+// counted against those that it was importing at the time.
+bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd end, Error *error);
 
 // The updates in this group fail with ERROR_CANCELLED if the entry has been removed. catalog_claim
 // takes over an orphan, and also fails so if the entry is no longer one.

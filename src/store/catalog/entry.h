@@ -30,6 +30,8 @@ typedef struct {
   // file may hold another name, because identical uploads share one file.
   char source_name[NAME_CAPACITY];
   bool has_recipe;  // see catalog_set_recipe
+  int64_t crashes;  // both as in sql/catalog-3.sql
+  int64_t kills;
   TraceState state;
   double progress;
   Error failure;
