@@ -1,10 +1,12 @@
 // The benchmark; docs/performance.md explains it. `make bench` runs it with these in the environment:
-// TRACED, MAKE_LARGE, and optionally PERFETTO, PARTS, ROUNDS and DATA. Operands are real traces.
+// TRACED, MAKE_LARGE, and optionally PERFETTO, BASELINE, PARTS, ROUNDS and DATA. Operands are real
+// traces.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+import { compareWithBaseline } from './baseline.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import {
   DATA,
@@ -79,16 +81,20 @@ async function importCells(input, rounds, peer) {
   ];
 }
 
-async function imports() {
+/** @returns {Input[]} */
+function importInputs() {
   const real = process.argv.slice(2).filter((path) => existsSync(path));
-  const inputs = [
+  return [
     ...real.map((path) => ({ path })),
-    generated('chrome', 9e6),
     generated('speedscope', 12.5e6),
     generated('functiontrace', 50e6),
+    generated('chrome', 9e6),
   ];
+}
+
+async function imports() {
   const row = importTable();
-  for (const input of inputs) {
+  for (const input of importInputs()) {
     const peer = input.path.includes('speedscope') ? null : PERFETTO;
     row(...(await importCells(input, ROUNDS, peer)));
   }
@@ -104,21 +110,23 @@ function peerQuery(sql, path) {
   return { seconds: Number(/Query execution time: (\d+) ms/.exec(stderr)?.[1]) / 1000 };
 }
 
+const ONE_NAME = "name = 'function_7 (app/module.py:1)'";
+const QUERIES = [
+  'SELECT name, count(*), sum(dur) FROM slices GROUP BY name',
+  'SELECT count(*), sum(dur) FROM slices',
+  `SELECT count(*) FROM slices WHERE ${ONE_NAME}`,
+  'SELECT name, ts, dur FROM slices ORDER BY dur DESC LIMIT 10',
+  // Like the first three, but the totals cannot answer them.
+  'SELECT name, count(*), max(dur) FROM slices GROUP BY name',
+  'SELECT count(*), max(dur) FROM slices',
+  `SELECT max(dur) FROM slices WHERE ${ONE_NAME}`,
+];
+
 function queries() {
   const input = generated('chrome', 9e6);
   importAfresh(input);
   const row = table(`On ${basename(input.path)}`, 'traced', 'Perfetto', 'Ratio');
-  const oneName = "name = 'function_7 (app/module.py:1)'";
-  for (const sql of [
-    'SELECT name, count(*), sum(dur) FROM slices GROUP BY name',
-    'SELECT count(*), sum(dur) FROM slices',
-    `SELECT count(*) FROM slices WHERE ${oneName}`,
-    'SELECT name, ts, dur FROM slices ORDER BY dur DESC LIMIT 10',
-    // Like the first three, but the totals cannot answer them.
-    'SELECT name, count(*), max(dur) FROM slices GROUP BY name',
-    'SELECT count(*), max(dur) FROM slices',
-    `SELECT max(dur) FROM slices WHERE ${oneName}`,
-  ]) {
+  for (const sql of QUERIES) {
     const rounds = times(Math.min(ROUNDS, 3), () => ({
       ours: times(3, () => traced('query', 'latest', sql)),
       theirs: PERFETTO ? peerQuery(sql, input.path) : { seconds: 0 },
@@ -153,15 +161,15 @@ function readers() {
  * Times requests for windows at every zoom, halving from the whole trace down to a microsecond.
  * @param {string} trace
  * @param {string} route
- * @param {number} placesPerZoom
+ * @param {number} windowsPerZoom
  */
-async function timeWindows(trace, route, placesPerZoom) {
+async function timeWindows(trace, route, windowsPerZoom) {
   const { start, end } = await (await fetch(trace)).json();
   const whole = Number(BigInt(end) - BigInt(start));
   const results = [];
   for (let span = whole; span >= 1000; span /= 2) {
-    for (let place = 0; place < placesPerZoom; place++) {
-      const width = Math.round(span * (1 - place / (2 * placesPerZoom)));
+    for (let i = 0; i < windowsPerZoom; i++) {
+      const width = Math.round(span * (1 - i / (2 * windowsPerZoom)));
       const share = ((results.length + 1) * 0.618034) % 1; // spread evenly, in no order
       const from = BigInt(start) + BigInt(Math.round((whole - width) * share));
       const asked = performance.now();
@@ -179,7 +187,7 @@ async function timeWindows(trace, route, placesPerZoom) {
  * @param {[string, number][]} kinds each with the calls of its smaller file
  */
 function growth(kinds) {
-  const row = table('Ten times the input', 'Import', 'Of ten times as much', 'Ratio');
+  const row = table('Ten times as much as', 'Takes, × as long');
   for (const [kind, calls] of kinds) {
     const [small, tenfold] = [generated(kind, calls), generated(kind, 10 * calls)];
     const rounds = times(Math.min(ROUNDS, 3), () => ({
@@ -188,7 +196,7 @@ function growth(kinds) {
     }));
     const before = medianSeconds(rounds.flatMap((round) => round.before));
     const after = medianSeconds(rounds.map((round) => round.after));
-    row(basename(small.path), seconds(before), seconds(after), (after / before).toFixed(1));
+    row(basename(small.path), (after / before).toFixed(1));
   }
 }
 
@@ -228,8 +236,19 @@ function merge() {
   for (const path of [output, ...inputs.map((input) => input.path)]) rmSync(path);
 }
 
+function baseline() {
+  if (!process.env.BASELINE) return;
+  const paths = importInputs().map(({ path }) => path);
+  compareWithBaseline(process.env.BASELINE, paths, [
+    ...QUERIES.map((sql) => ['query', 'latest', sql]),
+    ['top', 'latest', '--hide', 'function_1', '--focus', 'function_2'],
+    ['export', 'latest', '--format', 'chrome', '-o', '/dev/null'],
+    ['export', 'latest', '--format', 'speedscope', '-o', '/dev/null'],
+  ]);
+}
+
 /** @type {Record<string, () => unknown>} */
-const PARTS = { imports, queries, readers, large, merge };
+const PARTS = { imports, queries, readers, large, merge, baseline };
 await fetch('data:,'); // loads Node's client before anything is timed
 for (const name of process.env.PARTS?.match(/\w+/g) ?? Object.keys(PARTS)) {
   if (!PARTS[name]) throw new Error(`PARTS may name ${Object.keys(PARTS).join(', ')}`);
