@@ -22,6 +22,7 @@ struct Archive {
   Error failure;  // a failed read, which libarchive would report as damage
   locale_t utf8;  // libarchive gives names in the thread's character set
   Buffer name;
+  Buffer link_target;  // empty unless the member is a link
   bool member_ended;
   int64_t member_left;  // unread bytes by the header's size; negative if unknown
   bool is_open;
@@ -69,13 +70,34 @@ static bool record_damage(Archive *archive, Error *error) {
   return true;
 }
 
+// libarchive tells an unsupported method from damage only in its message, which ends in the
+// method's number and name. The whole archive fails, since its largest members would be missing.
+static void check_zip_method(Archive *archive) {
+  const char *message = archive_error_string(archive->reader);
+  const char *method = message ? strchr(message, '(') : NULL;
+  if (!method || !strstr(message, "Unsupported ZIP compression method")) return;
+  if (strstr(method, "deflation-64")) method = "Deflate64, which Windows uses past 2 GB";
+  error_set(&archive->failure, ERROR_BAD_INPUT,
+            "the zip's member %.200s is compressed with a method that traced does not read: %s; "
+            "unpack the archive with `7z x FILE`",
+            archive->name.data, method);
+}
+
 static bool read_member(Stream *stream, Buffer *out, Error *error) {
   Archive *archive = (Archive *)stream;
+  if (archive->link_target.size) {
+    return FAIL(error, ERROR_BAD_INPUT,
+                "it is a link to %.200s; unpack the archive, and import the directory",
+                archive->link_target.data);
+  }
   if (archive->member_ended) return true;
   la_ssize_t size =
       archive_read_data(archive->reader, out->data + out->size, out->capacity - out->size);
   archive->member_ended = size <= 0;
-  if (size < 0) return record_damage(archive, error);
+  if (size < 0) {
+    check_zip_method(archive);
+    return record_damage(archive, error);
+  }
   out->size += (size_t)size;
   archive->member_left -= size;
   // A raw file is the filter's output itself.
@@ -144,15 +166,26 @@ static bool is_hidden(const char *path) {
   return (slash ? slash[1] : *path) == '.' || !strncmp(path, "__MACOSX/", strlen("__MACOSX/"));
 }
 
+static void set_path(Buffer *out, const char *path) {
+  escape_invalid_utf8(out, text_of(path ? path + (strncmp(path, "./", 2) ? 0 : 2) : "?"));
+}
+
+// In a pax archive, a hard link may have the file's bytes too. It then counts as a file.
+static void read_paths(Archive *archive, struct archive_entry *entry) {
+  set_path(&archive->name, archive_entry_pathname(entry));
+  if (archive_entry_filetype(entry) == AE_IFLNK) {
+    set_path(&archive->link_target, archive_entry_symlink(entry));
+  } else if (archive_entry_hardlink(entry) && !archive_entry_size(entry)) {
+    set_path(&archive->link_target, archive_entry_hardlink(entry));
+  }
+}
+
 static int next_header(Archive *archive, struct archive_entry **entry) {
+  archive->name.size = archive->link_target.size = 0;
   locale_t previous = uselocale(archive->utf8);
   int result = archive_read_next_header(archive->reader, entry);
-  const char *path =
-      result >= ARCHIVE_WARN && result != ARCHIVE_EOF ? archive_entry_pathname(*entry) : NULL;
+  if (result >= ARCHIVE_WARN && result != ARCHIVE_EOF) read_paths(archive, *entry);
   uselocale(previous);
-  archive->name.size = 0;
-  escape_invalid_utf8(&archive->name,
-                      text_of(path ? path + (strncmp(path, "./", 2) ? 0 : 2) : "?"));
   return result;
 }
 
@@ -176,11 +209,16 @@ Stream *archive_next(Archive *archive, const char **name, Error *error) {
       record_damage(archive, error);
       return NULL;
     }
-    if (result == ARCHIVE_EOF || !(buffer_pad(&archive->name) || FAIL_MEMORY(error))) return NULL;
+    if (result == ARCHIVE_EOF) return NULL;
+    if (!buffer_pad(&archive->name) || !buffer_pad(&archive->link_target)) {
+      (void)FAIL_MEMORY(error);
+      return NULL;
+    }
     archive->member_ended = false;
     archive->member_left =
         archive_entry_size_is_set(entry) ? max_int64(archive_entry_size(entry), -1) : -1;
-    if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(archive->name.data)) continue;
+    bool is_file = archive_entry_filetype(entry) == AE_IFREG || archive->link_target.size;
+    if (!is_file || is_hidden(archive->name.data)) continue;
     if (archive_entry_is_encrypted(entry)) {
       error_set(error, ERROR_BAD_INPUT, "the archive is encrypted; unpack it first");
       return NULL;
@@ -195,6 +233,6 @@ void archive_close(Archive *archive) {
   if (!archive) return;
   archive_read_free(archive->reader);
   if (archive->utf8) freelocale(archive->utf8);
-  buffer_free(&archive->name);
+  BUFFERS_FREE(&archive->name, &archive->link_target);
   free(archive);
 }

@@ -16,6 +16,7 @@ Archive *archive_open(Window *packed, UnpackedSize *size, Warnings *warnings, Er
 
 // Returns the next member that is not a hidden file, or NULL at the end and on failure. The caller
 // closes it before asking for another. `name` is valid until then, and is NULL for xz and bzip2.
+// A link is a member too, but reading it fails with ERROR_BAD_INPUT.
 Stream *archive_next(Archive *archive, const char **name, Error *error);
 
 // Accepts NULL.

@@ -8,6 +8,10 @@ typedef struct {
   Text bytes;
 } Member;
 
+// A member whose bytes start with one of these is a link to the path that follows.
+#define HARD_LINK "=> "
+#define SYMBOLIC_LINK "-> "
+
 typedef struct {
   int format;
   int filter;
@@ -31,6 +35,17 @@ static la_ssize_t collect(struct archive *writer, void *out, const void *bytes, 
   return buffer_append(out, bytes, size) ? (la_ssize_t)size : -1;
 }
 
+static void make_link(struct archive_entry *entry, Text bytes) {
+  if (text_starts_with(bytes, TEXT(HARD_LINK))) {
+    archive_entry_set_hardlink(entry, bytes.data + strlen(HARD_LINK));
+    archive_entry_set_size(entry, 0);
+  } else if (text_starts_with(bytes, TEXT(SYMBOLIC_LINK))) {
+    archive_entry_set_filetype(entry, AE_IFLNK);
+    archive_entry_set_symlink(entry, bytes.data + strlen(SYMBOLIC_LINK));
+    archive_entry_set_size(entry, 0);
+  }
+}
+
 static Text pack(Packing packing, const Member *members, size_t count) {
   Buffer *out = new_buffer();
   struct archive *writer = archive_write_new();
@@ -44,6 +59,7 @@ static Text pack(Packing packing, const Member *members, size_t count) {
     archive_entry_set_pathname(entry, member->name);
     archive_entry_set_filetype(entry, member->bytes.data ? AE_IFREG : AE_IFDIR);
     archive_entry_set_size(entry, (la_int64_t)member->bytes.size);
+    make_link(entry, member->bytes);
     REQUIRE(!archive_write_header(writer, entry));
     if (member->bytes.size) archive_write_data(writer, member->bytes.data, member->bytes.size);
     archive_entry_free(entry);
@@ -120,6 +136,27 @@ START_TEST(refuses_an_encrypted_zip) {
 }
 END_TEST
 
+START_TEST(refuses_a_zip_with_a_method_that_it_lacks) {
+  enum { METHOD_OFFSET = 8, DEFLATE64 = 9, IMPLODE = 6 };
+  Text bytes = PACK(PACKINGS[ZIP], {"a.txt", TEXT("a 2\n")}, {"b.txt", TEXT("b 2\n")});
+  char *second = (char *)text_find(text_after(bytes, 1), TEXT("PK\x03\x04"));
+  second[METHOD_OFFSET] = _i ? IMPLODE : DEFLATE64;
+  const char *message = refusal(bytes);
+  ck_assert_msg(strstr(message, "b.txt") && strstr(message, _i ? "implod" : "Deflate64") &&
+                    !strstr(message, "damaged"),
+                "%s", message);
+}
+END_TEST
+
+START_TEST(names_the_links_that_it_skips) {
+  Trace *trace = import(PACK(PACKINGS[_i], {"a", TEXT("a 2\n")}, {"b", TEXT(HARD_LINK "a")},
+                             {"c", TEXT(SYMBOLIC_LINK "a")}, {"d", TEXT("d 1\n")}));
+  ck_assert_str_eq(stacks_of(trace, ""), "a 2, d 1");
+  ck_assert_str_eq(rows(trace, "SELECT substr(message, 1, instr(message, ';') - 1) FROM warnings"),
+                   "['b was skipped: it is a link to a'],['c was skipped: it is a link to a']");
+}
+END_TEST
+
 START_TEST(notices_a_wrong_checksum) {
   Text bytes = PACK(PACKINGS[ZIP], {"a.txt", TEXT("a;b 2\n")}, {"b.txt", TEXT("c 1\n")});
   ((char *)text_find(bytes, TEXT("PK\x07\x08")))[4] ^= 1;
@@ -172,6 +209,8 @@ TEST_FILE(archive) {
   ADD_EACH(tests, names_the_files_of_inner_archives_apart, PACKINGS);
   tcase_add_test(tests, bounds_how_deep_archives_lie);
   tcase_add_test(tests, refuses_an_encrypted_zip);
+  tcase_add_loop_test(tests, refuses_a_zip_with_a_method_that_it_lacks, 0, 2);
+  tcase_add_loop_test(tests, names_the_links_that_it_skips, TAR, COUNT_OF(PACKINGS));
   tcase_add_test(tests, notices_a_wrong_checksum);
   ADD_EACH(tests, loses_nothing_silently_when_cut, PACKINGS);
   ADD_EACH(tests, survives_damage, PACKINGS);
