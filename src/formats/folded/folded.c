@@ -1,62 +1,7 @@
 #include "formats/folded/folded.h"
 
-#include "formats/refusals.h"
-#include "input/json/number.h"
-
-// Removes the count from the end of `line`, with the blanks around it, and returns it. Returns
-// NULL_VALUE if the line does not end in a number.
-static Value take_count(Text *line) {
-  size_t end = line->size;
-  while (end && is_blank(line->data[end - 1])) end--;
-  size_t start = end;
-  while (start && !is_blank(line->data[start - 1])) start--;
-  if (!start || line->data[start] == '"') return NULL_VALUE;
-  Value count = json_number((Text){line->data + start, end - start});
-  while (start && is_blank(line->data[start - 1])) start--;
-  if (count.type != VALUE_NULL) line->size = start;
-  return count.type == VALUE_REAL ? simplest_number(count.real) : count;
-}
-
-// Returns the fraction of the non-blank lines that end in at least `counts` numbers.
-static double fraction_with_counts(Text lines, int counts) {
-  size_t all = 0;
-  size_t matching = 0;
-  while (lines.size) {
-    Text line = take_line(&lines);
-    all += trim_blanks(line).size > 0;
-    int found = 0;
-    while (found < counts && take_count(&line).type != VALUE_NULL) found++;
-    matching += found == counts;
-  }
-  return all ? (double)matching / (double)all : 0;
-}
-
-bool folded_recognise(const Head *head) {
-  Text start = {head->bytes.data, min_size(head->bytes.size, 256)};
-  if (text_find(start, TEXT("\0")) || is_callgrind(head->bytes)) return false;
-  Text lines = head_lines(head);
-  // Truncated JSON can end in a number too. If the text seems to have keys, every line must match.
-  if (text_find(start, TEXT("\":"))) {
-    return lines.size && lines.data[lines.size - 1] == '\n' && !text_find(lines, TEXT("\"ph\":")) &&
-           fraction_with_counts(lines, 1) == 1;
-  }
-  // One stack can be longer than the head.
-  if (!lines.size) return *start.data != '<' && text_find(start, TEXT(";"));
-  return fraction_with_counts(lines, 1) > 0.5;
-}
-
-// difffolded.pl writes two counts, before and after. A frame's name may also end in a number, as in
-// "Thread 1", so this requires several lines, all of which end in two numbers.
-static bool is_differential(Window *input, Error *error) {
-  enum { MIN_LINES = 4 };
-  window_fill(input, HEAD_SIZE, error);
-  Head head = {.bytes = {input->at, min_size(window_size(input), HEAD_SIZE)}};
-  Text lines = head_lines(&head);
-  Text rest = lines;
-  int count = 0;
-  while (count < MIN_LINES && take_line(&rest).size) count++;
-  return count == MIN_LINES && fraction_with_counts(lines, 2) == 1;
-}
+#include "formats/folded/columns.h"
+#include "formats/folded/line.h"
 
 // The previous line's stack. Lines are usually sorted, so the next one shares a long prefix with
 // it, whose lookups can be skipped.
@@ -65,12 +10,29 @@ typedef struct {
   Buffer stacks;  // StackId of each prefix of `text`, by depth
 } PreviousStack;
 
-static StackId find_stack(const Reading *reading, Text names, PreviousStack *previous) {
+typedef struct {
+  const Reading *reading;
+  LineReader lines;
+  FoldedColumns columns;
+  PreviousStack previous;
+  Buffer is_listed;  // bool, by StackId: whether a difference has had a line for the stack
+  Sample sample;
+  MetricId samples;
+  MetricId samples_before;
+} Reader;
+
+static StackId find_stack(Reader *reader, Text names) {
+  const Reading *reading = reader->reading;
+  PreviousStack *previous = &reader->previous;
   Dictionary *dictionary = builder_dictionary(reading->builder);
   StackId stack = 0;
   size_t depth = 0;
   bool is_shared = true;
   for (size_t start = 0, end; start < names.size; start = end + 1, depth++) {
+    if (depth == MAX_STACK_FRAMES) {
+      lines_warn(&reader->lines, WARNING_DEEP_STACK);
+      break;
+    }
     const char *separator = memchr(names.data + start, ';', names.size - start);
     end = separator ? (size_t)(separator - names.data) : names.size;
     is_shared = is_shared && separator && end < previous->text.size &&
@@ -89,30 +51,91 @@ static StackId find_stack(const Reading *reading, Text names, PreviousStack *pre
   return buffer_add(&previous->text, names) ? stack : FAIL_MEMORY(reading->error);
 }
 
-bool folded_read(const Reading *reading) {
-  Error *error = reading->error;
-  MetricId samples = reading_metric(reading, "samples", "count");
-  MetricId before = is_differential(reading->input, error)
-                        ? reading_metric(reading, "samples_before", "count")
-                        : 0;
-  Sample sample = {.thread = reading_only_thread(reading), .ts = NO_TIME};
-  LineReader lines = reading_lines(reading);
-  PreviousStack previous = {0};
-  while (lines_next(&lines, error)) {
-    Text names = lines.line;
-    if (!trim_blanks(names).size) continue;
-    Value count = take_count(&names);
-    Value count_before = before ? take_count(&names) : count;
-    bool is_several_lines = memchr(names.data, '\r', names.size);
-    if (count_before.type == VALUE_NULL || is_several_lines) {
-      lines_warn(&lines, lines.is_unterminated ? WARNING_TRUNCATED : WARNING_BAD_LINE);
-      continue;
-    }
-    sample.stack = find_stack(reading, names, &previous);
-    builder_sample(reading->builder, &sample, samples, count, error);
-    if (before) builder_sample(reading->builder, &sample, before, count_before, error);
+static void add_value(Reader *reader, MetricId metric, Value value) {
+  builder_sample(reader->reading->builder, &reader->sample, metric, value, reader->reading->error);
+}
+
+// The columns were decided from the head alone. A stack that repeats later puts that in doubt.
+static void check_is_new(Reader *reader, StackId stack) {
+  Buffer *is_listed = &reader->is_listed;
+  if (stack >= is_listed->size && !buffer_zero_extend(is_listed, (size_t)stack + 1)) {
+    (void)FAIL_MEMORY(reader->reading->error);
+    return;
   }
-  lines_free(&lines);
-  BUFFERS_FREE(&previous.text, &previous.stacks);
-  return !error_occurred(error);
+  if (is_listed->data[stack]) lines_warn(&reader->lines, WARNING_AMBIGUOUS_COUNT);
+  is_listed->data[stack] = true;
+}
+
+static bool read_counts(Reader *reader, Text line) {
+  Value count = folded_take_count(&line);
+  Value before = reader->columns.is_difference ? folded_take_count(&line) : count;
+  if (before.type == VALUE_NULL) return false;
+  if (!memchr(line.data, ';', line.size) && folded_is_message(line)) return false;
+  reader->sample.stack = find_stack(reader, line);
+  add_value(reader, reader->samples, count);
+  if (!reader->columns.is_difference) return true;
+  add_value(reader, reader->samples_before, before);
+  if (!reader->columns.is_explicit) check_is_new(reader, reader->sample.stack);
+  return true;
+}
+
+// `samples` gets the microseconds, as it does in Austin's other modes.
+static bool read_austin_metrics(Reader *reader, Text line) {
+  const Reading *reading = reader->reading;
+  AustinMetrics metrics;
+  if (!folded_take_austin_metrics(&line, &metrics)) return false;
+  reader->sample.stack = find_stack(reader, line);
+  Value time = integer_value(metrics.microseconds);
+  add_value(reader, reader->samples, time);
+  if (!metrics.is_idle) add_value(reader, reading_metric(reading, "samples_on_cpu", "count"), time);
+  if (metrics.memory_delta) {
+    add_value(reader, reading_metric(reading, "memory_delta", "bytes"),
+              integer_value(metrics.memory_delta));
+  }
+  return true;
+}
+
+// A comment that ends in a count could be a stack of one frame, so it is not dropped silently.
+static bool read_comment(Reader *reader, Text line, const FoldedComment *comment) {
+  if (!comment->key.data) return folded_take_count(&line).type == VALUE_NULL;
+  builder_metadata(reader->reading->builder, comment->key, text_value(comment->value),
+                   reader->reading->error);
+  return true;
+}
+
+// Returns false if the line does not fit the format.
+static bool read_line(Reader *reader, Text line) {
+  Text content = trim_blanks(line);
+  if (!content.size) return true;
+  if (memchr(content.data, '\r', content.size)) return false;  // several lines
+  FoldedComment comment;
+  if (folded_parse_comment(line, &comment)) return read_comment(reader, line, &comment);
+  return read_counts(reader, line) || read_austin_metrics(reader, line);
+}
+
+static FoldedColumns find_columns(const Reading *reading) {
+  Window *input = reading->input;
+  window_fill(input, HEAD_SIZE + 1, reading->error);
+  size_t size = min_size(window_size(input), HEAD_SIZE);
+  Head head = {.bytes = {input->at, size}, .is_whole = size == window_size(input)};
+  FoldedColumns columns = folded_columns(head_lines(&head), reading->error);
+  if (columns.is_guess)
+    warnings_add(reading->warnings, WARNING_AMBIGUOUS_COUNT, window_offset(input));
+  return columns;
+}
+
+bool folded_read(const Reading *reading) {
+  Reader reader = {reading, reading_lines(reading), find_columns(reading),
+                   .sample = {.thread = reading_only_thread(reading), .ts = NO_TIME},
+                   .samples = reading_metric(reading, "samples", "count")};
+  if (reader.columns.is_difference)
+    reader.samples_before = reading_metric(reading, "samples_before", "count");
+  LineReader *lines = &reader.lines;
+  while (lines_next(lines, reading->error)) {
+    if (!read_line(&reader, lines->line))
+      lines_warn(lines, lines->is_unterminated ? WARNING_TRUNCATED : WARNING_BAD_LINE);
+  }
+  lines_free(lines);
+  BUFFERS_FREE(&reader.previous.text, &reader.previous.stacks, &reader.is_listed);
+  return !error_occurred(reading->error);
 }

@@ -3,13 +3,14 @@
 //
 //     main;load;parse 12
 //
-// Fractional counts and the two counts of difffolded.pl are read too. The format has no times,
-// threads or units.
+// Fractional counts, the two counts of difffolded.pl, and Austin's comments and metrics are read
+// too. The format has no times, threads or units.
 //
 // There is no specification. The opening comments of flamegraph.pl and difffolded.pl, in
 // github.com/brendangregg/FlameGraph, describe the format.
 //
-// folded.c is the whole reader, and the smallest one. It keeps nothing after it returns.
+// folded.c is the reader, and keeps nothing after it returns. recognise.c tells the format from
+// other text.
 #ifndef TRACED_FORMATS_FOLDED_FOLDED_H
 #define TRACED_FORMATS_FOLDED_FOLDED_H
 
