@@ -1,12 +1,11 @@
 #include "formats/formats.h"
 
-#include <assert.h>
-
 #include "formats/chrome/chrome.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
 #include "formats/perf/perf.h"
 #include "formats/pprof/pprof.h"
+#include "formats/preamble.h"
 #include "formats/r/rprof.h"
 #include "formats/r/rprofmem.h"
 #include "formats/refusals.h"
@@ -14,11 +13,11 @@
 #include "formats/stackprof/stackprof.h"
 #include "formats/v8/v8.h"
 
-static bool recognise_after_output(const Head *head);
-static bool read_after_output(const Reading *reading);
+// How far a profile is looked for in text that nothing recognises.
+enum { MAX_PREAMBLE_SIZE = 64 << 20 };
 
 // Formats are tried in this order, so those with the most distinctive signatures come first.
-static const Format FORMATS[] = {
+static const Format STRUCTURED_FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
     {"speedscope", speedscope_recognise, speedscope_read},
     {"firefox", firefox_recognise, firefox_read},
@@ -26,75 +25,108 @@ static const Format FORMATS[] = {
     {"heapprofile", v8_recognise_heap, v8_read},
     {"cpuprofile", v8_recognise_cpu, v8_read},
     {"pprof", pprof_recognise, pprof_read},
+    {0},
+};
+
+// Other text can resemble these, so they are tried only once the known kinds are ruled out.
+static const Format LINE_FORMATS[] = {
     {"rprof", rprof_recognise, rprof_read},
     {"rprofmem", rprofmem_recognise, rprofmem_read},
     {"perf", perf_recognise, perf_read},
-    {"json", recognise_after_output, read_after_output},
     {"folded", folded_recognise, folded_read},
+    {0},
 };
 
 // The Chrome reader can pick events out of any text. It is therefore the fallback for an
 // unrecognised file that is JSON or contains some.
-static const Format *const LAST_RESORT = &FORMATS[0];
+static const Format *const LAST_RESORT = &STRUCTURED_FORMATS[0];
 
-// A profiler that writes to standard output does so after the program's own output. Returns the
-// format of the first JSON object that starts a line, and sets `output_size` to the object's
-// offset. Returns NULL for a Chrome trace, whose reader skips such output itself.
-static const Format *find_after_output(const Head *head, size_t *output_size) {
-  const char *line_end = text_find(head->bytes, TEXT("\n{"));
-  if (!line_end || head->member_count) return NULL;
-  *output_size = (size_t)(line_end + 1 - head->bytes.data);
-  Head rest;
-  head_open(&rest, text_after(head->bytes, *output_size), head->is_whole);
-  for (const Format *format = FORMATS; rest.member_count && format->read != read_after_output;
-       format++) {
-    if (format->recognise(&rest)) return format == LAST_RESORT ? NULL : format;
-  }
-  return NULL;
+static const Format *first_match(const Format *formats, const Head *head) {
+  while (formats->name && !formats->recognise(head)) formats++;
+  return formats->name ? formats : NULL;
 }
 
-static bool recognise_after_output(const Head *head) {
-  size_t output_size;
-  return find_after_output(head, &output_size);
-}
-
-static bool is_all_space(Text text) { return json_skip_space(text.data) >= text.data + text.size; }
+static bool is_profile(const Head *head) { return first_match(STRUCTURED_FORMATS, head); }
 
 static bool fill_head(Window *input, Head *head, Error *error) {
-  if (!window_fill(input, BYTE_ORDER_MARK.size, error)) return false;
-  if (text_starts_with(window_text(input), BYTE_ORDER_MARK)) input->at += BYTE_ORDER_MARK.size;
-  for (; window_fill(input, HEAD_SIZE + 1, error); input->at = input->end) {
-    if (window_size(input) && is_all_space(window_text(input))) continue;
-    size_t size = min_size(window_size(input), HEAD_SIZE);
-    head_open(head, (Text){input->at, size}, size == window_size(input));
-    return true;
+  if (!window_fill(input, HEAD_SIZE + 1, error)) return false;
+  size_t size = min_size(window_size(input), HEAD_SIZE);
+  head_open(head, (Text){input->at, size}, size == window_size(input));
+  return true;
+}
+
+// Skips byte-order marks, and white space that is before one or would fill the head.
+static bool skip_marks(Window *input, Error *error) {
+  while (window_fill(input, HEAD_SIZE + 1, error)) {
+    Text text = window_text(input);
+    const char *start = skip_space_and_marks(text).data;
+    bool is_all_skipped = start == input->end || start - text.data >= HEAD_SIZE;
+    while (!is_all_skipped && start > text.data && json_is_space(start[-1])) start--;
+    if (start == text.data) return true;
+    input->at = start;
   }
   return false;
 }
 
-static bool read_after_output(const Reading *reading) {
-  Head head;
-  if (!fill_head(reading->input, &head, reading->error)) return false;
-  size_t output_size = 0;
-  const Format *format = find_after_output(&head, &output_size);
-  assert(format);
-  warnings_add(reading->warnings, WARNING_BAD_LINE, window_offset(reading->input));
-  reading->input->at += output_size;
-  return format_read(format, reading);
+static const Format *refuse(const char *description, int64_t offset, Error *error) {
+  error_set(error, ERROR_BAD_INPUT, "the file is %s (at byte %lld)", description,
+            (long long)offset);
+  return NULL;
 }
 
-const Format *format_detect(Window *input, Error *error) {
-  Head head;
-  if (!fill_head(input, &head, error)) return NULL;
-  for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
-    if (FORMATS[i].recognise(&head)) return &FORMATS[i];
+// Skips `preamble`, which was measured on `head`, and any more output that follows it. Returns the
+// format of what comes next, or NULL if that is no JSON.
+static const Format *skip_preamble(Window *input, Head *head, Preamble preamble, Warnings *warnings,
+                                   Error *error) {
+  int64_t offset = window_offset(input);
+  bool has_output = false;
+  for (;; preamble = preamble_measure(head, is_profile)) {
+    bool is_unfinished = preamble.end == PREAMBLE_UNFINISHED;
+    if (is_unfinished && (head->is_whole || window_offset(input) > MAX_PREAMBLE_SIZE))
+      return !has_output && chrome_may_contain_events(head) ? LAST_RESORT : NULL;
+    has_output |= skip_space_and_marks((Text){input->at, preamble.size}).size > 0;
+    input->at += preamble.size;
+    if (!fill_head(input, head, error)) return NULL;
+    if (!is_unfinished) break;
   }
-  const char *description = describe_known_file(head.bytes);
-  if (!description && chrome_may_contain_events(&head)) return LAST_RESORT;
-  error_set(error, ERROR_BAD_INPUT, "the file is %s (at byte %lld)",
-            description ? description : describe_unknown_file(head.bytes),
-            (long long)window_offset(input));
-  return NULL;
+  const Format *format = first_match(STRUCTURED_FORMATS, head);
+  if (!format) format = LAST_RESORT;
+  // The Chrome reader calls such lines broken JSON when they are between events.
+  if (has_output)
+    warnings_add(warnings, format == LAST_RESORT ? WARNING_BROKEN_JSON : WARNING_BAD_LINE, offset);
+  return format;
+}
+
+static bool may_hold_json(const Head *head) {
+  return !starts_with_tag(head->bytes) &&
+         (is_plain_text(head->bytes) || chrome_may_contain_events(head));
+}
+
+// Detects a file that has no signature: a format of lines, or JSON after other output.
+static const Format *detect_text(Window *input, Head *head, Warnings *warnings, Error *error) {
+  int64_t offset = window_offset(input);
+  Preamble preamble = preamble_measure(head, is_profile);
+  if (preamble.end != PREAMBLE_BEFORE_PROFILE) {
+    const char *description = describe_known_text(head->bytes);
+    if (description) return refuse(description, offset, error);
+    const Format *format = first_match(LINE_FORMATS, head);
+    if (format) return format;
+    if (!may_hold_json(head)) return refuse(describe_unknown_file(head->bytes), offset, error);
+  }
+  const char *description = describe_unknown_file(head->bytes);
+  const Format *format = skip_preamble(input, head, preamble, warnings, error);
+  return format ? format : refuse(description, offset, error);
+}
+
+const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
+  Head head;
+  if (!skip_marks(input, error) || !fill_head(input, &head, error)) return NULL;
+  const Format *format =
+      starts_with_json_line(head.bytes) ? NULL : first_match(STRUCTURED_FORMATS, &head);
+  if (format) return format;
+  const char *description = describe_by_signature(head.bytes);
+  return description ? refuse(description, window_offset(input), error)
+                     : detect_text(input, &head, warnings, error);
 }
 
 bool format_read(const Format *format, const Reading *reading) {

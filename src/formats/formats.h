@@ -12,9 +12,10 @@ typedef struct {
   bool (*read)(const Reading *reading);
 } Format;
 
-// Finds the format from the start of `input`, after skipping any byte-order mark. If no format
-// matches, returns NULL with an error that says what kind of file it is.
-const Format *format_detect(Window *input, Error *error);
+// Finds the format, and advances `input` to where its reader starts: past byte-order marks and,
+// with a warning, past a program's output before a JSON profile. If no format matches, returns NULL
+// with an error that says what kind of file it is.
+const Format *format_detect(Window *input, Warnings *warnings, Error *error);
 
 // Runs the format's reader. Also fails if the input holds nothing usable.
 bool format_read(const Format *format, const Reading *reading);

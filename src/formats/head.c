@@ -37,6 +37,12 @@ static Text take_until(Text *text, char stop) {
   return taken;
 }
 
+size_t bracketed_size(Text text) {
+  Text rest = text_after(text, 1);
+  size_t inner_size = take_until(&rest, '}').size;
+  return rest.size ? inner_size + 2 : 0;
+}
+
 void head_open(Head *head, Text bytes, bool is_whole) {
   *head = (Head){.bytes = bytes, .is_whole = is_whole};
   Text rest = skip_space(bytes);

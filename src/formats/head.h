@@ -34,4 +34,8 @@ bool head_member_holds(const Head *head, const char *key, const char *inner_key)
 // Returns `bytes` without the partial line at its end, if the file continues there.
 Text head_lines(const Head *head);
 
+// Returns the size of the JSON object or array that `text` starts with, or 0 if it does not close.
+// Its contents need not be valid.
+size_t bracketed_size(Text text);
+
 #endif

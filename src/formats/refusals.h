@@ -5,14 +5,16 @@
 
 #include "base/text.h"
 
-// Returns NULL unless the file is of a known kind, such as HTML or perf.data.
-const char *describe_known_file(Text head);
+// Returns NULL unless the file's first bytes show its kind, such as HTML or perf.data.
+const char *describe_by_signature(Text head);
 
-// Says only whether the file is text or binary.
+// Returns NULL unless the file's first lines show its kind, such as ftrace or heaptrack.
+const char *describe_known_text(Text head);
+
+// Says only whether the file is markup, other text or binary.
 const char *describe_unknown_file(Text head);
 
-// The folded reader needs this test too: most lines of a callgrind profile end in a number, so it
-// would pass for folded stacks.
-bool is_callgrind(Text head);
+bool is_plain_text(Text head);
+bool starts_with_tag(Text head);
 
 #endif

@@ -48,7 +48,7 @@ static void explain_out_of_memory(const Dictionary *dictionary, Error *error) {
 
 static bool build_trace_file(Window *input, const Conversion *conversion, Warnings *warnings,
                              Error *error) {
-  const Format *format = format_detect(input, error);
+  const Format *format = format_detect(input, warnings, error);
   if (!format) return false;
   Builder *builder =
       builder_create(conversion->output, conversion->space, warnings, conversion->progress, error);

@@ -70,7 +70,7 @@ bool lines_next(LineReader *reader, Error *error) {
       lines_warn(reader, WARNING_BAD_LINE);
       continue;
     }
-    if (text_starts_with(line, BYTE_ORDER_MARK)) line = text_after(line, BYTE_ORDER_MARK.size);
+    while (text_starts_with(line, BYTE_ORDER_MARK)) line = text_after(line, BYTE_ORDER_MARK.size);
     reader->line = repair_utf8(line, &reader->repaired, reader->warnings, reader->offset);
     reader->is_unterminated = !is_whole;
     return buffer_check(&reader->repaired, error) && !error_occurred(error);

@@ -10,8 +10,8 @@ typedef struct {
   Window *input;
   Warnings *warnings;
 
-  // The current line, valid until lines_next. It is UTF-8, without its LF or CRLF, and without a
-  // leading byte-order mark, which concatenated files have. Scanners may read BUFFER_PADDING bytes
+  // The current line, valid until lines_next. It is UTF-8, without its LF or CRLF, and without
+  // leading byte-order marks, which concatenated files have. Scanners may read BUFFER_PADDING bytes
   // past its end.
   Text line;
   int64_t offset;

@@ -20,7 +20,7 @@ static bool unpack_all(Stream *source, UnpackedSize *size, Warnings *warnings, W
 
 static void detect_format(Window *plain) {
   Error error = {0};
-  require_success_or_input_error(format_detect(plain, &error), &error);
+  require_success_or_input_error(format_detect(plain, &(Warnings)WARNINGS_INIT, &error), &error);
 }
 
 static void detect_members(Window *plain, UnpackedSize *size, Warnings *warnings) {

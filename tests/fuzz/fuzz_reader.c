@@ -45,7 +45,7 @@ static void import_under_low_limits(const Format *format, Text input) {
 static const Format *detect(Text *input) {
   Error error = {0};
   Window window = whole_window(*input);
-  const Format *format = format_detect(&window, &error);
+  const Format *format = format_detect(&window, &(Warnings)WARNINGS_INIT, &error);
   require_success_or_input_error(format, &error);
   *input = window_text(&window);
   return format;

@@ -60,15 +60,17 @@ Trace *import_in_chunks(Text bytes, size_t chunk_size) {
   Warnings warnings = WARNINGS_INIT;
   Progress progress = {0};
   Window window = window_open(memory_stream(bytes, SIZE_MAX));
-  const Format *found = format_detect(&window, &error);
+  const Format *found = format_detect(&window, &warnings, &error);
   ASSERT_OK(&error);
+  uint64_t start = (uint64_t)window_offset(&window);
   window_close(&window);
 
   const char *path = new_path();
   Builder *builder =
       builder_create(path, (SortSpace){scratch_directory(), 4096}, &warnings, &progress, &error);
   window = window_open(memory_stream(bytes, chunk_size));
-  if (format_read(found, &(Reading){&window, builder, &warnings, &error})) {
+  if (window_skip(&window, start, &error) &&
+      format_read(found, &(Reading){&window, builder, &warnings, &error})) {
     builder_finish(builder, &error);
   }
   window_close(&window);
