@@ -7,6 +7,7 @@ static const ExportFormat FORMATS[] = {
     {"chrome", ".json", "application/json", false, export_chrome},
     {"svg", ".svg", "image/svg+xml", false, export_svg},
     {"sqlite", ".sqlite", "application/vnd.sqlite3", true, export_sqlite},
+    {"flamegraph", ".folded", "text/plain; charset=utf-8", false, export_flamegraph},
 };
 
 const ExportFormat *export_format_named(const char *name) {

@@ -30,7 +30,7 @@ typedef struct {
   bool (*write)(const Export *export);
 } ExportFormat;
 
-#define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg or sqlite"
+#define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg, sqlite or flamegraph"
 
 // Returns NULL for an unknown name.
 const ExportFormat *export_format_named(const char *name);
@@ -43,6 +43,7 @@ const ExportFormat *export_format_of(Trace *trace, Error *error);
 bool export_run(const ExportFormat *format, const Export *export);
 
 bool export_chrome(const Export *export);
+bool export_flamegraph(const Export *export);
 bool export_folded(const Export *export);
 bool export_pprof(const Export *export);
 bool export_speedscope(const Export *export);
