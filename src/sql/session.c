@@ -7,10 +7,10 @@ static int64_t clamp_to_integer(double real) {
 }
 
 // The nearest integers below and above `value`, converted as for comparison with an INTEGER column.
+// Text is converted in place, which SQLite allows for an argument. A copy would not do: from 3.52
+// on, sqlite3_value_numeric_type crashes on the result of sqlite3_value_dup.
 static Bounds integers_around(sqlite3_value *value) {
-  sqlite3_value *copy = sqlite3_value_type(value) == SQLITE_TEXT ? sqlite3_value_dup(value) : NULL;
-  if (copy) value = copy;
-  int type = copy ? sqlite3_value_numeric_type(copy) : sqlite3_value_type(value);
+  int type = sqlite3_value_numeric_type(value);
   Bounds around = UNBOUNDED;
   if (type == SQLITE_INTEGER) {
     around.low = around.high = sqlite3_value_int64(value);
@@ -20,7 +20,6 @@ static Bounds integers_around(sqlite3_value *value) {
   } else if (type == SQLITE_NULL) {
     around = (Bounds){INT64_MAX, INT64_MIN};
   }
-  sqlite3_value_free(copy);
   return around;
 }
 

@@ -47,7 +47,8 @@ static inline void sql_return(sqlite3_context *context, Value value, bool is_sta
 }
 
 // Narrows `bounds` to the integers that may satisfy `column OP value`. The bounds may be too wide,
-// which is harmless because SQLite checks each row again.
+// which is harmless because SQLite checks each row again. Here and in sql_id, `value` must be an
+// argument of xFilter or of a function, and text that spells a number becomes that number.
 void sql_narrow(Bounds *bounds, int op, sqlite3_value *value);
 
 // Returns the integer that `value` equals, such as 7 for 7, 7.0 or '7'. Otherwise returns 0, which

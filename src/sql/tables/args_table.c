@@ -154,7 +154,7 @@ static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv
   EventScan slice = {0};
   Buffer json = {0};
   Buffer scratch = {0};
-  if (event_scan_find(&slice, session->trace, EVENTS_SLICES, sqlite3_value_int64(argv[0]), error) &&
+  if (event_scan_find(&slice, session->trace, EVENTS_SLICES, sql_id(argv[0]), error) &&
       slice.block && args_of_slice(&slice, &json, error)) {
     args_flatten(buffer_text(&json), keep_if_wanted, &search, error);
   }

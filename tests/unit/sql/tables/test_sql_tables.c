@@ -123,6 +123,9 @@ static const struct {
   const char *sql;
   const char *rows;
 } PERFETTO[] = {
+    {"SELECT count(*) FROM (SELECT '1' AS n) JOIN slice ON id = n WHERE typeof(n) = 'text'", "[1]"},
+    {"SELECT extract_arg('1', 'args.External id'), extract_arg(1.5, 'args.External id')",
+     "[7,null]"},
     {"SELECT p.name, t.name, is_main_thread, s.name, cat FROM slice s JOIN thread_track tt ON "
      "s.track_id = tt.id JOIN thread t USING (utid) JOIN process p USING (upid) ORDER BY ts",
      "['app','main',1,'op','cpu'],['app','main',1,'bare',null]"},
