@@ -1,6 +1,6 @@
 // The tokenizer only locates the table and the aggregates. To learn what else the query reads, a
-// probe (the query without those aggregates) is prepared under an authorizer, to which SQLite
-// reports every column and function.
+// probe (the query with a stand-in for those aggregates) is prepared under an authorizer, to which
+// SQLite reports every column and function.
 #include "sql/from_totals.h"
 
 #include "sql/sandbox.h"
@@ -9,11 +9,17 @@
 // With fewer slices than this for each row of totals, a scan is just as fast.
 enum { MIN_SLICES_PER_TOTAL = 4 };
 
-static const struct {
+// An aggregate that a query has no use for, so that the authorizer can tell it from the query's
+// own.
+#define STAND_IN "json_group_array"
+
+typedef struct {
   const char *functions;
   const char *arguments;  // only expressions that are never NULL
   const char *replacement;
-} AGGREGATES[] = {
+} Aggregate;
+
+static const Aggregate AGGREGATES[] = {
     {"count ", "* 1 id ts dur ", "coalesce(sum(_count), 0)"},
     {"sum ", "dur ", "sum(_dur)"},
     {"sum ", "self_dur ", "sum(_self_dur)"},
@@ -31,20 +37,26 @@ static const char ALLOWED_FUNCTIONS[] = "abs coalesce format glob ifnull iif ins
                                         "lower ltrim max min nullif printf regexp "
                                         "replace round rtrim substr substring trim upper ";
 
+// Words that start a window or another SELECT, and names that the probe or the rewrite brings in.
+static const char REFUSED_KEYWORDS[] = "over select values ";
+static const char RESERVED_NAMES[] = "_count _dur _self_dur " STAND_IN " ";
+
 typedef struct {
   const char *sql;
   Text table;  // "slices" or "slice"; points into `sql`
   bool has_alias;
-  bool collapses_rows;  // aggregates, GROUP BY or DISTINCT, so equal rows may be merged
+  bool collapses_rows;      // aggregates, GROUP BY or DISTINCT, so equal rows may be merged
+  bool mentions_aggregate;  // SQLite's parser may still drop it, as from `0 AND count(*)`
   bool sums_durs;
+  bool sums_self_durs;
   bool may_filter_tracks;  // WHERE mentions track_id, so a scan might read only one track
   int selects;
   unsigned keys;  // a bit for each of KEYS that the query reads
 } ParsedQuery;
 
 // `at` points just after the function's name. If the call is one of AGGREGATES, advances `at` past
-// it and returns its replacement. Otherwise returns NULL.
-static const char *replacement_of_call(Text function, const char **at) {
+// it and returns that entry. Otherwise returns NULL.
+static const Aggregate *read_aggregate(Text function, const char **at) {
   const char *rest = *at;
   if (!token_is_one_of(sql_next_token(&rest), "( ")) return NULL;
   Text argument = sql_next_token(&rest);
@@ -58,7 +70,7 @@ static const char *replacement_of_call(Text function, const char **at) {
     if (token_is_one_of(function, AGGREGATES[i].functions) &&
         token_is_one_of(argument, AGGREGATES[i].arguments)) {
       *at = rest;
-      return AGGREGATES[i].replacement;
+      return &AGGREGATES[i];
     }
   }
   return NULL;
@@ -80,6 +92,18 @@ static bool read_table(ParsedQuery *query, const char *at) {
          (!query->has_alias || ends_table(sql_next_token(&at)));
 }
 
+// A parameter is refused because its name may look like a call, as in `:sum(dur)`.
+static bool is_refused(Text token) {
+  return token_is_one_of(token, REFUSED_KEYWORDS) ||
+         token_is_one_of(token_unquoted(token), RESERVED_NAMES) || strchr(":@#$", *token.data);
+}
+
+// Perfetto's `slice` has no self_dur, so there the word can only be an alias. Every other argument
+// in AGGREGATES is a column of both tables, and inside a call a column wins over an alias.
+static bool sums_an_alias(const ParsedQuery *query) {
+  return query->sums_self_durs && token_is_one_of(query->table, "slice ");
+}
+
 static bool read_tokens(ParsedQuery *query) {
   const char *at = query->sql;
   if (!token_is_one_of(sql_next_token(&at), "select ")) return false;
@@ -87,18 +111,19 @@ static bool read_tokens(ParsedQuery *query) {
   query->collapses_rows = token_is_one_of(sql_next_token(&second), "distinct ");
   bool in_where = false;
   for (Text token; (token = sql_next_token(&at)).size;) {
-    if (token_is_one_of(token, "over ") ||
-        token_is_one_of(token_unquoted(token), "_count _dur _self_dur ") ||
-        (token_is_one_of(token, "from ") && !read_table(query, at))) {
+    if (is_refused(token) || (token_is_one_of(token, "from ") && !read_table(query, at)))
       return false;
-    }
     if (ends_table(token)) in_where = token_is_one_of(token, "where ");
     query->may_filter_tracks |= in_where && token_is_one_of(token_unquoted(token), "track_id ");
-    const char *replacement = replacement_of_call(token, &at);
-    query->collapses_rows |= replacement || token_is_one_of(token, "group ");
-    query->sums_durs |= replacement && strstr(replacement, "dur");
+    query->collapses_rows |= token_is_one_of(token, "group ");
+    const Aggregate *aggregate = read_aggregate(token, &at);
+    if (!aggregate) continue;
+    query->mentions_aggregate = true;
+    query->sums_durs |= !token_is_one_of(token, "count ");
+    query->sums_self_durs |= token_is_one_of(TEXT("self_dur"), aggregate->arguments);
   }
-  return query->table.data && query->collapses_rows;
+  return query->table.data && (query->collapses_rows || query->mentions_aggregate) &&
+         !sums_an_alias(query);
 }
 
 static int inspect(void *context, int action, const char *first, const char *second,
@@ -106,6 +131,10 @@ static int inspect(void *context, int action, const char *first, const char *sec
   (void)database;
   ParsedQuery *query = context;
   if (action == SQLITE_SELECT) return ++query->selects == 1 ? SQLITE_OK : SQLITE_DENY;
+  if (action == SQLITE_FUNCTION && !strcmp(second, STAND_IN)) {
+    query->collapses_rows = true;
+    return SQLITE_OK;
+  }
   if (action == SQLITE_FUNCTION) {
     return token_is_one_of(text_of(second), ALLOWED_FUNCTIONS) ? SQLITE_OK : SQLITE_DENY;
   }
@@ -137,12 +166,12 @@ static bool rewrite(const ParsedQuery *query, bool as_probe, Buffer *out, Error 
   const char *copied = query->sql;
   const char *at = query->sql;
   for (Text token; (token = sql_next_token(&at)).size;) {
-    const char *replacement = replacement_of_call(token, &at);
-    if (!replacement && (as_probe || token.data != query->table.data)) continue;
+    const Aggregate *aggregate = read_aggregate(token, &at);
+    if (!aggregate && (as_probe || token.data != query->table.data)) continue;
     buffer_add(out, text_between(copied, token.data));
     copied = at;
-    if (replacement) {
-      buffer_add(out, text_of(as_probe ? "max(0)" : replacement));
+    if (aggregate) {
+      buffer_add(out, text_of(as_probe ? STAND_IN "(0)" : aggregate->replacement));
     } else {
       write_table(query, out);
     }
@@ -189,7 +218,7 @@ sqlite3_stmt *prepare_from_totals(sqlite3 *db, SqlSession *session, const char *
   sqlite3_stmt *statement = NULL;
   if (read_tokens(&query) && can_use_totals(&query, session->trace, error) &&
       rewrite(&query, true, &text, error) &&
-      sandbox_inspect(db, session, text.data, inspect, &query) &&
+      sandbox_inspect(db, session, text.data, inspect, &query) && query.collapses_rows &&
       rewrite(&query, false, &text, error)) {
     sqlite3_prepare_v2(db, text.data, -1, &statement, NULL);
   }

@@ -23,7 +23,7 @@ static void check_against_plain_tables(Trace *trace, const char *sql) {
   static const char PLAIN[] =
       "CREATE TEMP TABLE a AS SELECT * FROM slices; CREATE TEMP TABLE b AS SELECT * FROM slice;"
       "DROP TABLE slices; DROP TABLE slice;"
-      "CREATE TEMP VIEW slices AS SELECT * FROM a; CREATE TEMP VIEW slice AS SELECT * FROM b;";
+      "CREATE TEMP TABLE slices AS SELECT * FROM a; CREATE TEMP TABLE slice AS SELECT * FROM b;";
   const char *actual = rows(trace, sql);
   const char *expected = rows(trace, format("%s%s", PLAIN, sql));
   ck_assert_msg(!strcmp(actual, expected), "%s\n%.300s\n%.300s", sql, actual, expected);
@@ -78,6 +78,12 @@ static const char *const FROM_SLICES[] = {
     "SELECT count(*) FROM slices WHERE 1 UNION ALL SELECT count(*)",
     "SELECT (SELECT count(*) FROM slices LIMIT 1)",
     "WITH slices AS (SELECT 1) SELECT count(*) FROM slices",
+    "SELECT name, depth AS self_dur FROM slice GROUP BY name, depth HAVING sum(self_dur) = 0",
+    "SELECT depth 'self_dur' FROM slice GROUP BY 1 ORDER BY -avg(SELF_DUR)",
+    "SELECT name AS rowid, count(*) FROM slices GROUP BY rowid LIMIT 40",
+    "SELECT 1 OR (SELECT count(*)) FROM slices LIMIT 400",
+    "SELECT :sum(dur) FROM slices LIMIT 400",
+    "SELECT count(*), length(json_group_array(0)) FROM slices",
 };
 
 START_TEST(totals_answer_what_they_can) {
@@ -91,6 +97,71 @@ START_TEST(totals_leave_the_rest_to_a_scan) {
   Trace *trace = import_repetitive(6000, false);
   ck_assert(!comes_from_totals(trace, FROM_SLICES[_i]));
   check_against_plain_tables(trace, FROM_SLICES[_i]);
+}
+END_TEST
+
+#define PICK(...) \
+  pick((const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
+
+static const char *pick(const char *const *choices, size_t count) {
+  return choices[random_below((int64_t)count)];
+}
+
+static const char *random_key(void) {
+  return PICK("name", "category", "depth", "track_id", "stack_id");
+}
+
+// A column of one table or both, a name that the rewrite uses, or an ordinary alias.
+static const char *random_alias(void) {
+  return random_below(3) ? PICK("self_dur", "dur", "id", "cat", "rowid", "_count", "n")
+                         : random_key();
+}
+
+static const char *random_aggregate(const char *name) {
+  const char *call = random_below(3)
+                         ? format("%s(%s)", PICK("sum", "total", "avg", "count", "max"), name)
+                         : PICK("count(*)", "sum(dur)");
+  return format(random_below(8) ? "%s"
+                                : PICK("%s FILTER (WHERE depth)", "%s OVER ()", "0 AND %s",
+                                       "%s IN ()", "(SELECT %s)", "-%s"),
+                call);
+}
+
+// Every clause may use the two aliases.
+static const char *random_query(void) {
+  const char *first = PICK("self_dur", random_alias(), random_alias());
+  const char *second = random_alias();
+  const char *naming = PICK("%s AS %s", "%s %s", "%s AS \"%s\"", "%s [%s]", "%s '%s'");
+  Buffer *sql = new_buffer();
+  buffer_printf(sql, "SELECT %s%s, %s FROM %s", PICK("", "", "", "DISTINCT "),
+                format(naming, random_key(), first),
+                format(naming, random_aggregate(PICK("dur", "dur", "self_dur")), second),
+                PICK("slices", "slice", "slice s"));
+  if (!random_below(4)) buffer_printf(sql, " WHERE %s > 0", PICK(first, "depth"));
+  if (random_below(5)) {
+    buffer_printf(sql, " GROUP BY %s%s", PICK("1", "1", first, random_key()),
+                  PICK("", "", " COLLATE NOCASE"));
+    const char *tested = random_below(4) ? random_aggregate(first) : second;
+    if (random_below(3)) buffer_printf(sql, " HAVING %s > 200", tested);
+  }
+  if (random_below(2))
+    buffer_printf(sql, " ORDER BY %s, 1, 2", PICK(first, second, random_aggregate(first)));
+  return sql->data;
+}
+
+START_TEST(random_queries_give_what_a_plain_table_does) {
+  random_seed(_i);
+  Trace *trace = import_repetitive(600, false);
+  int from_totals = 0;
+  for (int round = 0; round < 150; round++) {
+    const char *sql = random_query();
+    Error error = {0};
+    try_rows(trace, sql, &error);
+    if (error_occurred(&error) || !comes_from_totals(trace, sql)) continue;
+    from_totals++;
+    check_against_plain_tables(trace, sql);
+  }
+  ck_assert_int_gt(from_totals, 10);
 }
 END_TEST
 
@@ -196,6 +267,7 @@ TEST_FILE(sql_totals) {
   tcase_add_test(tests, one_track_of_many_is_scanned);
   ADD_EACH(tests, totals_answer_what_they_can, FROM_TOTALS);
   ADD_EACH(tests, totals_leave_the_rest_to_a_scan, FROM_SLICES);
+  tcase_add_loop_test(tests, random_queries_give_what_a_plain_table_does, 0, 4);
   tcase_add_test(tests, totals_do_not_add_up_perfettos_unfinished_slices);
   tcase_add_test(tests, a_sum_that_does_not_fit_still_fails);
   tcase_add_test(tests, totals_of_more_groups_than_are_held_at_once);
