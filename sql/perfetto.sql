@@ -86,17 +86,18 @@ SELECT id, name, kind AS type, NULL AS dimension_arg_set_id, NULL AS parent_id,
   NULL AS source_arg_set_id, NULL AS machine_id, coalesce(overflow_of, id) AS track_group_id
 FROM tracks;
 
+-- A thread's own tracks, and those beside them, such as its markers'.
 CREATE TEMP VIEW thread_track AS
 SELECT id, name, kind AS type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
   thread_id AS utid
 FROM tracks
-WHERE kind = 'thread';
+WHERE thread_id IS NOT NULL;
 
 CREATE TEMP VIEW process_track AS
 SELECT id, name, kind AS type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
   process_id AS upid
 FROM tracks
-WHERE kind IN ('async', 'process');
+WHERE kind IN ('async', 'process') AND thread_id IS NULL;
 
 CREATE TEMP VIEW counter_track AS
 SELECT id, name, NULL AS parent_id, kind AS type, NULL AS dimension_arg_set_id,

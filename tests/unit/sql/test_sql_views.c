@@ -24,7 +24,19 @@
   MEMORY(6, 1, 0, 32, -20) "]"
 // clang-format on
 
+#define MARKER                                                                                \
+  "{'meta':{'interval':1,'preprocessedProfileVersion':48},'threads':[{'name':'main','pid':1," \
+  "'tid':1,'markers':{'data':[null],'name':[0],'startTime':[5],'endTime':[7],'phase':[1],"    \
+  "'length':1},'stringArray':['GC']}]}"
+
+// The slices that each of Perfetto's kinds of track holds.
+#define BY_KIND_OF_TRACK                                                               \
+  "SELECT 'thread', s.name FROM slice s JOIN thread_track t ON t.id = track_id UNION " \
+  "SELECT 'process', s.name FROM slice s JOIN process_track t ON t.id = track_id"
+
 static const ReaderCase CASES[] = {
+    {SLICES, BY_KIND_OF_TRACK, "['process','async'],['thread','f'],['thread','late']", NULL},
+    {MARKER, BY_KIND_OF_TRACK, "['thread','GC']", NULL},
     {SLICES, "SELECT name, tid, thread_name, pid, process_name FROM thread_slices ORDER BY ts",
      "['f',2,'main',1,'app'],['f',2,'main',1,'app'],['late',2,'main',1,'app']", NULL},
     {SLICES, "SELECT * FROM name_totals",
