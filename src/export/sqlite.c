@@ -101,15 +101,17 @@ static bool close_slice(void *context, const Span *span, int64_t end, Error *err
   OpenSlice *parent = BUFFER_LAST(OpenSlice, &writer->open);
   int64_t dur = saturating_subtract(end, span->ts);
   if (parent) parent->children_dur = saturating_add(parent->children_dur, dur);
-  Frame frame = event_export_frame(&writer->events, span->node);
-  return event_scan_find(&writer->scan, writer->events.scope.trace, EVENTS_SLICES, span->slice_id,
-                         error) &&
-         args_of_slice(&writer->scan, &writer->json, error) &&
+  Trace *trace = writer->events.scope.trace;
+  if (!event_scan_find(&writer->scan, trace, EVENTS_SLICES, span->slice_id, error)) return false;
+  // The name comes from the stored stack, because a call tree shows a missing name as ''.
+  int64_t stack = event_column(&writer->scan, SLICE_STACK, error);
+  return !error_occurred(error) && args_of_slice(&writer->scan, &writer->json, error) &&
          inserter_add(
              &writer->tables, "slices",
              VALUES(id_value(open.id), integer_value(span->ts), integer_value(dur),
-                    integer_value(dur - open.children_dur), text_value(frame.name),
-                    text_value(frame.category), id_value(writer->track),
+                    integer_value(dur - open.children_dur),
+                    text_value(stack_name(&trace->stacks, stack)),
+                    text_value(stack_category(&trace->stacks, stack)), id_value(writer->track),
                     integer_value((int64_t)BUFFER_COUNT(OpenSlice, &writer->open)),
                     id_value(parent ? parent->id : 0), id_value(span->node),
                     integer_value(span->unfinished), text_value(buffer_text(&writer->json))),

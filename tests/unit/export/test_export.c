@@ -248,6 +248,17 @@ START_TEST(keeps_a_free_with_the_thread_that_allocated) {
 }
 END_TEST
 
+START_TEST(keeps_null_apart_from_empty_text_in_tables) {
+  Trace *trace = import(json("[{'ph':'X','ts':0,'dur':1},"
+                             "{'ph':'X','ts':2,'dur':1,'name':'','cat':''},"
+                             "{'ph':'X','ts':4,'dur':1,'name':''},"
+                             "{'ph':'X','ts':6,'dur':1,'cat':'c'}]"));
+  const char *sql = "SELECT group_concat(ifnull(name, '-') || '/' || ifnull(category, '-'), ' ')"
+                    " FROM slices";
+  ck_assert_str_eq(format("['%s']", cell_in(exported(trace, "sqlite", ""), sql)), rows(trace, sql));
+}
+END_TEST
+
 START_TEST(leaves_out_the_call_graphs_of_other_sources) {
   Trace *graph = import(fixture("stackprof-graph.dump.gz"));
   ck_assert_str_eq(
@@ -300,6 +311,7 @@ TEST_FILE(export) {
   tcase_add_test(tests, writes_samples_whose_metric_is_duration);
   tcase_add_loop_test(tests, writes_samples_beside_slices_only_if_those_take_no_time, 0, 2);
   tcase_add_test(tests, keeps_a_free_with_the_thread_that_allocated);
+  tcase_add_test(tests, keeps_null_apart_from_empty_text_in_tables);
   tcase_add_test(tests, leaves_out_the_call_graphs_of_other_sources);
   tcase_add_test(tests, writes_a_comparison_where_the_format_can);
   tcase_add_loop_test(tests, takes_a_deep_stack_through_everything, 0, 2);
