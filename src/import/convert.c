@@ -79,13 +79,15 @@ void convert_part(Stream *source, const char *name, size_t index, const Conversi
   convert_part_within(source, name, index, whole, NULL, part);
 }
 
-bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, bool may_skip,
+bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, PartKind kind,
                         Error *error) {
   const Error *cause = &part->failure;
-  if (!error_occurred(cause)) return merge_add(merge, part->output.text, NULL, true, error);
+  if (!error_occurred(cause))
+    return merge_add(merge, part->output.text, kind == PART_UNPACKED ? NULL : name, true, error);
   bool is_not_a_trace = cause->code == ERROR_BAD_INPUT || cause->code == ERROR_DAMAGED_STORE;
-  return may_skip && is_not_a_trace ? merge_skip(merge, name, cause, error)
-                                    : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
+  return kind == PART_FOUND && is_not_a_trace
+             ? merge_skip(merge, name, cause, error)
+             : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
 }
 
 // Archives that are merged or nested may have members of the same name, so there a member's name is
@@ -118,7 +120,7 @@ static bool merge_archive(Window *input, const Conversion *conversion, UnpackedS
     if (!buffer_check(&full_name, error)) break;
     ConvertedPart part;
     convert_part_within(member, full_name.data, count++, &within, size, &part);
-    add_converted_part(&merge, &part, full_name.data, name != NULL, error);
+    add_converted_part(&merge, &part, full_name.data, name ? PART_FOUND : PART_UNPACKED, error);
   }
   buffer_free(&full_name);
   archive_close(archive);

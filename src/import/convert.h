@@ -9,8 +9,8 @@
 #include "input/stream.h"
 #include "merge/merge.h"
 
-// Raise this when a reader gives a different result for the same file, so that cached imports are
-// redone.
+// Raise this when a reader or a merge gives a different result for the same input, so that cached
+// imports are redone.
 enum { READERS_VERSION = 3 };
 
 typedef struct {
@@ -34,9 +34,14 @@ typedef struct {
 void convert_part(Stream *source, const char *name, size_t index, const Conversion *whole,
                   ConvertedPart *part);
 
-// Adds the part to the merge, or fails with an error that names it. With `may_skip`, a file that is
-// not a trace causes only a warning.
-bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, bool may_skip,
+typedef enum {
+  PART_REQUESTED,  // the user named it
+  PART_FOUND,      // in a directory or archive; if it is not a trace, that causes only a warning
+  PART_UNPACKED,   // the whole of a compressed file, whose sources keep their names
+} PartKind;
+
+// Adds the part to the merge, or fails with an error that names it.
+bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, PartKind kind,
                         Error *error);
 
 #endif

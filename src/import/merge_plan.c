@@ -112,7 +112,7 @@ bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error) {
 bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
                            const Trace *trace, Error *error) {
   add_string(&plan->operands, entry->id.text);
-  add_string(&plan->versions, entry->id.text);
+  add_string(&plan->versions, path_format("%s %d", entry->id.text, READERS_VERSION).text);
   struct stat status;
   if (fstat(trace->fd, &status) == 0) plan->stored_bytes += status.st_size;
   Path link_path = store_temporary_path(store_paths(store));
@@ -219,9 +219,10 @@ static void end_part(void *context, void *argument) {
   Run *run = context;
   Job *job = argument;
   const char *name = job->name.failed ? job->input.name : job->name.data;
-  bool ok = is_stored(job->input) ? merge_add(&run->merge, job->input.path, name, false, run->error)
-                                  : add_converted_part(&run->merge, &job->part, name,
-                                                       job->input.kind == FOUND_FILE, run->error);
+  PartKind kind = job->input.kind == FOUND_FILE ? PART_FOUND : PART_REQUESTED;
+  bool ok = is_stored(job->input)
+                ? merge_add(&run->merge, job->input.path, name, false, run->error)
+                : add_converted_part(&run->merge, &job->part, name, kind, run->error);
   if (!ok) run->has_failed = true;
   run->ended++;
   buffer_free(&job->name);

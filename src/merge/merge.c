@@ -128,6 +128,7 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   dictionary_free(&target.dictionary);
   metrics_free(&target.metrics);
   interner_free(&target.heaps);
+  source_names_free(&target.source_names);
   metrics_free(&prescan.metrics);
   interner_free(&prescan.unit_clashes);
   return ok;

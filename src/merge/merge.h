@@ -19,7 +19,7 @@ typedef struct {
 } Merge;
 
 // `path` is a stored trace. With `is_temporary`, the merge removes that file when it is done with
-// it. If the part has a single source, a `name` other than NULL replaces the source's name.
+// it. `name` may be NULL; source_names.h tells how it names the part's sources.
 bool merge_add(Merge *merge, const char *path, const char *name, bool is_temporary, Error *error);
 
 // Records a warning that a file was left out.

@@ -139,8 +139,9 @@ static bool compute_time_shifts(Copier *copier) {
                       &base, 1, map_thread_shift);
 }
 
-static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
-  Value values[MAX_INSERTER_COLUMNS];
+// Reads a row of `table` into `values`, with the merge's ids in place of the part's.
+static void translate_row(const Copier *copier, StoredTableId table, sqlite3_stmt *row,
+                          Value *values) {
   for (int i = 0; i < (int)SCHEMA[table].column_count; i++) {
     const StoredColumn *column = &SCHEMA[table].columns[i];
     values[i] = db_column(row, i);
@@ -148,7 +149,20 @@ static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
       values[i] = integer_value(translate_id(copier, column->id_of, integer_at(row, i)));
     }
   }
-  trace_writer_insert(copier->target->writer, (StoredRow){table, values}, copier->error);
+}
+
+static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
+  union {
+    Value values[MAX_INSERTER_COLUMNS];
+    Row_sources source;
+  } copy = {0};
+  translate_row(copier, table, row, copy.values);
+  if (table == TABLE_sources) {
+    Text name = copy.source.name.type == VALUE_TEXT ? copy.source.name.text : TEXT("");
+    copy.source.name =
+        text_value(source_names_add(&copier->target->source_names, name, copier->error));
+  }
+  trace_writer_insert(copier->target->writer, (StoredRow){table, copy.values}, copier->error);
   copier->row_counts[table]++;
 }
 
@@ -179,13 +193,14 @@ static bool append_plain_tables(Copier *copier) {
 }
 
 // Appends the tables that are described as MERGE_ADJUST.
-static bool append_adjusted_tables(Copier *copier, Text source_name) {
-  StoredRow sources = STORED_ROW(
-      sources,
-      .name = string_value("iif((SELECT count(*) FROM sources) = 1, coalesce(?1, name), name)"),
-      .clock_shift = string_value("coalesce(clock_base - ?2, 0)"));
-  return append_table(copier, sources,
-                      VALUES(text_value(source_name), integer_value(copier->target->clock_base)));
+static bool append_adjusted_tables(Copier *copier, Text part_name) {
+  MergeTarget *target = copier->target;
+  StoredRow sources =
+      STORED_ROW(sources, .clock_shift = string_value("coalesce(clock_base - ?, 0)"));
+  int64_t count;
+  return db_get_integer(copier->part->db, "SELECT count(*) FROM sources", &count, copier->error) &&
+         source_names_begin_part(&target->source_names, part_name, count, copier->error) &&
+         append_table(copier, sources, VALUES(integer_value(target->clock_base)));
 }
 
 // Replaces the part's ids in an event with those of the merge.

@@ -7,6 +7,7 @@
 #include "base/progress.h"
 #include "builder/dictionary.h"
 #include "builder/metrics.h"
+#include "merge/source_names.h"
 #include "store/tracefile/trace.h"
 
 // How many ids the earlier parts have used. The next part's ids are shifted by these.
@@ -23,6 +24,7 @@ typedef struct {
   Dictionary dictionary;
   Metrics metrics;
   Interner heaps;
+  SourceNames source_names;
   IdOffsets offsets;
   int64_t first_ts;
   int64_t last_ts;

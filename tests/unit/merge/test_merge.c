@@ -1,3 +1,4 @@
+#include "merge/source_names.h"
 #include "support/model.h"
 
 #define ON_TRACK " JOIN tracks k ON k.id = e.track_id JOIN sources s ON s.id = k.source_id"
@@ -65,7 +66,7 @@ START_TEST(keeps_all_of_its_parts) {
                                         "metric=time",       "metric=alloc_bytes",
                                         "metric=live_bytes", "at=peak"};
   for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
-    check_totals(merge, "part0", parts[0], OPTIONS[i]);
+    check_totals(merge, "part0$", parts[0], OPTIONS[i]);
     check_totals(merge, "part2", parts[2], OPTIONS[i]);
   }
 }
@@ -142,7 +143,42 @@ START_TEST(keeps_units_apart_that_it_cannot_convert) {
 }
 END_TEST
 
+static const struct {
+  const char *part;
+  const char *sources[3];
+  const char *expected;
+} PARTS[] = {
+    {"run", {"a", "b"}, " run/a run/b"},
+    {"run", {"a", "b"}, " run#2/a run#2/b"},
+    {"run#3", {"a"}, " run#3"},
+    {"run", {"a", "a"}, " run#4/a run#4/a#2"},
+    {"x.zip", {"x.zip/a"}, " x.zip/a"},
+    {"x.zip", {"x.zip/a", "x.zip.old/a"}, " x.zip#2/a x.zip#2/x.zip.old/a"},
+    {"a.json", {"before renaming"}, " a.json"},
+    {"a.json", {"a.json"}, " a.json#2"},
+    {NULL, {"c", "run/a"}, " c run/a#2"},
+};
+
+START_TEST(names_every_source_apart) {
+  SourceNames names = {0};
+  Error error = {0};
+  for (size_t i = 0; i < COUNT_OF(PARTS); i++) {
+    const char *const *sources = PARTS[i].sources;
+    source_names_begin_part(&names, text_of(PARTS[i].part), sources[1] ? 2 : 1, &error);
+    const char *actual = "";
+    for (; *sources; sources++) {
+      Text name = source_names_add(&names, text_of(*sources), &error);
+      actual = format("%s %.*s", actual, (int)name.size, name.data);
+    }
+    ck_assert_str_eq(actual, PARTS[i].expected);
+  }
+  ASSERT_OK(&error);
+  source_names_free(&names);
+}
+END_TEST
+
 TEST_FILE(merge) {
+  tcase_add_test(tests, names_every_source_apart);
   tcase_add_loop_test(tests, keeps_all_of_its_parts, 0, 4);
   tcase_add_test(tests, keeps_real_recordings);
   tcase_add_test(tests, gives_no_part_the_unused_args_of_another);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/json_writer.h"
+#include "merge/merge.h"
 #include "store/tracefile/column_codec.h"
 #include "store/tracefile/trace_writer.h"
 #include "support/analyses.h"
@@ -115,8 +116,22 @@ static sqlite3 *open_export(Trace *trace) {
   return db_open_immutable(path, &error);
 }
 
+// The parts have no names, so their sources keep their own.
+static Trace *merge_unnamed(Trace *first, Trace *second) {
+  Error error = {0};
+  Merge merge = {0};
+  const char *path = new_path();
+  merge_add(&merge, first->path.text, NULL, false, &error);
+  merge_add(&merge, second->path.text, NULL, false, &error);
+  merge_write(&merge, NULL, path, &(Progress){0}, &error);
+  merge_free(&merge);
+  ASSERT_OK(&error);
+  return open_trace(path);
+}
+
 START_TEST(a_merge_keeps_every_column) {
-  Trace *merge = MERGE(generate_trace(0, ROWS_IN_PART), generate_trace(ROWS_IN_PART, ROWS_IN_PART));
+  Trace *merge =
+      merge_unnamed(generate_trace(0, ROWS_IN_PART), generate_trace(ROWS_IN_PART, ROWS_IN_PART));
   Trace *expected = generate_trace(0, 2 * ROWS_IN_PART);
   for (const StoredTable *table = SCHEMA; table < SCHEMA + STORED_TABLE_COUNT; table++) {
     if (table->merge != MERGE_REBUILD) check_same_rows(merge->db, expected->db, table->name);
