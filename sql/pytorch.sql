@@ -1,22 +1,52 @@
 -- Views for traces of PyTorch's profiler, and for merges of them. docs/sql.md explains them.
--- `rank` is a source's label, such as "rank 3", or else its name.
+-- Views whose names start with _ are only parts of the others.
 
--- Operators by input shape. The shapes are NULL without record_shapes=True.
+-- The categories that Kineto writes. Those with a capital are from its early versions.
+CREATE TEMP VIEW _torch_operator_categories AS
+VALUES ('cpu_op'), ('Operator');
+
+CREATE TEMP VIEW _torch_launch_categories AS
+VALUES ('cuda_runtime'), ('cuda_driver'), ('Runtime'), ('mtia_runtime'), ('xpu_runtime'),
+  ('xpu_driver'), ('privateuse1_runtime'), ('privateuse1_driver');
+
+CREATE TEMP VIEW _torch_work_categories AS
+VALUES ('kernel'), ('gpu_memcpy'), ('gpu_memset'), ('Kernel'), ('Memcpy'), ('Memset'),
+  ('mtia_ccp_events');
+
+-- `rank` is a source's label, such as "rank 3", or else its name. A label that several sources
+-- share is followed by the name, so that grouping by `rank` keeps runs apart.
+CREATE TEMP VIEW _torch_sources AS
+SELECT id, clock_shift,
+  iif(label IN (SELECT label FROM sources GROUP BY label HAVING count(*) > 1),
+    label || ' (' || name || ')', coalesce(label, name)) AS rank
+FROM sources;
+
+-- Operators by input shape. The shapes are NULL without record_shapes=True. Early versions record
+-- a step as an operator.
 CREATE TEMP VIEW torch_operators AS
-SELECT name, json_extract(args, '$."Input Dims"') AS input_shapes, count(*) AS count,
-  sum(self_dur) AS self_dur, sum(dur) AS dur
+SELECT name,
+  coalesce(iif(category = 'Operator', json_extract(args, '$."Input dims"'), NULL),
+    json_extract(args, '$."Input Dims"')) AS input_shapes,
+  count(*) AS count, sum(self_dur) AS self_dur, sum(dur) AS dur
 FROM slices
-WHERE category = 'cpu_op'
+WHERE category IN _torch_operator_categories AND (name GLOB 'ProfilerStep#[0-9]*') IS NOT TRUE
 GROUP BY name, input_shapes;
 
--- Kernels, copies and fills: the work that keeps a GPU busy. Annotations and waits are left out,
--- since they only span that work.
-CREATE TEMP VIEW torch_gpu_work AS
-SELECT s.id, s.ts, s.dur, s.name, s.category, s.source_id, coalesce(o.label, o.name) AS rank,
-  s.pid AS device, s.tid AS stream, s.args
+-- The slices of threads. `is_work` marks kernels, copies and fills, which keep a GPU busy. It
+-- leaves out annotations and waits, which only span that work, and the empty kernel at time 0 that
+-- stands for one whose times were lost.
+CREATE TEMP VIEW _torch_slices AS
+SELECT s.*, o.rank,
+  s.category IN _torch_work_categories
+    AND (s.category <> 'mtia_ccp_events' OR s.name NOT IN ('event_wait', 'event_record'))
+    AND (s.dur > 0 OR s.ts <> o.clock_shift) AS is_work
 FROM thread_slices s
-CROSS JOIN sources o ON o.id = s.source_id
-WHERE s.category IN ('kernel', 'gpu_memcpy', 'gpu_memset');
+CROSS JOIN _torch_sources o ON o.id = s.source_id;
+
+CREATE TEMP VIEW torch_gpu_work AS
+SELECT id, ts, dur, name, category, source_id, rank, pid AS device, tid AS stream, args
+FROM _torch_slices
+WHERE is_work;
 
 -- The call that launched each piece of GPU work: the call in the same source with the same
 -- correlation id. Flows are not used, since not every trace has them. A window function pairs the
@@ -27,10 +57,10 @@ FROM (
   SELECT *, min(iif(is_launch AND correlation IS NOT NULL, id, NULL))
     OVER (PARTITION BY source_id, correlation) AS launch_id
   FROM (
-    SELECT id, ts, dur, name, source_id, category IN ('cuda_runtime', 'cuda_driver') AS is_launch,
+    SELECT id, ts, dur, name, source_id, category IN _torch_launch_categories AS is_launch,
       json_extract(args, '$.correlation') AS correlation
-    FROM thread_slices
-    WHERE category IN ('cuda_runtime', 'cuda_driver', 'kernel', 'gpu_memcpy', 'gpu_memset')
+    FROM _torch_slices
+    WHERE is_launch OR is_work
   )
 )
 WHERE NOT is_launch;
@@ -39,8 +69,9 @@ WHERE NOT is_launch;
 -- stack have ancestors of the same names, so only one launch of each stack is looked up.
 CREATE TEMP VIEW torch_gpu_by_stack AS
 SELECT
-  (SELECT name FROM ancestor_slice(launch_id) WHERE category = 'cpu_op' ORDER BY depth DESC LIMIT 1)
-    AS operator,
+  (SELECT name FROM ancestor_slice(launch_id)
+    WHERE category IN _torch_operator_categories AND (name GLOB 'ProfilerStep#[0-9]*') IS NOT TRUE
+    ORDER BY depth DESC LIMIT 1) AS operator,
   (SELECT group_concat(name, ';') FROM ancestor_slice(launch_id) WHERE category = 'python_function')
     AS python_stack,
   sum(count) AS count, sum(dur) AS dur
@@ -84,15 +115,15 @@ GROUP BY source_id, device;
 -- The steps that profiler.step() records on the host. Their copies on the GPU have another
 -- category.
 CREATE TEMP VIEW torch_steps AS
-SELECT s.id, s.ts, s.dur, s.source_id, coalesce(o.label, o.name) AS rank,
-  CAST(substr(s.name, length('ProfilerStep#') + 1) AS INTEGER) AS step
-FROM thread_slices s
-CROSS JOIN sources o ON o.id = s.source_id
-WHERE s.category = 'user_annotation' AND s.name GLOB 'ProfilerStep#[0-9]*';
+SELECT id, ts, dur, source_id, rank,
+  CAST(substr(name, length('ProfilerStep#') + 1) AS INTEGER) AS step
+FROM _torch_slices
+WHERE name GLOB 'ProfilerStep#[0-9]*'
+  AND (category = 'user_annotation' OR category IN _torch_operator_categories);
 
--- Several recordings of one rank count together.
+-- A row for each source. `rank` alone would not do: older merges may repeat a source's name.
 CREATE TEMP VIEW torch_step_times AS
 SELECT rank, count(*) AS steps, min(dur) AS min_dur, median(dur) AS median_dur,
   avg(dur) AS mean_dur, max(dur) AS max_dur
 FROM torch_steps
-GROUP BY rank;
+GROUP BY rank, source_id;

@@ -122,6 +122,38 @@ test('files of one name in several directories or archives can be told apart', (
   assert.equal(sources('one.tgz'), 'name\np\n');
   assert.equal(sources('./one/p', 'two/p'), 'name\n./one/p\ntwo/p\n');
   assert.equal(sources('one/p', 'two/p'), 'name\none/p\ntwo/p\n');
+  assert.equal(sources('one/p', 'one/p'), 'name\none/p\none/p#2\n');
+  assert.equal(sources('one.tgz', 'one.tgz'), 'name\none.tgz/p\none.tgz#2/p\n');
+});
+
+test('stored runs stay apart in a merge', () => {
+  const store = new Store();
+  const rank = (number, dur) =>
+    JSON.stringify({
+      distributedInfo: { rank: number },
+      traceEvents: [{ ...slice('ProfilerStep#1', 1, dur), cat: 'user_annotation' }],
+    });
+  const merge = (...traces) => outputOf(store.run(['merge', ...traces])).trim();
+  const run = (name, dur) =>
+    merge(join(tree({ [`${name}/r0`]: rank(0, dur), [`${name}/r1`]: rank(1, dur) }), name));
+  const [old, fresh, namesake] = [run('old', 1), run('new', 2), run('new', 3)];
+  const both = merge(old, fresh);
+  assert.deepEqual(store.rows(both, 'SELECT rank, max_dur FROM torch_step_times'), [
+    ['rank 0 (new/r0)', 2000],
+    ['rank 0 (old/r0)', 1000],
+    ['rank 1 (new/r1)', 2000],
+    ['rank 1 (old/r1)', 1000],
+  ]);
+  assert.deepEqual(topRows(store, [both, '--source', '^new/']), [
+    ['ProfilerStep#1', null, 4000, 4000, 2],
+  ]);
+  const firstRanks = (id) => store.rows(id, `${SOURCES} WHERE label = 'rank 0'`).flat();
+  assert.deepEqual(firstRanks(merge(fresh, namesake)), ['new/r0', 'new#2/r0']);
+  assert.deepEqual(firstRanks(merge(both, namesake)), [
+    'old and 1 more/old/r0',
+    'old and 1 more/new/r0',
+    'new/r0',
+  ]);
 });
 
 test('a merge that fails names the file, and leaves nothing', () => {

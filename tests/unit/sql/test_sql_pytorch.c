@@ -1,5 +1,6 @@
 // The views of sql/pytorch.sql.
 #include "merge/merge.h"
+#include "support/model.h"
 #include "support/readers.h"
 
 // On the host `pid` and `tid` are a process and a thread; on a GPU, a device and a stream.
@@ -104,6 +105,52 @@ START_TEST(views_answer) {
 }
 END_TEST
 
+START_TEST(runs_stay_apart) {
+  Trace *first = import_rank(0, RANK_0, COUNT_OF(RANK_0));
+  Trace *second = import_rank(0, RANK_1, COUNT_OF(RANK_1));
+  Trace *merge = MERGE(first, second, import_rank(1, RANK_1, COUNT_OF(RANK_1)));
+  ck_assert_str_eq(rows(merge, "SELECT rank, steps, max_dur FROM torch_step_times"),
+                   "['rank 0 (part0)',2,100000],['rank 0 (part1)',1,70000],['rank 1',1,70000]");
+  ck_assert_str_eq(rows(merge, "SELECT rank, sum(busy) FROM torch_gpu_idle GROUP BY rank"),
+                   "['rank 0 (part0)',50000],['rank 0 (part1)',4000],['rank 1',4000]");
+}
+END_TEST
+
+// What each version and kind of device calls the same things.
+static const struct {
+  const char *step, *op, *shapes, *launch, *kernel, *copy, *fill;
+} SPELLINGS[] = {
+    {"Operator", "Operator", "Input dims", "Runtime", "Kernel", "Memcpy", "Memset"},
+    {"cpu_op", "cpu_op", "Input Dims", "Runtime", "Kernel", "Memcpy", "Memset"},
+    {"user_annotation", "cpu_op", "Input Dims", "xpu_runtime", "kernel", "gpu_memcpy",
+     "gpu_memset"},
+    {"user_annotation", "cpu_op", "Input Dims", "mtia_runtime", "mtia_ccp_events",
+     "mtia_ccp_events", "mtia_ccp_events"},
+};
+
+START_TEST(every_spelling_gives_the_same_answers) {
+  const Event events[] = {
+      {9, 9, 1, 100, SPELLINGS[_i].step, "ProfilerStep#3", ""},
+      {9, 9, 2, 20, SPELLINGS[_i].op, "mm", format("'%s':[[2]]", SPELLINGS[_i].shapes)},
+      {9, 9, 3, 1, SPELLINGS[_i].launch, "launch", "'correlation':1"},
+      {9, 9, 30, 1, SPELLINGS[_i].launch, "copy", "'correlation':2"},
+      {0, 7, 10, 30, SPELLINGS[_i].kernel, "gemm", "'correlation':1"},
+      {0, 7, 50, 4, SPELLINGS[_i].copy, "copy", "'correlation':2"},
+      {0, 7, 54, 2, SPELLINGS[_i].fill, "fill", ""},
+      {0, 8, 5, 90, "mtia_ccp_events", "event_wait", "'correlation':1"},
+      {0, 8, 96, 1, "mtia_ccp_events", "event_record", ""},
+      {0, 7, 0, 0, SPELLINGS[_i].kernel, "without times", ""},
+  };
+  Trace *trace = import_rank(0, events, COUNT_OF(events));
+  ck_assert_str_eq(rows(trace, "SELECT * FROM torch_operators"), "['mm','[[2]]',1,19000,20000]");
+  ck_assert_str_eq(rows(trace, "SELECT * FROM torch_gpu_by_operator"),
+                   "[null,2,6000],['mm',1,30000]");
+  ck_assert_str_eq(rows(trace, "SELECT span, busy, idle FROM torch_gpu_idle"),
+                   "[46000,36000,10000]");
+  ck_assert_str_eq(rows(trace, "SELECT step, dur FROM torch_steps"), "[3,100000]");
+}
+END_TEST
+
 START_TEST(busy_time_is_the_union_of_the_streams) {
   enum { KERNELS = 40, MAX_START = 300, MAX_DUR = 20 };
   random_seed(_i);
@@ -127,5 +174,7 @@ END_TEST
 
 TEST_FILE(sql_pytorch) {
   ADD_EACH(tests, views_answer, ANSWERS);
+  tcase_add_test(tests, runs_stay_apart);
+  ADD_EACH(tests, every_spelling_gives_the_same_answers, SPELLINGS);
   tcase_add_loop_test(tests, busy_time_is_the_union_of_the_streams, 0, 10);
 }
