@@ -1,5 +1,7 @@
 #include "builder/dictionary.h"
 
+#include "builder/name_location.h"
+
 typedef struct {
   StringId name;
   StringId file;
@@ -129,53 +131,67 @@ FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
   return frame ? frame_key(dictionary, frame).function : 0;
 }
 
-// Returns an array by FunctionId: the file that the function's frames name, or 0 if they name none
-// or several.
-static StringId *find_agreed_files(const Dictionary *dictionary, Buffer *memory, Error *error) {
+// What a function's frames say about it.
+typedef struct {
+  StringId file;      // the one that they name, or 0 if they name none or several
+  StringId category;  // that of one of them
+} FunctionHints;
+
+// Returns an array by FunctionId.
+static FunctionHints *find_hints(const Dictionary *dictionary, Buffer *memory, Error *error) {
   const StringId several = UINT32_MAX;
   uint32_t count = interner_count(&dictionary->functions);
-  buffer_zero_extend(memory, (count + 1) * sizeof(StringId));
+  buffer_zero_extend(memory, (count + 1) * sizeof(FunctionHints));
   if (!buffer_check(memory, error)) return NULL;
-  StringId *files = BUFFER_ITEMS(StringId, memory);
+  FunctionHints *hints = BUFFER_ITEMS(FunctionHints, memory);
   for (FrameId id = 1; id <= interner_count(&dictionary->frames); id++) {
     FrameKey frame = frame_key(dictionary, id);
-    StringId *file = files + frame.function;
+    StringId *file = &hints[frame.function].file;
     if (frame.file && frame.file != *file) *file = *file ? several : frame.file;
+    if (frame.category) hints[frame.function].category = frame.category;
   }
   for (FunctionId id = 1; id <= count; id++) {
-    if (files[id] == several) files[id] = 0;
+    if (hints[id].file == several) hints[id].file = 0;
   }
-  return files;
+  return hints;
 }
 
-static FunctionKey function_key(const Dictionary *dictionary, FunctionId id,
-                                const StringId *agreed_files) {
-  FunctionKey function;
-  INTERNER_GET(&dictionary->functions, id, function);
-  if (!function.file) function.file = agreed_files[id];
+// Names are searched for locations only here, which keeps that work off the path of each event.
+static Frame describe_function(const Dictionary *dictionary, FunctionId id,
+                               const FunctionHints *hints) {
+  const Interner *strings = &dictionary->strings;
+  FunctionKey key;
+  INTERNER_GET(&dictionary->functions, id, key);
+  Frame function = {.name = interner_key(strings, key.name),
+                    .file = interner_key(strings, key.file ? key.file : hints[id].file),
+                    .module = interner_key(strings, key.module),
+                    .category = interner_key(strings, hints[id].category),
+                    .start_line = key.start_line,
+                    .start_column = key.start_column};
+  frame_locate(&function);
   return function;
 }
 
-static bool write_function(const Dictionary *dictionary, FunctionId id,
-                           const StringId *agreed_files, TraceWriter *writer, Error *error) {
-  FunctionKey function = function_key(dictionary, id, agreed_files);
+static bool write_function(const Dictionary *dictionary, FunctionId id, const FunctionHints *hints,
+                           TraceWriter *writer, Error *error) {
+  Frame function = describe_function(dictionary, id, hints);
   StoredRow row = STORED_ROW(
-      functions, .id = id_value(id), .name = dictionary_value(dictionary, function.name),
-      .file = dictionary_value(dictionary, function.file),
-      .module = dictionary_value(dictionary, function.module),
+      functions, .id = id_value(id), .name = text_value(function.name),
+      .file = text_value(function.file), .module = text_value(function.module),
       .start_line = id_value(function.start_line), .start_column = id_value(function.start_column));
   return trace_writer_insert(writer, row, error);
 }
 
-static bool write_frame(const Dictionary *dictionary, FrameId id, const StringId *agreed_files,
+static bool write_frame(const Dictionary *dictionary, FrameId id, const FunctionHints *hints,
                         TraceWriter *writer, Error *error) {
   FrameKey frame = frame_key(dictionary, id);
-  FunctionKey function = function_key(dictionary, frame.function, agreed_files);
+  Frame function = describe_function(dictionary, frame.function, hints);
   StoredRow row = STORED_ROW(
       frames, .id = id_value(id), .function_id = id_value(frame.function),
       .name = dictionary_value(dictionary, frame.name),
-      .file = dictionary_value(dictionary, frame.file ? frame.file : function.file),
-      .line = id_value(frame.line), .module = dictionary_value(dictionary, function.module),
+      .file = frame.file ? dictionary_value(dictionary, frame.file) : text_value(function.file),
+      .line = id_value(frame.line ? frame.line : function.line),
+      .module = text_value(function.module),
       .category = dictionary_value(dictionary, frame.category));
   return trace_writer_insert(writer, row, error);
 }
@@ -199,13 +215,13 @@ static bool write_stacks(const Dictionary *dictionary, TraceWriter *writer, Erro
 
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
   Buffer memory = {0};
-  const StringId *agreed_files = find_agreed_files(dictionary, &memory, error);
-  bool ok = agreed_files;
+  const FunctionHints *hints = find_hints(dictionary, &memory, error);
+  bool ok = hints;
   for (FunctionId id = 1; ok && id <= interner_count(&dictionary->functions); id++) {
-    ok = write_function(dictionary, id, agreed_files, writer, error);
+    ok = write_function(dictionary, id, hints, writer, error);
   }
   for (FrameId id = 1; ok && id <= interner_count(&dictionary->frames); id++) {
-    ok = write_frame(dictionary, id, agreed_files, writer, error);
+    ok = write_frame(dictionary, id, hints, writer, error);
   }
   buffer_free(&memory);
   return ok && write_stacks(dictionary, writer, error);

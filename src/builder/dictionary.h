@@ -59,7 +59,8 @@ static inline StackId dictionary_parent_of(const Dictionary *dictionary, StackId
 // Frees the lookup tables of strings, functions and frames. Afterwards only stacks may be added.
 void dictionary_seal(Dictionary *dictionary);
 
-// Writes the tables functions, frames and stacks.
+// Writes the tables functions, frames and stacks. A function without a file gets the location that
+// its name holds, if any.
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error);
 
 void dictionary_free(Dictionary *dictionary);

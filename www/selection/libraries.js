@@ -16,8 +16,10 @@ const FOLDERS = [
   /\/lib(?:64)?\/(ruby|python[\d.]+)\//,
   /^(node):/,
 ];
-// PyTorch and VizTracer put the file in the frame's name instead of in its own field.
+// A slice on the timeline has only a name, in which PyTorch and VizTracer put its file.
 const FILE_IN_NAME = /^(\S+\.py)\(\d+\): | \((\S+\.py):\d+\)$/;
+// PyTorch and py-spy shorten a path to start at its package.
+const PYTHON_PACKAGE = /^(\w+)[/\\](?=.*\.py$)/;
 const NAMESPACE = /^(?:void )?(\w+)::/;
 
 /**
@@ -25,10 +27,9 @@ const NAMESPACE = /^(?:void )?(\w+)::/;
  * @returns {Origin | null}
  */
 export function fileOf({ name, file }) {
-  if (file) return { name: file, pattern: exactPattern(file) };
   const [, before, after] = FILE_IN_NAME.exec(name ?? '') ?? [];
-  if (before) return { name: before, pattern: `^${escapePattern(`${before}(`)}` };
-  return after ? { name: after, pattern: escapePattern(`(${after}:`) } : null;
+  const path = file || before || after;
+  return path ? { name: path, pattern: exactPattern(path) } : null;
 }
 
 /**
@@ -41,7 +42,7 @@ export function libraryOf(frame) {
     const match = folder.exec(path);
     if (match) return { name: match[1], pattern: escapePattern(match[0]) };
   }
-  const prefix = frame.file ? null : (/^(\w+)\//.exec(path) ?? NAMESPACE.exec(frame.name ?? ''));
+  const prefix = path ? PYTHON_PACKAGE.exec(path) : NAMESPACE.exec(frame.name ?? '');
   if (prefix) return { name: prefix[1], pattern: `^${escapePattern(prefix[0])}` };
   return frame.module
     ? { name: lastPart(frame.module), pattern: exactPattern(frame.module) }

@@ -1,7 +1,7 @@
 #include "support/model.h"
 
 static const struct {
-  const char *input;  // folded
+  const char *input;
   const char *options;
   const char *stacks;
 } CASES[] = {
@@ -28,6 +28,7 @@ static const struct {
     {"a;<f at 0x1f> 1\n", "hide=^<f>$", "a 1"},
     {"a;<f at 0x1f> 1\n", "hide=0x1f", "a 1"},
     {"a;\xC3\xA9 1\nab 2\n", "show=^.$", "a;\xC3\xA9 1"},
+    {"f (list.py:1);list.sort 1\n", "preset=python", "f (list.py:1) 1"},
     {"a 1\n", "hide=(",
      "hide: '(' is not a valid regular expression: missing closing parenthesis, at character 1"},
     {"a 1\n", "start=1", "the metric samples has no timestamps, so it has no time range"},
@@ -132,7 +133,8 @@ static const struct {
     {"python", "viztracer.json.gz",
      "<module> Consumer Consumer.__init__ Consumer.handle Consumer.handle.<locals>.<lambda> "
      "Consumer.run encode encode.<locals>.<listcomp> fib main main.<locals>.<listcomp>"},
-    {"python hide=^thread", "py-spy.folded.gz", "<listcomp> <module> encode fib handle main run"},
+    {"python hide=^thread\\s", "py-spy.folded.gz",
+     "<listcomp> <module> encode fib handle main run"},
     {"r", "memory-gc-line.Rprof.gz", "fib first fit one model grow second update_rows"},
     {"node hide=^RegExp", "app.cpuprofile.gz",
      "(anonymous) (garbage collector) (idle) (program) Inventory close fib get sorted main read "
