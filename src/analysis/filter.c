@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "builder/name_location.h"
+
 enum { ROWS_BETWEEN_REPORTS = 1024 };
 
 // The result of matching one frame against all filters.
@@ -29,17 +31,23 @@ typedef struct {
   Frame frame;
   Text function_name;
   uint32_t function;
+  Frame counterpart;  // in a comparison, so that a filter treats both sides of a match alike
 } FrameInfo;
 
-static bool pattern_matches_frame(Pattern *pattern, const FrameInfo *info, bool name_only,
-                                  Error *error) {
-  const Frame *frame = &info->frame;
-  return pattern_matches(pattern, info->function_name, error) ||
-         (frame->name.size != info->function_name.size &&
-          pattern_matches(pattern, frame->name, error)) ||
+static bool pattern_matches_fields(Pattern *pattern, const Frame *frame, bool name_only,
+                                   Error *error) {
+  return pattern_matches(pattern, frame->name, error) ||
          (!name_only && (pattern_matches(pattern, frame->file, error) ||
                          pattern_matches(pattern, frame->line_file, error) ||
                          pattern_matches(pattern, frame->module, error)));
+}
+
+static bool pattern_matches_frame(Pattern *pattern, const FrameInfo *info, bool name_only,
+                                  Error *error) {
+  return pattern_matches_fields(pattern, &info->frame, name_only, error) ||
+         (info->frame.name.size != info->function_name.size &&
+          pattern_matches(pattern, info->function_name, error)) ||
+         pattern_matches_fields(pattern, &info->counterpart, name_only, error);
 }
 
 // For MATCH_FOCUS, returns a bit for each matching pattern. Otherwise returns 1 if any pattern
@@ -59,21 +67,41 @@ static uint32_t matches(const Selection *selection, Match match, const FrameInfo
   return bits;
 }
 
-static FrameMatch match_frame(const Selection *selection, const FrameInfo *info, int64_t id,
-                              Items *items, Error *error) {
+static bool is_hidden(const Selection *selection, const FrameInfo *info, Error *error) {
+  return matches(selection, MATCH_HIDE, info, error) ||
+         (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, info, error));
+}
+
+static ItemId add_item(const Scope *scope, const FrameInfo *info, int64_t id, Items *items,
+                       Error *error) {
+  if (!scope->matching) return items_add(items, info->frame, info->function_name, id, error);
+  Frame matched = matching_frame(scope->matching, scope->side, info->function, info->frame);
+  return items_add(items, matched, matched.name, id, error);
+}
+
+static FrameMatch match_frame(const Scope *scope, const FrameInfo *info, int64_t id, Items *items,
+                              Error *error) {
+  const Selection *selection = scope->selection;
   FrameMatch result = {.function = info->function,
                        .focus = matches(selection, MATCH_FOCUS, info, error),
                        .has_line = info->frame.line != 0,
                        .ignores = matches(selection, MATCH_IGNORE, info, error)};
-  if (matches(selection, MATCH_HIDE, info, error) ||
-      (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, info, error))) {
-    return result;
-  }
-  result.item = items_add(items, info->frame, info->function_name, id, error);
+  if (is_hidden(selection, info, error)) return result;
+  result.item = add_item(scope, info, id, items, error);
   result.starts_showing = !selection_has(selection, MATCH_SHOW_FROM) ||
                           matches(selection, MATCH_SHOW_FROM, info, error);
   result.prunes = matches(selection, MATCH_PRUNE_FROM, info, error);
   return result;
+}
+
+static FrameInfo frame_info_in_row(const Scope *scope, sqlite3_stmt *row) {
+  FrameInfo info = {frame_in_row(row, 0), db_column_text(row, FRAME_COLUMN_COUNT),
+                    .function = (uint32_t)sqlite3_column_int64(row, FRAME_COLUMN_COUNT + 1)};
+  frame_locate(&info.frame);  // an older release may have stored it without its file
+  if (scope->matching) {
+    info.counterpart = matching_counterpart(scope->matching, scope->side, info.function);
+  }
+  return info;
 }
 
 static bool match_frames(const Scope *scope, Omission omission, Items *items, Buffer *results,
@@ -82,11 +110,10 @@ static bool match_frames(const Scope *scope, Omission omission, Items *items, Bu
                                " LEFT JOIN functions fn ON fn.id = f.function_id ORDER BY f.id";
   sqlite3_stmt *rows = db_prepare(scope->trace->db, FRAMES, NO_VALUES, error);
   for (int64_t id = 1; db_step(rows, error); id++) {
-    FrameInfo info = {frame_in_row(rows, 0), db_column_text(rows, FRAME_COLUMN_COUNT),
-                      (uint32_t)sqlite3_column_int64(rows, FRAME_COLUMN_COUNT + 1)};
+    FrameInfo info = frame_info_in_row(scope, rows);
     FrameMatch result = is_omitted(&info.frame, omission)
                             ? (FrameMatch){.is_omitted = true}
-                            : match_frame(scope->selection, &info, id, items, error);
+                            : match_frame(scope, &info, id, items, error);
     if (!BUFFER_PUSH(results, result) || error_occurred(error) ||
         !progress_update(scope->progress, 0, error)) {
       break;

@@ -19,14 +19,10 @@ static uint32_t intern(Items *items, Text text, Error *error) {
   return text.data ? interner_add(&items->strings, text, error) : 0;
 }
 
-// Two builds of a program are rarely in the same directory, so comparisons use the base name.
-static Text without_directory(Text path) {
-  const char *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
-  return slash ? text_between(slash + 1, path.data + path.size) : path;
-}
-
-static Text name_to_show(Grouping by, const Frame *frame, Text function_name) {
-  Text name = by == GROUP_BY_NAME || by == GROUP_BY_FRAME ? frame->name : function_name;
+static Text name_to_show(const Items *items, const Frame *frame, Text function_name) {
+  Grouping by = items->by;
+  bool is_as_recorded = (by == GROUP_BY_NAME || by == GROUP_BY_FRAME) && !items->is_comparison;
+  Text name = is_as_recorded ? frame->name : function_name;
   if (by == GROUP_BY_FILE) return frame->file.data ? frame->file : TEXT("(no file)");
   if (by == GROUP_BY_MODULE) return frame->module.data ? frame->module : TEXT("(no module)");
   return name.data ? name : TEXT("");
@@ -39,10 +35,8 @@ static Fields key_of(const Items *items, Fields all) {
   key.file = all.file;
   key.module = all.module;
   if (items->by == GROUP_BY_LINE) key.line = all.line;
-  if (!items->is_comparison) {
-    key.start_line = all.start_line;
-    key.start_column = all.start_column;
-  }
+  key.start_line = all.start_line;
+  key.start_column = all.start_column;
   return key;
 }
 
@@ -54,11 +48,10 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
   bool is_of_line = items->by == GROUP_BY_LINE || items->by == GROUP_BY_FRAME;
   if (frame.line_file.size && (is_of_line || items->by == GROUP_BY_FILE))
     frame.file = frame.line_file;
-  if (items->is_comparison) frame.module = without_directory(frame.module);
   Fields all = {.line = (uint32_t)frame.line,
                 .start_line = (uint32_t)frame.start_line,
                 .start_column = (uint32_t)frame.start_column};
-  all.name = intern(items, name_to_show(items->by, &frame, function_name), error);
+  all.name = intern(items, name_to_show(items, &frame, function_name), error);
   all.file = intern(items, frame.file, error);
   all.module = intern(items, frame.module, error);
   all.category = intern(items, frame.category, error);

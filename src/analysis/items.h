@@ -14,7 +14,7 @@ typedef uint32_t ItemId;  // from 1
 
 typedef struct {
   Grouping by;
-  bool is_comparison;  // ignore a function's start position and its module's directory
+  bool is_comparison;  // every grouping uses the names of functions, which have no addresses
   Interner strings;
   Interner keys;
   Buffer records;

@@ -96,19 +96,44 @@ static void scale_and_sum_totals(Side *side, const CallTree *tree) {
   }
 }
 
+// Returns the base's time that is as long after its start as `time` is after the trace's.
+static int64_t time_in_base(const AnalysisRequest *analysis, int64_t time) {
+  if (time == INT64_MIN || time == INT64_MAX) return time;  // not given
+  Amount shifted =
+      (Amount)time - (Amount)analysis->trace->start_ts + (Amount)analysis->base->start_ts;
+  return min_int64(max_int64(amount_as_integer(shifted), INT64_MIN + 1), INT64_MAX - 1);
+}
+
 static bool open_base(Profile *profile, const AnalysisRequest *analysis, Error *error) {
+  Selection *selection = &profile->base_selection;
+  *selection = *analysis->selection;
+  selection->start = time_in_base(analysis, selection->start);
+  selection->end = time_in_base(analysis, selection->end);
+  selection->at = time_in_base(analysis, selection->at);
+  AnalysisRequest of_base = *analysis;
+  of_base.selection = selection;
+
   const Metric *metric = profile_metric(profile);
   Scope *base = &profile->sides[BASE].scope;
-  return scope_open(base, analysis, analysis->base, text_of(metric->name), error) &&
+  return scope_open(base, &of_base, analysis->base, text_of(metric->name), error) &&
          (!strcmp(metric->unit, base->metric.unit) ||
           FAIL(error, ERROR_USAGE, "%s is in %s, but in the base it is in %s", metric->name,
                metric->unit, base->metric.unit));
 }
 
+static bool match_sides(Profile *profile, const AnalysisRequest *analysis, Error *error) {
+  profile->matching = matching_create(analysis, profile->tree->items.by, error);
+  for (int side = NEW; side <= BASE; side++) {
+    profile->sides[side].scope.matching = profile->matching;
+    profile->sides[side].scope.side = side;
+  }
+  return profile->matching != NULL;
+}
+
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error) {
   const Selection *selection = analysis->selection;
-  *profile = (Profile){tree, analysis->base ? 2 : 1, {{.scale = 1}, {.scale = 1}}};
+  *profile = (Profile){tree, analysis->base ? 2 : 1, .sides = {{.scale = 1}, {.scale = 1}}};
   Side *sides = profile->sides;
   if (!metric.size) metric = buffer_text(&selection->metric);
   if (!metric.size && (selection->at_peak || selection->at != NO_TIME)) metric = TEXT("live_bytes");
@@ -123,6 +148,7 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
     return FAIL(error, ERROR_USAGE,
                 "the trace has nothing to add up: no samples, allocations or slices on threads");
   }
+  if (analysis->base && !match_sides(profile, analysis, error)) return false;
   for (int i = 0; i < profile->side_count; i++) {
     if (!tally_side(&sides[i], tree, error)) return false;
   }
@@ -201,6 +227,8 @@ void profile_summary_text(const Profile *profile, Buffer *out) {
 }
 
 void profile_free(Profile *profile) {
+  matching_destroy(profile->matching);
+  profile->matching = NULL;
   for (size_t i = 0; i < COUNT_OF(profile->sides); i++) {
     scope_free(&profile->sides[i].scope);
     buffer_free(&profile->sides[i].tallies);

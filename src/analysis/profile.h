@@ -1,6 +1,6 @@
 // The values of one metric on a call tree, after a selection: for a trace and, in a comparison, for
-// its base. A Profile borrows its tree, so several can share one. The owner calls profile_free,
-// even if profile_build failed:
+// its base. A Profile borrows its tree, so several can share one. It points into itself, so it
+// must not be moved. The owner calls profile_free, even if profile_build failed:
 //
 //     CallTree tree = profile_tree(analysis, GROUP_BY_FUNCTION);
 //     Profile profile;
@@ -31,12 +31,12 @@ typedef struct {
   int64_t moment;     // the time at which live bytes are taken, or NO_TIME
 } Side;
 
-enum { NEW, BASE };
-
 typedef struct {
   CallTree *tree;  // borrowed; profile_build links it
   int side_count;
   Side sides[2];
+  Matching *matching;        // NULL without a base
+  Selection base_selection;  // a shallow copy of the selection, with times on the base's clock
 } Profile;
 
 // Adds nodes to `tree` as needed. An empty `metric` means the selection's. Sources without stacks

@@ -14,6 +14,9 @@ typedef struct {
   Progress *progress;  // lets the caller cancel the analysis
 } AnalysisRequest;
 
+// The sides of a comparison: the trace and its base.
+enum { NEW, BASE };
+
 // A sum of metric values. Sample weights may be fractional, and on x86-64 and AArch64 this type
 // also holds every 64-bit integer exactly.
 typedef long double Amount;

@@ -3,7 +3,7 @@
 #ifndef TRACED_ANALYSIS_SCOPE_H
 #define TRACED_ANALYSIS_SCOPE_H
 
-#include "analysis/request.h"
+#include "analysis/matching/matching.h"
 
 typedef struct {
   int64_t id;  // 0 if the trace has no metric at all
@@ -23,6 +23,8 @@ typedef struct {
   Trace *trace;
   const Selection *selection;
   Progress *progress;
+  const Matching *matching;  // in a comparison; else NULL
+  int side;                  // NEW or BASE
   Metric metric;
   Buffer sources;        // ScopeEntry
   Buffer threads;        // ScopeEntry

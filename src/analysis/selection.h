@@ -77,7 +77,7 @@ enum { FOR_TOP = 1, FOR_FLAME_GRAPH = 2, FOR_EXPORT = 4, FOR_CURVE = 8 };
 typedef struct {
   const char *name;  // spelled with hyphens; underscores are accepted too
   bool takes_value;  // false for a switch, which may be given 1, true, 0 or false
-  unsigned uses;     // FOR_ flags
+  unsigned uses;     // FOR_ flags; none for an option that only presets have
 } SelectionOption;
 
 // Returns NULL for an unknown name.

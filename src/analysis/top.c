@@ -66,40 +66,50 @@ static void add_tree(Top *top) {
   }
 }
 
-#define FUNCTION_AS_FRAME(alias)                                                            \
-  alias ".name, " alias ".file, " alias ".module, NULL, NULL, " alias ".start_line, " alias \
-        ".start_column, NULL"
-
-static ItemId item_in_row(Top *top, sqlite3_stmt *row, int first, Error *error) {
+// Reads FUNCTION_COLUMNS, starting at column `first`.
+static ItemId item_in_row(Top *top, const Scope *scope, sqlite3_stmt *row, int first,
+                          Error *error) {
   Frame frame = frame_in_row(row, first);
+  if (scope->matching) {
+    int64_t function = sqlite3_column_int64(row, first + FRAME_COLUMN_COUNT);
+    frame = matching_frame(scope->matching, scope->side, function, frame);
+  }
   ItemId item = items_add(&top->tree.items, frame, frame.name, 0, error);
   return item && add_rows(top, error) ? item : 0;
 }
 
+#define CALLEE_COLUMNS FUNCTION_COLUMNS("f")
+#define CALLER_COLUMNS FUNCTION_COLUMNS("caller")
+
+static const char FUNCTION_TOTALS[] =
+    "SELECT source_id, self, total, " CALLEE_COLUMNS
+    " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?";
+
+static const char CALL_EDGES[] =
+    "SELECT source_id, 0, value, " CALLEE_COLUMNS ", " CALLER_COLUMNS
+    " FROM call_edges JOIN functions f ON f.id = callee_id"
+    " JOIN functions caller ON caller.id = caller_id WHERE metric_id = ?";
+
 // Sources without stacks have totals for each function, and for each pair of caller and callee.
 static bool add_call_graphs(Top *top, int side, Error *error) {
-  static const char TOTALS[] = "SELECT source_id, self, total, " FUNCTION_AS_FRAME(
-      "f") " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?";
-  static const char EDGES[] =
-      "SELECT source_id, 0, value, " FUNCTION_AS_FRAME("f") ", " FUNCTION_AS_FRAME(
-          "caller") " FROM call_edges JOIN functions f ON f.id = callee_id"
-                    " JOIN functions caller ON caller.id = caller_id WHERE metric_id = ?";
-  enum { SOURCE, SELF, TOTAL, FUNCTION, CALLER = FUNCTION + FRAME_COLUMN_COUNT };
+  enum { SOURCE, SELF, TOTAL, FUNCTION, CALLER = FUNCTION + FRAME_COLUMN_COUNT + 1 };
   const Side *values = &top->profile.sides[side];
+  const Scope *scope = &values->scope;
   const Selection *selection = selection_of(top);
-  if (!values->scope.has_call_graphs) return true;
-  if (selection_filters_frames(selection)) return scope_check_stacks(&values->scope, error);
+  if (!scope->has_call_graphs) return true;
+  if (selection_filters_frames(selection)) return scope_check_stacks(scope, error);
   bool of_edges = pivot_name(selection) != NULL;
-  sqlite3_stmt *rows = db_prepare(values->scope.trace->db, of_edges ? EDGES : TOTALS,
-                                  VALUES(integer_value(values->scope.metric.id)), error);
+  sqlite3_stmt *rows = db_prepare(scope->trace->db, of_edges ? CALL_EDGES : FUNCTION_TOTALS,
+                                  VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
-    if (!scope_includes(&values->scope.sources, sqlite3_column_int64(rows, SOURCE))) continue;
-    ItemId function = item_in_row(top, rows, FUNCTION, error);
-    ItemId caller = of_edges ? item_in_row(top, rows, CALLER, error) : 0;
+    if (!scope_includes(&scope->sources, sqlite3_column_int64(rows, SOURCE))) continue;
+    ItemId function = item_in_row(top, scope, rows, FUNCTION, error);
+    ItemId caller = of_edges ? item_in_row(top, scope, rows, CALLER, error) : 0;
     if (error_occurred(error)) break;
     Row *row = row_of(top, row_for_call(top, caller, function));
-    row->sides[side].self += values->scale * amount_of(db_column(rows, SELF));
-    row->sides[side].total += values->scale * amount_of(db_column(rows, TOTAL));
+    Tally *tally = &row->sides[side];
+    tally->self += values->scale * amount_of(db_column(rows, SELF));
+    tally->total += values->scale * amount_of(db_column(rows, TOTAL));
     row->lacks_self |= of_edges;
     row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }

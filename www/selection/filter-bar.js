@@ -98,8 +98,17 @@ export class FilterBar {
     const { trace, selection, catalog } = this.#context;
     const base = readAddress().get('base');
     if (!base) return [];
-    const name = catalog.traces?.find(({ id }) => id === base)?.name ?? base;
-    const swap = () => selection.change({ trace: base, base: trace.id });
+    const other = catalog.traces?.find(({ id }) => id === base);
+    const name = other?.name ?? base;
+    const swap = () => {
+      // The range is on the clock of the trace that is shown.
+      const { range } = selection;
+      const shift = other ? boundsOf(other).first - boundsOf(trace).first : 0n;
+      selection.setRange(range && { start: range.start + shift, end: range.end + shift }, {
+        trace: base,
+        base: trace.id,
+      });
+    };
     const normalize = button('Normalize', () => selection.flip('normalize'), {
       class: 'quiet',
       title: 'Scale this trace to the total of the other',

@@ -29,13 +29,15 @@ const AnalysisRequest *analysis_of(Trace *trace, Trace *base, const char *option
   return analysis;
 }
 
-const char *top_of(Trace *trace, const char *options) {
+const char *top_of(Trace *trace, const char *options) { return changes_of(trace, NULL, options); }
+
+const char *changes_of(Trace *trace, Trace *base, const char *options) {
   enum { NAME, SELF = 2, TOTAL };
   Error error = {0};
   Top top = {0};
   Buffer *out = new_buffer();
   const AnalysisRequest *analysis =
-      try_analysis_of(trace, NULL, format("limit=0 %s", options), &error);
+      try_analysis_of(trace, base, format("limit=0 %s", options), &error);
   bool ok = analysis && top_build(&top, analysis, &error);
   for (size_t i = 0; ok && i < top_row_count(&top); i++) {
     Value cells[MAX_TOP_COLUMNS];

@@ -15,6 +15,7 @@ const AnalysisRequest *analysis_of(Trace *trace, Trace *base, const char *option
 
 // Returns all rows as "name self total, ...", or the error message.
 const char *top_of(Trace *trace, const char *options);
+const char *changes_of(Trace *trace, Trace *base, const char *options);
 
 // On failure, try_export returns NO_TEXT and exported fails the test.
 Text try_export(const AnalysisRequest *analysis, const char *format_name, Error *error);

@@ -93,7 +93,7 @@ Model random_model(bool of_slices) {
 
 ModelSelection random_selection(void) {
   ModelSelection selection = {.collapses = !random_below(3), .start = INT64_MIN, .end = INT64_MAX};
-  for (Match match = 0; match < FRAME_FILTER_COUNT; match++) {
+  for (Match match = 0; match <= MATCH_PRUNE_FROM; match++) {
     for (int i = 0; i < 2 && !random_below(4); i++) {
       selection.filters[match][i] = PATTERNS[random_below(COUNT_OF(PATTERNS))];
     }
@@ -111,7 +111,7 @@ const char *selection_as_options(const ModelSelection *selection) {
   static const char *const GROUPINGS[] = {"function", "name", "file", "line", "module"};
   Buffer *out = new_buffer();
   buffer_printf(out, "by=%s collapse-recursion=%d", GROUPINGS[selection->by], selection->collapses);
-  for (Match match = 0; match < FRAME_FILTER_COUNT; match++) {
+  for (Match match = 0; match <= MATCH_PRUNE_FROM; match++) {
     for (int i = 0; i < 2 && selection->filters[match][i]; i++) {
       buffer_printf(out, " %s=%s", FILTERS[match], selection->filters[match][i]);
     }
@@ -132,7 +132,7 @@ const char *frame_key(const ModelSelection *selection, const Frame *frame) {
   if (selection->by == GROUP_BY_FILE) return text_or(frame->file, "(no file)");
   if (selection->by == GROUP_BY_MODULE) return text_or(frame->module, "(no module)");
   return format("%s/%s/%s/%d/%d", text_or(frame->name, ""), text_or(frame->file, ""),
-                text_or(frame->module, ""), selection->is_comparison ? 0 : (int)frame->start_line,
+                text_or(frame->module, ""), (int)frame->start_line,
                 selection->by == GROUP_BY_LINE ? (int)frame->line : 0);
 }
 
