@@ -85,10 +85,22 @@ static const char FUNCTION_TOTALS[] =
     "SELECT source_id, self, total, " CALLEE_COLUMNS
     " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?";
 
+// An edge counts a sample once for each level of a recursion, but a function's total counts it only
+// once. So the totals of both its ends limit an edge.
 static const char CALL_EDGES[] =
-    "SELECT source_id, 0, value, " CALLEE_COLUMNS ", " CALLER_COLUMNS
-    " FROM call_edges JOIN functions f ON f.id = callee_id"
-    " JOIN functions caller ON caller.id = caller_id WHERE metric_id = ?";
+    "WITH totals AS (SELECT source_id, function_id, sum(total) AS total FROM function_totals"
+    "  WHERE metric_id = ?1 GROUP BY 1, 2)"
+    " SELECT e.source_id, 0, min(value, coalesce(a.total, value), coalesce(b.total, value)),"
+    " " CALLEE_COLUMNS ", " CALLER_COLUMNS " FROM call_edges e JOIN functions f ON f.id = callee_id"
+    " JOIN functions caller ON caller.id = caller_id"
+    " LEFT JOIN totals a ON a.source_id = e.source_id AND a.function_id = caller_id"
+    " LEFT JOIN totals b ON b.source_id = e.source_id AND b.function_id = callee_id"
+    " WHERE metric_id = ?1";
+
+// The functions of one row may be in the same samples, so their sum may exceed the whole.
+static Amount add_totals(Amount a, Amount b, Amount whole) {
+  return fmaxl(fminl(a + b, whole), fmaxl(a, b));
+}
 
 // Sources without stacks have totals for each function, and for each pair of caller and callee.
 static bool add_call_graphs(Top *top, int side, Error *error) {
@@ -99,6 +111,7 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
   if (!scope->has_call_graphs) return true;
   if (selection_filters_frames(selection)) return scope_check_stacks(scope, error);
   bool of_edges = pivot_name(selection) != NULL;
+  Amount whole = profile_tally(&top->profile, side, 0).total;
   sqlite3_stmt *rows = db_prepare(scope->trace->db, of_edges ? CALL_EDGES : FUNCTION_TOTALS,
                                   VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
@@ -109,7 +122,8 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
     Row *row = row_of(top, row_for_call(top, caller, function));
     Tally *tally = &row->sides[side];
     tally->self += values->scale * amount_of(db_column(rows, SELF));
-    tally->total += values->scale * amount_of(db_column(rows, TOTAL));
+    tally->total =
+        add_totals(tally->total, values->scale * amount_of(db_column(rows, TOTAL)), whole);
     row->lacks_self |= of_edges;
     row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }

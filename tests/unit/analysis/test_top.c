@@ -63,6 +63,21 @@ START_TEST(reads_a_call_graph_as_far_as_it_goes) {
 }
 END_TEST
 
+// Four samples of main, main, f, g, f, g, f, f, f.
+START_TEST(counts_recursion_once_in_a_call_graph) {
+  Trace *graph = import(
+      json("{'version':1.2,'mode':'object','samples':4,'frames':{"
+           "'1':{'name':'main','file':'x.rb','total_samples':4,'samples':0,'edges':{'4':4}},"
+           "'4':{'name':'main','file':'y.rb','total_samples':4,'samples':0,'edges':{'2':4}},"
+           "'2':{'name':'f','file':'x.rb','total_samples':4,'samples':4,'edges':{'2':8,'3':8}},"
+           "'3':{'name':'g','file':'x.rb','total_samples':4,'samples':0,'edges':{'2':8}}}}"));
+  ck_assert_str_eq(top_of(graph, "callers-of=f"), "f null 4, g null 4, main null 4");
+  ck_assert_str_eq(top_of(graph, "callees-of=f"), "f null 4, g null 4");
+  ck_assert_str_eq(top_of(graph, "by=name search=main"), "main 0 4");
+  ck_assert_str_eq(top_of(MERGE(graph, graph), "callees-of=f"), "f null 8, g null 8");
+}
+END_TEST
+
 typedef enum { PLAIN, CALLERS, CALLEES } View;
 
 // The row that the frame at `at` counts in, or NULL. The pivot is "fb".
@@ -221,6 +236,7 @@ TEST_FILE(top) {
   tcase_add_test(tests, compares_builds_in_different_directories);
   ADD_EACH(tests, tabulates_a_case, CASES);
   tcase_add_test(tests, reads_a_call_graph_as_far_as_it_goes);
+  tcase_add_test(tests, counts_recursion_once_in_a_call_graph);
   tcase_add_loop_test(tests, agrees_with_stacks_that_are_spelled_out, 0, 8);
   tcase_add_test(tests, clips_slices_across_blocks);
   tcase_add_test(tests, adds_up_many_blocks_side_by_side);
