@@ -69,6 +69,7 @@ static uint32_t matches(const Selection *selection, Match match, const FrameInfo
 
 static bool is_hidden(const Selection *selection, const FrameInfo *info, Error *error) {
   return matches(selection, MATCH_HIDE, info, error) ||
+         (!info->frame.line && matches(selection, MATCH_HIDE_WITHOUT_LINE, info, error)) ||
          (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, info, error));
 }
 
@@ -151,6 +152,7 @@ static StackMapping map_stack(const Selection *selection, StackMapping mapping, 
 // An event without a stack matches no pattern, and has no frame to show.
 static bool keeps_stackless(const Selection *selection) {
   return !selection_has(selection, MATCH_FOCUS) && !selection_has(selection, MATCH_HIDE) &&
+         !selection_has(selection, MATCH_HIDE_WITHOUT_LINE) &&
          !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM);
 }
 

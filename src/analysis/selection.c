@@ -32,6 +32,7 @@ static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [MATCH_SHOW] = {"show", true, FOR_STACKS},
     [MATCH_SHOW_FROM] = {"show-from", true, FOR_STACKS},
     [MATCH_PRUNE_FROM] = {"prune-from", true, FOR_STACKS},
+    [MATCH_HIDE_WITHOUT_LINE] = {"hide-without-line", true, 0},
     [MATCH_THREAD] = {"thread", true, FOR_STACKS | FOR_CURVE},
     [MATCH_SOURCE] = {"source", true, FOR_STACKS | FOR_CURVE},
     [MATCH_HEAP] = {"heap", true, FOR_STACKS | FOR_CURVE},

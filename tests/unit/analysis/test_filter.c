@@ -29,6 +29,10 @@ static const struct {
     {"a;<f at 0x1f> 1\n", "hide=0x1f", "a 1"},
     {"a;\xC3\xA9 1\nab 2\n", "show=^.$", "a;\xC3\xA9 1"},
     {"f (list.py:1);list.sort 1\n", "preset=python", "f (list.py:1) 1"},
+    {"sample.interval=1\n#File 1: run.R\n"
+     "\"eval\" \"lm\" 1#3 \"eval\" \"eval\" \"withVisible\" \"source\" \n"
+     "\"eval\" 1#9 \"fit\" 1#4 \"eval\" \"eval\" \"withVisible\" \"source\" \n",
+     "preset=r by=line metric=samples", "eval:3 1, eval:4;fit:9 1"},
     {"a 1\n", "hide=(",
      "hide: '(' is not a valid regular expression: missing closing parenthesis, at character 1"},
     {"a 1\n", "start=1", "the metric samples has no timestamps, so it has no time range"},
