@@ -4,8 +4,9 @@
 //
 // The format is defined by the code that prints it: tools/perf/builtin-script.c in Linux's source.
 //
-// perf.c classifies lines and finds where records end, fields.c splits a line into fields, and
-// record.c turns a record into samples. perf_read frees all that it allocates.
+// survey.c recognises the text, line.c classifies its lines, and heading.c and frame.c split them
+// into fields. perf.c finds where records end, record.c collects each one, and events.c gives it
+// its metrics. perf_read frees all that it allocates.
 #ifndef TRACED_FORMATS_PERF_PERF_H
 #define TRACED_FORMATS_PERF_PERF_H
 

@@ -19,29 +19,46 @@ void perf_record_open(PerfRecord *record, const PerfHeading *heading) {
   Error *error = record->reading->error;
   record->sample = (Sample){find_thread(record->reading, heading), .ts = heading->ts};
   record->event =
-      interner_add(&record->events, heading->event.data ? heading->event : TEXT(""), error);
+      interner_add(&record->events.names, heading->event.data ? heading->event : TEXT(""), error);
   record->cpu = heading->cpu;
   record->period = heading->period;
   record->rest.size = record->frames.size = 0;
   record->is_open = buffer_add(&record->rest, heading->rest) || FAIL_MEMORY(error);
 }
 
-void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame) {
+// Returns the cache's slot for the function, or NULL on failure.
+static FrameId *find_frame_slot(PerfRecord *record, Text symbol, Text object) {
   Error *error = record->reading->error;
-  record->saw_objects |= frame->object.data != NULL;
   Buffer *key = &record->scratch;
   key->size = 0;
-  buffer_add(key, frame->symbol);
+  buffer_add(key, symbol);
   buffer_add_char(key, '\0');
-  buffer_add(key, frame->object);
-  FrameId *id = id_cache_slot(&record->frame_ids, buffer_text(key), error);
-  if (!id || !buffer_check(key, error)) return;
-  if (!*id) {
-    bool is_module = !text_equal(frame->object, TEXT("inlined")) &&
-                     !text_equal(frame->object, TEXT("[unknown]"));
-    *id = reading_frame(record->reading,
-                        &(Frame){frame->symbol, .module = is_module ? frame->object : NO_TEXT});
+  buffer_add(key, object);
+  return buffer_check(key, error) ? id_cache_slot(&record->frame_ids, buffer_text(key), error)
+                                  : NULL;
+}
+
+static FrameId make_frame(const PerfRecord *record, Text symbol, Text object) {
+  bool is_module = !text_equal(object, TEXT("inlined")) && !text_equal(object, TEXT("[unknown]"));
+  return reading_frame(record->reading, &(Frame){symbol, .module = is_module ? object : NO_TEXT});
+}
+
+static void add_inlined_frames(PerfRecord *record, const PerfFrame *frame) {
+  for (Text symbol = frame->symbol; symbol.size;) {
+    FrameId id = make_frame(record, perf_take_innermost(&symbol), frame->object);
+    BUFFER_PUSH(&record->frames, id);
   }
+}
+
+void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame) {
+  record->saw_objects |= frame->object.data != NULL;
+  FrameId *id = find_frame_slot(record, frame->symbol, frame->object);
+  if (!id) return;
+  if (!*id && perf_may_hold_inlined(frame)) {
+    add_inlined_frames(record, frame);
+    return;
+  }
+  if (!*id) *id = make_frame(record, frame->symbol, frame->object);
   BUFFER_PUSH(&record->frames, *id);
 }
 
@@ -67,7 +84,7 @@ void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line) {
 
 // Returns 0 if the record has no labels, and on failure.
 static DetailsId store_labels(PerfRecord *record, Text payload) {
-  Text event = interner_key(&record->events, record->event);
+  Text event = interner_key(&record->events.names, record->event);
   bool has_cpu = record->cpu.type != VALUE_NULL;
   if (!event.size && !has_cpu && !payload.size) return 0;
   Buffer *labels = &record->scratch;
@@ -94,41 +111,6 @@ static DetailsId find_labels(PerfRecord *record) {
   return id ? *id : 0;
 }
 
-// Whether the event is a clock. It may have modifiers, as in cpu-clock:ppp or task-clock/freq=99/.
-static bool is_clock(Text event) {
-  Text name = {event.data, 0};
-  while (name.size < event.size && !strchr(":/", event.data[name.size])) name.size++;
-  return text_equal(name, TEXT("cpu-clock")) || text_equal(name, TEXT("task-clock"));
-}
-
-// Two clock events would count the same time twice, so only the first becomes the metric `time`.
-static MetricId make_metric(PerfRecord *record) {
-  Metrics *metrics = builder_metrics(record->reading->builder);
-  Text event = interner_key(&record->events, record->event);
-  bool is_time = is_clock(event) && record->period.type != VALUE_NULL;
-  if (is_time && !record->has_time) {
-    record->has_time = true;
-    return metrics->preferred = reading_metric(record->reading, "time", "ns");
-  }
-  MetricId metric = metrics_add(metrics, event.size ? event : TEXT("period"),
-                                is_time ? TEXT("ns") : TEXT("count"), record->reading->error);
-  if (!metrics->preferred) metrics->preferred = metric;
-  return metric;
-}
-
-// A record without a period, such as a tracepoint's, counts as one event.
-static void add_to_event_metric(PerfRecord *record) {
-  bool has_period = record->period.type != VALUE_NULL;
-  if (!has_period && !interner_key(&record->events, record->event).size) return;
-  buffer_zero_extend(&record->event_metrics, (record->event + 1) * sizeof(MetricId[2]));
-  if (!buffer_check(&record->event_metrics, record->reading->error)) return;
-  MetricId *metric =
-      BUFFER_ITEMS(MetricId, &record->event_metrics) + 2 * record->event + has_period;
-  if (!*metric) *metric = make_metric(record);
-  builder_sample(record->reading->builder, &record->sample, *metric,
-                 has_period ? record->period : integer_value(1), record->reading->error);
-}
-
 void perf_record_close(PerfRecord *record) {
   const Reading *reading = record->reading;
   if (!record->is_open) return;
@@ -138,15 +120,12 @@ void perf_record_close(PerfRecord *record) {
   record->sample.stack = reading_stack_from_leaf(reading, BUFFER_ITEMS(FrameId, &record->frames),
                                                  BUFFER_COUNT(FrameId, &record->frames));
   record->sample.labels = find_labels(record);
-  if (!record->samples) record->samples = reading_metric(reading, "samples", "count");
-  builder_sample(reading->builder, &record->sample, record->samples, integer_value(1),
-                 reading->error);
-  add_to_event_metric(record);
+  perf_events_add_sample(&record->events, record->event, &record->sample, record->period);
 }
 
 void perf_record_free(PerfRecord *record) {
-  interner_free(&record->events);
+  perf_events_free(&record->events);
   id_cache_free(&record->frame_ids);
   id_cache_free(&record->label_ids);
-  BUFFERS_FREE(&record->rest, &record->frames, &record->event_metrics, &record->scratch);
+  BUFFERS_FREE(&record->rest, &record->frames, &record->scratch);
 }

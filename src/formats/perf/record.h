@@ -1,12 +1,14 @@
 // Collects the lines of one `perf script` record, and turns them into samples. One PerfRecord is
 // reused for all the records of a file.
-// Zero it and set `reading`, which it borrows. The owner calls perf_record_free.
+// Zero it and set `reading` and `events.reading`, which it borrows. The owner calls
+// perf_record_free.
 #ifndef TRACED_FORMATS_PERF_RECORD_H
 #define TRACED_FORMATS_PERF_RECORD_H
 
 #include "base/id_cache.h"
-#include "formats/perf/fields.h"
-#include "formats/reader.h"
+#include "formats/perf/events.h"
+#include "formats/perf/frame.h"
+#include "formats/perf/heading.h"
 
 typedef struct {
   const Reading *reading;
@@ -14,17 +16,14 @@ typedef struct {
   bool saw_objects;  // some frame so far has named its object
 
   Sample sample;
-  uint32_t event;  // an id in `events`
+  uint32_t event;  // an id in `events.names`
   Value cpu;
   Value period;
   Buffer rest;    // a copy of PerfHeading.rest
   Buffer frames;  // FrameId, leaf first
 
   // State that is kept from one record to the next.
-  MetricId samples;
-  bool has_time;
-  Interner events;
-  Buffer event_metrics;  // MetricId[2] by event: for records without and with a period
+  PerfEvents events;
   IdCache frame_ids;
   IdCache label_ids;
   Buffer scratch;
