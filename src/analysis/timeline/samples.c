@@ -1,6 +1,7 @@
 // Builds a flame chart from samples. If the metric is a time, a sample's value is its duration.
 // Otherwise it lasts until the next sample. Only one sample is drawn for each pixel, and it stands
-// for the skipped ones that follow it.
+// for the skipped ones that follow it. A sample that is longer than a pixel is never skipped for a
+// shorter one.
 #include <stdlib.h>
 
 #include "analysis/timeline/timeline.h"
@@ -73,7 +74,8 @@ static bool draw(FlameChart *chart, int64_t end, bool joins_next) {
 static bool add_sample(FlameChart *chart, int64_t ts, int64_t dur, int64_t stack) {
   int64_t end = saturating_add(ts, dur);
   if (chart->has_sample && saturating_subtract(ts, chart->ts) < chart->pixel) {
-    chart->end = end;
+    if (dur > chart->pixel && end > chart->end) chart->stack = stack;
+    chart->end = max_int64(chart->end, end);
     return true;
   }
   int64_t bridged = chart->spacing / 2 > dur ? 3 * chart->spacing : dur;

@@ -1,10 +1,12 @@
 #include "formats/stackprof/profile.h"
 
 #include "base/id_cache.h"
+#include "formats/long_sample.h"
+#include "formats/stackprof/wall_clock.h"
 
 // stackprof records at most 2,048 frames. A "depth" above this limit means that the list is out of
 // step, and the number is really something else.
-enum { MAX_STACK_DEPTH = 1 << 20, NS_PER_MICROSECOND = 1000 };
+enum { MAX_STACK_DEPTH = 1 << 20 };
 
 // An entry of `raw`, and the matching entry of `raw_lines`.
 typedef struct {
@@ -40,7 +42,8 @@ typedef struct {
   Buffer raw_frames;  // RawFrame: the current run's stack, root first
   Buffer levels;      // Level: the stack that was built last
   IdCache stack_cache;
-  int64_t elapsed;  // the sum of the deltas
+  WallClock wall_clock;
+  int64_t elapsed;  // the sum of the deltas, in the other modes
 } Replay;
 
 static void warn(const Replay *replay, WarningKind kind, int64_t offset) {
@@ -137,10 +140,9 @@ static void column_close(const Replay *replay, Column *column) {
 // Returns nanoseconds, or NO_TIME.
 static int64_t next_time(const Replay *replay, Column *column) {
   if (!column_has_more(replay, column)) return NO_TIME;
-  int64_t time = spool_get(&column->cursor);
-  if (time >= 0 && time <= INT64_MAX / NS_PER_MICROSECOND) return time * NS_PER_MICROSECOND;
-  warn(replay, WARNING_BAD_RECORD, column->offset);
-  return NO_TIME;
+  int64_t time = stackprof_nanoseconds(spool_get(&column->cursor));
+  if (time == NO_TIME) warn(replay, WARNING_BAD_RECORD, column->offset);
+  return time;
 }
 
 static bool read_raw_frames(Replay *replay, SpoolCursor *stacks, size_t depth) {
@@ -200,17 +202,29 @@ static void add_sample(const Replay *replay, const Sample *sample, int64_t count
 }
 
 // Ruby drops timer signals while it cannot handle them, so in wall mode a sample is weighted by the
-// measured time since the previous one. The deltas are always wall time, so the other modes cannot
-// use them as weights.
+// measured time since the previous one.
+static void add_wall_sample(Replay *replay, StackId stack, int64_t delta) {
+  int64_t dur = delta == NO_TIME ? replay->weight : delta;
+  Sample sample = {replay->thread, wall_clock_next(&replay->wall_clock, dur), .stack = stack};
+  // The pieces of two samples that overlap would alternate.
+  int64_t interval = replay->wall_clock.is_overlapped ? 0 : replay->weight;
+  long_sample_add(replay->reading, &(LongSample){sample, replay->samples, 1, replay->weights, dur},
+                  interval);
+}
+
+// The deltas are always wall time, so the other modes cannot use them as weights.
 static void add_timed_sample(Replay *replay, StackId stack) {
   Sample sample = {replay->thread, next_time(replay, &replay->timestamps), .stack = stack};
   int64_t delta = next_time(replay, &replay->deltas);
+  if (replay->profile->mode == MODE_WALL && replay->weights) {
+    add_wall_sample(replay, stack, delta);
+    return;
+  }
   SpoolPart timestamps = replay->profile->timestamps.part;
   if (delta != NO_TIME && timestamps.start == timestamps.end) {
     sample.ts = replay->elapsed = saturating_add(replay->elapsed, delta);
   }
-  bool is_measured = replay->profile->mode == MODE_WALL && delta != NO_TIME;
-  add_sample(replay, &sample, 1, is_measured ? delta : replay->weight);
+  add_sample(replay, &sample, 1, replay->weight);
 }
 
 // Adds `count` samples of one stack. Those that have no time are merged into a single row.
@@ -242,6 +256,7 @@ static void add_runs(Replay *replay) {
   replay->lines = column_open(replay, profile->lines);
   replay->timestamps = column_open(replay, profile->timestamps);
   replay->deltas = column_open(replay, profile->deltas);
+  replay->wall_clock = wall_clock_open(profile, replay->weight);
   while (spool_has_more(&stacks)) {
     if (read_run(replay, &stacks)) continue;
     warn(replay, spool_has_more(&stacks) ? WARNING_BROKEN_REST : WARNING_BAD_RECORD,
@@ -251,6 +266,7 @@ static void add_runs(Replay *replay) {
   column_close(replay, &replay->lines);
   column_close(replay, &replay->timestamps);
   column_close(replay, &replay->deltas);
+  wall_clock_free(&replay->wall_clock);
   spool_cursor_free(&stacks);
   id_cache_free(&replay->stack_cache);
   BUFFERS_FREE(&replay->raw_frames, &replay->levels);

@@ -5,6 +5,8 @@
 
 #include "formats/reader.h"
 
+enum { NS_PER_MICROSECOND = 1000 };
+
 typedef enum { MODE_UNKNOWN, MODE_WALL, MODE_CPU, MODE_OBJECT, MODE_CUSTOM } StackprofMode;
 
 // `self` and `total` count samples. Each is negative if the file lacks it.
@@ -32,6 +34,12 @@ typedef struct {
   StackprofList timestamps;  // microseconds, for each sample
   StackprofList deltas;      // microseconds since the previous sample
 } StackprofProfile;
+
+// Returns NO_TIME if `microseconds` is not a usable time.
+static inline int64_t stackprof_nanoseconds(int64_t microseconds) {
+  bool is_usable = microseconds >= 0 && microseconds <= INT64_MAX / NS_PER_MICROSECOND;
+  return is_usable ? microseconds * NS_PER_MICROSECOND : NO_TIME;
+}
 
 bool stackprof_add_profile(const Reading *reading, const StackprofProfile *profile);
 

@@ -6,7 +6,8 @@
 // github.com/tmm1/stackprof.
 //
 // document.c hides the difference between Marshal and JSON, stackprof.c parses the hash, and
-// profile.c replays it to the builder. stackprof_read frees all that it allocates.
+// profile.c replays it to the builder, with the times of wall_clock.c. stackprof_read frees
+// all that it allocates.
 #ifndef TRACED_FORMATS_STACKPROF_STACKPROF_H
 #define TRACED_FORMATS_STACKPROF_STACKPROF_H
 

@@ -95,6 +95,22 @@ START_TEST(a_coarse_timer_makes_no_pauses_but_a_long_gap_does) {
 }
 END_TEST
 
+START_TEST(a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel) {
+  Trace *trace = import(json("{'$schema':'https://www.speedscope.app/file-format-schema.json',"
+                             "'shared':{'frames':[{'name':'short'},{'name':'long'}]},'profiles':[{"
+                             "'type':'sampled','unit':'nanoseconds','startValue':0,"
+                             "'samples':[[0],[1],[0]],'weights':[1,500,1]}]}"));
+  Buffer *visible = new_buffer();
+  REQUIRE(timeline_samples(trace, 1, (TimeWindow){0, 1000, 100}, visible, &(Error){0}));
+  const VisibleSlice *first = BUFFER_ITEMS(VisibleSlice, visible);
+  ck_assert_int_eq(first->dur, 501);
+  ck_assert_str_eq(rows(trace, format("SELECT name FROM stacks s JOIN frames f ON f.id = frame_id"
+                                      " WHERE s.id = %lld",
+                                      (long long)first->stack)),
+                   "['long']");
+}
+END_TEST
+
 START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
   Trace *trace = import_bursts();
   for (int round = 0; round < 40; round++) {
@@ -123,5 +139,6 @@ TEST_FILE(timeline) {
   tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
   tcase_add_test(tests, a_distant_view_reads_no_rows);
   tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
+  tcase_add_test(tests, a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel);
   tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
 }

@@ -10,6 +10,10 @@
 
 #define METRICS "SELECT name, unit, is_default FROM metrics"
 #define SAMPLES "SELECT ts, value FROM samples WHERE metric_id = 1"
+#define SPANS "SELECT ts / 1000, value / 1000 FROM samples WHERE metric_id = 2 ORDER BY ts, value"
+#define WALL(count, timestamps, deltas)                                          \
+  FILE_OF("wall", ",'raw':[1,1," #count "],'raw_sample_timestamps':[" timestamps \
+                  "],'raw_timestamp_deltas':[" deltas "]")
 #define LINES "SELECT line, depth FROM stacks JOIN frames f ON f.id = frame_id ORDER BY stacks.id"
 #define TOTALS                                                                             \
   "SELECT f.name, self, total FROM function_totals JOIN functions f ON f.id = function_id" \
@@ -36,6 +40,24 @@ static const ReaderCase CASES[] = {
     {FILE_OF("cpu", RAW), SAMPLES, "[null,2],[null,1]", NULL},
     {FILE_OF("cpu", RAW TIMESTAMPS DELTAS), SAMPLES, "[105000,1],[135000,1],[142000,1]", NULL},
     {FILE_OF("cpu", RAW DELTAS), SAMPLES, "[5000,1],[35000,1],[42000,1]", NULL},
+
+    // A wall sample stands for the time before it, and a long one is stored in pieces.
+    {FILE_OF("wall", RAW TIMESTAMPS DELTAS), SPANS, "[100,5],[105,10],[115,10],[125,10],[135,7]",
+     NULL},
+    {FILE_OF("wall", RAW TIMESTAMPS DELTAS), SAMPLES, "[100000,1],[125000,1],[135000,1]", NULL},
+    {FILE_OF("wall", RAW DELTAS), SPANS, "[0,5],[5,10],[15,10],[25,10],[35,7]", NULL},
+    {FILE_OF("wall", RAW ",'raw_sample_timestamps':[110,120,130]"), SPANS,
+     "[100,10],[110,10],[120,10]", NULL},
+    {WALL(1, "9000000000", "9000000000"),
+     "SELECT count(*), sum(value) FROM samples GROUP BY metric_id", "[1,1],[256,9000000000000]",
+     NULL},
+    // A garbage collection, stamped at its end; stamped at its start; and listed too early.
+    {WALL(4, "110,145,145,145", "10,13,10,10"), SPANS, "[100,10],[112,13],[125,10],[135,10]", NULL},
+    {WALL(5, "110,120,120,120,150", "10,0,10,10,5"), SPANS,
+     "[100,10],[110,0],[110,10],[120,10],[145,5]", NULL},
+    {WALL(4, "110,140,135,150", "10,30,25,10"), SPANS,
+     "[100,10],[110,10],[110,25],[120,10],[130,10],[140,10]", NULL},
+
     {FILE_OF("wall", RAW ",'raw_timestamp_deltas':[5]"), "time", "a 10000, a;b 15000",
      "unequal_columns"},
     {FILE_OF("wall", RAW ",'raw_timestamp_deltas':[5,6,7,8]"), "time", "a 7000, a;b 11000",
