@@ -12,33 +12,6 @@ typedef struct {
   JsonWalk children;  // active while its `processes` array is being parsed
 } OpenProfile;
 
-bool firefox_recognise(const Head *head) {
-  // Any one member can fill the whole head, so each must be recognisable by the keys inside it.
-  static const struct {
-    const char *member;
-    const char *keys[12];
-  } SIGNATURES[] = {
-      {"meta", {"preprocessedProfileVersion", "markerSchema", "stackwalk"}},
-      {"threads",
-       {"stackTable", "frameTable", "funcTable", "stringArray", "stringTable", "processType",
-        "registerTime", "unregisterTime", "weightType", "timeDeltas", "nativeAllocations"}},
-      {"shared", {"stackTable", "frameTable", "funcTable", "stringArray", "nativeSymbols"}},
-      {"processes", {"stackTable", "frameTable", "stringTable", "stackwalk", "processType"}},
-      {"libs", {"breakpadId"}},
-      {"counters", {"mainThreadIndex", "sampleGroups", "sample_groups", "timeDeltas"}},
-      {"pages", {"innerWindowID"}},
-      {"profilingLog", {"profilingLogBegin_TSms"}},
-  };
-  for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
-    for (const char *const *key = SIGNATURES[i].keys; *key; key++) {
-      if (head_member_holds(head, SIGNATURES[i].member, *key)) return true;
-    }
-  }
-  return head_member_holds(head, "threads", "samples") &&
-         (head_member_holds(head, "threads", "stack") ||
-          head_member_holds(head, "threads", "data"));
-}
-
 static FirefoxName parse_name(FirefoxParser *parser) {
   Text name = json_take_text(&parser->json);
   return name.size ? interner_add(&parser->profile->names, name, parser->reading->error) : 0;
@@ -174,25 +147,38 @@ static void parse_profile_member(FirefoxParser *parser, OpenProfile *open) {
   }
 }
 
-static bool enter_profile(FirefoxParser *parser, Buffer *open_profiles) {
-  Buffer *processes = &parser->profile->processes;
-  FirefoxProcess process = {.start_time = NO_TIME};
-  OpenProfile open = {BUFFER_COUNT(FirefoxProcess, processes), json_walk_object(&parser->json),
+static bool open_profile(FirefoxParser *parser, Buffer *open_profiles, size_t process) {
+  OpenProfile open = {process, json_walk_object(&parser->json),
                       .children = {.reader = &parser->json}};
-  return (BUFFER_PUSH(processes, process) && BUFFER_PUSH(open_profiles, open)) ||
-         FAIL_MEMORY(parser->reading->error);
+  return BUFFER_PUSH(open_profiles, open) || FAIL_MEMORY(parser->reading->error);
+}
+
+static bool enter_process(FirefoxParser *parser, Buffer *open_profiles) {
+  Buffer *processes = &parser->profile->processes;
+  size_t index = BUFFER_COUNT(FirefoxProcess, processes);
+  FirefoxProcess process = {.start_time = NO_TIME};
+  return (BUFFER_PUSH(processes, process) || FAIL_MEMORY(parser->reading->error)) &&
+         open_profile(parser, open_profiles, index);
+}
+
+// Firefox's developer tools saved the profile as a member of their own recording.
+static bool is_at_wrapped_profile(FirefoxParser *parser, const Buffer *open_profiles) {
+  return BUFFER_COUNT(OpenProfile, open_profiles) == 1 && json_at_key(&parser->json, "profile") &&
+         json_look(&parser->json) == '{';
 }
 
 static bool parse_document(FirefoxParser *parser) {
   Buffer open_profiles = {0};  // OpenProfile, innermost last
-  for (bool ok = enter_profile(parser, &open_profiles); ok && open_profiles.size;) {
+  for (bool ok = enter_process(parser, &open_profiles); ok && open_profiles.size;) {
     OpenProfile *open = BUFFER_LAST(OpenProfile, &open_profiles);
     if (json_step(&open->children)) {
-      ok = enter_profile(parser, &open_profiles);
-    } else if (json_step(&open->members)) {
-      parse_profile_member(parser, open);
-    } else {
+      ok = enter_process(parser, &open_profiles);
+    } else if (!json_step(&open->members)) {
       open_profiles.size -= sizeof *open;
+    } else if (is_at_wrapped_profile(parser, &open_profiles)) {
+      ok = open_profile(parser, &open_profiles, open->process);
+    } else {
+      parse_profile_member(parser, open);
     }
   }
   buffer_free(&open_profiles);

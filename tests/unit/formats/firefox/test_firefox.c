@@ -53,6 +53,7 @@ static const ReaderCase CASES[] = {
     {NAMED("'C:\\Users\\','b','c'"), "samples", "C:\\\\Users\\\\;b;c 1", "invalid_escape"},
     {NAMED("'a\tz','b','c'"), "samples", "a\\tz;b;c 1", "control_character"},
     {NAMED("'a 'q' z','x['f']','c'"), "samples", "a \\'q\\' z;x[\\'f\\'];c 1", "unescaped_quote"},
+    {"{'profile':" SAMPLED("") "}", "samples", " 1, a;b 1, a;b;c 1", NULL},
     {SAMPLED(""), "samples", " 1, a;b 1, a;b;c 1", NULL},
     {SAMPLED(",'weight':null"), "time", " 2000000, a;b 2000000, a;b;c 2000000", NULL},
     {SAMPLED(",'weight':[3,-0.5,0]"), "samples", "a;b 3, a;b;c -0.5", NULL},

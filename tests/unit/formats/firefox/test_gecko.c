@@ -146,7 +146,26 @@ START_TEST(plain_rows_mean_what_others_do) {
 }
 END_TEST
 
+// What precedes the profile in a recording of the developer tools. %s is a long list.
+static const char *const RECORDING_STARTS[] = {
+    "'label':'','duration':3,'markers':[%s],'frames':[]",
+    "'label':'','duration':3,'markers':[],'frames':[],'memory':[],'ticks':[%s]",
+    "'allocations':{'frames':[%s]},'duration':3",
+};
+
+START_TEST(reads_the_profile_of_a_devtools_recording) {
+  for (int items = 0; items <= 600000; items += 600000) {
+    const char *start = format(RECORDING_STARTS[_i], format("%s0", repeated("0,", items)));
+    Trace *trace = import(json(format("{%s,'profile':" NESTED ",'version':2}", start)));
+    const char *sql = "SELECT ts, stack_id, value, format, clock_base FROM samples, sources";
+    ck_assert_str_eq(rows(trace, sql), rows(import(json(NESTED)), sql));
+    ck_assert_str_eq(warning_kinds(trace), "");
+  }
+}
+END_TEST
+
 TEST_FILE(gecko) {
+  ADD_EACH(tests, reads_the_profile_of_a_devtools_recording, RECORDING_STARTS);
   tcase_add_test(tests, plain_rows_mean_what_others_do);
   ADD_EACH(tests, reads_a_case, CASES);
   ADD_EACH(tests, takes_a_location_apart, LOCATIONS);
