@@ -49,6 +49,9 @@ static inline int64_t firefox_duration(int64_t start, int64_t end) {
   return max_int64(saturating_subtract(end, start), 0);
 }
 
+// Warns if the columns differ in length. The time and weight columns may be missing entirely.
+void firefox_check_lengths(const FirefoxContext *context, const FirefoxSamples *table);
+
 // Whether the samples are in ascending order of time.
 bool firefox_samples_are_sorted(const FirefoxSamples *samples, int64_t shift);
 

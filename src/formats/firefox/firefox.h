@@ -1,5 +1,5 @@
-// Reads the Firefox Profiler's two JSON formats: the processed format, which samply and
-// FunctionTrace also write, and the Gecko format, which Firefox itself writes. One reader handles
+// Reads the Firefox Profiler's two JSON formats: the processed format, which samply, FunctionTrace
+// and Vernier also write, and the Gecko format, which Firefox itself writes. One reader handles
 // both, because the start of a file may not show which it is. It does not read the binary .jslb
 // container, source maps, profiler overhead or JS tracer events, and does not symbolize.
 //
@@ -10,7 +10,7 @@
 // 1. firefox.c, parser.c, meta.c and gecko_rows.c parse the file into a FirefoxProfile (profile.h),
 //    whose tables are spooled columns (columns.h).
 // 2. replay.c goes through the threads. stacks.c resolves a thread's indices, and samples.c,
-//    calls.c and markers.c pass its rows to the builder.
+//    calls.c, vernier.c and markers.c pass its rows to the builder.
 #ifndef TRACED_FORMATS_FIREFOX_FIREFOX_H
 #define TRACED_FORMATS_FIREFOX_FIREFOX_H
 

@@ -49,6 +49,8 @@ static void store_member(FirefoxParser *parser, Text value) {
     meta->is_processed = true;
   } else if (json_at_key(json, "appBuildID")) {
     meta->is_functiontrace = text_starts_with(value, TEXT("\"py-functiontrace"));
+  } else if (json_at_key(json, "product")) {
+    meta->is_vernier = text_equal(json_text(value, &parser->scratch), TEXT("Ruby/Vernier"));
   } else if (json_at_key(json, "sampleUnits")) {
     parse_units(parser, value);
   }

@@ -95,6 +95,7 @@ typedef struct {
   bool is_present;
   bool is_processed;
   bool is_functiontrace;
+  bool is_vernier;
   bool has_untimed_samples;  // the samples' "times" are byte offsets
   int64_t interval;          // 0 if unknown
   FirefoxCpuUnit cpu_unit;
@@ -117,6 +118,17 @@ typedef struct {
 
 static inline FirefoxProcess *firefox_process(const FirefoxProfile *profile, size_t index) {
   return BUFFER_ITEMS(FirefoxProcess, &profile->processes) + index;
+}
+
+// Returns a cursor for firefox_next_thread, which the caller frees.
+static inline SpoolCursor firefox_read_threads(const FirefoxProfile *profile) {
+  return spool_read(&profile->threads, (SpoolPart){0, spool_position(&profile->threads)});
+}
+
+static inline bool firefox_next_thread(SpoolCursor *threads, FirefoxThread *thread) {
+  Text bytes = spool_get_text(threads);
+  if (bytes.data) memcpy(thread, bytes.data, sizeof *thread);
+  return bytes.data;
 }
 
 #endif

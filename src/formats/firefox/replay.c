@@ -1,6 +1,7 @@
 #include "formats/firefox/replay.h"
 
 #include "formats/firefox/events.h"
+#include "formats/firefox/vernier.h"
 
 typedef struct {
   const Reading *reading;
@@ -10,6 +11,7 @@ typedef struct {
   Buffer text;
   Buffer js_heap;
   Buffer native_heap;
+  int64_t vernier_interval;
 } Replay;
 
 // A pid or tid is usually a number, which later versions put in quotes, but it can be any text.
@@ -52,23 +54,12 @@ static void set_name(const Replay *replay, ProcessOrThread *target, FirefoxName 
                         interner_key(&replay->profile->names, name), replay->reading->error);
 }
 
-static SpoolCursor read_threads(const Replay *replay) {
-  const Spool *threads = &replay->profile->threads;
-  return spool_read(threads, (SpoolPart){0, spool_position(threads)});
-}
-
-static bool next_thread(SpoolCursor *threads, FirefoxThread *thread) {
-  Text bytes = spool_get_text(threads);
-  if (bytes.data) memcpy(thread, bytes.data, sizeof *thread);
-  return bytes.data;
-}
-
 // Creates all threads before any events, because one thread's table may hold the allocations of
 // others.
 static bool make_threads(Replay *replay) {
   Topology *topology = builder_topology(replay->reading->builder);
-  SpoolCursor threads = read_threads(replay);
-  for (FirefoxThread thread; next_thread(&threads, &thread);) {
+  SpoolCursor threads = firefox_read_threads(replay->profile);
+  for (FirefoxThread thread; firefox_next_thread(&threads, &thread);) {
     ProcessId process = find_process(replay, thread.process, thread.pid);
     ThreadId id = make_thread(replay, process, thread.tid);
     if (!id) break;
@@ -100,9 +91,9 @@ static int64_t clock_shift(const Replay *replay, size_t process, int64_t offset)
 
 // Threads are replayed in the order of their ids, so it is enough to check each thread on its own.
 static bool all_samples_are_sorted(const Replay *replay) {
-  SpoolCursor threads = read_threads(replay);
+  SpoolCursor threads = firefox_read_threads(replay->profile);
   bool are_sorted = true;
-  for (FirefoxThread thread; are_sorted && next_thread(&threads, &thread);) {
+  for (FirefoxThread thread; are_sorted && firefox_next_thread(&threads, &thread);) {
     int64_t shift;
     find_clock_shift(replay, thread.process, &shift);
     are_sorted = !firefox_markers_have_causes(&thread.markers) &&
@@ -132,14 +123,27 @@ static Text name_heap(const Replay *replay, const char *kind, ThreadId thread, B
   return buffer_text(name);
 }
 
+static void add_samples_and_allocations(const Replay *replay, const FirefoxContext *context) {
+  const FirefoxMeta *meta = &replay->profile->meta;
+  if (meta->is_vernier) {
+    vernier_add_thread(context, replay->vernier_interval);
+    return;
+  }
+  (meta->is_functiontrace ? firefox_add_calls : firefox_add_samples)(context);
+  firefox_add_allocations(context);
+}
+
 static void add_threads(Replay *replay) {
-  if (!replay->profile->meta.is_functiontrace && all_samples_are_sorted(replay)) {
+  const FirefoxMeta *meta = &replay->profile->meta;
+  if (meta->is_vernier) {
+    replay->vernier_interval = vernier_find_interval(replay->reading, replay->profile);
+  } else if (!meta->is_functiontrace && all_samples_are_sorted(replay)) {
     builder_expect_sorted_samples(replay->reading->builder);
   }
-  SpoolCursor threads = read_threads(replay);
+  SpoolCursor threads = firefox_read_threads(replay->profile);
   const ThreadId *id = BUFFER_ITEMS(ThreadId, &replay->thread_ids);
   int64_t marker_offset = 0;
-  for (FirefoxThread thread; next_thread(&threads, &thread); id++) {
+  for (FirefoxThread thread; firefox_next_thread(&threads, &thread); id++) {
     firefox_stacks_load(&replay->stacks, &thread);
     FirefoxContext context = {replay->reading,
                               replay->profile,
@@ -149,8 +153,7 @@ static void add_threads(Replay *replay) {
                               clock_shift(replay, thread.process, thread.offset),
                               name_heap(replay, "js", *id, &replay->js_heap),
                               name_heap(replay, "native", *id, &replay->native_heap)};
-    (replay->profile->meta.is_functiontrace ? firefox_add_calls : firefox_add_samples)(&context);
-    firefox_add_allocations(&context);
+    add_samples_and_allocations(replay, &context);
     marker_offset = firefox_add_markers(&context, max_int64(marker_offset, thread.offset));
   }
   spool_cursor_free(&threads);

@@ -31,8 +31,7 @@ static WeightType weight_type(const FirefoxContext *context) {
   return type;
 }
 
-// Warns if the columns differ in length. The time and weight columns may be missing entirely.
-static void check_lengths(const FirefoxContext *context, const FirefoxSamples *table) {
+void firefox_check_lengths(const FirefoxContext *context, const FirefoxSamples *table) {
   size_t rows = table->stack.count;
   size_t times = max_size(table->time.count, table->time_deltas.count);
   if ((times && times != rows) || (table->weight.count && table->weight.count != rows)) {
@@ -100,7 +99,7 @@ bool firefox_samples_are_sorted(const FirefoxSamples *samples, int64_t shift) {
 void firefox_add_samples(const FirefoxContext *context) {
   const Reading *reading = context->reading;
   const FirefoxSamples *table = &context->thread->samples;
-  check_lengths(context, table);
+  firefox_check_lengths(context, table);
   SampleReplay replay = {context, weight_type(context), .sample = {context->id, .ts = NO_TIME}};
   FirefoxTimes times = firefox_times(table, context->shift);
   ColumnCursor stacks = column_read(&table->stack);
@@ -130,7 +129,7 @@ ThreadId firefox_allocating_thread(const FirefoxContext *context, Value tid) {
 
 static void add_allocations(const FirefoxContext *context, const FirefoxSamples *table, Text heap) {
   const Reading *reading = context->reading;
-  check_lengths(context, table);
+  firefox_check_lengths(context, table);
   FirefoxTimes times = firefox_times(table, context->shift);
   ColumnCursor stacks = column_read(&table->stack);
   ColumnCursor sizes = column_read(&table->weight);
