@@ -1,5 +1,6 @@
 // Replays a thread's samples and allocations. Both are rows of a time, a stack and a weight.
 #include "formats/firefox/events.h"
+#include "formats/long_sample.h"
 
 typedef enum { WEIGHT_SAMPLES, WEIGHT_MILLISECONDS, WEIGHT_BYTES } WeightType;
 
@@ -7,6 +8,7 @@ typedef struct {
   const FirefoxContext *context;
   WeightType type;
   Sample sample;
+  int64_t previous_ts;
   SampleValue values[VALUES_IN_RECORD];
   size_t value_count;
   // Each metric is 0 until it gets its first value.
@@ -84,6 +86,44 @@ static void add_cpu_delta(SampleReplay *replay, Cell cell) {
   }
 }
 
+// samply merges the samples of an idle thread into one row, which has the time of the last of them.
+// Returns the time of the first, or NO_TIME if the row is not of that kind.
+static int64_t start_of_idle_run(const SampleReplay *replay, Cell weight, Cell cpu_delta) {
+  int64_t interval = replay->context->profile->meta.interval;
+  int64_t ts = replay->sample.ts;
+  if (weight.form || weight.digits < 2 || cpu_delta.form || cpu_delta.digits ||
+      replay->type != WEIGHT_SAMPLES || !replay->time_metric || ts == NO_TIME) {
+    return NO_TIME;
+  }
+  int64_t start = saturating_subtract(ts, saturating_multiply(weight.digits - 1, interval));
+  return start >= replay->previous_ts ? start : NO_TIME;
+}
+
+static void add_idle_run(const SampleReplay *replay, int64_t start, int64_t count) {
+  int64_t interval = replay->context->profile->meta.interval;
+  LongSample run = {replay->sample, replay->samples_metric, count, replay->time_metric,
+                    saturating_multiply(count, interval)};
+  run.sample.ts = start;
+  long_sample_add(replay->context->reading, &run, interval);
+}
+
+static void add_row(SampleReplay *replay, Cell weight, Cell cpu_delta) {
+  const Reading *reading = replay->context->reading;
+  int64_t idle_since = start_of_idle_run(replay, weight, cpu_delta);
+  if (idle_since != NO_TIME) {
+    add_idle_run(replay, idle_since, weight.digits);
+  } else if (!add_weight(replay, weight)) {
+    firefox_warn(replay->context, WARNING_BAD_RECORD);
+  }
+  add_cpu_delta(replay, cpu_delta);
+  if (replay->value_count) {
+    builder_sample_values(reading->builder, &replay->sample, replay->values, replay->value_count,
+                          reading->error);
+  }
+  replay->value_count = 0;
+  replay->previous_ts = replay->sample.ts;
+}
+
 bool firefox_samples_are_sorted(const FirefoxSamples *samples, int64_t shift) {
   FirefoxTimes times = firefox_times(samples, shift);
   size_t row = 0;
@@ -108,13 +148,7 @@ void firefox_add_samples(const FirefoxContext *context) {
   while (stacks.left && !error_occurred(reading->error)) {
     if (!context->profile->meta.has_untimed_samples) replay.sample.ts = firefox_next_time(&times);
     replay.sample.stack = firefox_stack(context->stacks, cell_index(column_next(&stacks)));
-    if (!add_weight(&replay, column_next(&weights))) firefox_warn(context, WARNING_BAD_RECORD);
-    add_cpu_delta(&replay, column_next(&cpu));
-    if (replay.value_count) {
-      builder_sample_values(reading->builder, &replay.sample, replay.values, replay.value_count,
-                            reading->error);
-    }
-    replay.value_count = 0;
+    add_row(&replay, column_next(&weights), column_next(&cpu));
   }
   if (replay.bytes_metric) builder_metrics(reading->builder)->preferred = replay.bytes_metric;
   COLUMN_CURSORS_FREE(&times.cells, &stacks, &weights, &cpu);

@@ -55,6 +55,12 @@ static const ReaderCase CASES[] = {
     {NAMED("'a 'q' z','x['f']','c'"), "samples", "a \\'q\\' z;x[\\'f\\'];c 1", "unescaped_quote"},
     {"{'profile':" SAMPLED("") "}", "samples", " 1, a;b 1, a;b;c 1", NULL},
     {SAMPLED(""), "samples", " 1, a;b 1, a;b;c 1", NULL},
+    // Only an idle row that fits after the previous one ends at its time.
+    {FILE_OF(THREAD("'samples':{'stack':[0,0,0,0],'time':[0,6,20,22],'weight':[1,3,2,5],"
+                    "'threadCPUDelta':[9,0,9,0]}"),
+             META("")),
+     "SELECT ts / 1000000, value FROM samples WHERE metric_id = 1",
+     "[0,1],[2,1],[4,1],[6,1],[20,2],[22,5]", NULL},
     {SAMPLED(",'weight':null"), "time", " 2000000, a;b 2000000, a;b;c 2000000", NULL},
     {SAMPLED(",'weight':[3,-0.5,0]"), "samples", "a;b 3, a;b;c -0.5", NULL},
     {SAMPLED(",'weight':[3,-0.5,0]"), "time", "a;b 6000000, a;b;c -1000000", NULL},
