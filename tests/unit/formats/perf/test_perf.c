@@ -109,7 +109,7 @@ static const ReaderCase CASES[] = {
     {HEADING "\t1 map<int, int>::at(int const&)+0x1c (/my app/a.so (deleted))\n"
              "\t2 (anonymous namespace)::run(int)\n\t3 JS:*f /a.js:1:2 (/a(b.map)\n\t4\n",
      FRAMES,
-     "['4',null,null,null],['JS:*f /a.js:1:2','/a(b.map',null,null],"
+     "['4',null,null,null],['JS:*f /a.js:1:2','/a(b.map','/a.js',1],"
      "['(anonymous namespace)::run(int)',null,null,null],"
      "['map<int, int>::at(int const&)','/my app/a.so (deleted)',null,null]",
      NULL},
