@@ -1,5 +1,6 @@
 #include "merge/merge_part.h"
 
+#include "builder/name_location.h"
 #include "store/tracefile/column_codec.h"
 
 typedef struct {
@@ -59,6 +60,7 @@ static bool for_each_row(Copier *copier, const char *sql, const Value *values, s
 
 static void intern_frame(Copier *copier, sqlite3_stmt *row) {
   Frame frame = frame_in_row(row, 2);
+  frame_locate(&frame);  // an older release may have stored it without its file
   Dictionary *dictionary = &copier->target->dictionary;
   FrameId id = dictionary_frame(dictionary, &frame, copier->error);
   map_set(copier, &copier->id_maps[TABLE_frames], integer_at(row, 0), id);
