@@ -1,7 +1,7 @@
 // Small profiles with known totals, and helpers that run `top` and `export`.
 import { outputOf } from './store.js';
 
-export const FORMATS = ['folded', 'pprof', 'speedscope', 'chrome', 'svg', 'sqlite'];
+export const FORMATS = ['folded', 'pprof', 'speedscope', 'chrome', 'svg', 'sqlite', 'flamegraph'];
 
 export const FOLDED = 'main 1\nmain;lib;load 5\nmain;lib 4\n';
 

@@ -11,6 +11,7 @@ const FORMATS = [
   { format: 'speedscope', label: 'speedscope', detail: 'JSON' },
   { format: 'pprof', label: 'pprof', detail: 'For go tool pprof' },
   { format: 'folded', label: 'Folded stacks', detail: 'Text' },
+  { format: 'flamegraph', label: 'Stacks for flamegraph.pl', detail: 'Text' },
   { format: 'svg', label: 'Flame graph', detail: 'SVG' },
   { format: 'sqlite', label: 'SQLite database', detail: 'Plain tables' },
 ];
