@@ -2,9 +2,11 @@
 // NOLINTBEGIN(misc-no-recursion)
 #include "import/convert.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "formats/formats.h"
+#include "import/links.h"
 #include "input/compression/archive.h"
 #include "input/unpack.h"
 #include "store/tracefile/trace.h"
@@ -65,10 +67,14 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
 static bool convert_within(Stream *source, const Conversion *conversion, UnpackedSize *archive_size,
                            Error *error);
 
+static Path part_path(const Conversion *whole, size_t index) {
+  return path_format("%s-%zu", whole->output, index);
+}
+
 static void convert_part_within(Stream *source, const char *name, size_t index,
                                 const Conversion *whole, UnpackedSize *archive_size,
                                 ConvertedPart *part) {
-  *part = (ConvertedPart){.output = path_format("%s-%zu", whole->output, index)};
+  *part = (ConvertedPart){.output = part_path(whole, index)};
   Conversion conversion = {name, part->output.text, whole->space, whole->progress,
                            whole->depth + 1};
   if (!convert_within(source, &conversion, archive_size, &part->failure)) unlink(part->output.text);
@@ -100,6 +106,24 @@ static void name_member(const Conversion *archive, const char *name, Buffer *out
   buffer_pad(out);
 }
 
+// Adds a link as part number `index`, with the trace file of its target. That file's size counts as
+// unpacked, since a small archive can hold many links.
+static bool add_link(Merge *merge, Link found, const char *name, size_t index,
+                     const Conversion *archive, UnpackedSize *size, Error *error) {
+  Path target = part_path(archive, found.part);
+  Path copy = part_path(archive, index);
+  struct stat status;
+  if (found.has_part && stat(target.text, &status) == 0 && link(target.text, copy.text) == 0) {
+    return merge_add(merge, copy.text, name, true, error) &&
+           unpacked_size_add(size, status.st_size, error);
+  }
+  Error reason = {0};
+  error_set(&reason, ERROR_BAD_INPUT, "it is a link to %.200s, %s", found.target,
+            found.has_part ? "and the store's file system has no hard links"
+                           : "which is no trace that was read from the archive");
+  return merge_skip(merge, name, &reason, error);
+}
+
 static bool merge_archive(Window *input, const Conversion *conversion, UnpackedSize *size,
                           Warnings *warnings, Error *error) {
   if (conversion->depth == MAX_ARCHIVE_DEPTH) {
@@ -110,18 +134,33 @@ static bool merge_archive(Window *input, const Conversion *conversion, UnpackedS
   Archive *archive = archive_open(input, size, warnings, error);
   const char *name;
   Buffer full_name = {0};
+  Links links = {0};
   size_t count = 0;
   for (Stream *member;
        archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
+    if (archive_link_target(archive)) {
+      links_add_link(&links, name, archive_link_target(archive), error);
+      continue;
+    }
     Progress progress = progress_within(conversion->progress);
     Conversion within = *conversion;
     within.progress = &progress;
     name_member(conversion, name, &full_name);
     if (!buffer_check(&full_name, error)) break;
     ConvertedPart part;
-    convert_part_within(member, full_name.data, count++, &within, size, &part);
+    convert_part_within(member, full_name.data, count, &within, size, &part);
     add_converted_part(&merge, &part, full_name.data, name ? PART_FOUND : PART_UNPACKED, error);
+    if (name && !error_occurred(&part.failure)) links_add_file(&links, name, count, error);
+    count++;
   }
+  // A symbolic link can come before its target, so links are added last.
+  for (size_t i = 0; !error_occurred(error) && i < links_count(&links); i++) {
+    Link found = links_follow(&links, i);
+    name_member(conversion, found.path, &full_name);
+    if (buffer_check(&full_name, error))
+      add_link(&merge, found, full_name.data, count + i, conversion, size, error);
+  }
+  links_free(&links);
   buffer_free(&full_name);
   archive_close(archive);
   window_close(input);

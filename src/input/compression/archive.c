@@ -85,11 +85,6 @@ static void check_zip_method(Archive *archive) {
 
 static bool read_member(Stream *stream, Buffer *out, Error *error) {
   Archive *archive = (Archive *)stream;
-  if (archive->link_target.size) {
-    return FAIL(error, ERROR_BAD_INPUT,
-                "it is a link to %.200s; unpack the archive, and import the directory",
-                archive->link_target.data);
-  }
   if (archive->member_ended) return true;
   la_ssize_t size =
       archive_read_data(archive->reader, out->data + out->size, out->capacity - out->size);
@@ -174,7 +169,11 @@ static void set_path(Buffer *out, const char *path) {
 static void read_paths(Archive *archive, struct archive_entry *entry) {
   set_path(&archive->name, archive_entry_pathname(entry));
   if (archive_entry_filetype(entry) == AE_IFLNK) {
-    set_path(&archive->link_target, archive_entry_symlink(entry));
+    const char *target = archive_entry_symlink(entry);
+    Text directory = buffer_text(&archive->name);
+    while (directory.size && directory.data[directory.size - 1] != '/') directory.size--;
+    if (target && *target != '/') buffer_add(&archive->link_target, directory);
+    set_path(&archive->link_target, target);
   } else if (archive_entry_hardlink(entry) && !archive_entry_size(entry)) {
     set_path(&archive->link_target, archive_entry_hardlink(entry));
   }
@@ -227,6 +226,10 @@ Stream *archive_next(Archive *archive, const char **name, Error *error) {
     archive->member.abandoned = false;
     return &archive->member;
   }
+}
+
+const char *archive_link_target(const Archive *archive) {
+  return archive->link_target.size ? archive->link_target.data : NULL;
 }
 
 void archive_close(Archive *archive) {

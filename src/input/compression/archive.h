@@ -16,8 +16,11 @@ Archive *archive_open(Window *packed, UnpackedSize *size, Warnings *warnings, Er
 
 // Returns the next member that is not a hidden file, or NULL at the end and on failure. The caller
 // closes it before asking for another. `name` is valid until then, and is NULL for xz and bzip2.
-// A link is a member too, but reading it fails with ERROR_BAD_INPUT.
 Stream *archive_next(Archive *archive, const char **name, Error *error);
+
+// If the current member is a hard or symbolic link, which has no bytes, returns its target's path
+// from the archive's root. Otherwise returns NULL.
+const char *archive_link_target(const Archive *archive);
 
 // Accepts NULL.
 void archive_close(Archive *archive);

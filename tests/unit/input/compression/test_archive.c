@@ -148,12 +148,15 @@ START_TEST(refuses_a_zip_with_a_method_that_it_lacks) {
 }
 END_TEST
 
-START_TEST(names_the_links_that_it_skips) {
-  Trace *trace = import(PACK(PACKINGS[_i], {"a", TEXT("a 2\n")}, {"b", TEXT(HARD_LINK "a")},
-                             {"c", TEXT(SYMBOLIC_LINK "a")}, {"d", TEXT("d 1\n")}));
-  ck_assert_str_eq(stacks_of(trace, ""), "a 2, d 1");
-  ck_assert_str_eq(rows(trace, "SELECT substr(message, 1, instr(message, ';') - 1) FROM warnings"),
-                   "['b was skipped: it is a link to a'],['c was skipped: it is a link to a']");
+START_TEST(counts_each_link_as_a_source) {
+  Trace *trace =
+      import(PACK(PACKINGS[_i], {"x/early", TEXT(SYMBOLIC_LINK "../y/./b")}, {"./a", TEXT("a 2\n")},
+                  {"y/b", TEXT(HARD_LINK "./a")}, {"a", TEXT(HARD_LINK "a")}, {"d", TEXT("d 1\n")},
+                  {"lost", TEXT(SYMBOLIC_LINK "/d")}));
+  ck_assert_str_eq(stacks_of(trace, ""), "a 6, d 1");
+  ck_assert_str_eq(rows(trace, "SELECT name FROM sources"), "['a'],['d'],['x/early'],['y/b']");
+  ck_assert_str_eq(rows(trace, "SELECT substr(message, 1, instr(message, ',') - 1) FROM warnings"),
+                   "['lost was skipped: it is a link to /d']");
 }
 END_TEST
 
@@ -210,7 +213,7 @@ TEST_FILE(archive) {
   tcase_add_test(tests, bounds_how_deep_archives_lie);
   tcase_add_test(tests, refuses_an_encrypted_zip);
   tcase_add_loop_test(tests, refuses_a_zip_with_a_method_that_it_lacks, 0, 2);
-  tcase_add_loop_test(tests, names_the_links_that_it_skips, TAR, COUNT_OF(PACKINGS));
+  tcase_add_loop_test(tests, counts_each_link_as_a_source, TAR, COUNT_OF(PACKINGS));
   tcase_add_test(tests, notices_a_wrong_checksum);
   ADD_EACH(tests, loses_nothing_silently_when_cut, PACKINGS);
   ADD_EACH(tests, survives_damage, PACKINGS);
