@@ -56,6 +56,8 @@ ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id
   all.module = intern(items, frame.module, error);
   all.category = intern(items, frame.category, error);
   Fields key = key_of(items, all);
+  // A missing name shows as '', but the tables of an export keep the two apart.
+  if (items->by == GROUP_BY_FRAME && !frame.name.data) key.name = 0;
   ItemId id = error_occurred(error) ? 0 : interner_add(&items->keys, KEY_OF(key), error);
   if (id > BUFFER_COUNT(ItemRecord, &items->records)) {
     if (!is_of_line) all.line = 0;

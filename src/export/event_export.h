@@ -35,6 +35,11 @@ static inline Frame event_export_frame(const EventExport *events, NodeId node) {
   return item_frame(&events->tree.items, call_tree_node(&events->tree, node).item);
 }
 
+// SQL for what to call the source `s`: its label, or else its name, or both if the label is shared.
+#define SOURCE_TITLE                                                               \
+  "iif(s.label IN (SELECT label FROM sources GROUP BY label HAVING count(*) > 1)," \
+  " s.label || ' (' || s.name || ')', coalesce(s.label, s.name))"
+
 // Whether to export slices: true unless a metric other than `duration` was requested.
 bool event_export_wants_slices(const EventExport *events);
 

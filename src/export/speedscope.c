@@ -146,7 +146,7 @@ static bool write_slices(Writer *writer, int64_t track) {
 static bool write_threads(Writer *writer) {
   static const char THREADS[] =
       "WITH named AS (SELECT t.id, iif((SELECT count(*) FROM sources) > 1,"
-      "  coalesce(label, s.name) || ': ', '') || coalesce(t.name, 'thread ' || tid, 'all') AS name"
+      "  " SOURCE_TITLE " || ': ', '') || coalesce(t.name, 'thread ' || tid, 'all') AS name"
       "  FROM threads t JOIN processes p ON p.id = process_id JOIN sources s ON s.id = source_id)"
       " SELECT n.id, k.id, n.name || iif(overflow_of, ' (overlapping)', '')"
       " FROM tracks k JOIN named n ON n.id = thread_id WHERE kind = 'thread'"

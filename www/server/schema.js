@@ -2,7 +2,7 @@
 import { textRows } from './query.js';
 
 /** @typedef {Record<string, string[]>} Tables Column names, by table. */
-/** @typedef {{tables: Tables, torchCategories: string[]}} Schema */
+/** @typedef {{tables: Tables, torchFeatures: string[]}} Schema */
 
 /**
  * @param {string} traceId
@@ -13,13 +13,20 @@ export async function readSchema(traceId, signal) {
   const queries = [
     `SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
      WHERE t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid`,
-    `SELECT DISTINCT category FROM frames WHERE category IN ('cpu_op', 'kernel', 'user_annotation')`,
+    // Only the frames of slices count: a sampled profile may have a category `Kernel` too.
+    `SELECT DISTINCT feature FROM (
+       SELECT id, CASE WHEN name GLOB 'ProfilerStep#[0-9]*' THEN 'torch_steps'
+         WHEN category IN _torch_operator_categories THEN 'torch_operators'
+         WHEN category IN _torch_work_categories THEN 'torch_gpu_work' END AS feature
+       FROM frames
+     ) WHERE iif(feature IS NULL, 0,
+       id IN (SELECT frame_id FROM slice_totals JOIN stacks ON stacks.id = stack_id))`,
   ];
-  const [columns, categories] = await Promise.all(
+  const [columns, features] = await Promise.all(
     queries.map((sql) => textRows(traceId, sql, signal)),
   );
   /** @type {Tables} */
   const tables = {};
   for (const [table, column] of columns) (tables[table] ??= []).push(column);
-  return { tables, torchCategories: categories.flat() };
+  return { tables, torchFeatures: features.flat() };
 }

@@ -82,7 +82,10 @@ export function mergeTraces(traces, name) {
 export async function readContents(id, signal) {
   const lists = {
     callGraphs: 'source_id FROM function_totals',
-    sources: 'coalesce(label, name) FROM sources',
+    // A label that several sources share selects them all, so their names are offered too.
+    sources: `name FROM (SELECT coalesce(label, name) AS name FROM sources UNION ALL
+      SELECT name FROM sources
+      WHERE label IN (SELECT label FROM sources GROUP BY label HAVING count(*) > 1))`,
     threads: `coalesce(nullif(name, ''), tid) FROM threads`,
     heaps: 'name FROM heaps',
   };

@@ -43,22 +43,22 @@ ORDER BY slices DESC`,
   },
   {
     title: 'Operators by input shape',
-    needs: ['cpu_op'],
+    needs: ['torch_operators'],
     sql: `SELECT *\nFROM torch_operators\nORDER BY self_dur DESC\nLIMIT 50`,
   },
   {
     title: 'Step time by rank',
-    needs: ['cpu_op', 'user_annotation'],
+    needs: ['torch_steps'],
     sql: `SELECT *\nFROM torch_step_times`,
   },
   {
     title: 'GPU time by operator',
-    needs: ['kernel'],
+    needs: ['torch_gpu_work'],
     sql: `SELECT *\nFROM torch_gpu_by_operator\nORDER BY dur DESC`,
   },
   {
     title: 'Longest GPU pauses',
-    needs: ['kernel'],
+    needs: ['torch_gpu_work'],
     sql: `SELECT rank, device, ts, dur, next_id AS slice_id
 FROM torch_gpu_gaps
 ORDER BY dur DESC
@@ -97,11 +97,11 @@ GROUP BY track_id`,
 
 /**
  * @param {TraceContext} context
- * @param {string[]} categories of its slices
+ * @param {string[]} torchFeatures the PyTorch views that have rows
  */
-export function examplesFor({ trace, contents }, categories) {
+export function examplesFor({ trace, contents }, torchFeatures) {
   const features = new Set([
-    ...categories,
+    ...torchFeatures,
     ...Object.entries(trace.counts ?? {}).flatMap(([what, count]) => (count ? [what] : [])),
     trace.metrics.length > 0 && 'metrics',
     contents.hasStacks && 'stacks',

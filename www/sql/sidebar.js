@@ -17,9 +17,9 @@ const GROUPS = {
  * @param {import('../server/schema.js').Schema} schema
  * @param {Actions} actions
  */
-export function sidebar(examples, { tables, torchCategories }, actions) {
+export function sidebar(examples, { tables, torchFeatures }, actions) {
   const names = Object.keys(tables).filter(
-    (name) => torchCategories.length || !GROUPS.PyTorch.test(name),
+    (name) => torchFeatures.length || !GROUPS.PyTorch.test(name),
   );
   const patterns = Object.values(GROUPS);
   const groups = Object.entries(GROUPS).flatMap(([title, own]) => {

@@ -56,7 +56,7 @@ export class SqlView {
       'schema',
       (signal) => readSchema(this.#traceId, signal),
       (schema) => {
-        const examples = examplesFor(context, schema.torchCategories);
+        const examples = examplesFor(context, schema.torchFeatures);
         editor.tables = schema.tables;
         editor.text ||= examples[0].sql;
         return sidebar(examples, schema, {

@@ -39,6 +39,7 @@ export const samplesKey = (threadId) => `s${threadId}`;
  */
 export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
   const isMerge = (context.trace.counts?.sources ?? 0) > 1;
+  const titles = sourceTitles(isMerge ? [...tracks, ...sampled] : []);
   /** @type {Track[]} */
   const events = tracks
     .filter((track) => track.event_count > 0)
@@ -51,7 +52,7 @@ export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
         id: String(id),
         title: withId(name, UNNAMED[kind], kind === 'thread' ? tid : null),
         remark: counted(count, isCounter ? 'value' : 'slice'),
-        group: processOf(track, isMerge),
+        group: processOf(track, titles),
         rows: isCounter ? 0 : track.max_depth + 1,
         continues: continues === null ? null : trackKey(continues),
         thread: kind === 'thread' ? name || tid : null,
@@ -64,7 +65,7 @@ export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
     id: String(thread.thread_id),
     title: `${withId(thread.name, UNNAMED.thread, thread.tid)} · samples`,
     remark: 'Sampled stacks in time order',
-    group: processOf(thread, isMerge),
+    group: processOf(thread, titles),
     rows: thread.max_depth + 1,
     continues: null,
     thread: thread.name || thread.tid,
@@ -103,13 +104,29 @@ function byGroup(tracks) {
 }
 
 /**
- * @param {Owner} owner
- * @param {boolean} isMerge
+ * What to call each source, by id: its label, or else its name, or both if the label is shared.
+ * @param {Owner[]} owners
  */
-function processOf(owner, isMerge) {
+function sourceTitles(owners) {
+  const sources = [...new Map(owners.map((owner) => [owner.source_id, owner])).values()];
+  const uses = new Map();
+  for (const { source_label: label } of sources) uses.set(label, (uses.get(label) ?? 0) + 1);
+  return new Map(
+    sources.map(({ source_id: id, source_label: label, source_name: name }) => [
+      id,
+      label && uses.get(label) > 1 ? `${label} (${name})` : (label ?? name),
+    ]),
+  );
+}
+
+/**
+ * @param {Owner} owner
+ * @param {ReturnType<typeof sourceTitles>} titles
+ */
+function processOf(owner, titles) {
   const isGlobal = owner.process_id === null;
   const parts = [
-    isMerge && (owner.source_label ?? owner.source_name),
+    titles.get(owner.source_id),
     isGlobal ? 'Global' : withId(owner.process_name, 'Process', owner.pid),
     owner.process_labels,
   ];

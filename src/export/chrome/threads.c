@@ -1,5 +1,6 @@
 #include "export/chrome/threads.h"
 
+#include "export/event_export.h"
 #include "input/json/scan.h"
 
 #define IS_MERGE "(SELECT count(*) > 1 FROM sources)"
@@ -130,7 +131,7 @@ static bool write_names(const Scope *scope, const char *sql, const Buffer *entri
 bool chrome_threads_begin(ChromeThreads *threads, const Scope *scope, Output *output,
                           JsonWriter *json, Error *error) {
   static const char PROCESSES[] =
-      "SELECT " PID ", 0, source_id, iif(" IS_MERGE ", coalesce(label, s.name) ||"
+      "SELECT " PID ", 0, source_id, iif(" IS_MERGE ", " SOURCE_TITLE " ||"
       " coalesce(': ' || p.name, '') || coalesce(' (' || pid || ')', ''), p.name)"
       " AS [process_name.name], labels AS [process_labels.labels],"
       " iif(" IS_MERGE ", p.id, sort_index) AS [process_sort_index.sort_index]"
