@@ -159,15 +159,39 @@ static bool copy_key(Repairer *repairer) {
   return true;
 }
 
+// Copies a member's value such as 10,5, or returns false if it is something else. A key never
+// starts with a digit, so this comma cannot separate members. In an array it could separate
+// elements.
+static bool copy_decimal_comma(Repairer *repairer) {
+  const char *start = repairer->at;
+  const char *comma = json_skip_digits(start + (*start == '-'));
+  if (peek(repairer, comma) != ',' || !is_digit(peek(repairer, comma + 1))) return false;
+  const char *end = comma + 1 + strspn(comma + 1, "0123456789eE+-");
+  Buffer *out = repairer->out;
+  size_t size = out->size;
+  buffer_add(out, text_between(start, comma));
+  buffer_add_char(out, '.');
+  buffer_add(out, text_between(comma + 1, end));
+  peek(repairer, end);
+  if (!buffer_pad(out) || json_skip_number(out->data + size) != out->data + out->size) {
+    out->size = size;
+    return false;
+  }
+  note(repairer, WARNING_DECIMAL_COMMA);
+  repairer->at = end;
+  return true;
+}
+
 // Copies a member or element; of a container, only the opening bracket.
 static bool copy_item(Repairer *repairer, bool *opened) {
   bool in_array =
       repairer->depth ? repairer->closers[repairer->depth - 1] == ']' : repairer->is_element;
-  if (repairer->depth && !in_array && !copy_key(repairer)) return false;
+  bool is_member = repairer->depth && !in_array;
+  if (is_member && !copy_key(repairer)) return false;
   char first = peek(repairer, repairer->at);
   *opened = first == '{' || first == '[';
   if (first == '"') return copy_string(repairer, in_array ? AS_ELEMENT : AS_MEMBER);
-  if (!*opened) return copy_word(repairer);
+  if (!*opened) return (is_member && copy_decimal_comma(repairer)) || copy_word(repairer);
   repairer->result.is_too_deep = repairer->depth > max_nesting_depth();
   if (repairer->result.is_too_deep) return false;
   repairer->closers[repairer->depth++] = first == '{' ? '}' : ']';

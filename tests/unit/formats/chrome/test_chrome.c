@@ -63,6 +63,14 @@ static const struct {
      "SELECT f.name, count(*) FROM functions f JOIN frames ON f.id = function_id GROUP BY f.id",
      "['<built-in method get of dict object>',2],['fault at 0x10',1]", ""},
 
+    // Decimal commas.
+    {"{'ts':10,5,'dur':200,25,'tts':1,5,'tdur':0,125,'ph':'X','args':{'a':0,5,'grid':[1,2]}}",
+     "SELECT a.ts, a.dur, thread_ts, thread_dur, args ->> 'a', args ->> 'grid' FROM slices a"
+     " JOIN slice USING (id)",
+     "[10500,200250,1500,125,0.5,'[1,2]']", "['decimal_comma',1]"},
+    {"{'ph':'C','ts':1,5,'args':{'a':-2,75,'b':3}}", "SELECT ts, value FROM counters",
+     "[1500,-2.75],[1500,3]", "['decimal_comma',1]"},
+
     // Threads and processes.
     {"{'ph':'i','ts':1,'pid':1,'tid':2},{'ph':'i','ts':1,'pid':'1','tid':2.0},"
      "{'ph':'i','ts':1,'pid':3,'tid':2},{'ph':'i','ts':1,'pid':3},{'ph':'i','ts':1,'pid':3,'tid':0}"
