@@ -14,6 +14,7 @@ typedef struct {
   const ChromeFields *fields;
   Topology *topology;
   Event event;
+  int32_t ts_residue;  // as in ChromeTime
 } EventContext;
 
 static bool drop(const EventContext *context, WarningKind kind) {
@@ -25,12 +26,9 @@ static Text field_text(const EventContext *context, Field field) {
   return json_text(field_value(context->fields, field), &context->events->text);
 }
 
-static inline int64_t field_time(const ChromeFields *fields, Field field) {
-  int64_t time;
-  return has_field(fields, field) &&
-                 json_scaled_integer(fields->values[field], MICROSECOND_DIGITS, &time)
-             ? time
-             : NO_TIME;
+static inline ChromeTime field_time(const ChromeFields *fields, Field field) {
+  return has_field(fields, field) ? chrome_time(fields->values[field])
+                                  : (ChromeTime){.ns = NO_TIME};
 }
 
 // 7, 7.0 and "7" are one pid. Anything that is not exactly a 64-bit integer stays text.
@@ -141,9 +139,9 @@ static void read_own_flow(EventContext *context, Error *error) {
   }
 }
 
-static inline bool has_valid_end(const ChromeSlice *slice) {
+static inline bool has_valid_end(int64_t ts, int64_t dur) {
   int64_t end;
-  return slice->dur >= 0 && !__builtin_add_overflow(slice->event.ts, slice->dur, &end);
+  return dur >= 0 && !__builtin_add_overflow(ts, dur, &end);
 }
 
 static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slice, Error *error) {
@@ -153,15 +151,16 @@ static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slic
     return builder_slice_boundary(builder, slice->track, event,
                                   slice->phase == 'B' ? BOUNDARY_BEGIN : BOUNDARY_END, error);
   }
-  if (has_valid_end(slice)) return builder_slice(builder, slice->track, event, slice->dur, error);
-  if (slice->dur == UNFINISHED_DUR)
+  int64_t dur = chrome_duration(slice->ts_residue, slice->dur);
+  if (has_valid_end(event->ts, dur)) return builder_slice(builder, slice->track, event, dur, error);
+  if (dur == UNFINISHED_DUR)
     return builder_slice_boundary(builder, slice->track, event, BOUNDARY_ENDLESS, error);
   warnings_add(events->reading->warnings, WARNING_BAD_DURATION, event->offset);
   return builder_instant(builder, slice->track, event, NULL, error);
 }
 
 static bool add_parsed_slice(const EventContext *context, char phase, Error *error) {
-  ChromeSlice slice = {context->event, field_time(context->fields, FIELD_DUR),
+  ChromeSlice slice = {context->event, context->ts_residue, field_time(context->fields, FIELD_DUR),
                        thread_track(context, error), phase};
   chrome_learn_pattern(&context->events->patterns, context->fields, &slice);
   return add_slice(context->events, &slice, error);
@@ -400,16 +399,18 @@ static bool add_timed_event(EventContext *context, char phase, Error *error) {
 
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
+  ChromeTime ts = field_time(fields, FIELD_TS);
   EventContext context = {
       .events = events,
       .fields = fields,
       .topology = builder_topology(events->builder),
-      .event = {.ts = field_time(fields, FIELD_TS),
+      .ts_residue = ts.residue,
+      .event = {.ts = ts.ns,
                 .offset = offset,
                 .name = json_text(field_value(fields, FIELD_NAME), &events->name),
                 .category = json_text(field_value(fields, FIELD_CAT), &events->category),
                 .details = {chrome_args(field_value(fields, FIELD_ARGS)),
-                            field_time(fields, FIELD_TTS), field_time(fields, FIELD_TDUR)}}};
+                            field_time(fields, FIELD_TTS).ns, field_time(fields, FIELD_TDUR).ns}}};
   Text phase = fields->values[FIELD_PH];
   if (phase.size != sizeof "\"X\"" - 1)
     phase = field_text(&context, FIELD_PH);
@@ -428,7 +429,7 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
 bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                        Error *error) {
   EventContext context = {events, fields, builder_topology(events->builder),
-                          .event = {field_time(fields, FIELD_TS), .offset = offset}};
+                          .event = {field_time(fields, FIELD_TS).ns, .offset = offset}};
   if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
   return add_legacy_sample(&context, error);
 }

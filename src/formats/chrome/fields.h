@@ -31,9 +31,6 @@ typedef enum {
   FIELD_COUNT,
 } Field;
 
-// The file's times are microseconds, and ours nanoseconds.
-enum { MICROSECOND_DIGITS = 3 };
-
 typedef struct {
   uint32_t present;  // bit 1 << Field
   Text values[FIELD_COUNT];

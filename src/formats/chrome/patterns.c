@@ -1,16 +1,18 @@
 #include "formats/chrome/patterns.h"
 
-#include "input/json/number.h"
-
 static const Field VARYING[] = {FIELD_NAME, FIELD_TS, FIELD_DUR, FIELD_TTS, FIELD_TDUR, FIELD_ARGS};
 
 // Each take_ function reads a value and returns its end, or NULL.
 
-static inline const char *take_time(const char *at, int64_t *time) {
-  const char *end = json_take_scaled_digits(at, MICROSECOND_DIGITS, time);
+static inline const char *take_time(const char *at, int64_t *ns, int32_t *residue) {
+  *residue = 0;
+  const char *end = json_take_scaled_digits(at, MICROSECOND_DIGITS, ns);
   if (end && (*at != '0' || !is_digit(at[1]))) return end;
-  end = json_skip_number(at);
-  return end && json_scaled_integer(text_between(at, end), MICROSECOND_DIGITS, time) ? end : NULL;
+  if (!(end = json_skip_number(at))) return NULL;
+  ChromeTime time = chrome_time(text_between(at, end));
+  *ns = time.ns;
+  *residue = time.residue;
+  return time.ns == NO_TIME ? NULL : end;
 }
 
 static inline const char *take_name(const char *at, Text *name, Buffer *unescaped) {
@@ -29,7 +31,9 @@ static inline const char *take_args(const char *at, Text *args) {
 }
 
 static inline const char *match(ChromePattern *pattern, const char *at, Buffer *unescaped) {
-  Event *event = &pattern->slice.event;
+  ChromeSlice *slice = &pattern->slice;
+  Event *event = &slice->event;
+  int32_t ignored;
   for (const Gap *step = pattern->steps; at && gap_matches(step, at); step++) {
     at += step->size;
     switch (step->field) {
@@ -37,16 +41,16 @@ static inline const char *match(ChromePattern *pattern, const char *at, Buffer *
         at = take_name(at, &event->name, unescaped);
         break;
       case FIELD_TS:
-        at = take_time(at, &event->ts);
+        at = take_time(at, &event->ts, &slice->ts_residue);
         break;
       case FIELD_DUR:
-        at = take_time(at, &pattern->slice.dur);
+        at = take_time(at, &slice->dur.ns, &slice->dur.residue);
         break;
       case FIELD_TTS:
-        at = take_time(at, &event->details.thread_ts);
+        at = take_time(at, &event->details.thread_ts, &ignored);
         break;
       case FIELD_TDUR:
-        at = take_time(at, &event->details.thread_dur);
+        at = take_time(at, &event->details.thread_dur, &ignored);
         break;
       case FIELD_ARGS:
         at = take_args(at, &event->details.json);

@@ -7,13 +7,15 @@
 #include "base/backoff.h"
 #include "builder/builder.h"
 #include "formats/chrome/fields.h"
+#include "formats/chrome/times.h"
 
 enum { PATTERNS_KEPT = 4, MAX_PATTERN_STEPS = 16, MAX_PATTERN_CATEGORY_LENGTH = 96 };
 
 // A complete, begin or end event. Its text is borrowed.
 typedef struct {
   Event event;
-  int64_t dur;  // NO_TIME if it has none
+  int32_t ts_residue;  // as in ChromeTime
+  ChromeTime dur;
   TrackId track;
   char phase;
 } ChromeSlice;

@@ -1,8 +1,7 @@
 #include "formats/chrome/samples.h"
 
+#include "formats/chrome/times.h"
 #include "input/json/number.h"
-
-enum { MICROSECOND_DIGITS = 3 };
 
 void chrome_samples_open(ChromeSamples *samples, const Reading *reading) {
   *samples = (ChromeSamples){reading, .legacy = reading_spool(reading)};

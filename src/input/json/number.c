@@ -48,9 +48,10 @@ static unsigned digit_at(const Decimal *decimal, int64_t index) {
   return at < decimal->fraction.size ? (unsigned)(decimal->fraction.data[at] - '0') : 0;
 }
 
-static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
+bool json_scaled_parts(Text value, unsigned scale, int64_t *whole, int32_t *billionths) {
+  enum { FRACTION_DIGITS = 9 };
   Decimal decimal;
-  if (!split_decimal(text, &decimal)) return false;
+  if (!split_decimal(unquoted(value), &decimal)) return false;
   int64_t written = (int64_t)(decimal.whole.size + decimal.fraction.size);
   int64_t point = (int64_t)decimal.whole.size + decimal.exponent + scale;
   int64_t sum = 0;
@@ -60,8 +61,22 @@ static bool scale_any_decimal(Text text, unsigned scale, int64_t *result) {
       return false;
     }
   }
-  if (__builtin_add_overflow(sum, digit_at(&decimal, point) >= 5, &sum)) return false;
-  *result = decimal.negative ? -sum : sum;
+  int32_t fraction = 0;
+  for (int64_t i = point; i < point + FRACTION_DIGITS; i++) {
+    fraction = fraction * 10 + (int32_t)digit_at(&decimal, i);
+  }
+  *whole = decimal.negative ? -sum : sum;
+  *billionths = decimal.negative ? -fraction : fraction;
+  return true;
+}
+
+static bool scale_any_decimal(Text value, unsigned scale, int64_t *result) {
+  int64_t whole;
+  int32_t billionths;
+  if (!json_scaled_parts(value, scale, &whole, &billionths)) return false;
+  int carry = billionths / (BILLION / 2);
+  if (carry && llabs(whole) == INT64_MAX) return false;
+  *result = whole + carry;
   return true;
 }
 
@@ -70,7 +85,7 @@ bool json_scaled_integer(Text value, unsigned scale, int64_t *result) {
   if (!text.size) return false;
   int64_t number;
   if (json_take_scaled_digits(text.data, scale, &number) != text.data + text.size) {
-    return scale_any_decimal(text, scale, result);
+    return scale_any_decimal(value, scale, result);
   }
   *result = number;
   return true;

@@ -61,6 +61,12 @@ static inline const char *json_take_scaled_digits(const char *at, unsigned scale
 // is involved. False if it is no number or does not fit. `scale` is at most 9.
 bool json_scaled_integer(Text value, unsigned scale, int64_t *result);
 
+enum { BILLION = 1000000000 };
+
+// Like json_scaled_integer, but instead of rounding it also gives the first nine decimals. Both
+// parts have the number's sign.
+bool json_scaled_parts(Text value, unsigned scale, int64_t *whole, int32_t *billionths);
+
 // An integer if it is written as one and fits 64 bits, else a real. NULL_VALUE if it is not a
 // finite number.
 Value json_number(Text value);

@@ -63,6 +63,15 @@ static const struct {
      "SELECT f.name, count(*) FROM functions f JOIN frames ON f.id = function_id GROUP BY f.id",
      "['<built-in method get of dict object>',2],['fault at 0x10',1]", ""},
 
+    // Times finer than a nanosecond.
+    {"{'ph':'X','ts':10.0002,'dur':8.0001},{'ph':'X','ts':12.0006,'dur':5.9997},"
+     "{'ph':'X','ts':18.0003,'dur':0.0003},{'ph':'X','ts':'-2.0004','dur':'1.0009'}",
+     "SELECT ts, dur, depth FROM slices",
+     "[-2000,1001,0],[10000,8000,0],[12001,5999,1],[18000,1,0]", ""},
+    {"{'ph':'X','ts':1,'dur':2.0004999999999997},{'ph':'X','ts':2,'dur':1.0005000000000002},"
+     "{'ph':'B','ts':3.0004999999999997},{'ph':'E','ts':4}",
+     "SELECT ts, dur, depth FROM slices", "[1000,2001,0],[2000,1001,1],[3001,999,0]", ""},
+
     // Decimal commas.
     {"{'ts':10,5,'dur':200,25,'tts':1,5,'tdur':0,125,'ph':'X','args':{'a':0,5,'grid':[1,2]}}",
      "SELECT a.ts, a.dur, thread_ts, thread_dur, args ->> 'a', args ->> 'grid' FROM slices a"
@@ -245,7 +254,30 @@ START_TEST(familiar_events_mean_what_others_do) {
 }
 END_TEST
 
+// Each parent has a child that ends with it, and ends where the next parent starts. The first
+// round is read by patterns, and the second is not.
+START_TEST(rounding_keeps_children_inside_their_parents) {
+  enum { PARENTS = 1000, MIN_PICOSECONDS = 2000 };
+  Buffer *text = new_buffer();
+  for (int64_t i = 0, start = 0; i < PARENTS; i++) {
+    int64_t child = start + random_below(9000);
+    int64_t end = child + MIN_PICOSECONDS + random_below(9000);
+    for (int depth = 0; depth < 2; depth++) {
+      int64_t ts = depth ? child : start;
+      buffer_add(text, json(format("{'x':%d,'ph':'X','ts':%.17g,'dur':%.17g}\n", (int)i * _i,
+                                   (double)ts / 1e6, (double)(end - ts) / 1e6)));
+    }
+    start = end;
+  }
+  ck_assert_str_eq(
+      rows(import(buffer_text(text)), "SELECT count(*), max(c.track_id) FROM slices c JOIN slices p"
+                                      " ON p.id = c.parent_id WHERE c.ts + c.dur = p.ts + p.dur"),
+      "[1000,1]");
+}
+END_TEST
+
 TEST_FILE(chrome) {
+  tcase_add_loop_test(tests, rounding_keeps_children_inside_their_parents, 0, 2);
   tcase_add_loop_test(tests, familiar_events_mean_what_others_do, 0, 4);
   ADD_EACH(tests, events_become_rows, CASES);
   tcase_add_test(tests, members_around_the_events_are_metadata);

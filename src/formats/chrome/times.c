@@ -1,0 +1,15 @@
+#include "formats/chrome/times.h"
+
+ChromeTime chrome_time(Text value) {
+  int64_t ns;
+  if (json_take_scaled_digits(value.data, MICROSECOND_DIGITS, &ns) == value.data + value.size) {
+    return (ChromeTime){.ns = ns};
+  }
+  int32_t billionths;
+  if (!json_scaled_parts(value, MICROSECOND_DIGITS, &ns, &billionths)) {
+    return (ChromeTime){.ns = NO_TIME};
+  }
+  int carry = chrome_round_billionths(billionths);
+  if (__builtin_add_overflow(ns, carry, &ns)) return (ChromeTime){.ns = NO_TIME};
+  return (ChromeTime){ns, billionths - carry * BILLION};
+}
