@@ -109,7 +109,8 @@ bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t 
 
 bool builder_call(Builder *builder, TrackId track, const Call *call, Error *error) {
   if (call->depth >= MAX_STACK_FRAMES) {
-    return FAIL(error, ERROR_BAD_INPUT, "calls nest more than %d deep", MAX_STACK_FRAMES);
+    warnings_add(builder->state.warnings, WARNING_DEEP_STACK, 0);
+    return builder_check_cancel(builder, error);
   }
   extend_bounds(&builder->state, call->ts, call->ts + call->dur);
   builder->has_events = true;

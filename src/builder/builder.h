@@ -1,6 +1,7 @@
 // The interface through which a format's reader writes a trace. The builder takes events in any
 // order, and sorts, pairs, nests and stores them in bounded memory. It copies any text that it
-// keeps. The owner calls builder_finish and builder_destroy; a reader only adds to it:
+// keeps. A slice or call with MAX_STACK_FRAMES callers is dropped with a warning, which leaves its
+// time to them. The owner calls builder_finish and builder_destroy; a reader only adds to it:
 //
 //     Dictionary *dictionary = builder_dictionary(builder);
 //     ThreadId thread = builder_thread(builder, pid, tid, NO_TEXT, error);

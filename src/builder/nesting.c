@@ -140,6 +140,10 @@ static bool nest_slice(Nester *nester, const SliceRecord *slice, Error *error) {
   if (parent && end > parent->end) return move_to_lane(nester, *slice, end, error);
 
   uint32_t depth = (uint32_t)BUFFER_COUNT(OpenSlice, &nester->open);
+  if (depth == MAX_STACK_FRAMES) {
+    warnings_add(nester->state->warnings, WARNING_DEEP_STACK, slice->offset);
+    return true;
+  }
   NestedSlice nested = {slice->ts,
                         dur,
                         slice->offset,

@@ -40,7 +40,7 @@ static bool close_slice(Pairing *pairing, OpenSlice open, const SliceBoundary *e
       .frame = dictionary_slice_frame(pairing->dictionary, begin->name, begin->category, error),
       .flags = (uint16_t)(begin->flags | (begin->kind == BOUNDARY_ENDLESS ? 0 : IS_PAIRED) |
                           (end ? 0 : IS_UNFINISHED)),
-      .level = open.level & (MAX_STACK_FRAMES - 1),
+      .level = min_size(open.level, MAX_STACK_FRAMES - 1) & (MAX_STACK_FRAMES - 1),
       .details = begin->details,
       .end_details = end ? end->details : 0};
   if (slice.order || !end) {

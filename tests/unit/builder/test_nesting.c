@@ -1,6 +1,7 @@
 // Random traces, held against plain models of the nesting rules.
 #include <stdlib.h>
 
+#include "builder/builder.h"
 #include "support/support.h"
 
 enum { SMALL_RUN_SIZE = 20000, MAX_LANES = 256 };
@@ -114,7 +115,29 @@ START_TEST(fifty_thousand_levels_or_lanes_work) {
 }
 END_TEST
 
+START_TEST(a_call_beyond_the_depth_limit_is_dropped_with_a_warning) {
+  Error error = {0};
+  Warnings warnings = WARNINGS_INIT;
+  Progress progress = {0};
+  const char *path = new_path();
+  Builder *builder = builder_create(path, (SortSpace){scratch_directory(), SMALL_RUN_SIZE},
+                                    &warnings, &progress, &error);
+  ThreadId thread = builder_thread(builder, NULL_VALUE, NULL_VALUE, NO_TEXT, &error);
+  TrackId track = topology_thread_track(builder_topology(builder), thread, &error);
+  FrameId frame = dictionary_named_frame(builder_dictionary(builder), TEXT("f"), NO_TEXT, &error);
+  builder_call(builder, track, &(Call){.dur = 9, .frame = frame}, &error);
+  builder_call(builder, track, &(Call){.dur = 5, .depth = MAX_STACK_FRAMES, .frame = frame},
+               &error);
+  builder_finish(builder, &error);
+  builder_destroy(builder);
+  ASSERT_OK(&error);
+  ck_assert_str_eq(rows(open_trace(path), "SELECT self_dur, kind FROM slices, warnings"),
+                   "[9,'deep_stack']");
+}
+END_TEST
+
 TEST_FILE(nesting) {
+  tcase_add_test(tests, a_call_beyond_the_depth_limit_is_dropped_with_a_warning);
   tcase_add_loop_test(tests, overlapping_slices_take_the_first_lane_where_they_nest, 0, 5);
   tcase_add_loop_test(tests, begins_and_ends_keep_the_tree_that_was_written, 0, 5);
   tcase_add_loop_test(tests, fifty_thousand_levels_or_lanes_work, 0, 2);
