@@ -23,6 +23,8 @@ struct Builder {
   Flows flows;
   Allocations allocations;
   bool has_events;
+  bool has_empty_slices;  // other than pairs
+  bool has_begins;        // other than async ones
   bool has_call_graph;
 };
 
@@ -95,6 +97,7 @@ static inline bool add_slice(Builder *builder, TrackId track, const Event *event
                              uint8_t flags, Error *error) {
   extend_bounds(&builder->state, event->ts, event->ts + dur);
   builder->has_events = true;
+  if (!dur) builder->has_empty_slices = true;
   SliceRecord slice = {.track = track, .ts = event->ts, .order = -dur, .offset = event->offset};
   slice.frame =
       dictionary_named_frame(&builder->state.dictionary, event->name, event->category, error);
@@ -153,6 +156,7 @@ static bool make_boundary(Builder *builder, const Event *event, BoundaryKind kin
 
 bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event, BoundaryKind kind,
                             Error *error) {
+  if (kind == BOUNDARY_BEGIN) builder->has_begins = true;
   SliceBoundary boundary;
   return make_boundary(builder, event, kind, &boundary, error) &&
          boundaries_add(&builder->boundaries, track, &boundary, error);
@@ -280,7 +284,8 @@ static bool write_events(Builder *builder, Error *error) {
   if (!boundaries_make_slices(&builder->boundaries, builder->slices, error)) return false;
   dictionary_seal(&state->dictionary);
   progress_begin_stage(state->progress, 0.95);
-  if (!nester_finish(builder->nester, builder->slices, error)) return false;
+  bool corrects_ties = builder->has_begins && builder->has_empty_slices;
+  if (!nester_finish(builder->nester, builder->slices, corrects_ties, error)) return false;
   progress_begin_stage(state->progress, 1);
   return add_duration_metric(state, error) && write_counters(builder, error) &&
          samples_write(&builder->samples, error) && flows_write(&builder->flows, error) &&

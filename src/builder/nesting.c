@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "builder/lanes.h"
+#include "builder/ties.h"
 
 // A slice that may still get children.
 typedef struct {
@@ -55,7 +56,8 @@ static inline bool starts_inside(const OpenSlice *open, const SliceRecord *slice
   if (slice->ts != open->end) return slice->ts < open->end;
   if (slice_record_dur(slice)) return false;
   if (open->flags & slice->flags & IS_PAIRED) return open->level < slice->level;
-  return open->flags & IS_UNFINISHED || (open->ts == open->end && !(open->flags & IS_PAIRED));
+  return open->flags & IS_UNFINISHED ||
+         (open->ts == open->end && !((open->flags | slice->flags) & IS_PAIRED));
 }
 
 // Defers a flow point to the second pass, where the slices of `track` get their ids.
@@ -166,8 +168,10 @@ static bool nest_slice(Nester *nester, const SliceRecord *slice, Error *error) {
          attach_flows(nester, slice, error);
 }
 
-static bool nest_pass(Nester *nester, Sorter *slices, Error *error) {
-  for (const SliceRecord *slice; (slice = build_next_record(nester->state, slices, error));) {
+// Reads `slices` through `ties`, unless that is NULL.
+static bool nest_pass(Nester *nester, Sorter *slices, Ties *ties, Error *error) {
+  for (const SliceRecord *slice;
+       (slice = ties ? ties_next(ties, error) : build_next_record(nester->state, slices, error));) {
     if (slice->track != nester->track && !change_track(nester, (TrackId)slice->track, error)) {
       return false;
     }
@@ -190,12 +194,14 @@ Nester *nester_create(BuildState *state, Flows *flows, SliceQueue *queue, Error 
   return nester;
 }
 
-bool nester_finish(Nester *nester, Sorter *slices, Error *error) {
+bool nester_finish(Nester *nester, Sorter *slices, bool corrects_ties, Error *error) {
   nester->overflow =
       sorter_create(&nester->state->space, sizeof(SliceRecord), SLICE_RECORD_KEY_WORDS, error);
+  Ties ties = {nester->state, .slices = slices};
+  bool ok = nester->overflow && nest_pass(nester, slices, corrects_ties ? &ties : NULL, error);
+  ties_free(&ties);
   // The lanes were chosen so that their slices nest: nothing overflows a second time.
-  return nester->overflow && nest_pass(nester, slices, error) &&
-         nest_pass(nester, nester->overflow, error);
+  return ok && nest_pass(nester, nester->overflow, NULL, error);
 }
 
 void nester_destroy(Nester *nester) {

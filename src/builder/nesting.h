@@ -11,8 +11,9 @@ typedef struct Nester Nester;
 Nester *nester_create(BuildState *state, Flows *flows, SliceQueue *queue, Error *error);
 
 // Nests all of `slices`, a sorter of SliceRecord, and flushes the queue. Also binds flow points to
-// their slices.
-bool nester_finish(Nester *nester, Sorter *slices, Error *error);
+// their slices. `corrects_ties` is needed only if there are both begin events and empty slices: see
+// builder/ties.h.
+bool nester_finish(Nester *nester, Sorter *slices, bool corrects_ties, Error *error);
 
 // Accepts NULL.
 void nester_destroy(Nester *nester);

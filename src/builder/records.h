@@ -25,7 +25,7 @@ enum {
   IS_UNFINISHED = 1 << 0,
   IS_INSTANT = 1 << 1,
   IS_PAIRED = 1 << 2,       // made of a begin and an end, so `level` is known
-  IS_ZERO_LENGTH = 1 << 3,  // paired, and `order` is borrowed from a sibling
+  IS_ZERO_LENGTH = 1 << 3,  // `order` may be borrowed from a sibling
   CARRIES_FLOW = 1 << 4,    // the flow point with the same offset belongs to this slice
   CARRIES_ALLOCATION = 1 << 5,
   BINDS_TO_ENCLOSING = 1 << 6,  // not a slice, but a flow point that binds to the slice around it

@@ -39,6 +39,27 @@ static const struct {
      "SELECT replace(args, '\"', ''), thread_ts, thread_dur FROM slices JOIN slice USING (id)",
      "['{a:1,o:{x:1,y:2},n:null,b:[3]}',10000,3000]", ""},
 
+    // An empty slice at the time of a begin event is inside it only if it follows it in the file.
+    {"{'ph':'X','ts':7,'dur':0,'name':'tick'},{'ph':'i','ts':7,'name':'mark'},"
+     "{'ph':'B','ts':7,'name':'a'},{'ph':'i','ts':7,'name':'between'},{'ph':'B','ts':7,'name':'b'},"
+     "{'ph':'X','ts':7,'dur':0,'name':'in'},{'ph':'E','ts':8},{'ph':'E','ts':9},"
+     "{'ph':'X','ts':7,'dur':5,'name':'outer'}",
+     SLICES,
+     "['outer',7,5,0],['tick',7,0,1],['mark',7,0,2],['a',7,2,1],['between',7,0,2],['b',7,1,2],"
+     "['in',7,0,3]",
+     ""},
+    {"{'ph':'X','ts':1,'dur':0,'name':'a'},{'ph':'B','ts':1,'name':'b'},{'ph':'E','ts':1},"
+     "{'ph':'X','ts':1,'dur':0,'name':'c'},{'ph':'B','ts':1,'name':'open'},"
+     "{'ph':'X','ts':3,'dur':0,'name':'first'},{'ph':'X','ts':3,'dur':1,'name':'caller'}",
+     SLICES, "['a',1,0,0],['b',1,0,0],['c',1,0,0],['open',1,3,0],['caller',3,1,1],['first',3,0,2]",
+     "['unfinished_slice',1]"},
+    {"{'ph':'X','ts':1,'dur':0,'name':'tick'},{'ph':'s','ts':1,'id':1},{'ph':'B','ts':1,'name':'a'}"
+     ","
+     "{'ph':'s','ts':1,'id':2},{'ph':'E','ts':2},{'ph':'i','ts':5,'name':'mark'},"
+     "{'ph':'f','ts':5,'id':1},{'ph':'f','ts':5,'id':2,'bp':'e'},{'ph':'B','ts':5,'name':'b'},"
+     "{'ph':'E','ts':6}",
+     FLOWS, "['a','b'],['tick','b']", ""},
+
     // Whole slices and instants.
     {"{'ph':'X','ts':1,'dur':2,'name':'a'},{'ph':'X','ts':3,'dur':0,'name':'b'},"
      "{'ph':'X','ts':3,'dur':0,'name':'c'},{'ph':'i','ts':4,'name':'d'},{'ph':'R','ts':4,'name':'e'"
