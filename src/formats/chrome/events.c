@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "formats/chrome/llvm.h"
 #include "input/json/number.h"
 #include "input/json/scan.h"
 
@@ -150,6 +151,12 @@ static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slic
   if (slice->phase != 'X') {
     return builder_slice_boundary(builder, slice->track, event,
                                   slice->phase == 'B' ? BOUNDARY_BEGIN : BOUNDARY_END, error);
+  }
+  Event total;
+  if (llvm_is_total(event)) {
+    total = *event;
+    total.category = LLVM_TOTAL_CATEGORY;
+    event = &total;
   }
   int64_t dur = chrome_duration(slice->ts_residue, slice->dur);
   if (has_valid_end(event->ts, dur)) return builder_slice(builder, slice->track, event, dur, error);

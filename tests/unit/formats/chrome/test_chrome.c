@@ -101,6 +101,14 @@ static const struct {
     {"{'ph':'C','ts':1,5,'args':{'a':-2,75,'b':3}}", "SELECT ts, value FROM counters",
      "[1500,-2.75],[1500,3]", "['decimal_comma',1]"},
 
+    // LLVM's totals.
+    {"{'ph':'X','ts':0,'dur':9,'name':'Total cost','args':{'count':1}},"
+     "{'ph':'X','ts':10,'dur':9,'name':'Total Link','args':{'count':1,'avg ms':0}},"
+     "{'ph':'X','ts':20,'dur':9,'name':'Link','args':{'count':1,'avg ms':0}},"
+     "{'ph':'X','ts':30,'dur':9,'name':'Total time'}",
+     "SELECT name, category FROM slices",
+     "['Total cost',null],['Total Link','llvm_total'],['Link',null],['Total time',null]", ""},
+
     // Threads and processes.
     {"{'ph':'i','ts':1,'pid':1,'tid':2},{'ph':'i','ts':1,'pid':'1','tid':2.0},"
      "{'ph':'i','ts':1,'pid':3,'tid':2},{'ph':'i','ts':1,'pid':3},{'ph':'i','ts':1,'pid':3,'tid':0}"
