@@ -1,6 +1,7 @@
 #include "builder/boundaries.h"
 
 #include "base/numbers.h"
+#include "builder/async_scopes.h"
 #include "builder/lanes.h"
 #include "builder/pairing.h"
 
@@ -8,12 +9,6 @@ typedef struct {
   int64_t track;
   SliceBoundary boundary;
 } ThreadBoundary;
-
-typedef struct {
-  MatchKey key;
-  SliceBoundary boundary;
-  int64_t process;
-} AsyncBoundary;
 
 // An operation is an outermost async slice and all slices inside it. It is sorted as a header
 // followed by its slices.
@@ -30,8 +25,9 @@ typedef struct {
 
 bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error) {
   boundaries->state = state;
+  boundaries->min_scope = INT64_MAX;
   boundaries->of_threads = sorter_create(&state->space, sizeof(ThreadBoundary), 2, error);
-  boundaries->of_operations = sorter_create(&state->space, sizeof(AsyncBoundary), 3, error);
+  boundaries->of_operations = async_sorter_create(state, error);
   boundaries->operations = sorter_create(&state->space, sizeof(OperationPart), 4, error);
   return !error_occurred(error);
 }
@@ -41,9 +37,12 @@ bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *
   return sorter_add(boundaries->of_threads, &(ThreadBoundary){track, *boundary}, error);
 }
 
-bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchKey key,
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
                           const SliceBoundary *boundary, Error *error) {
-  return sorter_add(boundaries->of_operations, &(AsyncBoundary){key, *boundary, process}, error);
+  boundaries->min_scope = min_int64(boundaries->min_scope, id.scope);
+  boundaries->max_scope = max_int64(boundaries->max_scope, id.scope);
+  AsyncBoundary event = {id.key, id.scope, *boundary, process, id.scope};
+  return sorter_add(boundaries->of_operations, &event, error);
 }
 
 static Pairing start_pairing(BuildState *state, bool (*emit)(void *, SliceRecord, Error *),
@@ -103,19 +102,31 @@ static bool end_operation(Pairing *pairing, OperationOutput *output, Error *erro
   return ok;
 }
 
+static bool resolve_scopes(Boundaries *boundaries, Error *error) {
+  if (boundaries->min_scope >= boundaries->max_scope) return true;
+  Sorter *added = boundaries->of_operations;
+  Sorter *resolved = boundaries->of_operations = async_sorter_create(boundaries->state, error);
+  bool ok = resolved && async_scopes_resolve(boundaries->state, added, resolved, error);
+  sorter_destroy(added);
+  return ok;
+}
+
 static bool pair_operations(Boundaries *boundaries, Error *error) {
   BuildState *state = boundaries->state;
   OperationOutput output = {.parts = boundaries->operations};
   Pairing pairing = start_pairing(state, emit_async_slice, &output);
   MatchKey key = {0};
+  int64_t scope = GLOBAL_SCOPE;
   for (const AsyncBoundary *next;
        (next = build_next_record(state, boundaries->of_operations, error));) {
-    bool same_operation = !pairing_is_idle(&pairing) && !memcmp(&key, &next->key, sizeof key);
+    bool same_operation =
+        !pairing_is_idle(&pairing) && match_key_equal(key, next->key) && scope == next->scope;
     if (!same_operation && !end_operation(&pairing, &output, error)) break;
     key = next->key;
+    scope = next->scope;
     if (!same_operation && next->boundary.kind != BOUNDARY_END) {
-      TrackId track = topology_track(&state->topology, TRACK_ASYNC, (ProcessId)next->process,
-                                     next->boundary.name, error);
+      TrackId track =
+          topology_track(&state->topology, TRACK_ASYNC, next->process, next->boundary.name, error);
       output.header =
           (OperationPart){track, next->boundary.ts, next->boundary.offset, .end = INT64_MIN};
     }
@@ -147,7 +158,8 @@ static bool assign_operations_to_lanes(Boundaries *boundaries, Sorter *slices, E
 }
 
 bool boundaries_make_slices(Boundaries *boundaries, Sorter *slices, Error *error) {
-  return pair_threads(boundaries, slices, error) && pair_operations(boundaries, error) &&
+  return pair_threads(boundaries, slices, error) && resolve_scopes(boundaries, error) &&
+         pair_operations(boundaries, error) &&
          assign_operations_to_lanes(boundaries, slices, error);
 }
 

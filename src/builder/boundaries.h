@@ -10,13 +10,15 @@ typedef struct {
   Sorter *of_threads;
   Sorter *of_operations;
   Sorter *operations;  // the async slices, grouped by operation
+  int64_t min_scope;   // of the async events
+  int64_t max_scope;
 } Boundaries;
 
 bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error);
 
 bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *boundary,
                     Error *error);
-bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchKey key,
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
                           const SliceBoundary *boundary, Error *error);
 
 // Adds the slices to `slices`, a sorter of SliceRecord. An async operation gets a track named after

@@ -88,8 +88,8 @@ static inline DetailsId store_details(Builder *builder, const Details *details, 
 
 // Adds the event's flow point, if it has one. Returns the flag to set on its slice.
 static inline uint8_t add_flow_point(Builder *builder, const Event *event, Error *error) {
-  if (!event->flow_role) return 0;
-  flows_add(&builder->flows, event->offset, event->ts, event->flow_key, event->flow_role, error);
+  if (!event->flow.role) return 0;
+  flows_add(&builder->flows, event->offset, event->ts, &event->flow, error);
   return CARRIES_FLOW;
 }
 
@@ -162,11 +162,11 @@ bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event,
          boundaries_add(&builder->boundaries, track, &boundary, error);
 }
 
-bool builder_async_boundary(Builder *builder, ProcessId process, MatchKey key, const Event *event,
+bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, const Event *event,
                             BoundaryKind kind, Error *error) {
   SliceBoundary boundary;
   return make_boundary(builder, event, kind, &boundary, error) &&
-         boundaries_add_async(&builder->boundaries, process, key, &boundary, error);
+         boundaries_add_async(&builder->boundaries, process, id, &boundary, error);
 }
 
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,

@@ -25,9 +25,8 @@ typedef struct {
   Text name;       // name and category may be NO_TEXT
   Text category;
   Details details;
-  // Unless the role is 0, the event also is a flow point that is bound to its own slice.
-  FlowRole flow_role;
-  MatchKey flow_key;
+  // Unless its role is 0, the event also is a flow point that is bound to its own slice.
+  FlowEvent flow;
 } Event;
 
 // The file being read. Readers fill in what they learn.
@@ -111,8 +110,8 @@ bool builder_instant(Builder *builder, TrackId track, const Event *event,
 bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event, BoundaryKind kind,
                             Error *error);
 
-// Adds a begin or end event, which the builder pairs with others of the same `key`.
-bool builder_async_boundary(Builder *builder, ProcessId process, MatchKey key, const Event *event,
+// Adds a begin or end event, which the builder pairs with others of the same `id`.
+bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, const Event *event,
                             BoundaryKind kind, Error *error);
 
 // Adds a flow point that has no slice of its own. It binds to the enclosing slice or, with

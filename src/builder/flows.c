@@ -1,94 +1,103 @@
 #include "builder/flows.h"
 
-typedef struct {
-  MatchKey key;
-  int64_t ts;
-  int64_t offset;
-  int64_t role;
-  int64_t slice_id;  // 0 if it is bound to no slice
-} Point;
+#include "builder/flow_scopes.h"
+
+// Bounds memory if the flows of one key never end.
+enum { MAX_CONCURRENT_POINTS = 1 << 16 };
 
 // A point, or the slice that it is bound to. The slice sorts just before the point.
 typedef struct {
-  int64_t offset;
-  int64_t role;  // 0 for the slice
+  int64_t position;  // twice the offset, plus 1 for the point
   int64_t ts_or_slice_id;
   MatchKey key;
+  FlowTraits traits;
 } PointPart;
 
 bool flows_open(Flows *flows, BuildState *state, Error *error) {
   const SortSpace *space = &state->space;
   flows->state = state;
-  flows->by_offset = sorter_create(space, sizeof(PointPart), 2, error);
-  flows->by_key = sorter_create(space, sizeof(Point), 3, error);
+  flows->by_offset = sorter_create(space, sizeof(PointPart), 1, error);
+  flows->by_key = sorter_create(space, sizeof(BoundPoint), 3, error);
   flows->by_start = sorter_create(space, sizeof(int64_t[FLOW_COLUMNS]), 2, error);
   flows->by_end = sorter_create(space, sizeof(int64_t[FLOW_BY_END_COLUMNS]), 1, error);
   return !error_occurred(error);
 }
 
-bool flows_add(Flows *flows, int64_t offset, int64_t ts, MatchKey key, FlowRole role,
-               Error *error) {
-  return sorter_add(flows->by_offset, &(PointPart){offset, role, ts, key}, error);
+bool flows_add(Flows *flows, int64_t offset, int64_t ts, const FlowEvent *event, Error *error) {
+  PointPart point = {2 * offset + 1,
+                     ts,
+                     event->id.key,
+                     {event->id.scope, (uint8_t)event->role, .is_launch = event->is_launch}};
+  return (!event->is_launch || flow_hosts_add(&flows->hosts, event, offset, error)) &&
+         sorter_add(flows->by_offset, &point, error);
 }
 
 bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error) {
-  return sorter_add(flows->by_offset, &(PointPart){offset, .ts_or_slice_id = slice_id}, error);
+  return sorter_add(flows->by_offset, &(PointPart){2 * offset, .ts_or_slice_id = slice_id}, error);
 }
 
 static bool join_points_with_slices(Flows *flows, Error *error) {
-  PointPart slice = {.offset = -1};
+  PointPart slice = {.position = -1};
   for (const PointPart *part; (part = build_next_record(flows->state, flows->by_offset, error));) {
-    if (!part->role) {
+    if (!part->traits.role) {
       slice = *part;
       continue;
     }
-    Point point = {part->key, part->ts_or_slice_id, part->offset, part->role,
-                   slice.offset == part->offset ? slice.ts_or_slice_id : 0};
+    BoundPoint point = {part->key, part->ts_or_slice_id, part->position / 2,
+                        slice.position + 1 == part->position ? slice.ts_or_slice_id : 0,
+                        part->traits};
+    if (point.traits.is_launch) flow_hosts_locate(&flows->hosts, &point);
     if (!sorter_add(flows->by_key, &point, error)) break;
   }
   return !error_occurred(error);
 }
 
-// The state of one flow while its points are linked. A Point whose role is 0 is absent.
+// The state of one flow while its points are linked. A BoundPoint whose role is 0 is absent.
 typedef struct {
-  Point source;  // the start of the next arrow; a CUDA graph launch starts many
+  BoundPoint source;  // the start of the next arrow; a CUDA graph launch starts many
   bool source_is_linked;
-  Point early_end;  // an end before any start, which happens when two clocks disagree
+  BoundPoint early_end;  // an end before any start, which happens when two clocks disagree
 } Chain;
 
-static bool add_arrow(Flows *flows, const Point *from, const Point *to, Error *error) {
+static bool add_arrow(Flows *flows, const BoundPoint *from, const BoundPoint *to, Error *error) {
   const int64_t arrow[FLOW_COLUMNS] = {[FLOW_OUT] = from->slice_id, [FLOW_IN] = to->slice_id};
   return sorter_add(flows->by_start, arrow, error);
 }
 
-static void drop_point(Flows *flows, Point *point) {
-  if (point->role) warnings_add(flows->state->warnings, WARNING_UNMATCHED_FLOW, point->offset);
-  point->role = 0;
+// Drops a point that has no slice, or whose flow has no other end.
+static void drop_point(Flows *flows, BoundPoint *point) {
+  bool is_normal = point->traits.is_launch && point->slice_id;
+  if (point->traits.role && !is_normal) {
+    warnings_add(flows->state->warnings, WARNING_UNMATCHED_FLOW, point->offset);
+  }
+  point->traits.role = 0;
 }
 
 static bool end_chain(Flows *flows, Chain *chain, Error *error) {
   Chain ended = *chain;
   *chain = (Chain){0};
-  if (ended.source.role && !ended.source_is_linked) {
-    if (ended.early_end.role) return add_arrow(flows, &ended.source, &ended.early_end, error);
+  if (ended.source.traits.role && !ended.source_is_linked) {
+    if (ended.early_end.traits.role)
+      return add_arrow(flows, &ended.source, &ended.early_end, error);
     drop_point(flows, &ended.source);
   }
   drop_point(flows, &ended.early_end);
   return true;
 }
 
-static bool add_to_chain(Flows *flows, Chain *chain, Point point, Error *error) {
-  if (point.role == FLOW_START && chain->source.role && !end_chain(flows, chain, error)) {
+static bool add_to_chain(Flows *flows, Chain *chain, BoundPoint point, Error *error) {
+  if (point.traits.role == FLOW_START && chain->source.traits.role &&
+      !end_chain(flows, chain, error)) {
     return false;
   }
   if (!point.slice_id) {
     drop_point(flows, &point);
     return true;
   }
-  bool is_linked = chain->source.role;
+  bool is_linked = chain->source.traits.role;
   if (is_linked && !add_arrow(flows, &chain->source, &point, error)) return false;
   chain->source_is_linked = is_linked;
-  if (point.role & FLOW_START) {
+  if (point.traits.role & FLOW_START) {
     chain->source = point;
   } else if (!is_linked) {
     drop_point(flows, &chain->early_end);
@@ -97,15 +106,68 @@ static bool add_to_chain(Flows *flows, Chain *chain, Point point, Error *error) 
   return true;
 }
 
-static bool link_points(Flows *flows, Error *error) {
-  Chain chain = {0};
-  MatchKey key = {0};
-  for (const Point *point; (point = build_next_record(flows->state, flows->by_key, error));) {
-    if (memcmp(&key, &point->key, sizeof key) != 0 && !end_chain(flows, &chain, error)) break;
-    key = point->key;
-    if (!add_to_chain(flows, &chain, *point, error)) break;
+// The points of one key, from a start until all flows that overlap it have ended.
+typedef struct {
+  Buffer points;  // BoundPoint
+  size_t starts;
+  size_t ends;
+} Overlap;
+
+typedef struct {
+  Flows *flows;
+  Overlap overlap;
+  FlowScopes scopes;
+  Chain chain;
+} Linker;
+
+static bool link_overlap(Linker *linker, Error *error) {
+  Overlap *overlap = &linker->overlap;
+  BoundPoint *points = BUFFER_ITEMS(BoundPoint, &overlap->points);
+  size_t count = BUFFER_COUNT(BoundPoint, &overlap->points);
+  overlap->points.size = overlap->starts = overlap->ends = 0;
+  if (!flow_scopes_resolve(&linker->scopes, points, count, error)) return false;
+  for (size_t i = 0; i < count; i++) {
+    bool is_new_scope = i && points[i].traits.scope != points[i - 1].traits.scope;
+    if ((is_new_scope && !end_chain(linker->flows, &linker->chain, error)) ||
+        !add_to_chain(linker->flows, &linker->chain, points[i], error)) {
+      return false;
+    }
   }
-  return !error_occurred(error) && end_chain(flows, &chain, error);
+  return true;
+}
+
+// Whether the point uses the key anew. A launch never does, and it may have any number of ends.
+static bool starts_afresh(const Overlap *overlap, const BoundPoint *point) {
+  return point->traits.role == FLOW_START && !point->traits.is_launch && overlap->starts &&
+         overlap->ends >= overlap->starts;
+}
+
+static bool add_to_overlap(Linker *linker, BoundPoint point, Error *error) {
+  Overlap *overlap = &linker->overlap;
+  const BoundPoint *last = BUFFER_LAST(BoundPoint, &overlap->points);
+  if (last && (!match_key_equal(last->key, point.key) || starts_afresh(overlap, &point))) {
+    if (!link_overlap(linker, error) || !end_chain(linker->flows, &linker->chain, error))
+      return false;
+  } else if (BUFFER_COUNT(BoundPoint, &overlap->points) == MAX_CONCURRENT_POINTS) {
+    if (!link_overlap(linker, error)) return false;
+  }
+  if (point.traits.is_launch) flow_hosts_infer(&linker->flows->hosts, &point);
+  overlap->starts += point.traits.role == FLOW_START;
+  overlap->ends += point.traits.role == FLOW_END;
+  return BUFFER_PUSH(&overlap->points, point) || FAIL_MEMORY(error);
+}
+
+static bool link_points(Flows *flows, Error *error) {
+  Linker linker = {.flows = flows};
+  for (const BoundPoint *point; (point = build_next_record(flows->state, flows->by_key, error));) {
+    if (!add_to_overlap(&linker, *point, error)) break;
+  }
+  bool ok = !error_occurred(error) &&
+            (!linker.overlap.points.size || link_overlap(&linker, error)) &&
+            end_chain(flows, &linker.chain, error);
+  buffer_free(&linker.overlap.points);
+  flow_scopes_free(&linker.scopes);
+  return ok;
 }
 
 bool flows_write(Flows *flows, Error *error) {
@@ -127,4 +189,5 @@ void flows_close(Flows *flows) {
   sorter_destroy(flows->by_key);
   sorter_destroy(flows->by_start);
   sorter_destroy(flows->by_end);
+  flow_hosts_free(&flows->hosts);
 }

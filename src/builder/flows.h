@@ -4,8 +4,7 @@
 #define TRACED_BUILDER_FLOWS_H
 
 #include "builder/build_state.h"
-
-typedef enum { FLOW_START = 1, FLOW_END = 2, FLOW_STEP = FLOW_START | FLOW_END } FlowRole;
+#include "builder/flow_hosts.h"
 
 typedef struct {
   BuildState *state;
@@ -13,11 +12,12 @@ typedef struct {
   Sorter *by_key;
   Sorter *by_start;  // arrows
   Sorter *by_end;
+  FlowHosts hosts;
 } Flows;
 
 bool flows_open(Flows *flows, BuildState *state, Error *error);
 
-bool flows_add(Flows *flows, int64_t offset, int64_t ts, MatchKey key, FlowRole role, Error *error);
+bool flows_add(Flows *flows, int64_t offset, int64_t ts, const FlowEvent *event, Error *error);
 
 // Binds the point at `offset` to a slice.
 bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error);

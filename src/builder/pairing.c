@@ -55,8 +55,6 @@ static bool close_slice(Pairing *pairing, OpenSlice open, const SliceBoundary *e
   return slice.frame && buffer_check(&pairing->waiting, error);
 }
 
-static bool matches(StringId in_end, StringId in_begin) { return !in_end || in_end == in_begin; }
-
 static bool count_uses(Pairing *pairing, const SliceBoundary *begin, int change) {
   size_t highest = max_size(begin->name, begin->category);
   if (!buffer_zero_extend(&pairing->uses, (highest + 1) * sizeof(size_t))) return false;
@@ -85,7 +83,7 @@ static bool add_end(Pairing *pairing, const SliceBoundary *end, Error *error) {
   const OpenSlice *open = BUFFER_ITEMS(OpenSlice, &pairing->open);
   bool may_match = could_match(pairing, end->name) && could_match(pairing, end->category);
   for (size_t i = BUFFER_COUNT(OpenSlice, &pairing->open); may_match && i-- > 0;) {
-    if (matches(end->name, open[i].begin.name) && matches(end->category, open[i].begin.category)) {
+    if (boundary_closes(end, &open[i].begin)) {
       return close_slice(pairing, take_open(pairing, i), end, error);
     }
   }

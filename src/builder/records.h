@@ -20,6 +20,19 @@ typedef struct {
   int64_t words[2];
 } MatchKey;
 
+static inline bool match_key_equal(MatchKey a, MatchKey b) {
+  return a.words[0] == b.words[0] && a.words[1] == b.words[1];
+}
+
+enum { GLOBAL_SCOPE = 0 };
+
+// The id of an async or flow event. Processes may each use the same key for something of their own,
+// so events match within their scope first.
+typedef struct {
+  MatchKey key;
+  ProcessId scope;  // the event's process, or GLOBAL_SCOPE if the file says that the id is global
+} MatchId;
+
 // The flags of a SliceRecord.
 enum {
   IS_UNFINISHED = 1 << 0,
@@ -71,5 +84,10 @@ typedef struct {
   uint16_t kind;  // BoundaryKind
   uint16_t flags;
 } SliceBoundary;
+
+static inline bool boundary_closes(const SliceBoundary *end, const SliceBoundary *begin) {
+  return (!end->name || end->name == begin->name) &&
+         (!end->category || end->category == begin->category);
+}
 
 #endif

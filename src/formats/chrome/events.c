@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "formats/chrome/kineto.h"
 #include "formats/chrome/llvm.h"
 #include "input/json/number.h"
 #include "input/json/scan.h"
@@ -95,20 +96,21 @@ static void add_key_part(Buffer *key, Text part) {
 typedef enum { MATCH_BY_ID, MATCH_BY_CATEGORY, MATCH_BY_CATEGORY_AND_NAME } MatchRule;
 
 // False if the event has no id.
-static bool match_key(const EventContext *context, MatchRule rule, MatchKey *key, Error *error) {
+static bool match_id(const EventContext *context, MatchRule rule, MatchId *match, Error *error) {
   const ChromeFields *fields = context->fields;
   Text id = rule == MATCH_BY_ID ? field_value(fields, FIELD_BIND_ID) : NO_TEXT;
   if (!id.data) id = field_value(fields, FIELD_ID);
+  bool is_plain = id.data;
   if (!id.data) id = json_member(field_value(fields, FIELD_ID2), TEXT("global"));
   bool is_local = !id.data;
   if (is_local) id = json_member(field_value(fields, FIELD_ID2), TEXT("local"));
-  ProcessId process = id.data && is_local ? find_process(context, error) : 0;
+  match->scope = id.data && (is_plain || is_local) ? find_process(context, error) : GLOBAL_SCOPE;
   id = json_text(id, &context->events->text);
   if (!id.data) return false;
 
   uint64_t number;
   bool is_number = parse_unsigned(id, &number);
-  const uint32_t header[] = {rule, process, is_number};
+  const uint32_t header[] = {rule, is_local ? match->scope : GLOBAL_SCOPE, is_number};
   Buffer *parts = &context->events->joined;
   parts->size = 0;
   BUFFER_PUSH(parts, header);
@@ -119,7 +121,7 @@ static bool match_key(const EventContext *context, MatchRule rule, MatchKey *key
   }
   if (rule == MATCH_BY_CATEGORY_AND_NAME) add_key_part(parts, context->event.name);
   XXH128_hash_t hash = XXH3_128bits(parts->data, parts->size);
-  *key = (MatchKey){{(int64_t)hash.high64, (int64_t)hash.low64}};
+  match->key = (MatchKey){{(int64_t)hash.high64, (int64_t)hash.low64}};
   return true;
 }
 
@@ -133,8 +135,8 @@ static void read_own_flow(EventContext *context, Error *error) {
   FlowRole role = (is_true(context->fields, FIELD_FLOW_OUT) ? FLOW_START : 0) |
                   (is_true(context->fields, FIELD_FLOW_IN) ? FLOW_END : 0);
   if (!role) return;
-  if (match_key(context, MATCH_BY_ID, &context->event.flow_key, error)) {
-    context->event.flow_role = role;
+  if (match_id(context, MATCH_BY_ID, &context->event.flow.id, error)) {
+    context->event.flow.role = role;
   } else {
     drop(context, WARNING_UNMATCHED_FLOW);
   }
@@ -275,17 +277,19 @@ static bool add_instant(const EventContext *context, Error *error) {
 
 static bool add_async(const EventContext *context, BoundaryKind kind, MatchRule rule,
                       Error *error) {
-  MatchKey key;
-  if (!match_key(context, rule, &key, error)) return drop(context, WARNING_MISSING_ID);
-  return builder_async_boundary(context->events->builder, find_process(context, error), key,
-                                &context->event, kind, error);
+  MatchId id;
+  if (!match_id(context, rule, &id, error)) return drop(context, WARNING_MISSING_ID);
+  ProcessId process = id.scope == GLOBAL_SCOPE ? find_process(context, error) : id.scope;
+  return builder_async_boundary(context->events->builder, process, id, &context->event, kind,
+                                error);
 }
 
 static bool add_flow(EventContext *context, FlowRole role, Error *error) {
-  if (!match_key(context, MATCH_BY_CATEGORY_AND_NAME, &context->event.flow_key, error)) {
+  if (!match_id(context, MATCH_BY_CATEGORY_AND_NAME, &context->event.flow.id, error)) {
     return drop(context, WARNING_MISSING_ID);
   }
-  context->event.flow_role = role;
+  context->event.flow.role = role;
+  context->event.flow.is_launch = kineto_is_launch_flow(&context->event);
   bool takes_next = role == FLOW_END && !text_equal(field_text(context, FIELD_BP), TEXT("e"));
   return builder_flow_point(context->events->builder, thread_track(context, error), &context->event,
                             takes_next, error);

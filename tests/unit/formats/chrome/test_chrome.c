@@ -171,7 +171,7 @@ static const struct {
      "{'ph':'f','ts':10,'id':1,'tid':7,'cat':'ac2g','bp':'e'},"
      "{'ph':'f','ts':15,'id':1,'tid':7,'cat':'ac2g','bp':'e'},"
      "{'ph':'f','ts':15,'id':1,'tid':7,'cat':'fwdbwd','bp':'e'},{'ph':'s','ts':50,'id':2}",
-     FLOWS, "['launch','k1'],['launch','k2']", "['unmatched_flow',2]"},
+     FLOWS, "['launch','k1'],['launch','k2']", "['unmatched_flow',1]"},
     {"{'ph':'X','ts':5,'dur':1,'name':'launch'},{'ph':'s','ts':5,'id':1},"
      "{'ph':'X','ts':4,'dur':0,'tid':7,'name':'early'},{'ph':'f','ts':4,'id':1,'tid':7,'bp':'e'}",
      FLOWS, "['launch','early']", ""},

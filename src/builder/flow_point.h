@@ -1,0 +1,34 @@
+// A flow's start, step or end, as readers give it and as the builder links it. Nothing here owns
+// memory.
+#ifndef TRACED_BUILDER_FLOW_POINT_H
+#define TRACED_BUILDER_FLOW_POINT_H
+
+#include "builder/records.h"
+
+typedef enum { FLOW_START = 1, FLOW_END = 2, FLOW_STEP = FLOW_START | FLOW_END } FlowRole;
+
+typedef struct {
+  MatchId id;
+  FlowRole role;
+  // A launch goes from a host process to work on that host or its device. Each host numbers its own
+  // launches, and it is normal for a recording to have only one end.
+  bool is_launch;
+} FlowEvent;
+
+// Points link only if they have the same key and scope.
+typedef struct {
+  ProcessId scope;
+  uint8_t role;  // FlowRole
+  bool is_launch;
+  bool is_scope_final;  // else it may yet move to the scope of another process's start
+} FlowTraits;
+
+typedef struct {
+  MatchKey key;
+  int64_t ts;
+  int64_t offset;
+  int64_t slice_id;  // 0 if it is bound to no slice
+  FlowTraits traits;
+} BoundPoint;
+
+#endif

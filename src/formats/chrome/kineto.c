@@ -1,0 +1,16 @@
+#include "formats/chrome/kineto.h"
+
+static bool is_one_of(Text text, const char *const *words, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (text_equal(text, text_of(words[i]))) return true;
+  }
+  return false;
+}
+
+bool kineto_is_launch_flow(const Event *event) {
+  // From a call to its GPU work, and from a forward to its backward operator, in several versions.
+  static const char *const CATEGORIES[] = {"ac2g", "async_cpu_to_gpu", "async_gpu", "fwdbwd",
+                                           "forward_backward"};
+  return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES)) ||
+         (text_equal(event->category, TEXT("async")) && text_equal(event->name, TEXT("launch")));
+}

@@ -1,0 +1,11 @@
+// What is particular to Kineto, the library that writes PyTorch's traces.
+#ifndef TRACED_FORMATS_CHROME_KINETO_H
+#define TRACED_FORMATS_CHROME_KINETO_H
+
+#include "builder/builder.h"
+
+// Whether a flow event is a launch, as in FlowEvent. Kineto writes an end for every runtime call
+// that launches nothing, and keeps either end if the other is outside the recording.
+bool kineto_is_launch_flow(const Event *event);
+
+#endif
