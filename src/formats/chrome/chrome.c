@@ -293,7 +293,7 @@ static bool read_all(Reader *reader, Error *error) {
     if (!read_next(reader, error)) return false;
   }
   if (reader->in_document) warn_here(reader, WARNING_TRUNCATED);
-  return chrome_events_check(&reader->events, error);
+  return chrome_events_finish(&reader->events, error);
 }
 
 bool chrome_read(const Reading *reading) {
@@ -302,7 +302,8 @@ bool chrome_read(const Reading *reading) {
   chrome_samples_open(&samples, reading);
   Reader reader = {.input = reading->input,
                    .warnings = reading->warnings,
-                   .events = {reading, reading->builder, .samples = &samples}};
+                   .events = {reading, reading->builder, &samples,
+                              .zero_times = {.held = reading_spool(reading)}}};
   bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
   chrome_samples_free(&samples);
   chrome_events_free(&reader.events);

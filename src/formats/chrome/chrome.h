@@ -4,8 +4,9 @@
 // samples. Object snapshots, memory dumps and "systemTraceEvents" are skipped with a warning.
 //
 // chrome.c finds the events in a file, fields.c splits one, and events.c hands it to the builder.
-// patterns.c is the fast path for events that repeat, and samples.c collects the samples. Nothing
-// here keeps memory after chrome_read.
+// patterns.c is the fast path for events that repeat, and samples.c collects the samples. kineto.c,
+// zero_times.c and llvm.h know the habits of particular producers. Nothing here keeps memory after
+// chrome_read.
 #ifndef TRACED_FORMATS_CHROME_CHROME_H
 #define TRACED_FORMATS_CHROME_CHROME_H
 

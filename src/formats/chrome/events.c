@@ -178,7 +178,8 @@ static bool add_parsed_slice(const EventContext *context, char phase, Error *err
 bool chrome_add_by_pattern(ChromeEvents *events, Window *input, Error *error) {
   const char *end = input->at;
   ChromeSlice *slice = chrome_match_pattern(&events->patterns, &end, &events->name);
-  if (!slice || (size_t)(end - input->at) > max_string_size()) return false;
+  if (!slice || (size_t)(end - input->at) > max_string_size() || is_zero_time(slice->event.ts))
+    return false;
   slice->event.offset = window_offset(input);
   input->at = end;
   add_slice(events, slice, error);
@@ -408,6 +409,16 @@ static bool add_timed_event(EventContext *context, char phase, Error *error) {
   }
 }
 
+static bool holds_back(const EventContext *context, char phase, Error *error) {
+  const ChromeFields *fields = context->fields;
+  if (!zero_times_hold(&context->events->zero_times, &context->event, phase,
+                       field_time(fields, FIELD_DUR).ns, fields->object)) {
+    return false;
+  }
+  thread_track(context, error);  // so that tracks are numbered in file order
+  return true;
+}
+
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
   ChromeTime ts = field_time(fields, FIELD_TS);
@@ -431,6 +442,7 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
   if (*phase.data == 'M') return add_metadata_event(&context, error);
   if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
   char letter = *phase.data;
+  if (is_zero_time(ts.ns) && holds_back(&context, letter, error)) return !error_occurred(error);
   if (has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
     read_own_flow(&context, error);
   }
@@ -445,12 +457,35 @@ bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t
   return add_legacy_sample(&context, error);
 }
 
-bool chrome_events_check(const ChromeEvents *events, Error *error) {
-  return buffer_check(&events->name, error) && buffer_check(&events->category, error) &&
-         buffer_check(&events->text, error) && buffer_check(&events->joined, error);
+static bool add_held_events(ChromeEvents *events, Error *error) {
+  int64_t first_ts;
+  int64_t last_ts;
+  builder_time_bounds(events->builder, &first_ts, &last_ts);
+  bool are_lost = zero_times_are_lost(&events->zero_times, first_ts, last_ts);
+  KeyGuesses guesses = {0};
+  ChromeFields fields;
+  SpoolCursor held = zero_times_close(&events->zero_times);
+  while (spool_has_more(&held) && builder_check_cancel(events->builder, error)) {
+    int64_t offset = spool_get(&held);
+    Text json = spool_get_text(&held);
+    if (are_lost) {
+      warnings_add(events->reading->warnings, WARNING_LOST_TIMESTAMP, offset);
+    } else if (json.data && chrome_split_fields(json.data, &guesses, &fields)) {
+      chrome_add_event(events, &fields, offset, error);
+    }
+  }
+  spool_cursor_free(&held);
+  return !error_occurred(error);
+}
+
+bool chrome_events_finish(ChromeEvents *events, Error *error) {
+  return add_held_events(events, error) && buffer_check(&events->name, error) &&
+         buffer_check(&events->category, error) && buffer_check(&events->text, error) &&
+         buffer_check(&events->joined, error);
 }
 
 void chrome_events_free(ChromeEvents *events) {
+  spool_free(&events->zero_times.held);
   BUFFERS_FREE(&events->pid, &events->tid, &events->name, &events->category, &events->text,
                &events->joined);
 }

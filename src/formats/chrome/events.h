@@ -5,11 +5,13 @@
 
 #include "formats/chrome/patterns.h"
 #include "formats/chrome/samples.h"
+#include "formats/chrome/zero_times.h"
 
 typedef struct {
   const Reading *reading;
   Builder *builder;
   ChromeSamples *samples;
+  ZeroTimes zero_times;
   ChromePatterns patterns;
 
   // The last event's thread, and its pid and tid as written.
@@ -40,8 +42,9 @@ bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t
 // Stores `value`, which is strict JSON, as metadata of the whole trace.
 bool chrome_add_metadata(ChromeEvents *events, Text key, Text value);
 
-// Fails if memory ran out for any string so far.
-bool chrome_events_check(const ChromeEvents *events, Error *error);
+// Call after the last event, to add or drop those that were held back. Also fails if memory ran out
+// for any string.
+bool chrome_events_finish(ChromeEvents *events, Error *error);
 
 void chrome_events_free(ChromeEvents *events);
 

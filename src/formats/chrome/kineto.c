@@ -14,3 +14,14 @@ bool kineto_is_launch_flow(const Event *event) {
   return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES)) ||
          (text_equal(event->category, TEXT("async")) && text_equal(event->name, TEXT("launch")));
 }
+
+bool kineto_is_gpu_work(const Event *event) {
+  static const char *const CATEGORIES[] = {"kernel", "gpu_memcpy", "gpu_memset",     "Kernel",
+                                           "Memcpy", "Memset",     "mtia_ccp_events"};
+  return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES));
+}
+
+bool kineto_spans_gpu_work(const Event *event) {
+  static const char *const CATEGORIES[] = {"gpu_user_annotation", "cuda_sync"};
+  return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES));
+}

@@ -8,4 +8,10 @@
 // that launches nothing, and keeps either end if the other is outside the recording.
 bool kineto_is_launch_flow(const Event *event);
 
+// Whether a slice is a kernel, copy or fill.
+bool kineto_is_gpu_work(const Event *event);
+
+// Whether a slice is an annotation or a wait on a GPU's track.
+bool kineto_spans_gpu_work(const Event *event);
+
 #endif
