@@ -28,9 +28,15 @@ static Text field_text(const EventContext *context, Field field) {
   return json_text(field_value(context->fields, field), &context->events->text);
 }
 
-static inline ChromeTime field_time(const ChromeFields *fields, Field field) {
-  return has_field(fields, field) ? chrome_time(fields->values[field])
-                                  : (ChromeTime){.ns = NO_TIME};
+static inline ChromeTime field_time(const EventContext *context, Field field) {
+  if (!has_field(context->fields, field)) return (ChromeTime){.ns = NO_TIME};
+  ChromeTime time = chrome_time(context->fields->values[field]);
+  if (time.ns != NO_TIME) return time;
+  time = chrome_time_with_comma(context->fields->values[field]);
+  if (time.ns != NO_TIME) {
+    warnings_add(context->events->reading->warnings, WARNING_DECIMAL_COMMA, context->event.offset);
+  }
+  return time;
 }
 
 // 7, 7.0 and "7" are one pid. Anything that is not exactly a 64-bit integer stays text.
@@ -169,7 +175,7 @@ static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slic
 }
 
 static bool add_parsed_slice(const EventContext *context, char phase, Error *error) {
-  ChromeSlice slice = {context->event, context->ts_residue, field_time(context->fields, FIELD_DUR),
+  ChromeSlice slice = {context->event, context->ts_residue, field_time(context, FIELD_DUR),
                        thread_track(context, error), phase};
   chrome_learn_pattern(&context->events->patterns, context->fields, &slice);
   return add_slice(context->events, &slice, error);
@@ -412,7 +418,7 @@ static bool add_timed_event(EventContext *context, char phase, Error *error) {
 static bool holds_back(const EventContext *context, char phase, Error *error) {
   const ChromeFields *fields = context->fields;
   if (!zero_times_hold(&context->events->zero_times, &context->event, phase,
-                       field_time(fields, FIELD_DUR).ns, fields->object)) {
+                       field_time(context, FIELD_DUR).ns, fields->object)) {
     return false;
   }
   thread_track(context, error);  // so that tracks are numbered in file order
@@ -421,18 +427,19 @@ static bool holds_back(const EventContext *context, char phase, Error *error) {
 
 bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                       Error *error) {
-  ChromeTime ts = field_time(fields, FIELD_TS);
   EventContext context = {
       .events = events,
       .fields = fields,
       .topology = builder_topology(events->builder),
-      .ts_residue = ts.residue,
-      .event = {.ts = ts.ns,
-                .offset = offset,
+      .event = {.offset = offset,
                 .name = json_text(field_value(fields, FIELD_NAME), &events->name),
-                .category = json_text(field_value(fields, FIELD_CAT), &events->category),
-                .details = {chrome_args(field_value(fields, FIELD_ARGS)),
-                            field_time(fields, FIELD_TTS).ns, field_time(fields, FIELD_TDUR).ns}}};
+                .category = json_text(field_value(fields, FIELD_CAT), &events->category)}};
+  ChromeTime ts = field_time(&context, FIELD_TS);
+  context.event.ts = ts.ns;
+  context.ts_residue = ts.residue;
+  context.event.details =
+      (Details){chrome_args(field_value(fields, FIELD_ARGS)), field_time(&context, FIELD_TTS).ns,
+                field_time(&context, FIELD_TDUR).ns};
   Text phase = fields->values[FIELD_PH];
   if (phase.size != sizeof "\"X\"" - 1)
     phase = field_text(&context, FIELD_PH);
@@ -452,7 +459,8 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
 bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t offset,
                        Error *error) {
   EventContext context = {events, fields, builder_topology(events->builder),
-                          .event = {field_time(fields, FIELD_TS).ns, .offset = offset}};
+                          .event = {.offset = offset}};
+  context.event.ts = field_time(&context, FIELD_TS).ns;
   if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
   return add_legacy_sample(&context, error);
 }

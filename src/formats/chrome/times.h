@@ -24,6 +24,10 @@ static inline int chrome_round_billionths(int64_t billionths) {
 // `value` is JSON, and may be quoted. Gives NO_TIME if it is no number or does not fit.
 ChromeTime chrome_time(Text value);
 
+// For a string that chrome_time refuses, such as "10,5". Gives NO_TIME unless it is a number with a
+// decimal comma.
+ChromeTime chrome_time_with_comma(Text value);
+
 // The time from the rounded start to the rounded end. A negative or absent `dur` stays as it is.
 static inline int64_t chrome_duration(int32_t start_residue, ChromeTime dur) {
   if (!dur.residue || dur.ns < 0) return dur.ns;

@@ -98,6 +98,9 @@ static const struct {
      "SELECT a.ts, a.dur, thread_ts, thread_dur, args ->> 'a', args ->> 'grid' FROM slices a"
      " JOIN slice USING (id)",
      "[10500,200250,1500,125,0.5,'[1,2]']", "['decimal_comma',1]"},
+    {"{'ph':'X','ts':'10,5','dur':'2,25'},{'ph':'X','ts':'1,234,567','dur':1},{'ph':'i','ts':[1,5]"
+     "}",
+     "SELECT ts, dur FROM slices", "[10500,2250]", "['decimal_comma',2],['bad_timestamp',2]"},
     {"{'ph':'C','ts':1,5,'args':{'a':-2,75,'b':3}}", "SELECT ts, value FROM counters",
      "[1500,-2.75],[1500,3]", "['decimal_comma',1]"},
 
