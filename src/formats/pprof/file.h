@@ -11,6 +11,7 @@
 typedef struct {
   const Reading *reading;
   Spool lists[PPROF_FIELDS];        // messages and comments, by field number
+  int64_t list_ends[PPROF_FIELDS];  // where the first profile ends in each list
   uint64_t integers[PPROF_FIELDS];  // integer fields, by field number
   Interner texts;                   // the distinct strings, as valid UTF-8
   Buffer strings;                   // uint32_t: the id in `texts`, by string table index
@@ -21,7 +22,7 @@ typedef struct {
 // Whether a field of the Profile message has the wire type that its number requires.
 bool pprof_has_valid_wire_type(const ProtobufField *field);
 
-// Reads the whole input.
+// Reads the whole input or, with a warning, the first of several concatenated profiles.
 bool pprof_file_read(PprofFile *file, const Reading *reading);
 
 // Returns a cursor over the messages with this field number. The caller frees it.
@@ -46,6 +47,8 @@ static inline Text pprof_text(const PprofFile *file, uint32_t id) {
 
 // Records a warning at the current message.
 void pprof_warn(const PprofFile *file, WarningKind kind);
+
+void pprof_add_metadata(const PprofFile *file, const char *key, Value value);
 
 void pprof_file_free(PprofFile *file);
 

@@ -1,5 +1,8 @@
 #include "formats/pprof/locations.h"
 
+#include "formats/pprof/names.h"
+#include "formats/pprof/pprof.h"
+
 // A location can have any number of inlined frames, so a short sample could expand to billions.
 enum { MAX_STACK_DEPTH = 1 << 20 };
 
@@ -12,12 +15,18 @@ typedef struct {
   uint32_t name;
   uint32_t file;
   int64_t start_line;
+  bool is_dropped;
 } Function;
 
-// A location's range within PprofLocations.frames, in bytes.
+// Which function of a location drop_frames matches: none, an inlined one, or the outermost.
+typedef enum { DROPS_NOTHING, DROPS_INLINED, DROPS_ALL } Drop;
+
+// `start` and `size` are a range of PprofLocations.frames, in bytes. With DROPS_INLINED it has only
+// the callers of the dropped function.
 typedef struct {
   size_t start;
   size_t size;
+  Drop drop;
 } Location;
 
 static void table_add(PprofFile *file, PprofTable *table, uint64_t id, Text row) {
@@ -50,48 +59,49 @@ static void read_mappings(PprofLocations *locations) {
   spool_cursor_free(&list);
 }
 
+// pprof demangles or shortens a name that is only the system name. An export has to know whether
+// that changes any name, so that pprof treats it like the original.
 static void read_functions(PprofLocations *locations) {
   PprofFile *file = locations->file;
   SpoolCursor list = pprof_list(file, PPROF_FUNCTION);
   uint64_t fields[PPROF_FUNCTION_FIELDS];
+  bool has_raw_names = false;
   for (Text message; pprof_next_record(file, &list, &message, fields, COUNT_OF(fields));) {
     Function function = {pprof_string(file, fields[PPROF_FUNCTION_NAME]),
                          pprof_string(file, fields[PPROF_FUNCTION_FILE]),
-                         (int64_t)fields[PPROF_FUNCTION_START_LINE]};
-    if (!pprof_text(file, function.name).size) {
-      function.name = pprof_string(file, fields[PPROF_FUNCTION_SYSTEM_NAME]);
+                         .start_line = (int64_t)fields[PPROF_FUNCTION_START_LINE]};
+    uint32_t system_name = pprof_string(file, fields[PPROF_FUNCTION_SYSTEM_NAME]);
+    if (!pprof_text(file, function.name).size) function.name = system_name;
+    Text name = pprof_text(file, function.name);
+    Text shown = name;
+    if (function.name == system_name) {
+      shown = pprof_shorten_system_name(name, &locations->name);
+      has_raw_names |= shown.size != name.size || pprof_is_mangled(name);
     }
+    function.is_dropped = pprof_drops_function(&locations->drop_frames, shown);
     table_add(file, &locations->functions, fields[PPROF_ID], KEY_OF(function));
   }
   spool_cursor_free(&list);
-}
-
-// Names code without a symbol as pprof does: "[libc.so.6]".
-static Text name_after_module(Text module, Buffer *name) {
-  if (!module.size) return TEXT("<unknown>");
-  size_t start = module.size;
-  while (start && module.data[start - 1] != '/') start--;
-  name->size = 0;
-  buffer_add_char(name, '[');
-  buffer_add(name, text_after(module, start));
-  buffer_add_char(name, ']');
-  return buffer_text(name);
+  if (has_raw_names) pprof_add_metadata(file, "has_raw_names", integer_value(1));
 }
 
 static void add_frame(PprofLocations *locations, const Mapping *mapping, const Function *function,
-                      int64_t line) {
+                      int64_t line, bool is_inlined) {
   const PprofFile *file = locations->file;
   Frame frame = {.name = pprof_text(file, function->name),
                  .file = pprof_text(file, function->file),
                  .module = pprof_text(file, mapping ? mapping->file : 0),
+                 .category = is_inlined ? TEXT(PPROF_INLINE_CATEGORY) : NO_TEXT,
                  .line = line,
                  .start_line = function->start_line};
-  if (!frame.name.size) frame.name = name_after_module(frame.module, &locations->name);
+  if (!frame.name.size) frame.name = pprof_name_after_module(frame.module, &locations->name);
   FrameId id = reading_frame(file->reading, &frame);
   BUFFER_PUSH(&locations->frames, id);
 }
 
-static void add_line(PprofLocations *locations, const Mapping *mapping, Text message) {
+// Returns whether the profile drops the line's function.
+static bool add_line(PprofLocations *locations, const Mapping *mapping, Text message,
+                     bool is_inlined) {
   const PprofFile *file = locations->file;
   uint64_t fields[PPROF_LINE_FIELDS];
   bool is_whole = protobuf_integers(message, fields, COUNT_OF(fields));
@@ -99,11 +109,20 @@ static void add_line(PprofLocations *locations, const Mapping *mapping, Text mes
   const Function *function = table_find(&locations->functions, id, sizeof *function);
   if (is_whole && (function || !id)) {
     add_frame(locations, mapping, function ? function : &(Function){0},
-              (int64_t)fields[PPROF_LINE_NUMBER]);
-    return;
+              (int64_t)fields[PPROF_LINE_NUMBER], is_inlined);
+    return function && function->is_dropped && locations->drop_frames.drop;
   }
   FrameId unknown = reading_missing_frame(file->reading, file->offset);
   BUFFER_PUSH(&locations->frames, unknown);
+  return false;
+}
+
+// Takes the next Line from a Location message. Returns NO_TEXT if there is none.
+static Text next_line(Text *message) {
+  for (ProtobufField field; protobuf_next_field(message, &field);) {
+    if (field.number == PPROF_LOCATION_LINE) return field.bytes;
+  }
+  return NO_TEXT;
 }
 
 // A location has a Line for each inlined function, then one for the function that contains them.
@@ -111,16 +130,22 @@ static void add_location(PprofLocations *locations, Text message, const uint64_t
   const Mapping *mapping =
       table_find(&locations->mappings, fields[PPROF_LOCATION_MAPPING], sizeof *mapping);
   size_t start = locations->frames.size;
-  for (ProtobufField field; protobuf_next_field(&message, &field);) {
-    if (field.number == PPROF_LOCATION_LINE) add_line(locations, mapping, field.bytes);
+  Location location = {.start = start};
+  Text line = next_line(&message);
+  if (!line.data) add_frame(locations, mapping, &(Function){0}, 0, false);
+  for (Text caller; line.data; line = caller) {
+    caller = next_line(&message);
+    if (!add_line(locations, mapping, line, caller.data != NULL)) continue;
+    location.drop = caller.data ? DROPS_INLINED : DROPS_ALL;
+    location.start = caller.data ? locations->frames.size : start;
   }
-  if (locations->frames.size == start) add_frame(locations, mapping, &(Function){0}, 0);
-  Location location = {start, locations->frames.size - start};
+  location.size = locations->frames.size - location.start;
   table_add(locations->file, &locations->locations, fields[PPROF_ID], KEY_OF(location));
 }
 
 bool pprof_locations_read(PprofLocations *locations) {
   PprofFile *file = locations->file;
+  locations->drop_frames = pprof_drop_frames(file);
   read_mappings(locations);
   read_functions(locations);
   SpoolCursor list = pprof_list(file, PPROF_LOCATION);
@@ -134,27 +159,36 @@ bool pprof_locations_read(PprofLocations *locations) {
          !error_occurred(error);
 }
 
+// A stack is cut at the dropped function nearest the root. As in pprof, dropped functions at the
+// root itself are passed over, so a cut counts only once an ordinary caller follows.
 StackId pprof_locations_stack(PprofLocations *locations, Text ids) {
   const PprofFile *file = locations->file;
   Buffer *stack = &locations->stack;
   stack->size = 0;
+  size_t cut = 0;  // the number of frames to leave out at the leaf
+  size_t next_cut = 0;
   for (uint64_t id;
        BUFFER_COUNT(FrameId, stack) < MAX_STACK_DEPTH && protobuf_next_varint(&ids, &id);) {
     const Location *location = table_find(&locations->locations, id, sizeof *location);
+    Drop drop = location ? location->drop : DROPS_NOTHING;
+    if (drop == DROPS_NOTHING) cut = next_cut;
+    if (drop == DROPS_INLINED) next_cut = BUFFER_COUNT(FrameId, stack);
     if (location) {
       buffer_append(stack, locations->frames.data + location->start, location->size);
     } else {
       FrameId unknown = reading_missing_frame(file->reading, file->offset);
       BUFFER_PUSH(stack, unknown);
     }
+    if (drop == DROPS_ALL) next_cut = BUFFER_COUNT(FrameId, stack);
   }
   if (ids.size) pprof_warn(file, WARNING_CUT_STACK);
-  if (!buffer_check(stack, file->reading->error)) return 0;
-  return reading_stack_from_leaf(file->reading, BUFFER_ITEMS(FrameId, stack),
-                                 BUFFER_COUNT(FrameId, stack));
+  if (!buffer_check(stack, file->reading->error) || !stack->size) return 0;
+  return reading_stack_from_leaf(file->reading, BUFFER_ITEMS(FrameId, stack) + cut,
+                                 BUFFER_COUNT(FrameId, stack) - cut);
 }
 
 void pprof_locations_free(PprofLocations *locations) {
+  pprof_drop_frames_free(&locations->drop_frames);
   table_free(&locations->mappings);
   table_free(&locations->functions);
   table_free(&locations->locations);

@@ -3,7 +3,7 @@
 #ifndef TRACED_FORMATS_PPROF_LOCATIONS_H
 #define TRACED_FORMATS_PPROF_LOCATIONS_H
 
-#include "formats/pprof/file.h"
+#include "formats/pprof/drop_frames.h"
 
 // A map from the file's ids, which may be sparse, to rows of one type.
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   PprofFile *file;
+  PprofDropFrames drop_frames;
   PprofTable mappings;
   PprofTable functions;
   PprofTable locations;
@@ -23,8 +24,8 @@ typedef struct {
 
 bool pprof_locations_read(PprofLocations *locations);
 
-// Returns the stack for a packed list of location ids, leaf first. Returns 0 if the list is empty,
-// and on failure.
+// Returns the stack for a packed list of location ids, leaf first, without the frames that the
+// profile drops. Returns 0 if the list is empty, and on failure.
 StackId pprof_locations_stack(PprofLocations *locations, Text ids);
 
 void pprof_locations_free(PprofLocations *locations);

@@ -2,11 +2,14 @@
 
 #include <strings.h>
 
+#include "base/json_writer.h"
+
 // A decoded ValueType message. Its texts are valid until the next call of pprof_string.
 typedef struct {
   Text name;
   Text unit;  // any unit of time becomes "ns", and any unit of size "bytes"
   int64_t factor;
+  Text unit_in_file;
 } SampleType;
 
 #define KIB 1024LL
@@ -51,10 +54,10 @@ static SampleType read_type(PprofFile *file, Text message) {
   if (!protobuf_integers(message, fields, COUNT_OF(fields))) pprof_warn(file, WARNING_UNKNOWN_UNIT);
   uint32_t name = pprof_string(file, fields[PPROF_TYPE_NAME]);
   uint32_t unit = pprof_string(file, fields[PPROF_TYPE_UNIT]);
-  SampleType type = {pprof_text(file, name), pprof_text(file, unit), 1};
+  SampleType type = {pprof_text(file, name), pprof_text(file, unit), 1, pprof_text(file, unit)};
   for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
     if (is_one_of(type.unit, UNITS[i].spellings)) {
-      return (SampleType){type.name, text_of(UNITS[i].unit), UNITS[i].factor};
+      return (SampleType){type.name, text_of(UNITS[i].unit), UNITS[i].factor, type.unit};
     }
   }
   if (!type.unit.size) type.unit = TEXT("count");
@@ -92,6 +95,29 @@ static MetricId add_metric(const Reading *reading, SampleType type, size_t posit
   return metric;
 }
 
+// Records a sample type that an export could not tell from its metric. That includes a type called
+// `time`, which would pass for the derived metric.
+static void describe_if_unusual(const PprofFile *file, SampleType type, MetricId metric) {
+  Text metric_name = interner_key(&builder_metrics(file->reading->builder)->names, metric);
+  Text usual_unit = text_equal(type.unit, TEXT("ns")) ? TEXT("nanoseconds") : type.unit;
+  if (text_equal(type.name, metric_name) && text_equal(type.unit_in_file, usual_unit) &&
+      !text_equal(type.name, TEXT("time"))) {
+    return;
+  }
+  Buffer out = {0};
+  JsonWriter json = json_writer(&out);
+  json_begin_object(&json, NULL);
+  json_put_text(&json, "metric", metric_name);
+  json_put_text(&json, "type", type.name);
+  json_put_text(&json, "unit", type.unit_in_file);
+  json_put_value(&json, "factor", integer_value(type.factor));
+  json_end_object(&json);
+  if (buffer_check(&out, file->reading->error)) {
+    pprof_add_metadata(file, "sample_type", text_value(buffer_text(&out)));
+  }
+  buffer_free(&out);
+}
+
 // How well a sample type serves as the metric `time`. Higher is better.
 typedef enum { GIVES_NO_TIME, COUNTS_PERIODS, IS_CLOCK, IS_DEFAULT_CLOCK } TimeRank;
 
@@ -115,6 +141,7 @@ bool pprof_read_columns(PprofFile *file, Buffer *columns) {
     size_t index = BUFFER_COUNT(PprofColumn, columns);
     column = (PprofColumn){add_metric(reading, type, index + 1), type.factor,
                            .time_factor = is_clock(type) ? type.factor : period};
+    describe_if_unusual(file, type, column.metric);
     bool is_default = default_name && text_equal(type.name, pprof_text(file, default_name));
     if (is_default && !metrics->preferred) metrics->preferred = column.metric;
     TimeRank rank = rank_as_time(type, is_default, period);

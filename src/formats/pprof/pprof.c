@@ -65,17 +65,14 @@ bool pprof_recognise(const Head *head) {
   return outcome == PROTOBUF_CUT && has_more_than_types && (matches > 1 || !head->is_whole);
 }
 
-static void add_metadata(const PprofFile *file, const char *key, Value value) {
-  builder_metadata(file->reading->builder, text_of(key), value, file->reading->error);
-}
-
 static void add_string_metadata(PprofFile *file, const char *key, uint64_t index) {
   Text text = pprof_text(file, pprof_string(file, index));
-  if (text.size) add_metadata(file, key, text_value(text));
+  if (text.size) pprof_add_metadata(file, key, text_value(text));
 }
 
 static void add_integer_metadata(const PprofFile *file, const char *key, int field) {
-  if (file->integers[field]) add_metadata(file, key, integer_value((int64_t)file->integers[field]));
+  if (file->integers[field])
+    pprof_add_metadata(file, key, integer_value((int64_t)file->integers[field]));
 }
 
 static void add_period(PprofFile *file) {
@@ -127,7 +124,7 @@ static void add_mappings(PprofFile *file) {
     // pprof_locations_read has already warned about a damaged mapping.
     if (!protobuf_integers(message, fields, COUNT_OF(fields))) continue;
     describe_mapping(file, fields, &json);
-    add_metadata(file, "mapping", text_value(buffer_text(&json)));
+    pprof_add_metadata(file, "mapping", text_value(buffer_text(&json)));
   }
   buffer_check(&json, file->reading->error);
   buffer_free(&json);

@@ -58,6 +58,15 @@ static Text protobuf(const char *text) {
 #define SAMPLE "2{1{2 1} 2{5}} "
 #define FILE_OF(samples) COUNTED samples " " TABLES STRINGS
 
+// Other orders of the fields.
+#define FILE_START COUNTED SAMPLE STRINGS
+#define SAMPLES_FIRST SAMPLE COUNTED TABLES STRINGS
+#define TYPES_LAST STRINGS TABLES SAMPLE COUNTED
+#define DROPPING(stack, pattern) FILE_OF("2{1{" stack "} 2:1} 7:9") "6'" pattern "' "
+// The stack a;NAME, where function 9 has the given fields.
+#define DROPPING_NAME(fields, name, pattern) \
+  DROPPING("9 1", pattern) "6'" name "' 4{1:9 4{1:9}} 5{1:9 " fields "}"
+
 #define METRICS "SELECT name, unit, is_default FROM metrics"
 #define LABELS "SELECT replace(labels, '\"', '') FROM samples"
 #define LEAVES                                                                             \
@@ -105,6 +114,38 @@ static const ReaderCase CASES[] = {
     {FILE_OF(SAMPLE), "SELECT value ->> 'file', value ->> 'limit' FROM metadata",
      "['/lib/c.so','0xffffffffffffffff']", NULL},
 
+    {FILE_OF("2{1{3 2} 2:1}"),
+     "SELECT name, category FROM stacks JOIN frames f ON f.id = frame_id ORDER BY depth",
+     "['b',null],['a',null],['b','inline']", NULL},
+    {FILE_OF(TIMED "2{1:1 2{2 30}}"),
+     "SELECT value ->> 'unit', value ->> 'factor' FROM metadata WHERE key = 'sample_type'",
+     "['Milliseconds',1000000]", NULL},
+
+    {DROPPING("1 2 1 2 1", "b"), "samples", "a 1", NULL},
+    {DROPPING("2 1 2 2", "b"), "samples", "b;b;a 1", NULL},
+    {DROPPING("2 1", "a|b"), "samples", "a;b 1", NULL},
+    {DROPPING("1 3 1", "b"), "samples", "a;a 1", NULL},
+    {DROPPING("2 3 2", "a"), "samples", "b 1", NULL},
+    {DROPPING("1 3", "b"), "samples", "a;a 1", NULL},
+    {DROPPING("2 3", "a"), "samples", "a;b;b 1", NULL},
+    {DROPPING("2 4 1", "[^a]+"), "samples", "a;[c.so] 1", NULL},
+    {DROPPING("2 1 1", ".") "8:3", "samples", "a;a 1", NULL},
+    {DROPPING("", "b"), "samples", " 1", NULL},
+    {DROPPING_NAME("2:10", "new2", "x|new"), "samples", "a;new2 1", NULL},
+    {DROPPING_NAME("2:10", ".new(int)", "new"), "samples", "a 1", NULL},
+    {DROPPING_NAME("2:10", "(anonymous namespace)::operator()(int)", ".+::operator.."), "samples",
+     "a 1", NULL},
+    {DROPPING_NAME("2:10", "main.(*T).Run", ".*Run"), "samples", "a;main.(*T).Run 1", NULL},
+    {DROPPING_NAME("2:10", "V<int>::add", "V::add"), "samples", "a;V<int>::add 1", NULL},
+    {DROPPING_NAME("2:10 3:10", "V<W<int>>::add", "V::add"), "samples", "a 1", NULL},
+    {DROPPING("2 1", "(?i)[*+(?=]|\\++|\\Q(*\\E|B"), "samples", "a 1", NULL},
+    {DROPPING("2 1", "b|["), "samples", "a;b 1", "unusable_pattern"},
+    {DROPPING("2 1", "(?!a)."), "samples", "a;b 1", "unusable_pattern"},
+    {DROPPING("2 1", "b") "6'*+' 8:10", "samples", "a;b 1", "unusable_pattern"},
+    {DROPPING("2 1",
+              "b|(c|cc)+") "6'cccccccccccccccccccccccccccccccccccccccccccccccccd' 5{1:9 2:10}",
+     "samples", "a;b 1", "unusable_pattern"},
+
     {FILE_OF("2{1{9 1} 2:1}"), "samples", "a;(unknown) 1", "missing_frame"},
     {FILE_OF("2{1:9 2:1} 4{1:9 4{1:9}}"), "samples", "(unknown) 1", "missing_frame"},
     {FILE_OF("2{1:9 2:1} 4{1:9 4{1:9}} 5{1:9 2:-1}"), "samples", "(string 18446744073709551615) 1",
@@ -117,8 +158,16 @@ static const ReaderCase CASES[] = {
     {FILE_OF(SAMPLE) "x12 9 1:1", "samples", "a;b 5", "truncated"},
     {FILE_OF(SAMPLE) "x12 -1 1:1", "samples", "a;b 5", "broken_rest"},
     {FILE_OF(SAMPLE) "x17 " SAMPLE, "samples", "a;b 5", "broken_rest"},
-    {FILE_OF(SAMPLE) FILE_OF(SAMPLE), "samples", "a;b 5", "trailing_data"},
-    {"9:1 " FILE_OF(SAMPLE) "9:2 " SAMPLE, "samples", "a;b 5", "trailing_data"},
+    {FILE_OF(SAMPLE) FILE_OF(SAMPLE), "samples", "a;b 5", "joined_profiles"},
+    {"9:1 " FILE_OF(SAMPLE) "9:2 " SAMPLE, "samples", "a;b 5", "joined_profiles"},
+    {FILE_OF(SAMPLE) SAMPLES_FIRST, "samples", "a;b 5", "joined_profiles"},
+    {SAMPLES_FIRST SAMPLES_FIRST SAMPLES_FIRST, "samples", "a;b 5", "joined_profiles"},
+    {TYPES_LAST TYPES_LAST, "samples", "a;b 5", "joined_profiles"},
+    {TABLES FILE_START TABLES FILE_START, "samples", "a;b 5", "joined_profiles"},
+    {COUNTED "2{2:5} " STRINGS COUNTED "2{2:5} " STRINGS, "samples", " 5", "joined_profiles"},
+    {FILE_OF(SAMPLE) "6'' " SAMPLE, "samples", "a;b 10", NULL},
+    {FILE_OF(SAMPLE) SAMPLE "6'more' " SAMPLE FILE_OF(SAMPLE), "samples", "a;b 15",
+     "joined_profiles"},
     {COUNTED SAMPLE TABLES "6'' 6'samples' 6'count' 6'a'", "samples", "a;(string 4) 5",
      "missing_string"},
 
