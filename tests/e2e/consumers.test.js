@@ -20,12 +20,19 @@ function tool(name, debianPackage, args) {
   return outputOf(result);
 }
 
+// `go tool` would look for the program anew at each of the many runs.
+let pprofPath;
+function pprof(...args) {
+  pprofPath ??= tool('go', 'golang-go', ['tool', '-n', 'pprof']).trim();
+  return tool(pprofPath, 'golang-go', args);
+}
+
 /** Each function's [flat, cum], as pprof adds them up. */
 function pprofTop(file, args) {
   const flags = ['-top', '-nodefraction=0', '-nodecount=0', '-symbolize=none', ...args];
-  const report = tool('go', 'golang-go', ['tool', 'pprof', ...flags, file]);
+  const report = pprof(...flags, file);
   const lines = report.matchAll(
-    /^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+?)(?: \(inline\))?$/gm,
+    /^ *(\d+)\w* +\S+% +\S+% +(\d+)\w* +\S+% +(.+?)(?: \((?:partial-)?inline\))?$/gm,
   );
   return Object.fromEntries(
     [...lines].map(([, flat, cum, name]) => [name, [Number(flat), Number(cum)]]),
@@ -66,6 +73,141 @@ test('pprof filters its own profile as traced does', () => {
     const expected = pprofTop(original, ['-unit=ns', ...options]);
     assert.ok(expected['main.handle'][1] > 0);
     assert.deepEqual(pprofTop(file, ['-unit=ns']), expected);
+  }
+});
+
+const TOP = ['-top', '-nodefraction=0', '-nodecount=0', '-edgefraction=0'];
+
+/** The lines of `-top`, sorted and without the running sum, because ties come in any order. */
+function topLines(...args) {
+  const lines = pprof(...TOP, ...args).split('\n');
+  return lines.map((line) => line.replace(/% +\S+%/, '%')).sort();
+}
+
+/** pprof reports the same for the export as for the originals, and their difference is zero. */
+function assertSameInPprof(originals, reports) {
+  const file = scratchFile(exported(store, 'pprof', originals));
+  const header = (files) => pprof('-raw', ...files).match(/^[^]*?Samples:\n.*/)[0];
+  assert.equal(header([file]), header(originals));
+  assert.equal(pprof('-tags', file), pprof('-tags', ...originals));
+  const base = originals.length > 1 ? scratchFile('') : originals[0];
+  if (originals.length > 1) pprof('-proto', `-output=${base}`, ...originals);
+  for (const flags of reports) {
+    assert.deepEqual(topLines(...flags, file), topLines(...flags, ...originals));
+    const rows = pprof(...TOP, ...flags, `-diff_base=${base}`, file).split('cum%\n')[1];
+    assert.match(rows, /^( +0 +0% +0% +0 .*\n)*$/);
+  }
+}
+
+test('the export of a Go profile compares to zero with it', () => {
+  assertSameInPprof(
+    [fixture('go-cpu.pb.gz')],
+    [[], ['-lines', '-sample_index=0'], ['-tagfocus=tenant=red']],
+  );
+  assertSameInPprof(
+    [fixture('go-heap.pb.gz')],
+    [['-files'], ['-sample_index=alloc_objects', '-tagfocus=bytes=1kb:']],
+  );
+});
+
+function varint(number) {
+  const bytes = [];
+  let rest = BigInt.asUintN(64, BigInt(number));
+  for (; rest > 127n; rest >>= 7n) bytes.push(Number(rest & 127n) | 128);
+  return [...bytes, Number(rest)];
+}
+
+/** Encodes a message from [field, value] pairs. A value is a number, a string or a message. */
+function protobuf(fields) {
+  return fields.flatMap(([field, value]) => {
+    if (typeof value === 'number') return [...varint(field * 8), ...varint(value)];
+    const bytes = typeof value === 'string' ? [...Buffer.from(value)] : protobuf(value);
+    return [...varint(field * 8 + 2), ...varint(bytes.length), ...bytes];
+  });
+}
+
+/** A profile with random stacks and all that Go's own profiles lack. */
+function unusualProfile(seed, { unit = 'microseconds', drop = 'malloc|V::add', keep = '' } = {}) {
+  const random = (count) => (seed = (seed * 48271) % 2147483647) % count;
+  const some = (count, make) => Array.from({ length: count }, (_, i) => make(i + 1));
+  const strings = [''];
+  const index = (text) => (strings.includes(text) ? strings.indexOf(text) : strings.push(text) - 1);
+  // A message whose fields are numbered from 1.
+  const record = (...values) =>
+    values.map((value, i) => [i + 1, typeof value === 'string' ? index(value) : value]);
+  const names = ['main', 'malloc', 'work', 'V<int>::add(int)', 'ns::run<T>(T)', 'free', 'step'];
+  const labels = [
+    record('user', 'x'),
+    record('user', 'y"\n'),
+    record('size', '', 0, 'bytes'),
+    record('size', '', 4096, 'bytes'),
+    record('retries', '', -3),
+  ];
+  const line = () => [4, record(1 + random(names.length), random(3))];
+  const fields = [
+    [1, record('alloc_bytes', 'kilobytes')],
+    [1, record('cpu', unit)],
+    [1, record('events', '')],
+    ...some(60, () => [
+      2,
+      [
+        [1, 1 + random(20)],
+        ...some(random(5), () => [1, 1 + random(20)]),
+        [1, 21],
+        ...some(3, () => [2, random(900)]),
+        ...some(random(4), () => [3, labels[random(labels.length)]]),
+      ],
+    ]),
+    [3, record(1, 0x1000, 0x2000, 0, '/no/app', 'abc123', 1)],
+    [3, record(2, 0x8000, 0x9000, 0, '/no/libc.so.6', '', 1)],
+    ...some(20, (id) => [4, [...record(id, random(3), id), ...some(random(4), line)]]),
+    [4, [...record(21, 1, 21), [4, record(1, 1)]]],
+    ...names.map((name, i) => [5, record(i + 1, name, name, `f${i % 3}.cc`, 10 * i)]),
+    [7, index(drop)],
+    [8, index(keep)],
+    [9, 1e15 + seed],
+    [10, 5e9],
+    [11, record('cpu', unit)],
+    [12, 250],
+    [13, index('a comment')],
+    [14, index('cpu')],
+  ];
+  return scratchFile(Buffer.from(protobuf([...fields, ...strings.map((text) => [6, text])])));
+}
+
+test('so does that of a profile with other units, labels, raw names and drop_frames', () => {
+  const reports = [[], ['-lines', '-sample_index=0'], ['-filefunctions', '-tagfocus=user=x']];
+  assertSameInPprof([unusualProfile(1)], reports);
+  assertSameInPprof([unusualProfile(2, { drop: '[^m].*|malloc', keep: 'work|ns::run' })], [[]]);
+  assertSameInPprof([unusualProfile(3), unusualProfile(4)], reports);
+});
+
+test('a merge is exported in the finest of its units', () => {
+  const originals = [unusualProfile(5, { unit: 'milliseconds' }), unusualProfile(6)];
+  const file = scratchFile(exported(store, 'pprof', originals));
+  assert.match(pprof('-raw', file), /alloc_bytes\/kilobytes cpu\/microseconds\[dflt\] events\/\n/);
+  assert.deepEqual(topLines('-unit=us', file), topLines('-unit=us', ...originals));
+});
+
+test('traced drops the frames that pprof drops', () => {
+  for (const [seed, drop, keep] of [
+    [7, 'malloc|free'],
+    [8, 'main|work'],
+    [9, '[a-z]+', 'main|step'],
+  ]) {
+    const file = unusualProfile(seed, { drop, keep });
+    const rows = topRows(store, [file, '--metric=events', '--by=name', '--limit=0']);
+    const ours = rows.map(([name, , self, total]) => [name, [self, total]]);
+    assert.deepEqual(Object.fromEntries(ours), pprofTop(file, ['-sample_index=events']));
+  }
+});
+
+test('a hidden function takes its inlining along, as in pprof', () => {
+  const original = unusualProfile(10, { drop: '' });
+  const rows = (...args) => pprof(...TOP, '-relative_percentages', ...args).split('cum%\n')[1];
+  for (const filter of ['--hide=work|step', '--show=free|malloc|main']) {
+    const file = scratchFile(exported(store, 'pprof', [original, filter]));
+    assert.equal(rows('-lines', file), rows('-lines', filter, original));
   }
 });
 

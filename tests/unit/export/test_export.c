@@ -300,6 +300,47 @@ START_TEST(takes_a_deep_stack_through_everything) {
 }
 END_TEST
 
+START_TEST(refuses_stacks_that_cannot_fit_in_pprof) {
+  Buffer *events = new_buffer();
+  for (int i = 0; i < 66000; i++) buffer_printf(events, "{'ph':'B','name':'f','ts':%d},", i);
+  buffer_pad(events);
+  Trace *trace = import(json(format("[%s]", events->data)));
+  Error error = {0};
+  try_export(analysis_of(trace, NULL, ""), "pprof", &error);
+  ck_assert_int_eq(error.code, ERROR_USAGE);
+  ck_assert_ptr_nonnull(strstr(error.message, "2 GiB"));
+  ck_assert_str_eq(stacks_in(exported(trace, "pprof", "collapse-recursion")), "f 65999000");
+}
+END_TEST
+
+static const char *const SAMPLE_SUMS =
+    "SELECT m.name, unit, is_default, f.name, line, category, depth, e.key, e.value, sum(s.value)"
+    " FROM samples s JOIN metrics m ON m.id = metric_id JOIN stacks k ON k.id = stack_id"
+    " JOIN frames f ON f.id = frame_id LEFT JOIN json_each(labels) e ON e.key != 'cpu_unit'"
+    " GROUP BY 1, 4, 5, 6, 7, 8, 9 HAVING sum(s.value)";
+
+static const char *const LABELLED[] = {"go-cpu.pb.gz", "go-heap.pb.gz",
+                                       "callgraph-pid.perf.txt.gz"};
+
+START_TEST(keeps_labels_and_inlining_in_pprof) {
+  Trace *trace = import(fixture(LABELLED[_i]));
+  Trace *again = import(exported(trace, "pprof", ""));
+  check_equal(rows(again, SAMPLE_SUMS), rows(trace, SAMPLE_SUMS), "pprof", LABELLED[_i]);
+}
+END_TEST
+
+START_TEST(writes_more_labels_than_it_holds_to_pprof) {
+  Buffer *records = new_buffer();
+  for (int i = 1; i <= 270000; i++) {
+    buffer_printf(records, "app 1 [000] %d.000000: sched:sched_wakeup: id=%d\n", i, i);
+  }
+  Trace *again = import(exported(import(buffer_text(records)), "pprof", "metric=samples"));
+  ck_assert_str_eq(
+      rows(again, "SELECT sum(value) FROM samples WHERE labels ->> 'payload' = 'id=' || id"),
+      "[270000]");
+}
+END_TEST
+
 TEST_FILE(export) {
   tcase_add_loop_test(tests, keeps_the_value_of_every_stack, 0, 8);
   tcase_add_loop_test(tests, keeps_the_totals_of_slices_that_overlap, 0, 4);
@@ -315,4 +356,7 @@ TEST_FILE(export) {
   tcase_add_test(tests, leaves_out_the_call_graphs_of_other_sources);
   tcase_add_test(tests, writes_a_comparison_where_the_format_can);
   tcase_add_loop_test(tests, takes_a_deep_stack_through_everything, 0, 2);
+  tcase_add_test(tests, refuses_stacks_that_cannot_fit_in_pprof);
+  ADD_EACH(tests, keeps_labels_and_inlining_in_pprof, LABELLED);
+  tcase_add_test(tests, writes_more_labels_than_it_holds_to_pprof);
 }
