@@ -22,6 +22,7 @@ bool kineto_is_gpu_work(const Event *event) {
 }
 
 bool kineto_spans_gpu_work(const Event *event) {
-  static const char *const CATEGORIES[] = {"gpu_user_annotation", "cuda_sync"};
+  static const char *const CATEGORIES[] = {"gpu_user_annotation", "gpu_user_Annotation",
+                                           "cuda_sync"};
   return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES));
 }
