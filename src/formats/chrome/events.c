@@ -52,6 +52,11 @@ static Value pid_or_tid(const EventContext *context, Field field, Value absent) 
 }
 
 static ProcessId find_process(const EventContext *context, Error *error) {
+  const ChromeEvents *events = context->events;
+  if (events->thread_track &&
+      text_equal(field_value(context->fields, FIELD_PID), buffer_text(&events->pid))) {
+    return topology_thread_at(context->topology, events->thread)->process;
+  }
   return topology_process(context->topology, pid_or_tid(context, FIELD_PID, integer_value(0)),
                           error);
 }
@@ -71,6 +76,7 @@ static inline TrackId thread_track(const EventContext *context, Error *error) {
       text_equal(pid, buffer_text(&events->pid))) {
     return events->thread_track;
   }
+  events->thread_track = 0;
   events->pid.size = events->tid.size = 0;
   if (!buffer_add(&events->pid, pid) || !buffer_add(&events->tid, tid)) return FAIL_MEMORY(error);
   events->thread = find_thread(context, error);
@@ -292,14 +298,14 @@ static bool add_async(const EventContext *context, BoundaryKind kind, MatchRule 
 }
 
 static bool add_flow(EventContext *context, FlowRole role, Error *error) {
+  TrackId track = thread_track(context, error);  // first, so that match_id finds the process cached
   if (!match_id(context, MATCH_BY_CATEGORY_AND_NAME, &context->event.flow.id, error)) {
     return drop(context, WARNING_MISSING_ID);
   }
   context->event.flow.role = role;
   context->event.flow.is_launch = kineto_is_launch_flow(&context->event);
   bool takes_next = role == FLOW_END && !text_equal(field_text(context, FIELD_BP), TEXT("e"));
-  return builder_flow_point(context->events->builder, thread_track(context, error), &context->event,
-                            takes_next, error);
+  return builder_flow_point(context->events->builder, track, &context->event, takes_next, error);
 }
 
 // Each arg is a series of its own, named "NAME KEY" or "NAME id: ID KEY" as in Perfetto.
