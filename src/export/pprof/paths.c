@@ -4,7 +4,8 @@
 
 typedef struct {
   uint32_t depth;
-  uint32_t size;  // in bytes, once encoded
+  uint32_t size;       // in bytes, once encoded
+  uint32_t ungrouped;  // the number of locations after the last group
 } Extent;
 
 // What a stored stack passes on to its callees.
@@ -24,14 +25,44 @@ static uint32_t varint_size(uint32_t number) {
   return size;
 }
 
-// Returns 0 on failure.
-static PathId add_path(Paths *paths, PathId parent, Location location, Error *error) {
-  LocationId id = pair_table_add(&paths->locations, (Pair){location.outer, location.item}, error);
+static LocationId add_location(Paths *paths, Location location, Error *error) {
+  return pair_table_add(&paths->locations, (Pair){location.outer, location.item}, error);
+}
+
+// Returns 0 on failure, and if `id` is 0.
+static PathId append(Paths *paths, PathId parent, LocationId id, bool is_group, Error *error) {
   PathId path = id ? pair_table_add(&paths->paths, (Pair){parent, id}, error) : 0;
   if (path <= BUFFER_COUNT(Extent, &paths->extents)) return path;
   Extent extent = extent_of(paths, parent);
-  extent = (Extent){extent.depth + 1, extent.size + varint_size(id)};
+  extent = (Extent){extent.depth + 1, extent.size + varint_size(id),
+                    is_group ? 0 : extent.ungrouped + 1};
   return BUFFER_PUSH(&paths->extents, extent) ? path : FAIL_MEMORY(error);
+}
+
+// Returns a path with the same frames, whose last LOCATIONS_IN_GROUP locations have become one.
+static PathId group_last_locations(Paths *paths, PathId path, Error *error) {
+  paths->items.size = 0;
+  for (int i = 0; i < LOCATIONS_IN_GROUP; i++) {
+    Pair last = pair_table_get(&paths->paths, path);
+    for (Location location = {.outer = last.second}; location.outer;) {
+      location = paths_location(paths, location.outer);
+      if (!BUFFER_PUSH(&paths->items, location.item)) return FAIL_MEMORY(error);
+    }
+    path = last.first;
+  }
+  LocationId group = 0;
+  for (size_t i = BUFFER_COUNT(ItemId, &paths->items); i-- > 0;) {
+    group = add_location(paths, (Location){group, BUFFER_ITEMS(ItemId, &paths->items)[i]}, error);
+  }
+  return append(paths, path, group, true, error);
+}
+
+// Returns 0 on failure.
+static PathId add_path(Paths *paths, PathId parent, Location location, Error *error) {
+  if (paths->groups_callers && extent_of(paths, parent).ungrouped == LOCATIONS_IN_GROUP) {
+    parent = group_last_locations(paths, parent, error);
+  }
+  return append(paths, parent, add_location(paths, location, error), false, error);
 }
 
 bool paths_of_nodes(Paths *paths, Buffer *by_node, Error *error) {
@@ -113,7 +144,7 @@ static bool prepare_encoding(Paths *paths, Error *error) {
 }
 
 // pprof lists the leaf first, so paths grow from the end of `encoded` to its start. Inverted ones
-// grow the other way. Either way, a location has the same place in every path through it.
+// grow the other way. Either way, a location has the same offset in every path through it.
 static void place_leaf(Paths *paths, PathId path) {
   Pair last = pair_table_get(&paths->paths, path);
   size_t start = paths->is_inverted ? extent_of(paths, last.first).size
@@ -144,5 +175,5 @@ Text paths_encode(Paths *paths, PathId path, Error *error) {
 void paths_free(Paths *paths) {
   pair_table_free(&paths->locations);
   pair_table_free(&paths->paths);
-  BUFFERS_FREE(&paths->extents, &paths->is_used, &paths->encoded, &paths->prefixes);
+  BUFFERS_FREE(&paths->extents, &paths->is_used, &paths->items, &paths->encoded, &paths->prefixes);
 }

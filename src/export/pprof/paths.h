@@ -1,6 +1,6 @@
 // Regroups filtered stacks as pprof has them. A location is a function's line together with the
-// lines that are inlined into it, and a path is a stack of locations. The owner sets the first two
-// members, zeroes the rest, and calls paths_free.
+// lines that are inlined into it, and a path is a stack of locations. The owner sets the first
+// three members, zeroes the rest, and calls paths_free.
 #ifndef TRACED_EXPORT_PPROF_PATHS_H
 #define TRACED_EXPORT_PPROF_PATHS_H
 
@@ -11,6 +11,8 @@ typedef uint32_t PathId;      // 0 is the empty path
 
 #define NO_PATH UINT32_MAX
 
+enum { LOCATIONS_IN_GROUP = 256 };
+
 typedef struct {
   LocationId outer;  // what `item` is inlined into, or 0
   ItemId item;
@@ -19,10 +21,13 @@ typedef struct {
 typedef struct {
   CallTree *tree;  // borrowed
   bool is_inverted;
+  // Shortens very deep paths: each LOCATIONS_IN_GROUP callers become one location, as if inlined.
+  bool groups_callers;
   PairTable locations;
   PairTable paths;  // pairs of parent and location
   Buffer extents;   // by path
   Buffer is_used;   // bool, by location
+  Buffer items;     // ItemId: the frames of the group being made, leaf first
 
   // The path that was encoded last. The next one reuses the part that they share.
   Buffer encoded;

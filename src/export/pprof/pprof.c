@@ -17,8 +17,8 @@ bool export_pprof(const Export *export) {
   Originals originals;
   bool ok = originals_open(&originals, analysis, export->error) &&
             columns_build(&columns, export, &originals, &tree) &&
-            sample_list_check_size(&columns, &tree, export->error) && encoder_begin(&encoder) &&
-            columns_write(&columns, &originals, &encoder) &&
+            sample_list_fit(&columns, &paths, export->note, export->error) &&
+            encoder_begin(&encoder) && columns_write(&columns, &originals, &encoder) &&
             header_write(&originals, analysis, &encoder) &&
             sample_list_write(&columns, &paths, &encoder) &&
             locations_write(&paths, &originals, &encoder);

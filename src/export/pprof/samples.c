@@ -8,6 +8,9 @@
 // A protobuf message is limited to 2 GiB, and each location of each sample takes a byte or more.
 enum { MAX_FRAMES = INT32_MAX };
 
+// Grouping callers loses their modules and inlining, so it has to save a great deal.
+enum { MIN_FRAMES_SAVED = 1 << 27 };
+
 // Sums are written out once they take this many bytes. pprof adds up samples that repeat.
 enum { MAX_SUMS_SIZE = 4 << 20 };
 
@@ -32,15 +35,24 @@ static bool has_value(const Columns *columns, NodeId node) {
   return false;
 }
 
-bool sample_list_check_size(const Columns *columns, const CallTree *tree, Error *error) {
+bool sample_list_fit(const Columns *columns, Paths *paths, Buffer *note, Error *error) {
   uint64_t frames = 0;
+  uint64_t once_grouped = 0;
   uint32_t deepest = 0;
-  for (NodeId node = 1; node < call_tree_size(tree); node++) {
-    uint32_t depth = has_value(columns, node) ? call_tree_depth(tree, node) : 0;
+  for (NodeId node = 1; node < call_tree_size(paths->tree); node++) {
+    uint32_t depth = has_value(columns, node) ? call_tree_depth(paths->tree, node) : 0;
     frames += depth;
+    once_grouped += depth / LOCATIONS_IN_GROUP + depth % LOCATIONS_IN_GROUP;
     if (depth > deepest) deepest = depth;
   }
-  return frames <= MAX_FRAMES ||
+  paths->groups_callers = frames - once_grouped > MIN_FRAMES_SAVED && !paths->is_inverted;
+  if (paths->groups_callers) {
+    buffer_printf(note,
+                  "; stacks are up to %u deep, so callers share a location in groups of %d, which "
+                  "pprof shows as inlined",
+                  deepest, LOCATIONS_IN_GROUP);
+  }
+  return (paths->groups_callers ? once_grouped : frames) <= MAX_FRAMES ||
          FAIL(error, ERROR_USAGE,
               "pprof repeats the whole stack in each sample, and these stacks are up to %u deep: "
               "their %llu frames exceed the format's limit of 2 GiB. Select less, for example with "

@@ -6,8 +6,9 @@
 #include "export/pprof/columns.h"
 #include "export/pprof/paths.h"
 
-// Fails if the stacks of the samples cannot fit in a profile.
-bool sample_list_check_size(const Columns *columns, const CallTree *tree, Error *error);
+// Each sample lists its whole stack. If that would be huge, this has `paths` group callers, and
+// says so in `note`. Fails if the samples still cannot fit in a profile.
+bool sample_list_fit(const Columns *columns, Paths *paths, Buffer *note, Error *error);
 
 bool sample_list_write(const Columns *columns, Paths *paths, Encoder *encoder);
 

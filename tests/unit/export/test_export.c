@@ -300,13 +300,30 @@ START_TEST(takes_a_deep_stack_through_everything) {
 }
 END_TEST
 
+START_TEST(groups_the_callers_of_very_deep_stacks_in_pprof) {
+  enum { DEPTH = 17000 };
+  Buffer *events = new_buffer();
+  random_seed(1);
+  for (int i = 0; i < DEPTH; i++) {
+    buffer_printf(events, "{'ph':'X','name':'f%d','ts':%d,'dur':%d},", (int)random_below(50), i,
+                  2 * (DEPTH - i));
+  }
+  buffer_pad(events);
+  Trace *trace = import(json(format("[%s]", events->data)));
+  Text packed = exported(trace, "pprof", "");
+  Trace *copy = import(packed);
+  ck_assert_str_eq(top_of(copy, ""), top_of(trace, ""));
+  ck_assert_str_eq(rows(copy, "SELECT count(*), max(depth) FROM stacks"), "[17000,16999]");
+}
+END_TEST
+
 START_TEST(refuses_stacks_that_cannot_fit_in_pprof) {
   Buffer *events = new_buffer();
   for (int i = 0; i < 66000; i++) buffer_printf(events, "{'ph':'B','name':'f','ts':%d},", i);
   buffer_pad(events);
   Trace *trace = import(json(format("[%s]", events->data)));
   Error error = {0};
-  try_export(analysis_of(trace, NULL, ""), "pprof", &error);
+  try_export(analysis_of(trace, NULL, "invert"), "pprof", &error);
   ck_assert_int_eq(error.code, ERROR_USAGE);
   ck_assert_ptr_nonnull(strstr(error.message, "2 GiB"));
   ck_assert_str_eq(stacks_in(exported(trace, "pprof", "collapse-recursion")), "f 65999000");
@@ -356,6 +373,7 @@ TEST_FILE(export) {
   tcase_add_test(tests, leaves_out_the_call_graphs_of_other_sources);
   tcase_add_test(tests, writes_a_comparison_where_the_format_can);
   tcase_add_loop_test(tests, takes_a_deep_stack_through_everything, 0, 2);
+  tcase_add_test(tests, groups_the_callers_of_very_deep_stacks_in_pprof);
   tcase_add_test(tests, refuses_stacks_that_cannot_fit_in_pprof);
   ADD_EACH(tests, keeps_labels_and_inlining_in_pprof, LABELLED);
   tcase_add_test(tests, writes_more_labels_than_it_holds_to_pprof);
