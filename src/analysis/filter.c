@@ -22,6 +22,7 @@ static bool is_omitted(const Frame *frame, Omission omission) {
   if (omission == OMIT_NOTHING) return false;
   return text_equal(frame->category, TEXT("gpu_user_annotation")) ||
          text_equal(frame->category, TEXT("gpu_user_Annotation")) ||  // early Kineto's spelling
+         text_equal(frame->category, TEXT("llvm_total")) ||
          (omission == OMIT_ON_OVERFLOW && text_equal(frame->category, TEXT("user_annotation"))) ||
          (text_equal(frame->category, TEXT("Trace")) &&
           text_starts_with(frame->name, TEXT("PyTorch Profiler")));

@@ -56,6 +56,9 @@ static const struct {
     [WARNING_UNMATCHED_FLOW] = {"unmatched_flow",
                                 "a flow event without its other end, or outside any slice, was "
                                 "dropped"},
+    [WARNING_AMBIGUOUS_FLOW] = {"ambiguous_flow",
+                                "the events of several ranks are mixed and share ids, so a "
+                                "launch may be linked to another rank's work"},
     [WARNING_BROKEN_REST] = {"broken_rest",
                              "the file's structure is broken, so the rest of it was skipped"},
     [WARNING_TRAILING_DATA] = {"trailing_data", "what follows the end of the profile was skipped"},

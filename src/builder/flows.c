@@ -126,6 +126,10 @@ static bool link_overlap(Linker *linker, Error *error) {
   size_t count = BUFFER_COUNT(BoundPoint, &overlap->points);
   overlap->points.size = overlap->starts = overlap->ends = 0;
   if (!flow_scopes_resolve(&linker->scopes, points, count, error)) return false;
+  if (linker->scopes.has_guessed && points->traits.is_launch &&
+      linker->flows->hosts.are_interleaved) {
+    warnings_add(linker->flows->state->warnings, WARNING_AMBIGUOUS_FLOW, points->offset);
+  }
   for (size_t i = 0; i < count; i++) {
     bool is_new_scope = i && points[i].traits.scope != points[i - 1].traits.scope;
     if ((is_new_scope && !end_chain(linker->flows, &linker->chain, error)) ||

@@ -50,6 +50,7 @@ static const Case FLOWS[] = {
     {LAUNCH, "s1@1 f3@8 s2@2 f3@9", "[1,8],[2,9]", ""},
     {LAUNCH, "s1@1 f3@2 f3@5 s2@3 f4@4 f4@6", "[1,2],[1,5],[3,4],[3,6]", ""},
     {LAUNCH, "s1@2 s2@1 f4@8", "[1,8]", ""},
+    {LAUNCH, "s1@1 s2@2 s1@3 f3@8 f4@9", "[2,9],[3,8]", "ambiguous_flow"},
     // Kineto's flows with one end.
     {LAUNCH, "f1@1", "", ""},
     {"'id':1,'cat':'async_cpu_to_gpu'", "s1@1", "", ""},

@@ -111,6 +111,9 @@ static const struct {
      "{'ph':'X','ts':30,'dur':9,'name':'Total time'}",
      "SELECT name, category FROM slices",
      "['Total cost',null],['Total Link','llvm_total'],['Link',null],['Total time',null]", ""},
+    {"{'ph':'X','ts':0,'dur':9,'name':'Total cost'},"
+     "{'ph':'X','ts':0,'dur':9,'tid':2,'name':'Total Link','args':{'count':1,'avg ms':0}}",
+     "SELECT name, self FROM top('limit=0')", "['Total cost',9000]", ""},
 
     // Threads and processes.
     {"{'ph':'i','ts':1,'pid':1,'tid':2},{'ph':'i','ts':1,'pid':'1','tid':2.0},"
