@@ -84,7 +84,7 @@ bool sidecar_read(const StorePaths *paths, TraceId id, Entry *entry, Error *erro
   Path path = store_sidecar_path(paths, id);
   Buffer text = {0};
   bool is_loaded = file_exists(path.text) && file_load(path.text, &text, error);
-  bool ok = read_members(is_loaded ? small_json_parse(buffer_text(&text)) : NO_TEXT, entry, error);
+  bool ok = read_members(is_loaded ? entry_parse_json(buffer_text(&text)) : NO_TEXT, entry, error);
   buffer_free(&text);
   return ok;
 }

@@ -171,3 +171,15 @@ test('a store with catalog version 2 opens whole', async (t) => {
   }
   outputOf(store.run(['check']));
 });
+
+test('a NUL in the name of a metric costs the trace neither its summary nor its sidecar', () => {
+  // A pprof file with the sample type "a\0b", whose only sample has an undefined location.
+  const profile = '\x0a\x04\x08\x01\x10\x02\x12\x04\x08\x09\x10\x05\x32\0\x32\x03a\0b\x32\x05count';
+  const file = scratchFile(profile);
+  const store = new Store();
+  assert.equal(store.run(['import', file]).status, 0);
+  const [{ format, warnings }] = store.list();
+  assert.deepEqual([format, warnings], ['pprof', 1]);
+  assert.match(store.run(['import', '--strict', file]).stderr, /--strict forbids/);
+  assert.doesNotMatch(outputOf(store.run(['check'])), /repaired/);
+});

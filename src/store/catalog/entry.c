@@ -7,6 +7,7 @@
 
 #include "base/escape.h"
 #include "base/numbers.h"
+#include "input/json/scan.h"
 #include "input/json/small_json.h"
 #include "store/db/db_json.h"
 #include "store/tracefile/trace.h"
@@ -95,13 +96,20 @@ bool entry_summarize(Entry *entry, const char *trace_path, Error *error) {
   return !error_occurred(error);
 }
 
+Text entry_parse_json(Text padded) {
+  const char *start = json_skip_space(padded.data);
+  const char *end = *start == '{' ? json_skip_accepted(start) : NULL;
+  bool is_whole = end && json_skip_space(end) == padded.data + padded.size;
+  return is_whole ? text_between(start, end) : NO_TEXT;
+}
+
 bool entry_set_summary(Entry *entry, Text json, Error *error) {
   Buffer *summary = &entry->summary;
   buffer_free(summary);
   if (!text_starts_with(json, TEXT("{"))) return true;
   bool ok = buffer_reserve(summary, json.size + BUFFER_PADDING) && buffer_add(summary, json) &&
             buffer_pad(summary);
-  if (!ok || !small_json_parse(buffer_text(summary)).data) buffer_free(summary);
+  if (!ok || !entry_parse_json(buffer_text(summary)).data) buffer_free(summary);
   return ok || FAIL_MEMORY(error);
 }
 

@@ -57,6 +57,10 @@ void entry_set_name(Entry *entry, Text name);
 // Sets `summary` and `source_name` from the finished trace file.
 bool entry_summarize(Entry *entry, const char *trace_path, Error *error);
 
+// Like small_json_parse, for a stored summary or sidecar. It accepts any object in strict JSON,
+// because a name from a trace, such as a metric's, may hold \u0000.
+Text entry_parse_json(Text padded);
+
 // Copies a stored summary. Text that is not a JSON object leaves the summary empty.
 bool entry_set_summary(Entry *entry, Text json, Error *error);
 
