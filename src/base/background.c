@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/signal_stack.h"
 
 typedef struct {
   BackgroundTask task;
@@ -48,6 +49,8 @@ static void run_next(Background *background) {
 }
 
 static void *run_tasks(void *argument) {
+  SignalStack signal_stack;
+  signal_stack_use(&signal_stack);
   Background *background = argument;
   pthread_mutex_lock(&background->lock);
   while (background->finished < background->submitted || !background->stopping) {

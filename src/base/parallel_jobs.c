@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/numbers.h"
+#include "base/signal_stack.h"
 
 typedef struct {
   const ParallelJobs *jobs;
@@ -17,6 +18,8 @@ typedef struct {
 } Slot;
 
 static void *work(void *argument) {
+  SignalStack signal_stack;
+  signal_stack_use(&signal_stack);
   Slot *slot = argument;
   budget_switch(slot->budget);
   slot->jobs->work(slot->job);
@@ -37,7 +40,7 @@ bool run_parallel_jobs(const ParallelJobs *jobs, size_t at_once, Error *error) {
       *slot = (Slot){jobs, job, .budget = budget_current()};
       if (!(has_more = jobs->begin(jobs->context, slot->job))) continue;
       slot->has_thread = pthread_create(&slot->thread, NULL, work, slot) == 0;
-      if (!slot->has_thread) work(slot);
+      if (!slot->has_thread) jobs->work(slot->job);
       begun++;
     } else {
       Slot *slot = &slots[ended++ % at_once];

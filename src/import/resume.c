@@ -3,7 +3,7 @@
 #include "base/log.h"
 
 // Nothing shows whether a kill came from an operator or from the kernel's OOM killer, so many are
-// allowed. A stack overflow counts as a kill too, because it leaves no room for a signal handler.
+// allowed.
 enum { MAX_CRASHES = 2, MAX_KILLS = 10 };
 
 typedef struct {

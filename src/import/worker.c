@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "base/parallel_jobs.h"
+#include "base/signal_stack.h"
 #include "import/queue.h"
 #include "import/resume.h"
 
@@ -65,6 +66,8 @@ static void release(Job *job) {
 }
 
 static void *run_jobs(void *context) {
+  SignalStack signal_stack;
+  signal_stack_use(&signal_stack);
   Worker *worker = context;
   pthread_mutex_lock(&worker->lock);
   while (!worker->stopping) {

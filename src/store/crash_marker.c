@@ -23,7 +23,7 @@ static void on_crash(int number) {
 
 void crash_marker_arm(const char *work_directory) {
   marker = marker_in(work_directory);
-  const struct sigaction action = {.sa_handler = on_crash};
+  const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
   for (size_t i = 0; i < COUNT_OF(CRASH_SIGNALS); i++) {
     sigaction(CRASH_SIGNALS[i], &action, &previous_actions[CRASH_SIGNALS[i]]);
   }

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 
 // From now on, SIGSEGV, SIGABRT and their like create the marker before they end the process. Call
-// it once, before any thread starts.
+// it once, before any thread starts. A stack overflow leaves a marker only on a thread that
+// uses base/signal_stack.h.
 void crash_marker_arm(const char *work_directory);
 
 bool crash_marker_exists(const char *work_directory);

@@ -6,7 +6,9 @@ import { test } from 'node:test';
 import { Api } from '../support/api.js';
 import { POISON, Shim } from '../support/shim.js';
 import { Store } from '../support/store.js';
-import { SMALL } from '../support/traces.js';
+import { scratchDirectory } from '../support/traced.js';
+import { scratchFile, SMALL } from '../support/traces.js';
+import { until } from '../support/until.js';
 
 const POISONED = `main;${POISON} 7\n`;
 const shim = new Shim();
@@ -26,9 +28,9 @@ async function firstDeath(t, signal) {
   return { store, id, good: good.id };
 }
 
-async function dieAgain(t, store, signal) {
+async function dieAgain(t, store, signal, args = []) {
   shim.arm({ calls: ['poison'], signal }, 1);
-  await store.start(t, ['--httpd', '--http-port=0'], shim.env).ended;
+  await store.start(t, ['--httpd', '--http-port=0', ...args], shim.env).ended;
   assert.ok(shim.hasTriggered);
 }
 
@@ -52,7 +54,7 @@ async function assertResumes(t, { store, id }) {
   assert.deepEqual(await api.rows('SELECT sum(value) FROM samples', id), [[7]]);
 }
 
-for (const signal of ['SIGSEGV', 'SIGABRT', 'SIGBUS']) {
+for (const signal of ['SIGSEGV', 'SIGABRT', 'SIGBUS', 'stack overflow']) {
   test(`after two crashes by ${signal}, the import has failed and its upload is kept`, async (t) => {
     const crashed = await firstDeath(t, signal);
     await dieAgain(t, crashed.store, signal);
@@ -70,4 +72,35 @@ test('an import that is always killed, as for lack of memory, is given up too', 
   const killed = await firstDeath(t, 'SIGKILL');
   for (let kills = 1; kills < 10; kills++) await dieAgain(t, killed.store, 'SIGKILL');
   await assertGivenUp(t, killed, /killed 10 times/);
+});
+
+test('a file that is imported by path is given up, until it is submitted again', async (t) => {
+  const directory = scratchDirectory();
+  const route = `traces?path=${scratchFile(POISONED, 'poisoned', directory)}`;
+  const args = ['--allow-path', directory];
+  const first = await Api.start(t, args, undefined, { env: shim.env });
+  shim.arm({ calls: ['poison'], signal: 'SIGSEGV' }, 1);
+  const closed = once(first.daemon.child, 'close');
+  await first.post(route).catch(() => {});
+  await closed;
+  await first.daemon.stop('SIGKILL');
+  const store = new Store(first.store.path);
+  await dieAgain(t, store, 'SIGSEGV');
+  const api = await Api.start(t, args, store);
+  assert.match((await api.list())[0].error.message, /crashed 2 times/);
+  await api.post(`${route}&wait=1`);
+  assert.deepEqual((await api.list()).map((trace) => trace.state), ['ready']);
+});
+
+test('a watched file is given up, and not submitted again', async (t) => {
+  const directory = scratchDirectory();
+  scratchFile(POISONED, 'poisoned', directory);
+  const args = ['--watch', directory, '--watch-quiet=0'];
+  const store = new Store();
+  for (let crashes = 0; crashes < 2; crashes++) await dieAgain(t, store, 'SIGSEGV', args);
+  scratchFile(SMALL, 'sound', directory);
+  const api = await Api.start(t, args, store);
+  const states = async () => (await api.list()).map(({ name, state }) => `${name} ${state}`);
+  await until('the sound file is ready', async () => (await states()).includes('sound ready'));
+  assert.deepEqual(await states(), ['sound ready', 'poisoned failed']);
 });

@@ -23,9 +23,9 @@ typedef struct {
   _Atomic uint32_t kinds;  // which calls count; the test sets this last
   uint32_t nth;            // which counted call fails, from 1; 0 only counts
   uint32_t error;          // its errno, or 0 to raise `signal`
-  uint32_t signal;
-  uint32_t persists;      // whether all later calls fail too
-  uint32_t by_call_site;  // whether only the first call from each call site counts
+  uint32_t signal;         // or 0 to overflow the stack
+  uint32_t persists;       // whether all later calls fail too
+  uint32_t by_call_site;   // whether only the first call from each call site counts
   _Atomic uint32_t count;
   CallSite failed_at;
   _Atomic uint32_t seen[SEEN_WORDS];  // a bitmap, indexed by the hash of a call site
@@ -82,6 +82,10 @@ static bool is_first_visit(CallSite site) {
   return !(atomic_fetch_or(&plan->seen[index / 32 % SEEN_WORDS], bit) & bit);
 }
 
+static void overflow_stack(void) {
+  for (;;) *(volatile char *)__builtin_alloca(1024) = 0;
+}
+
 bool trigger_watches(unsigned kinds) { return plan && (plan->kinds & kinds); }
 
 bool trigger_fails(unsigned kinds) {
@@ -91,6 +95,7 @@ bool trigger_fails(unsigned kinds) {
     if (plan->by_call_site && !is_first_visit(current_call_site())) return false;
     if (++plan->count != plan->nth) return false;
     plan->failed_at = current_call_site();
+    if (!plan->error && !plan->signal) overflow_stack();
     if (!plan->error) raise((int)plan->signal);
   }
   errno = (int)plan->error;

@@ -42,8 +42,8 @@ export class Shim {
 
   /**
    * Starts counting calls of the kinds in `calls`. The `nth` one fails with `error`, and so do all
-   * later ones if the fault `persists`. Without an `error`, that call raises `signal`. An `nth`
-   * of 0 only counts.
+   * later ones if the fault `persists`. Without an `error`, that call raises `signal`, which may
+   * also be 'stack overflow'. An `nth` of 0 only counts.
    *
    * With `byCallSite`, only the first call from each call site counts, so that a loop does not use
    * up all of a test's attempts. Call sites in `skippedSites` do not count at all.
@@ -52,7 +52,8 @@ export class Shim {
     const { calls, error, signal = 'SIGKILL', persists, byCallSite, skippedSites = [] } = fault;
     const plan = new Uint32Array(WORDS - 1);
     const errno = error ? constants.errno[error] : 0;
-    plan.set([nth, errno, constants.signals[signal], Boolean(persists), Boolean(byCallSite)]);
+    const number = signal === 'stack overflow' ? 0 : constants.signals[signal];
+    plan.set([nth, errno, number, Boolean(persists), Boolean(byCallSite)]);
     plan.set(skippedSites, SEEN_AT - 1);
     this.#write(1, plan);
     const kinds = calls.reduce((bits, call) => bits | (1 << KINDS.indexOf(call)), 0);
