@@ -156,10 +156,21 @@ bool worker_resume(Worker *worker, bool at_start, Error *error) {
   return ok;
 }
 
+static void record_if_watched(Worker *worker, Submission submission) {
+  const char *path = submission.watched_path;
+  Error problem = {0};
+  if (path && !catalog_add_watched(store_catalog(worker->store), path, submission.watched_version,
+                                   &problem)) {
+    log_line("--watch: %s: %s", path, problem.message);
+  }
+}
+
 static bool queue_new(Worker *worker, Job *job, Submission submission, Error *error) {
   Text recipe = buffer_text(&job->plan.operands);
   if (!submission.is_durable ||
       catalog_set_recipe(store_catalog(worker->store), job->id, recipe, error)) {
+    // First, or a file that crashes the daemon would be submitted anew, with no crashes counted.
+    record_if_watched(worker, submission);
     enqueue(worker, job, submission.submitter);
     return true;
   }
@@ -177,8 +188,11 @@ static bool queue_or_reuse(Worker *worker, Job *job, Submission submission, Entr
     return true;
   }
   job_destroy(job);
-  return !error_occurred(error) && (!worker->options.strict || import_check_strict(entry, error)) &&
-         store_keep(worker->store, entry, submission.naming, error);
+  bool ok = !error_occurred(error) &&
+            (!worker->options.strict || import_check_strict(entry, error)) &&
+            store_keep(worker->store, entry, submission.naming, error);
+  if (ok) record_if_watched(worker, submission);
+  return ok;
 }
 
 bool worker_submit_file(Worker *worker, int fd, const char *path, Submission submission,

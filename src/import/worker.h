@@ -17,6 +17,9 @@ typedef struct {
   const char *submitter;  // submitters take turns in the queue
   Naming naming;
   bool is_durable;  // resumed after a restart, as uploads always are
+  // For a file that --watch found: the arguments of catalog_add_watched. Otherwise NULL.
+  const char *watched_path;
+  const char *watched_version;
 } Submission;
 
 // Fills `entry` as import_submit_file does, lists it, and queues it unless it is already ready.

@@ -105,9 +105,8 @@ static bool submit_file(Watcher *watcher, int directory, const char *path, const
   }
   Entry entry = {0};
   const char *name = path + strlen(watcher->root.text) + 1;
-  Submission submission = {watcher->submitter, {.name = name}, true};
+  Submission submission = {watcher->submitter, {.name = name}, true, path, version};
   bool is_submitted = worker_submit_file(watcher->worker, fd, path, submission, &entry, error);
-  if (is_submitted) catalog_add_watched(store_catalog(watcher->store), path, version, error);
   entry_clear(&entry);
   return is_submitted;
 }

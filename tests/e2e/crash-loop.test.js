@@ -89,7 +89,8 @@ test('a file that is imported by path is given up, until it is submitted again',
   const api = await Api.start(t, args, store);
   assert.match((await api.list())[0].error.message, /crashed 2 times/);
   await api.post(`${route}&wait=1`);
-  assert.deepEqual((await api.list()).map((trace) => trace.state), ['ready']);
+  const states = (await api.list()).map((trace) => trace.state);
+  assert.deepEqual(states, ['ready']);
 });
 
 test('a watched file is given up, and not submitted again', async (t) => {
@@ -97,8 +98,9 @@ test('a watched file is given up, and not submitted again', async (t) => {
   scratchFile(POISONED, 'poisoned', directory);
   const args = ['--watch', directory, '--watch-quiet=0'];
   const store = new Store();
-  for (let crashes = 0; crashes < 2; crashes++) await dieAgain(t, store, 'SIGSEGV', args);
-  scratchFile(SMALL, 'sound', directory);
+  await dieAgain(t, store, 'SIGSEGV', args);
+  await dieAgain(t, store, 'SIGSEGV'); // without --watch, which could hide a lost record of the file
+  scratchFile(SMALL, 'sound', directory); // scanned after the other
   const api = await Api.start(t, args, store);
   const states = async () => (await api.list()).map(({ name, state }) => `${name} ${state}`);
   await until('the sound file is ready', async () => (await states()).includes('sound ready'));

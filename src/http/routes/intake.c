@@ -16,8 +16,9 @@ typedef struct {
 static bool read_intake(const Request *request, Intake *intake, Error *error) {
   *intake =
       (Intake){.submitter = path_format("%s %s", request->address, request->identity.key.text)};
-  intake->submission = (Submission){
-      intake->submitter.text, {request_parameter(request, "name"), &intake->tags}, true};
+  intake->submission = (Submission){intake->submitter.text,
+                                    {request_parameter(request, "name"), &intake->tags},
+                                    .is_durable = true};
   return request_integer(request, "wait", 0, 1, &intake->waits, error) &&
          request_tags(request, &intake->tags, error);
 }
