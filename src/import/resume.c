@@ -22,7 +22,9 @@ static bool should_retry(const Search *search, const Entry *entry) {
          !file_exists(store_trace_path(store_paths(search->store), entry->id).text);
 }
 
-static bool give_up(Store *store, const Entry *entry, Error *error) {
+// If the failure cannot be recorded, as on a full disk, the daemon must still start. The next
+// search tries again.
+static void give_up(Store *store, const Entry *entry) {
   Error cause = {0};
   if (entry->crashes >= MAX_CRASHES) {
     error_set(&cause, ERROR_SYSTEM,
@@ -35,13 +37,14 @@ static bool give_up(Store *store, const Entry *entry, Error *error) {
               (long long)entry->kills);
   }
   log_line("%s: %s", entry->name, cause.message);
-  return store_mark_failed(store, entry->id, &cause, error);
+  store_mark_failed(store, entry->id, &cause, &(Error){0});
 }
 
 static bool visit_if_due(void *context, Entry *entry, Error *error) {
   const Search *search = context;
   if (entry->crashes >= MAX_CRASHES || entry->kills >= MAX_KILLS) {
-    return entry->state == STATE_FAILED || give_up(search->store, entry, error);
+    if (entry->state != STATE_FAILED) give_up(search->store, entry);
+    return true;
   }
   bool is_durable = entry->has_recipe ||
                     file_exists(store_upload_path(store_paths(search->store), entry->id).text);
