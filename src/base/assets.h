@@ -1,4 +1,5 @@
-// The files of sql/ and www/, compiled into the program by scripts/embed.
+// The files of sql/, www/ and presets/, and docs/openapi.json, which scripts/embed compiles into
+// the program.
 #ifndef TRACED_BASE_ASSETS_H
 #define TRACED_BASE_ASSETS_H
 

@@ -28,8 +28,8 @@ typedef struct {
 
 static inline JsonWriter json_writer(Buffer *out) { return (JsonWriter){.out = out}; }
 
-// The next four are the writer's own steps. They are inline so that a literal key costs no more
-// than a copy of a fixed size: exports write millions of them.
+// The next four functions are internal. They are inline so that writing a literal key, which
+// exports do millions of times, is a copy of a fixed size.
 
 static inline void json_add_line_break(JsonWriter *json) {
   if (json->needs_line_break) buffer_add_char(json->out, '\n');

@@ -1,5 +1,6 @@
 // The limits on one import or query. The process sets them once, before it starts any thread.
-// Exceeding one fails with ERROR_OVER_LIMIT. Nothing here owns memory.
+// A record over `string_size` or `nesting` is skipped with a warning. Exceeding any other limit
+// fails with ERROR_OVER_LIMIT. Nothing here owns memory.
 #ifndef TRACED_BASE_LIMITS_H
 #define TRACED_BASE_LIMITS_H
 

@@ -25,7 +25,7 @@ typedef enum {
   COMMAND_VERSION,
 } Command;
 
-// A string is NULL, and a limit 0, unless it was given or has a default.
+// An option that was not given and has no default is NULL or 0.
 typedef struct {
   Command command;
   const char **operands;

@@ -83,7 +83,7 @@ bool guard_check_settings(const ServerSettings *settings, Error *error) {
     const char *path = BUFFER_ITEMS(const char *, &settings->allowed_paths)[i];
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-      return FAIL(error, ERROR_USAGE, "--allow-path needs a directory, and %s is none", path);
+      return FAIL(error, ERROR_USAGE, "--allow-path needs a directory, but %s is not one", path);
     }
   }
   return true;

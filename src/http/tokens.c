@@ -36,7 +36,8 @@ static bool add_identity(void *context, char *line, Error *error) {
                                  : !strcmp(kind, "read-only") ? ACCESS_READ
                                                               : ACCESS_NONE};
   if (!identity.access || !token) {
-    return FAIL(error, ERROR_USAGE, "write read-only or read-write, the token, and perhaps a name");
+    return FAIL(error, ERROR_USAGE,
+                "expected 'read-only TOKEN [NAME]' or 'read-write TOKEN [NAME]'");
   }
   name += strspn(name, " \t");
   if (strlen(token) < MIN_TOKEN_LENGTH || !is_printable_ascii(token)) {

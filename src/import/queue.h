@@ -30,7 +30,7 @@ void queue_add(Queue *queue, Job *job);
 
 // Moves the next job to the running list and returns it, or returns NULL. An upload waits while an
 // identical one is running, so that it can share the result. Crash suspects run one at a time, so
-// that the one at fault does not get another blamed a second time.
+// that the next crash counts against only one of them.
 Job *queue_start(Queue *queue);
 
 void queue_finish(Queue *queue, const Job *job);

@@ -45,7 +45,7 @@ Watcher *watcher_create(const char *directory, double quiet_seconds, Store *stor
                         Error *error) {
   Path root;
   if (!realpath(directory, root.text) || !is_directory(root.text)) {
-    error_set(error, ERROR_USAGE, "--watch needs a directory, and %s is none", directory);
+    error_set(error, ERROR_USAGE, "--watch needs a directory, but %s is not one", directory);
     return NULL;
   }
   Watcher *watcher = allocate(sizeof *watcher, error);

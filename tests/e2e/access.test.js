@@ -146,7 +146,7 @@ test('a change to the token file holds from the next request on', async (t) => {
 test('a wrong token file stops the daemon, and is not quoted', () => {
   for (const [contents, message] of [
     ['# nobody\n', /has no token/],
-    [`${WRITER}\n`, /line 1: write read-only or read-write/],
+    [`${WRITER}\n`, /line 1: expected 'read-only TOKEN/],
     [`${TOKENS}read-only short`, /line 5: .*at least 16/],
     [`${TOKENS}read-only ${WRITER}`, /line 5: .*earlier line/],
   ]) {

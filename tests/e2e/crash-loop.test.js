@@ -99,7 +99,7 @@ test('a watched file is given up, and not submitted again', async (t) => {
   const args = ['--watch', directory, '--watch-quiet=0'];
   const store = new Store();
   await dieAgain(t, store, 'SIGSEGV', args);
-  await dieAgain(t, store, 'SIGSEGV'); // without --watch, which could hide a lost record of the file
+  await dieAgain(t, store, 'SIGSEGV'); // no --watch, so only the first run records the file
   scratchFile(SMALL, 'sound', directory); // scanned after the other
   const api = await Api.start(t, args, store);
   const states = async () => (await api.list()).map(({ name, state }) => `${name} ${state}`);

@@ -129,5 +129,5 @@ test('a directory may go away and come back', async (t) => {
 });
 
 test('--watch needs a directory', () => {
-  assertFails(new Store().run(['--httpd', '--http-port=0', '--watch', 'missing']), /is none/, 2);
+  assertFails(new Store().run(['--httpd', '--http-port=0', '--watch', 'missing']), /not one/, 2);
 });

@@ -288,7 +288,7 @@ bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *er
 }
 
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error) {
-  // Progress need not survive a crash, so it is not synced.
+  // Progress need not survive a power cut, so it is not synced.
   sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
   bool ok = db_exec(catalog->db, "PRAGMA synchronous = NORMAL", error) &&
             change(catalog, "UPDATE traces SET state = 'importing', progress = ? WHERE id = ?",

@@ -64,7 +64,7 @@ typedef enum { PROCESS_EXITED, PROCESS_CRASHED, PROCESS_KILLED } ProcessEnd;
 bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd end, Error *error);
 
 // The updates in this group fail with ERROR_CANCELLED if the entry has been removed. catalog_claim
-// takes over an orphan, and also fails so if the entry is no longer one.
+// takes over an orphan, and also fails with that code if the entry is no longer an orphan.
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error);
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error);
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error);

@@ -30,8 +30,8 @@ typedef struct {
   // file may hold another name, because identical uploads share one file.
   char source_name[NAME_CAPACITY];
   bool has_recipe;  // see catalog_set_recipe
-  int64_t crashes;  // both as in sql/catalog-3.sql
-  int64_t kills;
+  int64_t crashes;  // how often a daemon crashed during its import
+  int64_t kills;    // how often a process was killed during its import
   TraceState state;
   double progress;
   Error failure;

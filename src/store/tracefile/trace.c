@@ -28,7 +28,8 @@ static bool check_format(Trace *trace, Error *error) {
       !db_get_integer(db, "PRAGMA user_version", &version, error)) {
     return false;
   }
-  if (application != TRACE_APPLICATION_ID) return FAIL_DAMAGED(error, "it is another kind of file");
+  if (application != TRACE_APPLICATION_ID)
+    return FAIL_DAMAGED(error, "it is a database that traced did not write");
   if (version > TRACE_FORMAT_VERSION) {
     return FAIL(error, ERROR_BAD_INPUT,
                 "the trace is stored in format %lld, by a newer traced; this one reads up to %d",
@@ -36,7 +37,7 @@ static bool check_format(Trace *trace, Error *error) {
   }
   trace->format_version = (int)version;
   return db_get_integer(db, COUNT_CODE, &code, error) &&
-         (!code || FAIL_DAMAGED(error, "it holds more than tables"));
+         (!code || FAIL_DAMAGED(error, "it has a view, trigger or virtual table"));
 }
 
 static bool load_heaps(Trace *trace, Error *error) {
