@@ -10,13 +10,16 @@ typedef struct {
   size_t with_two_counts;
   Interner stacks;
   Interner leaves;
-  Interner callers;  // each stack without its leaf
+  Interner callers;                  // each stack without its leaf
+  size_t with_caller;                // other than the root
+  size_t with_only_caller_numbered;  // as in "main 1;load 4;parse 7 30"
   bool has_stackless_line;
   bool has_zero;  // as a last count: a stack that is gone, which a plain profile would not list
 } Evidence;
 
 static void add_line(Evidence *evidence, Text line, Error *error) {
   if (folded_parse_comment(line, &(FoldedComment){0})) return;
+  if (folded_take_austin_metrics(&line, &(AustinMetrics){0})) return;
   Value last = folded_take_count(&line);
   if (last.type == VALUE_NULL) return;
   if (folded_take_count(&line).type == VALUE_NULL) {
@@ -30,7 +33,14 @@ static void add_line(Evidence *evidence, Text line, Error *error) {
   while (leaf && line.data[leaf - 1] != ';') leaf--;
   interner_add(&evidence->stacks, line, error);
   interner_add(&evidence->leaves, text_after(line, leaf), error);
-  if (leaf) interner_add(&evidence->callers, (Text){line.data, leaf - 1}, error);
+  if (!leaf) return;
+  Text caller = {line.data, leaf - 1};
+  interner_add(&evidence->callers, caller, error);
+  // A root such as "Thread 1" says nothing about the names of functions.
+  if (!memchr(caller.data, ';', caller.size)) return;
+  evidence->with_caller++;
+  evidence->with_only_caller_numbered +=
+      folded_ends_in_number(caller) && !folded_ends_in_number(line);
 }
 
 // Whether some leaf, without its number, is the caller in another line.
@@ -53,8 +63,12 @@ static FoldedColumns decide(const Evidence *evidence) {
   // With a few lines of one count, it may still be a difference that is damaged.
   if (evidence->with_one_count)
     return (FoldedColumns){.is_guess = lines >= MIN_LINES_TO_GUESS * evidence->with_one_count};
-  if (evidence->has_zero || has_leaf_as_caller(evidence) || leaves >= MIN_LEAVES_TO_BE_SURE)
+  if (evidence->has_zero || has_leaf_as_caller(evidence))
     return (FoldedColumns){.is_difference = true};
+  // If every caller ends in a number, such as its line, the leaves probably do too.
+  if (evidence->with_caller && evidence->with_only_caller_numbered == evidence->with_caller)
+    return (FoldedColumns){.is_guess = true};
+  if (leaves >= MIN_LEAVES_TO_BE_SURE) return (FoldedColumns){.is_difference = true};
   return (FoldedColumns){.is_difference = lines >= MIN_LINES_TO_GUESS && leaves > 1,
                          .is_guess = true};
 }

@@ -87,7 +87,8 @@ static bool read_austin_metrics(Reader *reader, Text line) {
   reader->sample.stack = find_stack(reader, line);
   Value time = integer_value(metrics.microseconds);
   add_value(reader, reader->samples, time);
-  if (!metrics.is_idle) add_value(reader, reading_metric(reading, "samples_on_cpu", "count"), time);
+  if (metrics.is_on_cpu)
+    add_value(reader, reading_metric(reading, "samples_on_cpu", "count"), time);
   if (metrics.memory_delta) {
     add_value(reader, reading_metric(reading, "memory_delta", "bytes"),
               integer_value(metrics.memory_delta));
@@ -97,7 +98,7 @@ static bool read_austin_metrics(Reader *reader, Text line) {
 
 // A comment that ends in a count could be a stack of one frame, so it is not dropped silently.
 static bool read_comment(Reader *reader, Text line, const FoldedComment *comment) {
-  if (!comment->key.data) return folded_take_count(&line).type == VALUE_NULL;
+  if (!comment->key.data) return !folded_ends_in_number(line);
   builder_metadata(reader->reading->builder, comment->key, text_value(comment->value),
                    reader->reading->error);
   return true;
@@ -110,7 +111,7 @@ static bool read_line(Reader *reader, Text line) {
   if (memchr(content.data, '\r', content.size)) return false;  // several lines
   FoldedComment comment;
   if (folded_parse_comment(line, &comment)) return read_comment(reader, line, &comment);
-  return read_counts(reader, line) || read_austin_metrics(reader, line);
+  return read_austin_metrics(reader, line) || read_counts(reader, line);
 }
 
 static FoldedColumns find_columns(const Reading *reading) {

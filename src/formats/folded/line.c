@@ -15,6 +15,8 @@ Value folded_take_count(Text *line) {
   return count.type == VALUE_REAL ? simplest_number(count.real) : count;
 }
 
+bool folded_ends_in_number(Text text) { return folded_take_count(&text).type != VALUE_NULL; }
+
 static bool take_last_integer(Text *text, char separator, int64_t *number) {
   size_t start = text->size;
   while (start && text->data[start - 1] != separator) start--;
@@ -33,13 +35,29 @@ static bool starts_like(Text text, Text shape) {
   return true;
 }
 
-// Austin's stacks start with the process, as in "P12;T7f". Elsewhere, "1,234,567" is one number.
+// Austin's stacks start with the process and the thread, as in "P12;T7f".
+static bool is_from_austin(Text line) {
+  if (!starts_like(line, TEXT("P0"))) return false;
+  size_t end = 1;
+  while (end < line.size && is_digit(line.data[end])) end++;
+  return text_starts_with(text_after(line, end), TEXT(";T"));
+}
+
+// Austin 3 writes "TIME,IDLE,MEMORY", and Austin 2 "TIME ALLOCATED FREED", where FREED is negative.
 bool folded_take_austin_metrics(Text *line, AustinMetrics *metrics) {
+  if (!is_from_austin(*line)) return false;
   Text rest = trim_blanks(*line);
-  if (!starts_like(rest, TEXT("P0")) || !take_last_integer(&rest, ',', &metrics->memory_delta) ||
-      !take_last_integer(&rest, ',', &metrics->is_idle) ||
-      !take_last_integer(&rest, ' ', &metrics->microseconds))
-    return false;
+  int64_t second;
+  int64_t third;
+  if (take_last_integer(&rest, ',', &third)) {
+    if (!take_last_integer(&rest, ',', &second)) return false;
+    *metrics = (AustinMetrics){.is_on_cpu = !second, .memory_delta = third};
+  } else {
+    if (!take_last_integer(&rest, ' ', &third) || !take_last_integer(&rest, ' ', &second))
+      return false;
+    *metrics = (AustinMetrics){.memory_delta = saturating_add(second, third)};
+  }
+  if (!take_last_integer(&rest, ' ', &metrics->microseconds)) return false;
   *line = rest;
   return true;
 }
@@ -47,9 +65,7 @@ bool folded_take_austin_metrics(Text *line, AustinMetrics *metrics) {
 bool folded_parse_comment(Text line, FoldedComment *comment) {
   if (!line.size || *line.data != '#' || (line.size > 1 && !is_blank(line.data[1]))) return false;
   *comment = (FoldedComment){0};
-  Text names = line;
-  bool has_count = folded_take_count(&names).type != VALUE_NULL;
-  if (has_count && memchr(names.data, ';', names.size)) return false;
+  if (folded_ends_in_number(line) && memchr(line.data, ';', line.size)) return false;
   const char *colon = text_find(line, TEXT(": "));
   if (colon) {
     comment->key = trim_blanks(text_between(line.data + 1, colon));
@@ -58,17 +74,22 @@ bool folded_parse_comment(Text line, FoldedComment *comment) {
   return true;
 }
 
-// Only the first frame is searched, since a later one may end in lines and columns.
+// Returns `text` from its first time of day on, which is empty if there is none.
+static Text from_time_of_day(Text text) {
+  while (text.size && !starts_like(text, TEXT("00:00:00"))) text = text_after(text, 1);
+  return text;
+}
+
 bool folded_is_message(Text names) {
+  if (!memchr(names.data, ':', names.size)) return false;
   const char *separator = memchr(names.data, ';', names.size);
-  Text root = separator ? text_between(names.data, separator) : names;
-  if (!separator && root.size && root.data[root.size - 1] == ':' && *root.data >= 'A' &&
-      *root.data <= 'Z')
-    return true;
-  const char *colon = memchr(root.data, ':', root.size);
-  if (!colon || !memchr(root.data, ' ', root.size)) return false;
-  for (; root.size; root = text_after(root, 1)) {
-    if (starts_like(root, TEXT("00:00:00"))) return true;
+  if (!separator) {
+    bool is_label = names.data[names.size - 1] == ':' && *names.data >= 'A' && *names.data <= 'Z';
+    return is_label || (memchr(names.data, ' ', names.size) && from_time_of_day(names).size);
   }
-  return false;
+  // A log has words after its time. A root may end in a time or, as in py-spy, quote a command line
+  // that has one. Later frames are not searched, since they may end in lines and columns.
+  const char *quote = memchr(names.data, '"', (size_t)(separator - names.data));
+  Text message = from_time_of_day(text_between(names.data, quote ? quote : separator));
+  return memchr(message.data, ' ', message.size);
 }

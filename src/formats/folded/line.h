@@ -9,10 +9,12 @@
 // NULL_VALUE if the line does not end in a number.
 Value folded_take_count(Text *line);
 
-// What `austin --full` writes in place of a count, joined by commas.
+bool folded_ends_in_number(Text text);
+
+// What `austin --full` writes in place of a count.
 typedef struct {
   int64_t microseconds;
-  int64_t is_idle;
+  bool is_on_cpu;  // false also if the line does not say
   int64_t memory_delta;
 } AustinMetrics;
 

@@ -23,6 +23,10 @@ static bool has_joined_frames(Text names) {
   return false;
 }
 
+static bool has_two_semicolons(Text names) {
+  return memchr(names.data, ';', names.size) != memrchr(names.data, ';', names.size);
+}
+
 static bool has_letter(Text text) {
   for (size_t i = 0; i < text.size; i++) {
     unsigned char c = (unsigned char)text.data[i];
@@ -69,32 +73,70 @@ static bool is_wordy(Text name) {
       is_number = true;
     }
   }
-  return starts_with_log_level(name);
+  return false;
+}
+
+// Classifies a line's text before its counts, which has no joined frames.
+static LineKind classify_name(Text name) {
+  // The `flamegraph` export closes a name that ends in a number with a semicolon.
+  Text closed = {name.data, name.size - 1};
+  if (name.data[closed.size] == ';' && folded_ends_in_number(closed)) name = closed;
+  if (contains(name, '\t') || is_table_row(name) || starts_with_log_level(name))
+    return LINE_FOREIGN;
+  if (has_two_semicolons(name)) return LINE_NESTED;
+  if (!is_wordy(name)) return LINE_FLAT;
+  bool is_row_of_numbers = name.size > closed.size && folded_ends_in_number(name);
+  return is_row_of_numbers ? LINE_FOREIGN : LINE_WORDY;
 }
 
 static LineKind classify(Text line) {
   if (!trim_blanks(line).size || folded_parse_comment(line, &(FoldedComment){0}))
     return LINE_IGNORED;
-  if (folded_take_count(&line).type == VALUE_NULL &&
-      !folded_take_austin_metrics(&line, &(AustinMetrics){0}))
+  if (folded_take_austin_metrics(&line, &(AustinMetrics){0})) return LINE_NESTED;
+  if (folded_take_count(&line).type == VALUE_NULL)
     return contains(line, '\t') ? LINE_HEADING : LINE_FOREIGN;
   folded_take_count(&line);  // a difference has two
   if (!line.size) return LINE_STACKLESS;
-  if (contains(line, '\t') || contains(line, '\x1b') || folded_is_message(line))
-    return LINE_FOREIGN;
-  if (has_joined_frames(line)) return LINE_NESTED;
-  if (is_table_row(line)) return LINE_FOREIGN;
-  return is_wordy(line) ? LINE_WORDY : LINE_FLAT;
+  bool is_tab_separated = line.data[line.size] == '\t' && contains(line, '\t');
+  if (is_tab_separated || contains(line, '\x1b') || folded_is_message(line)) return LINE_FOREIGN;
+  return has_joined_frames(line) ? LINE_NESTED : classify_name(line);
 }
 
-static bool are_folded(const size_t counts[static LINE_KIND_COUNT]) {
+static uint64_t hash_of_letters(Text line) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < line.size; i++) {
+    if (has_letter((Text){line.data + i, 1})) hash = 31 * hash + (unsigned char)line.data[i];
+  }
+  return hash;
+}
+
+// A log repeats a few sentences with other numbers in them, whereas a profile lists each name once.
+// Only the first lines are compared.
+static bool are_varied(Text lines) {
+  enum { MIN_SENTENCES = 3, MAX_LINES = 256 };
+  uint64_t sentences[MAX_LINES];
+  size_t distinct = 0;
+  size_t count = 0;
+  for (; lines.size && count < MAX_LINES; count++) {
+    sentences[distinct] = hash_of_letters(take_line(&lines));
+    size_t first = 0;
+    while (sentences[first] != sentences[distinct]) first++;
+    distinct += first == distinct;
+  }
+  return distinct >= MIN_SENTENCES && 2 * distinct > count;
+}
+
+static bool are_folded(Text lines, const size_t counts[static LINE_KIND_COUNT]) {
   size_t stacks = counts[LINE_NESTED] + counts[LINE_FLAT];
   size_t misfits = counts[LINE_HEADING] + counts[LINE_FOREIGN];
   size_t all = stacks + counts[LINE_WORDY] + misfits;
-  if (!all) return counts[LINE_STACKLESS] == 1;
+  bool has_root_line = counts[LINE_STACKLESS] == 1;
+  if (!all) return has_root_line;
   if (10 * counts[LINE_NESTED] >= all) return 2 * misfits < all;
   // Almost any text can have lines of a name and a number, so these must be nearly all.
-  return 2 * stacks > all && !counts[LINE_HEADING] && misfits <= 1 + all / 10;
+  if (counts[LINE_HEADING]) return false;
+  if (2 * stacks > all) return misfits <= 1 + all / 10;
+  return misfits <= all / 10 && (has_root_line || are_varied(lines));
 }
 
 bool folded_recognise(const Head *head) {
@@ -110,5 +152,5 @@ bool folded_recognise(const Head *head) {
   if (may_be_json && (counts[LINE_FOREIGN] || lines.data[lines.size - 1] != '\n' ||
                       text_find(lines, TEXT("\"ph\":"))))
     return false;
-  return are_folded(counts);
+  return are_folded(lines, counts);
 }

@@ -1,6 +1,9 @@
+#include "builder/records.h"
+#include "formats/folded/folded.h"
 #include "support/readers.h"
 
 #define AUSTIN_FULL "P1;T7;f 10,0,4096\nP1;T7;f 20,1,0\nP1;T7;g 5,0,-64\n"
+#define AUSTIN_2_FULL "P1;T7;f;L3 100 20 -4\nP1;T7;g;L4 120 0 0\n"
 
 static const ReaderCase CASES[] = {
     {"a;b 3\na;c d 2\na;b 4\n", "samples", "a;b 7, a;c d 2", NULL},
@@ -45,6 +48,24 @@ static const ReaderCase CASES[] = {
      "SELECT sum(value) FROM samples", "[6]", NULL},
     {"wait for the first batch 2\nwait for the first batch;read 3\nx = 1 y 4\n",
      "SELECT sum(value) FROM samples", "[9]", NULL},
+    {"load the config from disk 3\ncompile part 12 of app 2\nwrite it to the disk 4\n",
+     "SELECT sum(value) FROM samples", "[9]", NULL},
+    {" 0 0\nrun part 1 of app 3 4\nrun part 2 of app 5 6\n", "samples_before",
+     "run part 1 of app 3, run part 2 of app 5", NULL},
+    {"worker 1; 30\nworker 2; 25\n", "samples", "worker 1 30, worker 2 25", NULL},
+    {"all; main; run; load; parse 3\n", "SELECT depth FROM stacks ORDER BY 1 DESC LIMIT 1", "[4]",
+     NULL},
+    {"a;b\tc 3\na;d\te 4\n", "SELECT sum(value) FROM samples", "[7]", NULL},
+    {"process 12:\"python a.py --at 12:00:00 -v\";f 3\n", "SELECT value FROM samples", "[3]", NULL},
+    {"job at 12:00:01;f 3\n", "samples", "job at 12:00:01;f 3", NULL},
+    {"t;m 1;a 2 9\nt;m 1;b 3 8\nt;m 1;c 4 7\nt;m 1;d 5 6\n", "samples",
+     "t;m 1;a 2 9, t;m 1;b 3 8, t;m 1;c 4 7, t;m 1;d 5 6", "ambiguous_count"},
+    {"t;m 1;a 2 9\nt;m 1;b 3 0\n", "samples_before", "t;m 1;a 2, t;m 1;b 3", NULL},
+    {"t 1;a 2 9\nt 1;b 3 8\nt 1;c 4 7\nt 1;d 5 6\n", "samples_before",
+     "t 1;a 2, t 1;b 3, t 1;c 4, t 1;d 5", "ambiguous_count"},
+    {AUSTIN_2_FULL, "samples", "P1;T7;f;L3 100, P1;T7;g;L4 120", NULL},
+    {AUSTIN_2_FULL, "memory_delta", "P1;T7;f;L3 16", NULL},
+    {"P1;T7;f 10 4\nP1;T7;g 6 0\n", "samples_before", "P1;T7;f 10, P1;T7;g 6", NULL},
     {"a\t1\nb\t2\n", "samples", "a 1, b 2", NULL},
     {"a 1\ncaf\xE9 2\n", "samples", "a 1, caf\xEF\xBF\xBD 2", "invalid_unicode"},
     {"a 1\n\xEF\xBB\xBF"
@@ -74,6 +95,27 @@ START_TEST(reads_a_deep_stack) {
 }
 END_TEST
 
+// The trace is not finished, since writing so many stacks would take long.
+START_TEST(cuts_a_stack_at_the_depth_limit) {
+  const char *at_limit = format("%sa 3\n", repeated("a;", MAX_STACK_FRAMES - 1));
+  Error error = {0};
+  Warnings warnings = WARNINGS_INIT;
+  Progress progress = {0};
+  Builder *builder = builder_create(new_path(), (SortSpace){scratch_directory(), 4096}, &warnings,
+                                    &progress, &error);
+  ASSERT_OK(&error);
+  Window window =
+      window_open(memory_stream(text_of(format("%sa;%s", at_limit, at_limit)), SIZE_MAX));
+  folded_read(&(Reading){&window, builder, &warnings, &error});
+  window_close(&window);
+  builder_destroy(builder);
+  ASSERT_OK(&error);
+  WarningTally tally = warnings_tally(&warnings, WARNING_DEEP_STACK);
+  ck_assert_int_eq(tally.count, 1);
+  ck_assert_int_eq(tally.first_offset, (int64_t)strlen(at_limit));
+}
+END_TEST
+
 static const char *const OTHER_TEXTS[] = {
     "2024-05-01 12:00:01 served 12\n2024-05-01 12:00:02 done;took 3\n",
     "::1 - - [01/May/2024:12:00:01 +0000] 'GET /' 200 2326\n",
@@ -81,6 +123,9 @@ static const char *const OTHER_TEXTS[] = {
     "\x1b[0;32minfo\x1b[0m served 12\n",
     "the server listens on port 8080\nit has served this many requests; about 12\n",
     "epoch 1 loss 0.53\nepoch 2 loss 0.41\n",
+    "step 1 took 30\nsaved 1 of 3 parts in 9\nstep 2 took 31\nsaved 2 of 3 parts in 8\n",
+    "INFO listening on port 80\nWARN disk is low at 9\nERROR exited with the code 1\n",
+    "cpu 10 20 30 40\nintr 1 2 3 4\nsoftirq 5 6 7 8\n",
     "starting\nstep 1\nstep 2\nstep 3\ndone\n",
     "name, count\nfoo, 3\nbar, 4\n",
     "name; count\nfoo; 3\nbar; 4\n",
@@ -119,4 +164,5 @@ TEST_FILE(folded) {
   ADD_EACH(tests, reads_a_case, CASES);
   tcase_add_loop_test(tests, is_robust, 0, 2);
   tcase_add_test(tests, reads_a_deep_stack);
+  tcase_add_test(tests, cuts_a_stack_at_the_depth_limit);
 }
