@@ -37,19 +37,61 @@ static size_t number_length(Text text) {
   return end;
 }
 
+// Ruby names an anonymous class by its address: "#<Class:0x00007f3a>".
+static bool is_ruby_address(Text before, Text number, Text after) {
+  return before.size && before.data[before.size - 1] == ':' &&
+         text_starts_with(number, TEXT("0x")) && text_starts_with(after, TEXT(">"));
+}
+
+// Removes the characters of `set` from the end of `text`, and returns how many there were.
+static size_t take_run(Text *text, const char *set) {
+  size_t size = text->size;
+  while (text->size && text->data[text->size - 1] && strchr(set, text->data[text->size - 1]))
+    text->size--;
+  return size - text->size;
+}
+
+// Rust ends a symbol in a hash that depends on the build: "app::hot::h0123456789abcdef".
+static Text without_rust_hash(Text name) {
+  enum { HASH_LENGTH = 16 };
+  Text stem = name;
+  bool has_hash = take_run(&stem, "0123456789abcdef") == HASH_LENGTH && take_run(&stem, "h") == 1;
+  Text path = stem;
+  return has_hash && take_run(&path, ":") == 2 ? stem : name;
+}
+
+// Rails compiles a template to a method whose name ends in a hash and an object's id, which differ
+// in every process: "_app_views_index_html_erb__1234567890_4560". A third "_" is a minus sign.
+static Text without_template_id(Text name) {
+  enum { MIN_HASH_LENGTH = 6 };
+  Text stem = name;
+  bool has_id = take_run(&stem, "0123456789") && take_run(&stem, "_") == 1 &&
+                take_run(&stem, "0123456789") >= MIN_HASH_LENGTH && take_run(&stem, "_") >= 2;
+  return has_id ? stem : name;
+}
+
 bool mask_counters(Text name, Buffer *out) {
+  Text stem = without_template_id(without_rust_hash(name));
+  // The JVM numbers a lambda's class as it loads it: "App$$Lambda$14/0x0000000800c03000.run".
+  const char *lambda = text_find(stem, TEXT("$$Lambda"));
   size_t copied = 0;
   out->size = 0;
-  for (size_t i = 0; i < name.size; i++) {
-    if (!is_digit(name.data[i])) continue;
-    size_t end = i + number_length(text_after(name, i));
-    if (announces_counter((Text){name.data, i}) && may_follow_counter(text_after(name, end))) {
-      buffer_append(out, name.data + copied, i - copied);
+  for (size_t i = 0; i < stem.size; i++) {
+    if (!is_digit(stem.data[i])) continue;
+    Text before = {stem.data, i};
+    Text number = {stem.data + i, number_length(text_after(stem, i))};
+    Text after = text_after(stem, i + number.size);
+    if ((announces_counter(before) && may_follow_counter(after)) ||
+        is_ruby_address(before, number, after) ||
+        (lambda && number.data > lambda && strchr("$/.", number.data[-1]))) {
+      buffer_add(out, text_after(before, copied));
       buffer_add_char(out, '*');
-      copied = end;
+      copied = i + number.size;
     }
-    i = end - 1;
+    i += number.size - 1;
   }
-  if (copied) buffer_add(out, text_after(name, copied));
-  return copied > 0;
+  bool has_suffix = stem.size < name.size;
+  if (copied || has_suffix) buffer_add(out, text_after(stem, copied));
+  if (has_suffix) buffer_add_char(out, '*');
+  return copied || has_suffix;
 }

@@ -1,4 +1,5 @@
-// Finds the numbers in names that count steps or identify a process, and so differ between runs.
+// Finds the numbers in names that differ between runs: those that count steps, identify a process,
+// or were made up by a compiler or runtime.
 #ifndef TRACED_ANALYSIS_MATCHING_COUNTERS_H
 #define TRACED_ANALYSIS_MATCHING_COUNTERS_H
 

@@ -26,7 +26,9 @@ typedef struct {
   Interner components;
   PairTable suffixes;  // pairs of a shorter suffix and the component before it
   Interner directories;
-  Buffer flags;  // uint8_t, by directory
+  Buffer flags;    // uint8_t, by directory
+  Interner roots;  // what precedes the suffix of a pair
+  Interner moves;  // Pair of roots: those of the pairs that were accepted
   Error *error;
 } Matcher;
 
@@ -132,7 +134,9 @@ static bool propose_pairs(Matcher *matcher) {
 
 static bool flag_directory(Matcher *matcher, PlaceId file, unsigned flags) {
   Text directory = path_of(matcher, file);
-  take_component(&directory);
+  // A name such as "<string>" or "node:fs" says nothing about any directory.
+  Text name = take_component(&directory);
+  if (!directory.size && (*name.data == '<' || memchr(name.data, ':', name.size))) return true;
   uint32_t id = interner_add(&matcher->directories, directory, matcher->error);
   if (!id || !buffer_zero_extend(&matcher->flags, id + (size_t)1)) {
     return FAIL_MEMORY(matcher->error);
@@ -145,8 +149,10 @@ static bool flag_directory(Matcher *matcher, PlaceId file, unsigned flags) {
 static bool has_flag_above(const Matcher *matcher, const Candidate *candidate, uint32_t first,
                            uint32_t last, unsigned flag) {
   Text directory = path_of(matcher, candidate->file);
+  bool has_root = is_absolute(directory);
   for (uint32_t level = 1; level <= last && level <= candidate->length; level++) {
     take_component(&directory);
+    if (has_root && !directory.size) break;  // a drive is not in the working directory
     uint32_t id = level >= first ? interner_find(&matcher->directories, directory) : 0;
     if (id && (BUFFER_ITEMS(uint8_t, &matcher->flags)[id] & flag)) return true;
   }
@@ -184,7 +190,6 @@ static bool is_short_form(const Matcher *matcher, const Candidate *part, const C
 
 static bool is_same_file(const Matcher *matcher, const Candidate *a, const Candidate *b) {
   uint32_t shared = a->suffix_length;
-  if (has_stayed(matcher, a, 1) || has_stayed(matcher, b, 1)) return false;
   if ((is_whole(a) && is_whole(b)) || (a->package_length && b->package_length) ||
       is_short_form(matcher, a, b) || is_short_form(matcher, b, a)) {
     return true;
@@ -194,19 +199,34 @@ static bool is_same_file(const Matcher *matcher, const Candidate *a, const Candi
          !(is_in_matched_tree(matcher, a) && is_in_matched_tree(matcher, b));
 }
 
-static bool accept_pairs(Matcher *matcher) {
+static uint32_t root_of(Matcher *matcher, const Candidate *candidate) {
+  Text root = path_of(matcher, candidate->file);
+  for (uint32_t i = 0; i < candidate->suffix_length; i++) take_component(&root);
+  return interner_add(&matcher->roots, root, matcher->error);
+}
+
+// With `follows_moves`, accepts the pairs that went from and to the same roots as an accepted pair.
+static bool accept_pairs(Matcher *matcher, bool follows_moves) {
+  for (size_t i = 0; i < candidate_count(matcher) && !error_occurred(matcher->error); i++) {
+    const Candidate *from = candidate_at(matcher, i);
+    if (!from->partner || from->side != BASE) continue;
+    const Candidate *to = candidate_at(matcher, from->partner - 1);
+    if (has_stayed(matcher, from, 1) || has_stayed(matcher, to, 1)) continue;
+    Pair move = {root_of(matcher, from), root_of(matcher, to)};
+    if (follows_moves ? interner_find(&matcher->moves, KEY_OF(move)) != 0
+                      : is_same_file(matcher, from, to)) {
+      places_pair(matcher->files, from->file, to->file);
+      interner_add(&matcher->moves, KEY_OF(move), matcher->error);
+    }
+  }
+  return !error_occurred(matcher->error);
+}
+
+static bool flag_proposals(Matcher *matcher) {
   for (size_t i = 0; i < candidate_count(matcher); i++) {
     const Candidate *candidate = candidate_at(matcher, i);
     if (candidate->partner && !flag_directory(matcher, candidate->file, 1U << candidate->side)) {
       return false;
-    }
-  }
-  for (size_t i = 0; i < candidate_count(matcher); i++) {
-    const Candidate *candidate = candidate_at(matcher, i);
-    if (!candidate->partner || candidate->side != BASE) continue;
-    const Candidate *partner = candidate_at(matcher, candidate->partner - 1);
-    if (is_same_file(matcher, candidate, partner)) {
-      places_pair(matcher->files, candidate->file, partner->file);
     }
   }
   return true;
@@ -220,9 +240,12 @@ bool match_files(Places *files, Error *error) {
     ok = sides == ON_BOTH ? flag_directory(&matcher, file, ON_BOTH | HAS_STAYED)
                           : add_candidate(&matcher, file, sides == ON_NEW ? NEW : BASE);
   }
-  ok = ok && propose_pairs(&matcher) && accept_pairs(&matcher);
+  ok = ok && propose_pairs(&matcher) && flag_proposals(&matcher) && accept_pairs(&matcher, false) &&
+       accept_pairs(&matcher, true);
   interner_free(&matcher.components);
   interner_free(&matcher.directories);
+  interner_free(&matcher.roots);
+  interner_free(&matcher.moves);
   pair_table_free(&matcher.suffixes);
   BUFFERS_FREE(&matcher.candidates, &matcher.flags);
   return ok;
