@@ -22,30 +22,34 @@ SELECT id, clock_shift,
 FROM sources;
 
 -- Operators by input shape. The shapes are NULL without record_shapes=True. Early versions record
--- a step as an operator.
+-- a step as an operator. For speed, the categories are spelled out, and min() keeps SQLite from
+-- testing the name of each slice.
 CREATE TEMP VIEW torch_operators AS
 SELECT name,
   coalesce(iif(category = 'Operator', json_extract(args, '$."Input dims"'), NULL),
     json_extract(args, '$."Input Dims"')) AS input_shapes,
   count(*) AS count, sum(self_dur) AS self_dur, sum(dur) AS dur
 FROM slices
-WHERE category IN _torch_operator_categories AND (name GLOB 'ProfilerStep#[0-9]*') IS NOT TRUE
-GROUP BY name, input_shapes;
+WHERE category = 'cpu_op' OR category = 'Operator'
+GROUP BY name, input_shapes
+HAVING (min(name) GLOB 'ProfilerStep#[0-9]*') IS NOT TRUE;
 
--- The slices of threads. `is_work` marks kernels, copies and fills, which keep a GPU busy. It
--- leaves out annotations and waits, which only span that work, and the empty kernel at time 0 that
--- stands for one whose times were lost.
-CREATE TEMP VIEW _torch_slices AS
+-- The slices that may concern a GPU. Most are dropped by two comparisons, which cost less than the
+-- search of a set. `is_work` marks kernels, copies and fills, which keep a GPU busy. It leaves out
+-- annotations and waits, which only span that work, and the empty kernel at time 0 that stands for
+-- one whose times were lost.
+CREATE TEMP VIEW _torch_gpu_slices AS
 SELECT s.*, o.rank,
   s.category IN _torch_work_categories
     AND (s.category <> 'mtia_ccp_events' OR s.name NOT IN ('event_wait', 'event_record'))
     AND (s.dur > 0 OR s.ts <> o.clock_shift) AS is_work
 FROM thread_slices s
-CROSS JOIN _torch_sources o ON o.id = s.source_id;
+CROSS JOIN _torch_sources o ON o.id = s.source_id
+WHERE s.category NOT IN ('cpu_op', 'python_function');
 
 CREATE TEMP VIEW torch_gpu_work AS
 SELECT id, ts, dur, name, category, source_id, rank, pid AS device, tid AS stream, args
-FROM _torch_slices
+FROM _torch_gpu_slices
 WHERE is_work;
 
 -- The call that launched each piece of GPU work: the call in the same source with the same
@@ -59,7 +63,7 @@ FROM (
   FROM (
     SELECT id, ts, dur, name, source_id, category IN _torch_launch_categories AS is_launch,
       json_extract(args, '$.correlation') AS correlation
-    FROM _torch_slices
+    FROM _torch_gpu_slices
     WHERE is_launch OR is_work
   )
 )
@@ -113,12 +117,13 @@ FROM (
 GROUP BY source_id, device;
 
 -- The steps that profiler.step() records on the host. Their copies on the GPU have another
--- category.
+-- category. The range is GLOB 'ProfilerStep#[0-9]*', without a function call for each slice.
 CREATE TEMP VIEW torch_steps AS
-SELECT id, ts, dur, source_id, rank,
+SELECT s.id, ts, dur, source_id, rank,
   CAST(substr(name, length('ProfilerStep#') + 1) AS INTEGER) AS step
-FROM _torch_slices
-WHERE name GLOB 'ProfilerStep#[0-9]*'
+FROM thread_slices s
+CROSS JOIN _torch_sources o ON o.id = source_id
+WHERE name < 'ProfilerStep#:' AND name >= 'ProfilerStep#0'
   AND (category = 'user_annotation' OR category IN _torch_operator_categories);
 
 -- A row for each source. `rank` alone would not do: older merges may repeat a source's name.
