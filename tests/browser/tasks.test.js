@@ -149,6 +149,21 @@ describe('a user', () => {
     await expectText(page, '.summary', 'Total 1.04 s → 1.03 s (−10 ms, −1.0%)');
   });
 
+  it('keeps a time range on the same part of each run when swapping', async (t) => {
+    const traces = {
+      before: [slice('load', 5000, 100), slice('work', 5100, 100)],
+      after: [slice('load', 100, 100), slice('work', 200, 300)],
+    };
+    const { page } = await openPage(t, { traces, address: 'view=library' });
+    await select(page, 'before', 'after');
+    await press(page, 'Compare');
+    await expectText(page, '.summary', 'Total 200 µs → 400 µs (+200 µs, +100.0%)');
+    await page.goto(`${page.url()}&start=200000&end=400000`);
+    await expectText(page, '.summary', 'Total 100 µs → 200 µs (+100 µs, +100.0%)');
+    await press(page, 'Swap');
+    await expectText(page, '.summary', 'Total 200 µs → 100 µs (−100 µs, −50.0%)');
+  });
+
   /** Opens the copied link in a new tab, and asserts that a canvas there has the same pixels. */
   async function assertSamePicture(page, name) {
     const picture = async (tab) => {
