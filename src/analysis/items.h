@@ -14,7 +14,7 @@ typedef uint32_t ItemId;  // from 1
 
 typedef struct {
   Grouping by;
-  bool is_comparison;  // every grouping uses the names of functions, which have no addresses
+  bool is_comparison;  // if so, frames are named after their functions, without addresses
   Interner strings;
   Interner keys;
   Buffer records;

@@ -1,7 +1,8 @@
 // The interface through which a format's reader writes a trace. The builder takes events in any
 // order, and sorts, pairs, nests and stores them in bounded memory. It copies any text that it
-// keeps. A slice or call with MAX_STACK_FRAMES callers is dropped with a warning, which leaves its
-// time to them. The owner calls builder_finish and builder_destroy; a reader only adds to it:
+// keeps. A slice or call deeper than MAX_STACK_FRAMES is dropped with a warning, and its time
+// counts as its caller's. The owner calls builder_finish and builder_destroy; a reader only adds to
+// it:
 //
 //     Dictionary *dictionary = builder_dictionary(builder);
 //     ThreadId thread = builder_thread(builder, pid, tid, NO_TEXT, error);

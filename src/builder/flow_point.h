@@ -20,7 +20,7 @@ typedef struct {
   ProcessId scope;
   uint8_t role;  // FlowRole
   bool is_launch;
-  bool is_scope_final;  // else it may yet move to the scope of another process's start
+  bool is_scope_final;  // if not, it may still join a flow that another process starts
 } FlowTraits;
 
 typedef struct {

@@ -13,7 +13,7 @@ enum { ON_NEW = 1 << NEW, ON_BASE = 1 << BASE, ON_BOTH = ON_NEW | ON_BASE };
 
 typedef struct {
   unsigned sides;
-  PlaceId partner;  // its match on the other side if that has another name, or 0
+  PlaceId partner;  // the differently named place that it matches on the other side, or 0
 } Place;
 
 typedef struct {
@@ -32,7 +32,7 @@ static inline PlaceId place_partner(const Places *places, PlaceId id) {
   return id ? place_of(places, id)->partner : 0;
 }
 
-// Returns the id that stands for both a place and its match, which is that of NEW.
+// Returns one id for both places of a matched pair: that of the place on the side NEW.
 static inline PlaceId place_shown(const Places *places, PlaceId id) {
   PlaceId partner = place_partner(places, id);
   return partner && place_of(places, id)->sides == ON_BASE ? partner : id;

@@ -21,7 +21,7 @@ typedef struct {
   SymbolKey key;
   uint32_t stem;     // the name without its location
   SymbolId partner;  // its match by a looser rule, or 0; in a pool, any member of the other side
-  uint32_t pool;     // the name under which it is added up with others, or 0
+  uint32_t pool;     // if several symbols are summed as one, their common name; else 0
   uint8_t sides;
   bool is_one_line;  // its name holds a line being executed, so it is only part of a function
 } Symbol;

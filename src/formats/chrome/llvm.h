@@ -9,8 +9,8 @@
 
 #define LLVM_TOTAL_CATEGORY TEXT("llvm_total")
 
-// The args tell a total from another program's slice. Its time does not, because scripts that join
-// the traces of a build shift it.
+// A total is recognised by its args, not by its timestamp, because scripts that join the traces of
+// a build shift the timestamps.
 static inline bool llvm_is_total(const Event *event) {
   Text args = event->details.json;
   return args.size && text_starts_with(event->name, TEXT("Total ")) &&

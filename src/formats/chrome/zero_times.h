@@ -22,7 +22,7 @@ bool zero_times_hold(ZeroTimes *times, const Event *event, char phase, int64_t d
 // Stops holding events. Returns a cursor over those held, which the caller frees.
 SpoolCursor zero_times_close(ZeroTimes *times);
 
-// Whether the held events lost their times, if the others last from `first_ts` to `last_ts`.
+// Whether time 0 means "not recorded", given that the other events span `first_ts` to `last_ts`.
 bool zero_times_are_lost(const ZeroTimes *times, int64_t first_ts, int64_t last_ts);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "input/lines.h"
 
-// perf pads an address to 16 columns and mostly puts a blank before it. The width identifies a
-// number when nothing else does.
+// perf pads an address to 16 columns and mostly puts a blank before it. That width tells an
+// address from other numbers.
 enum { MAX_ADDRESS_LENGTH = 16, ADDRESS_WIDTH = 17 };
 
 typedef struct {

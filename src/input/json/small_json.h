@@ -17,7 +17,7 @@
 // more than 2,048 levels deep. `text` must be followed by the zero bytes of buffer_pad.
 Text small_json_parse(Text text);
 
-// The value of the last member called `name`, which is shorter than 60 bytes.
+// The value of the last member called `name`. `name` must be shorter than 60 bytes.
 Text small_json_get(Text object, const char *name);
 
 // NO_TEXT unless the member is an array.
