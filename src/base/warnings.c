@@ -31,7 +31,8 @@ static const struct {
     [WARNING_UNESCAPED_QUOTE] = {"unescaped_quote",
                                  "an unescaped quote was read as part of its string"},
     [WARNING_DECIMAL_COMMA] = {"decimal_comma", "a number's decimal comma was read as a point"},
-    [WARNING_BARE_WORD] = {"bare_word", "a value that JSON lacks, such as NaN, became null"},
+    [WARNING_BARE_WORD] = {"bare_word",
+                           "a value that is not valid JSON, such as NaN, was read as null"},
     [WARNING_NOT_AN_EVENT] = {"not_an_event", "an entry without a phase (\"ph\") was dropped"},
     [WARNING_UNSUPPORTED_EVENT] =
         {"unsupported_event", "an event of a kind that is not read (object, memory dump, clock "
@@ -48,8 +49,9 @@ static const struct {
                               "with no length"},
     [WARNING_MISSING_ID] = {"missing_id", "an async or flow event without an id was dropped"},
     [WARNING_BAD_COUNTER] = {"bad_counter", "a counter value that is not a number was dropped"},
-    [WARNING_BAD_ALLOCATION] = {"bad_allocation",
-                                "a memory event has no byte count, so it is only a slice"},
+    [WARNING_BAD_ALLOCATION] =
+        {"bad_allocation",
+         "a memory event has no byte count, so it is not counted as an allocation"},
     [WARNING_UNMATCHED_END] = {"unmatched_end", "an end event that matches no begin was dropped"},
     [WARNING_UNFINISHED_SLICE] = {"unfinished_slice",
                                   "a slice never ends; it runs to the end of the trace"},
@@ -60,29 +62,29 @@ static const struct {
                                 "the events of several ranks are mixed and share ids, so a "
                                 "launch may be linked to another rank's work"},
     [WARNING_BROKEN_REST] = {"broken_rest",
-                             "the file's structure is broken, so the rest of it was skipped"},
+                             "the file is damaged here, and the rest of it was skipped"},
     [WARNING_TRAILING_DATA] = {"trailing_data", "what follows the end of the profile was skipped"},
     [WARNING_BAD_LINE] = {"bad_line", "a line that does not fit the format was skipped"},
     [WARNING_BAD_RECORD] = {"bad_record", "a record with a missing or unusable field was dropped"},
-    [WARNING_MISSING_FRAME] = {"missing_frame",
-                               "a frame or stack is used but not defined, so it is unknown"},
+    [WARNING_MISSING_FRAME] =
+        {"missing_frame", "a frame or stack is used but never defined, and is shown as unknown"},
     [WARNING_MISSING_STRING] = {"missing_string",
-                                "a string is used but not defined, so it is unknown"},
-    [WARNING_UNEQUAL_COLUMNS] = {"unequal_columns",
-                                 "lists that belong together differ in length, so some values "
-                                 "are missing"},
-    [WARNING_TIME_WENT_BACK] = {"time_went_back",
-                                "an event is earlier than the one before, and was given its time"},
+                                "a string is used but never defined, and is shown as unknown"},
+    [WARNING_UNEQUAL_COLUMNS] =
+        {"unequal_columns", "the columns of a table differ in length, so some values are missing"},
+    [WARNING_TIME_WENT_BACK] =
+        {"time_went_back",
+         "an event is earlier than the previous one, and was moved to that event's time"},
     [WARNING_UNCLOSED_CHILD] = {"unclosed_child",
                                 "a frame was still open when its caller closed, and ends with it"},
-    [WARNING_UNKNOWN_UNIT] = {"unknown_unit",
-                              "a unit or interval is missing or is no time, so values are taken "
-                              "as they stand"},
+    [WARNING_UNKNOWN_UNIT] = {"unknown_unit", "a unit, sampling interval or clock is missing or "
+                                              "not understood, so values were not converted"},
     [WARNING_CUT_STACK] = {"cut_stack", "a stack is cut short, and lacks its outer frames"},
-    [WARNING_DEEP_STACK] = {"deep_stack", "a stack is deeper than the limit"},
-    [WARNING_AMBIGUOUS_COUNT] =
-        {"ambiguous_count",
-         "lines end in two numbers, and the first may be a count or part of a name"},
+    [WARNING_DEEP_STACK] = {"deep_stack",
+                            "a stack has more than 8 million frames; the deeper ones were dropped"},
+    [WARNING_AMBIGUOUS_COUNT] = {"ambiguous_count",
+                                 "lines end in two numbers, which may be two counts or a name that "
+                                 "ends in a number; check the result"},
     [WARNING_JOINED_PROFILES] = {"joined_profiles",
                                  "the file holds several concatenated profiles, and only the first "
                                  "was read; pass them separately"},
@@ -91,9 +93,9 @@ static const struct {
                                   "pattern, so no frame was dropped"},
     [WARNING_UNCERTAIN_INTERVAL] =
         {"uncertain_interval", "the sampling interval is not recorded, so times are estimated"},
-    [WARNING_MISSING_START] = {"missing_start",
-                               "a profile has no start time, so its samples count from its first "
-                               "chunk, or from 0"},
+    [WARNING_MISSING_START] =
+        {"missing_start",
+         "a profile has no start time, so its samples are timed from its first chunk, or from 0"},
     [WARNING_SKIPPED_FILE] = {"skipped_file", "a file that is no trace was skipped"},
     [WARNING_DAMAGED_ARCHIVE] =
         {"damaged_archive", "the archive is damaged or cut short; what could be read was kept"},

@@ -72,7 +72,7 @@ static const struct {
 } KNOWN_LINES[] = {
     {"# tracer: *", FTRACE},
     {"TRACE:", FTRACE},  // compressed atrace has only this line as text
-    {"cpus=[1-9]*", FTRACE},
+    {"cpus=+([0-9])", FTRACE},
     {"*[0-9]: tracing_mark_write: *", FTRACE},
     {"*-[0-9]* \\[[0-9][0-9][0-9]] [.dXbD]???* [0-9]*.[0-9]*: *", FTRACE},
     {"go 1.[0-9]* trace",
@@ -192,7 +192,7 @@ const char *describe_known_text(Text head) {
     snprintf(start, sizeof start, "%.*s", (int)min_size(line.size, MAX_LINE_SIZE), line.data);
     if (strchr(start, ';')) continue;  // a folded stack, whose frames can have any name
     for (size_t i = 0; i < COUNT_OF(KNOWN_LINES); i++) {
-      if (!fnmatch(KNOWN_LINES[i].pattern, start, 0)) return KNOWN_LINES[i].description;
+      if (!fnmatch(KNOWN_LINES[i].pattern, start, FNM_EXTMATCH)) return KNOWN_LINES[i].description;
     }
   }
   return is_callgrind(head) ? CALLGRIND : NULL;
