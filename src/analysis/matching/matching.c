@@ -37,7 +37,7 @@ static bool load_line_files(Matching *matching, int side, const Trace *trace, Er
   sqlite3_stmt *rows =
       db_prepare(trace->db, "SELECT file FROM frames WHERE line IS NOT NULL", NO_VALUES, error);
   while (!error_occurred(error) && db_step(rows, error)) {
-    places_add(&matching->symbols.files, db_column_text(rows, 0), side, error);
+    file_set_add(&matching->symbols.files, db_column_text(rows, 0), side, error);
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);
@@ -100,8 +100,8 @@ static bool shares_row(const Matching *matching, const Symbol *symbol) {
          BUFFER_ITEMS(uint32_t, &matching->name_uses)[symbol->key.name] > 1;
 }
 
-static Text shown_name(const Places *places, PlaceId id) {
-  return interner_key(&places->names, place_shown(places, id));
+static Text shown_name(const FileSet *set, FileId id) {
+  return interner_key(&set->names, file_shown(set, id));
 }
 
 // Lines keep their distance from the start of a function that has moved.
@@ -128,7 +128,7 @@ Frame matching_frame(const Matching *matching, int side, int64_t function, Frame
   frame.start_line = symbol_has_location_in_name(shown) ? 0 : key.line;
   frame.start_column = key.column;
   if (frame.line_file.size) {
-    PlaceId file = interner_find(&symbols->files.names, frame.line_file);
+    FileId file = interner_find(&symbols->files.names, frame.line_file);
     if (file) frame.line_file = shown_name(&symbols->files, file);
   } else if (symbol_has_location_in_name(own) == symbol_has_location_in_name(shown)) {
     frame.line = move_line(frame.line, &own->key, &key);
@@ -142,8 +142,8 @@ Frame matching_counterpart(const Matching *matching, int side, int64_t function)
   if (!own) return (Frame){0};
   SymbolKey key = own->partner
                       ? partner_of(matching, own)->key
-                      : (SymbolKey){.file = place_partner(&symbols->files, own->key.file),
-                                    .module = place_partner(&symbols->modules, own->key.module)};
+                      : (SymbolKey){.file = file_partner(&symbols->files, own->key.file),
+                                    .module = file_partner(&symbols->modules, own->key.module)};
   return (Frame){.name = interner_key(&symbols->names, own->pool ? own->pool : key.name),
                  .file = interner_key(&symbols->files.names, key.file),
                  .module = interner_key(&symbols->modules.names, key.module)};

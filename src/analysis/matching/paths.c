@@ -8,7 +8,7 @@
 enum { MAX_COMPONENTS = 64 };  // of a path; those before them are ignored
 
 typedef struct {
-  PlaceId file;
+  FileId file;
   int side;
   uint32_t length;          // in components, like the next two
   uint32_t package_length;  // from the name of its package on, or 0 outside a dependency
@@ -21,7 +21,7 @@ typedef struct {
 enum { HAS_STAYED = ON_BOTH + 1 };  // it holds a file that both sides have
 
 typedef struct {
-  Places *files;
+  FileSet *files;
   Buffer candidates;  // Candidate
   Interner components;
   PairTable suffixes;  // pairs of a shorter suffix and the component before it
@@ -63,7 +63,7 @@ static bool holds_packages(Text directory) {
          (text_equal(stem, TEXT("python")) || text_equal(stem, TEXT("github.com")));
 }
 
-static Text path_of(const Matcher *matcher, PlaceId file) {
+static Text path_of(const Matcher *matcher, FileId file) {
   return interner_key(&matcher->files->names, file);
 }
 
@@ -89,7 +89,7 @@ static void add_component(Matcher *matcher, Candidate *candidate, Text component
   candidate->suffix_length = ++candidate->length;
 }
 
-static bool add_candidate(Matcher *matcher, PlaceId file, int side) {
+static bool add_candidate(Matcher *matcher, FileId file, int side) {
   Candidate candidate = {.file = file, .side = side};
   for (Text rest = path_of(matcher, file); rest.size && candidate.length < MAX_COMPONENTS;) {
     Text component = take_component(&rest);
@@ -103,36 +103,37 @@ static bool add_candidate(Matcher *matcher, PlaceId file, int side) {
 
 // Decides among the files whose suffix has this length. Those that meet no file of the other side
 // go on with a shorter one, but not past the name of their package.
-static void propose_at_length(Matcher *matcher, uint32_t length, Contest *contests) {
+static void propose_at_length(Matcher *matcher, uint32_t length, CandidateCount *tallies) {
   for (size_t i = 0; i < candidate_count(matcher); i++) {
     const Candidate *candidate = candidate_at(matcher, i);
     if (candidate->suffix && candidate->suffix_length == length) {
-      contest_enter(&contests[candidate->suffix], candidate->side, (uint32_t)i + 1);
+      count_candidate(&tallies[candidate->suffix], candidate->side, (uint32_t)i + 1);
     }
   }
   for (size_t i = 0; i < candidate_count(matcher); i++) {
     Candidate *candidate = candidate_at(matcher, i);
     if (!candidate->suffix || candidate->suffix_length != length) continue;
-    const Contest *contest = &contests[candidate->suffix];
-    if (contest_is_decided(contest)) candidate->partner = contest->last[!candidate->side];
-    bool goes_on = !contest->counts[!candidate->side] && length > candidate->package_length;
+    const CandidateCount *tally = &tallies[candidate->suffix];
+    if (is_one_to_one(tally)) candidate->partner = tally->last[!candidate->side];
+    bool goes_on = !tally->counts[!candidate->side] && length > candidate->package_length;
     candidate->suffix = goes_on ? pair_table_get(&matcher->suffixes, candidate->suffix).first : 0;
     candidate->suffix_length -= goes_on;
   }
 }
 
 static bool propose_pairs(Matcher *matcher) {
-  Buffer contests = {0};
+  Buffer tallies = {0};
   size_t count = (size_t)pair_table_count(&matcher->suffixes) + 1;
-  if (!buffer_zero_extend(&contests, count * sizeof(Contest))) return FAIL_MEMORY(matcher->error);
+  if (!buffer_zero_extend(&tallies, count * sizeof(CandidateCount)))
+    return FAIL_MEMORY(matcher->error);
   for (uint32_t length = MAX_COMPONENTS; length; length--) {
-    propose_at_length(matcher, length, BUFFER_ITEMS(Contest, &contests));
+    propose_at_length(matcher, length, BUFFER_ITEMS(CandidateCount, &tallies));
   }
-  buffer_free(&contests);
+  buffer_free(&tallies);
   return true;
 }
 
-static bool flag_directory(Matcher *matcher, PlaceId file, unsigned flags) {
+static bool flag_directory(Matcher *matcher, FileId file, unsigned flags) {
   Text directory = path_of(matcher, file);
   // A name such as "<string>" or "node:fs" says nothing about any directory.
   Text name = take_component(&directory);
@@ -215,7 +216,7 @@ static bool accept_pairs(Matcher *matcher, bool follows_moves) {
     Pair move = {root_of(matcher, from), root_of(matcher, to)};
     if (follows_moves ? interner_find(&matcher->moves, KEY_OF(move)) != 0
                       : is_same_file(matcher, from, to)) {
-      places_pair(matcher->files, from->file, to->file);
+      file_set_pair(matcher->files, from->file, to->file);
       interner_add(&matcher->moves, KEY_OF(move), matcher->error);
     }
   }
@@ -232,11 +233,11 @@ static bool flag_proposals(Matcher *matcher) {
   return true;
 }
 
-bool match_files(Places *files, Error *error) {
+bool match_files(FileSet *files, Error *error) {
   Matcher matcher = {files, .error = error};
   bool ok = true;
-  for (PlaceId file = 1; ok && file <= interner_count(&files->names); file++) {
-    unsigned sides = place_of(files, file)->sides;
+  for (FileId file = 1; ok && file <= interner_count(&files->names); file++) {
+    unsigned sides = file_entry(files, file)->sides;
     ok = sides == ON_BOTH ? flag_directory(&matcher, file, ON_BOTH | HAS_STAYED)
                           : add_candidate(&matcher, file, sides == ON_NEW ? NEW : BASE);
   }

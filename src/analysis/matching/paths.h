@@ -3,8 +3,8 @@
 #ifndef TRACED_ANALYSIS_MATCHING_PATHS_H
 #define TRACED_ANALYSIS_MATCHING_PATHS_H
 
-#include "analysis/matching/places.h"
+#include "analysis/matching/file_set.h"
 
-bool match_files(Places *files, Error *error);
+bool match_files(FileSet *files, Error *error);
 
 #endif

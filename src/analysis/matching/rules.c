@@ -10,8 +10,8 @@ enum { MAX_PAIRS_TO_TRY = 64 * 64 };  // in one group
 
 typedef struct {
   uint32_t name;
-  PlaceId file;
-  PlaceId module;
+  FileId file;
+  FileId module;
 } GroupKey;
 
 typedef struct {
@@ -56,7 +56,7 @@ static Symbol *symbol_in(const Matcher *matcher, const Member *member) {
 }
 
 static GroupKey function_of(const Matcher *matcher, const Symbol *symbol) {
-  return (GroupKey){symbol->stem, .file = place_shown(&matcher->symbols->files, symbol->key.file)};
+  return (GroupKey){symbol->stem, .file = file_shown(&matcher->symbols->files, symbol->key.file)};
 }
 
 // If one line of a function is on both sides, its other lines are other code and not moved code.
@@ -94,7 +94,7 @@ static bool shares_position(const Group *group, int side, size_t i) {
          (i + 1 < group->counts[side] && !compare_positions(member, member + 1));
 }
 
-static void pair_in_place(Matcher *matcher, const Group *group) {
+static void pair_at_same_line(Matcher *matcher, const Group *group) {
   for (size_t i = 0, j = 0; i < group->counts[NEW] && j < group->counts[BASE];) {
     int order = compare_positions(group->members[NEW] + i, group->members[BASE] + j);
     if (!order && !shares_position(group, NEW, i) && !shares_position(group, BASE, j)) {
@@ -177,9 +177,9 @@ static void pair_if_one_knows_less(Matcher *matcher, const Group *group) {
   if (!is_one_to_one(group)) return;
   const SymbolKey *a = &symbol_in(matcher, group->members[NEW])->key;
   const SymbolKey *b = &symbol_in(matcher, group->members[BASE])->key;
-  const Places *modules = &matcher->symbols->modules;
-  bool modules_agree = !a->module || !b->module ||
-                       place_shown(modules, a->module) == place_shown(modules, b->module);
+  const FileSet *modules = &matcher->symbols->modules;
+  bool modules_agree =
+      !a->module || !b->module || file_shown(modules, a->module) == file_shown(modules, b->module);
   if ((!a->file || !b->file) && modules_agree) {
     pair(matcher, group->members[NEW], group->members[BASE]);
   }
@@ -216,8 +216,8 @@ static bool list_members(Matcher *matcher, const Rule *rule) {
     const Symbol *symbol = symbol_in(matcher, &member);
     // Only a file can stand in for the module.
     if (symbol->partner || (rule->by_file && !rule->by_module && !symbol->key.file)) continue;
-    if (rule->by_file) member.key.file = place_shown(&symbols->files, symbol->key.file);
-    if (rule->by_module) member.key.module = place_shown(&symbols->modules, symbol->key.module);
+    if (rule->by_file) member.key.file = file_shown(&symbols->files, symbol->key.file);
+    if (rule->by_module) member.key.module = file_shown(&symbols->modules, symbol->key.module);
     BUFFER_PUSH(&matcher->members, member);
   }
   return buffer_check(&matcher->members, matcher->error);
@@ -289,8 +289,8 @@ static bool list_unmatched(Matcher *matcher, Naming naming) {
 
 bool match_symbols(Symbols *symbols, Grouping by, Progress *progress, Error *error) {
   static const Rule RULES[] = {
-      {pair_in_place, .by_file = true, .by_module = true},
-      {pair_in_place, .by_file = true},
+      {pair_at_same_line, .by_file = true, .by_module = true},
+      {pair_at_same_line, .by_file = true},
       {pair_in_order, .by_file = true, .by_module = true},
       {pair_in_order, .by_file = true},
       {pair_like_neighbours, .by_file = true},

@@ -15,9 +15,9 @@ SymbolId symbols_add(Symbols *symbols, Frame function, int side, Error *error) {
   SymbolKey key = {.line = (uint32_t)(is_located ? location.line : function.start_line),
                    .column = (uint32_t)(is_located ? 0 : function.start_column)};
   key.name = interner_add(&symbols->names, function.name.data ? function.name : TEXT(""), error);
-  key.file =
-      places_add(&symbols->files, function.file.size ? function.file : location.file, side, error);
-  key.module = places_add(&symbols->modules, without_directory(function.module), side, error);
+  key.file = file_set_add(&symbols->files, function.file.size ? function.file : location.file, side,
+                          error);
+  key.module = file_set_add(&symbols->modules, without_directory(function.module), side, error);
   SymbolId id = error_occurred(error) ? 0 : interner_add(&symbols->keys, KEY_OF(key), error);
   if (id > symbols_count(symbols)) {
     Symbol symbol = {key, key.name, .is_one_line = location.line && !location.is_definition};
@@ -33,8 +33,8 @@ SymbolId symbols_add(Symbols *symbols, Frame function, int side, Error *error) {
 
 void symbols_free(Symbols *symbols) {
   interner_free(&symbols->names);
-  places_free(&symbols->files);
-  places_free(&symbols->modules);
+  file_set_free(&symbols->files);
+  file_set_free(&symbols->modules);
   interner_free(&symbols->keys);
   buffer_free(&symbols->symbols);
 }

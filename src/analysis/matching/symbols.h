@@ -4,15 +4,15 @@
 #ifndef TRACED_ANALYSIS_MATCHING_SYMBOLS_H
 #define TRACED_ANALYSIS_MATCHING_SYMBOLS_H
 
-#include "analysis/matching/places.h"
+#include "analysis/matching/file_set.h"
 #include "store/tracefile/frame.h"
 
 typedef uint32_t SymbolId;  // from 1
 
 typedef struct {
   uint32_t name;  // an id in Symbols.names, like `stem` and `pool`
-  PlaceId file;
-  PlaceId module;
+  FileId file;
+  FileId module;
   uint32_t line;  // the line in its name, or else where it starts
   uint32_t column;
 } SymbolKey;
@@ -28,8 +28,8 @@ typedef struct {
 
 typedef struct {
   Interner names;
-  Places files;
-  Places modules;  // without their directories
+  FileSet files;
+  FileSet modules;  // without their directories
   Interner keys;
   Buffer symbols;  // Symbol, by id from 1
 } Symbols;

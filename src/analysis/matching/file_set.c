@@ -1,14 +1,14 @@
-#include "analysis/matching/places.h"
+#include "analysis/matching/file_set.h"
 
 #include <ctype.h>
 
-PlaceId places_add(Places *places, Text name, int side, Error *error) {
-  PlaceId id = name.size ? interner_add(&places->names, name, error) : 0;
-  Place place = {0};
-  if (id > BUFFER_COUNT(Place, &places->places) && !BUFFER_PUSH(&places->places, place)) {
+FileId file_set_add(FileSet *set, Text name, int side, Error *error) {
+  FileId id = name.size ? interner_add(&set->names, name, error) : 0;
+  FileEntry entry = {0};
+  if (id > BUFFER_COUNT(FileEntry, &set->items) && !BUFFER_PUSH(&set->items, entry)) {
     return FAIL_MEMORY(error);
   }
-  if (id) place_of(places, id)->sides |= 1U << side;
+  if (id) file_entry(set, id)->sides |= 1U << side;
   return id;
 }
 
@@ -57,29 +57,31 @@ static Text module_stem(Text name) {
   return is_library ? text_between(stem.data, extension) : stem;
 }
 
-bool match_modules(Places *modules, Error *error) {
+bool match_modules(FileSet *modules, Error *error) {
   Interner stems = {0};
-  Buffer contests = {0};  // Contest, by stem from 1
-  for (PlaceId id = 1; id <= interner_count(&modules->names) && !error_occurred(error); id++) {
-    unsigned sides = place_of(modules, id)->sides;
+  Buffer tallies = {0};  // CandidateCount, by stem from 1
+  for (FileId id = 1; id <= interner_count(&modules->names) && !error_occurred(error); id++) {
+    unsigned sides = file_entry(modules, id)->sides;
     Text name = module_stem(interner_key(&modules->names, id));
     uint32_t stem = sides != ON_BOTH && name.size ? interner_add(&stems, name, error) : 0;
-    if (stem && (buffer_zero_extend(&contests, stem * sizeof(Contest)) || FAIL_MEMORY(error))) {
-      contest_enter(BUFFER_ITEMS(Contest, &contests) + stem - 1, sides == ON_NEW ? NEW : BASE, id);
+    if (stem &&
+        (buffer_zero_extend(&tallies, stem * sizeof(CandidateCount)) || FAIL_MEMORY(error))) {
+      count_candidate(BUFFER_ITEMS(CandidateCount, &tallies) + stem - 1,
+                      sides == ON_NEW ? NEW : BASE, id);
     }
   }
-  for (size_t i = 0; i < BUFFER_COUNT(Contest, &contests); i++) {
-    const Contest *contest = BUFFER_ITEMS(Contest, &contests) + i;
-    if (contest_is_decided(contest)) {
-      places_pair(modules, contest->last[NEW], contest->last[BASE]);
+  for (size_t i = 0; i < BUFFER_COUNT(CandidateCount, &tallies); i++) {
+    const CandidateCount *tally = BUFFER_ITEMS(CandidateCount, &tallies) + i;
+    if (is_one_to_one(tally)) {
+      file_set_pair(modules, tally->last[NEW], tally->last[BASE]);
     }
   }
   interner_free(&stems);
-  buffer_free(&contests);
+  buffer_free(&tallies);
   return !error_occurred(error);
 }
 
-void places_free(Places *places) {
-  interner_free(&places->names);
-  buffer_free(&places->places);
+void file_set_free(FileSet *set) {
+  interner_free(&set->names);
+  buffer_free(&set->items);
 }
