@@ -253,10 +253,7 @@ bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
   return trace_writer_insert(builder->state.writer, row, error);
 }
 
-void builder_time_bounds(const Builder *builder, int64_t *first_ts, int64_t *last_ts) {
-  *first_ts = builder->state.first_ts;
-  *last_ts = builder->state.last_ts;
-}
+int64_t builder_last_ts(const Builder *builder) { return builder->state.last_ts; }
 
 bool builder_is_empty(const Builder *builder) {
   return !builder->has_events && !builder->has_call_graph;

@@ -128,8 +128,8 @@ bool builder_metadata(Builder *builder, Text key, Value value, Error *error);
 // input should call this. It is cheap enough to call for every record.
 bool builder_check_cancel(Builder *builder, Error *error);
 
-// The first and last time of the events so far. Without any, `first_ts` is after `last_ts`.
-void builder_time_bounds(const Builder *builder, int64_t *first_ts, int64_t *last_ts);
+// The last time of the events so far, or INT64_MIN without any.
+int64_t builder_last_ts(const Builder *builder);
 
 // Returns true if nothing added so far would be stored as an event or a total.
 bool builder_is_empty(const Builder *builder);

@@ -300,10 +300,10 @@ bool chrome_read(const Reading *reading) {
   Error *error = reading->error;
   ChromeSamples samples;
   chrome_samples_open(&samples, reading);
-  Reader reader = {.input = reading->input,
-                   .warnings = reading->warnings,
-                   .events = {reading, reading->builder, &samples,
-                              .zero_times = {.held = reading_spool(reading)}}};
+  Reader reader = {
+      .input = reading->input,
+      .warnings = reading->warnings,
+      .events = {reading, reading->builder, &samples, .zero_times = zero_times_open(reading)}};
   bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
   chrome_samples_free(&samples);
   chrome_events_free(&reader.events);

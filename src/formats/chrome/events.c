@@ -190,8 +190,10 @@ static bool add_parsed_slice(const EventContext *context, char phase, Error *err
 bool chrome_add_by_pattern(ChromeEvents *events, Window *input, Error *error) {
   const char *end = input->at;
   ChromeSlice *slice = chrome_match_pattern(&events->patterns, &end, &events->name);
-  if (!slice || (size_t)(end - input->at) > max_string_size() || is_zero_time(slice->event.ts))
+  if (!slice || (size_t)(end - input->at) > max_string_size() ||
+      zero_times_note(&events->zero_times, slice->event.ts)) {
     return false;
+  }
   slice->event.offset = window_offset(input);
   input->at = end;
   add_slice(events, slice, error);
@@ -455,7 +457,9 @@ bool chrome_add_event(ChromeEvents *events, const ChromeFields *fields, int64_t 
   if (*phase.data == 'M') return add_metadata_event(&context, error);
   if (context.event.ts == NO_TIME) return drop(&context, WARNING_BAD_TIMESTAMP);
   char letter = *phase.data;
-  if (is_zero_time(ts.ns) && holds_back(&context, letter, error)) return !error_occurred(error);
+  if (zero_times_note(&events->zero_times, ts.ns) && holds_back(&context, letter, error)) {
+    return !error_occurred(error);
+  }
   if (has_field(fields, FIELD_FLOW_IN) || has_field(fields, FIELD_FLOW_OUT)) {
     read_own_flow(&context, error);
   }
@@ -472,10 +476,7 @@ bool chrome_add_sample(ChromeEvents *events, const ChromeFields *fields, int64_t
 }
 
 static bool add_held_events(ChromeEvents *events, Error *error) {
-  int64_t first_ts;
-  int64_t last_ts;
-  builder_time_bounds(events->builder, &first_ts, &last_ts);
-  bool are_lost = zero_times_are_lost(&events->zero_times, first_ts, last_ts);
+  bool are_lost = zero_times_are_lost(&events->zero_times, builder_last_ts(events->builder));
   KeyGuesses guesses = {0};
   ChromeFields fields;
   SpoolCursor held = zero_times_close(&events->zero_times);

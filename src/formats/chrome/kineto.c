@@ -21,6 +21,12 @@ bool kineto_is_gpu_work(const Event *event) {
   return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES));
 }
 
+bool kineto_is_gpu_call(const Event *event) {
+  static const char *const CATEGORIES[] = {"cuda_runtime", "cuda_driver", "Runtime",
+                                           "mtia_runtime"};
+  return is_one_of(event->category, CATEGORIES, COUNT_OF(CATEGORIES));
+}
+
 bool kineto_spans_gpu_work(const Event *event) {
   static const char *const CATEGORIES[] = {"gpu_user_annotation", "gpu_user_Annotation",
                                            "cuda_sync"};

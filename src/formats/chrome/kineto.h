@@ -11,6 +11,9 @@ bool kineto_is_launch_flow(const Event *event);
 // Whether a slice is a kernel, copy or fill.
 bool kineto_is_gpu_work(const Event *event);
 
+// Whether a slice is a call to the GPU's runtime or driver.
+bool kineto_is_gpu_call(const Event *event);
+
 // Whether a slice is an annotation or a wait on a GPU's track.
 bool kineto_spans_gpu_work(const Event *event);
 

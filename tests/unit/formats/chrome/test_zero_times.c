@@ -22,6 +22,16 @@ static const ReaderCase CASES[] = {
      SUMMARY, "[1,0,5000000000]", "lost_timestamp"},
     {"[" SLICE("kernel", 0, 0) SLICE("cpu_op", 9000, 4), SUMMARY, "[1,0,9000]", "lost_timestamp"},
     {"[" SLICE("kernel", 0, 5) SLICE("cpu_op", 2e6, 4), SUMMARY, "[1,0,2000000]", "lost_timestamp"},
+    // The launch has lost its time too.
+    {"[" SLICE("cuda_runtime", 0, 0) FLOW("s", 0) SLICE("kernel", 0, 0) FLOW("f", 0)
+     SLICE("cpu_op", 5e9, 4), SUMMARY, "[1,0,5000000000]", "lost_timestamp"},
+    // Other events at 0 are kept, but do not vouch for the kernel.
+    {"[" SLICE("kernel", 0, 0) SLICE("cpu_op", 0, 1) SLICE("cpu_op", 5e9, 4),
+     SUMMARY, "[2,0,0]", "lost_timestamp"},
+    {"[{'ph':'i','s':'g','ts':0}," SLICE("kernel", 0, 3) SLICE("cpu_op", 5e9, 4),
+     SUMMARY, "[2,0,0]", "lost_timestamp"},
+    {"[" SLICE("Trace", 0, 5000000009) SLICE("kernel", 0, 0) SLICE("cpu_op", 5e9, 4),
+     SUMMARY, "[2,0,0]", "lost_timestamp"},
 
     // Clocks that start at 0.
     {"[" SLICE("kernel", 0, 0), SUMMARY, "[1,0,0]", NULL},
@@ -30,8 +40,13 @@ static const ReaderCase CASES[] = {
     {"[" SLICE("kernel", 0, 0) SLICE("kernel", 5, 10), SUMMARY, "[2,0,0]", NULL},
     {"[" SLICE("kernel", 0, 3) FLOW("f", 0) SLICE("cuda_runtime", 5, 4) FLOW("s", 5),
      SUMMARY, "[2,1,0]", NULL},
-    {"[" SLICE("kernel", 0, 0) SLICE("cpu_op", 0, 1) SLICE("cpu_op", 5e9, 4),
+    {"[" SLICE("kernel", 0, 0) SLICE("cpu_op", 0, 1) SLICE("cpu_op", 5e6, 4),
      SUMMARY, "[3,0,0]", NULL},
+    {"[" SLICE("cuda_runtime", 0, 0) FLOW("s", 0) SLICE("kernel", 20, 3) FLOW("f", 20),
+     SUMMARY, "[2,1,0]", NULL},
+    {"[" SLICE("cuda_runtime", 0, 9e7) SLICE("kernel", 9e7, 3), SUMMARY, "[2,0,0]", NULL},
+    {"[" SLICE("cpu_op", 0, 1) SLICE("kernel", 0, 3) SLICE("kernel", 9e7, 3)
+     SLICE("kernel", 2e8, 3), SUMMARY, "[4,0,0]", NULL},
     {"[" SLICE("setup", 0, 0) SLICE("work", 5e9, 4), SUMMARY, "[2,0,0]", NULL},
 };
 // clang-format on
