@@ -134,7 +134,7 @@ bool columns_write(const Columns *columns, const Originals *originals, Encoder *
   }
   // Originals that name no default have theirs last, and naming it would pick an earlier namesake.
   if (!originals->are_all_pprof || columns->default_index + 1 < columns_count(columns) ||
-      originals_have(originals, "default_sample_type")) {
+      originals_count(originals, "default_sample_type")) {
     Text type = buffer_text(&columns_at(columns, columns->default_index)->type);
     encoder_send_number(encoder, PPROF_DEFAULT_SAMPLE_TYPE, encoder_string(encoder, type));
   }

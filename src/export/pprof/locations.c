@@ -7,7 +7,8 @@
 typedef struct {
   const Paths *paths;
   Encoder *encoder;
-  bool has_raw_names;  // pprof is to demangle or shorten the names, as it does in the originals
+  bool has_raw_names;   // pprof is to demangle or shorten the names, as it does in the originals
+  bool has_only_names;  // the originals have no files or lines; the import took them from names
   Interner modules;
   Interner functions;
   Buffer lines;  // the Line fields of the location that is being encoded
@@ -61,14 +62,14 @@ static uint32_t function_id(Writer *writer, const Frame *frame) {
   return id;
 }
 
-// Code without a symbol loses the name that the import gave it, or pprof would take it for other
-// code than the original's.
+// Removes what the import added, or pprof would take the frame for other code than the original's:
+// the name of code without a symbol, and a file and lines that come from a name.
 static Frame frame_of(Writer *writer, Location location) {
   Frame frame = item_frame(&writer->paths->tree->items, location.item);
   if (text_equal(frame.name, pprof_name_after_module(frame.module, &writer->scratch))) {
     frame.name = NO_TEXT;
   }
-  return frame;
+  return writer->has_only_names ? (Frame){.name = frame.name, .module = frame.module} : frame;
 }
 
 static void add_line(Writer *writer, const Frame *frame) {
@@ -98,7 +99,10 @@ static bool write_location(Writer *writer, LocationId id) {
 }
 
 bool locations_write(const Paths *paths, const Originals *originals, Encoder *encoder) {
-  Writer writer = {paths, encoder, .has_raw_names = originals_have(originals, "has_raw_names")};
+  Writer writer = {paths, encoder, .has_raw_names = originals_count(originals, "has_raw_names") > 0,
+                   .has_only_names = originals->are_all_pprof &&
+                                     originals_count(originals, "has_files_from_names") ==
+                                         originals->source_count};
   write_original_mappings(&writer, originals);
   bool ok = !error_occurred(encoder->error);
   for (LocationId id = 1; ok && id <= pair_table_count(&paths->locations); id++) {

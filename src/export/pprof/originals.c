@@ -39,12 +39,10 @@ bool originals_next(OriginalValues *values) {
   return false;
 }
 
-bool originals_have(const Originals *originals, const char *key) {
-  bool found = false;
-  for (OriginalValues values = originals_values(originals, key); originals_next(&values);) {
-    found = true;
-  }
-  return found;
+size_t originals_count(const Originals *originals, const char *key) {
+  size_t count = 0;
+  for (OriginalValues values = originals_values(originals, key); originals_next(&values);) count++;
+  return count;
 }
 
 Text originals_object(const OriginalValues *values, Buffer *storage) {

@@ -30,8 +30,8 @@ OriginalValues originals_values(const Originals *originals, const char *key);
 // Returns false at the end, and on failure.
 bool originals_next(OriginalValues *values);
 
-// Returns whether any source has the key.
-bool originals_have(const Originals *originals, const char *key);
+// Returns how many values the sources have for the key.
+size_t originals_count(const Originals *originals, const char *key);
 
 // Returns the current value if it is a JSON object, else NO_TEXT. It is copied to `storage`.
 Text originals_object(const OriginalValues *values, Buffer *storage);

@@ -1,10 +1,12 @@
 #include "formats/pprof/locations.h"
 
+#include "builder/name_location.h"
 #include "formats/pprof/names.h"
 #include "formats/pprof/pprof.h"
 
 // A location can have any number of inlined frames, so a short sample could expand to billions.
-enum { MAX_STACK_DEPTH = 1 << 20 };
+// That is why this is lower than MAX_STACK_FRAMES, the limit where each frame takes up input.
+enum { MAX_EXPANDED_FRAMES = 1 << 20 };
 
 // In Mapping and Function, `name` and `file` are ids in the file's `texts`.
 typedef struct {
@@ -95,6 +97,10 @@ static void add_frame(PprofLocations *locations, const Mapping *mapping, const F
                  .line = line,
                  .start_line = function->start_line};
   if (!frame.name.size) frame.name = pprof_name_after_module(frame.module, &locations->name);
+  locations->has_files_or_lines |= frame.file.size || frame.line || frame.start_line;
+  if (!locations->has_files_or_lines && !locations->has_located_names) {
+    locations->has_located_names = name_location(frame.name, &(NameLocation){0});
+  }
   FrameId id = reading_frame(file->reading, &frame);
   BUFFER_PUSH(&locations->frames, id);
 }
@@ -154,6 +160,10 @@ bool pprof_locations_read(PprofLocations *locations) {
     add_location(locations, message, fields);
   }
   spool_cursor_free(&list);
+  // The builder takes files and lines from such names, and an export has to leave them out again.
+  if (locations->has_located_names && !locations->has_files_or_lines) {
+    pprof_add_metadata(file, "has_files_from_names", integer_value(1));
+  }
   Error *error = file->reading->error;
   return buffer_check(&locations->frames, error) && buffer_check(&locations->name, error) &&
          !error_occurred(error);
@@ -168,7 +178,7 @@ StackId pprof_locations_stack(PprofLocations *locations, Text ids) {
   size_t cut = 0;  // the number of frames to leave out at the leaf
   size_t next_cut = 0;
   for (uint64_t id;
-       BUFFER_COUNT(FrameId, stack) < MAX_STACK_DEPTH && protobuf_next_varint(&ids, &id);) {
+       BUFFER_COUNT(FrameId, stack) < MAX_EXPANDED_FRAMES && protobuf_next_varint(&ids, &id);) {
     const Location *location = table_find(&locations->locations, id, sizeof *location);
     Drop drop = location ? location->drop : DROPS_NOTHING;
     if (drop == DROPS_NOTHING) cut = next_cut;
