@@ -182,6 +182,20 @@ test('so does that of a profile with other units, labels, raw names and drop_fra
   assertSameInPprof([unusualProfile(3), unusualProfile(4)], reports);
 });
 
+test('so does that of a profile whose only files and lines are in its names', () => {
+  const strings = ['', 'samples', 'count', 'hot (job.py:7)'];
+  const fields = (...values) => values.map((value, i) => [i + 1, value]);
+  const profile = protobuf([
+    [1, fields(1, 2)],
+    [2, fields(1, 5)],
+    [4, fields(1, 0, 0, fields(1))],
+    [5, fields(1, 3)],
+    [11, fields(1, 2)],
+    ...strings.map((text) => [6, text]),
+  ]);
+  assertSameInPprof([scratchFile(Buffer.from(profile))], [['-lines'], ['-filefunctions']]);
+});
+
 test('a merge is exported in the finest of its units', () => {
   const originals = [unusualProfile(5, { unit: 'milliseconds' }), unusualProfile(6)];
   const file = scratchFile(exported(store, 'pprof', originals));
