@@ -72,7 +72,7 @@ bool match_modules(FileSet *modules, Error *error) {
   }
   for (size_t i = 0; i < BUFFER_COUNT(CandidateCount, &tallies); i++) {
     const CandidateCount *tally = BUFFER_ITEMS(CandidateCount, &tallies) + i;
-    if (is_one_to_one(tally)) {
+    if (has_unique_match(tally)) {
       file_set_pair(modules, tally->last[NEW], tally->last[BASE]);
     }
   }

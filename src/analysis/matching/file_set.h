@@ -58,7 +58,7 @@ static inline void count_candidate(CandidateCount *tally, int side, uint32_t can
   tally->last[side] = candidate;
 }
 
-static inline bool is_one_to_one(const CandidateCount *tally) {
+static inline bool has_unique_match(const CandidateCount *tally) {
   return tally->counts[NEW] == 1 && tally->counts[BASE] == 1;
 }
 

@@ -114,7 +114,7 @@ static void propose_at_length(Matcher *matcher, uint32_t length, CandidateCount 
     Candidate *candidate = candidate_at(matcher, i);
     if (!candidate->suffix || candidate->suffix_length != length) continue;
     const CandidateCount *tally = &tallies[candidate->suffix];
-    if (is_one_to_one(tally)) candidate->partner = tally->last[!candidate->side];
+    if (has_unique_match(tally)) candidate->partner = tally->last[!candidate->side];
     bool goes_on = !tally->counts[!candidate->side] && length > candidate->package_length;
     candidate->suffix = goes_on ? pair_table_get(&matcher->suffixes, candidate->suffix).first : 0;
     candidate->suffix_length -= goes_on;

@@ -10,7 +10,7 @@ static void set_text(Buffer *buffer, Text text) {
 
 // Gives the column the name and unit that the originals had for its metric, where the import
 // recorded them. Of several units it takes the finest. Returns how many sources have a record.
-static size_t restore_type(Column *column, const Originals *originals) {
+static size_t restore_type(ValueColumn *column, const Originals *originals) {
   size_t count = 0;
   Buffer storage = {0};
   Buffer scratch = {0};
@@ -32,7 +32,7 @@ static size_t restore_type(Column *column, const Originals *originals) {
 // The import adds its `time` after the file's own types, and records a type of that name.
 static bool is_derived(Metric metric, bool follows_default, const Originals *originals) {
   if (!follows_default || strcmp(metric.name, "time") != 0) return false;
-  Column column = {.metric = metric};
+  ValueColumn column = {.metric = metric};
   bool is_original = restore_type(&column, originals);
   BUFFERS_FREE(&column.type, &column.unit);
   return !is_original;
@@ -54,7 +54,7 @@ static bool is_in_selected_source(Metric metric, const Originals *originals) {
 }
 
 // Unless the originals give the order, the default metric comes last, as pprof expects.
-static void list_metrics(Columns *columns, const Originals *originals) {
+static void list_metrics(ValueColumns *columns, const Originals *originals) {
   static const char SQL[] =
       "SELECT id, name, unit, is_default FROM metrics ORDER BY is_default AND NOT ?, id";
   bool follows_default = false;
@@ -63,7 +63,7 @@ static void list_metrics(Columns *columns, const Originals *originals) {
       db_prepare(originals->scope.trace->db, SQL, VALUES(integer_value(originals->are_all_pprof)),
                  originals->error);
   while (db_step(rows, originals->error)) {
-    Column column = {.metric = metric_in_row(rows, 0)};
+    ValueColumn column = {.metric = metric_in_row(rows, 0)};
     bool is_default = sqlite3_column_int(rows, 3);
     bool is_left_out =
         originals->are_all_pprof && (is_derived(column.metric, follows_default, originals) ||
@@ -88,7 +88,7 @@ static Text translate(const char *word) {
 }
 
 // An original unit is restored only if all values are whole numbers of it.
-static bool name_column(Column *column, const Export *export, const Originals *originals) {
+static bool name_column(ValueColumn *column, const Export *export, const Originals *originals) {
   const Metric *metric = &column->metric;
   size_t restored = export->analysis->base ? 0 : restore_type(column, originals);
   if (!restored || restored != originals->source_count) {
@@ -105,15 +105,15 @@ static bool implies_metric(const AnalysisRequest *analysis) {
   return selection->metric.size || analysis->base || selection->at_peak || selection->at != NO_TIME;
 }
 
-bool columns_build(Columns *columns, const Export *export, const Originals *originals,
+bool columns_build(ValueColumns *columns, const Export *export, const Originals *originals,
                    CallTree *tree) {
   Error *error = export->error;
   if (!implies_metric(export->analysis)) list_metrics(columns, originals);
   // If none was listed, add one without a name, which stands for the selection's metric.
-  buffer_zero_extend(&columns->list, sizeof(Column));
+  buffer_zero_extend(&columns->list, sizeof(ValueColumn));
   if (!buffer_check(&columns->list, error) || error_occurred(error)) return false;
   for (size_t i = 0; i < columns_count(columns); i++) {
-    Column *column = columns_at(columns, i);
+    ValueColumn *column = columns_at(columns, i);
     if (!profile_build(&column->profile, export->analysis, text_of(column->metric.name), tree,
                        error) ||
         !profile_check_stacks(&column->profile, error)) {
@@ -126,9 +126,9 @@ bool columns_build(Columns *columns, const Export *export, const Originals *orig
   return !error_occurred(error);
 }
 
-bool columns_write(const Columns *columns, const Originals *originals, Encoder *encoder) {
+bool columns_write(const ValueColumns *columns, const Originals *originals, Encoder *encoder) {
   for (size_t i = 0; i < columns_count(columns); i++) {
-    const Column *column = columns_at(columns, i);
+    const ValueColumn *column = columns_at(columns, i);
     encoder_send_type(encoder, PPROF_SAMPLE_TYPE, buffer_text(&column->type),
                       buffer_text(&column->unit));
   }
@@ -141,9 +141,9 @@ bool columns_write(const Columns *columns, const Originals *originals, Encoder *
   return !error_occurred(encoder->error);
 }
 
-void columns_free(Columns *columns) {
+void columns_free(ValueColumns *columns) {
   for (size_t i = 0; i < columns_count(columns); i++) {
-    Column *column = columns_at(columns, i);
+    ValueColumn *column = columns_at(columns, i);
     profile_free(&column->profile);
     BUFFERS_FREE(&column->type, &column->unit);
   }

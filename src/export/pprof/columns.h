@@ -1,6 +1,6 @@
 // Chooses the metrics to export, adds them up, and writes them as sample types. Metrics that came
-// from pprof files get back their names, units and order. The owner zeroes a Columns, and calls
-// columns_free even if columns_build failed.
+// from pprof files get back their names, units and order. The owner zeroes a ValueColumns, and
+// calls columns_free even if columns_build failed.
 #ifndef TRACED_EXPORT_PPROF_COLUMNS_H
 #define TRACED_EXPORT_PPROF_COLUMNS_H
 
@@ -15,27 +15,27 @@ typedef struct {
   Buffer type;  // the names in the export
   Buffer unit;
   int64_t factor;  // how many of the metric's units make one `unit`
-} Column;
+} ValueColumn;
 
 typedef struct {
-  Buffer list;  // Column
+  Buffer list;  // ValueColumn
   size_t default_index;
-} Columns;
+} ValueColumns;
 
 // Builds each column's profile on `tree`, and sets the export's note to the default's summary.
-bool columns_build(Columns *columns, const Export *export, const Originals *originals,
+bool columns_build(ValueColumns *columns, const Export *export, const Originals *originals,
                    CallTree *tree);
 
-static inline size_t columns_count(const Columns *columns) {
-  return BUFFER_COUNT(Column, &columns->list);
+static inline size_t columns_count(const ValueColumns *columns) {
+  return BUFFER_COUNT(ValueColumn, &columns->list);
 }
 
-static inline Column *columns_at(const Columns *columns, size_t index) {
-  return BUFFER_ITEMS(Column, &columns->list) + index;
+static inline ValueColumn *columns_at(const ValueColumns *columns, size_t index) {
+  return BUFFER_ITEMS(ValueColumn, &columns->list) + index;
 }
 
-bool columns_write(const Columns *columns, const Originals *originals, Encoder *encoder);
+bool columns_write(const ValueColumns *columns, const Originals *originals, Encoder *encoder);
 
-void columns_free(Columns *columns);
+void columns_free(ValueColumns *columns);
 
 #endif

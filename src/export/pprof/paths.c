@@ -145,7 +145,7 @@ static bool prepare_encoding(Paths *paths, Error *error) {
 
 // pprof lists the leaf first, so paths grow from the end of `encoded` to its start. Inverted ones
 // grow the other way. Either way, a location has the same offset in every path through it.
-static void place_leaf(Paths *paths, PathId path) {
+static void encode_leaf(Paths *paths, PathId path) {
   Pair last = pair_table_get(&paths->paths, path);
   size_t start = paths->is_inverted ? extent_of(paths, last.first).size
                                     : paths->encoded.size - extent_of(paths, path).size;
@@ -163,7 +163,7 @@ Text paths_encode(Paths *paths, PathId path, Error *error) {
   Extent extent = extent_of(paths, path);
   size_t depth = extent.depth;
   for (; depth && (depth > known || prefixes[depth - 1] != path); depth--) {
-    place_leaf(paths, path);
+    encode_leaf(paths, path);
     prefixes[depth - 1] = path;
     path = pair_table_get(&paths->paths, path).first;
   }

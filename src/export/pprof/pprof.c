@@ -13,7 +13,7 @@ bool export_pprof(const Export *export) {
   CallTree tree = profile_tree(analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_LINE : by);
   Paths paths = {.tree = &tree, .is_inverted = analysis->selection->invert};
   Encoder encoder = {.output = export->output, .error = export->error};
-  Columns columns = {0};
+  ValueColumns columns = {0};
   Originals originals;
   bool ok = originals_open(&originals, analysis, export->error) &&
             columns_build(&columns, export, &originals, &tree) &&

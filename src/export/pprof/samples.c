@@ -15,7 +15,7 @@ enum { MIN_FRAMES_SAVED = 1 << 27 };
 enum { MAX_SUMS_SIZE = 4 << 20 };
 
 typedef struct {
-  const Columns *columns;
+  const ValueColumns *columns;
   const Scope *scope;
   Paths *paths;
   Encoder *encoder;
@@ -28,14 +28,14 @@ typedef struct {
   Buffer sums;        // Amount: for each key, one for each column
 } Writer;
 
-static bool has_value(const Columns *columns, NodeId node) {
+static bool has_value(const ValueColumns *columns, NodeId node) {
   for (size_t i = 0; i < columns_count(columns); i++) {
     if (profile_self(&columns_at(columns, i)->profile, node) != 0) return true;
   }
   return false;
 }
 
-bool sample_list_fit(const Columns *columns, Paths *paths, Buffer *note, Error *error) {
+bool sample_list_fit(const ValueColumns *columns, Paths *paths, Buffer *note, Error *error) {
   uint64_t frames = 0;
   uint64_t once_grouped = 0;
   uint32_t deepest = 0;
@@ -178,7 +178,7 @@ static bool prepare(Writer *writer) {
   size_t count = columns_count(writer->columns);
   size_t scanned = 0;
   for (size_t i = 0; i < count; i++) {
-    const Column *column = columns_at(writer->columns, i);
+    const ValueColumn *column = columns_at(writer->columns, i);
     bool scans = has_details && is_only_of_samples(&column->profile);
     BUFFER_PUSH(&writer->is_scanned, scans);
     interner_add(&writer->metrics, KEY_OF(column->metric.id), error);
@@ -189,7 +189,7 @@ static bool prepare(Writer *writer) {
          (!scanned || paths_of_stacks(writer->paths, writer->scope, &writer->by_stack, error));
 }
 
-bool sample_list_write(const Columns *columns, Paths *paths, Encoder *encoder) {
+bool sample_list_write(const ValueColumns *columns, Paths *paths, Encoder *encoder) {
   const Scope *scope = &columns_at(columns, 0)->profile.sides[NEW].scope;
   Writer writer = {columns, scope, paths, encoder,
                    .labels = {.trace = scope->trace, .encoder = encoder}};

@@ -8,8 +8,8 @@
 
 // Each sample lists its whole stack. If that would be huge, this has `paths` group callers, and
 // says so in `note`. Fails if the samples still cannot fit in a profile.
-bool sample_list_fit(const Columns *columns, Paths *paths, Buffer *note, Error *error);
+bool sample_list_fit(const ValueColumns *columns, Paths *paths, Buffer *note, Error *error);
 
-bool sample_list_write(const Columns *columns, Paths *paths, Encoder *encoder);
+bool sample_list_write(const ValueColumns *columns, Paths *paths, Encoder *encoder);
 
 #endif

@@ -268,9 +268,9 @@ static const char *odd_event(int i) {
 
 // A member that differs in each event keeps it from matching the pattern of another.
 START_TEST(familiar_events_mean_what_others_do) {
-  static const char *const QUESTIONS[] = {"SELECT * FROM slices JOIN slice USING (id)",
-                                          "SELECT * FROM tracks",
-                                          "SELECT kind, count, first_offset FROM warnings"};
+  static const char *const QUERIES[] = {"SELECT * FROM slices JOIN slice USING (id)",
+                                        "SELECT * FROM tracks",
+                                        "SELECT kind, count, first_offset FROM warnings"};
   random_seed(_i);
   Buffer *alike = new_buffer();
   Buffer *unlike = new_buffer();
@@ -281,9 +281,8 @@ START_TEST(familiar_events_mean_what_others_do) {
   }
   Trace *matched = import(buffer_text(alike));
   Trace *parsed = import(buffer_text(unlike));
-  for (size_t i = 0; i < COUNT_OF(QUESTIONS); i++) {
-    ck_assert_msg(!strcmp(rows(matched, QUESTIONS[i]), rows(parsed, QUESTIONS[i])), "%s",
-                  QUESTIONS[i]);
+  for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
+    ck_assert_msg(!strcmp(rows(matched, QUERIES[i]), rows(parsed, QUERIES[i])), "%s", QUERIES[i]);
   }
   ck_assert_str_eq(rows(matched, "SELECT count(*) > 1200 FROM slices"), "[1]");
 }
