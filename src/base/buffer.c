@@ -40,10 +40,14 @@ void buffer_add_int(Buffer *buffer, int64_t value) {
   char digits[20];
   char *start = digits + sizeof digits;
   uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-  do {
-    *--start = (char)('0' + rest % 10);
-    rest /= 10;
-  } while (rest);
+  // Two digits at a time halve the chain of divisions, which exports of timestamps wait for.
+  for (; rest >= 100; rest /= 100) {
+    unsigned pair = (unsigned)(rest % 100);
+    *--start = (char)('0' + pair % 10);
+    *--start = (char)('0' + pair / 10);
+  }
+  *--start = (char)('0' + rest % 10);
+  if (rest >= 10) *--start = (char)('0' + rest / 10);
   if (value < 0) *--start = '-';
   buffer_add(buffer, text_between(start, digits + sizeof digits));
 }

@@ -63,46 +63,75 @@ static const char *skip_word(const char *at) {
   return memcmp(at, "false", 5) == 0 ? at + 5 : NULL;
 }
 
-static inline const char *skip_key(const char *at) {
-  if (*at != '"' || !(at = json_skip_string(at))) return NULL;
-  at = json_skip_space(at);
-  return *at == ':' ? json_skip_space(at + 1) : NULL;
+// The functions up to skip_container are its fast paths for the short tokens of a trace's args,
+// which can be half of its bytes. Each falls back to the general one.
+
+static inline const char *skip_short_string(const char *at) {
+  return at[1] == '"' ? at + 2 : json_skip_string(at);
 }
 
+// `at` is at a digit.
+static inline const char *skip_short_integer(const char *at) {
+  enum { MAX_DIGITS = 20 };
+  const char *end = at + 1;
+  while (*at != '0' && is_digit(*end)) end++;
+  return (*end == ',' || *end == ']') && end - at <= MAX_DIGITS ? end : json_skip_number(at);
+}
+
+// Skips the comma or colon at `at`, and the white space after it, which is usually one space.
+static inline const char *skip_separator(const char *at) {
+  return at[1] == ' ' && (unsigned char)at[2] > ' ' ? at + 2 : json_skip_space(at + 1);
+}
+
+static inline const char *skip_key(const char *at) {
+  if (*at != '"' || !(at = json_skip_string(at))) return NULL;
+  if (*at != ':') at = json_skip_space(at);
+  return *at == ':' ? skip_separator(at) : NULL;
+}
+
+static inline const char *skip_scalar(const char *at) {
+  if (*at == '"') return skip_short_string(at);
+  if (is_digit(*at)) return skip_short_integer(at);
+  return *at == '-' ? json_skip_number(at) : skip_word(at);
+}
+
+static inline bool starts_container(const char *at) { return *at == '[' || *at == '{'; }
+
 // One loop, so that depth costs no call stack.
-static const char *skip_nested(const char *at, size_t max_depth) {
-  char closers[JSON_MAX_DEPTH];
+static const char *skip_container(const char *at, size_t max_depth) {
+  char outer_closers[JSON_MAX_DEPTH];
+  char closer = '\0';
   size_t depth = 0;
   for (;;) {
-    if (depth && closers[depth - 1] == '}' && !(at = skip_key(at))) return NULL;
-    if (*at == '"') {
-      at = json_skip_string(at);
-    } else if (*at == '[' || *at == '{') {
+    if (starts_container(at)) {
       if (depth == max_depth) return NULL;
-      char closer = *at == '[' ? ']' : '}';
+      outer_closers[depth++] = closer;
+      closer = *at == '[' ? ']' : '}';
       at = json_skip_space(at + 1);
       if (*at != closer) {
-        closers[depth++] = closer;
+        if (closer == '}' && !(at = skip_key(at))) return NULL;
         continue;
       }
-      at++;
-    } else {
-      at = is_digit(*at) || *at == '-' ? json_skip_number(at) : skip_word(at);
+    } else if (!(at = skip_scalar(at))) {
+      return NULL;
     }
-    for (;; at++, depth--) {
-      if (!at || !depth) return at;
-      at = json_skip_space(at);
-      if (*at != closers[depth - 1]) break;
+    for (; *at != ','; at++) {
+      if (*at != closer && !json_is_space(*at)) return NULL;
+      if (*at != closer) continue;
+      closer = outer_closers[--depth];
+      if (!depth) return at + 1;
     }
-    if (*at != ',') return NULL;
-    at = json_skip_space(at + 1);
+    at = skip_separator(at);
+    if (closer == '}' && !(at = skip_key(at))) return NULL;
   }
 }
 
-const char *json_skip_other(const char *at) { return skip_nested(at, max_nesting_depth()); }
+const char *json_skip_other(const char *at) {
+  return starts_container(at) ? skip_container(at, max_nesting_depth()) : skip_word(at);
+}
 
 const char *json_skip_accepted(const char *at) {
-  return *at == '[' || *at == '{' ? skip_nested(at, JSON_MAX_DEPTH) : json_skip_value(at);
+  return starts_container(at) ? skip_container(at, JSON_MAX_DEPTH) : json_skip_value(at);
 }
 
 Text json_text(Text value, Buffer *scratch) {
