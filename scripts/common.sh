@@ -56,3 +56,12 @@ build() {
   if [ ! -f Makefile ] || [ $# -gt 0 ]; then ./configure --quiet "$@" >&2; fi
   make -s -j"$(nproc)" >&2
 }
+
+# run_unit_and_e2e_tests BUILD_DIRECTORY: runs both at once, since each keeps only one core busy.
+run_unit_and_e2e_tests() {
+  "$1/tests/unit/run" &
+  unit_tests=$!
+  status=0
+  TRACED=$1/src/traced node --test tests/e2e/*.test.js || status=1
+  wait "$unit_tests" && return $status
+}
