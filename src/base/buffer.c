@@ -40,12 +40,12 @@ void buffer_add_int(Buffer *buffer, int64_t value) {
   char digits[20];
   char *start = digits + sizeof digits;
   uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-  // Two digits at a time halve the chain of divisions, which exports of timestamps wait for.
-  for (; rest >= 100; rest /= 100) {
-    unsigned pair = (unsigned)(rest % 100);
-    *--start = (char)('0' + pair % 10);
-    *--start = (char)('0' + pair / 10);
-  }
+  // Two digits at a time halve the divisions, which take much of an export's time.
+  static const char DIGIT_PAIRS[] = "00010203040506070809101112131415161718192021222324"
+                                    "25262728293031323334353637383940414243444546474849"
+                                    "50515253545556575859606162636465666768697071727374"
+                                    "75767778798081828384858687888990919293949596979899";
+  for (; rest >= 100; rest /= 100) memcpy(start -= 2, DIGIT_PAIRS + 2 * (rest % 100), 2);
   *--start = (char)('0' + rest % 10);
   if (rest >= 10) *--start = (char)('0' + rest / 10);
   if (value < 0) *--start = '-';

@@ -31,23 +31,24 @@ static inline JsonWriter json_writer(Buffer *out) { return (JsonWriter){.out = o
 // The next four functions are internal. They are inline so that writing a literal key, which
 // exports do millions of times, is a copy of a fixed size.
 
-static inline void json_add_line_break(JsonWriter *json) {
-  if (json->needs_line_break) buffer_add_char(json->out, '\n');
-  json->needs_line_break = false;
-}
-
+// Writes all that goes before a value.
 static inline void json_begin_value(JsonWriter *json, const char *key) {
-  Buffer *out = json->out;
-  if (json->needs_comma) buffer_add_char(out, ',');
-  json->needs_comma = true;
-  json_add_line_break(json);
-  if (!key || !buffer_reserve(out, strlen(key) + strlen("\"\":"))) return;
-  char *at = out->data + out->size;
-  *at++ = '"';
-  at = mempcpy(at, key, strlen(key));
-  *at++ = '"';
-  *at++ = ':';
-  out->size = (size_t)(at - out->data);
+  JsonWriter before = *json;
+  *json = (JsonWriter){before.out, .needs_comma = true};
+  size_t key_size = key ? strlen(key) : 0;
+  if (!buffer_reserve(before.out, key_size + strlen(",\n\"\":"))) return;
+  char *start = before.out->data;
+  char *at = start + before.out->size;
+  if (before.needs_comma) *at++ = ',';
+  if (before.needs_line_break) *at++ = '\n';
+  if (key) {
+    *at++ = '"';
+    memcpy(at, key, key_size);  // NOLINT(bugprone-not-null-terminated-result)
+    at += key_size;
+    *at++ = '"';
+    *at++ = ':';
+  }
+  before.out->size = (size_t)(at - start);
 }
 
 static inline void json_open_bracket(JsonWriter *json, const char *key, char bracket) {
@@ -57,9 +58,10 @@ static inline void json_open_bracket(JsonWriter *json, const char *key, char bra
 }
 
 static inline void json_close_bracket(JsonWriter *json, char bracket) {
-  json_add_line_break(json);
-  buffer_add_char(json->out, bracket);
-  json->needs_comma = true;
+  Buffer *out = json->out;
+  if (json->needs_line_break) buffer_add_char(out, '\n');
+  *json = (JsonWriter){out, .needs_comma = true};
+  buffer_add_char(out, bracket);
 }
 
 static inline void json_begin_object(JsonWriter *json, const char *key) {

@@ -59,6 +59,19 @@ START_TEST(copies_the_members_of_another_writer) {
 }
 END_TEST
 
+START_TEST(writes_integers_as_printf_does) {
+  random_seed(1);
+  JsonWriter writer = json_writer(new_buffer());
+  for (int i = 0; i < 5000; i++) {
+    int64_t value = i < 2000 ? i - 1000 : (int64_t)random_bits() / (1LL << random_below(63));
+    writer.out->size = 0;
+    writer.needs_comma = false;
+    json_put_int(&writer, NULL, value);
+    REQUIRE(text_equal(buffer_text(writer.out), text_of(format("%lld", (long long)value))));
+  }
+}
+END_TEST
+
 START_TEST(breaks_lines_after_commas) {
   JsonWriter writer = json_writer(new_buffer());
   json_begin_array(&writer, NULL);
@@ -103,6 +116,7 @@ TEST_FILE(json_writer) {
   tcase_add_test(tests, writes_each_kind_of_value);
   tcase_add_test(tests, writes_integers_as_strings_and_thousandths);
   tcase_add_test(tests, copies_the_members_of_another_writer);
+  tcase_add_test(tests, writes_integers_as_printf_does);
   tcase_add_test(tests, breaks_lines_after_commas);
   tcase_add_loop_test(tests, any_nesting_is_valid_although_the_buffer_is_drained, 0, 10);
 }
