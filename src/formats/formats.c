@@ -48,13 +48,6 @@ static const Format *first_match(const Format *formats, const Head *head) {
 
 static bool is_profile(const Head *head) { return first_match(STRUCTURED_FORMATS, head); }
 
-static bool fill_head(Window *input, Head *head, Error *error) {
-  if (!window_fill(input, HEAD_SIZE + 1, error)) return false;
-  size_t size = min_size(window_size(input), HEAD_SIZE);
-  head_open(head, (Text){input->at, size}, size == window_size(input));
-  return true;
-}
-
 // Skips byte-order marks, and white space that is before one or would fill the head.
 static bool skip_marks(Window *input, Error *error) {
   while (window_fill(input, HEAD_SIZE + 1, error)) {
@@ -86,7 +79,7 @@ static const Format *skip_preamble(Window *input, Head *head, Preamble preamble,
       return !has_output && chrome_may_contain_events(head) ? LAST_RESORT : NULL;
     has_output |= skip_space_and_marks((Text){input->at, preamble.size}).size > 0;
     input->at += preamble.size;
-    if (!fill_head(input, head, error)) return NULL;
+    if (!head_fill(head, input, error)) return NULL;
     if (!is_unfinished) break;
   }
   const Format *format = first_match(STRUCTURED_FORMATS, head);
@@ -120,7 +113,7 @@ static const Format *detect_text(Window *input, Head *head, Warnings *warnings, 
 
 const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
   Head head;
-  if (!skip_marks(input, error) || !fill_head(input, &head, error)) return NULL;
+  if (!skip_marks(input, error) || !head_fill(&head, input, error)) return NULL;
   const Format *format =
       starts_with_json_line(head.bytes) ? NULL : first_match(STRUCTURED_FORMATS, &head);
   if (format) return format;

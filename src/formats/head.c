@@ -91,3 +91,10 @@ Text head_lines(const Head *head) {
   while (!head->is_whole && lines.size && lines.data[lines.size - 1] != '\n') lines.size--;
   return lines;
 }
+
+bool head_fill(Head *head, Window *input, Error *error) {
+  if (!window_fill(input, HEAD_SIZE + 1, error)) return false;
+  size_t size = min_size(window_size(input), HEAD_SIZE);
+  head_open(head, (Text){input->at, size}, size == window_size(input));
+  return true;
+}

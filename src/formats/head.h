@@ -3,7 +3,7 @@
 #ifndef TRACED_FORMATS_HEAD_H
 #define TRACED_FORMATS_HEAD_H
 
-#include "base/text.h"
+#include "input/stream.h"
 
 enum { HEAD_SIZE = 1 << 20, MAX_HEAD_MEMBERS = 128 };
 
@@ -19,6 +19,9 @@ typedef struct {
 } Head;
 
 void head_open(Head *head, Text bytes, bool is_whole);
+
+// Opens the head of what `input` has not consumed yet. It is valid until the window is next filled.
+bool head_fill(Head *head, Window *input, Error *error);
 
 // Returns a top-level member's value, or NO_TEXT. The value may be truncated or malformed, so do
 // not pass it to input/json/scan.h.

@@ -116,9 +116,8 @@ static bool read_line(Reader *reader, Text line) {
 
 static FoldedColumns find_columns(const Reading *reading) {
   Window *input = reading->input;
-  window_fill(input, HEAD_SIZE + 1, reading->error);
-  size_t size = min_size(window_size(input), HEAD_SIZE);
-  Head head = {.bytes = {input->at, size}, .is_whole = size == window_size(input)};
+  Head head;
+  if (!head_fill(&head, input, reading->error)) return (FoldedColumns){0};
   FoldedColumns columns = folded_columns(head_lines(&head), reading->error);
   if (columns.is_guess)
     warnings_add(reading->warnings, WARNING_AMBIGUOUS_COUNT, window_offset(input));

@@ -8,12 +8,9 @@
 bool perf_recognise(const Head *head) { return perf_survey(head) != PERF_NOT_RECOGNISED; }
 
 static bool has_bare_headings(const Reading *reading) {
-  Window *input = reading->input;
-  if (!window_fill(input, HEAD_SIZE + 1, reading->error)) return false;
-  size_t size = min_size(window_size(input), HEAD_SIZE);
   Head head;
-  head_open(&head, (Text){input->at, size}, size == window_size(input));
-  return perf_survey(&head) == PERF_BARE_HEADINGS;
+  return head_fill(&head, reading->input, reading->error) &&
+         perf_survey(&head) == PERF_BARE_HEADINGS;
 }
 
 // Stores a comment such as "# os release : 6.1.0" as metadata.
