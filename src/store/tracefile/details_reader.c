@@ -122,13 +122,13 @@ static const SplitRecord *find_record(DetailsReader *reader, int64_t id, Error *
   if (!details_read(reader, id, &details, error)) return NULL;
   if (details.json.size) {
     buffer_add(&record->json, details.json);
-    if (!buffer_pad(&record->json)) return FAIL_MEMORY(error), NULL;
+    if (!buffer_pad(&record->json)) return (void)FAIL_MEMORY(error), NULL;
     if (json_skip_accepted(record->json.data) != record->json.data + record->json.size) {
-      return FAIL_DAMAGED(error, "an event's args are not JSON"), NULL;
+      return (void)FAIL_DAMAGED(error, "an event's args are not JSON"), NULL;
     }
     record->json.size = 0;
     json_minify(details.json, &record->json);
-    if (!buffer_pad(&record->json)) return FAIL_MEMORY(error), NULL;
+    if (!buffer_pad(&record->json)) return (void)FAIL_MEMORY(error), NULL;
     record->form = split(record);
     if (record->form == ARGS_WHOLE) record->members.size = 0;
   }
