@@ -8,18 +8,40 @@ static bool check_stack(const Scope *scope, int64_t stack, Error *error) {
          FAIL_DAMAGED(error, "an event names a stack that is missing");
 }
 
-// Sizes `costs` for all stacks. Returns NULL on failure.
-static Cost *cost_array(const Scope *scope, Buffer *costs, Error *error) {
-  buffer_zero_extend(costs, (stack_count(&scope->trace->stacks) + 1) * sizeof(Cost));
-  return buffer_check(costs, error) ? BUFFER_ITEMS(Cost, costs) : NULL;
+enum { COST_BATCH_ROWS = 512 };
+
+// Collects costs into batches for a sink.
+typedef struct {
+  const Scope *scope;
+  CostSink sink;
+  bool has_counts;
+  bool has_reals;
+  size_t count;
+  int64_t stacks[COST_BATCH_ROWS];
+  int64_t selfs[COST_BATCH_ROWS];
+  double reals[COST_BATCH_ROWS];
+  int64_t counts[COST_BATCH_ROWS];
+} CostQueue;
+
+static bool flush_costs(CostQueue *queue, Error *error) {
+  CostBatch batch = {queue->count, queue->stacks, queue->selfs,
+                     queue->has_reals ? queue->reals : NULL,
+                     queue->has_counts ? queue->counts : NULL};
+  queue->count = 0;
+  queue->has_reals = false;
+  return !batch.count || queue->sink.add(queue->sink.context, &batch, error);
 }
 
-static bool charge(const Scope *scope, Buffer *costs, int64_t stack, Cost added, Error *error) {
-  Cost *all = costs->size ? BUFFER_ITEMS(Cost, costs) : cost_array(scope, costs, error);
-  if (!all || !check_stack(scope, stack, error)) return false;
-  all[stack].self += added.self;
-  all[stack].count += added.count;
-  return true;
+static inline bool charge(CostQueue *queue, int64_t stack, Value self, int64_t count,
+                          Error *error) {
+  if (!check_stack(queue->scope, stack, error)) return false;
+  size_t row = queue->count++;
+  queue->stacks[row] = stack;
+  queue->selfs[row] = self.type == VALUE_INTEGER ? self.integer : 0;
+  queue->reals[row] = self.type == VALUE_REAL ? self.real : 0;
+  queue->counts[row] = count;
+  queue->has_reals |= self.type == VALUE_REAL;
+  return queue->count < COST_BATCH_ROWS || flush_costs(queue, error);
 }
 
 static bool includes_track(const Scope *scope, int64_t id, bool of_overflow) {
@@ -27,14 +49,15 @@ static bool includes_track(const Scope *scope, int64_t id, bool of_overflow) {
   return track.is_included && track.is_call_stack && track.is_overflow == of_overflow;
 }
 
-static bool add_slice_totals(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
+static bool add_slice_totals(const Scope *scope, bool of_overflow, CostQueue *costs, Error *error) {
   sqlite3_stmt *rows =
       db_prepare(scope->trace->db, "SELECT track_id, stack_id, self_dur, count FROM slice_totals",
                  NO_VALUES, error);
   while (db_step(rows, error)) {
     if (!includes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
-    Cost cost = {amount_of(db_column(rows, 2)), sqlite3_column_int64(rows, 3)};
-    if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
+    if (!charge(costs, sqlite3_column_int64(rows, 1), db_column(rows, 2),
+                sqlite3_column_int64(rows, 3), error))
+      break;
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);
@@ -98,8 +121,10 @@ static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums
 
 // Either adds up the blocks inside the time range, or subtracts those outside it from the stored
 // totals, whichever reads fewer blocks.
-static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
+static bool add_clipped_slices(const Scope *scope, bool of_overflow, CostQueue *costs,
+                               Error *error) {
   Trace *trace = scope->trace;
+  if (!stack_table_load(&trace->stacks, trace->db, error)) return false;
   Buffer sums = {0};
   if (!buffer_zero_extend(&sums, (stack_count(&trace->stacks) + 1) * sizeof(SliceSum)))
     return FAIL_MEMORY(error);
@@ -124,32 +149,38 @@ static bool add_clipped_slices(const Scope *scope, bool of_overflow, Buffer *cos
   for (size_t id = 1; ok && id < BUFFER_COUNT(SliceSum, &sums); id++) {
     SliceSum sum = BUFFER_ITEMS(SliceSum, &sums)[id];
     uint32_t parent = stack_entry(&trace->stacks, (int64_t)id)->parent;
-    ok = charge(scope, costs, (int64_t)id, (Cost){(Amount)sum.dur, sum.count}, error) &&
-         (!parent || charge(scope, costs, parent, (Cost){-(Amount)sum.dur, 0}, error));
+    if (!sum.dur && !sum.count) continue;
+    ok = charge(costs, (int64_t)id, integer_value(sum.dur), sum.count, error) &&
+         (!parent ||
+          charge(costs, parent, integer_value(saturating_subtract(0, sum.dur)), 0, error));
   }
   buffer_free(&sums);
   return ok;
 }
 
-bool costs_of_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error) {
-  bool includes_any = false;
+bool may_have_slice_costs(const Scope *scope, bool of_overflow) {
   for (size_t id = 1; id < BUFFER_COUNT(ScopeEntry, &scope->tracks); id++) {
-    includes_any |= includes_track(scope, (int64_t)id, of_overflow);
+    if (includes_track(scope, (int64_t)id, of_overflow)) return true;
   }
-  if (!includes_any) return true;
-  return selection_has_range(scope->selection)
-             ? add_clipped_slices(scope, of_overflow, costs, error)
-             : add_slice_totals(scope, of_overflow, costs, error);
+  return false;
 }
 
-static bool add_stack_totals(const Scope *scope, Buffer *costs, Error *error) {
+bool costs_of_slices(const Scope *scope, bool of_overflow, CostSink sink, Error *error) {
+  if (!may_have_slice_costs(scope, of_overflow)) return true;
+  CostQueue costs = {scope, sink, .has_counts = true};
+  return (selection_has_range(scope->selection)
+              ? add_clipped_slices(scope, of_overflow, &costs, error)
+              : add_slice_totals(scope, of_overflow, &costs, error)) &&
+         flush_costs(&costs, error);
+}
+
+static bool add_stack_totals(const Scope *scope, CostQueue *costs, Error *error) {
   sqlite3_stmt *rows = db_prepare(
       scope->trace->db, "SELECT thread_id, stack_id, value FROM stack_totals WHERE metric_id = ?",
       VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
     if (!scope_includes(&scope->threads, sqlite3_column_int64(rows, 0))) continue;
-    Cost cost = {amount_of(db_column(rows, 2)), 0};
-    if (!charge(scope, costs, sqlite3_column_int64(rows, 1), cost, error)) break;
+    if (!charge(costs, sqlite3_column_int64(rows, 1), db_column(rows, 2), 0, error)) break;
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);
@@ -241,26 +272,22 @@ bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVis
   return scan_blocks(&scan, EVENTS_SAMPLES, samples_of(scope, thread), error);
 }
 
-typedef struct {
-  const Scope *scope;
-  Buffer *costs;
-} CostSink;
-
-static bool charge_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
+// A sample's value is an int64_t or a double, so one of the two holds it exactly.
+static bool charge_sample(void *costs, int64_t ts, int64_t stack, Amount value, Error *error) {
   (void)ts;
-  const CostSink *sink = context;
-  return charge(sink->scope, sink->costs, stack, (Cost){value, 0}, error);
+  bool is_integer = value >= -0x1p63 && value < 0x1p63 && value == (Amount)(int64_t)value;
+  return charge(costs, stack,
+                is_integer ? integer_value((int64_t)value) : real_value((double)value), 0, error);
 }
 
-bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *error) {
+static bool add_samples(const Scope *scope, int64_t end, CostQueue *costs, Error *error) {
   const Selection *selection = scope->selection;
   bool of_memory = scope_is_of_allocations(scope);
   bool filters_heaps = of_memory && selection_has(selection, MATCH_HEAP);
   if (selection->start == INT64_MIN && end == INT64_MAX && !filters_heaps) {
     return add_stack_totals(scope, costs, error);
   }
-  CostSink sink = {scope, costs};
-  Scan scan = {scope, selection->start, end, scope->metric.id, charge_sample, &sink};
+  Scan scan = {scope, selection->start, end, scope->metric.id, charge_sample, costs};
   for (int64_t id = 1; !filters_heaps && (size_t)id < BUFFER_COUNT(ScopeEntry, &scope->threads);
        id++) {
     if (scope_includes(&scope->threads, id) &&
@@ -271,4 +298,15 @@ bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *err
   return !of_memory ||
          scan_blocks(&scan, EVENTS_ALLOCATIONS,
                      block_index_all(&scope->trace->indexes[EVENTS_ALLOCATIONS]), error);
+}
+
+bool may_have_sample_costs(const Scope *scope) {
+  const BlockIndex *indexes = scope->trace->indexes;
+  return indexes[EVENTS_SAMPLES].event_count || indexes[EVENTS_ALLOCATIONS].event_count;
+}
+
+bool costs_of_samples(const Scope *scope, int64_t end, CostSink sink, Error *error) {
+  if (!may_have_sample_costs(scope)) return true;
+  CostQueue costs = {scope, sink, .has_counts = false};
+  return add_samples(scope, end, &costs, error) && flush_costs(&costs, error);
 }

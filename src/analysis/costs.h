@@ -1,26 +1,41 @@
 // Computes the self cost of each stack within a scope, before any frame filter. Without a time
-// range the costs come from the totals stored at import, and no events are read. The caller owns
-// the buffers.
+// range the costs come from the totals stored at import, and no events are read. Nothing here
+// needs the stack table to be loaded.
 #ifndef TRACED_ANALYSIS_COSTS_H
 #define TRACED_ANALYSIS_COSTS_H
 
 #include "analysis/scope.h"
 
+// Costs to add to stacks. A stack may appear any number of times, and a value may be negative.
 typedef struct {
-  Amount self;
-  int64_t count;  // of slices
-} Cost;
+  size_t count;           // of rows; never 0
+  const int64_t *stacks;  // 0 for no stack; otherwise at most stack_count
+  const int64_t *selfs;
+  const double *reals;    // to be added to `selfs`; usually NULL
+  const int64_t *counts;  // of slices; NULL for samples and allocations
+} CostBatch;
 
-// The costs_of functions fill `costs` with a Cost for each stack id, where id 0 means no stack.
-// They leave it empty if there is nothing to add up.
+static inline Amount cost_self(const CostBatch *batch, size_t row) {
+  return batch->reals ? (Amount)batch->selfs[row] + batch->reals[row] : (Amount)batch->selfs[row];
+}
 
-// Adds up the slices on overflow tracks if `of_overflow` is set, and otherwise those on threads'
-// main tracks.
-bool costs_of_slices(const Scope *scope, bool of_overflow, Buffer *costs, Error *error);
+// `add` runs on the caller's thread, and may use the trace. The batch is valid during the call.
+typedef struct {
+  bool (*add)(void *context, const CostBatch *batch, Error *error);
+  void *context;
+} CostSink;
 
-// Adds up samples and allocations. `end` replaces the selection's end, so that live bytes can be
-// taken at any moment.
-bool costs_of_samples(const Scope *scope, int64_t end, Buffer *costs, Error *error);
+// If these return false, the matching costs_of function would not call its sink. They read nothing.
+bool may_have_slice_costs(const Scope *scope, bool of_overflow);
+bool may_have_sample_costs(const Scope *scope);
+
+// Gives the costs of the slices on overflow tracks if `of_overflow` is set, and otherwise of those
+// on threads' main tracks.
+bool costs_of_slices(const Scope *scope, bool of_overflow, CostSink sink, Error *error);
+
+// Gives the costs of samples and allocations. `end` replaces the selection's end, so that live
+// bytes can be taken at any moment.
+bool costs_of_samples(const Scope *scope, int64_t end, CostSink sink, Error *error);
 
 // `ts` may be NO_TIME, and `stack` is 0 or in the stack table.
 typedef bool (*SampleVisitor)(void *context, int64_t ts, int64_t stack, Amount value, Error *error);

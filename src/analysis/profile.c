@@ -12,26 +12,51 @@ static bool grow_tallies(Side *side, const CallTree *tree, Error *error) {
          FAIL_MEMORY(error);
 }
 
-// Filters the stacks and adds their costs to the tallies of their nodes. Frees `costs`.
-static bool charge_costs(Side *side, Buffer *costs, Omission omission, CallTree *tree,
-                         Error *error) {
-  Buffer mappings = {0};
-  bool ok = !error_occurred(error) &&
-            (!costs->size || (filter_stacks(&side->scope, omission, tree, &mappings, error) &&
-                              grow_tallies(side, tree, error)));
-  for (size_t stack = 0; ok && stack < BUFFER_COUNT(Cost, costs); stack++) {
-    const Cost *cost = BUFFER_ITEMS(Cost, costs) + stack;
-    const StackMapping *mapping = BUFFER_ITEMS(StackMapping, &mappings) + stack;
+// The context of charge_costs.
+typedef struct {
+  Side *side;
+  CallTree *tree;
+  Omission omission;
+  Buffer mappings;  // StackMapping; empty until the first batch
+} Charging;
+
+// Adds costs to the tallies of their stacks' nodes.
+static bool charge_costs(void *context, const CostBatch *costs, Error *error) {
+  Charging *charging = context;
+  Side *side = charging->side;
+  if (!charging->mappings.size && !(filter_stacks(&side->scope, charging->omission, charging->tree,
+                                                  &charging->mappings, error) &&
+                                    grow_tallies(side, charging->tree, error)))
+    return false;
+  for (size_t row = 0; row < costs->count; row++) {
+    Amount self = cost_self(costs, row);
+    const StackMapping *mapping =
+        BUFFER_ITEMS(StackMapping, &charging->mappings) + costs->stacks[row];
     Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + mapping->node;
-    if (!mapping->is_omitted) side->unfiltered += cost->self;
-    if (mapping->is_kept) tally->self += cost->self;
+    if (!mapping->is_omitted) side->unfiltered += self;
+    if (mapping->is_kept) tally->self += self;
     if (mapping_shows_slice(mapping)) {
-      tally->count += cost->count;
+      if (costs->counts) tally->count = wrapping_add(tally->count, costs->counts[row]);
     } else if (mapping->is_kept && mapping->node) {
-      side->moved += cost->self;
+      side->moved += self;
     }
   }
-  BUFFERS_FREE(&mappings, costs);
+  return true;
+}
+
+static bool charge_slices(Side *side, bool of_overflow, CallTree *tree, Error *error) {
+  Charging charging = {side, tree, .omission = of_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK};
+  bool ok = costs_of_slices(&side->scope, of_overflow, (CostSink){charge_costs, &charging}, error);
+  buffer_free(&charging.mappings);
+  return ok;
+}
+
+static bool charge_samples(Side *side, CallTree *tree, Error *error) {
+  int64_t end = side->scope.selection->end;
+  if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
+  Charging charging = {side, tree, .omission = OMIT_NOTHING};
+  bool ok = costs_of_samples(&side->scope, end, (CostSink){charge_costs, &charging}, error);
+  buffer_free(&charging.mappings);
   return ok;
 }
 
@@ -68,19 +93,11 @@ static bool add_call_graph_totals(Side *side, Amount *total, Error *error) {
 }
 
 static bool tally_side(Side *side, CallTree *tree, Error *error) {
-  const Scope *scope = &side->scope;
-  Buffer costs = {0};
   if (!find_moment(side, error)) return false;
-  if (scope_metric_is(scope, "duration")) {
-    costs_of_slices(scope, false, &costs, error);
-    charge_costs(side, &costs, OMIT_ON_OWN_TRACK, tree, error);
-    costs_of_slices(scope, true, &costs, error);
-    charge_costs(side, &costs, OMIT_ON_OVERFLOW, tree, error);
-  }
-  int64_t end = scope->selection->end;
-  if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
-  costs_of_samples(scope, end, &costs, error);
-  return charge_costs(side, &costs, OMIT_NOTHING, tree, error) && grow_tallies(side, tree, error) &&
+  if (scope_metric_is(&side->scope, "duration") &&
+      !(charge_slices(side, false, tree, error) && charge_slices(side, true, tree, error)))
+    return false;
+  return charge_samples(side, tree, error) && grow_tallies(side, tree, error) &&
          add_call_graph_totals(side, &BUFFER_ITEMS(Tally, &side->tallies)->total, error);
 }
 
