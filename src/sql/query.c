@@ -164,6 +164,7 @@ void query_destroy(Query *query) {
   sqlite3_finalize(query->statement);
   sqlite3_finalize(query->original);
   sqlite3_close(query->db);
+  block_reader_shrink(query->session.trace->blocks);
   rows_free(&query->writer);
   buffer_free(&query->cells);
   free(query);

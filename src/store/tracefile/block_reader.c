@@ -4,8 +4,13 @@
 
 #include "base/numbers.h"
 
-// The cache grows beyond this only while all of its blocks are in use.
-enum { CACHED_BLOCKS = 64 };
+// The cache exceeds MAX_CACHED_BYTES only while all of its blocks are in use.
+enum { MIN_CACHED_BLOCKS = 64, MAX_CACHED_BYTES = 64 << 20, BUCKETS = 4096 };
+
+typedef struct {
+  Block *first;
+  const BlockInfo *last_evicted;
+} BlockBucket;
 
 struct BlockReader {
   sqlite3 *db;
@@ -13,8 +18,11 @@ struct BlockReader {
   sqlite3_stmt *select_column;
   sqlite3_stmt *select_late_children;
   Codec codec;
-  Buffer blocks;  // Block *
-  uint64_t clock;
+  size_t block_count;
+  size_t bytes;
+  uint64_t misses;
+  TAILQ_HEAD(, Block) idle;  // the least recently used first
+  BlockBucket buckets[BUCKETS];
 };
 
 BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error) {
@@ -22,6 +30,7 @@ BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error) 
   if (!reader) return NULL;
   reader->db = db;
   reader->stacks = stacks;
+  TAILQ_INIT(&reader->idle);
   reader->select_column =
       db_prepare(db, "SELECT data FROM _columns WHERE id = ?", NO_VALUES, error);
   reader->select_late_children =
@@ -32,37 +41,96 @@ BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error) 
   return NULL;
 }
 
-static Block *find_or_make_slot(BlockReader *reader, const BlockInfo *info, Error *error) {
-  size_t count = BUFFER_COUNT(Block *, &reader->blocks);
-  Block *oldest = NULL;
-  for (size_t i = 0; i < count; i++) {
-    Block *block = BUFFER_ITEMS(Block *, &reader->blocks)[i];
-    if (block->info == info) return block;
-    if (!block->users && (!oldest || block->last_used < oldest->last_used)) oldest = block;
-  }
-  if (oldest && count >= CACHED_BLOCKS) return oldest;
-  Block *block = allocate(sizeof *block, error);
-  if (!block || buffer_append(&reader->blocks, &block, sizeof(Block *))) return block;
-  free(block);
-  (void)FAIL_MEMORY(error);
-  return NULL;
+// The blocks of one kind are neighbours in memory, and so take different buckets.
+static BlockBucket *bucket_of(BlockReader *reader, const BlockInfo *info) {
+  return &reader->buckets[(uintptr_t)info / sizeof *info % BUCKETS];
 }
 
-Block *block_acquire(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error) {
-  Block *block = find_or_make_slot(reader, info, error);
-  if (!block) return NULL;
-  if (block->info != info) memset(block->decoded, 0, sizeof block->decoded);
-  block->reader = reader;
-  block->info = info;
-  block->is_slices = kind == EVENTS_SLICES;
-  block->users++;
-  block->last_used = ++reader->clock;
+static Block *evict_oldest(BlockReader *reader) {
+  Block *block = TAILQ_FIRST(&reader->idle);
+  TAILQ_REMOVE(&reader->idle, block, idle);
+  BlockBucket *bucket = bucket_of(reader, block->info);
+  Block **link = &bucket->first;
+  while (*link != block) link = &(*link)->next_in_bucket;
+  *link = block->next_in_bucket;
+  bucket->last_evicted = block->info;
   return block;
 }
 
-void block_release(Block *block) {
-  if (block) block->users--;
+static void free_block(Block *block) {
+  block->reader->block_count--;
+  block->reader->bytes -= block->bytes;
+  for (int column = 0; column < BLOCK_COLUMNS; column++) buffer_free(&block->memory[column]);
+  free(block);
 }
+
+static void shrink_to(BlockReader *reader, size_t bytes) {
+  while (reader->bytes > bytes && reader->block_count > MIN_CACHED_BLOCKS &&
+         !TAILQ_EMPTY(&reader->idle)) {
+    free_block(evict_oldest(reader));
+  }
+}
+
+void block_reader_shrink(BlockReader *reader) { shrink_to(reader, 0); }
+
+// A query must not fail because of the cache, so that takes only a part of a memory limit.
+static size_t byte_limit(void) {
+  enum { PARTS = 8 };
+  const Budget *budget = budget_current();
+  size_t limit = budget ? (size_t)budget->memory.limit : 0;
+  return limit ? min_size(limit / PARTS, MAX_CACHED_BYTES) : MAX_CACHED_BYTES;
+}
+
+static void count_bytes(Block *block) {
+  block->reader->bytes -= block->bytes;
+  block->bytes = sizeof *block;
+  for (int column = 0; column < BLOCK_COLUMNS; column++) block->bytes += block->memory[column].size;
+  block->reader->bytes += block->bytes;
+}
+
+static Block *add_block(BlockReader *reader, EventKind kind, const BlockInfo *info, bool is_seek,
+                        Error *error) {
+  BlockBucket *bucket = bucket_of(reader, info);
+  size_t limit = byte_limit();
+  shrink_to(reader, limit);
+  bool grows = reader->block_count < MIN_CACHED_BLOCKS || TAILQ_EMPTY(&reader->idle) ||
+               (is_seek && bucket->last_evicted == info && reader->bytes < limit);
+  Block *block = grows ? allocate(sizeof *block, error) : evict_oldest(reader);
+  if (!block) return NULL;
+  reader->block_count += grows;
+  reader->misses++;
+  memset(block->decoded, 0, sizeof block->decoded);
+  block->reader = reader;
+  block->info = info;
+  block->is_slices = kind == EVENTS_SLICES;
+  block->users = 1;
+  block->next_in_bucket = bucket->first;
+  count_bytes(block);
+  return bucket->first = block;
+}
+
+static Block *use_cached(BlockReader *reader, const BlockInfo *info) {
+  Block *block = bucket_of(reader, info)->first;
+  while (block && block->info != info) block = block->next_in_bucket;
+  if (block && !block->users++) TAILQ_REMOVE(&reader->idle, block, idle);
+  return block;
+}
+
+Block *block_acquire(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error) {
+  Block *block = use_cached(reader, info);
+  return block ? block : add_block(reader, kind, info, false, error);
+}
+
+Block *block_seek(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error) {
+  Block *block = use_cached(reader, info);
+  return block ? block : add_block(reader, kind, info, true, error);
+}
+
+void block_release(Block *block) {
+  if (block && !--block->users) TAILQ_INSERT_TAIL(&block->reader->idle, block, idle);
+}
+
+uint64_t block_reader_misses(const BlockReader *reader) { return reader->misses; }
 
 // The blob is valid until the next call. It is empty if the column is not stored, and on failure.
 static Text find_blob(BlockReader *reader, const BlockInfo *info, int column, Error *error) {
@@ -187,7 +255,7 @@ static const int64_t *slice_self_durs(Block *block, Error *error) {
   return block->decoded[SLICE_SELF_DUR] = error_occurred(error) ? NULL : self_durs;
 }
 
-const int64_t *block_decode(Block *block, int column, Error *error) {
+static const int64_t *decode_column(Block *block, int column, Error *error) {
   switch (block->is_slices ? column : KEY_COLUMN) {
     case SLICE_STACK:
       return slice_stacks(block, error);
@@ -200,6 +268,12 @@ const int64_t *block_decode(Block *block, int column, Error *error) {
     default:
       return stored_column(block, column, error);
   }
+}
+
+const int64_t *block_decode(Block *block, int column, Error *error) {
+  const int64_t *values = decode_column(block, column, error);
+  count_bytes(block);
+  return values;
 }
 
 const Buffer *block_summary(Block *block, int level, Error *error) {
@@ -218,12 +292,12 @@ const Buffer *block_summary(Block *block, int level, Error *error) {
 
 void block_reader_destroy(BlockReader *reader) {
   if (!reader) return;
-  for (size_t i = 0; i < BUFFER_COUNT(Block *, &reader->blocks); i++) {
-    Block *block = BUFFER_ITEMS(Block *, &reader->blocks)[i];
-    for (int column = 0; column < BLOCK_COLUMNS; column++) buffer_free(&block->memory[column]);
-    free(block);
+  for (size_t i = 0; reader->block_count; i++) {
+    for (Block *block = reader->buckets[i].first, *next; block; block = next) {
+      next = block->next_in_bucket;
+      free_block(block);
+    }
   }
-  buffer_free(&reader->blocks);
   codec_free(&reader->codec);
   sqlite3_finalize(reader->select_column);
   sqlite3_finalize(reader->select_late_children);

@@ -3,19 +3,25 @@
 #ifndef TRACED_STORE_TRACEFILE_BLOCK_READER_H
 #define TRACED_STORE_TRACEFILE_BLOCK_READER_H
 
+#include <sys/queue.h>
+
 #include "store/tracefile/block_index.h"
 #include "store/tracefile/column_codec.h"
 #include "store/tracefile/stack_table.h"
 
 typedef struct BlockReader BlockReader;
 
-typedef struct {
+typedef struct Block {
   BlockReader *reader;
   const BlockInfo *info;
   bool is_slices;
-  unsigned users;
-  uint64_t last_used;
   const int64_t *decoded[BLOCK_COLUMNS];  // NULL until decoded
+
+  // For the reader only.
+  unsigned users;
+  size_t bytes;
+  struct Block *next_in_bucket;
+  TAILQ_ENTRY(Block) idle;  // while it has no users
   Buffer memory[BLOCK_COLUMNS];
 } Block;
 
@@ -25,8 +31,18 @@ BlockReader *block_reader_create(sqlite3 *db, StackTable *stacks, Error *error);
 // The block and its columns stay valid until block_release.
 Block *block_acquire(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error);
 
+// block_acquire for random access. The cache is small, which is all that a scan needs, and grows
+// whenever this asks for a block that it has evicted.
+Block *block_seek(BlockReader *reader, EventKind kind, const BlockInfo *info, Error *error);
+
 // Accepts NULL.
 void block_release(Block *block);
+
+// How many times a block was asked for that the cache did not hold.
+uint64_t block_reader_misses(const BlockReader *reader);
+
+// Frees what block_seek has added to the cache.
+void block_reader_shrink(BlockReader *reader);
 
 // The slow path of block_column.
 const int64_t *block_decode(Block *block, int column, Error *error);

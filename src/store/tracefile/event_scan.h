@@ -35,6 +35,7 @@ typedef struct {
   EventFilter filter;
   BlockRange rest;
   bool one_owner;  // if so, keys ascend from block to block
+  uint64_t cost;   // so far, in rows: those selected or decoded, and one for each block considered
 
   // The current event.
   Block *block;  // NULL once finished
@@ -46,7 +47,7 @@ typedef struct {
 bool event_scan_start(EventScan *scan, Trace *trace, EventKind kind, EventFilter filter,
                       Error *error);
 
-// Starts a scan of the single event with this id.
+// Starts a scan of the single event with this id. This is fastest near the scan's current event.
 bool event_scan_find(EventScan *scan, Trace *trace, EventKind kind, int64_t id, Error *error);
 
 // Skips the rest of the current block.
