@@ -124,7 +124,7 @@ static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums
 static bool add_clipped_slices(const Scope *scope, bool of_overflow, CostQueue *costs,
                                Error *error) {
   Trace *trace = scope->trace;
-  if (!stack_table_load(&trace->stacks, trace->db, error)) return false;
+  if (!stack_table_load(&trace->stacks, error)) return false;
   Buffer sums = {0};
   if (!buffer_zero_extend(&sums, (stack_count(&trace->stacks) + 1) * sizeof(SliceSum)))
     return FAIL_MEMORY(error);

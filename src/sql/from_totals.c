@@ -197,14 +197,14 @@ static bool sums_fit(const BlockIndex *index) {
 }
 
 static bool can_use_totals(const ParsedQuery *query, Trace *trace, Error *error) {
-  static const char ARE_FEW[] = "SELECT max(rowid) <= ? FROM slice_totals";
   static const char ALL_ARE_FINISHED[] =
       "SELECT NOT EXISTS (SELECT 1 FROM _blocks b CROSS JOIN _columns c"
       " ON c.id = 16 * b.id + ? WHERE b.kind = 0)";
   const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
   int64_t scanned = index->event_count;
   if (query->may_filter_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
-  if (!is_true(trace, ARE_FEW, scanned / MIN_SLICES_PER_TOTAL, error)) return false;
+  int64_t totals = (int64_t)packed_row_count(trace->packed, TABLE_slice_totals);
+  if (!totals || totals > scanned / MIN_SLICES_PER_TOTAL) return false;
   // In Perfetto's `slice` table an unfinished slice has dur -1, which the totals do not reflect.
   return !query->sums_durs ||
          (sums_fit(index) && (token_is_one_of(query->table, "slices ") ||

@@ -71,7 +71,7 @@ static void require_valid_event(Trace *trace, EventKind kind, Block *block, size
 void require_valid_trace(const char *path, Text input) {
   Error error = {0};
   Trace *trace = trace_open(path, &error);
-  if (trace && trace_verify(trace, &error)) stack_table_load(&trace->stacks, trace->db, &error);
+  if (trace && trace_verify(trace, &error)) stack_table_load(&trace->stacks, &error);
   REQUIRE_OK(&error);
   assert(trace);
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {

@@ -139,7 +139,7 @@ static bool measure_spacing(FlameChart *chart, BlockRange all, Error *error) {
 bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *out, Error *error) {
   FlameChart chart = {trace, window, (int64_t)(time_window_pixel(window) & INT64_MAX), thread,
                       .out = out};
-  bool ok = stack_table_load(&trace->stacks, trace->db, error) && choose_metric(&chart, error);
+  bool ok = stack_table_load(&trace->stacks, error) && choose_metric(&chart, error);
   BlockRange all = block_index_owner(&trace->indexes[EVENTS_SAMPLES], thread);
   ok = ok && measure_spacing(&chart, all, error);
   BlockRange blocks = blocks_from_key(all, window.start);

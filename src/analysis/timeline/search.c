@@ -40,12 +40,13 @@ static bool find_matching_stacks(Searcher *searcher, Error *error) {
   bool matches = false;  // entry 0 stands for no name and no stack
   BUFFER_PUSH(&names, matches);
   BUFFER_PUSH(&searcher->stacks, matches);
-  for (uint32_t id = 1; id <= interner_count(&table->strings); id++) {
-    matches = contains(interner_key(&table->strings, id), searcher->search.text);
+  for (uint32_t id = 1; id <= frame_count(table); id++) {
+    Text name = frame_name(table, id);
+    matches = name.data && contains(name, searcher->search.text);
     BUFFER_PUSH(&names, matches);
   }
   for (size_t id = 1; id <= stack_count(table); id++) {
-    matches = is_set(&names, stack_entry(table, (int64_t)id)->name);
+    matches = is_set(&names, stack_entry(table, (int64_t)id)->frame);
     BUFFER_PUSH(&searcher->stacks, matches);
   }
   bool ok = buffer_check(&names, error) && buffer_check(&searcher->stacks, error);
@@ -139,8 +140,7 @@ bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSl
   VisibleSlice from = {0};
   *count = 0;
   *found = (VisibleSlice){0};
-  bool ok = stack_table_load(&trace->stacks, trace->db, error) &&
-            find_matching_stacks(&searcher, error) &&
+  bool ok = stack_table_load(&trace->stacks, error) && find_matching_stacks(&searcher, error) &&
             find_matching_tracks(&searcher, count, error) &&
             (!search.from_id || (read_slice(trace, search.from_id, &from, error) &&
                                  search_from(&searcher, (SliceKey){from.ts, from.id}, error))) &&

@@ -1,8 +1,12 @@
 #include "sql/functions/stack_text.h"
 
-static size_t joined_size(const StackTable *stacks, int64_t id, Text separator) {
-  size_t size = stack_entry(stacks, id)->depth * separator.size;
-  for (; id; id = stack_entry(stacks, id)->parent) size += stack_name(stacks, id).size;
+// Also loads the stack and its ancestors.
+static size_t joined_size(StackTable *stacks, int64_t id, Text separator, Error *error) {
+  size_t size = 0;
+  for (const StackEntry *entry; id && (entry = stack_table_get(stacks, id, error));) {
+    id = entry->parent;
+    size += frame_name(stacks, entry->frame).size + (id ? separator.size : 0);
+  }
   return size;
 }
 
@@ -19,9 +23,10 @@ static void join_backwards(char *end, const StackTable *stacks, int64_t id, Text
   }
 }
 
-static void return_stack(sqlite3_context *context, const StackTable *stacks, int64_t id,
-                         Text separator) {
-  size_t size = joined_size(stacks, id, separator);
+static void return_stack(sqlite3_context *context, StackTable *stacks, int64_t id, Text separator,
+                         Error *error) {
+  size_t size = joined_size(stacks, id, separator, error);
+  if (error_occurred(error)) return;
   Buffer text = {0};
   if (size > (size_t)sqlite3_limit(sqlite3_context_db_handle(context), SQLITE_LIMIT_LENGTH, -1)) {
     sqlite3_result_error_toobig(context);
@@ -39,10 +44,9 @@ static void stack_text(sqlite3_context *context, int argc, sqlite3_value **argv)
   Trace *trace = session->trace;
   int64_t id = sql_id(argv[0]);
   Text separator = argc > 1 ? sql_text(argv[1]) : TEXT(";");
-  if (stack_table_load(&trace->stacks, trace->db, &session->error) &&
-      stack_table_has(&trace->stacks, id) && separator.data &&
+  if (stack_table_has(&trace->stacks, id) && separator.data &&
       progress_update(&session->progress, 0, &session->error)) {
-    return_stack(context, &trace->stacks, id, separator);
+    return_stack(context, &trace->stacks, id, separator, &session->error);
   }
   sql_report_error(context, session);
 }

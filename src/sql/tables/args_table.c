@@ -4,7 +4,7 @@
 #include "sql/tables/args.h"
 #include "sql/tables/table.h"
 
-static const char SCHEMA[] =
+static const char DEFINITION[] =
     "CREATE TABLE x (id INTEGER, arg_set_id INTEGER, flat_key TEXT, key TEXT, int_value INTEGER,"
     " string_value TEXT, real_value REAL, value_type TEXT, display_value TEXT)";
 
@@ -40,7 +40,7 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
                          sqlite3_vtab **table, char **message) {
   static const TableShape SHAPE = {sizeof(SqlTable), sizeof(Cursor), .clear_cursor = clear_cursor};
   (void)argc, (void)argv, (void)message;
-  return table_connect(db, session, SCHEMA, &SHAPE, table);
+  return table_connect(db, session, DEFINITION, &SHAPE, table);
 }
 
 static int plan(sqlite3_vtab *table, sqlite3_index_info *info) {

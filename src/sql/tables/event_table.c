@@ -9,11 +9,13 @@ typedef struct {
   EventCursor base;
   SortedSlices sorted;
   SlicePrefilter prefilter;
+  Buffer name;
 } Cursor;
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
   sorted_slices_stop(&cursor->sorted, &cursor->base.scan);
+  buffer_free(&cursor->name);
   event_cursor_clear(base);
 }
 
@@ -45,14 +47,11 @@ static void narrow_to_descendants(EventScan *scan, SqlSession *session, int64_t 
 static bool is_one_or_none(Bounds bounds) { return bounds.low >= bounds.high; }
 
 // Only a text value is looked up as a name. Comparisons with other types are left to SQLite.
-static void narrow_to_name(Cursor *cursor, sqlite3_value *name, Bounds *ids) {
-  SqlSession *session = session_of(&cursor->base.base);
-  StackTable *stacks = &session->trace->stacks;
-  if (sqlite3_value_type(name) != SQLITE_TEXT ||
-      !stack_table_load(stacks, session->trace->db, &session->error))
-    return;
-  cursor->prefilter.name = interner_find(&stacks->strings, sql_text(name));
-  if (!cursor->prefilter.name) *ids = (Bounds){1, 0};
+static void narrow_to_name(Cursor *cursor, sqlite3_value *name) {
+  cursor->name.size = 0;
+  if (sqlite3_value_type(name) == SQLITE_TEXT && buffer_add(&cursor->name, sql_text(name))) {
+    cursor->prefilter.name = buffer_text(&cursor->name);
+  }
 }
 
 // Advances the scan to the first row, from the current one on, that passes the prefilter.
@@ -82,7 +81,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *steps, int a
   for (size_t i = 0; i < (size_t)argc; i++) {
     Pushdown pushdown = (Pushdown)(steps[2 * i] - '0');
     if (pushdown == PUSHDOWN_NAME) {
-      narrow_to_name(cursor, argv[i], &bounds[PUSHDOWN_ID]);
+      narrow_to_name(cursor, argv[i]);
     } else {
       sql_narrow(&bounds[pushdown], steps[2 * i + 1] - '0', argv[i]);
     }

@@ -5,27 +5,31 @@
 
 #include "base/numbers.h"
 
-static int compare_names(const void *left, const void *right, void *strings) {
-  return text_compare(interner_key(strings, *(const uint32_t *)left),
-                      interner_key(strings, *(const uint32_t *)right));
+static int compare_names(const void *left, const void *right, void *table) {
+  Text a = frame_name(table, *(const uint32_t *)left);
+  Text b = frame_name(table, *(const uint32_t *)right);
+  return a.data && b.data ? text_compare(a, b) : !b.data - !a.data;
 }
 
 bool rank_stacks_by_name(Trace *trace, Buffer *ranks, Error *error) {
   StackTable *table = &trace->stacks;
-  if (!stack_table_load(table, trace->db, error)) return false;
-  uint32_t count = interner_count(&table->strings);
+  if (!stack_table_load(table, error)) return false;
+  uint32_t count = (uint32_t)frame_count(table);
   Buffer memory = {0};
   bool ok = buffer_zero_extend(&memory, (2 * (size_t)count + 1) * sizeof(uint32_t)) &&
             buffer_zero_extend(ranks, (stack_count(table) + 1) * sizeof(uint32_t));
   if (ok) {
     uint32_t *order = BUFFER_ITEMS(uint32_t, &memory);
-    uint32_t *of_string = order + count;
+    uint32_t *of_frame = order + count;
     assert(order && ranks->data);
     for (uint32_t i = 0; i < count; i++) order[i] = i + 1;
-    qsort_r(order, count, sizeof *order, compare_names, &table->strings);
-    for (uint32_t i = 0; i < count; i++) of_string[order[i]] = i + 1;
+    qsort_r(order, count, sizeof *order, compare_names, table);
+    for (uint32_t i = 0, rank = 0; i < count; i++) {
+      if (i && compare_names(&order[i - 1], &order[i], table)) rank++;
+      of_frame[order[i]] = rank;
+    }
     for (size_t id = 1; id <= stack_count(table); id++) {
-      BUFFER_ITEMS(uint32_t, ranks)[id] = of_string[stack_entry(table, (int64_t)id)->name];
+      BUFFER_ITEMS(uint32_t, ranks)[id] = of_frame[stack_entry(table, (int64_t)id)->frame];
     }
   }
   buffer_free(&memory);

@@ -7,12 +7,12 @@
 
 // A zeroed SlicePrefilter passes every slice.
 typedef struct {
-  uint32_t name;    // the wanted name's id in the loaded stack table's strings, or 0 for any
+  Text name;        // or NO_TEXT for any
   int64_t min_dur;  // never negative
 } SlicePrefilter;
 
 static inline bool prefilter_passes_all(SlicePrefilter prefilter) {
-  return !prefilter.name && !prefilter.min_dur;
+  return !prefilter.name.data && !prefilter.min_dur;
 }
 
 // Returns the first row of the scan's current block, from `row` on, that passes. Returns

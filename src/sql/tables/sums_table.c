@@ -60,8 +60,8 @@ static bool read_key(const Cursor *cursor, const StackTable *stacks, Key *key, E
     if (!stack_table_has(stacks, stack))
       return FAIL_DAMAGED(error, "a total names a stack that is missing");
     const StackEntry *entry = stack_entry(stacks, stack);
-    key->values[NAME] = entry->name;
-    key->values[CATEGORY] = entry->category;
+    key->values[NAME] = entry->frame;
+    key->values[CATEGORY] = entry->frame;
     key->values[DEPTH] = entry->depth;
   }
   for (int i = 0; i < KEY_COLUMNS; i++) key->values[i] *= cursor->columns >> i & 1;
@@ -104,7 +104,7 @@ static int start(sqlite3_vtab_cursor *base, int columns, const char *text, int a
   SqlSession *session = session_of(base);
   Trace *trace = session->trace;
   cursor->columns = columns;
-  if (needs_stacks(cursor) && !stack_table_load(&trace->stacks, trace->db, &session->error)) {
+  if (needs_stacks(cursor) && !stack_table_load(&trace->stacks, &session->error)) {
     return SQLITE_ERROR;
   }
   sqlite3_finalize(cursor->totals);
@@ -135,9 +135,11 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
   Key key;
   INTERNER_GET(&cursor->keys, cursor->row, key);
   uint32_t value = key.values[column];
-  const Interner *strings = &session_of(base)->trace->stacks.strings;
+  const StackTable *stacks = &session_of(base)->trace->stacks;
   sql_return(context,
-             column <= CATEGORY ? text_value(interner_key(strings, value)) : integer_value(value),
+             column <= CATEGORY
+                 ? text_value((column == NAME ? frame_name : frame_category)(stacks, value))
+                 : integer_value(value),
              true);
   return SQLITE_OK;
 }

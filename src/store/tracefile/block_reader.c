@@ -181,24 +181,11 @@ static const int64_t *stored_column(Block *block, int column, Error *error) {
   return block->decoded[column] = BUFFER_ITEMS(int64_t, memory);
 }
 
-// Checks that `count` stack ids, which lie `stride` elements apart in `ids`, all exist.
-static inline bool check_stacks(BlockReader *reader, const int64_t *ids, size_t count,
-                                size_t stride, Error *error) {
-  if (!stack_table_load(reader->stacks, reader->db, error)) return false;
-  // The loop has no branch, so that the compiler can vectorise it.
-  uint64_t known = stack_count(reader->stacks);
-  uint64_t signs = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint64_t id = (uint64_t)ids[i * stride];
-    signs |= (id - 1) | (known - id);
-  }
-  return !(signs >> 63) || FAIL_DAMAGED(error, "a slice names a stack that is missing");
-}
-
 static const int64_t *slice_stacks(Block *block, Error *error) {
   if (block->decoded[SLICE_STACK]) return block->decoded[SLICE_STACK];
   const int64_t *stacks = stored_column(block, SLICE_STACK, error);
-  if (stacks && check_stacks(block->reader, stacks, block->info->count, 1, error)) return stacks;
+  if (stacks && stack_table_load_ids(block->reader->stacks, stacks, block->info->count, 1, error))
+    return stacks;
   return block->decoded[SLICE_STACK] = NULL;
 }
 
@@ -283,8 +270,9 @@ const Buffer *block_summary(Block *block, int level, Error *error) {
   if (blob.size) column_decode(&block->reader->codec, blob, summary, error);
   if (error_occurred(error)) return NULL;
   size_t count = block->is_slices ? BUFFER_COUNT(SliceSummary, summary) : 0;
-  if (count && !check_stacks(block->reader, &BUFFER_ITEMS(SliceSummary, summary)->longest_stack,
-                             count, sizeof(SliceSummary) / sizeof(int64_t), error)) {
+  if (count && !stack_table_load_ids(block->reader->stacks,
+                                     &BUFFER_ITEMS(SliceSummary, summary)->longest_stack, count,
+                                     sizeof(SliceSummary) / sizeof(int64_t), error)) {
     return NULL;
   }
   return summary;

@@ -48,7 +48,7 @@ void block_reader_shrink(BlockReader *reader);
 const int64_t *block_decode(Block *block, int column, Error *error);
 
 // Returns any column of layout.h, with one value for each row, or NULL on failure. After
-// SLICE_STACK has been returned, the stack table is loaded and contains every id in it.
+// SLICE_STACK has been returned, every stack in it is loaded in the stack table.
 static inline const int64_t *block_column(Block *block, int column, Error *error) {
   return block->decoded[column] ? block->decoded[column] : block_decode(block, column, error);
 }

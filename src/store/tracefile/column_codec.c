@@ -121,6 +121,18 @@ VECTORISED static unsigned split_into_planes(const int64_t *restrict numbers, si
   return planes;
 }
 
+static int bits_in_use(int64_t value) { return 64 - __builtin_clzll(zigzag(value) | 1); }
+
+Encoding column_choose_encoding(const int64_t *values, size_t count) {
+  enum { SAMPLE_STEP = 17 };  // a prime, so that it seldom falls in step with the data
+  int saved_bits = 0;
+  for (size_t i = 1; i < count; i += SAMPLE_STEP) {
+    saved_bits += bits_in_use(values[i]) - bits_in_use(wrapping_subtract(values[i], values[i - 1]));
+  }
+  // Differences of unrelated values have about as many bits, but compress worse.
+  return saved_bits > (int)(2 * count / SAMPLE_STEP) ? ENCODING_DELTA : ENCODING_PLAIN;
+}
+
 bool column_transform(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                       Buffer *blob, Error *error) {
   blob->size = 0;

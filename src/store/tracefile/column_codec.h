@@ -21,6 +21,9 @@ typedef struct {
   Buffer planes;
 } Codec;
 
+// Guesses from a sample whether values or their differences are shorter.
+Encoding column_choose_encoding(const int64_t *values, size_t count);
+
 // Replaces the contents of `blob`. A column of zeros gives an empty one.
 bool column_encode(Codec *codec, const int64_t *values, size_t count, Encoding encoding,
                    Buffer *blob, Error *error);

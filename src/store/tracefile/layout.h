@@ -10,10 +10,18 @@
 
 enum {
   TRACE_APPLICATION_ID = 0x54524344,  // "TRCD"
-  TRACE_FORMAT_VERSION = 1,           // stored as user_version
+  TRACE_FORMAT_VERSION = 2,           // stored as user_version
   BLOCK_ROWS = 4096,                  // at most
   BLOCK_COLUMNS = 16,
 };
+
+// Every page of a packed table but the last has PAGE_ROWS rows.
+enum { PAGE_ROWS = 4096, MAX_PACKED_COLUMNS = 16 };
+
+// The id of a row of _pages. `table` is an id of _packed_tables, and pages count from 0.
+static inline int64_t page_column_id(int64_t table, size_t page, int column) {
+  return table << 40 | (int64_t)page << 8 | column;
+}
 
 typedef enum {
   EVENTS_SLICES,

@@ -2,27 +2,30 @@
 
 #define AS_COLUMN(name, type) {#name, type, false, 0},
 #define AS_ID(name, type, table) {#name, type, true, TABLE_##table},
-#define AS_TABLE(name, merge, export, key, ...) \
-  {#name,                                       \
-   merge,                                       \
-   export,                                      \
-   key,                                         \
-   (const StoredColumn[]){__VA_ARGS__},         \
+#define AS_TABLE(name, merge, export, storage, ...) \
+  {#name,                                           \
+   merge,                                           \
+   export,                                          \
+   storage,                                         \
+   (const StoredColumn[]){__VA_ARGS__},             \
    sizeof(Row_##name) / sizeof(Value)},
 
 const StoredTable SCHEMA[STORED_TABLE_COUNT] = {STORED_TABLES(AS_TABLE, AS_COLUMN, AS_ID)};
 
-bool schema_create_table(sqlite3 *db, StoredTableId table, Error *error) {
+void schema_add_create(Buffer *sql, StoredTableId table) {
   const StoredTable *schema = &SCHEMA[table];
-  Buffer sql = {0};
-  buffer_printf(&sql, "CREATE TABLE %s (", schema->name);
+  buffer_printf(sql, "CREATE TABLE %s (", schema->name);
   for (size_t i = 0; i < schema->column_count; i++) {
     const StoredColumn *column = &schema->columns[i];
-    buffer_printf(&sql, "%s\n  %s%s%s", i ? "," : "", column->name, *column->type ? " " : "",
+    buffer_printf(sql, "%s\n  %s%s%s", i ? "," : "", column->name, *column->type ? " " : "",
                   column->type);
   }
-  if (schema->key) buffer_printf(&sql, ",\n  PRIMARY KEY (%s)", schema->key);
-  buffer_printf(&sql, "\n)%s", schema->key ? " WITHOUT ROWID" : "");
+  buffer_printf(sql, "\n)");
+}
+
+bool schema_create_table(sqlite3 *db, StoredTableId table, Error *error) {
+  Buffer sql = {0};
+  schema_add_create(&sql, table);
   bool ok = buffer_check(&sql, error) && db_exec(db, sql.data, error);
   buffer_free(&sql);
   return ok;

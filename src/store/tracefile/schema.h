@@ -29,8 +29,12 @@ typedef enum {
   EXPORT_OMIT,        // private to the store
 } ExportRule;
 
-// TABLE(name, MergeRule, ExportRule, key, columns) describes a table. `key` is NULL, or else the
-// primary key of a table WITHOUT ROWID. The columns are, in their stored order:
+// How a table is stored. One that may have millions of rows is packed: it is stored in _pages, and
+// is a virtual table to SQL. It can hold no blobs, and its ids must have no gaps.
+typedef enum { STORE_ROWS, STORE_PACKED } Storage;
+
+// TABLE(name, MergeRule, ExportRule, Storage, columns) describes a table. The columns are, in their
+// stored order:
 //
 //     COLUMN(name, type)      a plain value; with the type "" it may be of any type
 //     ID(name, type, table)   an id of a row of `table`, which a merge translates; 0 and NULL stay
@@ -38,12 +42,12 @@ typedef enum {
 // clang-format off
 #define STORED_TABLES(TABLE, COLUMN, ID)                                                           \
   /* One row. Both columns are NULL if no event has a time. */                                     \
-  TABLE(trace_bounds, MERGE_REBUILD, EXPORT_COPY, NULL,                                            \
+  TABLE(trace_bounds, MERGE_REBUILD, EXPORT_COPY, STORE_ROWS,                                      \
         COLUMN(start_ts, "INTEGER")                                                                \
         COLUMN(end_ts, "INTEGER"))                                                                 \
                                                                                                    \
   /* A merge computes clock_shift, and may replace the name. */                                    \
-  TABLE(sources, MERGE_ADJUST, EXPORT_COPY, NULL,                                                  \
+  TABLE(sources, MERGE_ADJUST, EXPORT_COPY, STORE_ROWS,                                            \
         ID(id, "INTEGER PRIMARY KEY", sources)                                                     \
         COLUMN(name, "TEXT")                                                                       \
         COLUMN(format, "TEXT")                                                                     \
@@ -52,12 +56,12 @@ typedef enum {
         COLUMN(label, "TEXT")          /* such as "rank 3" */                                      \
         COLUMN(clock_base, "INTEGER")) /* the Unix time of the file's time 0, if known */          \
                                                                                                    \
-  TABLE(metadata, MERGE_APPEND, EXPORT_COPY, NULL,                                                 \
+  TABLE(metadata, MERGE_APPEND, EXPORT_COPY, STORE_ROWS,                                           \
         ID(source_id, "INTEGER", sources)                                                          \
         COLUMN(key, "TEXT")                                                                        \
         COLUMN(value, ""))                                                                         \
                                                                                                    \
-  TABLE(warnings, MERGE_APPEND, EXPORT_COPY, NULL,                                                 \
+  TABLE(warnings, MERGE_APPEND, EXPORT_COPY, STORE_ROWS,                                           \
         COLUMN(kind, "TEXT")                                                                       \
         COLUMN(count, "INTEGER")                                                                   \
         COLUMN(first_offset, "INTEGER")                                                            \
@@ -65,7 +69,7 @@ typedef enum {
         ID(source_id, "INTEGER", sources))                                                         \
                                                                                                    \
   /* A pid or tid is an integer, or text if the input has text. */                                 \
-  TABLE(processes, MERGE_APPEND, EXPORT_COPY, NULL,                                                \
+  TABLE(processes, MERGE_APPEND, EXPORT_COPY, STORE_ROWS,                                          \
         ID(id, "INTEGER PRIMARY KEY", processes)                                                   \
         COLUMN(pid, "")                                                                            \
         COLUMN(name, "TEXT")                                                                       \
@@ -73,14 +77,14 @@ typedef enum {
         COLUMN(labels, "TEXT")                                                                     \
         COLUMN(sort_index, "INTEGER"))                                                             \
                                                                                                    \
-  TABLE(threads, MERGE_APPEND, EXPORT_COPY, NULL,                                                  \
+  TABLE(threads, MERGE_APPEND, EXPORT_COPY, STORE_ROWS,                                            \
         ID(id, "INTEGER PRIMARY KEY", threads)                                                     \
         COLUMN(tid, "")                                                                            \
         COLUMN(name, "TEXT")                                                                       \
         ID(process_id, "INTEGER", processes)                                                       \
         COLUMN(sort_index, "INTEGER"))                                                             \
                                                                                                    \
-  TABLE(tracks, MERGE_APPEND, EXPORT_COPY, NULL,                                                   \
+  TABLE(tracks, MERGE_APPEND, EXPORT_COPY, STORE_ROWS,                                             \
         ID(id, "INTEGER PRIMARY KEY", tracks)                                                      \
         COLUMN(kind, "TEXT")                                                                       \
         COLUMN(name, "TEXT")                                                                       \
@@ -91,7 +95,7 @@ typedef enum {
         COLUMN(max_depth, "INTEGER")                                                               \
         ID(source_id, "INTEGER", sources))                                                         \
                                                                                                    \
-  TABLE(functions, MERGE_INTERN, EXPORT_COPY, NULL,                                                \
+  TABLE(functions, MERGE_INTERN, EXPORT_COPY, STORE_PACKED,                                        \
         ID(id, "INTEGER PRIMARY KEY", functions)                                                   \
         COLUMN(name, "TEXT")                                                                       \
         COLUMN(file, "TEXT")                                                                       \
@@ -99,7 +103,7 @@ typedef enum {
         COLUMN(start_line, "INTEGER")                                                              \
         COLUMN(start_column, "INTEGER"))                                                           \
                                                                                                    \
-  TABLE(frames, MERGE_INTERN, EXPORT_COPY, NULL,                                                   \
+  TABLE(frames, MERGE_INTERN, EXPORT_COPY, STORE_PACKED,                                           \
         ID(id, "INTEGER PRIMARY KEY", frames)                                                      \
         ID(function_id, "INTEGER", functions)                                                      \
         COLUMN(name, "TEXT")                                                                       \
@@ -109,25 +113,25 @@ typedef enum {
         COLUMN(category, "TEXT"))                                                                  \
                                                                                                    \
   /* A parent's id is lower than its children's. An export has the stacks after filtering. */      \
-  TABLE(stacks, MERGE_INTERN, EXPORT_REWRITE, NULL,                                                \
+  TABLE(stacks, MERGE_INTERN, EXPORT_REWRITE, STORE_PACKED,                                        \
         ID(id, "INTEGER PRIMARY KEY", stacks)                                                      \
         ID(parent_id, "INTEGER", stacks)                                                           \
         ID(frame_id, "INTEGER", frames)                                                            \
         COLUMN(depth, "INTEGER"))                                                                  \
                                                                                                    \
-  TABLE(metrics, MERGE_INTERN, EXPORT_COPY, NULL,                                                  \
+  TABLE(metrics, MERGE_INTERN, EXPORT_COPY, STORE_ROWS,                                            \
         ID(id, "INTEGER PRIMARY KEY", metrics)                                                     \
         COLUMN(name, "TEXT")                                                                       \
         COLUMN(unit, "TEXT")                                                                       \
         COLUMN(is_default, "INTEGER"))                                                             \
                                                                                                    \
   /* An exported allocation has its heap's name instead. */                                        \
-  TABLE(heaps, MERGE_INTERN, EXPORT_OMIT, NULL,                                                    \
+  TABLE(heaps, MERGE_INTERN, EXPORT_OMIT, STORE_ROWS,                                              \
         ID(id, "INTEGER PRIMARY KEY", heaps)                                                       \
         COLUMN(name, "TEXT"))                                                                      \
                                                                                                    \
   /* Totals of slices, so that a view of the whole trace need not read the events. */              \
-  TABLE(slice_totals, MERGE_APPEND, EXPORT_OMIT, NULL,                                             \
+  TABLE(slice_totals, MERGE_APPEND, EXPORT_OMIT, STORE_PACKED,                                     \
         ID(track_id, "INTEGER", tracks)                                                            \
         ID(stack_id, "INTEGER", stacks)                                                            \
         COLUMN(count, "INTEGER")                                                                   \
@@ -135,21 +139,21 @@ typedef enum {
         COLUMN(self_dur, "INTEGER"))                                                               \
                                                                                                    \
   /* Totals of samples and allocations: the self value of each stack. */                           \
-  TABLE(stack_totals, MERGE_APPEND, EXPORT_OMIT, "metric_id, thread_id, stack_id",                 \
+  TABLE(stack_totals, MERGE_APPEND, EXPORT_OMIT, STORE_PACKED,                                     \
         ID(thread_id, "INTEGER", threads)                                                          \
-        ID(stack_id, "INTEGER", stacks) /* 0 for events without a stack */                         \
+        ID(stack_id, "INTEGER NOT NULL", stacks) /* 0 for events without a stack */                \
         ID(metric_id, "INTEGER", metrics)                                                          \
         COLUMN(value, ""))                                                                         \
                                                                                                    \
   /* function_totals and call_edges are for sources that record a call graph and no stacks. */     \
-  TABLE(function_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, NULL,                                    \
+  TABLE(function_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_ROWS,                              \
         ID(source_id, "INTEGER", sources)                                                          \
         ID(function_id, "INTEGER", functions)                                                      \
         ID(metric_id, "INTEGER", metrics)                                                          \
         COLUMN(self, "")                                                                           \
         COLUMN(total, ""))                                                                         \
                                                                                                    \
-  TABLE(call_edges, MERGE_APPEND, EXPORT_CALL_GRAPH, NULL,                                         \
+  TABLE(call_edges, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_ROWS,                                   \
         ID(source_id, "INTEGER", sources)                                                          \
         ID(caller_id, "INTEGER", functions)                                                        \
         ID(callee_id, "INTEGER", functions)                                                        \
@@ -157,7 +161,7 @@ typedef enum {
         COLUMN(value, ""))                                                                         \
                                                                                                    \
   /* A block holds `count` events of one kind and one owner, from first_id on, sorted by key. */   \
-  TABLE(_blocks, MERGE_REBUILD, EXPORT_OMIT, NULL,                                                 \
+  TABLE(_blocks, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                           \
         COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
         COLUMN(kind, "INTEGER")                                                                    \
         COLUMN(owner_id, "INTEGER") /* track; thread for samples and allocations; 0 for flows */   \
@@ -169,20 +173,34 @@ typedef enum {
         COLUMN(longest_dur, "INTEGER"))                                                            \
                                                                                                    \
   /* The id is 16 times the block's id plus the column's number. A column of zeros has no row. */  \
-  TABLE(_columns, MERGE_REBUILD, EXPORT_OMIT, NULL,                                                \
+  TABLE(_columns, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                          \
         COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
         COLUMN(data, "BLOB"))                                                                      \
                                                                                                    \
   /* The total duration of those children of a slice that are stored in later blocks. */           \
-  TABLE(_late_children, MERGE_REBUILD, EXPORT_OMIT, NULL,                                          \
+  TABLE(_late_children, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                    \
         COLUMN(slice_id, "INTEGER PRIMARY KEY")                                                    \
         COLUMN(dur, "INTEGER"))                                                                    \
                                                                                                    \
   /* The args and thread times of events, in input order. A row is a chunk of many records, */     \
   /* and the ids count records, not rows. */                                                       \
-  TABLE(_details, MERGE_APPEND, EXPORT_OMIT, NULL,                                                 \
+  TABLE(_details, MERGE_APPEND, EXPORT_OMIT, STORE_ROWS,                                           \
         ID(first_id, "INTEGER PRIMARY KEY", _details)                                              \
-        COLUMN(data, "BLOB"))
+        COLUMN(data, "BLOB"))                                                                      \
+                                                                                                   \
+  /* A column beyond column_count, which a later release added, reads as NULL. */                  \
+  TABLE(_packed_tables, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                    \
+        COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
+        COLUMN(name, "TEXT")                                                                       \
+        COLUMN(row_count, "INTEGER")                                                               \
+        COLUMN(column_count, "INTEGER"))                                                           \
+                                                                                                   \
+  /* One column of one page of a packed table. page_column_id gives the id. */                     \
+  TABLE(_pages, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                            \
+        COLUMN(id, "INTEGER PRIMARY KEY")                                                          \
+        COLUMN(types, "BLOB")                                                                      \
+        COLUMN(numbers, "BLOB")                                                                    \
+        COLUMN(texts, "BLOB"))
 // clang-format on
 
 // TABLE_sources, TABLE_frames and so on.
@@ -192,7 +210,7 @@ typedef enum { STORED_TABLES(AS_ENUMERATOR, , ) STORED_TABLE_COUNT } StoredTable
 
 // Row_sources, Row_frames and so on: a Value for each column, both by name and as an array.
 #define AS_MEMBER(name, ...) Value name;
-#define AS_ROW_TYPE(name, merge, export, key, members)      \
+#define AS_ROW_TYPE(name, merge, export, storage, members)  \
   typedef union {                                           \
     struct {                                                \
       members                                               \
@@ -215,7 +233,7 @@ typedef struct {
   const char *name;
   MergeRule merge;
   ExportRule export;
-  const char *key;
+  Storage storage;
   const StoredColumn *columns;
   size_t column_count;
 } StoredTable;
@@ -230,6 +248,18 @@ typedef struct {
 // The row is valid until the end of the enclosing block.
 #define STORED_ROW(table, ...) ((StoredRow){TABLE_##table, (const Row_##table){__VA_ARGS__}.values})
 
+// The index of a column in its table.
+#define COLUMN_OF(table, column) ((int)(offsetof(Row_##table, column) / sizeof(Value)))
+
+// Whether the table's first column is its own id.
+static inline bool schema_has_ids(StoredTableId table) {
+  return SCHEMA[table].columns[0].is_id && SCHEMA[table].columns[0].id_of == table;
+}
+
+// Appends the CREATE TABLE statement of an ordinary table, and leaves `sql` NUL-terminated.
+void schema_add_create(Buffer *sql, StoredTableId table);
+
+// Runs that statement.
 bool schema_create_table(sqlite3 *db, StoredTableId table, Error *error);
 
 bool schema_insert(Inserter *inserter, StoredRow row, Error *error);

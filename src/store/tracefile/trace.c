@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "store/tracefile/column_codec.h"
-#include "store/tracefile/schema.h"
+#include "store/tracefile/packed_sql.h"
 
 bool is_trace_file(Text head) {
   enum { APPLICATION_ID_OFFSET = 68 };
@@ -16,14 +15,23 @@ bool is_trace_file(Text head) {
          text_starts_with(text_after(head, APPLICATION_ID_OFFSET), TEXT("TRCD"));
 }
 
+// A view, trigger or unknown virtual table in the file would run untrusted SQL outside the sandbox.
+static bool check_lacks_code(sqlite3 *db, Error *error) {
+  sqlite3_stmt *rows = db_prepare(
+      db, "SELECT sql FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0",
+      NO_VALUES, error);
+  while (db_step(rows, error) && (packed_sql_is_definition(db_column_text(rows, 0)) ||
+                                  FAIL_DAMAGED(error, "it has a view, trigger or virtual table"))) {
+    continue;
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
 static bool check_format(Trace *trace, Error *error) {
-  // A view, trigger or virtual table in the file would run untrusted SQL outside the sandbox.
-  static const char COUNT_CODE[] =
-      "SELECT count(*) FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0";
   sqlite3 *db = trace->db;
   int64_t application;
   int64_t version;
-  int64_t code;
   if (!db_get_integer(db, "PRAGMA application_id", &application, error) ||
       !db_get_integer(db, "PRAGMA user_version", &version, error)) {
     return false;
@@ -36,8 +44,14 @@ static bool check_format(Trace *trace, Error *error) {
                 (long long)version, TRACE_FORMAT_VERSION);
   }
   trace->format_version = (int)version;
-  return db_get_integer(db, COUNT_CODE, &code, error) &&
-         (!code || FAIL_DAMAGED(error, "it has a view, trigger or virtual table"));
+  return check_lacks_code(db, error);
+}
+
+static bool open_packed_tables(Trace *trace, Error *error) {
+  trace->packed = packed_reader_create(trace->db, trace->format_version, error);
+  if (!trace->packed) return false;
+  trace->stacks = stack_table_open(trace->packed);
+  return packed_sql_register(trace->db, trace->packed, error);
 }
 
 static bool load_heaps(Trace *trace, Error *error) {
@@ -71,7 +85,7 @@ Trace *trace_open(const char *path, Error *error) {
   Trace *trace = allocate(sizeof *trace, error);
   if (!trace) return NULL;
   trace->path = path_format("%s", path);
-  if (open_file(trace, error) && check_format(trace, error) &&
+  if (open_file(trace, error) && check_format(trace, error) && open_packed_tables(trace, error) &&
       db_get_integer(trace->db, "SELECT start_ts FROM trace_bounds", &trace->start_ts, error) &&
       db_get_integer(trace->db, "SELECT end_ts FROM trace_bounds", &trace->end_ts, error) &&
       db_get_integer(trace->db, "SELECT max(id) FROM tracks", &trace->track_count, error) &&
@@ -108,13 +122,8 @@ bool trace_has_only_source(const Trace *trace, const char *name, Error *error) {
   return has;
 }
 
-bool trace_rename_source(Trace *trace, const char *name, Error *error) {
-  if (trace_has_only_source(trace, name, error)) return true;
-  return !error_occurred(error) && ((trace->source_name = strdup(name)) || FAIL_MEMORY(error)) &&
-         trace_prepare_connection(trace, trace->db, error);
-}
-
-bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
+// The temporary view hides the stored table of the same name.
+static bool create_renaming_view(const Trace *trace, sqlite3 *db, Error *error) {
   if (!trace->source_name) return true;
   char *name = sqlite3_mprintf("CAST(%Q AS TEXT)", trace->source_name);
   if (!name) return FAIL_MEMORY(error);
@@ -125,6 +134,27 @@ bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
   bool ok = buffer_check(&sql, error) && db_exec(db, sql.data, error);
   buffer_free(&sql);
   sqlite3_free(name);
+  return ok;
+}
+
+bool trace_rename_source(Trace *trace, const char *name, Error *error) {
+  if (trace_has_only_source(trace, name, error)) return true;
+  return !error_occurred(error) && ((trace->source_name = strdup(name)) || FAIL_MEMORY(error)) &&
+         create_renaming_view(trace, trace->db, error);
+}
+
+bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
+  return packed_sql_register(db, trace->packed, error) && create_renaming_view(trace, db, error);
+}
+
+static bool verify_packed_table(Trace *trace, StoredTableId table, Error *error) {
+  PackedPage page = packed_page(trace->packed, table);
+  bool ok = true;
+  while (ok && packed_page_next(&page)) {
+    for (int i = 0; ok && i < (int)SCHEMA[table].column_count; i++)
+      ok = packed_column(&page, i, error);
+  }
+  packed_page_free(&page);
   return ok;
 }
 
@@ -143,6 +173,10 @@ bool trace_verify(Trace *trace, Error *error) {
   if (!db_passes_check(trace->db, "SELECT quick_check = 'ok' FROM pragma_quick_check", error)) {
     return FAIL_DAMAGED(error, "SQLite's check of its pages fails");
   }
+  for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++) {
+    if (!verify_packed_table(trace, table, error)) return false;
+  }
+  if (!stack_table_load(&trace->stacks, error)) return false;
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     for (BlockRange blocks = block_index_all(&trace->indexes[kind]); blocks.at < blocks.end;
          blocks.at++) {
@@ -164,6 +198,7 @@ void trace_close(Trace *trace) {
   block_reader_destroy(trace->blocks);
   interner_free(&trace->heaps);
   stack_table_free(&trace->stacks);
+  packed_reader_destroy(trace->packed);
   for (int kind = 0; kind < EVENT_KIND_COUNT; kind++) block_index_free(&trace->indexes[kind]);
   sqlite3_close(trace->db);
   if (trace->fd >= 0) close(trace->fd);

@@ -2,11 +2,13 @@
 // its blocks, and caches of decoded data. The owner calls trace_close. The file is not trusted:
 // damage gives ERROR_DAMAGED_STORE.
 //
-// The tables of schema.h are read with SQL on `db`, and events with event_scan.h.
+// The tables of schema.h are read with SQL on `db`, the packed ones faster with packed_page.h, and
+// events with event_scan.h.
 #ifndef TRACED_STORE_TRACEFILE_TRACE_H
 #define TRACED_STORE_TRACEFILE_TRACE_H
 
 #include "base/files.h"
+#include "base/interner.h"
 #include "store/tracefile/block_index.h"
 #include "store/tracefile/block_reader.h"
 #include "store/tracefile/details_reader.h"
@@ -22,7 +24,8 @@ typedef struct {
   int64_t end_ts;
   int64_t track_count;
   BlockIndex indexes[EVENT_KIND_COUNT];
-  StackTable stacks;  // empty until stack_table_load
+  PackedReader *packed;
+  StackTable stacks;
   Interner heaps;
   BlockReader *blocks;
   DetailsReader *details;
@@ -47,11 +50,8 @@ bool trace_has_only_source(const Trace *trace, const char *name, Error *error);
 // Makes queries see the trace's only source as `name`. The file does not change.
 bool trace_rename_source(Trace *trace, const char *name, Error *error);
 
-// Creates the temporary views through which `db`, a connection to the trace's file, sees the trace.
-// A view hides the stored table of the same name. Call this on every further connection.
-//
-// The only view so far renames the source. Views that show a file of an older `format_version` in
-// the shape of schema.h belong here too, and trace_open must then call this for its own connection.
+// Makes `db`, a further connection to the trace's file, see the trace as `trace->db` does: with its
+// packed tables, and its source renamed. Close that connection before the trace.
 bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error);
 
 // Checks for damage by reading every page, block and record.

@@ -7,7 +7,8 @@
 #include "base/numbers.h"
 #include "base/write_behind.h"
 #include "store/db/row_batch.h"
-#include "store/tracefile/block_writer.h"
+#include "store/tracefile/packed_sql.h"
+#include "store/tracefile/packed_writer.h"
 
 enum { QUEUED_TASKS = 8, ROW_BATCH_SIZE = 192 << 10 };
 
@@ -32,7 +33,8 @@ struct TraceWriter {
   PendingDetails *details;  // being filled, or NULL
   DetailsId details_count;
   PendingRows *rows;  // being filled, or NULL
-  Codec codec;        // for packing blocks on the caller's thread
+  PackedWriter packed;
+  Codec codec;  // for packing blocks on the caller's thread
 
   // Only the background thread may use this while it has tasks.
   struct {
@@ -75,6 +77,7 @@ static bool flush_rows(TraceWriter *writer, Error *error) {
 bool trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error) {
   if (error_occurred(error)) return false;
   const StoredTable *table = &SCHEMA[row.table];
+  if (table->storage == STORE_PACKED) return packed_writer_add(&writer->packed, row, error);
   const RowBatch *batch = writer->rows ? &writer->rows->batch : NULL;
   if (!batch || batch->table != table->name || row_batch_size(batch) >= ROW_BATCH_SIZE) {
     if (!flush_rows(writer, error) || !(writer->rows = allocate(sizeof(PendingRows), error))) {
@@ -83,6 +86,12 @@ bool trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error) {
     *writer->rows = (PendingRows){writer, {.table = table->name, .columns = table->column_count}};
   }
   return row_batch_add(&writer->rows->batch, row.values, error);
+}
+
+bool trace_writer_insert_integers(TraceWriter *writer, StoredTableId table,
+                                  const int64_t *const *columns, size_t count, Error *error) {
+  return !error_occurred(error) &&
+         packed_writer_add_integers(&writer->packed, table, columns, count, error);
 }
 
 bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
@@ -215,9 +224,10 @@ DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, 
 static bool create_tables(sqlite3 *db, Error *error) {
   Path pragmas = path_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
                              TRACE_APPLICATION_ID, TRACE_FORMAT_VERSION);
-  bool ok = db_exec(db, pragmas.text, error);
+  bool ok = db_exec(db, pragmas.text, error) && packed_sql_register(db, NULL, error);
   for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
-    ok = schema_create_table(db, table, error);
+    ok = SCHEMA[table].storage == STORE_PACKED ? packed_sql_create_table(db, table, error)
+                                               : schema_create_table(db, table, error);
   }
   return ok;
 }
@@ -240,10 +250,20 @@ TraceWriter *trace_writer_create(const char *path, Error *error) {
   if (!writer) return NULL;
   if (create_file(writer, path, error) &&
       (writer->background = background_create(QUEUED_TASKS, error))) {
+    writer->packed = (PackedWriter){writer->background, .file = &writer->worker.blocks};
     return writer;
   }
   trace_writer_destroy(writer);
   return NULL;
+}
+
+// Large pages are faster to write and read, but every table takes at least one.
+static bool shrink_small_file(sqlite3 *db, Error *error) {
+  enum { MAX_SMALL_FILE_PAGES = 64 };
+  int64_t pages;
+  return db_get_integer(db, "PRAGMA page_count", &pages, error) &&
+         (pages > MAX_SMALL_FILE_PAGES ||
+          db_exec(db, "PRAGMA temp_store = MEMORY; PRAGMA page_size = 1024; VACUUM", error));
 }
 
 bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts, Error *error) {
@@ -254,8 +274,8 @@ bool trace_writer_finish(TraceWriter *writer, int64_t first_ts, int64_t last_ts,
   StoredRow bounds =
       STORED_ROW(trace_bounds, .start_ts = time_value(first_ts), .end_ts = time_value(last_ts));
   return trace_writer_insert(writer, bounds, error) && flush_rows(writer, error) &&
-         flush_details(writer, error) && background_wait(writer->background, error) &&
-         db_exec(writer->worker.db, "COMMIT", error);
+         flush_details(writer, error) && packed_writer_finish(&writer->packed, error) &&
+         db_exec(writer->worker.db, "COMMIT", error) && shrink_small_file(writer->worker.db, error);
 }
 
 void trace_writer_destroy(TraceWriter *writer) {
@@ -267,6 +287,7 @@ void trace_writer_destroy(TraceWriter *writer) {
   codec_free(&writer->codec);
   free_details(writer->details);
   free_rows(writer->rows);
+  packed_writer_free(&writer->packed);
 
   inserter_free(&writer->worker.inserter);
   block_writer_close(&writer->worker.blocks);

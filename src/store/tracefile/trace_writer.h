@@ -22,6 +22,12 @@ TraceWriter *trace_writer_create(const char *path, Error *error);
 // Adds a row made with STORED_ROW, and copies its texts. Fails at once after an earlier failure.
 bool trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error);
 
+// Like trace_writer_insert, but faster, for `count` rows of integers of a packed table. `columns`
+// has an array for each column, except that the table's own ids are ignored. In a column described
+// with ID, 0 is stored as NULL unless the type says NOT NULL.
+bool trace_writer_insert_integers(TraceWriter *writer, StoredTableId table,
+                                  const int64_t *const *columns, size_t count, Error *error);
+
 // Adds a row for each kind of warning that occurred. `source` is 0 if they belong to no source.
 bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t source,
                                Error *error);

@@ -1,5 +1,6 @@
 #include "builder/name_location.h"
 #include "support/analyses.h"
+#include "support/trace_files.h"
 
 static const struct {
   const char *name;
@@ -70,12 +71,9 @@ END_TEST
 START_TEST(locates_frames_that_were_stored_without_files) {
   Trace *trace = import(TEXT("main (app.py:3);hot (work.py:8) 5\n"));
   Trace *old = import(TEXT("main (app.py:3);hot (work.py:9) 2\n"));
-  sqlite3 *db = db_open(old->path.text, SQLITE_OPEN_READWRITE, &(Error){0});
-  ck_assert(db_exec(db,
-                    "UPDATE frames SET file = NULL, line = NULL; UPDATE functions SET file = NULL",
-                    &(Error){0}));
-  sqlite3_close(db);
-  old = open_trace(old->path.text);
+  old = open_trace(
+      change_file(in_format_1(old),
+                  "UPDATE frames SET file = NULL, line = NULL; UPDATE functions SET file = NULL"));
   ck_assert_str_eq(top_of(old, "by=file"), "work.py 2 2, app.py 0 2");
   ck_assert_str_eq(changes_of(trace, old, "by=file"), "work.py 3 3, app.py 0 3");
   ck_assert_str_eq(changes_of(trace, old, "by=line"), "hot (work.py:8) 3 3, main (app.py:3) 0 3");

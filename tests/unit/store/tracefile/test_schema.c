@@ -7,6 +7,7 @@
 #include "store/tracefile/column_codec.h"
 #include "store/tracefile/trace_writer.h"
 #include "support/analyses.h"
+#include "support/trace_files.h"
 
 enum { ROWS_IN_PART = 3 };  // also the 3 in DERIVE_COLUMNS
 
@@ -18,14 +19,6 @@ static const char DERIVE_COLUMNS[] =
     "UPDATE stacks SET parent_id = NULL, depth = 0 WHERE id % 3 = 1;"
     "UPDATE stacks SET parent_id = id - 1, depth = (id - 1) % 3 WHERE id % 3 != 1;"
     "UPDATE metrics SET is_default = id = 1";
-
-static void change_file(const char *path, const char *sql) {
-  Error error = {0};
-  sqlite3 *db = db_open(path, SQLITE_OPEN_READWRITE, &error);
-  if (db) db_exec(db, sql, &error);
-  sqlite3_close(db);
-  ASSERT_OK(&error);
-}
 
 // A chunk of one record, so that the blob is valid in _details too.
 static Value generate_blob(const char *text) {
@@ -65,8 +58,7 @@ static Trace *generate_trace(int first, int count) {
   trace_writer_finish(writer, 1, 0, &error);
   trace_writer_destroy(writer);
   ASSERT_OK(&error);
-  change_file(path, DERIVE_COLUMNS);
-  return open_trace(path);
+  return open_trace(change_file(in_format_1(open_trace(path)), DERIVE_COLUMNS));
 }
 
 // More slices than fit a block, all inside one, so that every rebuilt table has rows.
@@ -204,24 +196,16 @@ START_TEST(an_omitted_column_is_null) {
 }
 END_TEST
 
-// Changing a table needs a new format version, and views that show older files in the new shape.
-START_TEST(a_released_file_has_the_described_tables) {
-  static const char NAMES[] = "SELECT name FROM sqlite_schema";
+// Changing a table that is not packed needs views that show older files in the new shape.
+START_TEST(a_released_file_has_the_public_columns) {
   Trace *released = import(fixture("format-1.db.gz"));
-  Trace *fresh = generate_trace(0, 1);
-  ck_assert_str_eq(dump(released->db, NAMES), dump(fresh->db, NAMES));
-  for (const StoredTable *table = SCHEMA; table < SCHEMA + STORED_TABLE_COUNT; table++) {
-    ck_assert_str_eq(definition(released->db, table->name), definition(fresh->db, table->name));
-  }
-}
-END_TEST
-
-START_TEST(a_trace_keeps_the_format_version_of_its_file) {
-  ck_assert_int_eq(import(fixture("format-1.db.gz"))->format_version, 1);
-  Trace *fresh = generate_trace(0, 1);
+  Trace *fresh = trace_of_several_blocks();
+  ck_assert_int_eq(released->format_version, 1);
   ck_assert_int_eq(fresh->format_version, TRACE_FORMAT_VERSION);
-  change_file(fresh->path.text, format("PRAGMA user_version = %d", TRACE_FORMAT_VERSION - 1));
-  ck_assert_int_eq(open_trace(fresh->path.text)->format_version, TRACE_FORMAT_VERSION - 1);
+  for (const StoredTable *table = SCHEMA; table < SCHEMA + STORED_TABLE_COUNT; table++) {
+    const char *sql = format("SELECT name, type FROM pragma_table_info('%s')", table->name);
+    if (*table->name != '_') ck_assert_str_eq(dump(released->db, sql), dump(fresh->db, sql));
+  }
 }
 END_TEST
 
@@ -233,6 +217,5 @@ TEST_FILE(schema) {
   tcase_add_test(tests, a_renamed_source_keeps_its_other_columns);
   tcase_add_test(tests, columns_named_like_ids_are_described_as_ids);
   tcase_add_test(tests, an_omitted_column_is_null);
-  tcase_add_test(tests, a_released_file_has_the_described_tables);
-  tcase_add_test(tests, a_trace_keeps_the_format_version_of_its_file);
+  tcase_add_test(tests, a_released_file_has_the_public_columns);
 }
