@@ -5,17 +5,17 @@ enum { MIN_CACHE_SLOTS = 1 << 8, MAX_CACHE_SLOTS = 1 << 19, SLOTS_PER_STACK = 2 
 // Entries are not rehashed when the cache grows. That is safe, because each is checked before use.
 static bool grow_cache(SliceQueue *queue, Error *error) {
   size_t stacks = pair_table_count(&queue->state->dictionary.stacks);
-  size_t slots = max_size(BUFFER_COUNT(PairSlot, &queue->stack_cache), MIN_CACHE_SLOTS);
+  size_t slots = max_size(BUFFER_COUNT(CachedStack, &queue->stack_cache), MIN_CACHE_SLOTS);
   if (slots < MAX_CACHE_SLOTS && slots < stacks * SLOTS_PER_STACK) slots *= 2;
-  return buffer_zero_extend(&queue->stack_cache, slots * sizeof(PairSlot)) || FAIL_MEMORY(error);
+  return buffer_zero_extend(&queue->stack_cache, slots * sizeof(CachedStack)) || FAIL_MEMORY(error);
 }
 
 static inline StackId find_stack(SliceQueue *queue, uint32_t path_hash, StackId parent,
                                  FrameId frame, Error *error) {
-  PairSlot *slot = slice_queue_cache_slot(queue, path_hash);
+  CachedStack *slot = slice_queue_cache_slot(queue, path_hash);
   if (slot->pair.first != parent || slot->pair.second != frame) {
     StackId stack = dictionary_stack(&queue->state->dictionary, parent, frame, error);
-    *slot = (PairSlot){{parent, frame}, stack};
+    *slot = (CachedStack){{parent, frame}, stack};
   }
   return slot->id;
 }

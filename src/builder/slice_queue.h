@@ -29,13 +29,18 @@ typedef struct {
 } SliceLevel;
 
 typedef struct {
+  Pair pair;  // parent and frame
+  StackId id;
+} CachedStack;
+
+typedef struct {
   BuildState *state;
   Allocations *allocations;  // is told the stacks of the allocations that slices carry
 
   TrackId track;
   int64_t last_id;
   Buffer levels;       // SliceLevel, by depth + 1; the first is zeroed, as the roots' parent
-  Buffer stack_cache;  // PairSlot: a direct-mapped cache of stacks, by path hash
+  Buffer stack_cache;  // CachedStack: a direct-mapped cache of stacks, by path hash
   SliceTotals totals;
   EventBatch waiting;
   struct {
@@ -51,9 +56,9 @@ bool slice_queue_switch_track(SliceQueue *queue, TrackId track, Error *error);
 // Only for slice_queue_add.
 bool slice_queue_flush(SliceQueue *queue, Error *error);
 
-static inline PairSlot *slice_queue_cache_slot(const SliceQueue *queue, uint32_t path_hash) {
-  return BUFFER_ITEMS(PairSlot, &queue->stack_cache) +
-         ((uint64_t)path_hash * BUFFER_COUNT(PairSlot, &queue->stack_cache) >> 32);
+static inline CachedStack *slice_queue_cache_slot(const SliceQueue *queue, uint32_t path_hash) {
+  return BUFFER_ITEMS(CachedStack, &queue->stack_cache) +
+         ((uint64_t)path_hash * BUFFER_COUNT(CachedStack, &queue->stack_cache) >> 32);
 }
 
 // Returns the slice's id, or 0 on failure.

@@ -97,7 +97,7 @@ static bool add_value(Writer *writer, PathId path, DetailsId labels, size_t colu
   size_t count = columns_count(writer->columns);
   Pair key = {path, labels};
   // Waiting for a new key keeps the values of one sample together.
-  bool is_full = writer->sums.size >= MAX_SUMS_SIZE && !pair_table_slot(&writer->keys, key)->id;
+  bool is_full = writer->sums.size >= MAX_SUMS_SIZE && !pair_table_find(&writer->keys, key);
   if (is_full && !write_sums(writer)) return false;
   uint32_t id = pair_table_add(&writer->keys, key, error);
   if (!id || !buffer_zero_extend(&writer->sums, id * count * sizeof(Amount)))
