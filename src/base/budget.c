@@ -10,6 +10,9 @@
 // Filling an allocation of this size takes far longer than reading the clock.
 enum { LARGE_ALLOCATION = 64 << 10 };
 
+// A limit below MIN_SPILLING_LIMIT is strict, since what cannot spill would soon exceed it anyway.
+enum { MIN_SPILLED_SIZE = 16 << 20, MIN_SPILLING_LIMIT = 64 << 20 };
+
 static _Thread_local Budget *current;
 
 Budget *budget_current(void) { return current; }
@@ -53,6 +56,10 @@ bool budget_check(Error *error) {
                 "the query ran past the time limit of %g s; --query-timeout raises it",
                 current->time_limit);
   }
+  if (exceeded == EXCEEDED_SYSTEM) {
+    errno = current->spill_errno;
+    return FAIL_ERRNO(error, "cannot write a scratch file in %s", limits.spill_directory);
+  }
   const char *work = current->kind == BUDGET_QUERY ? "query" : "import";
   bool is_disk = exceeded == EXCEEDED_DISK;
   return FAIL(error, ERROR_OVER_LIMIT,
@@ -78,7 +85,8 @@ static bool charge(ResourceUsage *usage, int64_t size) {
   return !usage->limit || atomic_fetch_add(&usage->used, size) + size <= usage->limit;
 }
 
-bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size) {
+// `limit` is EXCEEDED_MEMORY or EXCEEDED_DISK, and says which of the two is charged.
+static bool resize(ExceededLimit limit, BudgetId *budget_id, size_t old_size, size_t new_size) {
   Budget *budget = current;
   if (!budget) {
     *budget_id = 0;
@@ -87,12 +95,35 @@ bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size) {
   bool grows = new_size > old_size;
   if (grows && new_size >= LARGE_ALLOCATION && !budget_has_time()) return false;
   int64_t change = (int64_t)new_size - (*budget_id == budget->id ? (int64_t)old_size : 0);
-  if (!charge(&budget->memory, change) && grows) {
-    charge(&budget->memory, -change);
-    return record_exceeded(EXCEEDED_MEMORY);
+  ResourceUsage *usage = limit == EXCEEDED_DISK ? &budget->disk : &budget->memory;
+  if (!charge(usage, change) && grows) {
+    charge(usage, -change);
+    return record_exceeded(limit);
   }
   *budget_id = budget->id;
   return true;
+}
+
+bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size) {
+  return resize(EXCEEDED_MEMORY, budget_id, old_size, new_size);
+}
+
+bool budget_resize_file(BudgetId *budget_id, size_t old_size, size_t new_size) {
+  return resize(EXCEEDED_DISK, budget_id, old_size, new_size);
+}
+
+bool budget_should_spill(BudgetId budget_id, size_t old_size, size_t new_size) {
+  const Budget *budget = current;
+  if (new_size < MIN_SPILLED_SIZE || !budget || !limits.spill_directory) return false;
+  int64_t growth = (int64_t)(new_size - (budget_id == budget->id ? old_size : 0));
+  return budget->memory.limit >= MIN_SPILLING_LIMIT &&
+         budget->memory.used + growth > budget->memory.limit / 2;
+}
+
+void budget_fail_spill(int reason) {
+  if (!current) return;
+  current->spill_errno = reason;
+  record_exceeded(EXCEEDED_SYSTEM);
 }
 
 // Precedes each allocation of budget_realloc.

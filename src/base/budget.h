@@ -25,7 +25,13 @@
 
 typedef enum { BUDGET_IMPORT, BUDGET_QUERY } BudgetKind;
 
-typedef enum { EXCEEDED_NONE, EXCEEDED_MEMORY, EXCEEDED_DISK, EXCEEDED_TIME } ExceededLimit;
+typedef enum {
+  EXCEEDED_NONE,
+  EXCEEDED_MEMORY,
+  EXCEEDED_DISK,
+  EXCEEDED_TIME,
+  EXCEEDED_SYSTEM,  // the system refused a file to spill to
+} ExceededLimit;
 
 // Identifies a budget. 0 means none.
 typedef uint32_t BudgetId;
@@ -43,6 +49,7 @@ typedef struct Budget {
   double time_limit;               // 0 for none
   _Atomic double deadline;         // in monotonic_seconds(); the owner may extend it
   _Atomic ExceededLimit exceeded;  // the first limit that was exceeded
+  _Atomic int spill_errno;         // for EXCEEDED_SYSTEM
   struct Budget *outer;            // the budget that budget_end restores
 } Budget;
 
@@ -73,6 +80,17 @@ bool budget_has_time(void);
 // is 0 for one that is being freed. The first argument, which is kept with the allocation, records
 // which budget was charged. Shrinking always succeeds.
 bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size);
+
+// Whether an allocation that is about to grow should move to a file instead. That is so if it is
+// large, and would take the budget past half of its memory limit. The other half is left for
+// what cannot spill.
+bool budget_should_spill(BudgetId budget_id, size_t old_size, size_t new_size);
+
+// budget_resize for an allocation that has spilled, which is charged as disk space.
+bool budget_resize_file(BudgetId *budget_id, size_t old_size, size_t new_size);
+
+// Records why a file to spill to could not be made or extended, for budget_check to report.
+void budget_fail_spill(int reason);
 
 // realloc and free that charge the budget, for libraries that take a custom allocator.
 void *budget_realloc(void *memory, size_t size);

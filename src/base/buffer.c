@@ -1,8 +1,12 @@
 #include "base/buffer.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "base/limits.h"
+#include "base/mapped_file.h"
 
 enum { MIN_CAPACITY = 64, LARGE_CAPACITY = 32 << 20 };
 
@@ -20,12 +24,39 @@ static char *reallocate(Buffer *buffer, size_t capacity) {
   return data;
 }
 
+static char *move_to_file(Buffer *buffer, size_t capacity) {
+  char *data = mapped_file_create(limits.spill_directory, capacity);
+  if (!data) return NULL;
+  if (buffer->data) memcpy(data, buffer->data, buffer->capacity);
+  budget_resize(&buffer->budget_id, buffer->capacity, 0);
+  free(buffer->data);
+  buffer->is_spilled = true;
+  return data;
+}
+
+static char *spill(Buffer *buffer, size_t capacity) {
+  size_t old_size = buffer->is_spilled ? buffer->capacity : 0;
+  BudgetId payer = buffer->budget_id;
+  if (!budget_resize_file(&payer, old_size, capacity)) return NULL;
+  char *data = buffer->is_spilled ? mapped_file_grow(buffer->data, capacity)
+                                  : move_to_file(buffer, capacity);
+  if (data) {
+    buffer->budget_id = payer;
+  } else {
+    budget_fail_spill(errno);
+    budget_resize_file(&payer, capacity, payer == buffer->budget_id ? old_size : 0);
+  }
+  return data;
+}
+
 bool buffer_grow(Buffer *buffer, size_t extra) {
   char *data = NULL;
   size_t capacity = next_capacity(buffer->capacity);
   if (extra <= SIZE_MAX / 4 - buffer->size) {
     if (capacity < buffer->size + extra) capacity = buffer->size + extra;
-    data = reallocate(buffer, capacity);
+    bool spills =
+        buffer->is_spilled || budget_should_spill(buffer->budget_id, buffer->capacity, capacity);
+    data = spills ? spill(buffer, capacity) : reallocate(buffer, capacity);
   }
   if (!data) {
     buffer->failed = true;
@@ -71,8 +102,13 @@ bool buffer_pad(Buffer *buffer) {
 }
 
 void buffer_free(Buffer *buffer) {
-  if (buffer->budget_id) budget_resize(&buffer->budget_id, buffer->capacity, 0);
-  free(buffer->data);
+  if (buffer->is_spilled) {
+    budget_resize_file(&buffer->budget_id, buffer->capacity, 0);
+    mapped_file_free(buffer->data);
+  } else {
+    if (buffer->budget_id) budget_resize(&buffer->budget_id, buffer->capacity, 0);
+    free(buffer->data);
+  }
   *buffer = (Buffer){0};
 }
 

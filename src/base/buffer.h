@@ -10,6 +10,9 @@
 // Growing may move the data. A failed allocation sets `failed`, which stays set, so code that
 // appends many pieces checks only once, with buffer_check. The capacity is charged to the thread's
 // budget, and exceeding the budget counts as a failed allocation.
+//
+// A large buffer spills when its budget is short of memory: it moves to a mapped scratch file, and
+// is charged as disk space from then on. So `data` is not always from malloc.
 #ifndef TRACED_BASE_BUFFER_H
 #define TRACED_BASE_BUFFER_H
 
@@ -24,6 +27,7 @@ typedef struct {
   size_t size;
   size_t capacity;
   bool failed;
+  bool is_spilled;
   BudgetId budget_id;
 } Buffer;
 

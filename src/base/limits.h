@@ -7,14 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// All but `nesting` are in bytes. 0 means no limit.
+// All numbers but `nesting` are in bytes. 0 means no limit.
 typedef struct {
-  int64_t unpacked_size;  // --max-unpacked-size: of one file, including all its members
-  int64_t string_size;    // --max-string-size: of a string, line or record that is held whole
-  int64_t nesting;        // --max-nesting: of arrays and objects
-  int64_t import_memory;  // --max-import-memory
-  int64_t query_memory;   // --max-query-memory
-  int64_t query_disk;     // --max-query-disk: a query's temporary files
+  int64_t unpacked_size;        // --max-unpacked-size: of one file, including all its members
+  int64_t string_size;          // --max-string-size: of a string, line or record that is held whole
+  int64_t nesting;              // --max-nesting: of arrays and objects
+  int64_t import_memory;        // --max-import-memory
+  int64_t query_memory;         // --max-query-memory
+  int64_t query_disk;           // --max-query-disk: a query's temporary files
+  const char *spill_directory;  // where large Buffers spill; NULL if they must stay in memory
 } Limits;
 
 extern Limits limits;

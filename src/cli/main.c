@@ -25,6 +25,7 @@ static bool run(const Options *options, Error *error) {
   console_catch_signals();
   Store *store = store_open(options->store.text, options->command == COMMAND_CHECK, error);
   if (!store) return false;
+  limits.spill_directory = store_work_directory(store);
   sandbox_set_temporary_directory(store_work_directory(store));
   bool ok = COMMANDS[options->command](options, store, error);
   store_close(store);

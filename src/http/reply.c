@@ -23,10 +23,12 @@ bool reply(Request *request, unsigned status, const char *type, struct MHD_Respo
 }
 
 bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error) {
+  // The library can take over only memory that is from malloc.
+  enum MHD_ResponseMemoryMode mode =
+      body->is_spilled ? MHD_RESPMEM_MUST_COPY : MHD_RESPMEM_MUST_FREE;
   struct MHD_Response *response =
-      body->failed ? NULL
-                   : MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_MUST_FREE);
-  if (response) *body = (Buffer){0};
+      body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, mode);
+  if (response && !body->is_spilled) *body = (Buffer){0};
   buffer_free(body);
   return reply(request, status, type, response, error);
 }

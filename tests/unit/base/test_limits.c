@@ -1,5 +1,7 @@
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
+#include <unistd.h>
 
 #include "base/background.h"
 #include "base/limits.h"
@@ -103,6 +105,70 @@ START_TEST(a_spool_pays_for_its_file_until_it_is_freed) {
   spool_free(&spool);
   ck_assert(!budget_end(&budget, &error));
   assert_over_limit(&error, "--max-query-disk");
+}
+END_TEST
+
+// Spilling
+
+static void allow_spilling(void) {
+  limits.query_memory = (int64_t)64 * MIB;
+  limits.spill_directory = scratch_directory();
+}
+
+static int lowest_free_descriptor(void) {
+  int fd = dup(STDERR_FILENO);
+  close(fd);
+  return fd;
+}
+
+START_TEST(a_large_buffer_spills_and_may_outlive_its_budget) {
+  allow_spilling();
+  int descriptor = lowest_free_descriptor();
+  Buffer large = {0};
+  Budget budget;
+  Error error = {0};
+  budget_begin(&budget, BUDGET_QUERY);
+  ck_assert(buffer_add(&large, TEXT("kept")) && buffer_reserve(&large, (size_t)20 * MIB));
+  ck_assert(!large.is_spilled);
+  ck_assert(buffer_reserve(&large, (size_t)33 * MIB) && large.is_spilled);
+  ck_assert_int_eq(budget.memory.used, 0);
+  ck_assert(budget_end(&budget, &error));
+
+  ck_assert(buffer_reserve(&large, (size_t)65 * MIB));
+  large.data[large.capacity - 1] = 1;
+  ck_assert(text_equal(buffer_text(&large), TEXT("kept")));
+  buffer_free(&large);
+  ck_assert_int_eq(lowest_free_descriptor(), descriptor);
+}
+END_TEST
+
+START_TEST(a_spilled_buffer_pays_for_its_file_until_it_is_freed) {
+  allow_spilling();
+  limits.query_disk = (int64_t)50 * MIB;
+  Buffer large = {0};
+  Budget budget;
+  Error error = {0};
+  budget_begin(&budget, BUDGET_QUERY);
+  ck_assert(buffer_reserve(&large, (size_t)33 * MIB));
+  buffer_free(&large);
+  ck_assert(buffer_reserve(&large, (size_t)33 * MIB) && !buffer_reserve(&large, (size_t)51 * MIB));
+  buffer_free(&large);
+  ck_assert_int_eq(budget.disk.used, 0);
+  ck_assert(!budget_end(&budget, &error));
+  assert_over_limit(&error, "--max-query-disk");
+}
+END_TEST
+
+START_TEST(a_failure_to_spill_is_reported_with_its_cause) {
+  allow_spilling();
+  limits.spill_directory = new_path();
+  Buffer large = {0};
+  Budget budget;
+  Error error = {0};
+  budget_begin(&budget, BUDGET_QUERY);
+  ck_assert(!buffer_reserve(&large, (size_t)33 * MIB) && !buffer_check(&large, &error));
+  ck_assert(!budget_end(&budget, &error));
+  ck_assert_ptr_nonnull(strstr(error.message, strerror(ENOENT)));
 }
 END_TEST
 
@@ -551,6 +617,9 @@ TEST_FILE(limits) {
   tcase_add_test(tests, a_failed_allocation_is_not_blamed_on_the_limit);
   tcase_add_test(tests, helper_threads_share_the_budget_but_reports_do_not);
   tcase_add_test(tests, a_spool_pays_for_its_file_until_it_is_freed);
+  tcase_add_test(tests, a_large_buffer_spills_and_may_outlive_its_budget);
+  tcase_add_test(tests, a_spilled_buffer_pays_for_its_file_until_it_is_freed);
+  tcase_add_test(tests, a_failure_to_spill_is_reported_with_its_cause);
   ADD_EACH(tests, a_file_may_unpack_to_exactly_the_limit, FILTERS);
   tcase_add_test(tests, a_layer_counts_although_the_next_drops_it);
   tcase_add_test(tests, archives_in_archives_share_one_count);
