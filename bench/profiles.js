@@ -146,7 +146,10 @@ function* stackprofJson() {
 
 function* stackprofDump() {
   /** @param {number} number */
-  const packed = (number) => number && number < 123 ? [number + 5] : [4, ...new Uint8Array(new Uint32Array([number]).buffer)];
+  const packed = (number) =>
+    number && number < 123
+      ? [number + 5]
+      : [4, ...new Uint8Array(new Uint32Array([number]).buffer)];
   /** @param {number} number */
   const integer = (number) =>
     number < 2 ** 30

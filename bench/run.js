@@ -1,13 +1,14 @@
-// The benchmark; docs/performance.md explains it. `make bench` runs it with these in the environment:
-// TRACED, MAKE_LARGE, and optionally PERFETTO, BASELINE, PARTS, ROUNDS and DATA. Operands are real
-// traces.
+// The benchmark; docs/performance.md explains it. `make bench` runs it, and may set
+// GPU_TRACE, PERFETTO, BASELINE, PARTS, ROUNDS and DATA. Operands are real traces.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 import { compareWithBaseline } from './baseline.js';
 import { PROFILES, writeProfile } from './profiles.js';
+import { CALL_QUERIES, gpu, queries } from './queries.js';
+import { shapes, tenfold } from './shapes.js';
 import {
   DATA,
   PERFETTO,
@@ -22,20 +23,17 @@ import {
   medianSeconds,
   peakMib,
   percentile,
+  repeatedGpuTrace,
   seconds,
+  storedSize,
   table,
+  timeRequest,
+  times,
   traced,
   withDaemon,
 } from './tools.js';
 
 /** @typedef {import('./tools.js').Input} Input */
-
-/**
- * @template T
- * @param {number} count
- * @param {(index: number) => T} make
- */
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /**
  * From starting the daemon on a file that it knows, to an answer that says "ready".
@@ -70,8 +68,7 @@ async function importCells(input, rounds, peer) {
     starts.push(await secondStart(input.path));
     if (peer && round < 3) theirs.push(measure(peer, '-Q', 'SELECT 1', input.path));
   }
-  const [file] = readdirSync(join(STORE, 'traces')).filter((name) => name.endsWith('.db'));
-  const stored = statSync(join(STORE, 'traces', file)).size / statSync(input.path).size;
+  const stored = storedSize() / statSync(input.path).size;
   /** @param {{seconds: number}[]} runs */
   const ratio = (runs) => (medianSeconds(runs) / medianSeconds(gzip)).toFixed(2);
   return [
@@ -86,6 +83,7 @@ function importInputs() {
   const real = process.argv.slice(2).filter((path) => existsSync(path));
   return [
     ...real.map((path) => ({ path })),
+    ...[repeatedGpuTrace(500) ?? []].flat(),
     generated('speedscope', 12.5e6),
     generated('functiontrace', 50e6),
     generated('chrome', 9e6),
@@ -97,49 +95,6 @@ async function imports() {
   for (const input of importInputs()) {
     const peer = input.path.includes('speedscope') ? null : PERFETTO;
     row(...(await importCells(input, ROUNDS, peer)));
-  }
-}
-
-/**
- * What Perfetto says that it took once the trace was loaded.
- * @param {string} sql
- * @param {string} path
- */
-function peerQuery(sql, path) {
-  const { stderr } = measure(PERFETTO ?? '', '-Q', sql.replace('slices', 'slice'), path);
-  return { seconds: Number(/Query execution time: (\d+) ms/.exec(stderr)?.[1]) / 1000 };
-}
-
-const ONE_NAME = "name = 'function_7 (app/module.py:1)'";
-const QUERIES = [
-  'SELECT name, count(*), sum(dur) FROM slices GROUP BY name',
-  'SELECT count(*), sum(dur) FROM slices',
-  `SELECT count(*) FROM slices WHERE ${ONE_NAME}`,
-  'SELECT name, ts, dur FROM slices ORDER BY dur DESC LIMIT 10',
-  // Like the first three, but the totals cannot answer them.
-  'SELECT name, count(*), max(dur) FROM slices GROUP BY name',
-  'SELECT count(*), max(dur) FROM slices',
-  `SELECT max(dur) FROM slices WHERE ${ONE_NAME}`,
-];
-
-function queries() {
-  const input = generated('chrome', 9e6);
-  importAfresh(input);
-  const row = table(`On ${basename(input.path)}`, 'traced', 'Perfetto', 'Ratio');
-  for (const sql of QUERIES) {
-    const rounds = times(Math.min(ROUNDS, 3), () => ({
-      ours: times(3, () => traced('query', 'latest', sql)),
-      theirs: PERFETTO ? peerQuery(sql, input.path) : { seconds: 0 },
-    }));
-    const ours = medianSeconds(rounds.flatMap((round) => round.ours));
-    const theirs = medianSeconds(rounds.map((round) => round.theirs));
-    const peer = PERFETTO ? [seconds(theirs), (ours / theirs).toFixed(2)] : ['', ''];
-    row(`\`${sql}\``, seconds(ours), ...peer);
-  }
-  for (const command of ['top', 'export --format svg']) {
-    const [name, ...options] = `${command} --hide function_1 --focus function_2`.split(' ');
-    const runs = times(ROUNDS, () => traced(name, 'latest', ...options));
-    row(`\`${[name, ...options].join(' ')}\``, seconds(medianSeconds(runs)), '', '');
   }
 }
 
@@ -172,27 +127,21 @@ async function timeWindows(trace, route, windowsPerZoom) {
       const width = Math.round(span * (1 - i / (2 * windowsPerZoom)));
       const share = ((results.length + 1) * 0.618034) % 1; // spread evenly, in no order
       const from = BigInt(start) + BigInt(Math.round((whole - width) * share));
-      const asked = performance.now();
-      const reply = await fetch(`${trace}/${route}&start=${from}&end=${from + BigInt(width)}`);
-      await reply.arrayBuffer();
-      if (!reply.ok) throw new Error(`${route}: status ${reply.status}`);
-      results.push(performance.now() - asked);
+      const url = `${trace}/${route}&start=${from}&end=${from + BigInt(width)}`;
+      results.push(1000 * (await timeRequest(url)).seconds);
     }
   }
   return [0.5, 0.95, 1].map((share) => `${percentile(results, share).toFixed(0)} ms`);
 }
 
-/**
- * Small and large take turns, so that a slow minute of the machine slows both alike.
- * @param {[string, number][]} kinds each with the calls of its smaller file
- */
-function growth(kinds) {
+/** Small and large take turns, so that a slow minute of the machine slows both alike. */
+function growth() {
   const row = table('Ten times as much as', 'Takes, × as long');
-  for (const [kind, calls] of kinds) {
-    const [small, tenfold] = [generated(kind, calls), generated(kind, 10 * calls)];
+  for (const [kind, calls] of Object.entries({ chrome: 9e6, speedscope: 12.5e6 })) {
+    const [small, big] = [generated(kind, calls), generated(kind, 10 * calls)];
     const rounds = times(Math.min(ROUNDS, 3), () => ({
       before: times(3, () => importAfresh(small)),
-      after: importAfresh(tenfold),
+      after: importAfresh(big),
     }));
     const before = medianSeconds(rounds.flatMap((round) => round.before));
     const after = medianSeconds(rounds.map((round) => round.after));
@@ -201,10 +150,6 @@ function growth(kinds) {
 }
 
 async function large() {
-  growth([
-    ['chrome', 9e6],
-    ['speedscope', 12.5e6],
-  ]);
   const speedscope = generated('speedscope', 125e6);
   const inputs = [generated('unique', 10e6), generated('chrome', 90e6), speedscope];
   const importRow = importTable();
@@ -240,7 +185,7 @@ function baseline() {
   if (!process.env.BASELINE) return;
   const paths = importInputs().map(({ path }) => path);
   compareWithBaseline(process.env.BASELINE, paths, [
-    ...QUERIES.map((sql) => ['query', 'latest', sql]),
+    ...CALL_QUERIES.map((sql) => ['query', 'latest', sql]),
     ['top', 'latest', '--hide', 'function_1', '--focus', 'function_2'],
     ['export', 'latest', '--format', 'chrome', '-o', '/dev/null'],
     ['export', 'latest', '--format', 'speedscope', '-o', '/dev/null'],
@@ -248,7 +193,7 @@ function baseline() {
 }
 
 /** @type {Record<string, () => unknown>} */
-const PARTS = { imports, queries, readers, large, merge, baseline };
+const PARTS = { imports, queries, gpu, shapes, tenfold, readers, growth, large, merge, baseline };
 await fetch('data:,'); // loads Node's client before anything is timed
 for (const name of process.env.PARTS?.match(/\w+/g) ?? Object.keys(PARTS)) {
   if (!PARTS[name]) throw new Error(`PARTS may name ${Object.keys(PARTS).join(', ')}`);

@@ -1,12 +1,23 @@
 // What the parts of the benchmark share: the programs, generated files, timing and tables.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
 
 export const TRACED = resolve(process.env.TRACED ?? 'src/traced');
-export const MAKE_LARGE = resolve(process.env.MAKE_LARGE ?? 'bench/make-large');
+const MAKE_LARGE = resolve('bench/make-large');
+const MAKE_SHAPES = resolve('bench/make-shapes');
+const GPU_TRACE = process.env.GPU_TRACE ?? '';
 export const PERFETTO = process.env.PERFETTO || null;
 export const DATA = resolve(process.env.DATA || 'bench/data');
 export const STORE = join(DATA, 'store');
@@ -16,6 +27,13 @@ mkdirSync(DATA, { recursive: true });
 
 /** @typedef {{seconds: number, mib: number, stdout: string, stderr: string}} Run */
 /** @typedef {{path: string, totals?: string}} Input */
+
+/**
+ * @template T
+ * @param {number} count
+ * @param {(index: number) => T} make
+ */
+export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
 /**
  * Runs a command to its end.
@@ -44,6 +62,12 @@ export const traced = (command, ...args) => measure(TRACED, command, '--store', 
 
 export const emptyStore = () => rmSync(STORE, { recursive: true, force: true });
 
+/** The bytes of the store's traces, with their sidecars. */
+export function storedSize() {
+  const folder = join(STORE, 'traces');
+  return readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+}
+
 /**
  * Imports into an empty store, and holds a generated file to its generator's totals.
  * @param {Input} input
@@ -66,24 +90,62 @@ export function checkTotals(trace, totals) {
 }
 
 /**
- * A file of make-large's, made once.
+ * Makes a file under DATA, unless it is there already. What the generator writes to its standard
+ * error is kept beside it, as NAME.totals.
+ * @param {string} name
+ * @param {string} packer a shell command
+ * @param {...string} generator a command and its arguments
+ */
+function generate(name, packer, ...generator) {
+  const path = join(DATA, name);
+  if (!existsSync(path)) {
+    const script = `"$@" 2>"$0.totals" | ${packer} >"$0.part"`;
+    execFileSync('bash', ['-o', 'pipefail', '-c', script, path, ...generator]);
+    renameSync(`${path}.part`, path);
+  }
+  return path;
+}
+
+/**
+ * A file of make-large's.
  * @param {string} kind
  * @param {number} calls
  * @param {{seed?: number, plain?: boolean}} [options]
  * @returns {Required<Input>}
  */
 export function generated(kind, calls, { seed = 1, plain = false } = {}) {
-  const path = join(
-    DATA,
-    `${kind}-${calls}${seed > 1 ? `-${seed}` : ''}.json${plain ? '' : '.gz'}`,
-  );
-  if (!existsSync(path)) {
-    const script = `"$0" "$1" "$2" "$3" 2>"$4.totals" | ${plain ? 'cat' : 'gzip -6'} >"$4.part"`;
-    const args = [MAKE_LARGE, kind, `${calls}`, `${seed}`, path];
-    execFileSync('bash', ['-o', 'pipefail', '-c', script, ...args]);
-    renameSync(`${path}.part`, path);
-  }
+  const name = `${kind}-${calls}${seed > 1 ? `-${seed}` : ''}.json${plain ? '' : '.gz'}`;
+  const path = generate(name, plain ? 'cat' : 'gzip -6', MAKE_LARGE, kind, `${calls}`, `${seed}`);
   return { path, totals: readFileSync(`${path}.totals`, 'utf8') };
+}
+
+/**
+ * A file of make-shapes'.
+ * @param {string} shape
+ * @param {number} count
+ * @returns {Input}
+ */
+export const shaped = (shape, count) => ({
+  path: generate(`${shape}-${count}.gz`, 'gzip -1', MAKE_SHAPES, shape, `${count}`),
+});
+
+/**
+ * @param {number} copies
+ * @returns {Input | null} null without GPU_TRACE
+ */
+export function repeatedGpuTrace(copies) {
+  if (!existsSync(GPU_TRACE)) return null;
+  const repeat = [process.execPath, fileURLToPath(new URL('repeat-trace.js', import.meta.url))];
+  return { path: generate(`gpu-${copies}.json.gz`, 'gzip -6', ...repeat, GPU_TRACE, `${copies}`) };
+}
+
+/** @param {string} url */
+export async function timeRequest(url) {
+  const start = performance.now();
+  const reply = await fetch(url);
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`${url}: ${text}`);
+  return { seconds: (performance.now() - start) / 1000, text };
 }
 
 /**
@@ -120,7 +182,7 @@ export const medianSeconds = (runs) =>
     0.5,
   );
 
-/** @param {Run[]} runs */
+/** @param {{mib: number}[]} runs */
 export const peakMib = (runs) => Math.max(...runs.map((run) => run.mib)).toFixed(0);
 
 /** @param {number} value */
