@@ -125,18 +125,14 @@ static bool read_column(PackedPage *page, int index, Error *error) {
 static bool select_plain_rows(PackedPage *page, Error *error) {
   if (page->plain_rows && page->next_plain_row == page->first_row) return true;
   sqlite3_finalize(page->plain_rows);
-  Buffer sql = {0};
-  schema_add_select(&sql, (StoredRow){page->table, NULL});
-  buffer_printf(&sql, has_plain_rowids(page->table) ? " WHERE rowid > ?" : " LIMIT -1 OFFSET ?");
-  page->plain_rows = buffer_check(&sql, error)
-                         ? db_prepare(page->reader->db, sql.data,
-                                      VALUES(integer_value((int64_t)page->first_row)), error)
-                         : NULL;
-  buffer_free(&sql);
+  Path sql = path_format("SELECT * FROM %s %s", SCHEMA[page->table].name,
+                         has_plain_rowids(page->table) ? "WHERE rowid > ?" : "LIMIT -1 OFFSET ?");
+  page->plain_rows = db_prepare(page->reader->db, sql.text,
+                                VALUES(integer_value((int64_t)page->first_row)), error);
   return page->plain_rows != NULL;
 }
 
-// Reads all columns of a page from a table of format 1.
+// Reads all columns of a page from a table of format 1. SQLite gives NULL for those that it lacks.
 static bool read_plain_rows(PackedPage *page, Error *error) {
   size_t column_count = SCHEMA[page->table].column_count;
   bool ok = select_plain_rows(page, error);
