@@ -6,7 +6,7 @@ typedef struct {
   double fractional;  // the sum of the reals
 } Total;
 
-// Sorted by the table's primary key: SQLite inserts rows several times as fast in that order.
+// The first three members are the order of the table's rows.
 typedef struct {
   int64_t metric;
   int64_t thread;
@@ -19,10 +19,8 @@ bool stack_totals_open(StackTotals *totals, const SortSpace *space, Error *error
   return (totals->spilled = sorter_create(space, sizeof(PartialTotal), 3, error)) != NULL;
 }
 
-static bool spill(StackTotals *totals, const Total *total, StackId stack, MetricId metric,
-                  Error *error) {
-  PartialTotal part = {metric, total->thread, stack, total->whole, total->fractional};
-  return sorter_add(totals->spilled, &part, error);
+static PartialTotal partial_total(const Total *total, StackId stack, MetricId metric) {
+  return (PartialTotal){metric, total->thread, stack, total->whole, total->fractional};
 }
 
 // Adds a running total. Returns its entry in `slots`, or 0 if memory ran out.
@@ -50,7 +48,10 @@ static inline bool add_at(StackTotals *totals, uint32_t slot, ThreadId thread, S
                           MetricId metric, Number value, Error *error) {
   Total *total = BUFFER_ITEMS(Total, &totals->running) + (slot - 1);
   if (total->thread != thread) {
-    if (total->thread && !spill(totals, total, stack, metric, error)) return false;
+    PartialTotal part = partial_total(total, stack, metric);
+    if (total->thread && !sorter_add(totals->spilled, &part, error)) return false;
+    totals->has_many_threads |= totals->last_thread && totals->last_thread != thread;
+    totals->last_thread = thread;
     *total = (Total){.thread = thread};
   }
   if (!value.is_real) {
@@ -95,19 +96,6 @@ static void free_running(StackTotals *totals) {
   BUFFERS_FREE(&totals->slots, &totals->running);
 }
 
-static bool spill_all(StackTotals *totals, Error *error) {
-  const Total *running = BUFFER_ITEMS(Total, &totals->running);
-  for (MetricId metric = 1; metric <= BUFFER_COUNT(Buffer, &totals->slots); metric++) {
-    const Buffer *slots = BUFFER_ITEMS(Buffer, &totals->slots) + (metric - 1);
-    for (StackId stack = 0; stack < BUFFER_COUNT(uint32_t, slots); stack++) {
-      uint32_t slot = BUFFER_ITEMS(uint32_t, slots)[stack];
-      if (slot && !spill(totals, &running[slot - 1], stack, metric, error)) return false;
-    }
-  }
-  free_running(totals);
-  return true;
-}
-
 static bool write_sum(const PartialTotal *sum, TraceWriter *writer, Error *error) {
   if (!sum->whole && sum->fractional == 0) return true;
   Value value = sum->fractional == 0 ? integer_value(sum->whole)
@@ -118,8 +106,26 @@ static bool write_sum(const PartialTotal *sum, TraceWriter *writer, Error *error
   return trace_writer_insert(writer, row, error);
 }
 
+// The totals of a single thread are complete and in order, so they need not pass the sorter.
+static bool flush_running(StackTotals *totals, TraceWriter *writer, Error *error) {
+  const Total *running = BUFFER_ITEMS(Total, &totals->running);
+  for (MetricId metric = 1; metric <= BUFFER_COUNT(Buffer, &totals->slots); metric++) {
+    const Buffer *slots = BUFFER_ITEMS(Buffer, &totals->slots) + (metric - 1);
+    for (StackId stack = 0; stack < BUFFER_COUNT(uint32_t, slots); stack++) {
+      uint32_t slot = BUFFER_ITEMS(uint32_t, slots)[stack];
+      if (!slot) continue;
+      PartialTotal part = partial_total(&running[slot - 1], stack, metric);
+      bool ok = totals->has_many_threads ? sorter_add(totals->spilled, &part, error)
+                                         : write_sum(&part, writer, error);
+      if (!ok) return false;
+    }
+  }
+  free_running(totals);
+  return true;
+}
+
 bool stack_totals_write(StackTotals *totals, TraceWriter *writer, Error *error) {
-  if (!spill_all(totals, error)) return false;
+  if (!flush_running(totals, writer, error)) return false;
   PartialTotal sum = {0};
   for (const PartialTotal *part; (part = sorter_next(totals->spilled, error));) {
     if (part->stack == sum.stack && part->thread == sum.thread && part->metric == sum.metric) {

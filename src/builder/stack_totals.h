@@ -14,6 +14,8 @@ typedef struct {
   Buffer running;   // the running totals
   Buffer slots;     // by metric, a Buffer of uint32_t by stack: 1 + the index in `running`, or 0
   Sorter *spilled;  // partial totals
+  ThreadId last_thread;
+  bool has_many_threads;
 } StackTotals;
 
 bool stack_totals_open(StackTotals *totals, const SortSpace *space, Error *error);
