@@ -4,7 +4,7 @@
 #include "sql/tables/table.h"
 
 enum { NAME, CATEGORY, TRACK, STACK, DEPTH, KEY_COLUMNS };
-enum { SUM_COLUMNS = 3, MAX_BATCH_ROWS = 1 << 15 };
+enum { SUM_COLUMNS = 3, MAX_BATCH_ROWS = 1 << 15, CACHE_SLOTS = 1 << 12 };
 
 // A group's key. Columns that the query does not read are 0.
 typedef struct {
@@ -17,16 +17,17 @@ typedef struct {
 
 typedef struct {
   sqlite3_vtab_cursor base;
-  int columns;           // a bit for each key column that is read
-  sqlite3_stmt *totals;  // NULL once exhausted
-  Interner keys;         // the groups of the current batch
-  Buffer sums;           // Sums, in the order of `keys`
-  uint32_t row;          // the current group's id in `keys`
+  int columns;  // a bit for each key column that is read
+  PackedPage totals;
+  Interner keys;                // the groups of the current batch
+  Buffer sums;                  // Sums, in the order of `keys`
+  uint32_t row;                 // the current group's id in `keys`
+  uint32_t cache[CACHE_SLOTS];  // by frame: the group last found, which spares most hashing
 } Cursor;
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
   Cursor *cursor = (Cursor *)base;
-  sqlite3_finalize(cursor->totals);
+  packed_page_free(&cursor->totals);
   interner_free(&cursor->keys);
   buffer_free(&cursor->sums);
 }
@@ -52,47 +53,67 @@ static bool needs_stacks(const Cursor *cursor) {
   return cursor->columns & (1 << NAME | 1 << CATEGORY | 1 << DEPTH);
 }
 
-static bool read_key(const Cursor *cursor, const StackTable *stacks, Key *key, Error *error) {
-  int64_t stack = sqlite3_column_int64(cursor->totals, SUM_COLUMNS);
-  key->values[STACK] = (uint32_t)stack;
-  key->values[TRACK] = (uint32_t)sqlite3_column_int64(cursor->totals, SUM_COLUMNS + 1);
+// The name and the category are both kept as a frame.
+static bool make_key(const Cursor *cursor, const StackTable *stacks, int64_t track, int64_t stack,
+                     Key *key, Error *error) {
+  StackEntry entry = {0};
   if (needs_stacks(cursor)) {
     if (!stack_table_has(stacks, stack))
       return FAIL_DAMAGED(error, "a total names a stack that is missing");
-    const StackEntry *entry = stack_entry(stacks, stack);
-    key->values[NAME] = entry->frame;
-    key->values[CATEGORY] = entry->frame;
-    key->values[DEPTH] = entry->depth;
+    entry = *stack_entry(stacks, stack);
   }
+  *key = (Key){{[NAME] = entry.frame,
+                [CATEGORY] = entry.frame,
+                [TRACK] = (uint32_t)track,
+                [STACK] = (uint32_t)stack,
+                [DEPTH] = entry.depth}};
   for (int i = 0; i < KEY_COLUMNS; i++) key->values[i] *= cursor->columns >> i & 1;
   return true;
 }
 
-static bool add_total(Cursor *cursor, const StackTable *stacks, Error *error) {
-  Key key = {0};
-  if (cursor->columns && !read_key(cursor, stacks, &key, error)) return false;
-  uint32_t id = interner_add(&cursor->keys, KEY_OF(key), error);
-  if (!id || !buffer_zero_extend(&cursor->sums, id * sizeof(Sums))) return FAIL_MEMORY(error);
-  int64_t *sums = BUFFER_ITEMS(Sums, &cursor->sums)[id - 1].values;
-  for (int i = 0; i < SUM_COLUMNS; i++) {
-    sums[i] = saturating_add(sums[i], sqlite3_column_int64(cursor->totals, i));
+// Returns NULL on failure.
+static Sums *find_group(Cursor *cursor, Key key, Error *error) {
+  uint32_t *id = &cursor->cache[(key.values[NAME] | key.values[CATEGORY]) % CACHE_SLOTS];
+  if (!*id || memcmp(interner_key(&cursor->keys, *id).data, &key, sizeof key) != 0) {
+    *id = interner_add(&cursor->keys, KEY_OF(key), error);
+  }
+  bool ok = *id && (buffer_zero_extend(&cursor->sums, *id * sizeof(Sums)) || FAIL_MEMORY(error));
+  return ok ? BUFFER_ITEMS(Sums, &cursor->sums) + (*id - 1) : NULL;
+}
+
+static bool add_page(Cursor *cursor, const StackTable *table, Error *error) {
+  PackedPage *page = &cursor->totals;
+  const int64_t *tracks = packed_integers(page, COLUMN_OF(slice_totals, track_id), error);
+  const int64_t *stacks = packed_integers(page, COLUMN_OF(slice_totals, stack_id), error);
+  const int64_t *terms[SUM_COLUMNS] = {
+      packed_integers(page, COLUMN_OF(slice_totals, count), error),
+      packed_integers(page, COLUMN_OF(slice_totals, dur), error),
+      packed_integers(page, COLUMN_OF(slice_totals, self_dur), error)};
+  if (error_occurred(error)) return false;
+  for (size_t row = 0; row < page->count; row++) {
+    Key key;
+    Sums *sums = make_key(cursor, table, tracks[row], stacks[row], &key, error)
+                     ? find_group(cursor, key, error)
+                     : NULL;
+    if (!sums) return false;
+    for (int i = 0; i < SUM_COLUMNS; i++)
+      sums->values[i] = saturating_add(sums->values[i], terms[i][row]);
   }
   return true;
 }
 
 static int read_batch(Cursor *cursor) {
-  enum { TOTALS_BETWEEN_CHECKS = 1 << 12 };
   SqlSession *session = session_of(&cursor->base);
   Error *error = &session->error;
   interner_free(&cursor->keys);
+  memset(cursor->cache, 0, sizeof cursor->cache);
   cursor->sums.size = 0;
   cursor->row = 1;
-  for (size_t i = 1; cursor->totals && interner_count(&cursor->keys) < MAX_BATCH_ROWS; i++) {
-    if (!db_step(cursor->totals, error) || !add_total(cursor, &session->trace->stacks, error) ||
-        (i % TOTALS_BETWEEN_CHECKS == 0 && !progress_update(&session->progress, 0, error))) {
-      sqlite3_finalize(cursor->totals);
-      cursor->totals = NULL;
-    }
+  bool ok = true;
+  while (ok && interner_count(&cursor->keys) < MAX_BATCH_ROWS &&
+         packed_page_next(&cursor->totals)) {
+    ok = add_page(cursor, &session->trace->stacks, error) &&
+         progress_update(&session->progress, 0, error);
   }
   return sql_status(session);
 }
@@ -107,10 +128,8 @@ static int start(sqlite3_vtab_cursor *base, int columns, const char *text, int a
   if (needs_stacks(cursor) && !stack_table_load(&trace->stacks, &session->error)) {
     return SQLITE_ERROR;
   }
-  sqlite3_finalize(cursor->totals);
-  cursor->totals =
-      db_prepare(trace->db, "SELECT count, dur, self_dur, stack_id, track_id FROM slice_totals",
-                 NO_VALUES, &session->error);
+  packed_page_free(&cursor->totals);
+  cursor->totals = packed_page(trace->packed, TABLE_slice_totals);
   return read_batch(cursor);
 }
 
