@@ -8,8 +8,8 @@
 
 enum { BLOCKS_PER_JOB = 64 };
 
-// Each worker has its own array of sums, which only pays off if it gets many more slices than there
-// are stacks.
+// Each worker but the first has its own array of sums, which only pays off if it gets many more
+// slices than there are stacks.
 enum { MIN_SLICES_PER_STACK = 8 };
 
 typedef struct {
@@ -19,11 +19,13 @@ typedef struct {
   Buffer packed_stacks[BLOCKS_PER_JOB];
   Buffer packed_durs[BLOCKS_PER_JOB];
 
-  const StackTable *table;
+  size_t last_stack;
+  bool subtracts;
   Codec codec;
   Buffer stacks;
   Buffer durs;
-  Buffer sums;  // SliceSum, by stack
+  SliceSum *sums;  // by stack: the caller's, or `own_sums`
+  Buffer own_sums;
   Error error;
 } Worker;
 
@@ -44,7 +46,6 @@ static bool begin_job(void *context, void *job) {
   size_t total = BUFFER_COUNT(BlockInfo, state->blocks);
   if (first >= total || error_occurred(error)) return false;
   Worker *worker = *(Worker **)job = &state->workers[state->jobs_begun++ % state->worker_count];
-  worker->table = &state->trace->stacks;
   worker->blocks = BUFFER_ITEMS(BlockInfo, state->blocks) + first;
   worker->count = min_size(total - first, BLOCKS_PER_JOB);
   BlockReader *reader = state->trace->blocks;
@@ -60,9 +61,12 @@ static bool begin_job(void *context, void *job) {
 
 static bool sum_block(Worker *worker, size_t index, Error *error) {
   const BlockInfo *info = &worker->blocks[index];
-  size_t last_stack = stack_count(worker->table);
-  if (!buffer_zero_extend(&worker->sums, (last_stack + 1) * sizeof(SliceSum)))
-    return FAIL_MEMORY(error);
+  size_t last_stack = worker->last_stack;
+  if (!worker->sums) {
+    if (!buffer_zero_extend(&worker->own_sums, (last_stack + 1) * sizeof(SliceSum)))
+      return FAIL_MEMORY(error);
+    worker->sums = BUFFER_ITEMS(SliceSum, &worker->own_sums);
+  }
   if (!block_unpack(&worker->codec, info, buffer_text(&worker->packed_stacks[index]),
                     &worker->stacks, error) ||
       !block_unpack(&worker->codec, info, buffer_text(&worker->packed_durs[index]), &worker->durs,
@@ -71,12 +75,14 @@ static bool sum_block(Worker *worker, size_t index, Error *error) {
   }
   const int64_t *stacks = BUFFER_ITEMS(int64_t, &worker->stacks);
   const int64_t *durs = BUFFER_ITEMS(int64_t, &worker->durs);
-  SliceSum *sums = BUFFER_ITEMS(SliceSum, &worker->sums);
+  SliceSum *sums = worker->sums;
+  bool subtracts = worker->subtracts;
   for (size_t row = 0, count = info->count; row < count; row++) {
     if ((uint64_t)stacks[row] - 1 >= last_stack) {
       return FAIL_DAMAGED(error, "a slice names a stack that is missing");
     }
-    slice_sum_add(&sums[stacks[row]], (SliceSum){durs[row], 1});
+    SliceSum slice = {durs[row], 1};
+    slice_sum_add(&sums[stacks[row]], subtracts ? slice_sum_negated(slice) : slice);
   }
   return true;
 }
@@ -91,16 +97,14 @@ static void end_job(void *context, void *job) {
   if (error_occurred(failure)) (void)FAIL_WITH(((SumContext *)context)->error, failure);
 }
 
-static void merge_and_free_worker(Worker *worker, bool subtracts, SliceSum *sums) {
-  for (size_t id = 0; id < BUFFER_COUNT(SliceSum, &worker->sums); id++) {
-    SliceSum sum = BUFFER_ITEMS(SliceSum, &worker->sums)[id];
-    slice_sum_add(&sums[id],
-                  subtracts ? (SliceSum){wrapping_subtract(0, sum.dur), -sum.count} : sum);
+static void merge_and_free_worker(Worker *worker, SliceSum *sums) {
+  for (size_t id = 0; id < BUFFER_COUNT(SliceSum, &worker->own_sums); id++) {
+    slice_sum_add(&sums[id], worker->sums[id]);
   }
   for (size_t i = 0; i < BLOCKS_PER_JOB; i++) {
     BUFFERS_FREE(&worker->packed_stacks[i], &worker->packed_durs[i]);
   }
-  BUFFERS_FREE(&worker->stacks, &worker->durs, &worker->sums);
+  BUFFERS_FREE(&worker->stacks, &worker->durs, &worker->own_sums);
   codec_free(&worker->codec);
 }
 
@@ -118,9 +122,14 @@ bool sum_blocks(Trace *trace, const Buffer *blocks, bool subtracts, SliceSum *su
                       allocate(count * sizeof(Worker), error),
                       .worker_count = count};
   if (!state.workers) return false;
+  for (size_t i = 0; i < count; i++) {
+    state.workers[i].last_stack = stack_count(&trace->stacks);
+    state.workers[i].subtracts = subtracts;
+  }
+  state.workers[0].sums = sums;
   run_parallel_jobs(&(ParallelJobs){sizeof(Worker *), begin_job, do_job, end_job, &state}, count,
                     error);
-  for (size_t i = 0; i < count; i++) merge_and_free_worker(&state.workers[i], subtracts, sums);
+  for (size_t i = 0; i < count; i++) merge_and_free_worker(&state.workers[i], sums);
   free(state.workers);
   return !error_occurred(error);
 }

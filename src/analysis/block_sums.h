@@ -16,8 +16,12 @@ static inline void slice_sum_add(SliceSum *sum, SliceSum added) {
   *sum = (SliceSum){saturating_add(sum->dur, added.dur), wrapping_add(sum->count, added.count)};
 }
 
+static inline SliceSum slice_sum_negated(SliceSum sum) {
+  return (SliceSum){wrapping_subtract(0, sum.dur), wrapping_subtract(0, sum.count)};
+}
+
 // Adds the slices of `blocks`, a buffer of BlockInfo, to `sums`, or subtracts them if `subtracts`
-// is set. `sums` is indexed by stack id, from 0 to the last of the trace's loaded stack table.
+// is set. `sums` is indexed by stack id, from 0 to the trace's last.
 bool sum_blocks(Trace *trace, const Buffer *blocks, bool subtracts, SliceSum *sums,
                 Progress *progress, Error *error);
 

@@ -1,166 +1,28 @@
 #include "analysis/costs.h"
 
-#include "analysis/block_sums.h"
-#include "store/tracefile/column_codec.h"
-
-static bool check_stack(const Scope *scope, int64_t stack, Error *error) {
-  return !stack || stack_table_has(&scope->trace->stacks, stack) ||
-         FAIL_DAMAGED(error, "an event names a stack that is missing");
-}
-
-enum { COST_BATCH_ROWS = 512 };
-
-// Collects costs into batches for a sink.
-typedef struct {
-  const Scope *scope;
-  CostSink sink;
-  bool has_counts;
-  bool has_reals;
-  size_t count;
-  int64_t stacks[COST_BATCH_ROWS];
-  int64_t selfs[COST_BATCH_ROWS];
-  double reals[COST_BATCH_ROWS];
-  int64_t counts[COST_BATCH_ROWS];
-} CostQueue;
-
-static bool flush_costs(CostQueue *queue, Error *error) {
-  CostBatch batch = {queue->count, queue->stacks, queue->selfs,
-                     queue->has_reals ? queue->reals : NULL,
-                     queue->has_counts ? queue->counts : NULL};
-  queue->count = 0;
-  queue->has_reals = false;
-  return !batch.count || queue->sink.add(queue->sink.context, &batch, error);
-}
-
-static inline bool charge(CostQueue *queue, int64_t stack, Value self, int64_t count,
-                          Error *error) {
-  if (!check_stack(queue->scope, stack, error)) return false;
-  size_t row = queue->count++;
-  queue->stacks[row] = stack;
-  queue->selfs[row] = self.type == VALUE_INTEGER ? self.integer : 0;
-  queue->reals[row] = self.type == VALUE_REAL ? self.real : 0;
-  queue->counts[row] = count;
-  queue->has_reals |= self.type == VALUE_REAL;
-  return queue->count < COST_BATCH_ROWS || flush_costs(queue, error);
-}
-
-static bool includes_track(const Scope *scope, int64_t id, bool of_overflow) {
-  ScopeEntry track = scope_entry(&scope->tracks, id);
-  return track.is_included && track.is_call_stack && track.is_overflow == of_overflow;
-}
+#include "analysis/range_costs.h"
 
 static bool add_slice_totals(const Scope *scope, bool of_overflow, CostQueue *costs, Error *error) {
-  sqlite3_stmt *rows =
-      db_prepare(scope->trace->db, "SELECT track_id, stack_id, self_dur, count FROM slice_totals",
-                 NO_VALUES, error);
-  while (db_step(rows, error)) {
-    if (!includes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
-    if (!charge(costs, sqlite3_column_int64(rows, 1), db_column(rows, 2),
-                sqlite3_column_int64(rows, 3), error))
-      break;
-  }
-  sqlite3_finalize(rows);
-  return !error_occurred(error);
-}
-
-static bool is_wholly_selected(const Selection *selection, const BlockInfo *info) {
-  return info->first_key >= selection->start && info->latest_end < selection->end;
-}
-
-// For a block that is partly in the time range: adds the part of each slice that is inside or, with
-// `subtracts`, subtracts the part that is outside.
-static bool add_partial_block(const Scope *scope, const BlockInfo *info, bool subtracts,
-                              SliceSum *sums, Error *error) {
-  Block *block = block_acquire(scope->trace->blocks, EVENTS_SLICES, info, error);
-  if (!block) return false;
-  const int64_t *stacks = block_column(block, SLICE_STACK, error);
-  const int64_t *durs = block_column(block, SLICE_DUR, error);
-  const int64_t *starts = block_column(block, SLICE_TS, error);
-  bool ok = stacks && durs && starts;
-  for (size_t row = 0; ok && row < info->count; row++) {
-    int64_t ts = starts[row];
-    int64_t end = saturating_add(ts, durs[row]);
-    SliceSum added = {0};
-    if (clip_slice(scope->selection, &ts, &end))
-      added = (SliceSum){saturating_subtract(end, ts), 1};
-    if (subtracts) added = (SliceSum){wrapping_subtract(added.dur, durs[row]), added.count - 1};
-    slice_sum_add(&sums[stacks[row]], added);
-  }
-  block_release(block);
-  return ok && progress_update(scope->progress, 0, error);
-}
-
-static bool selects_most_blocks(const Scope *scope, bool of_overflow) {
-  int64_t balance = 0;
-  for (BlockRange blocks = block_index_all(&scope->trace->indexes[EVENTS_SLICES]);
-       blocks.at < blocks.end; blocks.at++) {
-    if (!includes_track(scope, blocks.at->owner, of_overflow)) continue;
-    balance += is_wholly_selected(scope->selection, blocks.at) -
-               !block_may_be_selected(scope->selection, blocks.at);
-  }
-  return balance > 0;
-}
-
-// Fills `sums` with the stored totals. Returns false, with `sums` zeroed, if a total overflows 64
-// bits.
-static bool start_from_totals(const Scope *scope, bool of_overflow, Buffer *sums, Error *error) {
-  sqlite3_stmt *rows =
-      db_prepare(scope->trace->db, "SELECT track_id, stack_id, dur, count FROM slice_totals",
-                 NO_VALUES, error);
-  bool fits = true;
-  while (fits && db_step(rows, error) && check_stack(scope, sqlite3_column_int64(rows, 1), error)) {
-    if (!includes_track(scope, sqlite3_column_int64(rows, 0), of_overflow)) continue;
-    SliceSum *sum = BUFFER_ITEMS(SliceSum, sums) + sqlite3_column_int64(rows, 1);
-    slice_sum_add(sum, (SliceSum){sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3)});
-    fits = sum->dur < INT64_MAX;
-  }
-  sqlite3_finalize(rows);
-  if (!fits) memset(sums->data, 0, sums->size);
-  return fits;
-}
-
-// Either adds up the blocks inside the time range, or subtracts those outside it from the stored
-// totals, whichever reads fewer blocks.
-static bool add_clipped_slices(const Scope *scope, bool of_overflow, CostQueue *costs,
-                               Error *error) {
-  Trace *trace = scope->trace;
-  if (!stack_table_load(&trace->stacks, error)) return false;
-  Buffer sums = {0};
-  if (!buffer_zero_extend(&sums, (stack_count(&trace->stacks) + 1) * sizeof(SliceSum)))
-    return FAIL_MEMORY(error);
-  bool subtracts = selects_most_blocks(scope, of_overflow) &&
-                   start_from_totals(scope, of_overflow, &sums, error);
-  bool ok = !error_occurred(error);
-  Buffer whole = {0};
-  for (BlockRange blocks = block_index_all(&trace->indexes[EVENTS_SLICES]);
-       ok && blocks.at < blocks.end; blocks.at++) {
-    if (!includes_track(scope, blocks.at->owner, of_overflow)) continue;
-    bool is_inside = is_wholly_selected(scope->selection, blocks.at);
-    if (!is_inside && block_may_be_selected(scope->selection, blocks.at)) {
-      ok = add_partial_block(scope, blocks.at, subtracts, BUFFER_ITEMS(SliceSum, &sums), error);
-    } else if (is_inside != subtracts) {
-      ok = BUFFER_PUSH(&whole, *blocks.at) || FAIL_MEMORY(error);
+  PackedPage page = packed_page(scope->trace->packed, TABLE_slice_totals);
+  bool ok = true;
+  while (ok && packed_page_next(&page)) {
+    const int64_t *tracks = packed_integers(&page, COLUMN_OF(slice_totals, track_id), error);
+    const int64_t *stacks = packed_integers(&page, COLUMN_OF(slice_totals, stack_id), error);
+    const int64_t *counts = packed_integers(&page, COLUMN_OF(slice_totals, count), error);
+    const int64_t *selfs = packed_integers(&page, COLUMN_OF(slice_totals, self_dur), error);
+    ok = tracks && stacks && counts && selfs && progress_update(scope->progress, 0, error);
+    for (size_t row = 0; ok && row < page.count; row++) {
+      ok = !includes_call_stack(scope, tracks[row], of_overflow) ||
+           cost_queue_add(costs, stacks[row], selfs[row], counts[row], error);
     }
   }
-  ok = ok &&
-       sum_blocks(trace, &whole, subtracts, BUFFER_ITEMS(SliceSum, &sums), scope->progress, error);
-  buffer_free(&whole);
-  // A stack's self time is the duration of its slices minus that of their children.
-  for (size_t id = 1; ok && id < BUFFER_COUNT(SliceSum, &sums); id++) {
-    SliceSum sum = BUFFER_ITEMS(SliceSum, &sums)[id];
-    uint32_t parent = stack_entry(&trace->stacks, (int64_t)id)->parent;
-    if (!sum.dur && !sum.count) continue;
-    ok = charge(costs, (int64_t)id, integer_value(sum.dur), sum.count, error) &&
-         (!parent ||
-          charge(costs, parent, integer_value(saturating_subtract(0, sum.dur)), 0, error));
-  }
-  buffer_free(&sums);
+  packed_page_free(&page);
   return ok;
 }
 
 bool may_have_slice_costs(const Scope *scope, bool of_overflow) {
   for (size_t id = 1; id < BUFFER_COUNT(ScopeEntry, &scope->tracks); id++) {
-    if (includes_track(scope, (int64_t)id, of_overflow)) return true;
+    if (includes_call_stack(scope, (int64_t)id, of_overflow)) return true;
   }
   return false;
 }
@@ -169,21 +31,42 @@ bool costs_of_slices(const Scope *scope, bool of_overflow, CostSink sink, Error 
   if (!may_have_slice_costs(scope, of_overflow)) return true;
   CostQueue costs = {scope, sink, .has_counts = true};
   return (selection_has_range(scope->selection)
-              ? add_clipped_slices(scope, of_overflow, &costs, error)
+              ? add_range_costs(scope, of_overflow, &costs, error)
               : add_slice_totals(scope, of_overflow, &costs, error)) &&
-         flush_costs(&costs, error);
+         cost_queue_flush(&costs, error);
+}
+
+static bool add_stack_totals_page(const Scope *scope, PackedPage *page, CostQueue *costs,
+                                  Error *error) {
+  const int64_t *metrics = packed_integers(page, COLUMN_OF(stack_totals, metric_id), error);
+  if (!metrics) return false;
+  size_t row = 0;
+  while (row < page->count && metrics[row] != scope->metric.id) row++;
+  if (row == page->count) return true;
+  const int64_t *threads = packed_integers(page, COLUMN_OF(stack_totals, thread_id), error);
+  const int64_t *stacks = packed_integers(page, COLUMN_OF(stack_totals, stack_id), error);
+  const PackedColumn *values = packed_column(page, COLUMN_OF(stack_totals, value), error);
+  bool ok = threads && stacks && values;
+  for (; ok && row < page->count; row++) {
+    if (metrics[row] != scope->metric.id || !scope_includes(&scope->threads, threads[row]))
+      continue;
+    Value value = packed_value(values, row);
+    if (value.type == VALUE_INTEGER)
+      ok = cost_queue_add(costs, stacks[row], value.integer, 0, error);
+    if (value.type == VALUE_REAL) ok = cost_queue_add_real(costs, stacks[row], value.real, error);
+  }
+  return ok;
 }
 
 static bool add_stack_totals(const Scope *scope, CostQueue *costs, Error *error) {
-  sqlite3_stmt *rows = db_prepare(
-      scope->trace->db, "SELECT thread_id, stack_id, value FROM stack_totals WHERE metric_id = ?",
-      VALUES(integer_value(scope->metric.id)), error);
-  while (db_step(rows, error)) {
-    if (!scope_includes(&scope->threads, sqlite3_column_int64(rows, 0))) continue;
-    if (!charge(costs, sqlite3_column_int64(rows, 1), db_column(rows, 2), 0, error)) break;
+  PackedPage page = packed_page(scope->trace->packed, TABLE_stack_totals);
+  bool ok = true;
+  while (ok && packed_page_next(&page)) {
+    ok = add_stack_totals_page(scope, &page, costs, error) &&
+         progress_update(scope->progress, 0, error);
   }
-  sqlite3_finalize(rows);
-  return !error_occurred(error);
+  packed_page_free(&page);
+  return ok;
 }
 
 // A scan of samples or allocations, which calls `visit` for those from `start` up to `end`.
@@ -276,8 +159,8 @@ bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVis
 static bool charge_sample(void *costs, int64_t ts, int64_t stack, Amount value, Error *error) {
   (void)ts;
   bool is_integer = value >= -0x1p63 && value < 0x1p63 && value == (Amount)(int64_t)value;
-  return charge(costs, stack,
-                is_integer ? integer_value((int64_t)value) : real_value((double)value), 0, error);
+  return is_integer ? cost_queue_add(costs, stack, (int64_t)value, 0, error)
+                    : cost_queue_add_real(costs, stack, (double)value, error);
 }
 
 static bool add_samples(const Scope *scope, int64_t end, CostQueue *costs, Error *error) {
@@ -308,5 +191,5 @@ bool may_have_sample_costs(const Scope *scope) {
 bool costs_of_samples(const Scope *scope, int64_t end, CostSink sink, Error *error) {
   if (!may_have_sample_costs(scope)) return true;
   CostQueue costs = {scope, sink, .has_counts = false};
-  return add_samples(scope, end, &costs, error) && flush_costs(&costs, error);
+  return add_samples(scope, end, &costs, error) && cost_queue_flush(&costs, error);
 }

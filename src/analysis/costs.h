@@ -44,6 +44,12 @@ typedef bool (*SampleVisitor)(void *context, int64_t ts, int64_t stack, Amount v
 bool visit_samples(const Scope *scope, int64_t thread, int64_t metric, SampleVisitor visit,
                    void *context, Error *error);
 
+// Whether costs_of_slices adds up this track.
+static inline bool includes_call_stack(const Scope *scope, int64_t track, bool of_overflow) {
+  ScopeEntry entry = scope_entry(&scope->tracks, track);
+  return entry.is_included && entry.is_call_stack && entry.is_overflow == of_overflow;
+}
+
 // Clips a slice to the selected time range. Returns false if it lies outside.
 static inline bool clip_slice(const Selection *selection, int64_t *ts, int64_t *end) {
   if (max_int64(*ts, selection->start) >= selection->end ||

@@ -44,7 +44,7 @@ bool slice_queue_flush(SliceQueue *queue, Error *error) {
   BuildState *state = queue->state;
   bool ok =
       find_stacks(queue, error) &&
-      slice_totals_add(&queue->totals, state, &queue->waiting, error) &&
+      slice_totals_add(&queue->totals, state, queue->track, &queue->waiting, error) &&
       trace_writer_add_batch(state->writer, EVENTS_SLICES, queue->track, &queue->waiting, error);
   queue->waiting.count = 0;
   return ok && grow_cache(queue, error);

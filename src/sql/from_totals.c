@@ -187,15 +187,6 @@ static bool is_true(Trace *trace, const char *sql, int64_t parameter, Error *err
   return result;
 }
 
-// Whether no sum can overflow. A stored total saturates, whereas SQL's sum() raises an error.
-static bool sums_fit(const BlockIndex *index) {
-  double upper_bound = 0;
-  for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
-    upper_bound += (double)rest.at->longest_dur * (double)rest.at->count;
-  }
-  return upper_bound < 0x1p62;
-}
-
 static bool can_use_totals(const ParsedQuery *query, Trace *trace, Error *error) {
   static const char ALL_ARE_FINISHED[] =
       "SELECT NOT EXISTS (SELECT 1 FROM _blocks b CROSS JOIN _columns c"
@@ -205,10 +196,11 @@ static bool can_use_totals(const ParsedQuery *query, Trace *trace, Error *error)
   if (query->may_filter_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
   int64_t totals = (int64_t)packed_row_count(trace->packed, TABLE_slice_totals);
   if (!totals || totals > scanned / MIN_SLICES_PER_TOTAL) return false;
+  // A stored total saturates, whereas SQL's sum() raises an error.
   // In Perfetto's `slice` table an unfinished slice has dur -1, which the totals do not reflect.
-  return !query->sums_durs ||
-         (sums_fit(index) && (token_is_one_of(query->table, "slices ") ||
-                              is_true(trace, ALL_ARE_FINISHED, SLICE_UNFINISHED, error)));
+  return !query->sums_durs || (block_index_sums_fit(index) &&
+                               (token_is_one_of(query->table, "slices ") ||
+                                is_true(trace, ALL_ARE_FINISHED, SLICE_UNFINISHED, error)));
 }
 
 sqlite3_stmt *prepare_from_totals(sqlite3 *db, SqlSession *session, const char *sql) {

@@ -72,6 +72,14 @@ BlockRange block_index_owner(const BlockIndex *index, int64_t owner) {
   return found ? *found : (BlockRange){0};
 }
 
+bool block_index_sums_fit(const BlockIndex *index) {
+  double upper_bound = 0;
+  for (BlockRange rest = block_index_all(index); rest.at < rest.end; rest.at++) {
+    upper_bound += (double)rest.at->longest_dur * (double)rest.at->count;
+  }
+  return upper_bound < 0x1p62;
+}
+
 static BlockRange drop_blocks(BlockRange range, bool by_id, int64_t wanted) {
   for (const BlockInfo *high = range.end; range.at < high;) {
     const BlockInfo *middle = range.at + (high - range.at) / 2;

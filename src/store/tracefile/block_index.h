@@ -40,6 +40,9 @@ BlockRange block_index_owner(const BlockIndex *index, int64_t owner);
 
 size_t block_index_owner_count(const BlockIndex *index);
 
+// Whether all slices together last less than 2^62, so that no sum of durations can overflow.
+bool block_index_sums_fit(const BlockIndex *index);
+
 // Drops the blocks that hold only ids below `id`.
 BlockRange blocks_from_id(BlockRange range, int64_t id);
 

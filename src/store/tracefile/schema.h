@@ -138,6 +138,18 @@ typedef enum { STORE_ROWS, STORE_PACKED } Storage;
         COLUMN(dur, "INTEGER")                                                                     \
         COLUMN(self_dur, "INTEGER"))                                                               \
                                                                                                    \
+  /* The totals of a track's first `slice_count` slices are `row_count` rows of */                 \
+  /* _checkpoint_totals, which has those of all checkpoints, in the same order. */                 \
+  TABLE(_checkpoints, MERGE_APPEND, EXPORT_OMIT, STORE_PACKED,                                     \
+        ID(track_id, "INTEGER", tracks)                                                            \
+        COLUMN(slice_count, "INTEGER")                                                             \
+        COLUMN(row_count, "INTEGER"))                                                              \
+                                                                                                   \
+  TABLE(_checkpoint_totals, MERGE_APPEND, EXPORT_OMIT, STORE_PACKED,                               \
+        ID(stack_id, "INTEGER", stacks)                                                            \
+        COLUMN(count, "INTEGER")                                                                   \
+        COLUMN(dur, "INTEGER"))                                                                    \
+                                                                                                   \
   /* Totals of samples and allocations: the self value of each stack. */                           \
   TABLE(stack_totals, MERGE_APPEND, EXPORT_OMIT, STORE_PACKED,                                     \
         ID(thread_id, "INTEGER", threads)                                                          \
