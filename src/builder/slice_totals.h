@@ -5,14 +5,18 @@
 
 #include "builder/build_state.h"
 
-// The stacks that the current track uses are kept as a bitmap with a list of its nonzero words, so
-// that a short track costs little however many stacks the trace has.
+// The stacks of a track in the order of their first use. Its totals are written in this order, so
+// that a query that is answered from them meets its groups in the same order as a scan.
 typedef struct {
-  Buffer totals;      // the count and duration, by stack
-  Buffer used_bits;   // uint64_t
-  Buffer used_words;  // uint32_t: indexes into `used_bits`
-  Buffer children;    // int64_t: the total duration of some stacks' children; zeros between tracks
-  int64_t used_stacks;
+  StackId first;
+  size_t consecutive;  // how many ids from `first` on start the list; all, if the stacks are new
+  Buffer others;       // StackId
+} UsedStacks;
+
+typedef struct {
+  Buffer totals;  // the count and duration, by stack
+  UsedStacks used;
+  Buffer pending;  // the rows being written
   int64_t slice_count;
   int64_t last_checkpoint;  // the value of `slice_count` then
 } SliceTotals;
