@@ -144,7 +144,9 @@ static bool parse_austin(Text name, NameLocation *location) {
 bool name_location(Text name, NameLocation *location) {
   static bool (*const PARSERS[])(Text, NameLocation *) = {
       parse_parenthesized, parse_pytorch, parse_perf_map, parse_rbspy, parse_austin};
-  for (size_t i = 0; name.size && i < COUNT_OF(PARSERS); i++) {
+  // Every form has a colon or ends in a parenthesis, and most names do neither.
+  if (!has_char(name, ':') && !has_suffix(name, TEXT(")"))) return false;
+  for (size_t i = 0; i < COUNT_OF(PARSERS); i++) {
     NameLocation found = {0};
     if (PARSERS[i](name, &found) && is_source_file(found.file)) {
       *location = found;
