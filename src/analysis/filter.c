@@ -1,154 +1,108 @@
 #include "analysis/filter.h"
 
-#include <assert.h>
+#include "store/tracefile/column_codec.h"
+#include "store/tracefile/packed_page.h"
 
-#include "builder/name_location.h"
-
-enum { ROWS_BETWEEN_REPORTS = 1024 };
-
-// The result of matching one frame against all filters.
 typedef struct {
-  ItemId item;  // 0 if the frame is hidden
-  uint32_t function;
-  uint32_t focus;
-  bool has_line;
-  bool is_omitted;
-  bool ignores;
-  bool starts_showing;
-  bool prunes;
-} FrameMatch;
+  const Selection *selection;
+  CallTree *tree;
+  StackMappings *mappings;
+  FrameMatches matches;
+  bool copies_stacks;  // each stack becomes a new node, so nodes need not be looked up
+  uint32_t all_focus;  // a bit for each focus pattern
+  Buffer focus;        // an id array, by stack: the bits of the patterns that it matches
+  Buffer functions;    // an id array, by stack: the function of `unpruned`, to collapse recursion
+} StackFilter;
 
-static bool is_omitted(const Frame *frame, Omission omission) {
-  if (omission == OMIT_NOTHING) return false;
-  return text_equal(frame->category, TEXT("gpu_user_annotation")) ||
-         text_equal(frame->category, TEXT("gpu_user_Annotation")) ||  // early Kineto's spelling
-         text_equal(frame->category, TEXT("llvm_total")) ||
-         (omission == OMIT_ON_OVERFLOW && text_equal(frame->category, TEXT("user_annotation"))) ||
-         (text_equal(frame->category, TEXT("Trace")) &&
-          text_starts_with(frame->name, TEXT("PyTorch Profiler")));
-}
-
-// A frame and its function. The frame's name may end in an address that the function's name lacks.
-typedef struct {
-  Frame frame;
-  Text function_name;
-  uint32_t function;
-  Frame counterpart;  // in a comparison, so that a filter treats both sides of a match alike
-} FrameInfo;
-
-static bool pattern_matches_fields(Pattern *pattern, const Frame *frame, bool name_only,
-                                   Error *error) {
-  return pattern_matches(pattern, frame->name, error) ||
-         (!name_only && (pattern_matches(pattern, frame->file, error) ||
-                         pattern_matches(pattern, frame->line_file, error) ||
-                         pattern_matches(pattern, frame->module, error)));
-}
-
-static bool pattern_matches_frame(Pattern *pattern, const FrameInfo *info, bool name_only,
-                                  Error *error) {
-  return pattern_matches_fields(pattern, &info->frame, name_only, error) ||
-         (info->frame.name.size != info->function_name.size &&
-          pattern_matches(pattern, info->function_name, error)) ||
-         pattern_matches_fields(pattern, &info->counterpart, name_only, error);
-}
-
-// For MATCH_FOCUS, returns a bit for each matching pattern. Otherwise returns 1 if any pattern
-// matches.
-static uint32_t matches(const Selection *selection, Match match, const FrameInfo *info,
-                        Error *error) {
-  const Buffer *patterns = &selection->patterns[match];
-  uint32_t bits = 0;
-  for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-    if (!pattern_matches_frame(BUFFER_ITEMS(Pattern *, patterns)[i], info,
-                               match == MATCH_PRUNE_FROM, error)) {
-      continue;
-    }
-    if (match != MATCH_FOCUS) return 1;
-    bits |= 1U << i;
+// The stored stacks are distinct, so they stay distinct if every frame shows as an item of its own.
+static bool keeps_stacks_distinct(const StackFilter *filter) {
+  const Buffer *frames = &filter->matches.frames;
+  for (size_t i = 0; i < BUFFER_COUNT(FrameMatch, frames); i++) {
+    FrameMatch frame = BUFFER_ITEMS(FrameMatch, frames)[i];
+    if (frame.item != i + 1 || !frame.starts_showing) return false;
   }
-  return bits;
+  return !filter->selection->collapse_recursion;
 }
 
-static bool is_hidden(const Selection *selection, const FrameInfo *info, Error *error) {
-  return matches(selection, MATCH_HIDE, info, error) ||
-         (!info->frame.line && matches(selection, MATCH_HIDE_WITHOUT_LINE, info, error)) ||
-         (selection_has(selection, MATCH_SHOW) && !matches(selection, MATCH_SHOW, info, error));
+static inline NodeId add_node(StackFilter *filter, size_t stack, Node node, Error *error) {
+  CallTree *tree = filter->tree;
+  if (filter->copies_stacks) return call_tree_append(tree, node, error);
+  // An earlier pass, for another metric or kind of track, may have copied the stacks.
+  Node copy = call_tree_node(tree, stack < call_tree_size(tree) ? (NodeId)stack : 0);
+  return copy.parent == node.parent && copy.item == node.item ? (NodeId)stack
+                                                              : call_tree_child(tree, node, error);
 }
 
-static ItemId add_item(const Scope *scope, const FrameInfo *info, int64_t id, Items *items,
-                       Error *error) {
-  if (!scope->matching) return items_add(items, info->frame, info->function_name, id, error);
-  Frame matched = matching_frame(scope->matching, scope->side, info->function, info->frame);
-  return items_add(items, matched, matched.name, id, error);
-}
-
-static FrameMatch match_frame(const Scope *scope, const FrameInfo *info, int64_t id, Items *items,
-                              Error *error) {
-  const Selection *selection = scope->selection;
-  FrameMatch result = {.function = info->function,
-                       .focus = matches(selection, MATCH_FOCUS, info, error),
-                       .has_line = info->frame.line != 0,
-                       .ignores = matches(selection, MATCH_IGNORE, info, error)};
-  if (is_hidden(selection, info, error)) return result;
-  result.item = add_item(scope, info, id, items, error);
-  result.starts_showing = !selection_has(selection, MATCH_SHOW_FROM) ||
-                          matches(selection, MATCH_SHOW_FROM, info, error);
-  result.prunes = matches(selection, MATCH_PRUNE_FROM, info, error);
-  return result;
-}
-
-static FrameInfo frame_info_in_row(const Scope *scope, sqlite3_stmt *row) {
-  FrameInfo info = {frame_in_row(row, 0), db_column_text(row, FRAME_COLUMN_COUNT),
-                    .function = (uint32_t)sqlite3_column_int64(row, FRAME_COLUMN_COUNT + 1)};
-  frame_locate(&info.frame);  // an older release may have stored it without its file
-  if (scope->matching) {
-    info.counterpart = matching_counterpart(scope->matching, scope->side, info.function);
+// Adds a shown frame to the mapping, unless it repeats the function before it.
+static void add_unless_recursive(StackFilter *filter, size_t stack, size_t frame_index,
+                                 StackMapping *mapping, Error *error) {
+  FrameMatch frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames)[frame_index];
+  uint32_t function = id_array_get(&filter->matches.functions, frame_index);
+  Node last = call_tree_node(filter->tree, mapping->unpruned);
+  bool recurs =
+      last.item && (last.item == frame.item || id_array_get(&filter->functions, stack) == function);
+  mapping->flags.is_visible = !recurs;
+  if (!recurs || frame.has_line) {
+    Node node = {recurs ? last.parent : mapping->unpruned, frame.item};
+    mapping->unpruned = call_tree_child(filter->tree, node, error);
   }
-  return info;
+  id_array_set(&filter->functions, stack, function);
 }
 
-static bool match_frames(const Scope *scope, Omission omission, Items *items, Buffer *results,
-                         Error *error) {
-  static const char FRAMES[] = "SELECT " FRAME_COLUMNS ", fn.name, fn.id FROM frames f"
-                               " LEFT JOIN functions fn ON fn.id = f.function_id ORDER BY f.id";
-  sqlite3_stmt *rows = db_prepare(scope->trace->db, FRAMES, NO_VALUES, error);
-  for (int64_t id = 1; db_step(rows, error); id++) {
-    FrameInfo info = frame_info_in_row(scope, rows);
-    FrameMatch result = is_omitted(&info.frame, omission)
-                            ? (FrameMatch){.is_omitted = true}
-                            : match_frame(scope, &info, id, items, error);
-    if (!BUFFER_PUSH(results, result) || error_occurred(error) ||
-        !progress_update(scope->progress, 0, error)) {
-      break;
-    }
-  }
-  sqlite3_finalize(rows);
-  return buffer_check(results, error) && !error_occurred(error);
-}
-
-// Derives a stack's mapping from its parent's, passed as `mapping`, and its leaf frame.
-static StackMapping map_stack(const Selection *selection, StackMapping mapping, bool is_root,
-                              FrameMatch frame, CallTree *tree, Error *error) {
-  mapping.focus |= frame.focus;
-  mapping.is_ignored |= frame.ignores;
-  mapping.is_omitted = frame.is_omitted && (is_root || mapping.is_omitted);
+// Derives a stack's mapping from its parent's and its leaf frame.
+static inline void map_stack(StackFilter *filter, size_t stack, size_t parent, size_t frame_index,
+                             Error *error) {
+  StackMappings *mappings = filter->mappings;
+  FrameMatch frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames)[frame_index];
+  StackMapping mapping = stack_mapping(mappings, (int64_t)parent);
+  uint32_t focus =
+      id_array_get(&filter->focus, parent) | id_array_get(&filter->matches.focus, frame_index);
   bool is_shown = frame.item && (mapping.unpruned || frame.starts_showing);
-  Node last = call_tree_node(tree, mapping.unpruned);
-  bool recurs = is_shown && selection->collapse_recursion && last.item &&
-                (last.item == frame.item || mapping.function == frame.function);
-  mapping.is_visible = is_shown && !recurs;
-  if (mapping.is_visible || (recurs && frame.has_line)) {
-    mapping.unpruned =
-        call_tree_child(tree, recurs ? last.parent : mapping.unpruned, frame.item, error);
+  mapping.flags.is_visible = is_shown;
+  if (filter->selection->collapse_recursion) {
+    id_array_set(&filter->functions, stack, id_array_get(&filter->functions, parent));
+    if (is_shown) add_unless_recursive(filter, stack, frame_index, &mapping, error);
+  } else if (is_shown) {
+    mapping.unpruned = add_node(filter, stack, (Node){mapping.unpruned, frame.item}, error);
   }
-  if (is_shown) mapping.function = frame.function;
   bool prunes = is_shown && frame.prunes;
-  mapping.is_pruned |= prunes;
-  if (prunes || !mapping.is_pruned) mapping.node = mapping.unpruned;
-  size_t focus_count = BUFFER_COUNT(Pattern *, &selection->patterns[MATCH_FOCUS]);
-  mapping.is_kept = mapping.node && !mapping.is_omitted && !mapping.is_ignored &&
-                    mapping.focus == (1ULL << focus_count) - 1;
-  return mapping;
+  StackFlags flags = {.is_omitted = frame.is_omitted && (!parent || mapping.flags.is_omitted),
+                      .is_visible = mapping.flags.is_visible,
+                      .is_ignored = mapping.flags.is_ignored || frame.ignores,
+                      .is_pruned = mapping.flags.is_pruned || prunes};
+  if (prunes || !flags.is_pruned) mapping.node = mapping.unpruned;
+  flags.is_kept =
+      mapping.node && !flags.is_omitted && !flags.is_ignored && focus == filter->all_focus;
+  BUFFER_ITEMS(StackFlags, &mappings->flags)[stack] = flags;
+  BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack] = mapping.unpruned;
+  if (flags.is_pruned) id_array_set(&mappings->pruned, stack, mapping.node);
+  if (focus) id_array_set(&filter->focus, stack, focus);
+}
+
+static bool extend_mappings(StackMappings *mappings, size_t count, Error *error) {
+  return (buffer_zero_extend(&mappings->unpruned, count * sizeof(NodeId)) &&
+          buffer_zero_extend(&mappings->flags, count * sizeof(StackFlags))) ||
+         FAIL_MEMORY(error);
+}
+
+static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
+  const int64_t *parents = packed_integers(page, COLUMN_OF(stacks, parent_id), error);
+  const int64_t *frames = packed_integers(page, COLUMN_OF(stacks, frame_id), error);
+  size_t first = page->first_row + 1;
+  if (!parents || !frames || !extend_mappings(filter->mappings, first + page->count, error)) {
+    return false;
+  }
+  size_t frame_count = BUFFER_COUNT(FrameMatch, &filter->matches.frames);
+  for (size_t row = 0; row < page->count && !error_occurred(error); row++) {
+    size_t parent = (size_t)parents[row];
+    size_t frame_index = (size_t)frames[row] - 1;
+    if (parent >= first + row || frame_index >= frame_count) {
+      return FAIL_DAMAGED(error, "a stack names a frame or parent that is missing");
+    }
+    map_stack(filter, first + row, parent, frame_index, error);
+  }
+  return buffer_check(&filter->focus, error) && buffer_check(&filter->functions, error) &&
+         buffer_check(&filter->mappings->pruned, error) && !error_occurred(error);
 }
 
 // An event without a stack matches no pattern, and has no frame to show.
@@ -158,24 +112,27 @@ static bool keeps_stackless(const Selection *selection) {
          !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM);
 }
 
-bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *mappings,
+bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error) {
-  const StackTable *stacks = &scope->trace->stacks;
-  size_t count = stack_count(stacks);
-  Buffer results = {0};
-  mappings->size = 0;
-  if ((buffer_zero_extend(mappings, (count + 1) * sizeof(StackMapping)) || FAIL_MEMORY(error)) &&
-      match_frames(scope, omission, &tree->items, &results, error)) {
-    StackMapping *by_stack = BUFFER_ITEMS(StackMapping, mappings);
-    by_stack[0].is_kept = keeps_stackless(scope->selection);
-    for (size_t id = 1; id <= count && !error_occurred(error); id++) {
-      const StackEntry *stack = stack_entry(stacks, (int64_t)id);
-      assert(results.data);  // the stack's frame exists
-      by_stack[id] = map_stack(scope->selection, by_stack[stack->parent], !stack->parent,
-                               BUFFER_ITEMS(FrameMatch, &results)[stack->frame - 1], tree, error);
-      if (id % ROWS_BETWEEN_REPORTS == 0) progress_update(scope->progress, 0, error);
-    }
+  const Selection *selection = scope->selection;
+  size_t focus_count = BUFFER_COUNT(Pattern *, &selection->patterns[MATCH_FOCUS]);
+  StackFilter filter = {selection, tree, mappings,
+                        .all_focus = (uint32_t)((1ULL << focus_count) - 1)};
+  bool ok = extend_mappings(mappings, 1, error) &&
+            frame_matches_find(&filter.matches, scope, omission, &tree->items, error);
+  if (ok) BUFFER_ITEMS(StackFlags, &mappings->flags)->is_kept = keeps_stackless(selection);
+  filter.copies_stacks = call_tree_size(tree) == 1 && keeps_stacks_distinct(&filter);
+  PackedPage page = packed_page(scope->trace->packed, TABLE_stacks);
+  while (ok && packed_page_next(&page)) {
+    ok = map_page(&filter, &page, error) && progress_update(scope->progress, 0, error);
   }
-  buffer_free(&results);
-  return !error_occurred(error);
+  packed_page_free(&page);
+  call_tree_seal(tree);
+  frame_matches_free(&filter.matches);
+  BUFFERS_FREE(&filter.focus, &filter.functions);
+  return ok;
+}
+
+void stack_mappings_free(StackMappings *mappings) {
+  BUFFERS_FREE(&mappings->flags, &mappings->unpruned, &mappings->pruned);
 }

@@ -14,34 +14,53 @@
 #define TRACED_ANALYSIS_FILTER_H
 
 #include "analysis/call_tree.h"
-#include "analysis/scope.h"
+#include "analysis/frame_matches.h"
 
-// PyTorch records spans that would count the same time twice, so the `duration` metric omits them.
-// Which ones depends on the kind of track. The time of an omitted span inside another slice becomes
-// that slice's self time.
-typedef enum { OMIT_NOTHING, OMIT_ON_OWN_TRACK, OMIT_ON_OVERFLOW } Omission;
-
-// What the filters make of one stored stack.
 typedef struct {
-  NodeId node;        // receives the stack's self cost, if the stack is kept
-  NodeId unpruned;    // the node before prune-from is applied; callees are added under it
-  uint32_t focus;     // a bit for each focus pattern that the stack matches
-  uint32_t function;  // the function id of `unpruned`
   bool is_kept : 1;
   bool is_omitted : 1;  // not part of the metric, so not of the unfiltered total either
   bool is_visible : 1;  // the leaf frame is neither hidden nor collapsed
   bool is_ignored : 1;
   bool is_pruned : 1;
+} StackFlags;
+
+// What the filters make of one stored stack.
+typedef struct {
+  NodeId node;      // receives the stack's self cost, if the stack is kept
+  NodeId unpruned;  // the node before prune-from is applied; callees are added under it
+  StackFlags flags;
 } StackMapping;
 
-// Fills `mappings` with a StackMapping for each stack id, where id 0 means no stack.
-bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, Buffer *mappings,
+// The StackMapping of each stack id, where id 0 means no stack. A zeroed StackMappings is empty.
+typedef struct {
+  Buffer flags;     // StackFlags
+  Buffer unpruned;  // NodeId
+  Buffer pruned;    // an id array: the `node` of those that are pruned
+} StackMappings;
+
+// `mappings` must be empty. Call stack_mappings_free even on failure.
+bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error);
+
+static inline size_t stack_mappings_count(const StackMappings *mappings) {
+  return BUFFER_COUNT(StackFlags, &mappings->flags);
+}
+
+// A stack that the trace lacks is not kept.
+static inline StackMapping stack_mapping(const StackMappings *mappings, int64_t stack) {
+  if ((uint64_t)stack >= stack_mappings_count(mappings)) return (StackMapping){0};
+  StackFlags flags = BUFFER_ITEMS(StackFlags, &mappings->flags)[stack];
+  NodeId unpruned = BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack];
+  return (StackMapping){flags.is_pruned ? id_array_get(&mappings->pruned, (size_t)stack) : unpruned,
+                        unpruned, flags};
+}
 
 // Whether a slice with this stack survives the filters as a slice of its own, instead of being
 // dropped or charged to a caller.
-static inline bool mapping_shows_slice(const StackMapping *mapping) {
-  return mapping->is_kept && mapping->is_visible && mapping->node == mapping->unpruned;
+static inline bool mapping_shows_slice(StackMapping mapping) {
+  return mapping.flags.is_kept && mapping.flags.is_visible && mapping.node == mapping.unpruned;
 }
+
+void stack_mappings_free(StackMappings *mappings);
 
 #endif

@@ -1,169 +1,73 @@
-// An inverted tree can be as large as all stacks written out in full, so the layout is lazy: a box
-// is a group of call tree nodes, its members, and is split into children only if it is wide enough.
-//
-// Top-down, a box is simply one node. Inverted, its members are the nodes that have a self value
-// and whose stacks end in the box's path. Each member has a cursor that climbs from the node
-// towards the root.
 #include "analysis/flame.h"
 
 #include <stdlib.h>
 
+#include "analysis/flame_split.h"
+
 enum { MAX_BOXES = 20000, MAX_LEVELS = 512, MAX_ANCESTORS = 64 };
-
-typedef struct {
-  NodeId origin;
-  NodeId cursor;
-  ItemId item;  // the item of `cursor`
-} Member;
-
-typedef struct {
-  Box box;
-  size_t first;  // a range of Layout.members
-  size_t end;
-} Group;
 
 typedef struct {
   Flame *flame;
   const Selection *selection;
   Progress *progress;
-  Buffer weights;   // Amount, by node: the weight of its subtree
-  Buffer members;   // Member
-  Buffer pending;   // a stack of Groups that are still to be laid out
-  Buffer matches;   // bool, by item
-  Buffer children;  // Group: the result of split()
+  Splitter splitter;
+  Buffer zoom_path;  // ItemId, from the root to the zoomed box
+  Buffer pending;    // a stack of PendingBoxes that are still to be laid out
+  Buffer matches;    // bool, by item; empty without a search
 } Layout;
 
-static Amount self_weight(const Profile *profile, NodeId node) {
-  return fabsl(profile_tally(profile, NEW, node).self) +
-         fabsl(profile_tally(profile, BASE, node).self);
+static bool has_negative_value(const Amounts *values) {
+  for (size_t at = 0; at < values->count; at++) {
+    if (amounts_get(values, at) < 0) return true;
+  }
+  return false;
 }
 
-static bool weigh_nodes(Layout *layout, Error *error) {
-  const Flame *flame = layout->flame;
-  size_t count = call_tree_size(&flame->tree);
-  if (!buffer_zero_extend(&layout->weights, count * sizeof(Amount))) return FAIL_MEMORY(error);
-  Amount *weights = BUFFER_ITEMS(Amount, &layout->weights);
-  for (NodeId id = (NodeId)count; id-- > 0;) {
-    weights[id] += self_weight(&flame->profile, id);
-    if (id) weights[call_tree_node(&flame->tree, id).parent] += weights[id];
+static bool weigh_nodes(Flame *flame, Error *error) {
+  const Side *sides = flame->profile.sides;
+  flame->weights = &sides[NEW].tallies;
+  if (flame->profile.side_count == 1 && !has_negative_value(&sides[NEW].tallies.self)) return true;
+  flame->weights = &flame->absolute_values;
+  for (NodeId id = 0; id < call_tree_size(&flame->tree); id++) {
+    amounts_set(&flame->absolute_values.self, id,
+                fabsl(amounts_get(&sides[NEW].tallies.self, id)) +
+                    fabsl(amounts_get(&sides[BASE].tallies.self, id)));
   }
-  return true;
+  return call_tree_sum_totals(&flame->tree, &flame->absolute_values, error);
 }
 
 static bool search(Layout *layout, Error *error) {
   Flame *flame = layout->flame;
   const Items *items = &flame->tree.items;
-  if (!buffer_zero_extend(&layout->matches, items_count(items) + 1)) return FAIL_MEMORY(error);
+  flame->matched = 0;
   if (!selection_has(layout->selection, MATCH_SEARCH)) return true;
+  if (!buffer_zero_extend(&layout->matches, items_count(items) + 1)) return FAIL_MEMORY(error);
+  if (!call_tree_link(&flame->tree, error)) return false;
   bool *matches = BUFFER_ITEMS(bool, &layout->matches);
   for (ItemId item = 1; item <= items_count(items); item++) {
     Frame frame = item_frame(items, item);
     matches[item] = frame_matches(layout->selection, MATCH_SEARCH, &frame, error);
   }
-  size_t open = 0;
   for (TreeStep step = {0}; call_tree_step(&flame->tree, &step);) {
-    if (!matches[call_tree_node(&flame->tree, step.node).item]) continue;
-    if (step.is_leaving) {
-      open--;
-    } else if (!open++) {
-      flame->matched += profile_tally(&flame->profile, NEW, step.node).total;
-    }
+    if (step.is_leaving || !matches[call_tree_node(&flame->tree, step.node).item]) continue;
+    flame->matched += amounts_get(&flame->profile.sides[NEW].tallies.total, step.node);
+    step.is_leaving = true;  // its total includes the matches among its callees
   }
   return !error_occurred(error);
 }
 
-static Group node_group(const Layout *layout, NodeId node) {
-  const Flame *flame = layout->flame;
-  return (Group){.box = {node,
-                         call_tree_depth(&flame->tree, node),
-                         call_tree_node(&flame->tree, node).item,
-                         {profile_tally(&flame->profile, NEW, node),
-                          profile_tally(&flame->profile, BASE, node)},
-                         .weight = BUFFER_ITEMS(Amount, &layout->weights)[node]}};
+static bool add_box(Layout *layout, Box box, Error *error) {
+  box.matches = layout->matches.size && BUFFER_ITEMS(bool, &layout->matches)[box.item];
+  return BUFFER_PUSH(&layout->flame->boxes, box) || FAIL_MEMORY(error);
 }
 
-static Group root_group(Layout *layout) {
-  const Flame *flame = layout->flame;
-  Group root = node_group(layout, 0);
-  layout->members.size = 0;
-  for (NodeId id = 1; layout->selection->invert && id < call_tree_size(&flame->tree); id++) {
-    Member member = {.origin = id};
-    if (self_weight(&flame->profile, id) != 0 || profile_tally(&flame->profile, NEW, id).count) {
-      BUFFER_PUSH(&layout->members, member);
-    }
-  }
-  root.end = BUFFER_COUNT(Member, &layout->members);
-  return root;
+static bool fail_unknown_zoom(Error *error) {
+  return FAIL(error, ERROR_NOT_FOUND, "zoom is not the id of a box in this flame graph");
 }
 
-static int compare_members(const void *left, const void *right) {
-  const Member *a = left;
-  const Member *b = right;
-  if (a->item != b->item) return a->item < b->item ? -1 : 1;
-  return (a->origin > b->origin) - (a->origin < b->origin);
-}
-
-// Moves each cursor one frame towards the root, and sorts the members by their new item.
-static void climb(Layout *layout, const Group *group) {
+static bool find_zoom_path(Layout *layout, Error *error) {
   const CallTree *tree = &layout->flame->tree;
-  Member *members = BUFFER_ITEMS(Member, &layout->members);
-  bool have_same_item = true;
-  for (size_t i = group->first; i < group->end; i++) {
-    Member *member = &members[i];
-    member->cursor =
-        group->box.depth ? call_tree_node(tree, member->cursor).parent : member->origin;
-    member->item = call_tree_node(tree, member->cursor).item;
-    have_same_item &= member->item == members[group->first].item;
-  }
-  if (!have_same_item) {
-    qsort(members + group->first, group->end - group->first, sizeof *members, compare_members);
-  }
-}
-
-static void add_member(const Layout *layout, const Member *member, Box *box) {
-  const Flame *flame = layout->flame;
-  bool ends_here = !call_tree_node(&flame->tree, member->cursor).parent;
-  box->weight += self_weight(&flame->profile, member->origin);
-  for (int side = 0; side < flame->profile.side_count; side++) {
-    Tally tally = profile_tally(&flame->profile, side, member->origin);
-    box->sides[side].total += tally.self;
-    box->sides[side].count += tally.count;
-    if (ends_here) box->sides[side].self += tally.self;
-  }
-}
-
-// Replaces `layout->children` with the group's children.
-static void split(Layout *layout, const Group *group) {
-  const CallTree *tree = &layout->flame->tree;
-  layout->children.size = 0;
-  if (!layout->selection->invert) {
-    for (NodeId id = call_tree_first_child(tree, group->box.node); id;
-         id = call_tree_next_sibling(tree, id)) {
-      Group child = node_group(layout, id);
-      if (child.box.weight != 0) BUFFER_PUSH(&layout->children, child);
-    }
-    return;
-  }
-  climb(layout, group);
-  const Member *members = BUFFER_ITEMS(Member, &layout->members);
-  for (size_t i = group->first; i < group->end;) {
-    Group child = {{members[i].origin, group->box.depth + 1, .item = members[i].item}, .first = i};
-    for (; i < group->end && members[i].item == child.box.item; i++) {
-      add_member(layout, &members[i], &child.box);
-    }
-    child.end = i;
-    if (child.box.item && child.box.weight != 0) BUFFER_PUSH(&layout->children, child);
-  }
-}
-
-static void add_box(Layout *layout, Box box) {
-  box.matches = BUFFER_ITEMS(bool, &layout->matches)[box.item];
-  BUFFER_PUSH(&layout->flame->boxes, box);
-}
-
-// Fills `path` with the ItemIds from the root to the zoomed box.
-static bool find_zoom_path(const Layout *layout, Buffer *path, Error *error) {
-  const CallTree *tree = &layout->flame->tree;
+  Buffer *path = &layout->zoom_path;
   Text zoom = buffer_text(&layout->selection->zoom);
   if (!zoom.size) return true;
   const char *dot = memchr(zoom.data, '.', zoom.size);
@@ -171,103 +75,108 @@ static bool find_zoom_path(const Layout *layout, Buffer *path, Error *error) {
   int64_t depth;
   if (!dot || !text_to_int64(text_between(zoom.data, dot), &node) ||
       !text_to_int64(text_between(dot + 1, zoom.data + zoom.size), &depth) ||
-      (uint64_t)node >= call_tree_size(tree) ||
-      (uint64_t)depth > call_tree_depth(tree, (NodeId)node)) {
-    return FAIL(error, ERROR_NOT_FOUND, "zoom is not the id of a box in this flame graph");
+      (uint64_t)node >= call_tree_size(tree)) {
+    return fail_unknown_zoom(error);
   }
   if (!call_tree_path(tree, (NodeId)node, layout->selection->invert, path, error)) return false;
+  if ((uint64_t)depth > BUFFER_COUNT(ItemId, path)) return fail_unknown_zoom(error);
   path->size = (size_t)depth * sizeof(ItemId);
   return true;
 }
 
-// Adds boxes for the ancestors of the zoomed box, and sets `group` to the zoomed one.
-static bool zoom_in(Layout *layout, const Buffer *path, Group *group, Error *error) {
-  *group = root_group(layout);
-  size_t length = BUFFER_COUNT(ItemId, path);
+// Adds boxes for the ancestors of the zoomed box, and sets `zoomed` to that one.
+static bool zoom_in(Layout *layout, PendingBox *zoomed, Error *error) {
+  *zoomed = splitter_root(&layout->splitter);
+  size_t length = BUFFER_COUNT(ItemId, &layout->zoom_path);
   for (size_t depth = 0; depth < length; depth++) {
-    if (!depth || length - depth < MAX_ANCESTORS) add_box(layout, group->box);
-    split(layout, group);
-    const Group *child = BUFFER_ITEMS(Group, &layout->children);
-    size_t left = BUFFER_COUNT(Group, &layout->children);
-    for (; left && child->box.item != BUFFER_ITEMS(ItemId, path)[depth]; left--) child++;
-    if (!left) return FAIL(error, ERROR_NOT_FOUND, "zoom names a box that has no value here");
-    *group = *child;
-    if (!progress_update(layout->progress, 0, error)) return false;
+    bool is_shown = !depth || length - depth < MAX_ANCESTORS;
+    ItemId item = BUFFER_ITEMS(ItemId, &layout->zoom_path)[depth];
+    if ((is_shown && !add_box(layout, zoomed->box, error)) ||
+        !splitter_enter(&layout->splitter, zoomed, item, error) ||
+        !progress_update(layout->progress, 0, error)) {
+      return false;
+    }
+    if (zoomed->box.weight == 0) {
+      return FAIL(error, ERROR_NOT_FOUND, "zoom names a box that has no value here");
+    }
   }
   layout->flame->zoomed = BUFFER_COUNT(Box, &layout->flame->boxes);
   return true;
 }
 
 static int lightest_first(const void *left, const void *right) {
-  const Box *a = &((const Group *)left)->box;
-  const Box *b = &((const Group *)right)->box;
+  const Box *a = &((const PendingBox *)left)->box;
+  const Box *b = &((const PendingBox *)right)->box;
   if (a->weight != b->weight) return a->weight < b->weight ? -1 : 1;
   return (a->item < b->item) - (a->item > b->item);
 }
 
-// Adds the group's box. Children of at least `min_weight` are queued, and the others are folded.
-static void lay_out_group(Layout *layout, Group group, Amount min_weight) {
-  split(layout, &group);
-  size_t first_queued = BUFFER_COUNT(Group, &layout->pending);
-  for (size_t i = 0; i < BUFFER_COUNT(Group, &layout->children); i++) {
-    const Group *child = BUFFER_ITEMS(Group, &layout->children) + i;
-    if (child->box.weight >= min_weight) {
-      BUFFER_PUSH(&layout->pending, *child);
-      continue;
-    }
-    group.box.folded[NEW] += child->box.sides[NEW].total;
-    group.box.folded[BASE] += child->box.sides[BASE].total;
-    group.box.folded_weight += child->box.weight;
-    group.box.folded_count++;
-  }
-  size_t queued = BUFFER_COUNT(Group, &layout->pending) - first_queued;
+// Adds a box. Its children of at least `min_weight` are queued, and the others are folded.
+static bool lay_out_box(Layout *layout, PendingBox parent, Amount min_weight, Error *error) {
+  Buffer *pending = &layout->pending;
+  size_t first_queued = BUFFER_COUNT(PendingBox, pending);
+  if (!splitter_split(&layout->splitter, &parent, min_weight, pending, error)) return false;
+  size_t queued = BUFFER_COUNT(PendingBox, pending) - first_queued;
   if (queued) {
-    qsort(BUFFER_ITEMS(Group, &layout->pending) + first_queued, queued, sizeof(Group),
-          lightest_first);
+    qsort(BUFFER_ITEMS(PendingBox, pending) + first_queued, queued, sizeof parent, lightest_first);
   }
-  add_box(layout, group.box);
+  return add_box(layout, parent.box, error);
 }
 
-// Stops at MAX_BOXES, leaving groups in `pending`. The caller then retries at half the width.
-static bool lay_out(Layout *layout, const Buffer *path, int64_t width, Error *error) {
+// Stops at MAX_BOXES, leaving boxes in `pending`. The caller then retries at half the width.
+static bool lay_out_at_width(Layout *layout, int64_t width, Error *error) {
   Buffer *boxes = &layout->flame->boxes;
-  Group zoomed;
+  PendingBox zoomed;
   boxes->size = layout->pending.size = 0;
-  if (!zoom_in(layout, path, &zoomed, error)) return false;
-  BUFFER_PUSH(&layout->pending, zoomed);
-  while (layout->pending.size && BUFFER_COUNT(Box, boxes) < MAX_BOXES &&
-         progress_update(layout->progress, 0, error)) {
-    Group group = *BUFFER_LAST(Group, &layout->pending);
-    layout->pending.size -= sizeof group;
-    bool is_deepest = group.box.depth - zoomed.box.depth == MAX_LEVELS - 1;
-    lay_out_group(layout, group, is_deepest ? INFINITY : zoomed.box.weight / (Amount)width);
+  bool ok = zoom_in(layout, &zoomed, error) &&
+            (BUFFER_PUSH(&layout->pending, zoomed) || FAIL_MEMORY(error));
+  while (ok && layout->pending.size && BUFFER_COUNT(Box, boxes) < MAX_BOXES) {
+    PendingBox next = *BUFFER_LAST(PendingBox, &layout->pending);
+    layout->pending.size -= sizeof next;
+    bool is_deepest = next.box.depth - zoomed.box.depth == MAX_LEVELS - 1;
+    Amount min_weight = is_deepest ? INFINITY : zoomed.box.weight / (Amount)width;
+    ok =
+        lay_out_box(layout, next, min_weight, error) && progress_update(layout->progress, 0, error);
   }
-  return buffer_check(boxes, error) && buffer_check(&layout->members, error) &&
-         buffer_check(&layout->pending, error) && buffer_check(&layout->children, error) &&
-         !error_occurred(error);
+  return ok;
+}
+
+static bool lay_out(Flame *flame, const AnalysisRequest *analysis, Error *error) {
+  const Selection *selection = analysis->selection;
+  Layout layout = {flame, selection, analysis->progress,
+                   .splitter = {flame, .is_inverted = selection->invert}};
+  bool ok = (selection->invert || call_tree_link(&flame->tree, error)) && search(&layout, error) &&
+            find_zoom_path(&layout, error);
+  for (int64_t width = selection->width; ok; width /= 2) {
+    ok = lay_out_at_width(&layout, width, error);
+    if (!layout.pending.size) break;
+  }
+  splitter_free(&layout.splitter);
+  BUFFERS_FREE(&layout.zoom_path, &layout.pending, &layout.matches);
+  return ok;
 }
 
 bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
-  const Selection *selection = analysis->selection;
-  *flame = (Flame){.tree = profile_tree(analysis, selection->by)};
-  Layout layout = {.flame = flame, .selection = selection, .progress = analysis->progress};
-  Buffer path = {0};
+  *flame = (Flame){.tree = profile_tree(analysis, analysis->selection->by)};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
   bool ok = profile_build(&flame->profile, analysis, NO_TEXT, &flame->tree, error) &&
-            profile_check_stacks(&flame->profile, error) && weigh_nodes(&layout, error) &&
-            search(&layout, error) && find_zoom_path(&layout, &path, error);
-  for (int64_t width = selection->width; ok; width /= 2) {
-    ok = lay_out(&layout, &path, width, error);
-    if (!layout.pending.size) break;
-  }
-  BUFFERS_FREE(&path, &layout.weights, &layout.members, &layout.pending, &layout.matches,
-               &layout.children);
+            profile_check_stacks(&flame->profile, error);
+  profile_detach(&flame->profile);
+  ok = ok && weigh_nodes(flame, error) && lay_out(flame, analysis, error);
+  return budget_end(&budget, error) && ok;
+}
+
+bool flame_lay_out_again(Flame *flame, const AnalysisRequest *analysis, Error *error) {
+  Budget budget;
+  budget_begin(&budget, BUDGET_QUERY);
+  bool ok = lay_out(flame, analysis, error);
   return budget_end(&budget, error) && ok;
 }
 
 void flame_free(Flame *flame) {
   profile_free(&flame->profile);
   call_tree_free(&flame->tree);
+  tallies_free(&flame->absolute_values);
   buffer_free(&flame->boxes);
 }

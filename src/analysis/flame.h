@@ -26,12 +26,20 @@ typedef struct {
 typedef struct {
   CallTree tree;
   Profile profile;
+  // By node: `total` is the weight. These are the profile's own values, unless it has a base or
+  // negative values.
+  const Tallies *weights;
+  Tallies absolute_values;
   Buffer boxes;    // Box, depth first and heaviest first
   size_t zoomed;   // the index of the zoomed box; the root and its nearest ancestors precede it
   Amount matched;  // the total of the stacks that match the search
 } Flame;
 
+// The result borrows nothing from the request.
 bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error);
+
+// Replaces the boxes, for a request with the same traces and the same Selection.profile_key.
+bool flame_lay_out_again(Flame *flame, const AnalysisRequest *analysis, Error *error);
 
 void flame_free(Flame *flame);
 

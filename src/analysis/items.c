@@ -1,94 +1,114 @@
 #include "analysis/items.h"
 
 typedef struct {
-  uint32_t name;  // name, file, module and category are ids in Items.strings
-  uint32_t file;
-  uint32_t module;
-  uint32_t category;
-  uint32_t line;
-  uint32_t start_line;
-  uint32_t start_column;
+  uint32_t of[ITEM_FIELD_COUNT];
 } Fields;
 
-typedef struct {
-  Fields fields;
-  int64_t frame_id;
-} ItemRecord;
+// A bit for each field, besides the name, that tells the items of a grouping apart.
+enum {
+  FUNCTION_KEY = 1 << ITEM_FILE | 1 << ITEM_MODULE | 1 << ITEM_START_LINE | 1 << ITEM_START_COLUMN,
+  LINE_KEY = FUNCTION_KEY | 1 << ITEM_LINE,
+  FRAME_KEY = LINE_KEY | 1 << ITEM_CATEGORY,
+};
+
+static bool is_in_key(const Items *items, ItemField field) {
+  static const unsigned KEYS[] = {
+      [GROUP_BY_FUNCTION] = FUNCTION_KEY, [GROUP_BY_LINE] = LINE_KEY, [GROUP_BY_FRAME] = FRAME_KEY};
+  return KEYS[items->by] >> field & 1;
+}
+
+static uint32_t field_of(const Items *items, ItemId id, ItemField field) {
+  return id_array_get(&items->fields[field], id);
+}
 
 static uint32_t intern(Items *items, Text text, Error *error) {
   return text.data ? interner_add(&items->strings, text, error) : 0;
 }
 
-static Text name_to_show(const Items *items, const Frame *frame, Text function_name) {
+static Text name_to_show(const Items *items, const Frame *frame, Text file, Text function_name) {
   Grouping by = items->by;
   bool is_as_recorded = (by == GROUP_BY_NAME || by == GROUP_BY_FRAME) && !items->is_comparison;
   Text name = is_as_recorded ? frame->name : function_name;
-  if (by == GROUP_BY_FILE) return frame->file.data ? frame->file : TEXT("(no file)");
+  if (by == GROUP_BY_FILE) return file.data ? file : TEXT("(no file)");
   if (by == GROUP_BY_MODULE) return frame->module.data ? frame->module : TEXT("(no module)");
   return name.data ? name : TEXT("");
 }
 
-static Fields key_of(const Items *items, Fields all) {
-  if (items->by == GROUP_BY_FRAME) return all;
-  Fields key = {.name = all.name};
-  if (items->by != GROUP_BY_FUNCTION && items->by != GROUP_BY_LINE) return key;
-  key.file = all.file;
-  key.module = all.module;
-  if (items->by == GROUP_BY_LINE) key.line = all.line;
-  key.start_line = all.start_line;
-  key.start_column = all.start_column;
-  return key;
+static Fields intern_fields(Items *items, const Frame *frame, Text function_name, Error *error) {
+  bool is_of_line = is_in_key(items, ITEM_LINE);
+  bool uses_line_file = frame->line_file.size && (is_of_line || items->by == GROUP_BY_FILE);
+  Text file = uses_line_file ? frame->line_file : frame->file;
+  Fields fields = {{[ITEM_LINE] = is_of_line ? (uint32_t)frame->line : 0,
+                    [ITEM_START_LINE] = (uint32_t)frame->start_line,
+                    [ITEM_START_COLUMN] = (uint32_t)frame->start_column}};
+  fields.of[ITEM_NAME] = intern(items, name_to_show(items, frame, file, function_name), error);
+  fields.of[ITEM_FILE] = intern(items, file, error);
+  fields.of[ITEM_MODULE] = intern(items, frame->module, error);
+  fields.of[ITEM_CATEGORY] = intern(items, frame->category, error);
+  return fields;
 }
 
-static void keep_if_same(uint32_t *known, uint32_t other) {
-  if (*known != other) *known = 0;
-}
-
-ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error) {
-  bool is_of_line = items->by == GROUP_BY_LINE || items->by == GROUP_BY_FRAME;
-  if (frame.line_file.size && (is_of_line || items->by == GROUP_BY_FILE))
-    frame.file = frame.line_file;
-  Fields all = {.line = (uint32_t)frame.line,
-                .start_line = (uint32_t)frame.start_line,
-                .start_column = (uint32_t)frame.start_column};
-  all.name = intern(items, name_to_show(items, &frame, function_name), error);
-  all.file = intern(items, frame.file, error);
-  all.module = intern(items, frame.module, error);
-  all.category = intern(items, frame.category, error);
-  Fields key = key_of(items, all);
-  // A missing name shows as '', but the tables of an export keep the two apart.
-  if (items->by == GROUP_BY_FRAME && !frame.name.data) key.name = 0;
-  ItemId id = error_occurred(error) ? 0 : interner_add(&items->keys, KEY_OF(key), error);
-  if (id > BUFFER_COUNT(ItemRecord, &items->records)) {
-    if (!is_of_line) all.line = 0;
-    ItemRecord record = {all, frame_id};
-    return BUFFER_PUSH(&items->records, record) ? id : FAIL_MEMORY(error);
+// Returns the item with this name and these other key fields, or else the next free id. Most names
+// have one item, which is found without hashing. Returns 0 on failure.
+static ItemId find_item(Items *items, uint32_t name, const Fields *fields, Error *error) {
+  ItemId first = id_array_get(&items->first_by_name, name);
+  if (!first) {
+    id_array_set(&items->first_by_name, name, items->count + 1);
+    return buffer_check(&items->first_by_name, error) ? items->count + 1 : 0;
   }
-  if (!id) return 0;
-  Fields *known = &BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].fields;
-  keep_if_same(&known->file, all.file);
-  keep_if_same(&known->module, all.module);
-  keep_if_same(&known->category, all.category);
-  keep_if_same(&known->start_line, all.start_line);
-  keep_if_same(&known->start_column, all.start_column);
+  Fields key = {{[ITEM_NAME] = name}};
+  bool is_first = true;
+  for (ItemField field = ITEM_FILE; field < ITEM_FIELD_COUNT; field++) {
+    if (!is_in_key(items, field)) continue;
+    key.of[field] = fields->of[field];
+    is_first &= key.of[field] == field_of(items, first, field);
+  }
+  if (is_first) return first;
+  uint32_t other = interner_add(&items->other_keys, KEY_OF(key), error);
+  if (other && !id_array_get(&items->other_items, other)) {
+    id_array_set(&items->other_items, other, items->count + 1);
+  }
+  return buffer_check(&items->other_items, error) ? id_array_get(&items->other_items, other) : 0;
+}
+
+static ItemId add_item(Items *items, const Fields *fields, uint32_t frame_id, Error *error) {
+  ItemId id = ++items->count;
+  for (ItemField field = 0; field < ITEM_FIELD_COUNT; field++) {
+    if (!fields->of[field]) continue;
+    id_array_set(&items->fields[field], id, fields->of[field]);
+    if (!buffer_check(&items->fields[field], error)) return 0;
+  }
+  if (items->by == GROUP_BY_FRAME) id_array_set(&items->frame_ids, id, frame_id);
+  return buffer_check(&items->frame_ids, error) ? id : 0;
+}
+
+ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t frame_id,
+                 Error *error) {
+  Fields fields = intern_fields(items, frame, function_name, error);
+  // A missing name shows as '', but the tables of an export keep the two apart.
+  uint32_t name = items->by == GROUP_BY_FRAME && !frame->name.data ? 0 : fields.of[ITEM_NAME];
+  ItemId id = error_occurred(error) ? 0 : find_item(items, name, &fields, error);
+  if (id > items->count) return add_item(items, &fields, frame_id, error);
+  for (ItemField field = ITEM_FILE; id && field < ITEM_FIELD_COUNT; field++) {
+    if (field_of(items, id, field) != fields.of[field]) id_array_set(&items->fields[field], id, 0);
+  }
   return id;
 }
 
 Frame item_frame(const Items *items, ItemId id) {
   const Interner *strings = &items->strings;
-  Fields fields = BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].fields;
-  return (Frame){interner_key(strings, fields.name),
-                 interner_key(strings, fields.file),
-                 interner_key(strings, fields.module),
-                 interner_key(strings, fields.category),
-                 fields.line,
-                 fields.start_line,
-                 fields.start_column,
-                 NO_TEXT};
+  return (Frame){.name = item_name(items, id),
+                 .file = interner_key(strings, field_of(items, id, ITEM_FILE)),
+                 .module = interner_key(strings, field_of(items, id, ITEM_MODULE)),
+                 .category = interner_key(strings, field_of(items, id, ITEM_CATEGORY)),
+                 .line = field_of(items, id, ITEM_LINE),
+                 .start_line = field_of(items, id, ITEM_START_LINE),
+                 .start_column = field_of(items, id, ITEM_START_COLUMN)};
 }
 
 int64_t item_frame_id(const Items *items, ItemId id) {
-  return BUFFER_ITEMS(ItemRecord, &items->records)[id - 1].frame_id;
+  assert(items->by == GROUP_BY_FRAME);
+  return id_array_get(&items->frame_ids, id);
 }
 
 bool frame_matches(const Selection *selection, Match match, const Frame *frame, Error *error) {
@@ -100,6 +120,7 @@ bool frame_matches(const Selection *selection, Match match, const Frame *frame, 
 
 void items_free(Items *items) {
   interner_free(&items->strings);
-  interner_free(&items->keys);
-  buffer_free(&items->records);
+  interner_free(&items->other_keys);
+  for (ItemField field = 0; field < ITEM_FIELD_COUNT; field++) buffer_free(&items->fields[field]);
+  BUFFERS_FREE(&items->frame_ids, &items->first_by_name, &items->other_items);
 }

@@ -6,31 +6,54 @@
 #ifndef TRACED_ANALYSIS_ITEMS_H
 #define TRACED_ANALYSIS_ITEMS_H
 
+#include "analysis/id_array.h"
 #include "analysis/selection.h"
 #include "base/interner.h"
 #include "store/tracefile/frame.h"
 
 typedef uint32_t ItemId;  // from 1
 
+// The first four are ids in Items.strings.
+typedef enum {
+  ITEM_NAME,
+  ITEM_FILE,
+  ITEM_MODULE,
+  ITEM_CATEGORY,
+  ITEM_LINE,
+  ITEM_START_LINE,
+  ITEM_START_COLUMN,
+  ITEM_FIELD_COUNT
+} ItemField;
+
+// All its Buffers are id arrays, so a field that no item has takes no memory.
 typedef struct {
   Grouping by;
   bool is_comparison;  // if so, frames are named after their functions, without addresses
+  uint32_t count;
   Interner strings;
-  Interner keys;
-  Buffer records;
+  Buffer fields[ITEM_FIELD_COUNT];  // by item
+  Buffer frame_ids;                 // by item, for GROUP_BY_FRAME
+  Buffer first_by_name;             // the first item with each name
+  Interner other_keys;              // of the items that share the name of an earlier one
+  Buffer other_items;               // by id in `other_keys`
 } Items;
 
 // Finds or adds the item for a frame. `frame_id` is the frame's id in its trace, or 0. Returns 0 on
 // failure.
-ItemId items_add(Items *items, Frame frame, Text function_name, int64_t frame_id, Error *error);
+ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t frame_id,
+                 Error *error);
 
-static inline uint32_t items_count(const Items *items) { return interner_count(&items->keys); }
+static inline uint32_t items_count(const Items *items) { return items->count; }
+
+static inline Text item_name(const Items *items, ItemId id) {
+  return interner_key(&items->strings, id_array_get(&items->fields[ITEM_NAME], id));
+}
 
 // Returns the fields that all of the item's frames agree on. Its strings are valid until the next
 // items_add.
 Frame item_frame(const Items *items, ItemId id);
 
-// Returns the `frame_id` with which the item was first added.
+// Returns the `frame_id` with which the item was first added. Only for GROUP_BY_FRAME.
 int64_t item_frame_id(const Items *items, ItemId id);
 
 // Whether a pattern matches the frame's name, file or module, as in pprof.

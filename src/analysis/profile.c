@@ -7,57 +7,73 @@ CallTree profile_tree(const AnalysisRequest *analysis, Grouping by) {
   return (CallTree){.items = {.by = by, .is_comparison = analysis->base != NULL}};
 }
 
-static bool grow_tallies(Side *side, const CallTree *tree, Error *error) {
-  return buffer_zero_extend(&side->tallies, call_tree_size(tree) * sizeof(Tally)) ||
-         FAIL_MEMORY(error);
+// The costs of one kind of event, before the frame filters.
+typedef struct {
+  Tallies by_stack;  // without totals
+  bool has_any;
+} StackCosts;
+
+static bool add_stack_costs(void *context, const CostBatch *batch, Error *error) {
+  StackCosts *costs = context;
+  Tallies *by_stack = &costs->by_stack;
+  costs->has_any = true;
+  for (size_t row = 0; row < batch->count; row++) {
+    size_t stack = (size_t)batch->stacks[row];
+    if (batch->reals) {
+      amounts_add(&by_stack->self, stack, cost_self(batch, row));
+    } else {
+      amounts_add_integer(&by_stack->self, stack, batch->selfs[row]);
+    }
+    if (batch->counts) amounts_add_integer(&by_stack->count, stack, batch->counts[row]);
+  }
+  return tallies_check(by_stack, error);
 }
 
-// The context of charge_costs.
-typedef struct {
-  Side *side;
-  CallTree *tree;
-  Omission omission;
-  Buffer mappings;  // StackMapping; empty until the first batch
-} Charging;
-
-// Adds costs to the tallies of their stacks' nodes.
-static bool charge_costs(void *context, const CostBatch *costs, Error *error) {
-  Charging *charging = context;
-  Side *side = charging->side;
-  if (!charging->mappings.size && !(filter_stacks(&side->scope, charging->omission, charging->tree,
-                                                  &charging->mappings, error) &&
-                                    grow_tallies(side, charging->tree, error)))
-    return false;
-  for (size_t row = 0; row < costs->count; row++) {
-    Amount self = cost_self(costs, row);
-    const StackMapping *mapping =
-        BUFFER_ITEMS(StackMapping, &charging->mappings) + costs->stacks[row];
-    Tally *tally = BUFFER_ITEMS(Tally, &side->tallies) + mapping->node;
-    if (!mapping->is_omitted) side->unfiltered += self;
-    if (mapping->is_kept) tally->self += self;
+static void charge_nodes(Side *side, const Tallies *by_stack, const StackMappings *mappings) {
+  Amount unfiltered = side->unfiltered;
+  for (size_t stack = 0; stack < stack_mappings_count(mappings); stack++) {
+    StackMapping mapping = stack_mapping(mappings, (int64_t)stack);
+    if (!mapping.flags.is_omitted) unfiltered += amounts_get(&by_stack->self, stack);
+    if (!mapping.flags.is_kept) continue;
+    amounts_add_from(&side->tallies.self, mapping.node, &by_stack->self, stack);
     if (mapping_shows_slice(mapping)) {
-      if (costs->counts) tally->count = wrapping_add(tally->count, costs->counts[row]);
-    } else if (mapping->is_kept && mapping->node) {
-      side->moved += self;
+      amounts_add_from(&side->tallies.count, mapping.node, &by_stack->count, stack);
+    } else if (mapping.node) {
+      side->moved += amounts_get(&by_stack->self, stack);
     }
   }
-  return true;
+  side->unfiltered = unfiltered;
+}
+
+// Filters the stacks and adds their costs to the tallies of their nodes. Frees `costs`.
+static bool charge_costs(Side *side, StackCosts *costs, Omission omission, CallTree *tree,
+                         Error *error) {
+  StackMappings mappings = {0};
+  if (costs->has_any && !error_occurred(error) &&
+      filter_stacks(&side->scope, omission, tree, &mappings, error)) {
+    charge_nodes(side, &costs->by_stack, &mappings);
+  }
+  stack_mappings_free(&mappings);
+  tallies_free(&costs->by_stack);
+  return tallies_check(&side->tallies, error) && !error_occurred(error);
 }
 
 static bool charge_slices(Side *side, bool of_overflow, CallTree *tree, Error *error) {
-  Charging charging = {side, tree, .omission = of_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK};
-  bool ok = costs_of_slices(&side->scope, of_overflow, (CostSink){charge_costs, &charging}, error);
-  buffer_free(&charging.mappings);
-  return ok;
+  const Scope *scope = &side->scope;
+  // The tree has the same nodes for an empty time range as for any other.
+  StackCosts costs = {.has_any = selection_has_range(scope->selection) &&
+                                 may_have_slice_costs(scope, of_overflow)};
+  costs_of_slices(scope, of_overflow, (CostSink){add_stack_costs, &costs}, error);
+  return charge_costs(side, &costs, of_overflow ? OMIT_ON_OVERFLOW : OMIT_ON_OWN_TRACK, tree,
+                      error);
 }
 
 static bool charge_samples(Side *side, CallTree *tree, Error *error) {
   int64_t end = side->scope.selection->end;
   if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
-  Charging charging = {side, tree, .omission = OMIT_NOTHING};
-  bool ok = costs_of_samples(&side->scope, end, (CostSink){charge_costs, &charging}, error);
-  buffer_free(&charging.mappings);
-  return ok;
+  StackCosts costs = {0};
+  costs_of_samples(&side->scope, end, (CostSink){add_stack_costs, &costs}, error);
+  return charge_costs(side, &costs, OMIT_NOTHING, tree, error);
 }
 
 static bool find_moment(Side *side, Error *error) {
@@ -74,7 +90,7 @@ static bool find_moment(Side *side, Error *error) {
   return true;
 }
 
-static bool add_call_graph_totals(Side *side, Amount *total, Error *error) {
+static bool add_call_graph_totals(Side *side, Error *error) {
   const Scope *scope = &side->scope;
   if (!scope->has_call_graphs) return true;
   if (selection_has_range(scope->selection)) {
@@ -85,7 +101,7 @@ static bool add_call_graph_totals(Side *side, Amount *total, Error *error) {
                                   VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
     if (!scope_includes(&scope->sources, sqlite3_column_int64(rows, 0))) continue;
-    *total += amount_of(db_column(rows, 1));
+    amounts_add(&side->tallies.total, 0, amount_of(db_column(rows, 1)));
     side->unfiltered += amount_of(db_column(rows, 1));
   }
   sqlite3_finalize(rows);
@@ -97,20 +113,22 @@ static bool tally_side(Side *side, CallTree *tree, Error *error) {
   if (scope_metric_is(&side->scope, "duration") &&
       !(charge_slices(side, false, tree, error) && charge_slices(side, true, tree, error)))
     return false;
-  return charge_samples(side, tree, error) && grow_tallies(side, tree, error) &&
-         add_call_graph_totals(side, &BUFFER_ITEMS(Tally, &side->tallies)->total, error);
+  return charge_samples(side, tree, error) && add_call_graph_totals(side, error);
 }
 
-static void scale_and_sum_totals(Side *side, const CallTree *tree) {
-  Tally *tallies = BUFFER_ITEMS(Tally, &side->tallies);
-  tallies[0].total *= side->scale;
+static void scale_amounts(Amounts *amounts, Amount scale) {
+  for (size_t at = 0; at < amounts->count; at++) {
+    amounts_set(amounts, at, amounts_get(amounts, at) * scale);
+  }
+}
+
+static void normalize(Side *side, Amount base_unfiltered) {
+  if (side->unfiltered == 0) return;
+  side->scale = base_unfiltered / side->unfiltered;
   side->unfiltered *= side->scale;
   side->moved *= side->scale;
-  for (size_t id = BUFFER_COUNT(Tally, &side->tallies); id-- > 0;) {
-    tallies[id].self *= side->scale;
-    tallies[id].total += tallies[id].self;
-    if (id) tallies[call_tree_node(tree, (NodeId)id).parent].total += tallies[id].total;
-  }
+  scale_amounts(&side->tallies.self, side->scale);
+  scale_amounts(&side->tallies.total, side->scale);
 }
 
 // Returns the base's time that is as long after its start as `time` is after the trace's.
@@ -150,7 +168,8 @@ static bool match_sides(Profile *profile, const AnalysisRequest *analysis, Error
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error) {
   const Selection *selection = analysis->selection;
-  *profile = (Profile){tree, analysis->base ? 2 : 1, .sides = {{.scale = 1}, {.scale = 1}}};
+  *profile = (Profile){tree, analysis->base ? 2 : 1, selection_filters_frames(selection),
+                       .sides = {{.scale = 1}, {.scale = 1}}};
   Side *sides = profile->sides;
   if (!metric.size) metric = buffer_text(&selection->metric);
   if (!metric.size && (selection->at_peak || selection->at != NO_TIME)) metric = TEXT("live_bytes");
@@ -169,11 +188,11 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
   for (int i = 0; i < profile->side_count; i++) {
     if (!tally_side(&sides[i], tree, error)) return false;
   }
-  if (selection->normalize && sides[NEW].unfiltered != 0) {
-    sides[NEW].scale = sides[BASE].unfiltered / sides[NEW].unfiltered;
+  if (selection->normalize) normalize(&sides[NEW], sides[BASE].unfiltered);
+  for (int i = 0; i < profile->side_count; i++) {
+    if (!call_tree_sum_totals(tree, &sides[i].tallies, error)) return false;
   }
-  for (int i = 0; i < profile->side_count; i++) scale_and_sum_totals(&sides[i], tree);
-  return call_tree_link(tree, error);
+  return true;
 }
 
 bool profile_check_stacks(const Profile *profile, Error *error) {
@@ -188,9 +207,8 @@ Value profile_value(const Profile *profile, Amount amount) {
 
 static Amount removed(const Profile *profile, int side) {
   const Side *values = &profile->sides[side];
-  return selection_filters_frames(values->scope.selection)
-             ? values->unfiltered - profile_tally(profile, side, 0).total
-             : 0;
+  return profile->has_frame_filters ? values->unfiltered - profile_tally(profile, side, 0).total
+                                    : 0;
 }
 
 void profile_put_amount(const Profile *profile, JsonWriter *json, const char *key, Amount amount) {
@@ -233,7 +251,7 @@ void profile_summary_text(const Profile *profile, Buffer *out) {
   if (profile->side_count > BASE) {
     add_amount(profile, ", against ", profile_tally(profile, BASE, 0).total, " in the base", out);
   }
-  if (selection_filters_frames(side->scope.selection) && side->unfiltered != 0) {
+  if (profile->has_frame_filters && side->unfiltered != 0) {
     add_amount(profile, "; filters removed ", removed(profile, NEW), " of ", out);
     add_amount(profile, "", side->unfiltered, "", out);
     buffer_printf(out, " (%.1f%%)", (double)(100 * removed(profile, NEW) / side->unfiltered));
@@ -243,11 +261,19 @@ void profile_summary_text(const Profile *profile, Buffer *out) {
   }
 }
 
-void profile_free(Profile *profile) {
+void profile_detach(Profile *profile) {
   matching_destroy(profile->matching);
   profile->matching = NULL;
+  profile->base_selection = (Selection){0};
   for (size_t i = 0; i < COUNT_OF(profile->sides); i++) {
-    scope_free(&profile->sides[i].scope);
-    buffer_free(&profile->sides[i].tallies);
+    Scope *scope = &profile->sides[i].scope;
+    Metric metric = scope->metric;
+    scope_free(scope);
+    *scope = (Scope){.metric = metric};
   }
+}
+
+void profile_free(Profile *profile) {
+  profile_detach(profile);
+  for (size_t i = 0; i < COUNT_OF(profile->sides); i++) tallies_free(&profile->sides[i].tallies);
 }

@@ -15,16 +15,10 @@
 #include "analysis/filter.h"
 #include "base/json_writer.h"
 
-typedef struct {
-  Amount self;
-  Amount total;
-  int64_t count;  // of slices
-} Tally;
-
 // One side of a comparison: the trace (NEW) or its base (BASE).
 typedef struct {
   Scope scope;
-  Buffer tallies;     // Tally, by node. The root's `self` is the cost without a stack
+  Tallies tallies;    // by node. The root's `self` is the cost without a stack
   Amount unfiltered;  // the total before the frame filters
   Amount moved;       // the cost that the filters moved from removed frames to their callers
   Amount scale;       // the factor that normalizing applied to the values
@@ -32,8 +26,9 @@ typedef struct {
 } Side;
 
 typedef struct {
-  CallTree *tree;  // borrowed; profile_build links it
+  CallTree *tree;  // borrowed
   int side_count;
+  bool has_frame_filters;
   Side sides[2];
   Matching *matching;        // NULL without a base
   Selection base_selection;  // a shallow copy of the selection, with times on the base's clock
@@ -50,19 +45,22 @@ CallTree profile_tree(const AnalysisRequest *analysis, Grouping by);
 // Fails with ERROR_NEEDS_STACKS if either side includes a source without stacks.
 bool profile_check_stacks(const Profile *profile, Error *error);
 
+// Lets the profile outlive its request. Of its scopes, only the metrics stay.
+void profile_detach(Profile *profile);
+
 static inline const Metric *profile_metric(const Profile *profile) {
   return &profile->sides[NEW].scope.metric;
 }
 
 // Returns zeros for BASE if there is no base, and for nodes added after profile_build.
 static inline Tally profile_tally(const Profile *profile, int side, NodeId node) {
-  const Buffer *tallies = &profile->sides[side].tallies;
-  return node < BUFFER_COUNT(Tally, tallies) ? BUFFER_ITEMS(Tally, tallies)[node] : (Tally){0};
+  return tallies_get(&profile->sides[side].tallies, node);
 }
 
 // The node's self value, minus that in the base.
 static inline Amount profile_self(const Profile *profile, NodeId node) {
-  return profile_tally(profile, NEW, node).self - profile_tally(profile, BASE, node).self;
+  return amounts_get(&profile->sides[NEW].tallies.self, node) -
+         amounts_get(&profile->sides[BASE].tallies.self, node);
 }
 
 // Converts an amount for display. The amounts of a normalized profile are rounded to integers.

@@ -6,7 +6,7 @@
 typedef struct {
   int64_t end;
   uint32_t depth;
-  const StackMapping *mapping;
+  StackMapping mapping;
 } RunningSlice;
 
 typedef struct {
@@ -37,8 +37,8 @@ static void set_open_spans(Player *player, size_t wanted) {
   }
 }
 
-static size_t depth_shown(const Player *player, const StackMapping *mapping) {
-  size_t depth = mapping->is_kept ? call_tree_depth(player->replay->tree, mapping->node) : 0;
+static size_t depth_shown(const Player *player, StackMapping mapping) {
+  size_t depth = mapping.flags.is_kept ? call_tree_depth(player->replay->tree, mapping.node) : 0;
   return min_size(depth, BUFFER_COUNT(Span, &player->visible));
 }
 
@@ -59,7 +59,8 @@ static void end_slices(Player *player, uint32_t depth) {
   for (RunningSlice *last;
        (last = BUFFER_LAST(RunningSlice, &player->running)) && last->depth >= depth;) {
     advance_time(player, last->end);
-    if (last->mapping->is_visible) drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
+    if (last->mapping.flags.is_visible)
+      drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
     player->running.size -= sizeof *last;
   }
 }
@@ -71,8 +72,8 @@ static void begin_slice(Player *player, Span span, RunningSlice slice) {
   const RunningSlice *parent = BUFFER_LAST(RunningSlice, &player->running);
   if (parent) slice.end = min_int64(slice.end, parent->end);
   advance_time(player, min_int64(span.ts, slice.end));
-  span.node = slice.mapping->unpruned;
-  if ((slice.mapping->is_visible && !BUFFER_PUSH(&player->visible, span)) ||
+  span.node = slice.mapping.unpruned;
+  if ((slice.mapping.flags.is_visible && !BUFFER_PUSH(&player->visible, span)) ||
       !BUFFER_PUSH(&player->running, slice)) {
     (void)FAIL_MEMORY(player->error);
   } else if (slice.end <= player->now && mapping_shows_slice(slice.mapping)) {
@@ -94,7 +95,7 @@ static void play_block(Player *player, Block *block) {
                  .unfinished = unfinished[row]};
     RunningSlice slice = {saturating_add(span.ts, durs[row]),
                           stack_entry(&scope->trace->stacks, stacks[row])->depth,
-                          BUFFER_ITEMS(StackMapping, player->replay->mappings) + stacks[row]};
+                          stack_mapping(player->replay->mappings, stacks[row])};
     if (clip_slice(scope->selection, &span.ts, &slice.end)) begin_slice(player, span, slice);
   }
 }
@@ -118,14 +119,14 @@ bool replay_slices(const Replay *replay, int64_t track, Error *error) {
 static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, Error *error) {
   Player *player = context;
   const CallTree *tree = player->replay->tree;
-  const StackMapping *mapping = BUFFER_ITEMS(StackMapping, player->replay->mappings) + stack;
+  StackMapping mapping = stack_mapping(player->replay->mappings, stack);
   if (value < 0) return FAIL(error, ERROR_USAGE, "this format cannot hold negative values");
   if (!amount_as_integer(value)) return true;
   if (ts > player->now || player->now == NO_TIME) {
     drop_visible(player, 0);
     player->now = ts == NO_TIME ? 0 : ts;
   }
-  NodeId leaf = mapping->is_kept ? mapping->node : 0;
+  NodeId leaf = mapping.flags.is_kept ? mapping.node : 0;
   size_t depth = call_tree_depth(tree, leaf);
   size_t shared = depth;
   for (NodeId node = leaf;

@@ -20,11 +20,11 @@ typedef struct {
   void *context;
 } SpanVisitor;
 
-// All borrowed. `mappings` is the result of filter_stacks for `tree`.
+// All borrowed. `mappings` is the result of filter_stacks for `tree`, which must be measured.
 typedef struct {
   const Scope *scope;
   const CallTree *tree;
-  const Buffer *mappings;
+  const StackMappings *mappings;
   SpanVisitor visitor;
 } Replay;
 

@@ -97,7 +97,7 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
          load_entries(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
          load_entries(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
          load_entries(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
-         find_call_graphs(scope, error) && stack_table_load(&trace->stacks, error);
+         find_call_graphs(scope, error);
 }
 
 bool scope_check_stacks(const Scope *scope, Error *error) {

@@ -174,8 +174,17 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
   }
 }
 
+static bool add_to_profile_key(Buffer *key, Option option, Text value, Error *error) {
+  if (option == ZOOM || option == WIDTH || option == (Option)MATCH_SEARCH || option == INVERT)
+    return true;
+  buffer_printf(key, "%d %zu ", (int)option, value.size);
+  buffer_add(key, value);
+  return buffer_check(key, error);
+}
+
 // Sets any option except `preset`. It also handles the lines of a preset, so presets cannot nest.
-static bool set_plain_option(void *selection, Text name, Text value, Error *error) {
+static bool set_plain_option(void *context, Text name, Text value, Error *error) {
+  Selection *selection = context;
   const SelectionOption *option = selection_option(name);
   if (!option || option == &OPTIONS[PRESET]) {
     return FAIL(error, ERROR_USAGE, "unknown option '%.*s'", (int)min_size(name.size, 100),
@@ -184,7 +193,9 @@ static bool set_plain_option(void *selection, Text name, Text value, Error *erro
   if (option->takes_value && !value.data) {
     return FAIL(error, ERROR_USAGE, "%s needs a value", option->name);
   }
-  return set_value(selection, (Option)(option - OPTIONS), (Setting){option->name, value, error});
+  Option index = (Option)(option - OPTIONS);
+  return set_value(selection, index, (Setting){option->name, value, error}) &&
+         add_to_profile_key(&selection->profile_key, index, value, error);
 }
 
 bool selection_set(Selection *selection, Text name, Text value, Error *error) {
@@ -217,5 +228,5 @@ void selection_free(Selection *selection) {
     buffer_free(patterns);
   }
   BUFFERS_FREE(&selection->metric, &selection->callers_of, &selection->callees_of,
-               &selection->in_file, &selection->zoom);
+               &selection->in_file, &selection->zoom, &selection->profile_key);
 }

@@ -55,6 +55,9 @@ typedef struct {
   bool invert;
   bool normalize;
   Grouping by;
+  // Equal for two selections that were given the same options in the same order, apart from those
+  // that only say how to lay out a flame graph. Presets are expanded.
+  Buffer profile_key;
 
   // Options of `top`.
   int64_t limit;  // 0 for all

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 typedef struct {
-  Tally sides[2];
   uint32_t open;    // how many of this row's nodes the tree walk is inside
   bool is_pivot;    // the function whose callers or callees are wanted
   bool lacks_self;  // unknown, because a source has only a call graph
@@ -48,19 +47,22 @@ static ItemId row_for_call(const Top *top, ItemId caller, ItemId callee) {
 // A stack counts once in a row's total, however often it passes through that row.
 static void add_tree(Top *top) {
   const CallTree *tree = &top->tree;
+  bool has_pivot = pivot_name(selection_of(top)) != NULL;
   for (TreeStep step = {0}; call_tree_step(tree, &step);) {
     Node node = call_tree_node(tree, step.node);
-    ItemId item = row_for_call(top, call_tree_node(tree, node.parent).item, node.item);
+    ItemId item = node.item;
+    if (has_pivot) item = row_for_call(top, call_tree_node(tree, node.parent).item, item);
     Row *row = row_of(top, item);
     if (step.is_leaving) {
       row->open--;
       continue;
     }
     for (int side = 0; side < top->profile.side_count; side++) {
-      Tally tally = profile_tally(&top->profile, side, step.node);
-      row->sides[side].self += tally.self;
-      row->sides[side].count += tally.count;
-      if (!row->open) row->sides[side].total += tally.total;
+      const Tallies *nodes = &top->profile.sides[side].tallies;
+      Tallies *sums = &top->sums[side];
+      amounts_add_from(&sums->self, item, &nodes->self, step.node);
+      amounts_add_from(&sums->count, item, &nodes->count, step.node);
+      if (!row->open) amounts_add_from(&sums->total, item, &nodes->total, step.node);
     }
     row->open++;
   }
@@ -74,7 +76,7 @@ static ItemId item_in_row(Top *top, const Scope *scope, sqlite3_stmt *row, int f
     int64_t function = sqlite3_column_int64(row, first + FRAME_COLUMN_COUNT);
     frame = matching_frame(scope->matching, scope->side, function, frame);
   }
-  ItemId item = items_add(&top->tree.items, frame, frame.name, 0, error);
+  ItemId item = items_add(&top->tree.items, &frame, frame.name, 0, error);
   return item && add_rows(top, error) ? item : 0;
 }
 
@@ -119,11 +121,12 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
     ItemId function = item_in_row(top, scope, rows, FUNCTION, error);
     ItemId caller = of_edges ? item_in_row(top, scope, rows, CALLER, error) : 0;
     if (error_occurred(error)) break;
-    Row *row = row_of(top, row_for_call(top, caller, function));
-    Tally *tally = &row->sides[side];
-    tally->self += values->scale * amount_of(db_column(rows, SELF));
-    tally->total =
-        add_totals(tally->total, values->scale * amount_of(db_column(rows, TOTAL)), whole);
+    ItemId item = row_for_call(top, caller, function);
+    Tallies *sums = &top->sums[side];
+    Amount total = values->scale * amount_of(db_column(rows, TOTAL));
+    amounts_add(&sums->self, item, values->scale * amount_of(db_column(rows, SELF)));
+    amounts_set(&sums->total, item, add_totals(amounts_get(&sums->total, item), total, whole));
+    Row *row = row_of(top, item);
     row->lacks_self |= of_edges;
     row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }
@@ -131,59 +134,86 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
   return !error_occurred(error);
 }
 
-static Tally change(const Row *row) {
-  const Tally *sides = row->sides;
-  return (Tally){sides[NEW].self - sides[BASE].self, sides[NEW].total - sides[BASE].total,
-                 sides[NEW].count - sides[BASE].count};
+static inline Amount change_in(const Amounts *values, const Amounts *base_values, ItemId item) {
+  return amounts_get(values, item) - amounts_get(base_values, item);
 }
 
-static int larger_first(Amount a, Amount b) {
-  return (fabsl(a) < fabsl(b)) - (fabsl(a) > fabsl(b));
+static inline Tally change(const Top *top, ItemId item) {
+  const Tallies *sums = top->sums;
+  return (Tally){change_in(&sums[NEW].self, &sums[BASE].self, item),
+                 change_in(&sums[NEW].total, &sums[BASE].total, item),
+                 wrapping_subtract(amounts_integer(&sums[NEW].count, item),
+                                   amounts_integer(&sums[BASE].count, item))};
+}
+
+static inline int larger_change_first(const Amounts *values, const Amounts *base_values, ItemId a,
+                                      ItemId b) {
+  Amount of_a = fabsl(change_in(values, base_values, a));
+  Amount of_b = fabsl(change_in(values, base_values, b));
+  return (of_a < of_b) - (of_a > of_b);
 }
 
 static int compare_rows(const void *left, const void *right, void *context) {
   const Top *top = context;
   ItemId a = *(const ItemId *)left;
   ItemId b = *(const ItemId *)right;
-  Tally of_a = change(row_of(top, a));
-  Tally of_b = change(row_of(top, b));
+  const Tallies *sums = &top->sums[NEW];
+  const Tallies *base = &top->sums[BASE];
   TopSort sort = selection_of(top)->sort;
   if (sort == SORT_SELF && pivot_name(selection_of(top))) sort = SORT_TOTAL;
-  int order = sort == SORT_COUNT ? larger_first((Amount)of_a.count, (Amount)of_b.count) : 0;
-  if (!order && sort == SORT_TOTAL) order = larger_first(of_a.total, of_b.total);
-  if (!order && sort != SORT_NAME) order = larger_first(of_a.self, of_b.self);
-  if (!order && sort != SORT_NAME) order = larger_first(of_a.total, of_b.total);
+  int order = sort == SORT_COUNT ? larger_change_first(&sums->count, &base->count, a, b) : 0;
+  if (!order && sort == SORT_TOTAL) order = larger_change_first(&sums->total, &base->total, a, b);
+  if (!order && sort != SORT_NAME) order = larger_change_first(&sums->self, &base->self, a, b);
+  if (!order && sort != SORT_NAME) order = larger_change_first(&sums->total, &base->total, a, b);
   const Items *items = &top->tree.items;
-  if (!order) order = text_compare(item_frame(items, a).name, item_frame(items, b).name);
+  if (!order) order = text_compare(item_name(items, a), item_name(items, b));
   return order ? order : (a > b) - (a < b);
 }
 
-static bool is_empty(Tally tally) { return tally.self == 0 && tally.total == 0 && !tally.count; }
+static bool has_values(const Tallies *sums, ItemId item) {
+  return amounts_get(&sums->self, item) != 0 || amounts_get(&sums->total, item) != 0 ||
+         amounts_integer(&sums->count, item);
+}
 
+static bool is_listed(const Top *top, ItemId item, Error *error) {
+  if (!has_values(&top->sums[NEW], item) && !has_values(&top->sums[BASE], item)) return false;
+  if (!selection_has(selection_of(top), MATCH_SEARCH)) return true;
+  Frame frame = item_frame(&top->tree.items, item);
+  return frame_matches(selection_of(top), MATCH_SEARCH, &frame, error);
+}
+
+static void keep_first_rows(Top *top, size_t limit) {
+  size_t count = top_row_count(top);
+  if (count) qsort_r(top->order.data, count, sizeof(ItemId), compare_rows, top);
+  top->order.size = min_size(count, limit) * sizeof(ItemId);
+}
+
+// Sorts whenever it has twice the rows that it needs. A later row is then skipped with one
+// comparison, unless it beats the last one that was kept.
 static bool choose_rows(Top *top, Error *error) {
-  const Selection *selection = selection_of(top);
-  bool has_pivot = false;
+  size_t limit = selection_of(top)->limit ? (size_t)selection_of(top)->limit : SIZE_MAX;
+  ItemId last_kept = 0;
   for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
-    const Row *row = row_of(top, item);
-    Frame frame = item_frame(&top->tree.items, item);
-    has_pivot |= row->is_pivot;
-    if ((!is_empty(row->sides[NEW]) || !is_empty(row->sides[BASE])) &&
-        (!selection_has(selection, MATCH_SEARCH) ||
-         frame_matches(selection, MATCH_SEARCH, &frame, error))) {
-      BUFFER_PUSH(&top->order, item);
-    }
+    if (!is_listed(top, item, error)) continue;
+    top->unlimited++;
+    if (last_kept && compare_rows(&item, &last_kept, top) > 0) continue;
+    if (!BUFFER_PUSH(&top->order, item)) return FAIL_MEMORY(error);
+    if (top_row_count(top) / 2 < limit) continue;
+    keep_first_rows(top, limit);
+    last_kept = BUFFER_ITEMS(ItemId, &top->order)[limit - 1];
   }
-  const Buffer *name = pivot_name(selection);
-  if (name && !has_pivot) {
-    return FAIL(error, ERROR_NOT_FOUND, "there is no function '%.200s'; give its exact name",
-                name->data);
+  keep_first_rows(top, limit);
+  return !error_occurred(error);
+}
+
+static bool check_pivot(const Top *top, Error *error) {
+  const Buffer *name = pivot_name(selection_of(top));
+  if (!name) return true;
+  for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
+    if (row_of(top, item)->is_pivot) return true;
   }
-  top->unlimited = top_row_count(top);
-  if (top->unlimited) qsort_r(top->order.data, top->unlimited, sizeof(ItemId), compare_rows, top);
-  if (selection->limit && (uint64_t)selection->limit < top->unlimited) {
-    top->order.size = (size_t)selection->limit * sizeof(ItemId);
-  }
-  return buffer_check(&top->order, error) && !error_occurred(error);
+  return FAIL(error, ERROR_NOT_FOUND, "there is no function '%.200s'; give its exact name",
+              name->data);
 }
 
 // Reserves room for the longest "file:line", so that top_row cannot fail.
@@ -203,12 +233,13 @@ static bool build(Top *top, const AnalysisRequest *analysis, Error *error) {
     return FAIL(error, ERROR_USAGE, "ask for callers or for callees, not both");
   }
   if (!profile_build(&top->profile, analysis, NO_TEXT, &top->tree, error) ||
-      !add_rows(top, error)) {
+      !call_tree_link(&top->tree, error) || !add_rows(top, error)) {
     return false;
   }
   add_tree(top);
   return add_call_graphs(top, NEW, error) && add_call_graphs(top, BASE, error) &&
-         choose_rows(top, error) && reserve_cell(top, error);
+         tallies_check(&top->sums[NEW], error) && tallies_check(&top->sums[BASE], error) &&
+         choose_rows(top, error) && check_pivot(top, error) && reserve_cell(top, error);
 }
 
 bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
@@ -254,7 +285,8 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
   ItemId item = BUFFER_ITEMS(ItemId, &top->order)[index];
   const Row *row = row_of(top, item);
   Frame frame = item_frame(&top->tree.items, item);
-  const Tally tallies[] = {change(row), row->sides[BASE], row->sides[NEW]};
+  const Tally tallies[] = {change(top, item), tallies_get(&top->sums[BASE], item),
+                           tallies_get(&top->sums[NEW], item)};
   Value self_values[COUNT_OF(tallies)];
   Value total_values[COUNT_OF(tallies)];
   for (size_t i = 0; i < COUNT_OF(tallies); i++) {
@@ -280,5 +312,7 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
 void top_free(Top *top) {
   profile_free(&top->profile);
   call_tree_free(&top->tree);
+  tallies_free(&top->sums[NEW]);
+  tallies_free(&top->sums[BASE]);
   BUFFERS_FREE(&top->rows, &top->order, &top->cell);
 }

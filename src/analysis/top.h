@@ -9,7 +9,8 @@
 typedef struct {
   CallTree tree;
   Profile profile;
-  Buffer rows;       // the sums, by item
+  Tallies sums[2];   // by side and item
+  Buffer rows;       // what else is known about each item
   Buffer order;      // ItemId: the rows to show
   size_t unlimited;  // the number of rows before the limit
   Buffer cell;       // holds the "file:line" of the last top_row

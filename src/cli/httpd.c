@@ -79,7 +79,7 @@ static void serve(Daemon *daemon, const sigset_t *unblocked) {
   systemd_notify("READY=1");
   while (!console_stop_signal()) {
     double seconds = maintenance_run_due(daemon->maintenance);
-    server_close_removed_traces(daemon->server);
+    server_sweep(daemon->server);
     struct timespec pause = {.tv_sec = (time_t)seconds};
     pause.tv_nsec = (long)((seconds - (double)pause.tv_sec) * 1e9);
     ppoll(NULL, 0, &pause, unblocked);

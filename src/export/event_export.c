@@ -47,12 +47,16 @@ bool event_export_open(EventExport *events, const Export *export, const char *fo
          check_timestamps(events) && note_filters(events);
 }
 
-const Buffer *event_export_mappings(EventExport *events, Omission omission) {
-  Buffer *mappings = &events->mappings[omission];
-  return mappings->size || filter_stacks(&events->scope, omission, &events->tree, mappings,
-                                         events->export->error)
-             ? mappings
-             : NULL;
+const StackMappings *event_export_mappings(EventExport *events, Omission omission) {
+  StackMappings *mappings = &events->mappings[omission];
+  Error *error = events->export->error;
+  if (stack_mappings_count(mappings)) return mappings;
+  if (filter_stacks(&events->scope, omission, &events->tree, mappings, error) &&
+      call_tree_measure(&events->tree, error)) {
+    return mappings;
+  }
+  stack_mappings_free(mappings);
+  return NULL;
 }
 
 bool event_export_replay_slices(EventExport *events, int64_t track, Omission omission,
@@ -96,5 +100,5 @@ Metric event_export_thread_metric(const EventExport *events, int64_t thread) {
 void event_export_free(EventExport *events) {
   scope_free(&events->scope);
   call_tree_free(&events->tree);
-  for (size_t i = 0; i < COUNT_OF(events->mappings); i++) buffer_free(&events->mappings[i]);
+  for (size_t i = 0; i < COUNT_OF(events->mappings); i++) stack_mappings_free(&events->mappings[i]);
 }

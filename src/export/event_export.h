@@ -11,7 +11,7 @@ typedef struct {
   const Export *export;
   Scope scope;
   CallTree tree;
-  Buffer mappings[OMIT_ON_OVERFLOW + 1];  // StackMapping, by Omission; computed on first use
+  StackMappings mappings[OMIT_ON_OVERFLOW + 1];  // by Omission; computed on first use
 } EventExport;
 
 // Fails if event_export_supports is false, or if a time range is selected and some samples or
@@ -23,8 +23,8 @@ bool event_export_open(EventExport *events, const Export *export, const char *fo
 // live bytes at one moment all need an aggregated call tree instead.
 bool event_export_supports(const AnalysisRequest *analysis);
 
-// Returns the StackMappings, indexed by stack id, or NULL on failure.
-const Buffer *event_export_mappings(EventExport *events, Omission omission);
+// Returns NULL on failure.
+const StackMappings *event_export_mappings(EventExport *events, Omission omission);
 
 bool event_export_replay_slices(EventExport *events, int64_t track, Omission omission,
                                 SpanVisitor visitor);

@@ -111,7 +111,8 @@ static bool write_stacks(const Export *export, bool is_for_flamegraph) {
   CallTree tree = profile_tree(export->analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_NAME : by);
   Writer writer = {export, .is_for_flamegraph = is_for_flamegraph};
   bool ok = profile_build(&writer.profile, export->analysis, NO_TEXT, &tree, export->error) &&
-            profile_check_stacks(&writer.profile, export->error) && write_lines(&writer);
+            profile_check_stacks(&writer.profile, export->error) &&
+            call_tree_link(&tree, export->error) && write_lines(&writer);
   if (ok) write_note(&writer, export->note);
   buffer_free(&writer.path);
   profile_free(&writer.profile);

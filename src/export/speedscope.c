@@ -102,20 +102,20 @@ static bool write_weight(Writer *writer, Amount value, Error *error) {
   return output_flush_if_full(writer->events.export->output, error);
 }
 
-static const StackMapping *stack_mapping(const Writer *writer, int64_t stack) {
-  return BUFFER_ITEMS(StackMapping, &writer->events.mappings[OMIT_NOTHING]) + stack;
+static StackMapping mapping_of(const Writer *writer, int64_t stack) {
+  return stack_mapping(&writer->events.mappings[OMIT_NOTHING], stack);
 }
 
 static bool write_sample_stack(void *writer, int64_t ts, int64_t stack, Amount value,
                                Error *error) {
-  const StackMapping *mapping = stack_mapping(writer, stack);
-  return !mapping->is_kept || write_stack(writer, mapping->node, ts, value, error);
+  StackMapping mapping = mapping_of(writer, stack);
+  return !mapping.flags.is_kept || write_stack(writer, mapping.node, ts, value, error);
 }
 
 static bool write_sample_weight(void *writer, int64_t ts, int64_t stack, Amount value,
                                 Error *error) {
   (void)ts;
-  return !stack_mapping(writer, stack)->is_kept || write_weight(writer, value, error);
+  return !mapping_of(writer, stack).flags.is_kept || write_weight(writer, value, error);
 }
 
 static bool write_samples(Writer *writer, int64_t thread) {

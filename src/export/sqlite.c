@@ -136,11 +136,8 @@ static int64_t column(const Writer *writer, int number) {
 
 static int64_t owner(const Writer *writer) { return writer->scan.block->info->owner; }
 
-static StackMapping stack_mapping(const Writer *writer, int64_t stack) {
-  const Buffer *mappings = &writer->events.mappings[OMIT_NOTHING];
-  return (uint64_t)stack < BUFFER_COUNT(StackMapping, mappings)
-             ? BUFFER_ITEMS(StackMapping, mappings)[stack]
-             : (StackMapping){0};
+static StackMapping mapping_of(const Writer *writer, int64_t stack) {
+  return stack_mapping(&writer->events.mappings[OMIT_NOTHING], stack);
 }
 
 static bool write_counter(Writer *writer) {
@@ -155,9 +152,9 @@ static bool write_counter(Writer *writer) {
 
 static bool write_sample(Writer *writer) {
   const Scope *scope = &writer->events.scope;
-  StackMapping mapping = stack_mapping(writer, column(writer, SAMPLE_STACK));
+  StackMapping mapping = mapping_of(writer, column(writer, SAMPLE_STACK));
   int64_t metric = column(writer, SAMPLE_METRIC);
-  if (!scope_includes(&scope->threads, owner(writer)) || !mapping.is_kept ||
+  if (!scope_includes(&scope->threads, owner(writer)) || !mapping.flags.is_kept ||
       (scope->selection->metric.size && metric != scope->metric.id)) {
     return true;
   }
@@ -176,13 +173,13 @@ static bool write_sample(Writer *writer) {
 // A free is selected if its allocation is.
 static bool write_allocation(Writer *writer) {
   const Scope *scope = &writer->events.scope;
-  StackMapping mapping = stack_mapping(writer, column(writer, ALLOCATION_STACK));
+  StackMapping mapping = mapping_of(writer, column(writer, ALLOCATION_STACK));
   int64_t origin = column(writer, ALLOCATION_ORIGIN);
-  StackMapping origin_mapping = stack_mapping(writer, saturating_subtract(origin, 1));
+  StackMapping origin_mapping = mapping_of(writer, saturating_subtract(origin, 1));
   int64_t heap = column(writer, ALLOCATION_HEAP);
   int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
   if (!scope_includes(&scope->threads, thread) || !scope_includes(&scope->heaps, heap) ||
-      !(origin ? origin_mapping : mapping).is_kept) {
+      !(origin ? origin_mapping : mapping).flags.is_kept) {
     return true;
   }
   return inserter_add(

@@ -43,6 +43,7 @@ static bool set_up_service(Service *service, Error *error) {
          (!settings->token_file ||
           (service->tokens = tokens_create(settings->token_file, error))) &&
          (service->traces = trace_pool_create(service->worker, error)) &&
+         (service->flames = flame_cache_create(error)) &&
          (service->statistics = statistics_create(error));
 }
 
@@ -109,13 +110,17 @@ Server *server_start(const ServerSettings *settings, int socket, Store *store, W
 
 const char *server_url(const Server *server) { return server->url.text; }
 
-void server_close_removed_traces(Server *server) { trace_pool_sweep(server->service.traces); }
+void server_sweep(Server *server) {
+  trace_pool_sweep(server->service.traces);
+  flame_cache_drop_expired(server->service.flames);
+}
 
 void server_stop(Server *server) {
   if (!server) return;
   server->service.stopping = true;
   if (server->daemon) MHD_stop_daemon(server->daemon);
   statistics_destroy(server->service.statistics);
+  flame_cache_destroy(server->service.flames);
   trace_pool_destroy(server->service.traces);
   tokens_destroy(server->service.tokens);
   tls_files_free(&server->tls);

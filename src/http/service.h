@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "http/flame_cache.h"
 #include "http/settings.h"
 #include "http/statistics.h"
 #include "http/tokens.h"
@@ -20,6 +21,7 @@ typedef struct {
   Quota *quota;
   Tokens *tokens;  // NULL without a token file
   TracePool *traces;
+  FlameCache *flames;
   Statistics *statistics;
   atomic_int_fast64_t connections;
   atomic_bool stopping;

@@ -71,6 +71,29 @@ test('analysis', async (t) => {
     );
   });
 
+  await t.test('a kept flame graph answers only for its own trace and options', async () => {
+    const other = (await api.upload('x;y 2\nx;z 1\n')).id;
+    const expected = {
+      '': 'x 3, y 2, z 1',
+      'zoom=3.2': 'x 3, z 1',
+      'invert=1': 'y 2, x 2, z 1, x 1',
+      'hide=x': 'y 2, z 1',
+      'show=x': 'x 3',
+      'focus=y&focus=z': '',
+      [`base=${base}`]: 'main 0, lib 0, x 3, y 2, z 1',
+    };
+    const check = async ([options, shown]) => {
+      const { boxes } = await api.read(`traces/${other}/flamegraph?${options}`);
+      const names = boxes.slice(1).map(({ name, total }) => `${name} ${total}`);
+      assert.equal(names.join(', '), shown, options);
+    };
+    const cases = Object.entries(expected);
+    for (const one of cases) await check(one);
+    await Promise.all([...cases, ...cases, ...cases].map(check));
+    await api.send('DELETE', `traces/${other}`);
+    assertError(await api.get(`traces/${other}/flamegraph`), 404, 'not_found');
+  });
+
   await t.test('a comparison gives both sides', async () => {
     const { base_total, boxes } = await read(`flamegraph?base=${base}`);
     const { name, weight, base_self, change } = boxes[2];

@@ -11,7 +11,7 @@ void self_time_interrupt(SelfTime *self, int64_t ts, int64_t end) {
 // Returns a slice's start in the export, or NO_TIME if it is not exported as a slice on a thread.
 static int64_t exported_start(ChromeFlows *flows, int64_t id, Error *error) {
   const Scope *scope = &flows->events->scope;
-  const Buffer *mappings = event_export_mappings(flows->events, OMIT_NOTHING);
+  const StackMappings *mappings = event_export_mappings(flows->events, OMIT_NOTHING);
   EventScan *slice = &flows->slice;
   if (!mappings || !event_scan_find(slice, scope->trace, EVENTS_SLICES, id, error) ||
       !slice->block) {
@@ -23,7 +23,7 @@ static int64_t exported_start(ChromeFlows *flows, int64_t id, Error *error) {
   int64_t end = saturating_add(ts, event_column(slice, SLICE_DUR, error));
   bool is_exported =
       !error_occurred(error) && track.is_included && track.is_call_stack &&
-      mapping_shows_slice(BUFFER_ITEMS(StackMapping, mappings) + stack) &&
+      mapping_shows_slice(stack_mapping(mappings, stack)) &&
       !chrome_slice_is_async(flows->threads, track, stack_category(&scope->trace->stacks, stack)) &&
       clip_slice(scope->selection, &ts, &end);
   return is_exported ? ts : NO_TIME;

@@ -92,41 +92,45 @@ static PathId replace_leaf(Paths *paths, PathId path, NodeId node, Error *error)
   return add_path(paths, last.first, location, error);
 }
 
-static StackPath follow_stack(Paths *paths, const StackTable *stacks, const StackMapping *mappings,
+static StackPath follow_stack(Paths *paths, const StackTable *stacks, const StackMappings *mappings,
                               int64_t stack, StackPath caller, Error *error) {
-  const StackMapping *mapping = &mappings[stack];
+  StackMapping mapping = stack_mapping(mappings, stack);
   bool is_inlined = caller.can_inline && !paths->is_inverted &&
                     text_equal(stack_category(stacks, stack), TEXT(PPROF_INLINE_CATEGORY));
-  StackPath own = {caller.path, caller.unpruned, .can_inline = is_inlined || mapping->is_visible};
-  if (mapping->is_visible) {
-    own.unpruned = add_callee(paths, caller.unpruned, mapping->unpruned, is_inlined, error);
-  } else if (mapping->unpruned != mappings[stack_entry(stacks, stack)->parent].unpruned) {
-    own.unpruned = replace_leaf(paths, caller.unpruned, mapping->unpruned, error);
+  StackPath own = {caller.path, caller.unpruned,
+                   .can_inline = is_inlined || mapping.flags.is_visible};
+  if (mapping.flags.is_visible) {
+    own.unpruned = add_callee(paths, caller.unpruned, mapping.unpruned, is_inlined, error);
+  } else if (mapping.unpruned !=
+             stack_mapping(mappings, stack_entry(stacks, stack)->parent).unpruned) {
+    own.unpruned = replace_leaf(paths, caller.unpruned, mapping.unpruned, error);
   }
-  if (mapping->node == mapping->unpruned) own.path = own.unpruned;
+  if (mapping.node == mapping.unpruned) own.path = own.unpruned;
   return own;
 }
 
 bool paths_of_stacks(Paths *paths, const Scope *scope, Buffer *by_stack, Error *error) {
-  const StackTable *stacks = &scope->trace->stacks;
+  StackTable *stacks = &scope->trace->stacks;
   size_t count = stack_count(stacks) + 1;
-  Buffer filtered = {0};
+  StackMappings mappings = {0};
   Buffer followed = {0};
-  bool ok = filter_stacks(scope, OMIT_NOTHING, paths->tree, &filtered, error) &&
+  bool ok = stack_table_load(stacks, error) &&
+            filter_stacks(scope, OMIT_NOTHING, paths->tree, &mappings, error) &&
             ((buffer_zero_extend(&followed, count * sizeof(StackPath)) &&
               buffer_zero_extend(by_stack, count * sizeof(PathId))) ||
              FAIL_MEMORY(error));
-  const StackMapping *mappings = BUFFER_ITEMS(StackMapping, &filtered);
   StackPath *all = BUFFER_ITEMS(StackPath, &followed);
   for (int64_t id = 0; ok && (size_t)id < count; id++) {
     if (id) {
       all[id] =
-          follow_stack(paths, stacks, mappings, id, all[stack_entry(stacks, id)->parent], error);
+          follow_stack(paths, stacks, &mappings, id, all[stack_entry(stacks, id)->parent], error);
     }
-    BUFFER_ITEMS(PathId, by_stack)[id] = mappings[id].is_kept ? all[id].path : NO_PATH;
+    BUFFER_ITEMS(PathId, by_stack)
+    [id] = stack_mapping(&mappings, id).flags.is_kept ? all[id].path : NO_PATH;
     ok = !error_occurred(error);
   }
-  BUFFERS_FREE(&filtered, &followed);
+  stack_mappings_free(&mappings);
+  buffer_free(&followed);
   return ok;
 }
 

@@ -39,6 +39,7 @@ bool sample_list_fit(const ValueColumns *columns, Paths *paths, Buffer *note, Er
   uint64_t frames = 0;
   uint64_t once_grouped = 0;
   uint32_t deepest = 0;
+  if (!call_tree_measure(paths->tree, error)) return false;
   for (NodeId node = 1; node < call_tree_size(paths->tree); node++) {
     uint32_t depth = has_value(columns, node) ? call_tree_depth(paths->tree, node) : 0;
     frames += depth;

@@ -28,6 +28,7 @@ bool route_top(Request *request, Error *error) {
   Buffer body = {0};
   RowFormat format;
   const char *type = NULL;
+  flame_cache_drop_large(request->service->flames);
   if (request_row_format(request, &format, &type, error) &&
       request_prepare_analysis(request, FOR_TOP, error) &&
       top_build(&top, &request->analysis, error)) {
@@ -86,13 +87,11 @@ static void write_flame_graph(const Flame *flame, const Selection *selection, Bu
 }
 
 bool route_flame_graph(Request *request, Error *error) {
-  Flame flame = {0};
+  if (!request_prepare_analysis(request, FOR_FLAME_GRAPH, error)) return false;
   Buffer body = {0};
-  if (request_prepare_analysis(request, FOR_FLAME_GRAPH, error) &&
-      flame_build(&flame, &request->analysis, error)) {
-    write_flame_graph(&flame, &request->selection, &body);
-  }
-  flame_free(&flame);
+  CachedFlame *cached = flame_cache_take(request->service->flames, &request->analysis, error);
+  if (cached) write_flame_graph(&cached->flame, &request->selection, &body);
+  flame_cache_give_back(request->service->flames, cached);
   return finish(request, JSON_TYPE, &body, error);
 }
 

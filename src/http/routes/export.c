@@ -67,6 +67,7 @@ bool route_export(Request *request, Error *error) {
   const ExportFormat *format = export_format_named(request_parameter(request, "format"));
   if (!format) return FAIL(error, ERROR_USAGE, "format must be " EXPORT_FORMAT_NAMES);
   if (!request_prepare_analysis(request, FOR_EXPORT, error)) return false;
+  flame_cache_drop_large(request->service->flames);
   Download *download = request->download = allocate(sizeof *download, error);
   if (!download) return false;
   *download = (Download){request, format, .pipe = {-1, -1}};

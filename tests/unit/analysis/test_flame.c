@@ -124,6 +124,11 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
     build(&part, model.trace, base, format("%s zoom=%u.%u", options, box->node, box->depth));
     REQUIRE(part.zoomed == box->depth);
     ck_assert_str_eq(check_boxes(&part, &selection, sums, width)[part.zoomed], paths[chosen]);
+
+    options = format("%s zoom=%u.%u", options, box->node, box->depth);
+    REQUIRE(flame_lay_out_again(&whole, analysis_of(model.trace, base, options), &(Error){0}));
+    REQUIRE(box_count(&whole) == box_count(&part) && whole.matched == part.matched);
+    ck_assert_str_eq(check_boxes(&whole, &selection, sums, width)[whole.zoomed], paths[chosen]);
     flame_free(&part);
     flame_free(&whole);
   }

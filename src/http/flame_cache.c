@@ -1,0 +1,116 @@
+#include "http/flame_cache.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MAX_FLAMES = 4, MAX_IDLE_SECONDS = 60, MIN_LARGE_NODES = 100000 };
+
+struct FlameCache {
+  pthread_mutex_t lock;
+  CachedFlame *flames[MAX_FLAMES];  // the most recently used first; NULL in a free slot
+};
+
+FlameCache *flame_cache_create(Error *error) {
+  FlameCache *cache = allocate(sizeof *cache, error);
+  if (cache) *cache = (FlameCache){.lock = PTHREAD_MUTEX_INITIALIZER};
+  return cache;
+}
+
+static void destroy_flame(CachedFlame *cached) {
+  if (!cached) return;
+  flame_free(&cached->flame);
+  buffer_free(&cached->key);
+  free(cached);
+}
+
+// The path holds the trace's id, and the inode tells a file from the one that a repair replaced.
+static bool add_trace_to_key(Buffer *key, const Trace *trace, Error *error) {
+  struct stat file;
+  if (trace && fstat(trace->fd, &file) != 0) return FAIL_ERRNO(error, "cannot examine the trace");
+  if (trace) buffer_printf(key, "%s %llu", trace->path.text, (unsigned long long)file.st_ino);
+  return buffer_add_char(key, '\0') || FAIL_MEMORY(error);
+}
+
+static bool make_key(Buffer *key, const AnalysisRequest *analysis, Error *error) {
+  if (!add_trace_to_key(key, analysis->trace, error) ||
+      !add_trace_to_key(key, analysis->base, error)) {
+    return false;
+  }
+  buffer_add(key, buffer_text(&analysis->selection->profile_key));
+  return buffer_check(key, error);
+}
+
+static CachedFlame *remove_flame(FlameCache *cache, Text key) {
+  CachedFlame *found = NULL;
+  pthread_mutex_lock(&cache->lock);
+  for (size_t i = 0; !found && i < MAX_FLAMES; i++) {
+    if (!cache->flames[i] || !text_equal(buffer_text(&cache->flames[i]->key), key)) continue;
+    found = cache->flames[i];
+    cache->flames[i] = NULL;
+  }
+  pthread_mutex_unlock(&cache->lock);
+  return found;
+}
+
+CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis, Error *error) {
+  CachedFlame *cached = allocate(sizeof *cached, error);
+  bool ok = cached && make_key(&cached->key, analysis, error);
+  CachedFlame *earlier = ok ? remove_flame(cache, buffer_text(&cached->key)) : NULL;
+  if (earlier) {
+    destroy_flame(cached);
+    cached = earlier;
+    ok = flame_lay_out_again(&cached->flame, analysis, error);
+  } else if (ok) {
+    flame_cache_drop_large(cache);
+    ok = flame_build(&cached->flame, analysis, error);
+  }
+  if (ok) return cached;
+  // The page cancels a request when the user zooms on, which leaves the tree as it was.
+  if (earlier && error->code == ERROR_CANCELLED) {
+    flame_cache_give_back(cache, cached);
+  } else {
+    destroy_flame(cached);
+  }
+  return NULL;
+}
+
+void flame_cache_give_back(FlameCache *cache, CachedFlame *cached) {
+  if (!cached) return;
+  buffer_free(&cached->flame.boxes);
+  cached->expires = monotonic_seconds() + MAX_IDLE_SECONDS;
+  pthread_mutex_lock(&cache->lock);
+  for (size_t i = 0; cached && i < MAX_FLAMES; i++) {
+    CachedFlame *displaced = cache->flames[i];
+    cache->flames[i] = cached;
+    cached = displaced;
+  }
+  pthread_mutex_unlock(&cache->lock);
+  destroy_flame(cached);
+}
+
+static void drop_if(FlameCache *cache, bool (*condition)(const CachedFlame *)) {
+  pthread_mutex_lock(&cache->lock);
+  for (size_t i = 0; i < MAX_FLAMES; i++) {
+    if (!cache->flames[i] || !condition(cache->flames[i])) continue;
+    destroy_flame(cache->flames[i]);
+    cache->flames[i] = NULL;
+  }
+  pthread_mutex_unlock(&cache->lock);
+}
+
+static bool is_large(const CachedFlame *cached) {
+  return call_tree_size(&cached->flame.tree) >= MIN_LARGE_NODES;
+}
+
+static bool is_expired(const CachedFlame *cached) { return cached->expires < monotonic_seconds(); }
+
+void flame_cache_drop_large(FlameCache *cache) { drop_if(cache, is_large); }
+
+void flame_cache_drop_expired(FlameCache *cache) { drop_if(cache, is_expired); }
+
+void flame_cache_destroy(FlameCache *cache) {
+  if (!cache) return;
+  for (size_t i = 0; i < MAX_FLAMES; i++) destroy_flame(cache->flames[i]);
+  free(cache);
+}

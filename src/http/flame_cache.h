@@ -1,0 +1,32 @@
+// Keeps the last few flame graphs for a minute, so that zooming, searching, resizing and inverting
+// need not build the call tree again. Any thread may use it. The owner calls flame_cache_destroy.
+#ifndef TRACED_HTTP_FLAME_CACHE_H
+#define TRACED_HTTP_FLAME_CACHE_H
+
+#include "analysis/flame.h"
+
+typedef struct FlameCache FlameCache;
+
+typedef struct {
+  Flame flame;
+  Buffer key;      // its traces and the options that its profile depends on
+  double expires;  // in monotonic_seconds()
+} CachedFlame;
+
+FlameCache *flame_cache_create(Error *error);
+
+// Returns the request's flame graph for the caller's exclusive use, or NULL on failure.
+CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis, Error *error);
+
+// Accepts NULL.
+void flame_cache_give_back(FlameCache *cache, CachedFlame *cached);
+
+// Call this before building another call tree, so that two large ones are not in memory at once.
+void flame_cache_drop_large(FlameCache *cache);
+
+void flame_cache_drop_expired(FlameCache *cache);
+
+// Accepts NULL.
+void flame_cache_destroy(FlameCache *cache);
+
+#endif
