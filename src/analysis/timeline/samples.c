@@ -25,18 +25,47 @@ typedef struct {
   int64_t stack;
 } FlameChart;
 
-static bool choose_metric(FlameChart *chart, Error *error) {
-  sqlite3_stmt *row = db_prepare(
-      chart->trace->db,
-      "SELECT id, unit = 'ns' FROM metrics m WHERE name NOT IN ('alloc_bytes', 'live_bytes') AND"
-      " EXISTS (SELECT 1 FROM stack_totals WHERE metric_id = m.id AND thread_id = ?)"
-      " ORDER BY name = 'time' DESC, name = 'samples' DESC, id",
-      VALUES(integer_value(chart->thread)), error);
-  if (db_step(row, error)) {
-    chart->metric = sqlite3_column_int64(row, 0);
-    chart->is_timed = sqlite3_column_int(row, 1);
+// A key of `trace->thread_metrics`: the thread has totals of the metric.
+typedef struct {
+  int64_t thread;
+  int64_t metric;
+} ThreadMetric;
+
+static Text key_of(const ThreadMetric *pair) { return (Text){(const char *)pair, sizeof *pair}; }
+
+static bool load_thread_metrics(Trace *trace, Error *error) {
+  if (interner_count(&trace->thread_metrics)) return true;
+  PackedPage page = packed_page(trace->packed, TABLE_stack_totals);
+  bool ok = true;
+  while (ok && packed_page_next(&page)) {
+    const int64_t *threads = packed_integers(&page, COLUMN_OF(stack_totals, thread_id), error);
+    const int64_t *metrics = packed_integers(&page, COLUMN_OF(stack_totals, metric_id), error);
+    ok = threads && metrics;
+    for (size_t row = 0; ok && row < page.count; row++) {
+      if (row && threads[row] == threads[row - 1] && metrics[row] == metrics[row - 1]) continue;
+      ThreadMetric pair = {threads[row], metrics[row]};
+      ok = interner_add(&trace->thread_metrics, key_of(&pair), error);
+    }
   }
-  sqlite3_finalize(row);
+  packed_page_free(&page);
+  if (!ok) interner_free(&trace->thread_metrics);
+  return ok;
+}
+
+static bool choose_metric(FlameChart *chart, Error *error) {
+  if (!load_thread_metrics(chart->trace, error)) return false;
+  sqlite3_stmt *rows = db_prepare(
+      chart->trace->db,
+      "SELECT id, unit = 'ns' FROM metrics WHERE name NOT IN ('alloc_bytes', 'live_bytes')"
+      " ORDER BY name = 'time' DESC, name = 'samples' DESC, id",
+      NO_VALUES, error);
+  while (!chart->metric && db_step(rows, error)) {
+    ThreadMetric pair = {chart->thread, sqlite3_column_int64(rows, 0)};
+    if (!interner_find(&chart->trace->thread_metrics, key_of(&pair))) continue;
+    chart->metric = pair.metric;
+    chart->is_timed = sqlite3_column_int(rows, 1);
+  }
+  sqlite3_finalize(rows);
   return !error_occurred(error);
 }
 
@@ -46,21 +75,23 @@ static VisibleSlice *open_slice(const FlameChart *chart, size_t depth) {
 
 // Draws the current sample up to `end`. Frames shared with the previous sample extend their slices,
 // and the other frames start new ones.
-static bool draw(FlameChart *chart, int64_t end, bool joins_next) {
-  const StackTable *stacks = &chart->trace->stacks;
+static bool draw(FlameChart *chart, int64_t end, bool joins_next, Error *error) {
+  StackTable *stacks = &chart->trace->stacks;
   if (!chart->has_sample || chart->ts >= chart->window.end ||
       (chart->ts < chart->window.start && end <= chart->window.start)) {
     return true;
   }
   size_t known = BUFFER_COUNT(size_t, &chart->open);
-  size_t levels = chart->stack ? stack_entry(stacks, chart->stack)->depth + (size_t)1 : 0;
-  if (!buffer_zero_extend(&chart->open, levels * sizeof(size_t))) return false;
   int64_t stack = chart->stack;
+  if (stack && !stack_table_get(stacks, stack, error)) return false;
+  size_t levels = stack ? stack_entry(stacks, stack)->depth + (size_t)1 : 0;
+  if (!buffer_zero_extend(&chart->open, levels * sizeof(size_t))) return FAIL_MEMORY(error);
   for (size_t depth = levels; depth-- > 0; stack = stack_entry(stacks, stack)->parent) {
+    if (!stack_table_get(stacks, stack, error)) return false;
     if (depth >= known || open_slice(chart, depth)->stack != stack) {
       BUFFER_ITEMS(size_t, &chart->open)[depth] = BUFFER_COUNT(VisibleSlice, chart->out);
       VisibleSlice slice = {.stack = stack, .track = chart->thread, .ts = chart->ts};
-      if (!BUFFER_PUSH(chart->out, slice)) return false;
+      if (!BUFFER_PUSH(chart->out, slice)) return FAIL_MEMORY(error);
     }
     open_slice(chart, depth)->dur = saturating_subtract(end, open_slice(chart, depth)->ts);
   }
@@ -71,7 +102,7 @@ static bool draw(FlameChart *chart, int64_t end, bool joins_next) {
 // Timers jitter, so a gap shorter than the sample's duration is bridged. A timer may also be much
 // coarser than the requested interval, and then gaps of up to three times the median spacing are
 // bridged.
-static bool add_sample(FlameChart *chart, int64_t ts, int64_t dur, int64_t stack) {
+static bool add_sample(FlameChart *chart, int64_t ts, int64_t dur, int64_t stack, Error *error) {
   int64_t end = saturating_add(ts, dur);
   if (chart->has_sample && saturating_subtract(ts, chart->ts) < chart->pixel) {
     if (dur > chart->pixel && end > chart->end) chart->stack = stack;
@@ -81,7 +112,7 @@ static bool add_sample(FlameChart *chart, int64_t ts, int64_t dur, int64_t stack
   int64_t bridged = chart->spacing / 2 > dur ? 3 * chart->spacing : dur;
   bool joins =
       !chart->is_timed || saturating_subtract(ts, chart->end) < max_int64(bridged, chart->pixel);
-  if (!draw(chart, joins ? ts : chart->end, joins)) return false;
+  if (!draw(chart, joins ? ts : chart->end, joins, error)) return false;
   chart->has_sample = true;
   chart->ts = ts;
   chart->end = end;
@@ -103,8 +134,8 @@ static bool add_block(FlameChart *chart, Block *block, Error *error) {
     }
     bool has_dur = chart->is_timed && !columns[SAMPLE_IS_REAL][row];
     if (!add_sample(chart, columns[SAMPLE_TS][row],
-                    has_dur ? max_int64(columns[SAMPLE_VALUE][row], 0) : 0, stack)) {
-      return FAIL_MEMORY(error);
+                    has_dur ? max_int64(columns[SAMPLE_VALUE][row], 0) : 0, stack, error)) {
+      return false;
     }
   }
   return true;
@@ -139,7 +170,7 @@ static bool measure_spacing(FlameChart *chart, BlockRange all, Error *error) {
 bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *out, Error *error) {
   FlameChart chart = {trace, window, (int64_t)(time_window_pixel(window) & INT64_MAX), thread,
                       .out = out};
-  bool ok = stack_table_load(&trace->stacks, error) && choose_metric(&chart, error);
+  bool ok = choose_metric(&chart, error);
   BlockRange all = block_index_owner(&trace->indexes[EVENTS_SAMPLES], thread);
   ok = ok && measure_spacing(&chart, all, error);
   BlockRange blocks = blocks_from_key(all, window.start);
@@ -154,7 +185,7 @@ bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *o
     ok = block && add_block(&chart, block, error);
     block_release(block);
   }
-  ok = ok && (draw(&chart, chart.end, false) || FAIL_MEMORY(error));
+  ok = ok && draw(&chart, chart.end, false, error);
   buffer_free(&chart.open);
   return ok;
 }

@@ -1,5 +1,5 @@
-#include <ctype.h>
-
+// A search narrows down from names to stacks, tracks and blocks. It reads each table a page at a
+// time and keeps a flag for each row, so it loads no stack but that of its result.
 #include "analysis/timeline/timeline.h"
 #include "store/tracefile/event_scan.h"
 
@@ -12,63 +12,91 @@ typedef struct {
 typedef struct {
   Trace *trace;
   SliceSearch search;
+  int64_t count;
+  Buffer needle;  // the text, in lower case
+  Buffer frames;  // bool, by frame id: whether its name matches
   Buffer stacks;  // bool, by stack id: whether its name matches
   Buffer tracks;  // bool, by track id: whether it has a match
   SliceKey from;
   SliceKey best;
   bool has_best;
+
+  // Scratch memory.
+  Codec codec;
+  Buffer bytes;
+  Buffer stack_ids;
 } Searcher;
 
-static bool contains(Text name, Text part) {
-  for (size_t start = 0; start + part.size <= name.size; start++) {
-    size_t i = 0;
-    while (i < part.size &&
-           tolower((unsigned char)name.data[start + i]) == tolower((unsigned char)part.data[i]))
-      i++;
-    if (i == part.size) return true;
+static bool set_to_lower_case(Buffer *out, Text text, Error *error) {
+  out->size = 0;
+  if (!buffer_add(out, text)) return FAIL_MEMORY(error);
+  for (char *at = out->data, *end = at + text.size; at < end; at++) {
+    *at = (char)(*at >= 'A' && *at <= 'Z' ? *at + ('a' - 'A') : *at);
   }
-  return false;
+  return true;
 }
 
 static bool is_set(const Buffer *flags, int64_t id) {
   return (uint64_t)id < flags->size && BUFFER_ITEMS(bool, flags)[id];
 }
 
-static bool find_matching_stacks(Searcher *searcher, Error *error) {
-  const StackTable *table = &searcher->trace->stacks;
-  Buffer names = {0};
-  bool matches = false;  // entry 0 stands for no name and no stack
-  BUFFER_PUSH(&names, matches);
-  BUFFER_PUSH(&searcher->stacks, matches);
-  for (uint32_t id = 1; id <= frame_count(table); id++) {
-    Text name = frame_name(table, id);
-    matches = name.data && contains(name, searcher->search.text);
-    BUFFER_PUSH(&names, matches);
+static bool set_flag(Buffer *flags, size_t id, Error *error) {
+  if (!buffer_zero_extend(flags, id + 1)) return FAIL_MEMORY(error);
+  return BUFFER_ITEMS(bool, flags)[id] = true;
+}
+
+static bool match_frames(Searcher *searcher, PackedPage *page, Error *error) {
+  const PackedColumn *names = packed_column(page, COLUMN_OF(frames, name), error);
+  bool ok = names && set_to_lower_case(&searcher->bytes, buffer_text(&names->texts), error);
+  for (size_t row = 0; ok && row < page->count; row++) {
+    if (names->types[row] == VALUE_TEXT &&
+        text_find(text_at(&searcher->bytes, names->numbers[row]), buffer_text(&searcher->needle))) {
+      ok = set_flag(&searcher->frames, page->first_row + row + 1, error);
+    }
   }
-  for (size_t id = 1; id <= stack_count(table); id++) {
-    matches = is_set(&names, stack_entry(table, (int64_t)id)->frame);
-    BUFFER_PUSH(&searcher->stacks, matches);
-  }
-  bool ok = buffer_check(&names, error) && buffer_check(&searcher->stacks, error);
-  buffer_free(&names);
   return ok;
 }
 
-static bool find_matching_tracks(Searcher *searcher, int64_t *count, Error *error) {
-  Trace *trace = searcher->trace;
-  sqlite3_stmt *rows =
-      db_prepare(trace->db, "SELECT track_id, stack_id, count FROM slice_totals", NO_VALUES, error);
-  while (db_step(rows, error)) {
-    int64_t track = sqlite3_column_int64(rows, 0);
-    if (!is_set(&searcher->stacks, sqlite3_column_int64(rows, 1)) || track < 1 ||
-        track > trace->track_count || !buffer_zero_extend(&searcher->tracks, (size_t)track + 1)) {
-      continue;
-    }
-    BUFFER_ITEMS(bool, &searcher->tracks)[track] = true;
-    *count = saturating_add(*count, sqlite3_column_int64(rows, 2));
+static bool match_stacks(Searcher *searcher, PackedPage *page, Error *error) {
+  const int64_t *frames = packed_integers(page, COLUMN_OF(stacks, frame_id), error);
+  bool ok = frames != NULL;
+  for (size_t row = 0; ok && row < page->count; row++) {
+    if (!is_set(&searcher->frames, frames[row])) continue;
+    ok = set_flag(&searcher->stacks, page->first_row + row + 1, error);
   }
-  sqlite3_finalize(rows);
-  return buffer_check(&searcher->tracks, error) && !error_occurred(error);
+  return ok;
+}
+
+static bool match_tracks(Searcher *searcher, PackedPage *page, Error *error) {
+  const int64_t *stacks = packed_integers(page, COLUMN_OF(slice_totals, stack_id), error);
+  for (size_t row = 0; stacks && row < page->count; row++) {
+    if (!is_set(&searcher->stacks, stacks[row])) continue;
+    const int64_t *tracks = packed_integers(page, COLUMN_OF(slice_totals, track_id), error);
+    const int64_t *counts = packed_integers(page, COLUMN_OF(slice_totals, count), error);
+    if (!tracks || !counts) return false;
+    if (tracks[row] < 1 || tracks[row] > searcher->trace->track_count) continue;
+    if (!set_flag(&searcher->tracks, (size_t)tracks[row], error)) return false;
+    searcher->count = saturating_add(searcher->count, counts[row]);
+  }
+  return stacks != NULL;
+}
+
+static bool match_table(Searcher *searcher, StoredTableId table,
+                        bool (*match)(Searcher *, PackedPage *, Error *), Error *error) {
+  PackedPage page = packed_page(searcher->trace->packed, table);
+  bool ok = true;
+  while (ok && packed_page_next(&page)) {
+    ok = match(searcher, &page, error) && progress_update(searcher->search.progress, 0, error);
+  }
+  packed_page_free(&page);
+  return ok;
+}
+
+static bool find_matching_tracks(Searcher *searcher, Error *error) {
+  return set_to_lower_case(&searcher->needle, searcher->search.text, error) &&
+         match_table(searcher, TABLE_frames, match_frames, error) &&
+         (!searcher->frames.size || match_table(searcher, TABLE_stacks, match_stacks, error)) &&
+         (!searcher->stacks.size || match_table(searcher, TABLE_slice_totals, match_tracks, error));
 }
 
 static bool comes_before(const Searcher *searcher, SliceKey a, SliceKey b) {
@@ -80,6 +108,15 @@ static bool is_better(const Searcher *searcher, SliceKey key) {
   return !searcher->has_best || comes_before(searcher, key, searcher->best);
 }
 
+// Unlike block_column, this does not load the stacks.
+static const int64_t *read_stack_ids(Searcher *searcher, const BlockInfo *info, Error *error) {
+  bool ok =
+      block_read_packed(searcher->trace->blocks, info, SLICE_STACK, &searcher->bytes, error) &&
+      block_unpack(&searcher->codec, info, buffer_text(&searcher->bytes), &searcher->stack_ids,
+                   error);
+  return ok ? BUFFER_ITEMS(int64_t, &searcher->stack_ids) : NULL;
+}
+
 static bool search_block(Searcher *searcher, const BlockInfo *info, Error *error) {
   SliceKey first = {info->first_key, info->first_id};
   SliceKey last = {info->last_key, info->first_id + (int64_t)info->count - 1};
@@ -89,7 +126,7 @@ static bool search_block(Searcher *searcher, const BlockInfo *info, Error *error
     return true;
   }
   Block *block = block_acquire(searcher->trace->blocks, EVENTS_SLICES, info, error);
-  const int64_t *stacks = block ? block_column(block, SLICE_STACK, error) : NULL;
+  const int64_t *stacks = block ? read_stack_ids(searcher, info, error) : NULL;
   for (size_t row = 0; stacks && row < info->count; row++) {
     if (!is_set(&searcher->stacks, stacks[row])) continue;
     const int64_t *starts = block_column(block, SLICE_TS, error);
@@ -138,14 +175,15 @@ bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSl
   Searcher searcher = {trace, .search = search};
   SliceKey edge = search.backwards ? (SliceKey){INT64_MAX, INT64_MAX} : (SliceKey){INT64_MIN, 0};
   VisibleSlice from = {0};
-  *count = 0;
   *found = (VisibleSlice){0};
-  bool ok = stack_table_load(&trace->stacks, error) && find_matching_stacks(&searcher, error) &&
-            find_matching_tracks(&searcher, count, error) &&
+  bool ok = find_matching_tracks(&searcher, error) &&
             (!search.from_id || (read_slice(trace, search.from_id, &from, error) &&
                                  search_from(&searcher, (SliceKey){from.ts, from.id}, error))) &&
             (searcher.has_best || search_from(&searcher, edge, error)) &&
             (!searcher.has_best || read_slice(trace, searcher.best.id, found, error));
-  BUFFERS_FREE(&searcher.stacks, &searcher.tracks);
+  *count = searcher.count;
+  BUFFERS_FREE(&searcher.needle, &searcher.frames, &searcher.stacks, &searcher.tracks,
+               &searcher.bytes, &searcher.stack_ids);
+  codec_free(&searcher.codec);
   return ok;
 }

@@ -196,6 +196,8 @@ void trace_close(Trace *trace) {
   if (!trace) return;
   details_reader_destroy(trace->details);
   block_reader_destroy(trace->blocks);
+  buffer_free(&trace->sorted_tracks);
+  interner_free(&trace->thread_metrics);
   interner_free(&trace->heaps);
   stack_table_free(&trace->stacks);
   packed_reader_destroy(trace->packed);

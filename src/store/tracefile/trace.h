@@ -29,6 +29,10 @@ typedef struct {
   Interner heaps;
   BlockReader *blocks;
   DetailsReader *details;
+
+  // analysis/timeline fills these on first use.
+  Buffer sorted_tracks;
+  Interner thread_metrics;
 } Trace;
 
 // Returns whether a file that starts with `head` may be a stored trace.
