@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include "base/numbers.h"
+
 // Writes an ASCII or C1 character if it needs special treatment, and says whether it did.
 typedef bool (*Escaper)(Buffer *out, unsigned c);
 
@@ -70,6 +72,33 @@ void escape_json(Buffer *out, Text text) {
   buffer_add_char(out, '"');
   add_escaped(out, text, escape_for_json);
   buffer_add_char(out, '"');
+}
+
+// Writes one well-formed UTF-8 character of several bytes as JSON's \u escapes.
+static void add_unicode_escape(Buffer *out, Text character) {
+  unsigned code_point = (unsigned char)*character.data & (0x7FU >> character.size);
+  for (size_t i = 1; i < character.size; i++) {
+    code_point = code_point << 6 | (character.data[i] & 0x3FU);
+  }
+  if (code_point > 0xFFFF) {
+    buffer_printf(out, "\\u%04X", 0xD800 + ((code_point - 0x10000) >> 10));
+    code_point = 0xDC00 + (code_point & 0x3FF);
+  }
+  buffer_printf(out, "\\u%04X", code_point);
+}
+
+void escape_json_to_ascii(Buffer *out, Text json) {
+  while (json.size) {
+    size_t ascii = 0;
+    while (ascii < json.size && (unsigned char)json.data[ascii] < 0x80) ascii++;
+    size_t size = ascii ? ascii : max_size(utf8_length(json), 1);
+    if (!ascii && size > 1) {
+      add_unicode_escape(out, (Text){json.data, size});
+    } else {
+      buffer_append(out, json.data, size);
+    }
+    json = text_after(json, size);
+  }
 }
 
 static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }

@@ -11,6 +11,9 @@ void escape_invalid_utf8(Buffer *out, Text text);
 // A quoted JSON string. This is for base/json_writer.h, which other code uses instead.
 void escape_json(Buffer *out, Text text);
 
+// Copies finished JSON, with \u escapes for all that is not ASCII.
+void escape_json_to_ascii(Buffer *out, Text json);
+
 // One CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void escape_csv(Buffer *out, Text text);
 

@@ -1,5 +1,6 @@
 #include "http/reply.h"
 
+#include "base/escape.h"
 #include "base/json_writer.h"
 
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
@@ -33,30 +34,9 @@ bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *b
   return reply(request, status, type, response, error);
 }
 
-// Writes one well-formed UTF-8 character of several bytes as JSON's \u escapes.
-static void add_unicode_escape(Buffer *out, Text character) {
-  unsigned code_point = (unsigned char)*character.data & (0x7FU >> character.size);
-  for (size_t i = 1; i < character.size; i++) {
-    code_point = code_point << 6 | (character.data[i] & 0x3FU);
-  }
-  if (code_point > 0xFFFF) {
-    buffer_printf(out, "\\u%04X", 0xD800 + ((code_point - 0x10000) >> 10));
-    code_point = 0xDC00 + (code_point & 0x3FF);
-  }
-  buffer_printf(out, "\\u%04X", code_point);
-}
-
 bool reply_json(Request *request, unsigned status, Buffer *body, Error *error) {
   Buffer ascii = {.failed = body->failed};
-  for (Text rest = buffer_text(body); rest.size && !ascii.failed;) {
-    size_t size = (unsigned char)*rest.data < 0x80 ? 1 : utf8_length(rest);
-    if (size > 1) {
-      add_unicode_escape(&ascii, (Text){rest.data, size});
-    } else {
-      buffer_add_char(&ascii, *rest.data);
-    }
-    rest = text_after(rest, size > 1 ? size : 1);
-  }
+  escape_json_to_ascii(&ascii, buffer_text(body));
   buffer_add_char(&ascii, '\n');
   buffer_free(body);
   return reply_buffer(request, status, JSON_TYPE, &ascii, error);

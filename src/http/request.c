@@ -24,6 +24,19 @@ bool request_integer(const Request *request, const char *name, int64_t lowest, i
               lowest, highest);
 }
 
+bool request_ids(const Request *request, const char *name, Buffer *ids, Error *error) {
+  for (const char *list = request_parameter(request, name), *end; list;
+       list = *end ? end + 1 : NULL) {
+    end = list + strcspn(list, ",");
+    int64_t id;
+    if (!text_to_int64(text_between(list, end), &id)) {
+      return FAIL(error, ERROR_USAGE, "%s must be an id, or several joined by commas", name);
+    }
+    BUFFER_PUSH(ids, id);
+  }
+  return buffer_check(ids, error);
+}
+
 int64_t request_announced_size(const Request *request) {
   const char *length = request_header(request, "Content-Length");
   int64_t size;

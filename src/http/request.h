@@ -57,6 +57,9 @@ const char *request_parameter(const Request *request, const char *name);
 bool request_integer(const Request *request, const char *name, int64_t lowest, int64_t highest,
                      int64_t *value, Error *error);
 
+// Appends the int64_t ids that the parameter joins by commas, if it is present.
+bool request_ids(const Request *request, const char *name, Buffer *ids, Error *error);
+
 // Content-Length, or 0.
 int64_t request_announced_size(const Request *request);
 

@@ -18,6 +18,7 @@ enum {
 typedef struct {
   Trace *trace;
   TimeWindow window;
+  Buffer ids;     // int64_t: the tracks or threads that the request names
   Buffer tracks;  // BlockRange, in the order of their events' ids
   Buffer items;   // the results: VisibleSlice, VisibleCounter or int64_t
   Buffer body;
@@ -33,19 +34,15 @@ static int compare_ranges(const void *a, const void *b) {
 // Fills `view->tracks` from the request. Samples are selected by thread, and other events by track.
 static bool select_tracks(const Request *request, View *view, EventKind kind, Error *error) {
   const char *owner = kind == EVENTS_SAMPLES ? "thread" : "track";
-  const char *list = request_parameter(request, owner);
   int64_t highest = view->trace->track_count;
   if (kind == EVENTS_SAMPLES &&
       !db_get_integer(view->trace->db, "SELECT max(id) FROM threads", &highest, error))
     return false;
   const BlockIndex *index = &view->trace->indexes[kind];
-  if (!list) buffer_add(&view->tracks, buffer_text(&index->owners));
-  for (const char *end; list; list = *end ? end + 1 : NULL) {
-    end = list + strcspn(list, ",");
-    int64_t id;
-    if (!text_to_int64(text_between(list, end), &id)) {
-      return FAIL(error, ERROR_USAGE, "%s must be an id, or several joined by commas", owner);
-    }
+  if (!request_ids(request, owner, &view->ids, error)) return false;
+  if (!view->ids.size) buffer_add(&view->tracks, buffer_text(&index->owners));
+  for (size_t i = 0; i < BUFFER_COUNT(int64_t, &view->ids); i++) {
+    int64_t id = BUFFER_ITEMS(int64_t, &view->ids)[i];
     if (id < 1 || id > highest) {
       return FAIL(error, ERROR_NOT_FOUND, "the trace has no %s %lld", owner, (long long)id);
     }
@@ -192,7 +189,7 @@ static bool close_view(Request *request, View *view, Error *error) {
   buffer_add_char(&view->body, '\n');
   bool ok =
       !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &view->body, error);
-  BUFFERS_FREE(&view->tracks, &view->items, &view->body);
+  BUFFERS_FREE(&view->ids, &view->tracks, &view->items, &view->body);
   return ok;
 }
 

@@ -1,6 +1,6 @@
 #include "store/db/db_json.h"
 
-static bool put_columns(JsonWriter *json, sqlite3_stmt *row, Error *error) {
+bool db_put_columns(JsonWriter *json, sqlite3_stmt *row, Error *error) {
   for (int i = 0; i < sqlite3_column_count(row); i++) {
     const char *name = sqlite3_column_name(row, i);
     if (!name) return FAIL_MEMORY(error);
@@ -14,7 +14,7 @@ bool db_put_rows(JsonWriter *json, const char *key, sqlite3_stmt *rows, Error *e
   json_begin_array(json, key);
   for (bool ok = true; ok && db_step(rows, error);) {
     json_begin_object(json, NULL);
-    ok = put_columns(json, rows, error);
+    ok = db_put_columns(json, rows, error);
     json_end_object(json);
   }
   json_end_array(json);
@@ -23,7 +23,7 @@ bool db_put_rows(JsonWriter *json, const char *key, sqlite3_stmt *rows, Error *e
 }
 
 bool db_put_first_row(JsonWriter *json, sqlite3_stmt *rows, Error *error) {
-  bool ok = db_step(rows, error) && put_columns(json, rows, error);
+  bool ok = db_step(rows, error) && db_put_columns(json, rows, error);
   sqlite3_finalize(rows);
   return ok;
 }

@@ -6,6 +6,9 @@
 #include "base/json_writer.h"
 #include "store/db/db.h"
 
+// Adds the current row's columns to the open object.
+bool db_put_columns(JsonWriter *json, sqlite3_stmt *row, Error *error);
+
 // Writes an array with an object for each row. Finalizes `rows`, which may be the NULL of a failed
 // db_prepare.
 bool db_put_rows(JsonWriter *json, const char *key, sqlite3_stmt *rows, Error *error);
