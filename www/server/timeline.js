@@ -14,6 +14,9 @@ import { getJson } from './requests.js';
  * @property {string | null} process_labels
  * @property {string | null} source_name
  * @property {string | null} source_label
+ * @property {number | null} position among the matches; null if it is not one
+ * @property {number} group_start
+ * @property {number} group_end
  */
 
 /**
@@ -24,7 +27,13 @@ import { getJson } from './requests.js';
  * @property {number} event_count
  */
 
-/** @typedef {{tracks: (Owner & TrackColumns)[], sampled_threads: Owner[]}} TrackList */
+/**
+ * @typedef {object} TrackPage
+ * @property {(Owner & TrackColumns)[]} tracks
+ * @property {Owner[]} sampled_threads
+ * @property {number} total
+ * @property {number} matched
+ */
 
 /**
  * @typedef {object} VisibleSlice A slice, a run of narrow ones, or a frame that samples share.
@@ -52,11 +61,12 @@ import { getJson } from './requests.js';
 
 /**
  * @param {string} traceId
+ * @param {import('./client.js').Query} query
  * @param {AbortSignal} signal
- * @returns {Promise<TrackList>}
+ * @returns {Promise<TrackPage>}
  */
-export function listTracks(traceId, signal) {
-  return getJson(`traces/${traceId}/tracks`, {}, signal);
+export function listTracks(traceId, query, signal) {
+  return getJson(`traces/${traceId}/tracks`, query, signal);
 }
 
 /**

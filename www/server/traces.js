@@ -26,6 +26,7 @@ import { getJson, sendJson } from './requests.js';
  * @typedef {object} Contents What a ready trace holds, beyond its counts.
  * @property {boolean} hasStacks false if any source has only a call graph
  * @property {string[]} sources their labels or names
+ * @property {string[]} sharedLabels those that several sources have
  * @property {string[]} threads their names or tids, without repeats
  * @property {string[]} heaps
  */
@@ -80,12 +81,13 @@ export function mergeTraces(traces, name) {
  * @returns {Promise<Contents>}
  */
 export async function readContents(id, signal) {
+  const shared = 'label FROM sources GROUP BY label HAVING count(*) > 1';
   const lists = {
     callGraphs: 'source_id FROM function_totals',
     // A label that several sources share selects them all, so their names are offered too.
     sources: `name FROM (SELECT coalesce(label, name) AS name FROM sources UNION ALL
-      SELECT name FROM sources
-      WHERE label IN (SELECT label FROM sources GROUP BY label HAVING count(*) > 1))`,
+      SELECT name FROM sources WHERE label IN (SELECT ${shared}))`,
+    sharedLabels: shared,
     threads: `coalesce(nullif(name, ''), tid) FROM threads`,
     heaps: 'name FROM heaps',
   };
@@ -93,10 +95,10 @@ export async function readContents(id, signal) {
     .map(([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${MAX_NAMES})`)
     .join(' UNION ALL ');
   const rows = await textRows(id, sql, signal);
-  const [callGraphs, sources, threads, heaps] = Object.keys(lists).map((list) =>
+  const [callGraphs, sources, sharedLabels, threads, heaps] = Object.keys(lists).map((list) =>
     rows.flatMap(([kind, name]) => (kind === list && name ? [name] : [])),
   );
-  return { hasStacks: !callGraphs.length, sources, threads, heaps };
+  return { hasStacks: !callGraphs.length, sources, sharedLabels, threads, heaps };
 }
 
 /**

@@ -1,10 +1,11 @@
 // Keeps the timeline's window, scroll position, folds and pins in sync with the address.
-import { readAddress, readInterval, recordInAddress } from '../lib/address.js';
+import { parseInteger, readAddress, readInterval, recordInAddress } from '../lib/address.js';
 import { isShown } from '../lib/dom.js';
 import { Debouncer } from '../lib/timing.js';
+import { PAGE_SIZE } from './track-list.js';
 
 const PAUSE_MS = 200;
-const KEYS = ['from', 'to', 'scroll', 'fold', 'pin'];
+const KEYS = ['from', 'to', 'scroll', 'scroll_from', 'fold', 'pin'];
 
 export class AddressSync {
   #debouncedWrite = new Debouncer(() => this.#write(), PAUSE_MS);
@@ -34,17 +35,24 @@ export class AddressSync {
     else timeline.viewport.reset();
     timeline.layout.pinned = new Set(pinned);
     timeline.fold(folded);
-    timeline.scroller.moveTo(Number(address.get('scroll')) || 0);
+    const offset = Number(address.get('scroll')) || 0;
+    const position = parseInteger(address.get('scroll_from'));
+    if (position === null) timeline.scroller.moveTo(offset);
+    else timeline.scrollToPlace({ position: Number(position), offset });
     this.#debouncedWrite.cancel();
   }
 
   #write() {
-    const { viewport, scroller, layout, element } = this.#timeline;
+    const { viewport, scroller, layout, element, place } = this.#timeline;
     if (!isShown(element)) return;
+    // Beyond the first page, a height depends on which tracks happen to have been loaded.
+    const isRelative = place.position >= PAGE_SIZE;
+    const scroll = isRelative ? place.offset : scroller.position;
     recordInAddress({
       from: viewport.isWhole ? null : String(viewport.start),
       to: viewport.isWhole ? null : String(viewport.end),
-      scroll: scroller.position ? String(Math.round(scroller.position)) : null,
+      scroll: scroll ? String(Math.round(scroll)) : null,
+      scroll_from: isRelative ? String(place.position) : null,
       fold: [...layout.folded].join('.') || null,
       pin: [...layout.pinned].join('.') || null,
     });

@@ -14,7 +14,7 @@ import {
   itemOfSlice,
   NO_ITEM,
 } from './items.js';
-import { samplesKey } from './tracks.js';
+import { samplesKey, trackKey } from './tracks.js';
 
 /** @import { Slice } from '../server/slice.js' */
 /** @import { TimelineItem, ItemAddress } from './items.js' */
@@ -82,7 +82,11 @@ export class Inspector {
   #loadSlice(id) {
     this.pane.load(
       `slice ${id}`,
-      (signal) => findSlice(this.#traceId, id, signal),
+      async (signal) => {
+        const slice = await findSlice(this.#traceId, id, signal);
+        await this.#timeline.list.find([trackKey(slice.trackId)]);
+        return slice;
+      },
       (slice) => sliceDetails(slice, this.#present(itemOfSlice(slice), slice)),
     );
   }
@@ -91,7 +95,10 @@ export class Inspector {
   #loadSamples({ threadId, stackId, ts, dur }) {
     this.pane.load(
       `samples ${readAddress().get('sample')}`,
-      (signal) => findStack(this.#traceId, stackId, signal),
+      async (signal) => {
+        await this.#timeline.list.find([samplesKey(threadId)]);
+        return findStack(this.#traceId, stackId, signal);
+      },
       (stack) => {
         const item = { track: samplesKey(threadId), depth: stack[0].depth, ts, dur };
         return sampleDetails(stack, this.#present(item, null));
@@ -116,10 +123,13 @@ export class Inspector {
     const isFar = this.#cause === 'link' ? !readAddress().has('from') : this.#cause === 'step';
     if (isFar) timeline.approach(item);
     else timeline.reveal(item);
+    const track = timeline.list.tracks.get(item.track);
+    // A step to a track that the search for tracks leaves out ends that search.
+    if (this.#cause === 'step' && track?.position === null) amendAddress({ tracks: null });
     this.#cause = 'link';
     return {
       item,
-      track: timeline.layout.tracks.get(item.track),
+      track,
       traceStart: timeline.viewport.first,
       run: this.#run?.id === item.id ? this.#run : null,
       goTo: (ref) => this.goTo(addressOfSlice(ref)),

@@ -1,11 +1,15 @@
-// The vertical layout of headings and tracks, and which of them are folded or pinned.
+// The vertical layout of headings and tracks, and which of them are folded or pinned. Tracks that
+// have not been loaded leave a gap, as high as if each had one row.
+import { clamp } from '../lib/numbers.js';
 import { firstWhere } from '../lib/search.js';
 
-/** @import { Track } from './tracks.js' */
+/** @import { Group, Track } from './tracks.js' */
 
 /**
- * @typedef {object} Lane A horizontal band of the timeline: a track or a group's heading.
- * @property {Track | null} track null for the heading of a group
+ * @typedef {object} Lane A horizontal band of the timeline: a track, a group's heading or a gap.
+ * @property {Track | null} track null for a heading or a gap
+ * @property {number} position that of the track, or of the first one in the group or gap
+ * @property {number} [missing] how many tracks a gap stands for
  * @property {string} title
  * @property {string | null} foldKey what a click on the title folds, if anything
  * @property {boolean} isFolded
@@ -13,6 +17,15 @@ import { firstWhere } from '../lib/search.js';
  * @property {number} top
  * @property {number} height
  */
+
+/**
+ * @typedef {object} Place A height in the layout that keeps its meaning as more tracks load.
+ * @property {number} position
+ * @property {number} offset in pixels, from where that position begins
+ */
+
+// Among the folded keys, it folds every group except those that are named.
+export const ALL_GROUPS = 'all';
 
 export const ROW_HEIGHT = 18;
 export const LANE_PADDING = 3;
@@ -29,10 +42,12 @@ export class Layout {
   pinned = new Set();
   /** @type {Map<string, Lane>} */
   #lanesByKey = new Map();
+  #list;
 
-  /** @param {Track[]} tracks in display order */
-  constructor(tracks) {
-    this.tracks = new Map(tracks.map((track) => [track.key, track]));
+  /** @param {import('./track-list.js').TrackList} list */
+  constructor(list) {
+    this.#list = list;
+    this.tracks = list.tracks;
     this.arrange();
   }
 
@@ -44,7 +59,8 @@ export class Layout {
   uncover(key, depth) {
     const track = this.tracks.get(key);
     if (!track || depth < (this.#lanesByKey.get(key)?.rows ?? 0)) return false;
-    this.folded.delete(track.group.key);
+    if (this.folded.has(ALL_GROUPS)) this.folded.add(track.group.key);
+    else this.folded.delete(track.group.key);
     this.folded.delete(track.continues ?? key);
     this.arrange();
     return true;
@@ -71,6 +87,43 @@ export class Layout {
   }
 
   /**
+   * The position of the first track between two heights that has not been loaded, if any.
+   * @param {number} top
+   * @param {number} bottom
+   */
+  missingBetween(top, bottom) {
+    const gap = this.between(top, bottom).find((lane) => lane.missing);
+    return gap ? positionInGap(gap, top) : null;
+  }
+
+  /** @param {number} position */
+  isMissing(position) {
+    const lane = this.#laneFrom(position);
+    return Boolean(lane?.missing && lane.position <= position);
+  }
+
+  /**
+   * The place of `top`. It is measured from a loaded track if there is one above `bottom`, since
+   * that is what the user looks at.
+   * @param {number} top
+   * @param {number} bottom
+   * @returns {Place}
+   */
+  placeOf(top, bottom) {
+    const lanes = this.between(top, bottom);
+    const lane = lanes.find(({ track }) => track) ?? lanes.at(0);
+    const position = lane?.missing ? positionInGap(lane, top) : (lane?.position ?? 0);
+    return { position, offset: top - this.topOf({ position, offset: 0 }) };
+  }
+
+  /** @param {Place} place */
+  topOf({ position, offset }) {
+    const lane = this.#laneFrom(position);
+    if (!lane) return this.height + offset;
+    return lane.top + Math.max(position - lane.position, 0) * TITLE_HEIGHT + offset;
+  }
+
+  /**
    * The lanes of the pinned tracks, cut to the rows that fit. The tracks also stay in `lanes`.
    * @param {number} room
    * @returns {Lane[]}
@@ -86,33 +139,73 @@ export class Layout {
     });
   }
 
-  /** Call this after a change to `folded`. */
+  /** Call this after a change to `folded` or to the list. */
   arrange() {
     this.lanes = [];
     this.height = 0;
     this.#lanesByKey.clear();
-    const continued = new Set([...this.tracks.values()].map((track) => track.continues));
-    for (const track of this.tracks.values()) {
-      const { key, group, continues, rows } = track;
-      if (!this.#lanesByKey.has(group.key)) this.#addHeading(group);
-      const isFolded = this.folded.has(continues ?? key);
-      if (this.folded.has(group.key) || (isFolded && continues)) continue;
-      const foldKey = !continues && (rows > 1 || continued.has(key)) ? key : null;
-      const lane = trackLane(track, isFolded ? Math.min(rows, 1) : rows, this.height);
-      this.#add(key, { ...lane, foldKey, isFolded });
+    const listed = [...this.tracks.values()].filter(({ position }) => position !== null);
+    listed.sort((a, b) => Number(a.position) - Number(b.position));
+    const continued = new Set(listed.map((track) => track.continues));
+    let next = 0; // the positions before it have been dealt with
+    /** @type {(from: number, to: number) => void} */
+    const cover = (from, to) => {
+      if (from > next) this.#addGap(next, from - next);
+      next = Math.max(next, to);
+    };
+    for (const track of listed) {
+      const { key, group, isEmpty } = track;
+      const position = Number(track.position);
+      const isFolded = this.folded.has(group.key) !== this.folded.has(ALL_GROUPS);
+      if (!isEmpty && !this.#lanesByKey.has(group.key)) {
+        cover(group.start, isFolded ? group.end : group.start);
+        this.#addHeading(group, isFolded);
+      }
+      cover(position, position + 1);
+      if (!isEmpty && !isFolded) this.#addTrack(track, continued.has(key));
     }
+    cover(this.#list.matched, this.#list.matched);
   }
 
-  /** @param {Track['group']} group */
-  #addHeading({ key, title }) {
-    const geometry = { rows: 0, top: this.height, height: TITLE_HEIGHT };
-    this.#add(key, {
-      track: null,
-      title,
-      foldKey: key,
-      isFolded: this.folded.has(key),
-      ...geometry,
-    });
+  /**
+   * The first lane for a position, or else the next one.
+   * @param {number} position
+   */
+  #laneFrom(position) {
+    const { lanes } = this;
+    return lanes.at(firstWhere(lanes, (lane) => lane.position + (lane.missing ?? 1) > position));
+  }
+
+  /**
+   * @param {Track} track
+   * @param {boolean} isContinued
+   */
+  #addTrack(track, isContinued) {
+    const { key, continues, rows } = track;
+    const isFolded = this.folded.has(continues ?? key);
+    if (isFolded && continues) return;
+    const foldKey = !continues && (rows > 1 || isContinued) ? key : null;
+    const lane = trackLane(track, isFolded ? Math.min(rows, 1) : rows, this.height);
+    this.#add(key, { ...lane, foldKey, isFolded });
+  }
+
+  /**
+   * @param {Group} group
+   * @param {boolean} isFolded
+   */
+  #addHeading({ key, title, start }, isFolded) {
+    const geometry = { position: start, rows: 0, top: this.height, height: TITLE_HEIGHT };
+    this.#add(key, { track: null, title, foldKey: key, isFolded, ...geometry });
+  }
+
+  /**
+   * @param {number} position
+   * @param {number} missing
+   */
+  #addGap(position, missing) {
+    const title = 'Loading tracks…';
+    const geometry = { position, rows: 0, top: this.height, height: missing * TITLE_HEIGHT };
+    this.#add('gap', { track: null, title, foldKey: null, isFolded: false, missing, ...geometry });
   }
 
   /**
@@ -134,5 +227,14 @@ export class Layout {
  */
 function trackLane(track, rows, top) {
   const height = rows ? rows * ROW_HEIGHT + 2 * LANE_PADDING : CURVE_HEIGHT;
-  return { track, title: track.title, foldKey: null, isFolded: false, rows, top, height };
+  const position = Number(track.position);
+  return { track, position, title: track.title, foldKey: null, isFolded: false, rows, top, height };
+}
+
+/**
+ * @param {Lane} gap
+ * @param {number} y
+ */
+function positionInGap({ position, missing = 1, top }, y) {
+  return position + clamp(Math.floor((y - top) / TITLE_HEIGHT), 0, missing - 1);
 }

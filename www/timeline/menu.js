@@ -4,6 +4,7 @@ import { shownName } from '../lib/format.js';
 import { exactPattern } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
 import { itemOfBox } from './items.js';
+import { ALL_GROUPS } from './layout.js';
 
 /** @import { MenuItem } from '../widgets/menu.js' */
 /** @import { SelectionActions } from './input.js' */
@@ -17,8 +18,10 @@ import { itemOfBox } from './items.js';
  * @returns {MenuItem[]}
  */
 export function timelineMenu(timeline, { selection }, actions, hit) {
-  const { layout } = timeline;
-  const groups = [...layout.tracks.values()].map(({ group }) => group.key);
+  const { layout, list } = timeline;
+  const groups = list.isPaged
+    ? [ALL_GROUPS]
+    : [...layout.tracks.values()].map(({ group }) => group.key);
   /** @type {MenuItem[]} */
   const items = hit?.box ? boxItems(timeline, actions, hit.box) : [];
   const track = hit?.lane.track;

@@ -81,6 +81,10 @@ function paintEvents(renderer, scene, lane) {
 function paintTitle(renderer, scene, lane, isHovered) {
   const { colors } = renderer;
   const { track, top } = lane;
+  if (lane.missing) {
+    renderer.text(colors.muted, lane.title, 32, titleMiddle(scene, lane), scene.gutter);
+    return;
+  }
   const isContinued = Boolean(track?.continues) && !scene.pinned.includes(lane);
   if (!track) renderer.box(colors.surface, 0, top, scene.width, TITLE_HEIGHT);
   if (!isContinued) renderer.box(track ? colors.grid : colors.border, 0, top - 1, scene.width, 1);

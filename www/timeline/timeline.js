@@ -15,6 +15,7 @@ import { rowTop } from './scene.js';
 
 /** @import { CanvasPoint } from '../canvas/surface.js' */
 /** @import { TimelineItem } from './items.js' */
+/** @import { Place } from './layout.js' */
 /** @import { Highlights, Scene } from './scene.js' */
 
 const MAX_GUTTER_WIDTH = 220;
@@ -41,22 +42,28 @@ export class Timeline {
    * @type {{item: TimelineItem, inTimeToo: boolean} | null}
    */
   #wanted = null;
+  /** @type {Place | null} Where to stay scrolled until the track there has loaded. */
+  #wantedPlace = null;
+  #trackSearch;
   #loader;
   #onMove;
 
   /**
    * @param {import('../server/traces.js').Trace} trace
-   * @param {import('./tracks.js').Track[]} tracks
+   * @param {import('./track-list.js').TrackList} list
    * @param {AbortSignal} closed
    * @param {() => void} onMove called after a zoom, pan, scroll, fold or pin
    */
-  constructor(trace, tracks, closed, onMove) {
+  constructor(trace, list, closed, onMove) {
     const { first, last } = boundsOf(trace);
     this.#onMove = onMove;
     this.surface = new Surface('Timeline', closed, () => this.#draw());
     this.scroller = new Scroller(() => this.#moved());
     this.viewport = new Viewport(first, last, () => this.#moved());
-    this.layout = new Layout(tracks);
+    this.list = list;
+    this.layout = new Layout(list);
+    this.#trackSearch = list.search;
+    list.onChange = () => this.#rearrange();
     this.#loader = new Loader(trace.id, closed, () => this.surface.invalidate());
     this.#banner.hidden = true;
     this.element = div(
@@ -69,6 +76,24 @@ export class Timeline {
 
   get gutter() {
     return Math.min(MAX_GUTTER_WIDTH, Math.round(this.surface.width / 4));
+  }
+
+  /** What is at the top of the screen. */
+  get place() {
+    const { position } = this.scroller;
+    return this.#wantedPlace ?? this.layout.placeOf(position, position + this.surface.height);
+  }
+
+  /** @param {Place} place */
+  scrollToPlace(place) {
+    this.#wantedPlace = this.layout.isMissing(place.position) ? place : null;
+    this.#moveTo(place);
+  }
+
+  /** @param {string} search only the tracks that match it are listed */
+  searchTracks(search) {
+    this.#trackSearch = search;
+    this.surface.invalidate();
   }
 
   /** @param {Partial<Highlights>} changes */
@@ -159,8 +184,24 @@ export class Timeline {
     this.#onMove();
   }
 
+  /** @param {Place} place */
+  #moveTo(place) {
+    if (this.surface.height) this.scene(); // for the scroller's range
+    this.scroller.moveTo(this.layout.topOf(place));
+  }
+
+  /** Lays out the tracks that have arrived, and keeps what is on screen where it is. */
+  #rearrange() {
+    const { place } = this;
+    this.layout.arrange();
+    if (this.#wantedPlace) this.scrollToPlace(place);
+    else if (this.scroller.position) this.#moveTo(place);
+    else this.#moved();
+  }
+
   #retry() {
     this.#loader.error = null;
+    this.list.error = null;
     this.surface.invalidate();
   }
 
@@ -183,19 +224,47 @@ export class Timeline {
     }
   }
 
-  #draw() {
-    if (this.#wanted) this.#scrollTo(this.#wanted.item);
-    if (this.#wanted?.inTimeToo) this.#panTo(this.#wanted.item);
+  #revealWanted() {
+    if (!this.#wanted) return;
+    const { item, inTimeToo } = this.#wanted;
+    const { list } = this;
+    const isListed = list.search === this.#trackSearch && !list.unknown([item.track]).length;
+    if (!isListed || this.#wantedPlace) return;
+    this.#scrollTo(item);
+    if (inTimeToo) this.#panTo(item);
     this.#wanted = null;
+  }
+
+  /** Loads the tracks that are pinned, pointed to, on screen, or a screen's height away. */
+  #wantTracks() {
+    const { layout, highlights } = this;
+    const { height } = this.surface;
+    const top = this.scroller.position;
+    const items = [highlights.selection, this.#wanted?.item];
+    for (const { from, to } of highlights.flows) items.push(from, to);
+    this.list.want({
+      search: this.#trackSearch,
+      keys: [...layout.pinned, ...items.flatMap((item) => item?.track ?? [])],
+      position:
+        this.#wantedPlace?.position ??
+        layout.missingBetween(top, top + height) ??
+        layout.missingBetween(top - height, top + 2 * height),
+    });
+  }
+
+  #draw() {
+    this.#revealWanted();
     const scene = this.scene();
     const loader = this.#loader;
     const tracks = [...scene.pinned, ...scene.lanes].flatMap(({ track }) => track ?? []);
     loader.want([...new Set(tracks)], this.viewport);
+    this.#wantTracks();
     const hit = this.pointer && this.hover(this.pointer);
     paint(this.surface.renderer, scene, hit?.isTitle ? hit.lane.track : null);
-    this.#banner.hidden = !loader.error;
-    if (loader.error) this.#reason.textContent = loader.error;
-    return loader.isBusy;
+    const error = loader.error ?? this.list.error;
+    this.#banner.hidden = !error;
+    if (error) this.#reason.textContent = error;
+    return loader.isBusy || this.list.isBusy;
   }
 }
 

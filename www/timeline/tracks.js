@@ -1,9 +1,18 @@
-// Combines the server's tracks, the sampled threads and the memory curves into one list.
+// Describes the server's tracks, the sampled threads and the memory curves in one form.
 import { counted } from '../lib/format.js';
 import { hasCurve } from '../memory/modes.js';
 import { hasMetric } from '../server/traces.js';
 
-/** @import { Owner, TrackList } from '../server/timeline.js' */
+/** @import { Owner, TrackPage } from '../server/timeline.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
+
+/**
+ * @typedef {object} Group Tracks under one heading, such as those of a process.
+ * @property {string} key
+ * @property {string} title
+ * @property {number} start the position of its first track
+ * @property {number} end the position after its last
+ */
 
 /**
  * @typedef {object} Track
@@ -12,7 +21,10 @@ import { hasMetric } from '../server/traces.js';
  * @property {string} id the track id, thread id or heap name that the route takes
  * @property {string} title
  * @property {string} remark
- * @property {{key: string, title: string}} group such as its process
+ * @property {Group} group
+ * @property {number | null} position in the list, or null if the search for tracks leaves it out.
+ *   Memory curves come before the server's list, so theirs are negative
+ * @property {boolean} [isEmpty] it takes a position, but is not shown
  * @property {number} rows 0 for a curve
  * @property {string | null} continues the key of the track that it overflows from
  * @property {string | null} thread what the `thread` option would match
@@ -33,31 +45,40 @@ export const trackKey = (id) => `t${id}`;
 export const samplesKey = (threadId) => `s${threadId}`;
 
 /**
- * @param {import('../shell/workspace.js').TraceContext} context
- * @param {TrackList} list
- * @returns {Track[]} in display order
+ * The ids among some keys, as the server takes them. The keys may be anything from the address.
+ * @param {string[]} keys
  */
-export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
-  const isMerge = (context.trace.counts?.sources ?? 0) > 1;
-  const titles = sourceTitles(isMerge ? [...tracks, ...sampled] : []);
+export function idsOfKeys(keys) {
+  const [track, thread] = [/^t(\d{1,10})$/, /^s(\d{1,10})$/].map((pattern) =>
+    keys.flatMap((key) => pattern.exec(key)?.[1] ?? []).join(','),
+  );
+  return { track, thread };
+}
+
+/**
+ * @param {TraceContext} context
+ * @param {TrackPage} page
+ * @returns {Track[]}
+ */
+export function tracksOfPage(context, { tracks, sampled_threads: sampled }) {
   /** @type {Track[]} */
-  const events = tracks
-    .filter((track) => track.event_count > 0)
-    .map((track) => {
-      const { id, kind, name, tid, event_count: count, overflow_of: continues } = track;
-      const isCounter = kind === 'counter';
-      return {
-        key: trackKey(id),
-        route: isCounter ? 'counters' : 'slices',
-        id: String(id),
-        title: withId(name, UNNAMED[kind], kind === 'thread' ? tid : null),
-        remark: counted(count, isCounter ? 'value' : 'slice'),
-        group: processOf(track, titles),
-        rows: isCounter ? 0 : track.max_depth + 1,
-        continues: continues === null ? null : trackKey(continues),
-        thread: kind === 'thread' ? name || tid : null,
-      };
-    });
+  const events = tracks.map((track) => {
+    const { id, kind, name, tid, event_count: count, overflow_of: continues } = track;
+    const isCounter = kind === 'counter';
+    return {
+      key: trackKey(id),
+      route: isCounter ? 'counters' : 'slices',
+      id: String(id),
+      title: withId(name, UNNAMED[kind], kind === 'thread' ? tid : null),
+      remark: counted(count, isCounter ? 'value' : 'slice'),
+      group: groupOf(context, track),
+      position: track.position,
+      isEmpty: !count,
+      rows: isCounter ? 0 : track.max_depth + 1,
+      continues: continues === null ? null : trackKey(continues),
+      thread: kind === 'thread' ? name || tid : null,
+    };
+  });
   /** @type {Track[]} */
   const charts = sampled.map((thread) => ({
     key: samplesKey(thread.thread_id),
@@ -65,73 +86,65 @@ export function gatherTracks(context, { tracks, sampled_threads: sampled }) {
     id: String(thread.thread_id),
     title: `${withId(thread.name, UNNAMED.thread, thread.tid)} · samples`,
     remark: 'Sampled stacks in time order',
-    group: processOf(thread, titles),
+    group: groupOf(context, thread),
+    position: thread.position,
     rows: thread.max_depth + 1,
     continues: null,
     thread: thread.name || thread.tid,
   }));
-  return byGroup([...memoryTracks(context), ...events, ...charts]);
+  return [...events, ...charts];
 }
 
 /**
- * @param {import('../shell/workspace.js').TraceContext} context
+ * @param {TraceContext} context
  * @returns {Track[]}
  */
-function memoryTracks({ trace, contents: { heaps } }) {
+export function memoryTracks({ trace, contents: { heaps } }) {
   if (!hasCurve(trace)) return [];
   const hasFrees = hasMetric(trace, 'live_bytes');
   const isByHeap = hasFrees && heaps.length > 0 && heaps.length <= MAX_HEAPS;
   const what = hasFrees ? 'Live' : 'Allocated so far';
-  return (isByHeap ? heaps : ['']).map((heap, index) => ({
+  const curves = isByHeap ? heaps : [''];
+  const start = -curves.length;
+  return curves.map((heap, index) => ({
     key: `m${index}`,
     route: 'memory',
     id: heap,
     title: heap || 'All heaps',
     remark: `${what}, in bytes`,
-    group: { key: 'memory', title: `Memory · ${what.toLowerCase()}` },
+    group: { key: 'memory', title: `Memory · ${what.toLowerCase()}`, start, end: 0 },
+    position: start + index,
     rows: 0,
     continues: null,
     thread: null,
   }));
 }
 
-/** @param {Track[]} tracks */
-function byGroup(tracks) {
-  /** @type {Map<string, Track[]>} */
-  const groups = new Map(tracks.map(({ group }) => [group.key, []]));
-  for (const track of tracks) groups.get(track.group.key)?.push(track);
-  return [...groups.values()].flat();
-}
-
 /**
- * What to call each source, by id: its label, or else its name, or both if the label is shared.
- * @param {Owner[]} owners
- */
-function sourceTitles(owners) {
-  const sources = [...new Map(owners.map((owner) => [owner.source_id, owner])).values()];
-  const uses = new Map();
-  for (const { source_label: label } of sources) uses.set(label, (uses.get(label) ?? 0) + 1);
-  return new Map(
-    sources.map(({ source_id: id, source_label: label, source_name: name }) => [
-      id,
-      label && uses.get(label) > 1 ? `${label} (${name})` : (label ?? name),
-    ]),
-  );
-}
-
-/**
+ * What to call a source: its label, or else its name, or both if the label is shared.
+ * @param {TraceContext} context
  * @param {Owner} owner
- * @param {ReturnType<typeof sourceTitles>} titles
  */
-function processOf(owner, titles) {
+function sourceTitle({ contents }, { source_label: label, source_name: name }) {
+  return label && contents.sharedLabels.includes(label) ? `${label} (${name})` : (label ?? name);
+}
+
+/**
+ * @param {TraceContext} context
+ * @param {Owner} owner
+ * @returns {Group}
+ */
+function groupOf(context, owner) {
+  const isMerge = (context.trace.counts?.sources ?? 0) > 1;
   const isGlobal = owner.process_id === null;
   const parts = [
-    titles.get(owner.source_id),
+    isMerge && sourceTitle(context, owner),
     isGlobal ? 'Global' : withId(owner.process_name, 'Process', owner.pid),
     owner.process_labels,
   ];
   const key = isGlobal ? `g${owner.source_id}` : `p${owner.process_id}`;
-  return { key, title: parts.filter(Boolean).join(' · ') };
+  const title = parts.filter(Boolean).join(' · ');
+  return { key, title, start: owner.group_start, end: owner.group_end };
 }
 
 /**

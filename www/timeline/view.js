@@ -1,10 +1,10 @@
 // The timeline view: the canvas, with its controls above and the selection's panel below.
 import { STEP_ZOOM } from '../canvas/movement.js';
+import { amendAddress, readAddress } from '../lib/address.js';
 import { div, hint, notice, span } from '../lib/dom.js';
-import { shortTime } from '../lib/format.js';
+import { counted, grouped, shortTime } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
-import { listTracks } from '../server/timeline.js';
-import { iconButton } from '../widgets/controls.js';
+import { iconButton, SearchBox } from '../widgets/controls.js';
 import { drawer } from '../widgets/drawer.js';
 import { Lazy } from '../widgets/lazy.js';
 import { Finder } from './finder.js';
@@ -14,20 +14,20 @@ import { NO_ITEM } from './items.js';
 import { Overview } from './overview.js';
 import { AddressSync } from './address-sync.js';
 import { Timeline } from './timeline.js';
-import { gatherTracks } from './tracks.js';
+import { TrackList } from './track-list.js';
 
 /** @import { TraceContext } from '../shell/workspace.js' */
 
-/** @extends {Lazy<import('../server/timeline.js').TrackList>} */
+/** @extends {Lazy<TrackList>} */
 export class TimelineView extends Lazy {
   /** @param {TraceContext} context */
   constructor(context) {
     super(
       context.closed,
-      (signal) => listTracks(context.trace.id, signal),
+      () => new TrackList(context).start(trackSearchInAddress()),
       (list) => {
-        const tracks = gatherTracks(context, list);
-        if (tracks.length) return new LoadedView(context, tracks);
+        const hasEvents = [...list.tracks.values()].some((track) => !track.isEmpty);
+        if (hasEvents || list.isPaged || list.search) return new LoadedView(context, list);
         const element = notice('Nothing to draw', hint('No event of this trace has a time.'));
         return { element, update() {} };
       },
@@ -35,8 +35,13 @@ export class TimelineView extends Lazy {
   }
 }
 
+const trackSearchInAddress = () => readAddress().get('tracks') ?? '';
+
 class LoadedView {
   #span = span('span hint');
+  #trackSearch = new SearchBox('Find tracks', (tracks) =>
+    amendAddress({ tracks, scroll: null, scroll_from: null }),
+  );
   #selection;
   #timeline;
   #addressSync;
@@ -48,11 +53,11 @@ class LoadedView {
 
   /**
    * @param {TraceContext} context
-   * @param {import('./tracks.js').Track[]} tracks
+   * @param {TrackList} list
    */
-  constructor(context, tracks) {
+  constructor(context, list) {
     const { trace, closed, selection } = context;
-    const timeline = new Timeline(trace, tracks, closed, () => this.#onMove());
+    const timeline = new Timeline(trace, list, closed, () => this.#onMove());
     /** @type {import('./input.js').SelectionActions} */
     const actions = {
       choose: (box) => this.#inspector.choose(box),
@@ -80,6 +85,8 @@ class LoadedView {
   update() {
     const { range } = this.#selection;
     this.#addressSync.restore();
+    this.#trackSearch.show(trackSearchInAddress());
+    this.#timeline.searchTracks(trackSearchInAddress());
     this.#finder.update();
     this.#inspector.update();
     this.#timeline.highlight({ range, search: this.#finder.text.toLowerCase() });
@@ -90,10 +97,11 @@ class LoadedView {
   }
 
   #toolbar() {
-    const { viewport } = this.#timeline;
+    const { viewport, list } = this.#timeline;
     return div(
       'toolbar',
       this.#finder.element,
+      (list.isPaged || Boolean(list.search)) && this.#trackSearch.element,
       span('guide hint', 'Drag along the ruler, or with Shift, to select a range'),
       this.#span,
       iconButton('minus', 'Zoom out', () => viewport.zoom(1 / STEP_ZOOM)),
@@ -105,6 +113,10 @@ class LoadedView {
   #onMove() {
     const { span } = this.#timeline.viewport;
     this.#span.textContent = `${shortTime(BigInt(Math.round(span)))} in view`;
+    const { search, matched, total } = this.#timeline.list;
+    this.#trackSearch.status.value = search
+      ? `${grouped(matched)} of ${grouped(total)}`
+      : counted(total, 'track');
     this.#overview.surface.invalidate();
     this.#addressSync.save();
   }
