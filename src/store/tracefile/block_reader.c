@@ -152,12 +152,17 @@ bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, B
          !error_occurred(error);
 }
 
-bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error) {
+bool block_restore(const BlockInfo *info, Text planes, Buffer *values, Error *error) {
   size_t size = info->count * sizeof(int64_t);
   values->size = 0;
-  if (!blob.size) return buffer_zero_extend(values, size) || FAIL_MEMORY(error);
-  return column_decode(codec, blob, values, error) &&
+  if (!planes.size) return buffer_zero_extend(values, size) || FAIL_MEMORY(error);
+  return column_restore(planes, values, error) &&
          (values->size == size || FAIL_DAMAGED(error, "a column has the wrong length"));
+}
+
+bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error) {
+  return column_decompress(codec, blob, &codec->planes, error) &&
+         block_restore(info, buffer_text(&codec->planes), values, error);
 }
 
 static int64_t *zeroed_column(Block *block, int column, Error *error) {

@@ -60,6 +60,9 @@ bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, B
                        Error *error);
 bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error);
 
+// What block_unpack does after column_decompress.
+bool block_restore(const BlockInfo *info, Text planes, Buffer *values, Error *error);
+
 // Returns the SliceSummary or CounterSummary entries of the summary of `level` that ends with this
 // block. The buffer is empty if there is no such summary. Returns NULL on failure.
 const Buffer *block_summary(Block *block, int level, Error *error);

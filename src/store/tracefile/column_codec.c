@@ -187,14 +187,19 @@ static inline void join_planes(const unsigned char *restrict bytes, size_t count
   }
 }
 
-VECTORISED bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error) {
-  if (!codec_decompress(codec, blob, MAX_COLUMN_SIZE, &codec->planes, error)) return false;
-  const unsigned char *header = (const unsigned char *)codec->planes.data;
-  if (codec->planes.size < HEADER_SIZE || header[AT_ENCODING] > ENCODING_SPARSE_DELTA ||
+bool column_decompress(Codec *codec, Text blob, Buffer *planes, Error *error) {
+  planes->size = 0;
+  return !blob.size || (codec_decompress(codec, blob, MAX_COLUMN_SIZE, planes, error) &&
+                        (planes->size || FAIL_DAMAGED(error, "a column has no valid header")));
+}
+
+VECTORISED bool column_restore(Text planes, Buffer *values, Error *error) {
+  const unsigned char *header = (const unsigned char *)planes.data;
+  if (planes.size < HEADER_SIZE || header[AT_ENCODING] > ENCODING_SPARSE_DELTA ||
       header[AT_PLANES] < 1 || header[AT_PLANES] > 8) {
     return FAIL_DAMAGED(error, "a column has no valid header");
   }
-  size_t count = (codec->planes.size - HEADER_SIZE) / header[AT_PLANES];
+  size_t count = (planes.size - HEADER_SIZE) / header[AT_PLANES];
   values->size = 0;
   if (!buffer_reserve(values, count * sizeof(int64_t))) return FAIL_MEMORY(error);
   values->size = count * sizeof(int64_t);
@@ -224,6 +229,11 @@ VECTORISED bool column_decode(Codec *codec, Text blob, Buffer *values, Error *er
   add_differences(numbers, count, (Encoding)header[AT_ENCODING],
                   (int64_t)load_le64(header + AT_BASE));
   return true;
+}
+
+bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error) {
+  return column_decompress(codec, blob, &codec->planes, error) &&
+         column_restore(buffer_text(&codec->planes), values, error);
 }
 
 void codec_free(Codec *codec) {

@@ -37,6 +37,11 @@ bool column_compress(Codec *codec, Buffer *blob, Error *error);
 // Replaces the contents of `values`, which are int64_t. Safe on damaged blobs.
 bool column_decode(Codec *codec, Text blob, Buffer *values, Error *error);
 
+// The two steps of column_decode, which may also run on different threads. Each replaces the
+// contents of its buffer. An empty blob gives no planes, which column_restore does not take.
+bool column_decompress(Codec *codec, Text blob, Buffer *planes, Error *error);
+bool column_restore(Text planes, Buffer *values, Error *error);
+
 // These convert to and from one zstd frame with a checksum. codec_compress appends to `out`, and
 // codec_decompress replaces its contents.
 bool codec_compress(Codec *codec, Text bytes, Buffer *out, Error *error);

@@ -52,6 +52,67 @@ START_TEST(a_window_counts_each_slice_once_and_shows_the_wide_ones) {
 }
 END_TEST
 
+// The runs that the documented rule makes of a track's slices, which all have depth 0 or 1.
+static void join_plainly(const Buffer *slices, const Trace *trace, uint64_t pixel, Buffer *out) {
+  size_t open[2] = {0};
+  for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, slices); i++) {
+    VisibleSlice next = BUFFER_ITEMS(VisibleSlice, slices)[i];
+    size_t *index = &open[stack_entry(&trace->stacks, next.stack)->depth];
+    bool is_narrow = (uint64_t)next.dur < pixel;
+    VisibleSlice *run = *index && is_narrow ? BUFFER_ITEMS(VisibleSlice, out) + *index - 1 : NULL;
+    if (run && joins_run((uint64_t)(next.ts - run->ts), run->dur, next.dur, pixel)) {
+      if (next.dur > run->longest_dur) run->id = next.id;
+      run->longest_dur = max_int64(run->longest_dur, next.dur);
+      run->dur = next.ts + next.dur - run->ts;
+      run->count++;
+    } else {
+      REQUIRE(BUFFER_PUSH(out, next));
+      *index = is_narrow ? BUFFER_COUNT(VisibleSlice, out) : 0;
+    }
+  }
+}
+
+START_TEST(many_blocks_decoded_in_parallel_give_the_same_runs) {
+  enum { PAIRS = 10 * BLOCK_ROWS };
+  Buffer *text = new_buffer();
+  for (int i = 0, now = 0; i < PAIRS; i++) {
+    int dur = 2 + (int)random_below(random_below(500) ? 9 : 900);
+    buffer_printf(text, "{\"ph\":\"X\",\"ts\":%d,\"dur\":%d}{\"ph\":\"X\",\"ts\":%d,\"dur\":1}",
+                  now, dur, now + 1);
+    now += dur + (int)random_below(random_below(500) ? 3 : 300);
+  }
+  Trace *trace = import(buffer_text(text));
+  for (int round = 0; round < 3; round++) {
+    int64_t margin = trace->end_ts / 20;
+    TimeWindow window = {random_below(margin), trace->end_ts - random_below(margin),
+                         1000 + random_below(3000)};
+    Buffer *slices = new_buffer();
+    Buffer *expected = new_buffer();
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_page(trace, SLICE_TRACK, window, 0, (size_t)2 * PAIRS, slices, &(Error){0}));
+    join_plainly(slices, trace, time_window_pixel(window), expected);
+    REQUIRE(timeline_slices(trace, SLICE_TRACK, window, visible, &(Error){0}));
+    ck_assert_int_eq(visible->size, expected->size);
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, visible); i++) {
+      const VisibleSlice *a = BUFFER_ITEMS(VisibleSlice, visible) + i;
+      const VisibleSlice *b = BUFFER_ITEMS(VisibleSlice, expected) + i;
+      REQUIRE(a->id == b->id && a->ts == b->ts && a->dur == b->dur && a->count == b->count);
+    }
+  }
+  // At these widths some blocks fit their summaries, and others do not.
+  for (int64_t width = 300; width < 340; width += 8) {
+    Buffer *visible = new_buffer();
+    TimeWindow window = {0, trace->end_ts + 1, width};
+    REQUIRE(timeline_slices(trace, SLICE_TRACK, window, visible, &(Error){0}));
+    int64_t count = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, visible); i++) {
+      count += BUFFER_ITEMS(VisibleSlice, visible)[i].count;
+    }
+    ck_assert_int_eq(count, (int64_t)2 * PAIRS);
+  }
+}
+END_TEST
+
 START_TEST(a_distant_view_reads_no_rows) {
   enum { BLOCKS = 21 };
   Buffer *text = new_buffer();
@@ -137,6 +198,7 @@ END_TEST
 
 TEST_FILE(timeline) {
   tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
+  tcase_add_test(tests, many_blocks_decoded_in_parallel_give_the_same_runs);
   tcase_add_test(tests, a_distant_view_reads_no_rows);
   tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
   tcase_add_test(tests, a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel);
