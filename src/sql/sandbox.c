@@ -12,6 +12,7 @@
 #include "sql/tables/relatives_table.h"
 #include "sql/tables/sums_table.h"
 #include "sql/tables/top_table.h"
+#include "sql/torch/torch_tables.h"
 
 // Patterns are limited because one LIKE cannot be interrupted, and its cost grows with its pattern.
 enum { MAX_VALUE_LENGTH = 256 << 20, MAX_PATTERN_LENGTH = 2000 };
@@ -83,9 +84,9 @@ static int restrict_connection(sqlite3 *db) {
 
 static int register_extensions(sqlite3 *db, SqlSession *session) {
   static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
-      event_tables_register, args_table_register,  relatives_tables_register,
-      top_table_register,    percentile_register,  regexp_register,
-      stack_text_register,   time_guards_register, sums_table_register};
+      event_tables_register, args_table_register,  relatives_tables_register, top_table_register,
+      percentile_register,   regexp_register,      stack_text_register,       time_guards_register,
+      sums_table_register,   torch_tables_register};
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
     result = EXTENSIONS[i](db, session);
