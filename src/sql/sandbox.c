@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/assets.h"
+#include "sql/functions/extract_arg.h"
 #include "sql/functions/percentile.h"
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
@@ -84,9 +85,9 @@ static int restrict_connection(sqlite3 *db) {
 
 static int register_extensions(sqlite3 *db, SqlSession *session) {
   static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
-      event_tables_register, args_table_register,  relatives_tables_register, top_table_register,
-      percentile_register,   regexp_register,      stack_text_register,       time_guards_register,
-      sums_table_register,   torch_tables_register};
+      event_tables_register, args_table_register,   relatives_tables_register, top_table_register,
+      percentile_register,   regexp_register,       stack_text_register,       time_guards_register,
+      sums_table_register,   torch_tables_register, extract_arg_register};
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
     result = EXTENSIONS[i](db, session);

@@ -1,22 +1,48 @@
-// Flattens a slice's JSON args into Perfetto's list of keys and values. Nothing here owns memory.
+// Flattens a slice's JSON args into Perfetto's list of keys and values.
 #ifndef TRACED_SQL_TABLES_ARGS_H
 #define TRACED_SQL_TABLES_ARGS_H
 
-#include "store/tracefile/event_args.h"
+#include "store/tracefile/event_scan.h"
 
 typedef struct {
   Text key;       // args.grid[0]
   Text flat_key;  // args.grid
-  Text json;      // a string, number, true, false or null
+  Text json;      // a string, number, true, false or null; or NO_TEXT, and then `integer` counts
+  int64_t integer;
 } Arg;
 
-// Visits each leaf of `json`. Returns false if the visitor stopped by returning false, or if memory
-// ran out.
-bool args_flatten(Text json, bool (*visit)(void *context, const Arg *arg), void *context,
+// Converts an arg to a SQL value; true and false become 1 and 0. Text points into the arg's JSON or
+// `scratch`.
+Value arg_value(const Arg *arg, Buffer *scratch);
+
+enum { MAX_SELECTED_MEMBERS = 64 };
+
+// The top-level members in which some keys may lie. args.a.b may be in "a" or in "a.b". It starts
+// zeroed, borrows the keys, and serves one trace.
+typedef struct {
+  size_t count;
+  ArgsKey members[MAX_SELECTED_MEMBERS];
+} MemberSelection;
+
+// `key` may be a flat key. Returns false if it cannot be found by selecting members.
+bool member_selection_add(MemberSelection *selection, Text key);
+
+// The owner sets `visit` and `context`, zeroes the rest, and calls flattener_free.
+typedef struct {
+  // The arg is valid during the call. Returns false to skip the slice's other args.
+  bool (*visit)(void *context, const Arg *arg);
+  void *context;
+  Buffer key;
+  Buffer flat_key;
+  Buffer name;
+  Buffer whole;
+} Flattener;
+
+// Visits a slice's args in order: all of them if `selection` is NULL, and else at least those in
+// the selected members. Returns false on failure.
+bool flatten_args(Flattener *flattener, const EventScan *slice, MemberSelection *selection,
                   Error *error);
 
-// Converts a leaf to a SQL value; true and false become 1 and 0. Text points into `json` or
-// `scratch`.
-Value arg_value(Text json, Buffer *scratch);
+void flattener_free(Flattener *flattener);
 
 #endif

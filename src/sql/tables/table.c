@@ -22,13 +22,16 @@ int table_disconnect(sqlite3_vtab *table) {
 }
 
 int table_open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **cursor) {
-  const SqlTable *sql_table = (SqlTable *)table;
+  SqlTable *sql_table = (SqlTable *)table;
   *cursor = allocate(sql_table->shape->cursor_size, &sql_table->session->error);
+  sql_table->cursor_count += *cursor != NULL;
   return *cursor ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 int table_close_cursor(sqlite3_vtab_cursor *cursor) {
-  ((SqlTable *)cursor->pVtab)->shape->clear_cursor(cursor);
+  SqlTable *table = (SqlTable *)cursor->pVtab;
+  table->shape->clear_cursor(cursor);
+  table->cursor_count--;
   free(cursor);
   return SQLITE_OK;
 }

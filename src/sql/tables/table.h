@@ -18,6 +18,7 @@ typedef struct {
   sqlite3_vtab base;
   SqlSession *session;
   const TableShape *shape;
+  size_t cursor_count;  // includes one that is being cleared
 } SqlTable;
 
 static inline SqlSession *session_of(const sqlite3_vtab_cursor *cursor) {

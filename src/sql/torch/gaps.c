@@ -85,13 +85,16 @@ static void clear_sweep(void *state) { sorter_destroy(((DeviceSweep *)state)->so
 
 const TorchTable TORCH_GAPS = {
     "_torch_gaps",
-    "CREATE TABLE x (process_id INTEGER, start_ts, end_ts, next_id INTEGER)",
+    "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, next_id INTEGER)",
     sizeof(DeviceSweep),
     start_sweep,
     next_gap,
     clear_sweep};
 
 const TorchTable TORCH_DEVICES = {
-    "_torch_devices",    "CREATE TABLE x (process_id INTEGER, start_ts, end_ts, idle)",
-    sizeof(DeviceSweep), start_sweep,
-    next_device,         clear_sweep};
+    "_torch_devices",
+    "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, idle INTEGER)",
+    sizeof(DeviceSweep),
+    start_sweep,
+    next_device,
+    clear_sweep};

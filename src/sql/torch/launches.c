@@ -131,7 +131,8 @@ static void clear_join(void *state) {
 
 const TorchTable TORCH_LAUNCHES = {
     "_torch_launches",
-    "CREATE TABLE x (id INTEGER, ts INTEGER, dur INTEGER, name TEXT, source_id INTEGER, launch_id)",
+    "CREATE TABLE x (id INTEGER, ts INTEGER, dur INTEGER, name TEXT, source_id INTEGER,"
+    " launch_id INTEGER)",
     sizeof(LaunchJoin),
     start_join,
     next_launch,
@@ -219,7 +220,7 @@ static void clear_sums(void *state) {
 
 const TorchTable TORCH_LAUNCH_SUMS = {
     "_torch_launch_sums",
-    "CREATE TABLE x (operator TEXT, python_stack, count INTEGER, dur INTEGER)",
+    "CREATE TABLE x (operator TEXT, python_stack TEXT, count INTEGER, dur INTEGER)",
     sizeof(LaunchSums),
     start_sums,
     next_sum,

@@ -1,6 +1,7 @@
 // Queries that are answered without reading every slice give what a plain table would.
 #include "sql/from_totals.h"
 #include "sql/sandbox.h"
+#include "support/pick.h"
 #include "support/support.h"
 
 // Few stacks and many ties, over several blocks.
@@ -99,13 +100,6 @@ START_TEST(totals_leave_the_rest_to_a_scan) {
   check_against_plain_tables(trace, FROM_SLICES[_i]);
 }
 END_TEST
-
-#define PICK(...) \
-  pick((const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
-
-static const char *pick(const char *const *choices, size_t count) {
-  return choices[random_below((int64_t)count)];
-}
 
 static const char *random_key(void) {
   return PICK("name", "category", "depth", "track_id", "stack_id");

@@ -1,5 +1,6 @@
 // The PyTorch views that src/sql/torch computes, against their definitions in plain SQL.
 #include "support/analyses.h"
+#include "support/pick.h"
 
 static const char PLAIN_VIEWS[] =
     "CREATE TEMP VIEW plain_operators AS"
@@ -47,10 +48,6 @@ static const char PLAIN_VIEWS[] =
     "   FROM plain_gpu_work GROUP BY source_id, device"
     "   UNION ALL SELECT source_id, rank, device, 0, dur FROM plain_gpu_gaps)"
     " GROUP BY source_id, device;";
-
-#define PICK(...)    \
-  ((const char *[]){ \
-      __VA_ARGS__}[random_below(sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))])
 
 static const char *random_member(const char *name) {
   if (!random_below(4)) return "";
