@@ -4,11 +4,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/limits.h"
 #include "base/mapped_file.h"
 
-enum { MIN_CAPACITY = 64, LARGE_CAPACITY = 32 << 20 };
+enum { MIN_CAPACITY = 64, MIN_HUGE_PAGE_CAPACITY = 8 << 20, LARGE_CAPACITY = 32 << 20 };
 
 // A large buffer grows by a smaller factor, because spare capacity is charged to the budget too.
 // Growing more often is cheap at that size, since realloc remaps the pages instead of copying.
@@ -17,10 +19,18 @@ static size_t next_capacity(size_t capacity) {
   return capacity + (capacity < LARGE_CAPACITY ? capacity : capacity / 4);
 }
 
+// Large tables are read at random, so huge pages save a TLB miss on most lookups, besides page
+// faults. The advice covers every page that malloc mapped, since mremap needs them to be alike.
+static void prefer_huge_pages(char *data, size_t size) {
+  size_t offset = (uintptr_t)data % (uintptr_t)getpagesize();
+  madvise(data - offset, offset + size, MADV_HUGEPAGE);
+}
+
 static char *reallocate(Buffer *buffer, size_t capacity) {
   if (!budget_resize(&buffer->budget_id, buffer->capacity, capacity)) return NULL;
   char *data = realloc(buffer->data, capacity);
   if (!data) budget_resize(&buffer->budget_id, capacity, buffer->capacity);
+  if (data && capacity >= MIN_HUGE_PAGE_CAPACITY) prefer_huge_pages(data, capacity);
   return data;
 }
 
