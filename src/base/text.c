@@ -7,7 +7,17 @@ int hex_digit(char c) {
 }
 
 const char *text_find(Text text, Text part) {
-  return text.size ? memmem(text.data, text.size, part.data, part.size) : NULL;
+  // memmem first builds a table, which takes longer than searching a short text.
+  enum { MAX_SHORT_SIZE = 128 };
+  if (!text.size || text.size < part.size) return NULL;
+  if (text.size > MAX_SHORT_SIZE || !part.size) {
+    return memmem(text.data, text.size, part.data, part.size);
+  }
+  const char *end = text.data + (text.size - part.size + 1);
+  for (const char *at = text.data; (at = memchr(at, *part.data, (size_t)(end - at))); at++) {
+    if (text_equal((Text){at, part.size}, part)) return at;
+  }
+  return NULL;
 }
 
 bool text_to_int64(Text text, int64_t *value) {

@@ -22,6 +22,14 @@ Text trim_blanks(Text text) {
   return text;
 }
 
+static bool is_long_ascii(Text text) {
+  if (text.size < sizeof(uint64_t)) return false;
+  uint64_t bits = load_le64(text.data + text.size - sizeof bits);
+  for (size_t i = 0; i < text.size / sizeof bits; i++)
+    bits |= load_le64(text.data + i * sizeof bits);
+  return !(bits & 0x8080808080808080);
+}
+
 static bool is_utf8(Text text) {
   while (text.size) {
     bool is_ascii_word = text.size >= 8 && !(load_le64(text.data) & 0x8080808080808080);
@@ -33,7 +41,7 @@ static bool is_utf8(Text text) {
 }
 
 Text repair_utf8(Text text, Buffer *scratch, Warnings *warnings, int64_t offset) {
-  if (is_utf8(text)) return text;
+  if (is_long_ascii(text) || is_utf8(text)) return text;
   warnings_add(warnings, WARNING_INVALID_UNICODE, offset);
   scratch->size = 0;
   escape_invalid_utf8(scratch, text);
