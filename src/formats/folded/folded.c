@@ -1,13 +1,20 @@
 #include "formats/folded/folded.h"
 
+#include "base/numbers.h"
 #include "formats/folded/columns.h"
 #include "formats/folded/line.h"
+
+// The first frames of a line.
+typedef struct {
+  size_t end;  // where the last one's name ends
+  StackId stack;
+} StackPrefix;
 
 // The previous line's stack. Lines are usually sorted, so the next one shares a long prefix with
 // it, whose lookups can be skipped.
 typedef struct {
   Buffer text;
-  Buffer stacks;  // StackId of each prefix of `text`, by depth
+  Buffer prefixes;  // StackPrefix, by depth
 } PreviousStack;
 
 typedef struct {
@@ -21,34 +28,46 @@ typedef struct {
   MetricId samples_before;
 } Reader;
 
+static size_t common_prefix_size(Text a, Text b) {
+  size_t limit = min_size(a.size, b.size);
+  size_t size = 0;
+  while (size + 8 <= limit && load_le64(a.data + size) == load_le64(b.data + size)) size += 8;
+  while (size < limit && a.data[size] == b.data[size]) size++;
+  return size;
+}
+
+// Drops the prefixes that `names` does not share, and returns the longest that is left, or NULL.
+static const StackPrefix *keep_shared(PreviousStack *previous, Text names) {
+  size_t shared = common_prefix_size(buffer_text(&previous->text), names);
+  const StackPrefix *last;
+  while ((last = BUFFER_LAST(StackPrefix, &previous->prefixes)) && last->end >= shared) {
+    previous->prefixes.size -= sizeof *last;
+  }
+  previous->text.size = shared;
+  buffer_add(&previous->text, text_after(names, shared));
+  return last;
+}
+
 static StackId find_stack(Reader *reader, Text names) {
   const Reading *reading = reader->reading;
-  PreviousStack *previous = &reader->previous;
+  Buffer *prefixes = &reader->previous.prefixes;
   Dictionary *dictionary = builder_dictionary(reading->builder);
-  StackId stack = 0;
-  size_t depth = 0;
-  bool is_shared = true;
-  for (size_t start = 0, end; start < names.size; start = end + 1, depth++) {
-    if (depth == MAX_STACK_FRAMES) {
+  const StackPrefix *shared = keep_shared(&reader->previous, names);
+  StackId stack = shared ? shared->stack : 0;
+  for (size_t start = shared ? shared->end + 1 : 0, end; start < names.size; start = end + 1) {
+    if (BUFFER_COUNT(StackPrefix, prefixes) == MAX_STACK_FRAMES) {
       lines_warn(&reader->lines, WARNING_DEEP_STACK);
       break;
     }
     const char *separator = memchr(names.data + start, ';', names.size - start);
     end = separator ? (size_t)(separator - names.data) : names.size;
-    is_shared = is_shared && separator && end < previous->text.size &&
-                !memcmp(previous->text.data + start, names.data + start, end + 1 - start);
-    if (is_shared) {
-      stack = BUFFER_ITEMS(StackId, &previous->stacks)[depth];
-      continue;
-    }
     Text name = {names.data + start, end - start};
     stack = reading_stack(reading, stack,
                           dictionary_named_frame(dictionary, name, NO_TEXT, reading->error));
-    previous->stacks.size = depth * sizeof stack;
-    if (!BUFFER_PUSH(&previous->stacks, stack)) return FAIL_MEMORY(reading->error);
+    StackPrefix prefix = {end, stack};
+    if (!BUFFER_PUSH(prefixes, prefix)) return FAIL_MEMORY(reading->error);
   }
-  previous->text.size = 0;
-  return buffer_add(&previous->text, names) ? stack : FAIL_MEMORY(reading->error);
+  return buffer_check(&reader->previous.text, reading->error) ? stack : 0;
 }
 
 static void add_value(Reader *reader, MetricId metric, Value value) {
@@ -136,6 +155,6 @@ bool folded_read(const Reading *reading) {
       lines_warn(lines, lines->is_unterminated ? WARNING_TRUNCATED : WARNING_BAD_LINE);
   }
   lines_free(lines);
-  BUFFERS_FREE(&reader.previous.text, &reader.previous.stacks, &reader.is_listed);
+  BUFFERS_FREE(&reader.previous.text, &reader.previous.prefixes, &reader.is_listed);
   return !error_occurred(reading->error);
 }
