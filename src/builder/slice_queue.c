@@ -4,20 +4,22 @@ enum { MIN_CACHE_SLOTS = 1 << 8, MAX_CACHE_SLOTS = 1 << 19, SLOTS_PER_STACK = 2 
 
 // Entries are not rehashed when the cache grows. That is safe, because each is checked before use.
 static bool grow_cache(SliceQueue *queue, Error *error) {
-  size_t stacks = pair_table_count(&queue->state->dictionary.stacks);
+  size_t stacks = min_size(pair_table_count(&queue->state->dictionary.stacks), queue->cache_fills);
   size_t slots = max_size(BUFFER_COUNT(CachedStack, &queue->stack_cache), MIN_CACHE_SLOTS);
   if (slots < MAX_CACHE_SLOTS && slots < stacks * SLOTS_PER_STACK) slots *= 2;
   return buffer_zero_extend(&queue->stack_cache, slots * sizeof(CachedStack)) || FAIL_MEMORY(error);
 }
 
-static inline StackId find_stack(SliceQueue *queue, uint32_t path_hash, StackId parent,
-                                 FrameId frame, Error *error) {
+// A stack is cached only when it recurs, so the cache stays small if most stacks occur once.
+static inline StackId find_stack(SliceQueue *queue, uint32_t path_hash, Pair pair, Error *error) {
   CachedStack *slot = slice_queue_cache_slot(queue, path_hash);
-  if (slot->pair.first != parent || slot->pair.second != frame) {
-    StackId stack = dictionary_stack(&queue->state->dictionary, parent, frame, error);
-    *slot = (CachedStack){{parent, frame}, stack};
-  }
-  return slot->id;
+  if (pair_equal(slot->pair, pair)) return slot->id;
+  PairTable *stacks = &queue->state->dictionary.stacks;
+  StackId stack = pair_table_find(stacks, pair);
+  if (!stack) return pair.second ? pair_table_add_new(stacks, pair, error) : 0;
+  *slot = (CachedStack){pair, stack};
+  queue->cache_fills++;
+  return stack;
 }
 
 static bool find_stacks(SliceQueue *queue, Error *error) {
@@ -27,8 +29,8 @@ static bool find_stacks(SliceQueue *queue, Error *error) {
     SliceLevel *parent = levels + queue->waiting.columns[SLICE_DEPTH][row];
     StackId stack = (StackId)stacks[row];
     if (!stack) {
-      stack = find_stack(queue, queue->lookups[row].path_hash, parent->stack,
-                         queue->lookups[row].frame, error);
+      Pair pair = {parent->stack, queue->lookups[row].frame};
+      stack = find_stack(queue, queue->lookups[row].path_hash, pair, error);
     }
     stacks[row] = parent[1].stack = stack;
     int64_t allocation = queue->lookups[row].allocation;

@@ -40,7 +40,8 @@ typedef struct {
   TrackId track;
   int64_t last_id;
   Buffer levels;       // SliceLevel, by depth + 1; the first is zeroed, as the roots' parent
-  Buffer stack_cache;  // CachedStack: a direct-mapped cache of stacks, by path hash
+  Buffer stack_cache;  // CachedStack: a direct-mapped cache of recurring stacks, by path hash
+  size_t cache_fills;
   SliceTotals totals;
   EventBatch waiting;
   struct {
