@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "builder/boundaries.h"
+#include "builder/dictionary_tables.h"
 #include "builder/nesting.h"
 
 typedef struct {
@@ -288,6 +289,8 @@ static bool write_events(Builder *builder, Error *error) {
   progress_begin_stage(state->progress, 0.95);
   bool corrects_ties = builder->has_begins && builder->has_empty_slices;
   if (!nester_finish(builder->nester, builder->slices, corrects_ties, error)) return false;
+  slice_queue_free(&builder->queue);
+  pair_table_seal(&state->dictionary.stacks);
   progress_begin_stage(state->progress, 1);
   return add_duration_metric(state, error) && write_counters(builder, error) &&
          samples_write(&builder->samples, error) && flows_write(&builder->flows, error) &&

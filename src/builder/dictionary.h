@@ -9,12 +9,32 @@
 #include "base/pair_table.h"
 #include "builder/records.h"
 #include "store/tracefile/frame.h"
-#include "store/tracefile/trace_writer.h"
 
+// What a function has besides its name.
+typedef struct {
+  StringId file;
+  StringId module;
+  uint32_t start_line;
+  uint32_t start_column;
+} FunctionPlace;
+
+// What a frame has besides its function.
+typedef struct {
+  StringId category;
+  StringId file;  // of the line, or 0 for the function's
+  uint32_t line;
+  uint32_t has_own_name;  // whether its name differs from the function's
+  StringId own_name;
+} FrameVariant;
+
+// Functions and frames are pairs, so that a new name takes little memory and is hashed only once.
+// A place or variant that is all zeros has the id 0.
 typedef struct {
   Interner strings;
-  Interner functions;
-  Interner frames;
+  Interner places;       // FunctionPlace
+  Interner variants;     // FrameVariant
+  PairTable functions;   // pairs of name and place
+  PairTable frames;      // pairs of function and variant
   PairTable stacks;      // pairs of parent and frame
   Buffer frame_of_name;  // cache by StringId: the last slice frame with that name
   Buffer scratch;
@@ -46,6 +66,18 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
 
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame);
 
+static inline FunctionPlace dictionary_place(const Dictionary *dictionary, uint32_t id) {
+  FunctionPlace place = {0};
+  if (id) INTERNER_GET(&dictionary->places, id, place);
+  return place;
+}
+
+static inline FrameVariant dictionary_variant(const Dictionary *dictionary, uint32_t id) {
+  FrameVariant variant = {0};
+  if (id) INTERNER_GET(&dictionary->variants, id, variant);
+  return variant;
+}
+
 // `parent` is 0 for a root.
 static inline StackId dictionary_stack(Dictionary *dictionary, StackId parent, FrameId frame,
                                        Error *error) {
@@ -56,12 +88,8 @@ static inline StackId dictionary_parent_of(const Dictionary *dictionary, StackId
   return pair_table_get(&dictionary->stacks, stack).first;
 }
 
-// Frees the lookup tables of strings, functions and frames. Afterwards only stacks may be added.
+// Frees the lookup tables. Afterwards only stacks may be added.
 void dictionary_seal(Dictionary *dictionary);
-
-// Writes the tables functions, frames and stacks. A function without a file gets the location that
-// its name holds, if any.
-bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error);
 
 void dictionary_free(Dictionary *dictionary);
 

@@ -5,6 +5,7 @@
 #define TRACED_BUILDER_TOPOLOGY_H
 
 #include "builder/dictionary.h"
+#include "store/tracefile/trace_writer.h"
 
 // A builder writes a single source. Only a merge has several.
 enum { ONLY_SOURCE = 1 };

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "builder/dictionary_tables.h"
 #include "merge/merge_part.h"
 
 typedef struct {
@@ -102,6 +103,7 @@ static bool finish_file(const Merge *merge, MergeTarget *target, Warnings *warni
                                .message = string_value(message));
     trace_writer_insert(writer, row, error);
   }
+  dictionary_seal(&target->dictionary);
   return (!warnings || trace_writer_add_warnings(writer, warnings, 0, error)) &&
          dictionary_write(&target->dictionary, writer, error) &&
          metrics_write(&target->metrics, writer, error) && !error_occurred(error) &&
