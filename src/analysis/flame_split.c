@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/id_array.h"
+#include "base/id_array.h"
 
 // A box's members are in the order of their origins.
 typedef struct {

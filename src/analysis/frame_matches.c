@@ -1,6 +1,6 @@
 #include "analysis/frame_matches.h"
 
-#include "analysis/frame_reader.h"
+#include "builder/frame_reader.h"
 
 static bool is_omitted(const Frame *frame, Omission omission) {
   if (omission == OMIT_NOTHING) return false;

@@ -6,8 +6,8 @@
 #ifndef TRACED_ANALYSIS_ITEMS_H
 #define TRACED_ANALYSIS_ITEMS_H
 
-#include "analysis/id_array.h"
 #include "analysis/selection.h"
+#include "base/id_array.h"
 #include "base/interner.h"
 #include "store/tracefile/frame.h"
 

@@ -1,6 +1,6 @@
 #include "merge/merge_part.h"
 
-#include "builder/name_location.h"
+#include "builder/frame_reader.h"
 #include "store/tracefile/column_codec.h"
 
 typedef struct {
@@ -9,9 +9,9 @@ typedef struct {
   Progress *progress;
   Error *error;
 
-  // Each is an array of int64_t, indexed by the part's own ids.
-  Buffer id_maps[STORED_TABLE_COUNT];  // for interned tables: the id in the merge
-  Buffer track_shifts;                 // what to add to the times of a track
+  // Each is an array that is indexed by the part's own ids.
+  Buffer id_maps[STORED_TABLE_COUNT];  // uint32_t, for interned tables: the id in the merge
+  Buffer track_shifts;                 // int64_t: what to add to the times of a track
   Buffer thread_shifts;
 
   int64_t row_counts[STORED_TABLE_COUNT];  // of the appended tables
@@ -19,20 +19,28 @@ typedef struct {
   int64_t event_count;
 } Copier;
 
-static void map_set(const Copier *copier, Buffer *map, int64_t id, int64_t value) {
+// Sets an item of `size` bytes.
+static inline void map_set(const Copier *copier, Buffer *map, int64_t id, const void *item,
+                           size_t size) {
   // Ids come from an untrusted file. Allowing no gaps keeps a huge id from taking huge memory.
-  size_t known = max_size(BUFFER_COUNT(int64_t, map), 1);
-  if (id < 1 || (uint64_t)id > known) {
+  if (id < 1 || (uint64_t)id > max_size(map->size / size, 1)) {
     (void)FAIL_DAMAGED(copier->error, "a table has a gap in its ids");
-  } else if (buffer_zero_extend(map, ((size_t)id + 1) * sizeof value) ||
-             FAIL_MEMORY(copier->error)) {
-    BUFFER_ITEMS(int64_t, map)[id] = value;
+  } else if (buffer_zero_extend(map, ((size_t)id + 1) * size) || FAIL_MEMORY(copier->error)) {
+    memcpy(map->data + (size_t)id * size, item, size);
   }
 }
 
-static inline int64_t map_get(const Copier *copier, const Buffer *map, int64_t id) {
-  if ((uint64_t)id < BUFFER_COUNT(int64_t, map)) return BUFFER_ITEMS(int64_t, map)[id];
-  return id && FAIL_DAMAGED(copier->error, "a row names another that is missing");
+static inline bool map_has(const Copier *copier, size_t count, int64_t id) {
+  return (uint64_t)id < count ||
+         (id && FAIL_DAMAGED(copier->error, "a row names another that is missing"));
+}
+
+static void map_id(Copier *copier, StoredTableId table, int64_t id, uint32_t merged) {
+  map_set(copier, &copier->id_maps[table], id, &merged, sizeof merged);
+}
+
+static int64_t time_shift_of(const Copier *copier, const Buffer *shifts, int64_t id) {
+  return map_has(copier, BUFFER_COUNT(int64_t, shifts), id) ? BUFFER_ITEMS(int64_t, shifts)[id] : 0;
 }
 
 // 0, which means none, stays 0.
@@ -42,8 +50,10 @@ static inline int64_t shift_id(int64_t id, int64_t offset) {
 
 // Returns the merge's id for one of the part's ids of `table`.
 static inline int64_t translate_id(const Copier *copier, StoredTableId table, int64_t id) {
-  return SCHEMA[table].merge == MERGE_INTERN ? map_get(copier, &copier->id_maps[table], id)
-                                             : shift_id(id, copier->target->offsets.tables[table]);
+  if (SCHEMA[table].merge != MERGE_INTERN)
+    return shift_id(id, copier->target->offsets.tables[table]);
+  const Buffer *map = &copier->id_maps[table];
+  return map_has(copier, BUFFER_COUNT(uint32_t, map), id) ? BUFFER_ITEMS(uint32_t, map)[id] : 0;
 }
 
 static int64_t integer_at(sqlite3_stmt *row, int column) {
@@ -58,21 +68,38 @@ static bool for_each_row(Copier *copier, const char *sql, const Value *values, s
   return !error_occurred(copier->error);
 }
 
-static void intern_frame(Copier *copier, sqlite3_stmt *row) {
-  Frame frame = frame_in_row(row, 2);
-  frame_locate(&frame);  // an older release may have stored it without its file
+static bool intern_frames(Copier *copier) {
   Dictionary *dictionary = &copier->target->dictionary;
-  FrameId id = dictionary_frame(dictionary, &frame, copier->error);
-  map_set(copier, &copier->id_maps[TABLE_frames], integer_at(row, 0), id);
-  map_set(copier, &copier->id_maps[TABLE_functions], integer_at(row, 1),
-          dictionary_function_of(dictionary, id));
+  Error *error = copier->error;
+  FrameReader reader;
+  frame_reader_open(&reader, copier->part, error);
+  while (!error_occurred(error) && frame_reader_next_page(&reader, error)) {
+    for (size_t row = 0; row < reader.page.count; row++) {
+      StoredFrame stored = frame_reader_get(&reader, row);
+      FrameId id = dictionary_frame(dictionary, &stored.frame, error);
+      map_id(copier, TABLE_frames, (int64_t)(reader.page.first_row + row + 1), id);
+      map_id(copier, TABLE_functions, stored.function, dictionary_function_of(dictionary, id));
+    }
+  }
+  frame_reader_free(&reader);
+  return !error_occurred(error);
 }
 
-static void intern_stack(Copier *copier, sqlite3_stmt *row) {
-  StackId parent = (StackId)translate_id(copier, TABLE_stacks, integer_at(row, 1));
-  FrameId frame = (FrameId)translate_id(copier, TABLE_frames, integer_at(row, 2));
-  map_set(copier, &copier->id_maps[TABLE_stacks], integer_at(row, 0),
-          dictionary_stack(&copier->target->dictionary, parent, frame, copier->error));
+static bool intern_stacks(Copier *copier) {
+  Error *error = copier->error;
+  PackedPage page = packed_page(copier->part->packed, TABLE_stacks);
+  while (!error_occurred(error) && packed_page_next(&page)) {
+    const int64_t *parents = packed_integers(&page, COLUMN_OF(stacks, parent_id), error);
+    const int64_t *frames = packed_integers(&page, COLUMN_OF(stacks, frame_id), error);
+    for (size_t row = 0; parents && frames && row < page.count; row++) {
+      StackId parent = (StackId)translate_id(copier, TABLE_stacks, parents[row]);
+      FrameId frame = (FrameId)translate_id(copier, TABLE_frames, frames[row]);
+      map_id(copier, TABLE_stacks, (int64_t)(page.first_row + row + 1),
+             dictionary_stack(&copier->target->dictionary, parent, frame, error));
+    }
+  }
+  packed_page_free(&page);
+  return !error_occurred(error);
 }
 
 Text metric_base_name(Text name, Text unit) {
@@ -93,37 +120,34 @@ static void intern_metric(Copier *copier, sqlite3_stmt *row) {
     buffer_add(&name, unit);
   }
   MetricId id = metrics_add(metrics, buffer_text(&name), unit, copier->error);
-  map_set(copier, &copier->id_maps[TABLE_metrics], integer_at(row, 0), id);
+  map_id(copier, TABLE_metrics, integer_at(row, 0), id);
   if (!metrics->preferred && integer_at(row, 3)) metrics->preferred = id;
   buffer_check(&name, copier->error);
   buffer_free(&name);
 }
 
 static void intern_heap(Copier *copier, sqlite3_stmt *row) {
-  map_set(copier, &copier->id_maps[TABLE_heaps], integer_at(row, 0),
-          interner_add(&copier->target->heaps, db_column_text(row, 1), copier->error));
+  map_id(copier, TABLE_heaps, integer_at(row, 0),
+         interner_add(&copier->target->heaps, db_column_text(row, 1), copier->error));
 }
 
 // Fills `id_maps` for the tables that are described as MERGE_INTERN. A table comes after those
 // whose ids it holds. merge.c writes the interned rows once all parts have been read.
 static bool intern_tables(Copier *copier) {
-  return for_each_row(copier,
-                      "SELECT f.id, fn.id, " FRAME_COLUMNS
-                      " FROM frames f JOIN functions fn ON fn.id = function_id ORDER BY f.id",
-                      NO_VALUES, intern_frame) &&
-         for_each_row(copier, "SELECT id, parent_id, frame_id FROM stacks", NO_VALUES,
-                      intern_stack) &&
+  return intern_frames(copier) && intern_stacks(copier) &&
          for_each_row(copier, "SELECT id, name, unit, is_default FROM metrics", NO_VALUES,
                       intern_metric) &&
          for_each_row(copier, "SELECT id, name FROM heaps", NO_VALUES, intern_heap);
 }
 
 static void map_track_shift(Copier *copier, sqlite3_stmt *row) {
-  map_set(copier, &copier->track_shifts, integer_at(row, 0), integer_at(row, 1));
+  int64_t shift = integer_at(row, 1);
+  map_set(copier, &copier->track_shifts, integer_at(row, 0), &shift, sizeof shift);
 }
 
 static void map_thread_shift(Copier *copier, sqlite3_stmt *row) {
-  map_set(copier, &copier->thread_shifts, integer_at(row, 0), integer_at(row, 1));
+  int64_t shift = integer_at(row, 1);
+  map_set(copier, &copier->thread_shifts, integer_at(row, 0), &shift, sizeof shift);
 }
 
 // If the part is itself a merge, its times already include `clock_shift`.
@@ -141,16 +165,33 @@ static bool compute_time_shifts(Copier *copier) {
                       &base, 1, map_thread_shift);
 }
 
-// Reads a row of `table` into `values`, with the merge's ids in place of the part's.
-static void translate_row(const Copier *copier, StoredTableId table, sqlite3_stmt *row,
-                          Value *values) {
-  for (int i = 0; i < (int)SCHEMA[table].column_count; i++) {
+// Appends a row of `table`, after replacing the part's ids in it with the merge's.
+static inline void append_values(Copier *copier, StoredTableId table, Value *values) {
+  for (size_t i = 0; i < SCHEMA[table].column_count; i++) {
     const StoredColumn *column = &SCHEMA[table].columns[i];
-    values[i] = db_column(row, i);
-    if (column->is_id && values[i].type != VALUE_NULL) {
-      values[i] = integer_value(translate_id(copier, column->id_of, integer_at(row, i)));
+    if (!column->is_id || values[i].type == VALUE_NULL) continue;
+    if (values[i].type != VALUE_INTEGER) (void)FAIL_DAMAGED(copier->error, "an id is no integer");
+    values[i].integer = translate_id(copier, column->id_of, values[i].integer);
+  }
+  trace_writer_insert(copier->target->writer, (StoredRow){table, values}, copier->error);
+  copier->row_counts[table]++;
+}
+
+static bool append_packed_table(Copier *copier, StoredTableId table) {
+  Error *error = copier->error;
+  int column_count = (int)SCHEMA[table].column_count;
+  PackedPage page = packed_page(copier->part->packed, table);
+  while (!error_occurred(error) && packed_page_next(&page)) {
+    const PackedColumn *columns[MAX_PACKED_COLUMNS];
+    for (int i = 0; i < column_count; i++) columns[i] = packed_column(&page, i, error);
+    for (size_t row = 0; !error_occurred(error) && row < page.count; row++) {
+      Value values[MAX_PACKED_COLUMNS];
+      for (int i = 0; i < column_count; i++) values[i] = packed_value(columns[i], row);
+      append_values(copier, table, values);
     }
   }
+  packed_page_free(&page);
+  return !error_occurred(error);
 }
 
 static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
@@ -158,14 +199,13 @@ static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
     Value values[MAX_INSERTER_COLUMNS];
     Row_sources source;
   } copy = {0};
-  translate_row(copier, table, row, copy.values);
+  for (int i = 0; i < (int)SCHEMA[table].column_count; i++) copy.values[i] = db_column(row, i);
   if (table == TABLE_sources) {
     Text name = copy.source.name.type == VALUE_TEXT ? copy.source.name.text : TEXT("");
     copy.source.name =
         text_value(source_names_add(&copier->target->source_names, name, copier->error));
   }
-  trace_writer_insert(copier->target->writer, (StoredRow){table, copy.values}, copier->error);
-  copier->row_counts[table]++;
+  append_values(copier, table, copy.values);
 }
 
 // Appends the part's rows of a table to the merge. `expressions` is as for schema_add_select, and
@@ -188,8 +228,10 @@ static bool append_table(Copier *copier, StoredRow expressions, const Value *par
 static bool append_plain_tables(Copier *copier) {
   bool ok = true;
   for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
-    if (SCHEMA[table].merge == MERGE_APPEND)
-      ok = append_table(copier, (StoredRow){table, NULL}, NO_VALUES);
+    if (SCHEMA[table].merge != MERGE_APPEND) continue;
+    ok = SCHEMA[table].storage == STORE_PACKED
+             ? append_packed_table(copier, table)
+             : append_table(copier, (StoredRow){table, NULL}, NO_VALUES);
   }
   return ok;
 }
@@ -247,7 +289,7 @@ static bool copy_block(Copier *copier, EventKind kind, Block *block) {
   bool on_track = kind == EVENTS_SLICES || kind == EVENTS_COUNTERS;
   int64_t owner = translate_id(copier, on_track ? TABLE_tracks : TABLE_threads, info->owner);
   int64_t shift =
-      map_get(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
+      time_shift_of(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
   int64_t row[BLOCK_COLUMNS] = {0};
   for (size_t at = 0; at < info->count && !error_occurred(copier->error); at++) {
     for (int i = 0; i < column_count; i++) row[i] = columns[i][at];

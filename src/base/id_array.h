@@ -1,7 +1,7 @@
 // Uses a Buffer as an array of uint32_t in which any index is valid. Values that were never written
 // are 0, so an array of zeros takes no memory. After writing, check once with buffer_check.
-#ifndef TRACED_ANALYSIS_ID_ARRAY_H
-#define TRACED_ANALYSIS_ID_ARRAY_H
+#ifndef TRACED_BASE_ID_ARRAY_H
+#define TRACED_BASE_ID_ARRAY_H
 
 #include "base/buffer.h"
 

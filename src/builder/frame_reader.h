@@ -7,8 +7,8 @@
 //       for (size_t row = 0; row < reader.page.count; row++) use(frame_reader_get(&reader, row));
 //     }
 //     frame_reader_free(&reader);
-#ifndef TRACED_ANALYSIS_FRAME_READER_H
-#define TRACED_ANALYSIS_FRAME_READER_H
+#ifndef TRACED_BUILDER_FRAME_READER_H
+#define TRACED_BUILDER_FRAME_READER_H
 
 #include "base/interner.h"
 #include "store/tracefile/frame.h"

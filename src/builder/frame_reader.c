@@ -1,6 +1,6 @@
-#include "analysis/frame_reader.h"
+#include "builder/frame_reader.h"
 
-#include "analysis/id_array.h"
+#include "base/id_array.h"
 #include "builder/name_location.h"
 
 static uint32_t add_path(StoredFunctions *functions, Text path, Error *error) {
