@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "sql/advice.h"
 #include "sql/from_totals.h"
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
@@ -59,11 +60,11 @@ static const char *next_statement(const char *sql) {
   return sql;
 }
 
-static bool lacks_conditions(const char *sql) {
+static bool has_keyword(const char *sql, const char *keywords) {
   for (Text token; (token = sql_next_token(&sql)).size;) {
-    if (token_is_one_of(token, "where having ")) return false;
+    if (token_is_one_of(token, keywords)) return true;
   }
-  return true;
+  return false;
 }
 
 static bool prefer_totals(Query *query, Error *error) {
@@ -79,7 +80,8 @@ static bool prefer_totals(Query *query, Error *error) {
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
-  query->session.lacks_conditions = lacks_conditions(sql);
+  query->session.lacks_conditions = !has_keyword(sql, "where having ");
+  query->session.has_collations = has_keyword(sql, "collate ");
   // Only a lone statement may use the totals: an earlier one could have redefined a table's name.
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
@@ -88,6 +90,7 @@ static bool prepare_last_statement(Query *query, const char *sql, Error *error) 
     while ((result = sqlite3_step(query->statement)) == SQLITE_ROW) continue;
     if (result != SQLITE_DONE || should_stop(query)) return fail_query(query, result, error);
     sqlite3_finalize(query->statement);
+    query->session.statement++;
   }
 }
 
@@ -110,6 +113,7 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   buffer_free(&script);
   query->paused_at = monotonic_seconds();
   if (budget_end(&query->budget, error) && ok) return query;
+  advise_on_timeout(&query->session, query->statement, error);
   query_destroy(query);
   return NULL;
 }
@@ -151,6 +155,7 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   }
   ok = budget_check(error) && ok;
   budget_switch(before);  // so that the error can be written even over the limit
+  if (!ok) advise_on_timeout(&query->session, query->statement, error);
   query->finished = !ok || result == SQLITE_DONE;
   if (query->finished) rows_finish(&query->writer, ok ? NULL : error, out);
   query->paused_at = monotonic_seconds();

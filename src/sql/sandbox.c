@@ -15,8 +15,7 @@
 #include "sql/tables/top_table.h"
 #include "sql/torch/torch_tables.h"
 
-// Patterns are limited because one LIKE cannot be interrupted, and its cost grows with its pattern.
-enum { MAX_VALUE_LENGTH = 256 << 20, MAX_PATTERN_LENGTH = 2000 };
+enum { MAX_VALUE_LENGTH = 256 << 20 };
 
 static bool is_one_of(const char *name, const char *const *names) {
   while (*names && sqlite3_stricmp(*names, name) != 0) names++;

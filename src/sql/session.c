@@ -25,6 +25,9 @@ static Bounds integers_around(sqlite3_value *value) {
 
 void sql_narrow(Bounds *bounds, int op, sqlite3_value *value) {
   Bounds around = integers_around(value);
+  if (op == SQLITE_INDEX_CONSTRAINT_EQ && around.low != around.high) {
+    around = (Bounds){INT64_MAX, INT64_MIN};
+  }
   if (op != SQLITE_INDEX_CONSTRAINT_LT && op != SQLITE_INDEX_CONSTRAINT_LE) {
     bounds->low = max_int64(bounds->low, around.low);
   }

@@ -6,12 +6,26 @@
 #include "base/sorter.h"
 #include "store/tracefile/event_scan.h"
 
+// Patterns are limited because one LIKE cannot be interrupted, and its cost grows with its pattern.
+enum { MAX_PATTERN_LENGTH = 2000, MAX_TABLE_NAME = 16 };
+
+// A table that a query reads again and again.
+typedef struct {
+  char table[MAX_TABLE_NAME];
+  uint64_t starts;
+  uint64_t rows;     // roughly, in all
+  uint64_t matches;  // those of the rows that came from an index
+} InnerLoop;
+
 typedef struct {
   Trace *trace;
   Error error;            // why a table or function failed; SQLite only reports that it did
   Progress progress;      // for long work within one SQLite step; fails when the query must stop
   SortSpace space;        // set by the sandbox
   bool lacks_conditions;  // the SQL has no WHERE or HAVING
+  bool has_collations;    // the SQL has COLLATE
+  unsigned statement;     // changes when the earlier statements have been finalized
+  InnerLoop loop;         // the costliest one so far, if any is costly
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.
@@ -45,6 +59,9 @@ static inline void sql_return(sqlite3_context *context, Value value, bool is_sta
                           is_static ? SQLITE_STATIC : SQLITE_TRANSIENT, SQLITE_UTF8);
   }
 }
+
+// Whether a SQLITE_INDEX_CONSTRAINT_ constant is =, <, <=, > or >=.
+static inline bool sql_is_comparison(int op) { return op <= SQLITE_INDEX_CONSTRAINT_GE; }
 
 // Narrows `bounds` to the integers that may satisfy `column OP value`. The bounds may be too wide,
 // which is harmless because SQLite checks each row again. Here and in sql_id, `value` must be an

@@ -13,6 +13,8 @@
 // SQLite's JSON functions tag their results with JSON_SUBTYPE.
 enum { ANY_COUNT = -1, JSON_SUBTYPE = 'J' };
 
+enum { MATCH_STEPS_PER_SECOND = 500 * 1000 * 1000 };
+
 typedef struct {
   const char *name;
   int argc;
@@ -52,9 +54,9 @@ static double repeated_characters(int argc, sqlite3_value **argv) {
 }
 
 static const Function FUNCTIONS[] = {
-    {"like", 2, 0, pairs_of_bytes, 5e8, fast_like},
-    {"like", 3, 0, pairs_of_bytes, 5e8, NULL},
-    {"glob", 2, 0, pairs_of_bytes, 5e8, fast_glob},
+    {"like", 2, 0, pairs_of_bytes, MATCH_STEPS_PER_SECOND, fast_like},
+    {"like", 3, 0, pairs_of_bytes, MATCH_STEPS_PER_SECOND, NULL},
+    {"glob", 2, 0, pairs_of_bytes, MATCH_STEPS_PER_SECOND, fast_glob},
     {"instr", 2, 0, pairs_of_bytes, 2e10, fast_instr},
     {"replace", 3, 0, pairs_of_bytes, 2e10, fast_replace},
     {"trim", 2, 0, pairs_of_bytes, 2e8, NULL},
@@ -131,27 +133,41 @@ static void call_original(Guard *guard, sqlite3_context *context, int argc, sqli
   sqlite3_clear_bindings(call);
 }
 
-static void call_guarded(sqlite3_context *context, int argc, sqlite3_value **argv) {
+// Fails if a call that may take `seconds` could exceed the limit, which is 0 for none.
+static bool has_time_for(const char *function, double seconds, double time_limit, Error *error) {
   static const double NOTICEABLE_SECONDS = 1e-3;
+  if (time_limit && seconds > time_limit) {
+    return FAIL(error, ERROR_TIME_LIMIT,
+                "one call of %s() on values this long could run past the time limit of %g s; "
+                "--query-timeout raises it",
+                function, time_limit);
+  }
+  return seconds <= NOTICEABLE_SECONDS || budget_has_time() || budget_check(error);
+}
+
+static double current_time_limit(void) {
+  return budget_current() ? budget_current()->time_limit : 0;
+}
+
+bool time_guards_allow_match(const char *function, size_t pattern_size, size_t text_size,
+                             Error *error) {
+  double seconds = (double)pattern_size * (double)text_size / MATCH_STEPS_PER_SECOND;
+  return has_time_for(function, seconds, current_time_limit(), error);
+}
+
+static void call_guarded(sqlite3_context *context, int argc, sqlite3_value **argv) {
   Guard *guard = sqlite3_user_data(context);
   const Function *function = guard->function;
-  Error *error = &guard->session->error;
   double seconds = function->steps(argc, argv) / function->steps_per_second;
-  if (seconds > guard->time_limit) {
-    error_set(error, ERROR_TIME_LIMIT,
-              "one call of %s() on values this long could run past the time limit of %g s; "
-              "--query-timeout raises it",
-              function->name, guard->time_limit);
-  } else if (seconds > NOTICEABLE_SECONDS && !budget_has_time()) {
-    budget_check(error);
-  } else if (!function->fast_path || !function->fast_path(context, argv)) {
+  if (has_time_for(function->name, seconds, guard->time_limit, &guard->session->error) &&
+      (!function->fast_path || !function->fast_path(context, argv))) {
     call_original(guard, context, argc, argv);
   }
   sql_report_error(context, guard->session);
 }
 
 int time_guards_register(sqlite3 *db, SqlSession *session) {
-  double time_limit = budget_current() ? budget_current()->time_limit : 0;
+  double time_limit = current_time_limit();
   int result = SQLITE_OK;
   for (size_t i = 0; time_limit && i < COUNT_OF(FUNCTIONS) && result == SQLITE_OK; i++) {
     const Function *function = &FUNCTIONS[i];

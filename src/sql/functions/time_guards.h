@@ -10,4 +10,8 @@
 // Does nothing unless the thread's budget has a time limit. Returns SQLite's status.
 int time_guards_register(sqlite3 *db, SqlSession *session);
 
+// The same guard, for code that matches a LIKE or GLOB pattern itself.
+bool time_guards_allow_match(const char *function, size_t pattern_size, size_t text_size,
+                             Error *error);
+
 #endif

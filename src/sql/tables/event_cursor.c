@@ -1,5 +1,9 @@
 #include "sql/tables/event_cursor.h"
 
+#include <stdio.h>
+
+#include "sql/tables/event_copy.h"
+
 // `definition` is "NAME TYPE" or "NAME TYPE FROM FIELD".
 static const EventField *add_column(const EventSchema *schema, const char *definition,
                                     Buffer *sql) {
@@ -15,8 +19,9 @@ static const EventField *add_column(const EventSchema *schema, const char *defin
 int event_table_connect(sqlite3 *db, SqlSession *session, const EventSchema *schema,
                         const EventTableShape *shape, int argc, const char *const *argv,
                         sqlite3_vtab **table) {
-  enum { FIRST_COLUMN = 3 };
+  enum { TABLE_NAME = 2, FIRST_COLUMN };
   EventTable made = {.schema = schema, .column_count = argc - FIRST_COLUMN};
+  snprintf(made.name, sizeof made.name, "%s", argv[TABLE_NAME]);
   bool ok = made.column_count > 0 && made.column_count <= MAX_EVENT_COLUMNS;
   Buffer sql = {0};
   for (int i = 0; ok && i < made.column_count; i++) {
@@ -39,6 +44,7 @@ int event_table_connect(sqlite3 *db, SqlSession *session, const EventSchema *sch
 void event_cursor_clear(sqlite3_vtab_cursor *base) {
   EventCursor *cursor = (EventCursor *)base;
   event_scan_stop(&cursor->scan);
+  event_scan_stop(&cursor->stored);
   buffer_free(&cursor->scratch);
 }
 
@@ -48,7 +54,15 @@ int event_cursor_at_end(sqlite3_vtab_cursor *base) { return !((EventCursor *)bas
 __attribute__((noinline)) static int return_field(EventCursor *cursor, const EventField *field,
                                                   sqlite3_context *context) {
   SqlSession *session = session_of(&cursor->base);
-  Value value = field->read(&cursor->scan, field->column, &cursor->scratch, &session->error);
+  const EventScan *event = &cursor->scan;
+  if (event_is_copy(event) && field_columns(field) == NOT_IN_COLUMNS) {
+    if (!event_scan_find(&cursor->stored, event->trace, event->kind, event_id(event),
+                         &session->error)) {
+      return SQLITE_ERROR;
+    }
+    event = &cursor->stored;
+  }
+  Value value = field->read(event, field->column, &cursor->scratch, &session->error);
   sql_return(context, value, value.type == VALUE_TEXT && value.text.data != cursor->scratch.data);
   return sql_status(session);
 }

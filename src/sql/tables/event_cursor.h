@@ -10,6 +10,7 @@ enum { MAX_EVENT_COLUMNS = 32 };
 
 typedef struct {
   SqlTable base;
+  char name[MAX_TABLE_NAME];
   const EventSchema *schema;
   int column_count;
   const EventField *columns[MAX_EVENT_COLUMNS];
@@ -17,7 +18,8 @@ typedef struct {
 
 typedef struct {
   sqlite3_vtab_cursor base;
-  EventScan scan;  // at the current row
+  EventScan scan;    // at the current row, which may be an EventCopy
+  EventScan stored;  // finds the original of a copy, for the fields that a copy lacks
   Buffer scratch;
 } EventCursor;
 

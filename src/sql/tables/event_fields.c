@@ -97,27 +97,20 @@ static const EventField SLICE_FIELDS[] = {
     {"track_id", read_owner, 0, PUSHDOWN_OWNER},
     {"parent_id", read_unless_zero, SLICE_PARENT, PUSHDOWN_PARENT},
     {"dur", read_integer, SLICE_DUR, PUSHDOWN_DUR},
-    {"self_dur", read_integer, SLICE_SELF_DUR, PUSHDOWN_NONE},
-    {"depth", read_integer, SLICE_DEPTH, PUSHDOWN_NONE},
-    {"stack_id", read_integer, SLICE_STACK, PUSHDOWN_NONE},
-    {"unfinished", read_integer, SLICE_UNFINISHED, PUSHDOWN_NONE},
+    {"self_dur", read_integer, SLICE_SELF_DUR, PUSHDOWN_INTEGER},
+    {"depth", read_integer, SLICE_DEPTH, PUSHDOWN_SMALL_INTEGER},
+    {"stack_id", read_integer, SLICE_STACK, PUSHDOWN_STACK},
+    {"unfinished", read_integer, SLICE_UNFINISHED, PUSHDOWN_SMALL_INTEGER},
     {"name", read_name, SLICE_STACK, PUSHDOWN_NAME},
-    {"category", read_category, SLICE_STACK, PUSHDOWN_NONE},
+    {"category", read_category, SLICE_STACK, PUSHDOWN_CATEGORY},
     {"args", read_args, 0, PUSHDOWN_NONE},
-    {"dur_or_minus_one", read_dur_or_minus_one, 0, PUSHDOWN_DUR},
+    {"dur_or_minus_one", read_dur_or_minus_one, SLICE_DUR, PUSHDOWN_FINISHED_DUR},
     {"arg_set_id", read_arg_set_id, 0, PUSHDOWN_ID},
     {"thread_ts", read_thread_ts, 0, PUSHDOWN_NONE},
     {"thread_dur", read_thread_dur, 0, PUSHDOWN_NONE},
     {"absent", read_absent, 0, PUSHDOWN_NONE},
     {0},
 };
-
-uint32_t slice_field_columns(const EventField *field) {
-  if (field->read == read_id || field->read == read_owner || field->read == read_absent) return 0;
-  if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
-  bool is_one_column = field->column || field->pushdown == PUSHDOWN_KEY;
-  return is_one_column ? 1U << field->column : 1U << SLICE_DETAILS | 1U << SLICE_END_DETAILS;
-}
 
 static const EventField COUNTER_FIELDS[] = {
     {"id", read_id, 0, PUSHDOWN_ID},
@@ -131,8 +124,8 @@ static const EventField SAMPLE_FIELDS[] = {
     {"id", read_id, 0, PUSHDOWN_ID},
     {"ts", read_time, SAMPLE_TS, PUSHDOWN_KEY},
     {"thread_id", read_owner, 0, PUSHDOWN_OWNER},
-    {"stack_id", read_unless_zero, SAMPLE_STACK, PUSHDOWN_NONE},
-    {"metric_id", read_integer, SAMPLE_METRIC, PUSHDOWN_NONE},
+    {"stack_id", read_unless_zero, SAMPLE_STACK, PUSHDOWN_STACK},
+    {"metric_id", read_integer, SAMPLE_METRIC, PUSHDOWN_SMALL_INTEGER},
     {"value", read_number, SAMPLE_VALUE, PUSHDOWN_NONE},
     {"labels", read_labels, 0, PUSHDOWN_NONE},
     {0},
@@ -142,12 +135,12 @@ static const EventField ALLOCATION_FIELDS[] = {
     {"id", read_id, 0, PUSHDOWN_ID},
     {"ts", read_time, ALLOCATION_TS, PUSHDOWN_KEY},
     {"thread_id", read_owner, 0, PUSHDOWN_OWNER},
-    {"stack_id", read_unless_zero, ALLOCATION_STACK, PUSHDOWN_NONE},
-    {"bytes", read_integer, ALLOCATION_BYTES, PUSHDOWN_NONE},
+    {"stack_id", read_unless_zero, ALLOCATION_STACK, PUSHDOWN_STACK},
+    {"bytes", read_integer, ALLOCATION_BYTES, PUSHDOWN_INTEGER},
     {"address", read_unless_zero, ALLOCATION_ADDRESS, PUSHDOWN_NONE},
     {"heap", read_heap, ALLOCATION_HEAP, PUSHDOWN_NONE},
     {"origin_stack_id", read_origin, ALLOCATION_ORIGIN, PUSHDOWN_NONE},
-    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, PUSHDOWN_NONE},
+    {"origin_thread_id", read_unless_zero, ALLOCATION_ORIGIN_THREAD, PUSHDOWN_SMALL_INTEGER},
     {0},
 };
 
@@ -157,6 +150,19 @@ static const EventField FLOW_FIELDS[] = {
     {"slice_in", read_flow_slice, FLOW_IN, PUSHDOWN_FLOW_END},
     {0},
 };
+
+uint32_t field_columns(const EventField *field) {
+  if (field->read == read_id || field->read == read_flow_id || field->read == read_owner ||
+      field->read == read_absent) {
+    return 0;
+  }
+  if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
+  if (field->read == read_number) return 3U << field->column;
+  bool is_one_column = field_is_stored_integer(field) || field_is_of_frame(field) ||
+                       field->read == read_unless_zero || field->read == read_flow_slice ||
+                       field->read == read_heap || field->read == read_origin;
+  return is_one_column ? 1U << field->column : NOT_IN_COLUMNS;
+}
 
 const EventSchema EVENT_SCHEMAS[] = {
     {"slice_events", EVENTS_SLICES, SLICE_FIELDS},

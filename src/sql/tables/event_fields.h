@@ -10,11 +10,17 @@ typedef enum {
   PUSHDOWN_NONE,
   PUSHDOWN_ID,
   PUSHDOWN_OWNER,
-  PUSHDOWN_KEY,
-  PUSHDOWN_PARENT,
   PUSHDOWN_FLOW_END,
   PUSHDOWN_NAME,
+  PUSHDOWN_CATEGORY,
+  // The rest are integers that equal their stored column, unless they are NULL.
+  PUSHDOWN_KEY,
+  PUSHDOWN_PARENT,
   PUSHDOWN_DUR,
+  PUSHDOWN_FINISHED_DUR,  // or -1, for an unfinished slice
+  PUSHDOWN_STACK,
+  PUSHDOWN_SMALL_INTEGER,  // with few distinct values
+  PUSHDOWN_INTEGER,
   PUSHDOWN_COUNT,
 } Pushdown;
 
@@ -38,7 +44,22 @@ typedef struct {
 // An entry without a module ends the list.
 extern const EventSchema EVENT_SCHEMAS[];
 
-// Returns a bit for each column of layout.h that a slice field is read from.
-uint32_t slice_field_columns(const EventField *field);
+static inline bool field_is_of_frame(const EventField *field) {
+  return field->pushdown == PUSHDOWN_NAME || field->pushdown == PUSHDOWN_CATEGORY;
+}
+
+static inline bool field_is_stored_integer(const EventField *field) {
+  return field->pushdown >= PUSHDOWN_KEY;
+}
+
+static inline bool field_is_dur(const EventField *field) {
+  return field->pushdown == PUSHDOWN_DUR || field->pushdown == PUSHDOWN_FINISHED_DUR;
+}
+
+#define NOT_IN_COLUMNS UINT32_MAX
+
+// Returns a bit for each column of layout.h that the field is read from, or NOT_IN_COLUMNS if it
+// needs more than columns, as args do.
+uint32_t field_columns(const EventField *field);
 
 #endif

@@ -58,7 +58,10 @@ bool event_scan_start(EventScan *scan, Trace *trace, EventKind kind, EventFilter
       .filter = filter,
       .rest = names_owner ? block_index_owner(index, filter.owner.low) : block_index_all(index),
       .one_owner = names_owner || block_index_owner_count(index) == 1};
-  if (filter.id.low > filter.id.high || filter.key.low > filter.key.high) return true;
+  if (filter.id.low > filter.id.high || filter.owner.low > filter.owner.high ||
+      filter.key.low > filter.key.high) {
+    return true;
+  }
   scan->rest = blocks_from_id(scan->rest, filter.id.low);
   if (scan->one_owner) scan->rest = blocks_from_key(scan->rest, filter.key.low);
   return find_block(scan, true, error);

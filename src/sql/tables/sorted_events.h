@@ -1,0 +1,41 @@
+// Returns the events of a scan in an EventOrder. This is much faster than leaving the sort to
+// SQLite: it sorts a few integers instead of whole rows, and finds the first rows without sorting
+// the rest. A zeroed SortedEvents is inactive, and its owner calls sorted_events_stop.
+#ifndef TRACED_SQL_TABLES_SORTED_EVENTS_H
+#define TRACED_SQL_TABLES_SORTED_EVENTS_H
+
+#include "sql/tables/event_order.h"
+#include "sql/tables/row_filter.h"
+
+// Which events to return, and how. The pointers are borrowed until sorted_events_stop.
+typedef struct {
+  EventKind kind;
+  EventFilter range;
+  const RowFilter *filter;
+  EventOrder *order;
+  uint32_t columns;   // to copy, as in event_copy.h
+  size_t first_rows;  // how many may be all that is read, or 0 if all will be read
+} SortRequest;
+
+// A place in the order: a rank of the first term, and an id to break ties if that is the only term.
+typedef struct {
+  int64_t rank;
+  int64_t id;
+} SortKey;
+
+typedef struct {
+  Sorter *sorter;  // NULL while inactive
+  SqlSession *session;
+  SortRequest request;
+  SortKey last;  // the sorter holds events up to this one; the rest are sorted on demand
+} SortedEvents;
+
+bool sorted_events_start(SortedEvents *sorted, const SortRequest *request, SqlSession *session);
+
+// Returns a record of event_copy.h, which is valid until the next call. Returns NULL at the end,
+// and on failure.
+const int64_t *sorted_events_next(SortedEvents *sorted);
+
+void sorted_events_stop(SortedEvents *sorted);
+
+#endif
