@@ -54,6 +54,12 @@ static bool fail_query(Query *query, int result, Error *error) {
   return FAIL(error, ERROR_SQL, "%s", sqlite3_errmsg(query->db));
 }
 
+static void advise(const Query *query, Error *error) {
+  if (query->budget.exceeded == EXCEEDED_TIME) {
+    advise_on_timeout(&query->session, query->statement, error);
+  }
+}
+
 // Skips white space, comments and empty statements.
 static const char *next_statement(const char *sql) {
   while (*(sql = sql_skip_space(sql)) == ';') sql++;
@@ -113,7 +119,7 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   buffer_free(&script);
   query->paused_at = monotonic_seconds();
   if (budget_end(&query->budget, error) && ok) return query;
-  advise_on_timeout(&query->session, query->statement, error);
+  advise(query, error);
   query_destroy(query);
   return NULL;
 }
@@ -155,7 +161,7 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   }
   ok = budget_check(error) && ok;
   budget_switch(before);  // so that the error can be written even over the limit
-  if (!ok) advise_on_timeout(&query->session, query->statement, error);
+  if (!ok) advise(query, error);
   query->finished = !ok || result == SQLITE_DONE;
   if (query->finished) rows_finish(&query->writer, ok ? NULL : error, out);
   query->paused_at = monotonic_seconds();

@@ -67,13 +67,26 @@ __attribute__((noinline)) static int return_field(EventCursor *cursor, const Eve
   return sql_status(session);
 }
 
+// The most common fields are read here, once their columns have been decoded.
 int event_cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column) {
   const EventField *field = ((EventTable *)base->pVtab)->columns[column];
   EventCursor *cursor = (EventCursor *)base;
-  const int64_t *values =
-      field->read == read_integer ? cursor->scan.block->decoded[field->column] : NULL;
-  if (!values) return return_field(cursor, field, context);
-  sqlite3_result_int64(context, values[cursor->scan.row]);
+  const int64_t *const *decoded = cursor->scan.block->decoded;
+  size_t row = cursor->scan.row;
+  if (!decoded[field->column]) return return_field(cursor, field, context);
+  int64_t stored = decoded[field->column][row];
+  if (field->read == read_integer || (field->pushdown == PUSHDOWN_PARENT && stored)) {
+    sqlite3_result_int64(context, stored);
+  } else if (field->pushdown == PUSHDOWN_FINISHED_DUR && decoded[SLICE_UNFINISHED]) {
+    sqlite3_result_int64(context, decoded[SLICE_UNFINISHED][row] ? -1 : stored);
+  } else if (field_is_of_frame(field)) {
+    const StackTable *stacks = &cursor->scan.trace->stacks;
+    Text text = field->pushdown == PUSHDOWN_NAME ? stack_name(stacks, stored)
+                                                 : stack_category(stacks, stored);
+    if (text.data) sqlite3_result_text64(context, text.data, text.size, SQLITE_STATIC, SQLITE_UTF8);
+  } else {
+    return return_field(cursor, field, context);
+  }
   return SQLITE_OK;
 }
 

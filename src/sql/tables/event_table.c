@@ -9,7 +9,7 @@ typedef struct {
   EventTable base;
   Buffer plans;        // ScanPlan *, by idxNum
   unsigned statement;  // of the session, that the plans are for
-} Table;
+} PlannedTable;
 
 typedef enum { FROM_NOWHERE, FROM_SCAN, FROM_SORTER, FROM_INDEX } RowSource;
 
@@ -21,10 +21,10 @@ typedef struct {
   SortedEvents sorted;
   IndexProbe probe;
   EventCopy copy;
-} Cursor;
+} PlannedCursor;
 
 // Adds what the current scan has cost to its plan.
-static void finish_scan(Cursor *cursor) {
+static void finish_scan(PlannedCursor *cursor) {
   EventScan *scan = &cursor->base.scan;
   ScanPlan *plan = cursor->plan;
   if (cursor->source == FROM_SCAN) {
@@ -39,18 +39,18 @@ static void finish_scan(Cursor *cursor) {
 }
 
 static void clear_cursor(sqlite3_vtab_cursor *base) {
-  Cursor *cursor = (Cursor *)base;
+  PlannedCursor *cursor = (PlannedCursor *)base;
   finish_scan(cursor);
   index_probe_free(&cursor->probe);
   event_cursor_clear(base);
 }
 
-static void clear_table(sqlite3_vtab *base) { scan_plans_free(&((Table *)base)->plans); }
+static void clear_table(sqlite3_vtab *base) { scan_plans_free(&((PlannedTable *)base)->plans); }
 
 static int connect_table(sqlite3 *db, void *session, int argc, const char *const *argv,
                          sqlite3_vtab **table, char **message) {
   static const EventTableShape SHAPE = {
-      .shape = {sizeof(Table), sizeof(Cursor), clear_table, clear_cursor}};
+      .shape = {sizeof(PlannedTable), sizeof(PlannedCursor), clear_table, clear_cursor}};
   (void)message;
   const EventSchema *schema = EVENT_SCHEMAS;
   while (strcmp(schema->module, argv[0]) != 0) schema++;
@@ -58,21 +58,21 @@ static int connect_table(sqlite3 *db, void *session, int argc, const char *const
 }
 
 static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *info) {
-  Table *table = (Table *)base;
+  PlannedTable *table = (PlannedTable *)base;
   unsigned statement = table->base.base.session->statement;
   if (table->statement != statement) scan_plans_free(&table->plans);
   table->statement = statement;
   return plan_event_scan(&table->base, info, &table->plans);
 }
 
-static bool show_record(Cursor *cursor, const int64_t *record) {
+static bool show_record(PlannedCursor *cursor, const int64_t *record) {
   EventScan *scan = &cursor->base.scan;
   scan->block = NULL;
   if (record) event_copy_show(&cursor->copy, record, cursor->plan->columns, scan);
   return record != NULL;
 }
 
-static void next_from_index(Cursor *cursor, SqlSession *session) {
+static void next_from_index(PlannedCursor *cursor, SqlSession *session) {
   while (show_record(cursor, index_probe_next(&cursor->probe))) {
     if (++cursor->plan->probed_rows % BLOCK_ROWS == 0 &&
         !progress_update(&session->progress, 0, &session->error)) {
@@ -82,7 +82,7 @@ static void next_from_index(Cursor *cursor, SqlSession *session) {
   }
 }
 
-static void switch_to_copies(Cursor *cursor, RowSource source, SqlSession *session) {
+static void switch_to_copies(PlannedCursor *cursor, RowSource source, SqlSession *session) {
   EventScan *scan = &cursor->base.scan;
   event_scan_stop(scan);
   scan->trace = session->trace;
@@ -90,14 +90,14 @@ static void switch_to_copies(Cursor *cursor, RowSource source, SqlSession *sessi
   cursor->source = source;
 }
 
-static void start_from_index(Cursor *cursor, sqlite3_value **argv, SqlSession *session) {
+static void start_from_index(PlannedCursor *cursor, sqlite3_value **argv, SqlSession *session) {
   switch_to_copies(cursor, FROM_INDEX, session);
   if (read_plan_arguments(cursor->plan, argv, FOR_PROBE, &cursor->wanted, session)) {
     next_from_index(cursor, session);
   }
 }
 
-static void start_from_sorter(Cursor *cursor, sqlite3_value **argv, SqlSession *session) {
+static void start_from_sorter(PlannedCursor *cursor, sqlite3_value **argv, SqlSession *session) {
   ScanPlan *plan = cursor->plan;
   WantedEvents *wanted = &cursor->wanted;
   if (!read_plan_arguments(plan, argv, FOR_SCAN, wanted, session)) return;
@@ -109,7 +109,7 @@ static void start_from_sorter(Cursor *cursor, sqlite3_value **argv, SqlSession *
   }
 }
 
-static void start_from_scan(Cursor *cursor, sqlite3_value **argv, SqlSession *session) {
+static void start_from_scan(PlannedCursor *cursor, sqlite3_value **argv, SqlSession *session) {
   const ScanPlan *plan = cursor->plan;
   EventScan *scan = &cursor->base.scan;
   WantedEvents *wanted = &cursor->wanted;
@@ -125,7 +125,7 @@ static void start_from_scan(Cursor *cursor, sqlite3_value **argv, SqlSession *se
 }
 
 // Keeps the session's note of the costliest loop up to date, in case the query runs out of time.
-static void note_repetition(const Table *table, const ScanPlan *plan, SqlSession *session) {
+static void note_repetition(const PlannedTable *table, const ScanPlan *plan, SqlSession *session) {
   enum { MIN_PASSES = 8, MIN_AVERAGE_ROWS = 100 };
   uint64_t rows = plan->cost + plan->probed_rows;
   uint64_t starts = plan->scans + plan->probes;
@@ -140,9 +140,9 @@ static void note_repetition(const Table *table, const ScanPlan *plan, SqlSession
 static int start(sqlite3_vtab_cursor *base, int number, const char *text, int argc,
                  sqlite3_value **argv) {
   (void)text, (void)argc;
-  const Table *table = (Table *)base->pVtab;
+  const PlannedTable *table = (PlannedTable *)base->pVtab;
   SqlSession *session = session_of(base);
-  Cursor *cursor = (Cursor *)base;
+  PlannedCursor *cursor = (PlannedCursor *)base;
   finish_scan(cursor);
   ScanPlan *plan = cursor->plan = BUFFER_ITEMS(ScanPlan *, &table->plans)[number];
   note_repetition(table, plan, session);
@@ -157,7 +157,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *text, int ar
 }
 
 // Not inlined, so that the fast paths in advance need not save registers.
-__attribute__((noinline)) static int advance_slow_path(Cursor *cursor) {
+__attribute__((noinline)) static int advance_slow_path(PlannedCursor *cursor) {
   SqlSession *session = session_of(&cursor->base.base);
   EventScan *scan = &cursor->base.scan;
   if (cursor->source == FROM_SORTER) {
@@ -173,7 +173,7 @@ __attribute__((noinline)) static int advance_slow_path(Cursor *cursor) {
 }
 
 static int advance(sqlite3_vtab_cursor *base) {
-  Cursor *cursor = (Cursor *)base;
+  PlannedCursor *cursor = (PlannedCursor *)base;
   EventScan *scan = &cursor->base.scan;
   if (cursor->wanted.filter.count || scan->row + 1 >= scan->end_row) {
     return advance_slow_path(cursor);
