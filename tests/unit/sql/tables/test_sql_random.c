@@ -6,20 +6,15 @@
 #include "export/rows.h"
 #include "sql/query.h"
 #include "support/analyses.h"
-
-#define ANY_OF(...) any_of((const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
-
-static const char *any_of(const char *const *choices, size_t count) {
-  return choices[random_below((int64_t)count)];
-}
+#include "support/pick.h"
 
 static int below(int bound) { return (int)random_below(bound); }
 
 // Names that differ only in case, or that spell one number in several ways, test comparisons.
 static const char *random_name(bool has_numerals) {
-  if (has_numerals && !below(20)) return ANY_OF("'7.0'", "' 7'", "'1e1'");
-  return below(3) ? ANY_OF("'a'", "'A'", "'ab'", "'a_b'", "'b '", "'b'", "''", "null", "'7'",
-                           "'10'", "'\\u00e9'")
+  if (has_numerals && !below(20)) return PICK("'7.0'", "' 7'", "'1e1'");
+  return below(3) ? PICK("'a'", "'A'", "'ab'", "'a_b'", "'b '", "'b'", "''", "null", "'7'", "'10'",
+                         "'\\u00e9'")
                   : format("'n%d'", below(60));
 }
 
@@ -28,18 +23,18 @@ static Trace *random_trace(bool has_numerals) {
   Buffer *text = new_buffer();
   for (int i = 0; i < 5200; i++) {
     const char *args =
-        below(4) ? format("{'k':%s,'n':%d}", ANY_OF("7", "7.5", "'7'", "'a'", "10", "null"), i / 3)
+        below(4) ? format("{'k':%s,'n':%d}", PICK("7", "7.5", "'7'", "'a'", "10", "null"), i / 3)
                  : "{}";
     buffer_add(text,
                json(format("{'ph':'%s','ts':%d,'dur':%d,'tid':%d,'name':%s,'cat':%s,'args':%s,"
                            "'bind_id':%d,'flow_%s':%s}\n",
                            i % 1700 == 5 ? "B" : "X", i, 3 - i % 4 + (i % 4 ? 0 : below(2)),
                            i % 40 < 36 ? 0 : i / 40 % 3 + 1, random_name(has_numerals),
-                           ANY_OF("'a'", "'c'", "'C'", "null"), args, i / 2, i % 2 ? "in" : "out",
+                           PICK("'a'", "'c'", "'C'", "null"), args, i / 2, i % 2 ? "in" : "out",
                            i % 16 < 2 ? "true" : "false")));
     if (i % 10) continue;
     buffer_add(text, json(format("{'ph':'C','ts':%d,'args':{'%d':%d%s}}\n", i, below(2), below(12),
-                                 ANY_OF("", ".5"))));
+                                 PICK("", ".5"))));
   }
   return import(buffer_text(text));
 }
@@ -68,25 +63,25 @@ enum { SLICES, PERFETTO_SLICE };
 typedef struct {
   int table;
   const char *alias;
-} Source;
+} AliasedTable;
 
-static Source random_source(const char *alias) {
-  return (Source){below(below(3) ? 2 : COUNT_OF(TABLES)), alias};
+static AliasedTable random_source(const char *alias) {
+  return (AliasedTable){below(below(3) ? 2 : COUNT_OF(TABLES)), alias};
 }
 
-static const char *from(Source source) {
+static const char *from(AliasedTable source) {
   return format("%s %s", TABLES[source.table].name, source.alias);
 }
 
-static const char *random_column(Source source) {
+static const char *random_column(AliasedTable source) {
   const char *name = NULL;
   while (!name) name = TABLES[source.table].columns[below(COUNT_OF(TABLES->columns))];
   return format("%s.%s", source.alias, name);
 }
 
-static const char *random_term(Source source) {
+static const char *random_term(AliasedTable source) {
   if (source.table > PERFETTO_SLICE || below(10)) return random_column(source);
-  const char *key = ANY_OF("k", "n");
+  const char *key = PICK("k", "n");
   return source.table == SLICES || is_for_plain
              ? format("json_extract(%s.args, '$.%s')", source.alias, key)
              : format("extract_arg(%s.arg_set_id, 'args.%s')", source.alias, key);
@@ -95,16 +90,16 @@ static const char *random_term(Source source) {
 static bool is_text(const char *term) { return strstr(term, "name") || strstr(term, "cat"); }
 
 static const char *random_value(const char *term) {
-  if (!below(8)) return ANY_OF("NULL", "7", "7.0", "'7'", "2.5", "'x'", "-1", "x'61'", "1e30");
+  if (!below(8)) return PICK("NULL", "7", "7.0", "'7'", "2.5", "'x'", "-1", "x'61'", "1e30");
   if (is_text(term)) {
-    return ANY_OF("'a'", "'A'", "'ab'", "'b'", "''", "'c'", "'n3'", "'7'", "lower('A')",
-                  "'b' COLLATE RTRIM", "'a' COLLATE NOCASE");
+    return PICK("'a'", "'A'", "'ab'", "'b'", "''", "'c'", "'n3'", "'7'", "lower('A')",
+                "'b' COLLATE RTRIM", "'a' COLLATE NOCASE");
   }
   int number = below(below(2) ? 5 : 5000);
   return format("%d", strstr(term, "ts") || strstr(term, "dur") ? number * 1000 : number);
 }
 
-static const char *random_condition(Source source) {
+static const char *random_condition(AliasedTable source) {
   const char *term = random_term(source);
   const char *value = random_value(term);
   const char *other = random_value(term);
@@ -112,47 +107,47 @@ static const char *random_condition(Source source) {
     case 0:
       return format("%s %s (%s, %s, 2)", term, below(5) ? "IN" : "NOT IN", value, other);
     case 1:
-      return format(ANY_OF("%s IN (%s, %s)", "%s IN (SELECT %s UNION SELECT %s)",
-                           "%s BETWEEN %s AND %s", "(%1$s = %2$s OR %1$s > %3$s)"),
+      return format(PICK("%s IN (%s, %s)", "%s IN (SELECT %s UNION SELECT %s)",
+                         "%s BETWEEN %s AND %s", "(%1$s = %2$s OR %1$s > %3$s)"),
                     term, value, other);
     case 2:
-      return format(ANY_OF("%s IS NULL", "%s IS NOT NULL", "%s IN (SELECT id FROM tracks)",
-                           "(%s, 1) IN (SELECT name, 1 FROM frames)"),
+      return format(PICK("%s IS NULL", "%s IS NOT NULL", "%s IN (SELECT id FROM tracks)",
+                         "(%s, 1) IN (SELECT name, 1 FROM frames)"),
                     term);
     case 6:
       return format("%s %s", term,
-                    ANY_OF("LIKE 'a%'", "LIKE '%B%'", "LIKE 'a_b'", "LIKE 'a!_b' ESCAPE '!'",
-                           "LIKE 7", "LIKE 'N' || '1%'", "NOT LIKE 'n%'", "LIKE NULL", "LIKE '_'"));
+                    PICK("LIKE 'a%'", "LIKE '%B%'", "LIKE 'a_b'", "LIKE 'a!_b' ESCAPE '!'",
+                         "LIKE 7", "LIKE 'N' || '1%'", "NOT LIKE 'n%'", "LIKE NULL", "LIKE '_'"));
     case 7:
-      return format("%s %s", term,
-                    ANY_OF("GLOB 'a*'", "GLOB 'n[1-3]?'", "GLOB '*'", "REGEXP '^a'",
-                           "REGEXP '(?i)c$'", "REGEXP ''", "COLLATE NOCASE > 'A'",
-                           "COLLATE NOCASE = 'C'", "COLLATE RTRIM = 'b'"));
+      return format(
+          "%s %s", term,
+          PICK("GLOB 'a*'", "GLOB 'n[1-3]?'", "GLOB '*'", "REGEXP '^a'", "REGEXP '(?i)c$'",
+               "REGEXP ''", "COLLATE NOCASE > 'A'", "COLLATE NOCASE = 'C'", "COLLATE RTRIM = 'b'"));
     default:
-      return format("%s %s %s", term, ANY_OF("=", "=", "<", "<=", ">", ">=", "<>", "IS", "IS NOT"),
+      return format("%s %s %s", term, PICK("=", "=", "<", "<=", ">", ">=", "<>", "IS", "IS NOT"),
                     value);
   }
 }
 
-static const char *random_conditions(Source source) {
+static const char *random_conditions(AliasedTable source) {
   const char *all = "1";
   for (int count = below(3); count; count--)
     all = format("%s AND %s", all, random_condition(source));
   return all;
 }
 
-static const char *random_link(Source outer, Source inner) {
+static const char *random_link(AliasedTable outer, AliasedTable inner) {
   const char *column = random_column(inner);
   const char *value = random_term(outer);
   if (outer.table == inner.table && below(3)) value = format("%s%s", outer.alias, column + 1);
   const char *other = random_column(outer);
   return format(below(2) ? "%s = %s"
-                         : ANY_OF("%s IS %s", "%s = +%s", "%s = %s || ''", "%s = %s + 0.0",
-                                  "%s = %s COLLATE NOCASE", "%s IN (%s, %s)", "%s LIKE %s"),
+                         : PICK("%s IS %s", "%s = +%s", "%s = %s || ''", "%s = %s + 0.0",
+                                "%s = %s COLLATE NOCASE", "%s IN (%s, %s)", "%s LIKE %s"),
                 column, value, other);
 }
 
-static const char *random_join_condition(Source outer, Source inner) {
+static const char *random_join_condition(AliasedTable outer, AliasedTable inner) {
   const char *all = random_link(outer, inner);
   if (!below(3)) all = format("%s AND %s", all, random_link(outer, inner));
   if (!below(3)) {
@@ -164,8 +159,8 @@ static const char *random_join_condition(Source outer, Source inner) {
 
 // The outer table has enough rows for an index to be built.
 static const char *random_join(void) {
-  Source outer = random_source("a");
-  Source inner = below(2) ? (Source){outer.table, "b"} : random_source("b");
+  AliasedTable outer = random_source("a");
+  AliasedTable inner = below(2) ? (AliasedTable){outer.table, "b"} : random_source("b");
   const char *on = random_join_condition(outer, inner);
   const char *sums = format("count(*), sum(b.id), max(%s)", random_term(inner));
   const char *some =
@@ -175,14 +170,14 @@ static const char *random_join(void) {
                   from(inner), on, from(outer), some);
   }
   return format("SELECT a.id, %s FROM %s %s JOIN %s ON %s WHERE %s GROUP BY a.id", sums,
-                from(outer), ANY_OF("", "CROSS", "LEFT"), from(inner), on, some);
+                from(outer), PICK("", "CROSS", "LEFT"), from(inner), on, some);
 }
 
-static const char *random_terms(Source source, bool has_directions, const char **names) {
+static const char *random_terms(AliasedTable source, bool has_directions, const char **names) {
   const char *terms = NULL;
   for (int count = 1 + below(2) * below(3); count; count--) {
     const char *term = random_term(source);
-    const char *direction = has_directions ? ANY_OF("", " DESC", " DESC", " NULLS LAST") : "";
+    const char *direction = has_directions ? PICK("", " DESC", " DESC", " NULLS LAST") : "";
     *names = terms ? format("%s, %s", *names, term) : term;
     terms = format("%s%s%s%s", terms ? terms : "", terms ? ", " : "", term, direction);
   }
@@ -191,7 +186,7 @@ static const char *random_terms(Source source, bool has_directions, const char *
 
 // Rows that tie must not differ, so the order either ends with the id or has all that is selected.
 static const char *random_order(void) {
-  Source source = random_source("a");
+  AliasedTable source = random_source("a");
   const char *names;
   const char *terms = random_terms(source, true, &names);
   if (below(2)) {
@@ -200,11 +195,11 @@ static const char *random_order(void) {
   }
   const char *where = below(3) ? format("WHERE %s", random_conditions(source)) : "";
   return format("SELECT %s FROM %s %s ORDER BY %s %s", names, from(source), where, terms,
-                ANY_OF("", "LIMIT 1", "LIMIT 20", "LIMIT 5 OFFSET 1200"));
+                PICK("", "LIMIT 1", "LIMIT 20", "LIMIT 5 OFFSET 1200"));
 }
 
 static const char *random_grouping(void) {
-  Source source = random_source("a");
+  AliasedTable source = random_source("a");
   const char *names;
   const char *terms = random_terms(source, false, &names);
   const char *term = random_term(source);
@@ -214,7 +209,7 @@ static const char *random_grouping(void) {
 }
 
 static const char *random_total(void) {
-  Source source = random_source("a");
+  AliasedTable source = random_source("a");
   const char *join = source.table == PERFETTO_SLICE && !below(4)
                          ? "JOIN args g ON g.arg_set_id = a.arg_set_id AND g.key = 'args.n'"
                            " AND g.int_value < 900"

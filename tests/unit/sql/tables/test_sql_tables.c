@@ -1,4 +1,6 @@
 // The virtual tables, and Perfetto's names for them.
+#include "sql/advice.h"
+#include "sql/sandbox.h"
 #include "support/support.h"
 
 static Trace *import_several_blocks(void) {
@@ -110,12 +112,40 @@ static const char *const JOINS[] = {
     "slices a CROSS JOIN flow ON slice_in = a.id",
     "slices a CROSS JOIN flow ON slice_out = a.id",
     "slices a CROSS JOIN counter ON counter.ts BETWEEN a.ts AND a.ts + a.dur",
+    "slices a CROSS JOIN slice inner_table ON inner_table.thread_dur = a.dur",
+    "slices a CROSS JOIN counters c ON c.value IS a.dur",
 };
 
 START_TEST(joins_use_constraints) {
   Trace *trace = import(json("[{'ph':'i','ts':1}]"));
   const char *plan = rows(trace, format("EXPLAIN QUERY PLAN SELECT * FROM %s", JOINS[_i]));
   ck_assert_msg(strrchr(plan, ':')[1] != '\'', "the inner table has an empty plan: %s", plan);
+}
+END_TEST
+
+// The advice also shows that an index, and not a scan for each row, answers an equality.
+static const struct {
+  const char *condition;
+  const char *advice;
+} LOOPS[] = {
+    {"+b.dur = a.dur", ". It scanned slices 39 times"},
+    {"b.unfinished = a.unfinished", ". It looked up slices 39 times, and found about"},
+    {"b.ts = a.ts AND b.self_dur = a.self_dur", ". To read fewer events"},
+    {"b.self_dur = a.id + 0.5", ". To read fewer events"},
+};
+
+START_TEST(a_timeout_names_the_loop_that_caused_it) {
+  SqlSession session = {.trace = import_several_blocks()};
+  sqlite3 *db = sandbox_open(&session, &session.error);
+  db_exec(db,
+          format("SELECT (SELECT count(*) FROM slices b WHERE %s) FROM slices a LIMIT 40",
+                 LOOPS[_i].condition),
+          &session.error);
+  ASSERT_OK(&session.error);
+  sqlite3_close(db);
+  Error timeout = {.code = ERROR_TIME_LIMIT};
+  advise_on_timeout(&session, NULL, &timeout);
+  ck_assert_msg(strstr(timeout.message, LOOPS[_i].advice), "%s", timeout.message);
 }
 END_TEST
 
@@ -164,5 +194,6 @@ TEST_FILE(sql_tables) {
   ADD_EACH(tests, constraints_select_what_a_plain_table_would, SEARCHED);
   tcase_add_test(tests, names_select_and_group_as_in_a_plain_table);
   ADD_EACH(tests, joins_use_constraints, JOINS);
+  ADD_EACH(tests, a_timeout_names_the_loop_that_caused_it, LOOPS);
   ADD_EACH(tests, sql_written_for_perfetto_runs, PERFETTO);
 }
