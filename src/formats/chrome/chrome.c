@@ -303,10 +303,12 @@ bool chrome_read(const Reading *reading) {
   Reader reader = {
       .input = reading->input,
       .warnings = reading->warnings,
-      .events = {reading, reading->builder, &samples, .zero_times = zero_times_open(reading)}};
+      .events = {reading, reading->builder, &samples, .patterns.args_shapes = &reader.guesses.args,
+                 .zero_times = zero_times_open(reading)}};
   bool ok = read_all(&reader, error) && chrome_samples_finish(&samples);
   chrome_samples_free(&samples);
   chrome_events_free(&reader.events);
+  json_shapes_free(&reader.guesses.args);
   buffer_free(&reader.repaired);
   buffer_free(&reader.key);
   if (!ok || !builder_is_empty(reading->builder)) return ok;

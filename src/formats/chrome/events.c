@@ -489,6 +489,7 @@ static bool add_held_events(ChromeEvents *events, Error *error) {
       chrome_add_event(events, &fields, offset, error);
     }
   }
+  json_shapes_free(&guesses.args);
   spool_cursor_free(&held);
   return !error_occurred(error);
 }

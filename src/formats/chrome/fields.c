@@ -81,7 +81,7 @@ const char *chrome_split_fields(const char *at, KeyGuesses *guesses, ChromeField
     fields->present |= 1U << field;
     if (field == FIELD_TRACE_EVENTS) return NULL;
     const char *value = json_skip_space(at);
-    at = json_skip_value(value);
+    at = field == FIELD_ARGS ? json_skip_by_shape(&guesses->args, value) : json_skip_value(value);
     if (!at) return NULL;
     fields->values[field] = text_between(value, at);
   }

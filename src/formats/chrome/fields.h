@@ -2,7 +2,7 @@
 #ifndef TRACED_FORMATS_CHROME_FIELDS_H
 #define TRACED_FORMATS_CHROME_FIELDS_H
 
-#include "base/text.h"
+#include "input/json/shapes.h"
 
 typedef enum {
   FIELD_PH,
@@ -73,9 +73,10 @@ static inline bool gap_matches(const Gap *gap, const char *at) {
 }
 
 // A producer writes its keys in the same order each time, so comparing the next bytes with those of
-// the last event mostly replaces parsing them. It starts zeroed, and owns nothing.
+// the last event mostly replaces parsing them. It starts zeroed, and its owner frees `args`.
 typedef struct {
   Gap after[FIELD_COUNT];  // after FIELD_END comes an event's start
+  JsonShapes args;
 } KeyGuesses;
 
 // Splits the object at `at`, in text padded as for input/json/scan.h. Returns the byte after its

@@ -24,13 +24,14 @@ static inline const char *take_name(const char *at, Text *name, Buffer *unescape
   return end;
 }
 
-static inline const char *take_args(const char *at, Text *args) {
-  const char *end = json_skip_value(at);
+static inline const char *take_args(const char *at, Text *args, JsonShapes *shapes) {
+  const char *end = json_skip_by_shape(shapes, at);
   if (end) *args = chrome_args(text_between(at, end));
   return end;
 }
 
-static inline const char *match(ChromePattern *pattern, const char *at, Buffer *unescaped) {
+static inline const char *match(ChromePattern *pattern, const char *at, JsonShapes *shapes,
+                                Buffer *unescaped) {
   ChromeSlice *slice = &pattern->slice;
   Event *event = &slice->event;
   int32_t ignored;
@@ -53,7 +54,7 @@ static inline const char *match(ChromePattern *pattern, const char *at, Buffer *
         at = take_time(at, &event->details.thread_dur, &ignored);
         break;
       case FIELD_ARGS:
-        at = take_args(at, &event->details.json);
+        at = take_args(at, &event->details.json, shapes);
         break;
       case FIELD_END:
         return at;
@@ -68,7 +69,7 @@ ChromeSlice *chrome_match_pattern(ChromePatterns *patterns, const char **at, Buf
   if (!backoff_allows(&patterns->backoff)) return NULL;
   for (size_t i = 0; i < PATTERNS_KEPT; i++) {
     size_t index = (patterns->last_matched + i) % PATTERNS_KEPT;
-    const char *end = match(&patterns->patterns[index], *at, unescaped);
+    const char *end = match(&patterns->patterns[index], *at, patterns->args_shapes, unescaped);
     if (end) {
       patterns->last_matched = index;
       backoff_hit(&patterns->backoff);

@@ -1,6 +1,6 @@
 // The fast path for slices. Most differ from an earlier one only in their name, times and args. A
 // pattern holds all the other bytes of such an event, so these are compared instead of parsed. A
-// ChromePatterns starts zeroed, and owns nothing.
+// ChromePatterns starts zeroed except for `args_shapes`, which it borrows.
 #ifndef TRACED_FORMATS_CHROME_PATTERNS_H
 #define TRACED_FORMATS_CHROME_PATTERNS_H
 
@@ -32,6 +32,7 @@ typedef struct {
   size_t learned_count;
   size_t last_matched;
   Backoff backoff;  // few events match when many threads are interleaved
+  JsonShapes *args_shapes;
 } ChromePatterns;
 
 // Matches the event at `*at`, in text padded as for input/json/scan.h, and moves `*at` past it.

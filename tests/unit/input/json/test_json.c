@@ -3,6 +3,7 @@
 #include "input/json/number.h"
 #include "input/json/repair.h"
 #include "input/json/scan.h"
+#include "input/json/shapes.h"
 #include "input/json/window.h"
 #include "support/oracle.h"
 #include "support/support.h"
@@ -185,7 +186,32 @@ START_TEST(depth_is_bounded_without_recursion) {
 }
 END_TEST
 
+START_TEST(a_known_shape_is_accepted_only_where_the_scanner_agrees) {
+  static const char *const ORIGINALS[] = {
+      "{'id': 120, 'dims': [[10, 0], []], 'ratio': -0.50, 'name': 'op 007'}, 1",
+      "{'small': 1.0e-100, 'large': 1.5e300, 'fits': 2e08, 'a': true}",
+      "{'pair': '\\ud83d\\ude00', 'other': '\\u00e9', 'number': 100}",
+      "{'first': 1000000, 'second': 10, 'inner': {'a': 10}, 'b': '}'}"};
+  random_seed(_i);
+  JsonShapes shapes = {0};
+  int refused = 0;
+  for (int i = 0; i < 20000; i++) {
+    Text text = json(ORIGINALS[_i]);
+    if (!random_below(4)) text = mutate(text);
+    for (char *at = (char *)text.data; *at; at++) {
+      if (is_digit(*at) && !random_below(9)) *at = "0179"[random_below(4)];
+    }
+    shapes.backoff = (Backoff){0};
+    REQUIRE(json_skip_by_shape(&shapes, text.data) == json_skip_value(text.data));
+    refused += !json_skip_value(text.data);
+  }
+  ck_assert(refused > 1000 && refused < 19000 && (_i || interner_count(&shapes.strict)));
+  json_shapes_free(&shapes);
+}
+END_TEST
+
 TEST_FILE(json) {
+  tcase_add_loop_test(tests, a_known_shape_is_accepted_only_where_the_scanner_agrees, 0, 4);
   tcase_add_loop_test(tests, every_vector_version_finds_what_the_portable_one_does, 0,
                       SIMD_LEVEL_COUNT);
   tcase_add_loop_test(tests, scanner_and_repairs_agree_with_jansson_on_mutated_text, 0,
