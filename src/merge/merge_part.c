@@ -326,24 +326,13 @@ static bool copy_events(Copier *copier) {
   return ok;
 }
 
-// Counts all records, even those that no event uses: the next part must not reuse their ids.
-static int64_t count_details(const Copier *copier) {
-  int64_t count;
-  if (!db_get_integer(copier->part->db, "SELECT max(first_id) FROM _details", &count,
-                      copier->error))
-    return 0;
-  Error end = {0};
-  Details details;
-  while (count < INT64_MAX && details_read(copier->part->details, count + 1, &details, &end))
-    count++;
-  if (error_occurred(&end) && end.code != ERROR_DAMAGED_STORE) (void)FAIL_WITH(copier->error, &end);
-  return count;
-}
-
 static bool advance_offsets(const Copier *copier) {
   IdOffsets *offsets = &copier->target->offsets;
   for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++) {
-    int64_t id_count = table == TABLE__details ? count_details(copier) : copier->row_counts[table];
+    // A row of _details holds many records, and the next part must not reuse any of their ids.
+    int64_t id_count = table == TABLE__details
+                           ? details_last_id(copier->part->details, copier->error)
+                           : copier->row_counts[table];
     offsets->tables[table] = saturating_add(offsets->tables[table], id_count);
   }
   offsets->slices += copier->part->indexes[EVENTS_SLICES].event_count;

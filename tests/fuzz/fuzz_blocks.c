@@ -189,16 +189,26 @@ static void read_blocks(void) {
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) block_index_free(&indexes[kind]);
 }
 
+static bool read_record(DetailsReader *reader, int64_t id, Buffer *json, Error *error) {
+  Details times;
+  if (!details_times(reader, id, &times, error) || !details_json(reader, id, json, error)) {
+    return false;
+  }
+  require_json_or_nothing(buffer_text(json));
+  ArgsMember member;
+  for (uint32_t i = 0; details_member_at(reader, id, i, &member, error) && member.name.data; i++) {
+    details_member(reader, id, &(ArgsKey){.name = member.name}, &member, error);
+  }
+  return !error_occurred(error);
+}
+
 static void read_details(void) {
   Error error = {0};
   DetailsReader *reader = details_reader_create(db, &error);
-  Buffer copy = {0};
-  Details details;
-  for (int64_t id = 1; details_read(reader, id, &details, &error); id++) {
-    buffer_add(&copy, details.json);
-  }
+  Buffer json = {0};
+  for (int64_t id = 1; read_record(reader, id, &json, &error);) id++;
   require_read_or_damaged(false, &error);  // the loop ends in an error, at the latest past the end
-  buffer_free(&copy);
+  buffer_free(&json);
   details_reader_destroy(reader);
 }
 

@@ -14,10 +14,11 @@ static const int64_t *column_of(Block *block, int column) {
 
 static void require_strict_details(Trace *trace, int64_t id) {
   Error error = {0};
-  Details details;
-  details_read(trace->details, id, &details, &error);
+  Buffer json = {0};
+  details_json(trace->details, id, &json, &error);
   REQUIRE_OK(&error);
-  require_json_or_nothing(details.json);
+  require_json_or_nothing(buffer_text(&json));
+  buffer_free(&json);
 }
 
 static void require_time_in_bounds(const Trace *trace, int64_t ts) {

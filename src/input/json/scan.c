@@ -134,6 +134,45 @@ const char *json_skip_accepted(const char *at) {
   return starts_container(at) ? skip_container(at, JSON_MAX_DEPTH) : json_skip_value(at);
 }
 
+const char *json_skip_accepted_item(const char *at) {
+  return starts_container(at) ? skip_container(at, JSON_MAX_DEPTH - 1) : json_skip_value(at);
+}
+
+#ifdef __x86_64__
+static inline uint32_t equal_bits(const char *at, char byte) {
+  return json_equal_bits(at, byte) | json_equal_bits(at + 16, byte) << 16;
+}
+
+// Counts the brackets of the container's own kind that are outside strings, 32 bytes at a time.
+// Gives up and returns NULL at a backslash, which could hide a quote, and at the padding.
+static const char *find_closer(const char *at) {
+  char opener = *at;
+  char closer = opener == '[' ? ']' : '}';
+  uint32_t in_string = 0;
+  for (int depth = 0;; at += 32) {
+    uint32_t stops = equal_bits(at, '\\') | equal_bits(at, '\0');
+    in_string = equal_bits(at, '"') ^ in_string >> 31;
+    for (int shift = 1; shift < 32; shift *= 2) in_string ^= in_string << shift;
+    uint32_t counted = ~in_string & (stops - 1) & ~stops;
+    for (uint32_t bits = (equal_bits(at, opener) | equal_bits(at, closer)) & counted; bits;
+         bits &= bits - 1) {
+      const char *bracket = at + __builtin_ctz(bits);
+      depth += *bracket == opener ? 1 : -1;
+      if (!depth) return bracket;
+    }
+    if (stops) return NULL;
+  }
+}
+#endif
+
+const char *json_find_end(const char *at) {
+#ifdef __x86_64__
+  const char *closer = starts_container(at) ? find_closer(at) : NULL;
+  if (closer) return closer + 1;
+#endif
+  return json_skip_accepted(at);
+}
+
 Text json_text(Text value, Buffer *scratch) {
   if (!json_is_string(value)) return text_equal(value, TEXT("null")) ? NO_TEXT : value;
   Text rest = {value.data + 1, value.size - 2};

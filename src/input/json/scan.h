@@ -74,11 +74,17 @@ enum { JSON_MAX_DEPTH = 1 + NESTING_CEILING };
 // JSON_MAX_DEPTH deep.
 const char *json_skip_accepted(const char *at);
 
+// Like json_skip_accepted, but leaves one level for a container around the value.
+const char *json_skip_accepted_item(const char *at);
+
 // The functions below take only values that a json_skip function has accepted.
 
 static inline bool json_is_string(Text value) { return value.size && value.data[0] == '"'; }
 static inline bool json_is_object(Text value) { return value.size && value.data[0] == '{'; }
 static inline bool json_is_array(Text value) { return value.size && value.data[0] == '['; }
+
+// Like json_skip_accepted, but faster, because it may only count brackets.
+const char *json_find_end(const char *at);
 
 // Returns a string's contents, NO_TEXT for null or an absent value, and the JSON of any other
 // value. The result points into `value`, or into `scratch` if there were escapes. The caller checks

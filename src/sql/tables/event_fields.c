@@ -44,23 +44,29 @@ READER(read_args) {
   return args_of_slice(event, scratch, error) ? text_value(buffer_text(scratch)) : NULL_VALUE;
 }
 
-static Details details_in(const EventScan *event, int column, Error *error) {
-  Details details;
-  details_read(event->trace->details, event_column(event, column, error), &details, error);
-  return details;
+static bool has_args_in(const EventScan *event, int column, Error *error) {
+  ArgsOutline outline;
+  details_outline(event->trace->details, event_column(event, column, error), &outline, error);
+  return outline.form != ARGS_NONE;
 }
 
 READER(read_arg_set_id) {
-  bool has_args = details_in(event, SLICE_DETAILS, error).json.size ||
-                  details_in(event, SLICE_END_DETAILS, error).json.size;
+  bool has_args =
+      has_args_in(event, SLICE_DETAILS, error) || has_args_in(event, SLICE_END_DETAILS, error);
   return id_value(has_args ? event_id(event) : 0);
 }
 
-READER(read_thread_ts) { return time_value(details_in(event, SLICE_DETAILS, error).thread_ts); }
+static Details times_in(const EventScan *event, int column, Error *error) {
+  Details times;
+  details_times(event->trace->details, event_column(event, column, error), &times, error);
+  return times;
+}
+
+READER(read_thread_ts) { return time_value(times_in(event, SLICE_DETAILS, error).thread_ts); }
 
 READER(read_thread_dur) {
-  Details begin = details_in(event, SLICE_DETAILS, error);
-  int64_t end = details_in(event, SLICE_END_DETAILS, error).thread_ts;
+  Details begin = times_in(event, SLICE_DETAILS, error);
+  int64_t end = times_in(event, SLICE_END_DETAILS, error).thread_ts;
   if (begin.thread_ts != NO_TIME && end != NO_TIME) {
     return integer_value(saturating_subtract(end, begin.thread_ts));
   }

@@ -1,6 +1,6 @@
-// Encodes an event's details: its args and its thread-clock times. Few queries need these, so they
-// are stored apart from the blocks, unparsed, in compressed chunks of records. Nothing here owns
-// memory.
+// An event's details: its args and its thread-clock times. Few queries need these, so they are
+// stored apart from the blocks. This encodes them as rows, which is how they wait to be split into
+// columns, and how format 1 stores them. Nothing here owns memory.
 #ifndef TRACED_STORE_TRACEFILE_DETAILS_H
 #define TRACED_STORE_TRACEFILE_DETAILS_H
 
@@ -13,8 +13,6 @@ typedef struct {
   int64_t thread_ts;  // both NO_TIME if unrecorded
   int64_t thread_dur;
 } Details;
-
-enum { DETAILS_CHUNK_SIZE = 256 << 10, MAX_DETAILS_CHUNK_SIZE = 512 << 20 };
 
 // Appends one record to a chunk.
 void details_encode(const Details *details, Buffer *chunk);

@@ -2,188 +2,181 @@
 
 #include <stdlib.h>
 
-#include "base/numbers.h"
-#include "input/json/scan.h"
-#include "store/tracefile/column_codec.h"
-
-enum { CACHED_CHUNKS = 16 };
-
-typedef struct {
-  int64_t first_id;
-  uint64_t last_used;
-  Buffer bytes;
-  Buffer starts;  // uint32_t: where each record is in `bytes`
-} Chunk;
-
-typedef struct {
-  int64_t id;
-  ArgsForm form;
-  Buffer json;
-  Buffer members;  // ArgsMember
-} SplitRecord;
+#include "store/tracefile/details_cache.h"
 
 struct DetailsReader {
-  SplitRecord records[2];
-  size_t latest;
-  sqlite3_stmt *select_chunk;
-  Codec codec;
-  uint64_t clock;
-  Chunk chunks[CACHED_CHUNKS];
+  DetailsCache cache;
 };
+
+// A record that has been found.
+typedef struct {
+  DetailsChunk *chunk;
+  ChunkRecord record;
+  ArgsOutline outline;
+  const uint16_t *columns;  // of its members, if it is split
+} FoundRecord;
 
 DetailsReader *details_reader_create(sqlite3 *db, Error *error) {
   DetailsReader *reader = allocate(sizeof *reader, error);
-  if (!reader) return NULL;
-  reader->select_chunk = db_prepare(
-      db, "SELECT first_id, data FROM _details WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1",
-      NO_VALUES, error);
-  if (reader->select_chunk) return reader;
+  if (reader && details_cache_open(&reader->cache, db, error)) return reader;
   free(reader);
   return NULL;
 }
 
-static bool holds(const Chunk *chunk, int64_t id) {
-  return (uint64_t)id - (uint64_t)chunk->first_id < BUFFER_COUNT(uint32_t, &chunk->starts);
-}
-
-static bool load_chunk(DetailsReader *reader, Chunk *chunk, int64_t id, Error *error) {
-  sqlite3_stmt *select = reader->select_chunk;
-  buffer_free(&chunk->starts);
-  if (chunk->bytes.failed || chunk->bytes.size > (size_t)4 * DETAILS_CHUNK_SIZE) {
-    buffer_free(&chunk->bytes);
-  }
-  if (db_bind(select, VALUES(integer_value(id)), error) && db_step(select, error) &&
-      db_column(select, 1).type == VALUE_BLOB &&
-      codec_decompress(&reader->codec, db_column(select, 1).text, MAX_DETAILS_CHUNK_SIZE,
-                       &chunk->bytes, error)) {
-    if (!buffer_pad(&chunk->bytes)) return FAIL_MEMORY(error);
-    chunk->first_id = sqlite3_column_int64(select, 0);
-    Text rest = buffer_text(&chunk->bytes);
-    Details details;
-    for (uint32_t start = 0; details_decode(&rest, &details);) {
-      if (!BUFFER_PUSH(&chunk->starts, start)) return FAIL_MEMORY(error);
-      start = (uint32_t)(chunk->bytes.size - rest.size);
-    }
-  }
-  return holds(chunk, id) || FAIL_DAMAGED(error, "an event's args are missing");
-}
-
-bool details_read(DetailsReader *reader, int64_t id, Details *details, Error *error) {
-  *details = (Details){NO_TEXT, NO_TIME, NO_TIME};
+// Leaves the outline at ARGS_NONE and the chunk NULL for id 0, and on failure.
+static inline bool find_record(DetailsReader *reader, int64_t id, FoundRecord *found,
+                               Error *error) {
+  *found = (FoundRecord){.outline = {ARGS_NONE, 0}};
   if (!id) return true;
-  Chunk *chunk = reader->chunks;
-  for (size_t i = 1; i < CACHED_CHUNKS && !holds(chunk, id); i++) {
-    Chunk *other = &reader->chunks[i];
-    if (holds(other, id) || other->last_used < chunk->last_used) chunk = other;
-  }
-  if (!holds(chunk, id) && !load_chunk(reader, chunk, id, error)) return false;
-  chunk->last_used = ++reader->clock;
-  uint32_t start = BUFFER_ITEMS(uint32_t, &chunk->starts)[id - chunk->first_id];
-  Text record = text_after(buffer_text(&chunk->bytes), start);
-  return details_decode(&record, details);
-}
-
-static const ArgsMember *find_member(const SplitRecord *record, Text name) {
-  const ArgsMember *members = BUFFER_ITEMS(ArgsMember, &record->members);
-  for (size_t i = 0; i < BUFFER_COUNT(ArgsMember, &record->members); i++) {
-    if (text_equal(members[i].name, name)) return &members[i];
-  }
-  return NULL;
-}
-
-static ArgsForm split(SplitRecord *record) {
-  enum { MAX_MEMBERS = 64 };
-  if (!json_is_object(buffer_text(&record->json))) return ARGS_WHOLE;
-  uint32_t position = 0;
-  for (JsonItems item = json_items(buffer_text(&record->json)); json_next_item(&item);) {
-    Text name = {item.key.data + 1, item.key.size - 2};
-    if (position == MAX_MEMBERS || memchr(name.data, '\\', name.size) ||
-        find_member(record, name)) {
-      return ARGS_WHOLE;
-    }
-    ArgsMember member = {MEMBER_JSON, position++, name, 0, item.value};
-    if (*item.value.data != '-' && text_to_int64(item.value, &member.integer)) {
-      member.kind = MEMBER_INTEGER;
-      member.json = NO_TEXT;
-    }
-    BUFFER_PUSH(&record->members, member);
-  }
-  return ARGS_SPLIT;
-}
-
-static const SplitRecord *find_record(DetailsReader *reader, int64_t id, Error *error) {
-  if (reader->records[reader->latest].id != id) reader->latest ^= 1;
-  SplitRecord *record = &reader->records[reader->latest];
-  if (record->id == id) return record;
-  Details details;
-  record->id = 0;
-  record->form = ARGS_NONE;
-  record->json.size = record->members.size = 0;
-  if (!details_read(reader, id, &details, error)) return NULL;
-  if (details.json.size) {
-    buffer_add(&record->json, details.json);
-    if (!buffer_pad(&record->json)) return (void)FAIL_MEMORY(error), NULL;
-    if (json_skip_accepted(record->json.data) != record->json.data + record->json.size) {
-      return (void)FAIL_DAMAGED(error, "an event's args are not JSON"), NULL;
-    }
-    record->json.size = 0;
-    json_minify(details.json, &record->json);
-    if (!buffer_pad(&record->json)) return (void)FAIL_MEMORY(error), NULL;
-    record->form = split(record);
-    if (record->form == ARGS_WHOLE) record->members.size = 0;
-  }
-  if (!buffer_check(&record->members, error)) return NULL;
-  record->id = id;
-  return record;
-}
-
-bool details_outline(DetailsReader *reader, int64_t id, ArgsOutline *outline, Error *error) {
-  const SplitRecord *record = find_record(reader, id, error);
-  *outline = (ArgsOutline){ARGS_NONE, 0};
-  if (!record) return false;
-  *outline = (ArgsOutline){record->form, (uint32_t)BUFFER_COUNT(ArgsMember, &record->members)};
+  if (!details_cache_seek(&reader->cache, id, error)) return false;
+  DetailsChunk *chunk = found->chunk = reader->cache.current.chunk;
+  found->record = BUFFER_ITEMS(ChunkRecord, &chunk->records)[id - chunk->first_id];
+  const RecordShape *shape = BUFFER_ITEMS(RecordShape, &chunk->shapes) + found->record.shape;
+  if (!shape->json_count) return true;
+  found->columns =
+      BUFFER_ITEMS(uint16_t, &chunk->shape_columns) + shape->first_column + shape->time_count;
+  found->outline = *found->columns == DETAILS_WHOLE_JSON
+                       ? (ArgsOutline){ARGS_WHOLE, 0}
+                       : (ArgsOutline){ARGS_SPLIT, shape->json_count};
   return true;
 }
 
-bool details_times(DetailsReader *reader, int64_t id, Details *times, Error *error) {
-  bool ok = details_read(reader, id, times, error);
-  times->json = NO_TEXT;
+static inline ShapePlace place_in(const DetailsColumn *column, ChunkRecord record) {
+  return BUFFER_ITEMS(ShapePlace, &column->places)[record.shape];
+}
+
+static inline int64_t value_in(const DetailsColumn *column, ChunkRecord record) {
+  return BUFFER_ITEMS(int64_t, &column->values)[place_in(column, record).first_value + record.rank];
+}
+
+// Leaves `member` unchanged if the record has no value in that column.
+static inline bool read_member(const FoundRecord *found, size_t number, ArgsMember *member,
+                               Error *error) {
+  const DetailsColumn *column = details_chunk_column(found->chunk, number, error);
+  if (!column) return false;
+  ShapePlace place = place_in(column, found->record);
+  if (!place.is_present) return true;
+  int64_t value = value_in(column, found->record);
+  Text name = BUFFER_ITEMS(Text, &found->chunk->keys)[number];
+  if (!(value & DETAILS_TEXT_BIT)) {
+    *member = (ArgsMember){MEMBER_INTEGER, place.position, name, value >> 1, NO_TEXT};
+    return true;
+  }
+  Text json = details_chunk_text(found->chunk, number, value, error);
+  if (json.data) *member = (ArgsMember){MEMBER_JSON, place.position, name, 0, json};
+  return json.data;
+}
+
+bool details_outline(DetailsReader *reader, int64_t id, ArgsOutline *outline, Error *error) {
+  FoundRecord found;
+  bool ok = find_record(reader, id, &found, error);
+  *outline = found.outline;
   return ok;
+}
+
+static bool read_time(const FoundRecord *found, size_t number, int64_t *time, Error *error) {
+  const DetailsColumn *column = details_chunk_column(found->chunk, number, error);
+  if (column && place_in(column, found->record).is_present) *time = value_in(column, found->record);
+  return column;
+}
+
+bool details_times(DetailsReader *reader, int64_t id, Details *times, Error *error) {
+  *times = (Details){NO_TEXT, NO_TIME, NO_TIME};
+  FoundRecord found;
+  if (!find_record(reader, id, &found, error)) return false;
+  return !found.chunk || (read_time(&found, DETAILS_THREAD_TS, &times->thread_ts, error) &&
+                          read_time(&found, DETAILS_THREAD_DUR, &times->thread_dur, error));
+}
+
+// Returns 0 if no record of the chunk has the key.
+static uint32_t column_named(const DetailsChunk *chunk, Text name) {
+  for (uint32_t i = DETAILS_FIRST_KEY; i < chunk->column_count; i++) {
+    if (text_equal(BUFFER_ITEMS(Text, &chunk->keys)[i], name)) return i;
+  }
+  return 0;
+}
+
+static inline ArgsMember no_member(const FoundRecord *found) {
+  return (ArgsMember){.kind = found->outline.form == ARGS_WHOLE ? MEMBER_UNKNOWN : MEMBER_ABSENT};
 }
 
 bool details_member(DetailsReader *reader, int64_t id, ArgsKey *key, ArgsMember *member,
                     Error *error) {
-  const SplitRecord *record = find_record(reader, id, error);
-  *member = (ArgsMember){.kind = MEMBER_ABSENT};
-  if (!record) return false;
-  const ArgsMember *found = find_member(record, key->name);
-  if (found) *member = *found;
-  if (record->form == ARGS_WHOLE) member->kind = MEMBER_UNKNOWN;
-  return true;
+  FoundRecord found;
+  bool ok = find_record(reader, id, &found, error);
+  *member = no_member(&found);
+  if (found.outline.form != ARGS_SPLIT) return ok;
+  if (key->chunk_serial != reader->cache.current.serial) {
+    key->chunk_serial = reader->cache.current.serial;
+    key->column = column_named(found.chunk, key->name);
+  }
+  return !key->column || read_member(&found, key->column, member, error);
 }
 
 bool details_member_at(DetailsReader *reader, int64_t id, uint32_t position, ArgsMember *member,
                        Error *error) {
-  const SplitRecord *record = find_record(reader, id, error);
-  *member = (ArgsMember){.kind = MEMBER_ABSENT};
-  if (!record) return false;
-  if (position < BUFFER_COUNT(ArgsMember, &record->members)) {
-    *member = BUFFER_ITEMS(ArgsMember, &record->members)[position];
+  FoundRecord found;
+  bool ok = find_record(reader, id, &found, error);
+  *member = no_member(&found);
+  if (position >= found.outline.member_count) return ok;
+  return read_member(&found, found.columns[position], member, error);
+}
+
+static bool add_value(const FoundRecord *found, size_t number, Buffer *out, Error *error) {
+  ArgsMember member = {0};
+  if (!read_member(found, number, &member, error)) return false;
+  if (member.kind == MEMBER_INTEGER) {
+    buffer_add_int(out, member.integer);
+  } else {
+    buffer_add(out, member.json);
   }
-  if (record->form == ARGS_WHOLE) member->kind = MEMBER_UNKNOWN;
   return true;
+}
+
+static bool add_object(const FoundRecord *found, Buffer *out, Error *error) {
+  for (size_t i = 0; i < found->outline.member_count; i++) {
+    Text name = BUFFER_ITEMS(Text, &found->chunk->keys)[found->columns[i]];
+    buffer_add_char(out, i ? ',' : '{');
+    buffer_append(out, name.data - 1, name.size + 2);
+    buffer_add_char(out, ':');
+    if (!add_value(found, found->columns[i], out, error)) return false;
+  }
+  buffer_add_char(out, '}');
+  return true;
+}
+
+bool details_json(DetailsReader *reader, int64_t id, Buffer *out, Error *error) {
+  FoundRecord found;
+  out->size = 0;
+  bool ok = find_record(reader, id, &found, error);
+  if (found.outline.form == ARGS_SPLIT) ok = add_object(&found, out, error);
+  if (found.outline.form == ARGS_WHOLE) ok = add_value(&found, DETAILS_WHOLE_JSON, out, error);
+  ok = ok && (buffer_pad(out) || FAIL_MEMORY(error));
+  if (!ok) out->size = 0;
+  return ok;
+}
+
+int64_t details_last_id(DetailsReader *reader, Error *error) {
+  DetailsChunk *chunk = details_cache_read(&reader->cache, INT64_MAX, error);
+  int64_t id = chunk ? saturating_add(chunk->first_id, (int64_t)chunk->record_count - 1) : 0;
+  details_chunk_destroy(chunk);
+  return id;
+}
+
+bool details_verify(DetailsReader *reader, Error *error) {
+  for (int64_t id = INT64_MAX; id > 0 && !error_occurred(error);) {
+    DetailsChunk *chunk = details_cache_read(&reader->cache, id, error);
+    if (!chunk) break;
+    if (!chunk->record_count) (void)FAIL_DAMAGED(error, "a chunk of args is empty");
+    for (size_t i = 0; i < chunk->column_count && details_chunk_column(chunk, i, error);) i++;
+    id = saturating_subtract(min_int64(id, chunk->first_id), 1);
+    details_chunk_destroy(chunk);
+  }
+  return !error_occurred(error);
 }
 
 void details_reader_destroy(DetailsReader *reader) {
   if (!reader) return;
-  for (size_t i = 0; i < COUNT_OF(reader->records); i++) {
-    BUFFERS_FREE(&reader->records[i].json, &reader->records[i].members);
-  }
-  for (size_t i = 0; i < CACHED_CHUNKS; i++) {
-    buffer_free(&reader->chunks[i].bytes);
-    buffer_free(&reader->chunks[i].starts);
-  }
-  codec_free(&reader->codec);
-  sqlite3_finalize(reader->select_chunk);
+  details_cache_close(&reader->cache);
   free(reader);
 }

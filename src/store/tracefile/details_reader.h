@@ -1,5 +1,5 @@
-// Reads records of details by id, and caches the most recently used chunks decompressed. The owner
-// calls details_reader_destroy.
+// Reads records of details by id, whole or one member at a time. The owner calls
+// details_reader_destroy.
 #ifndef TRACED_STORE_TRACEFILE_DETAILS_READER_H
 #define TRACED_STORE_TRACEFILE_DETAILS_READER_H
 
@@ -11,12 +11,11 @@ typedef struct DetailsReader DetailsReader;
 // Borrows the connection.
 DetailsReader *details_reader_create(sqlite3 *db, Error *error);
 
-// Id 0 gives empty details. The JSON is padded as input/json/scan.h requires, but not validated. It
-// survives one further call, so two records can be used together.
-bool details_read(DetailsReader *reader, int64_t id, Details *details, Error *error);
+// In the functions below, id 0 has no args and no times. The texts that they give stay valid until
+// the reader has been asked about two other records.
 
-// The functions below read part of a record, without touching the rest. Id 0 has no args and no
-// times. Texts stay valid until the reader has been asked about two other records.
+// Replaces the contents of `out` with the record's compact, strict, padded JSON, if it has any.
+bool details_json(DetailsReader *reader, int64_t id, Buffer *out, Error *error);
 
 typedef enum {
   ARGS_NONE,
@@ -64,6 +63,12 @@ bool details_member(DetailsReader *reader, int64_t id, ArgsKey *key, ArgsMember 
 // Gives MEMBER_ABSENT beyond the last member.
 bool details_member_at(DetailsReader *reader, int64_t id, uint32_t position, ArgsMember *member,
                        Error *error);
+
+// Returns 0 if there are no records, and on failure.
+int64_t details_last_id(DetailsReader *reader, Error *error);
+
+// Decodes every column of every chunk.
+bool details_verify(DetailsReader *reader, Error *error);
 
 // Accepts NULL.
 void details_reader_destroy(DetailsReader *reader);

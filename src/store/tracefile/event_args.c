@@ -4,21 +4,9 @@
 
 #include "base/json_writer.h"
 #include "input/json/scan.h"
-#include "store/tracefile/column_codec.h"
 
 bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error) {
-  Details details;
-  out->size = 0;
-  if (!details_read(trace->details, id, &details, error)) return false;
-  buffer_add(out, details.json);
-  if (!buffer_pad(out)) return FAIL_MEMORY(error);
-  if (!out->size) return true;
-  if (json_skip_accepted(out->data) != out->data + out->size) {
-    return FAIL_DAMAGED(error, "an event's args are not JSON");
-  }
-  out->size = 0;
-  json_minify(details.json, out);
-  return buffer_pad(out) || FAIL_MEMORY(error);
+  return details_json(trace->details, id, out, error);
 }
 
 // Returns a key as it was written, with its escapes but without its quotes. Valid until `memory`

@@ -183,13 +183,7 @@ bool trace_verify(Trace *trace, Error *error) {
       if (!verify_block(trace, kind, blocks.at, error)) return false;
     }
   }
-  sqlite3_stmt *chunks = db_prepare(trace->db, "SELECT first_id FROM _details", NO_VALUES, error);
-  Details details;
-  while (db_step(chunks, error)) {
-    if (!details_read(trace->details, sqlite3_column_int64(chunks, 0), &details, error)) break;
-  }
-  sqlite3_finalize(chunks);
-  return !error_occurred(error);
+  return details_verify(trace->details, error);
 }
 
 void trace_close(Trace *trace) {

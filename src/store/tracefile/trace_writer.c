@@ -7,6 +7,7 @@
 #include "base/numbers.h"
 #include "base/write_behind.h"
 #include "store/db/row_batch.h"
+#include "store/tracefile/details_encoder.h"
 #include "store/tracefile/packed_sql.h"
 #include "store/tracefile/packed_writer.h"
 
@@ -187,12 +188,13 @@ static bool store_details(void *argument, Error *error) {
   PendingDetails *details = argument;
   TraceWriter *writer = details->writer;
   BlockWriter *blocks = &writer->worker.blocks;
-  blocks->blob.size = 0;
-  bool ok = codec_compress(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
-            schema_insert(blocks->inserter,
-                          STORED_ROW(_details, .first_id = id_value(details->first_id),
-                                     .data = blob_value(buffer_text(&blocks->blob))),
-                          error);
+  bool ok =
+      (buffer_pad(&details->records) || FAIL_MEMORY(error)) &&
+      details_encode_chunk(&blocks->codec, buffer_text(&details->records), &blocks->blob, error) &&
+      schema_insert(blocks->inserter,
+                    STORED_ROW(_details, .first_id = id_value(details->first_id),
+                               .data = blob_value(buffer_text(&blocks->blob))),
+                    error);
   write_behind_catch_up(&writer->worker.write_behind);
   free_details(details);
   return ok;
@@ -202,7 +204,7 @@ static bool flush_details(TraceWriter *writer, Error *error) {
   PendingDetails *details = writer->details;
   writer->details = NULL;
   return !details || submit_sized(writer, store_details, details, details->records.size,
-                                  DETAILS_CHUNK_SIZE, error);
+                                  DETAILS_BATCH_SIZE, error);
 }
 
 DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, Error *error) {
@@ -212,13 +214,15 @@ DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, 
   if (!writer->details) {
     if (!(writer->details = allocate(sizeof *writer->details, error))) return 0;
     *writer->details = (PendingDetails){.writer = writer, .first_id = writer->details_count + 1};
-    buffer_reserve(&writer->details->records, (size_t)2 * DETAILS_CHUNK_SIZE);
+    buffer_reserve(&writer->details->records, DETAILS_BATCH_SIZE + DETAILS_BATCH_SIZE / 16);
   }
   Buffer *records = &writer->details->records;
   details_encode(details, records);
   if (!buffer_check(records, error)) return 0;
-  if (records->size >= DETAILS_CHUNK_SIZE && !flush_details(writer, error)) return 0;
-  return ++writer->details_count;
+  DetailsId id = ++writer->details_count;
+  bool is_full = records->size >= DETAILS_BATCH_SIZE ||
+                 id - writer->details->first_id + 1 == MAX_DETAILS_BATCH_RECORDS;
+  return !is_full || flush_details(writer, error) ? id : 0;
 }
 
 static bool create_tables(sqlite3 *db, Error *error) {
