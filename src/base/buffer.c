@@ -77,20 +77,35 @@ bool buffer_grow(Buffer *buffer, size_t extra) {
   return true;
 }
 
+static size_t count_digits(uint64_t number) {
+  // clang-format off
+  static const uint64_t POWERS_OF_TEN[] = {
+      1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000, 10000000000,
+      100000000000, 1000000000000, 10000000000000, 100000000000000, 1000000000000000,
+      10000000000000000, 100000000000000000, 1000000000000000000, 10000000000000000000U};
+  // clang-format on
+  number |= 1;
+  size_t at_least = (size_t)(64 - __builtin_clzll(number)) * 1233 / 4096;  // times log10(2)
+  return at_least + (number >= POWERS_OF_TEN[at_least]);
+}
+
 void buffer_add_int(Buffer *buffer, int64_t value) {
-  char digits[20];
-  char *start = digits + sizeof digits;
   uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+  size_t length = count_digits(rest) + (value < 0);
+  if (!buffer_reserve(buffer, length)) return;
+  char *start = buffer->data + buffer->size;
+  char *at = start + length;
+  buffer->size += length;
   // Two digits at a time halve the divisions, which take much of an export's time.
   static const char DIGIT_PAIRS[] = "00010203040506070809101112131415161718192021222324"
                                     "25262728293031323334353637383940414243444546474849"
                                     "50515253545556575859606162636465666768697071727374"
                                     "75767778798081828384858687888990919293949596979899";
-  for (; rest >= 100; rest /= 100) memcpy(start -= 2, DIGIT_PAIRS + 2 * (rest % 100), 2);
-  *--start = (char)('0' + rest % 10);
-  if (rest >= 10) *--start = (char)('0' + rest / 10);
-  if (value < 0) *--start = '-';
-  buffer_add(buffer, text_between(start, digits + sizeof digits));
+  for (; rest >= 100; rest /= 100) memcpy(at -= 2, DIGIT_PAIRS + 2 * (rest % 100), 2);
+  // Of a single digit, the second store overwrites the first. That spares a branch.
+  at[-1 - (rest >= 10)] = DIGIT_PAIRS[2 * rest];
+  at[-1] = DIGIT_PAIRS[2 * rest + 1];
+  if (value < 0) *start = '-';
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) {

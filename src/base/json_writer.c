@@ -61,13 +61,6 @@ void json_put_bool(JsonWriter *json, const char *key, bool value) {
   json_put_raw(json, key, value ? TEXT("true") : TEXT("false"));
 }
 
-void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value) {
-  json_begin_value(json, key);
-  buffer_add_char(json->out, '"');
-  buffer_add_int(json->out, value);
-  buffer_add_char(json->out, '"');
-}
-
 void json_put_thousandths(JsonWriter *json, const char *key, int64_t value) {
   json_begin_value(json, key);
   // A whole part of 0 would lose the sign.

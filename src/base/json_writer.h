@@ -90,7 +90,12 @@ static inline void json_put_int(JsonWriter *json, const char *key, int64_t value
 void json_put_bool(JsonWriter *json, const char *key, bool value);
 
 // Writes "123". For timestamps and the like, which JavaScript's numbers would round.
-void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value);
+static inline void json_put_int_as_string(JsonWriter *json, const char *key, int64_t value) {
+  json_begin_value(json, key);
+  buffer_add_char(json->out, '"');
+  buffer_add_int(json->out, value);
+  buffer_add_char(json->out, '"');
+}
 
 // Writes `value` / 1000 exactly: 1500 is 1.500, and 2000 is 2.
 void json_put_thousandths(JsonWriter *json, const char *key, int64_t value);

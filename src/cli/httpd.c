@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -95,6 +96,14 @@ static void stop(Daemon *daemon) {
   worker_destroy(daemon->worker);
 }
 
+// glibc would return the few megabytes of a reply to the system, and fault them in for the next.
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 12 << 20);
+#endif
+}
+
 bool command_httpd(const Options *options, Store *store, Error *error) {
   // Threads inherit the blocked mask, so only this thread receives the stop signals.
   sigset_t stop_signals;
@@ -106,6 +115,7 @@ bool command_httpd(const Options *options, Store *store, Error *error) {
   pthread_sigmask(SIG_BLOCK, &stop_signals, &original_mask);
   signal(SIGIO, SIG_IGN);  // see upkeep/watcher.h
   raise_descriptor_limit();
+  keep_freed_memory();
 
   Daemon daemon = {0};
   bool ok = start(&daemon, options, store, error);

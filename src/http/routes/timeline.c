@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/timeline/timeline.h"
+#include "base/background.h"
 #include "base/json_writer.h"
 #include "base/numbers.h"
 #include "http/routes/routes.h"
@@ -152,17 +153,63 @@ static void put_sample_members(const StackTable *stacks, const VisibleSlice *sli
   put_span_members(stacks, slice, json);
 }
 
-static void put_slices(View *view, void (*put_members)(const StackTable *, const VisibleSlice *,
-                                                       JsonWriter *)) {
-  JsonWriter *json = &view->json;
-  json_begin_array(json, "slices");
-  for (size_t i = 0; i < BUFFER_COUNT(VisibleSlice, &view->items); i++) {
-    json_break_line(json);
-    json_begin_object(json, NULL);
-    put_members(&view->trace->stacks, BUFFER_ITEMS(VisibleSlice, &view->items) + i, json);
-    json_end_object(json);
+// A part of the array of slices.
+typedef struct {
+  const StackTable *stacks;
+  void (*put_members)(const StackTable *, const VisibleSlice *, JsonWriter *);
+  const VisibleSlice *slices;
+  size_t count;
+  JsonWriter json;
+} SlicePart;
+
+static bool put_part(void *argument, Error *error) {
+  enum { PREFETCH_DISTANCE = 8 };
+  // Copies, since two threads that write to one cache line would slow each other.
+  SlicePart part = *(SlicePart *)argument;
+  Buffer out = *part.json.out;
+  JsonWriter json = part.json;
+  json.out = &out;
+  for (size_t i = 0; i < part.count; i++) {
+    if (i + PREFETCH_DISTANCE < part.count) {
+      __builtin_prefetch(stack_entry(part.stacks, part.slices[i + PREFETCH_DISTANCE].stack));
+    }
+    json_break_line(&json);
+    json_begin_object(&json, NULL);
+    part.put_members(part.stacks, &part.slices[i], &json);
+    json_end_object(&json);
   }
-  json_end_array(json);
+  *part.json.out = out;
+  return buffer_check(&out, error);
+}
+
+// The second half of a long array is written on another thread.
+static void put_slices(View *view,
+                       void (*put_members)(const StackTable *, const VisibleSlice *, JsonWriter *),
+                       Error *error) {
+  enum { MIN_PARALLEL_SLICES = 4096, USUAL_SLICE_BYTES = 128 };
+  json_begin_array(&view->json, "slices");
+  SlicePart first = {&view->trace->stacks, put_members, BUFFER_ITEMS(VisibleSlice, &view->items),
+                     BUFFER_COUNT(VisibleSlice, &view->items), view->json};
+  SlicePart second = first;
+  Buffer rest = {0};
+  buffer_reserve(&view->body, first.count * USUAL_SLICE_BYTES);
+  Background *background = first.count < MIN_PARALLEL_SLICES ? NULL : background_create(1, error);
+  if (background) {
+    first.count /= 2;
+    second.slices += first.count;
+    second.count -= first.count;
+    second.json = json_writer(&rest);
+    buffer_reserve(&rest, second.count * USUAL_SLICE_BYTES);
+    background_submit(background, put_part, &second, error);
+  }
+  put_part(&first, error);
+  if (background && background_wait(background, error)) {
+    buffer_add_char(&view->body, ',');
+    buffer_add(&view->body, buffer_text(&rest));
+  }
+  background_destroy(background);
+  buffer_free(&rest);
+  json_end_array(&view->json);
 }
 
 static void put_counters(View *view) {
@@ -199,7 +246,7 @@ bool route_slices(Request *request, Error *error) {
       (view.window.width
            ? find_visible(request, &view, sizeof(VisibleSlice), timeline_slices, error)
            : find_page(request, &view, error))) {
-    put_slices(&view, put_slice_members);
+    put_slices(&view, put_slice_members, error);
   }
   return close_view(request, &view, error);
 }
@@ -217,7 +264,7 @@ bool route_samples(Request *request, Error *error) {
   View view = {.window.width = DEFAULT_WIDTH};
   if (open_view(request, EVENTS_SAMPLES, &view, error) &&
       find_visible(request, &view, sizeof(VisibleSlice), timeline_samples, error)) {
-    put_slices(&view, put_sample_members);
+    put_slices(&view, put_sample_members, error);
   }
   return close_view(request, &view, error);
 }

@@ -9,6 +9,19 @@ static const char *string_in(Buffer *buffer) {
   return buffer->data;
 }
 
+START_TEST(integers_of_every_length_are_exact) {
+  for (int64_t power = 1; power; power = power > INT64_MAX / 10 ? 0 : power * 10) {
+    const int64_t values[] = {power - 1, power, -power, power * 9, INT64_MAX / power};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+      Buffer *out = new_buffer();
+      buffer_add_int(out, values[i]);
+      REQUIRE(buffer_pad(out));
+      ck_assert_str_eq(out->data, format("%lld", (long long)values[i]));
+    }
+  }
+}
+END_TEST
+
 START_TEST(writes_each_kind_of_value) {
   JsonWriter writer = json_writer(new_buffer());
   json_begin_object(&writer, NULL);
@@ -113,6 +126,7 @@ START_TEST(any_nesting_is_valid_although_the_buffer_is_drained) {
 END_TEST
 
 TEST_FILE(json_writer) {
+  tcase_add_test(tests, integers_of_every_length_are_exact);
   tcase_add_test(tests, writes_each_kind_of_value);
   tcase_add_test(tests, writes_integers_as_strings_and_thousandths);
   tcase_add_test(tests, copies_the_members_of_another_writer);
