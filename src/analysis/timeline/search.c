@@ -22,7 +22,6 @@ typedef struct {
   bool has_best;
 
   // Scratch memory.
-  Codec codec;
   Buffer bytes;
   Buffer stack_ids;
 } Searcher;
@@ -110,10 +109,10 @@ static bool is_better(const Searcher *searcher, SliceKey key) {
 
 // Unlike block_column, this does not load the stacks.
 static const int64_t *read_stack_ids(Searcher *searcher, const BlockInfo *info, Error *error) {
-  bool ok =
-      block_read_packed(searcher->trace->blocks, info, SLICE_STACK, &searcher->bytes, error) &&
-      block_unpack(&searcher->codec, info, buffer_text(&searcher->bytes), &searcher->stack_ids,
-                   error);
+  BlockReader *blocks = searcher->trace->blocks;
+  bool ok = block_read_packed(blocks, info, SLICE_STACK, &searcher->bytes, error) &&
+            block_unpack(block_reader_codec(blocks), info, buffer_text(&searcher->bytes),
+                         &searcher->stack_ids, error);
   return ok ? BUFFER_ITEMS(int64_t, &searcher->stack_ids) : NULL;
 }
 
@@ -184,6 +183,5 @@ bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSl
   *count = searcher.count;
   BUFFERS_FREE(&searcher.needle, &searcher.frames, &searcher.stacks, &searcher.tracks,
                &searcher.bytes, &searcher.stack_ids);
-  codec_free(&searcher.codec);
   return ok;
 }

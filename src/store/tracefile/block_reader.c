@@ -152,6 +152,8 @@ bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, B
          !error_occurred(error);
 }
 
+Codec *block_reader_codec(BlockReader *reader) { return &reader->codec; }
+
 bool block_restore(const BlockInfo *info, Text planes, Buffer *values, Error *error) {
   size_t size = info->count * sizeof(int64_t);
   values->size = 0;

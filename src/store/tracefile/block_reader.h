@@ -60,6 +60,9 @@ bool block_read_packed(BlockReader *reader, const BlockInfo *info, int column, B
                        Error *error);
 bool block_unpack(Codec *codec, const BlockInfo *info, Text blob, Buffer *values, Error *error);
 
+// The reader's own codec, for one thread at a time. block_column and block_summary use it too.
+Codec *block_reader_codec(BlockReader *reader);
+
 // What block_unpack does after column_decompress.
 bool block_restore(const BlockInfo *info, Text planes, Buffer *values, Error *error);
 
