@@ -31,27 +31,47 @@ static bool rank_texts(Interner *texts, Buffer *ids, Error *error) {
   return true;
 }
 
-static bool rank_frames(OrderTerm *term, StackTable *table, Error *error) {
-  Interner texts = {0};
-  Buffer *ranks = &term->frame_ranks;
-  bool ok = stack_table_load_frames(table, error) &&
-            (buffer_zero_extend(ranks, (frame_count(table) + 1) * sizeof(uint32_t)) ||
-             FAIL_MEMORY(error));
-  for (uint32_t frame = 1; ok && frame <= frame_count(table); frame++) {
+// Sets the rank of each frame in the rest of the scan's block to the id of its text in `texts`.
+static bool intern_frames(OrderTerm *term, const EventScan *scan, const RowFilter *filter,
+                          Interner *texts, SqlSession *session) {
+  Error *error = &session->error;
+  const StackTable *table = &session->trace->stacks;
+  const int64_t *stacks = block_column(scan->block, SLICE_STACK, error);
+  uint32_t *ids = BUFFER_ITEMS(uint32_t, &term->frame_ranks);
+  for (size_t row = scan->row;
+       stacks && (row = row_filter_next(filter, scan, row, session)) < scan->end_row; row++) {
+    uint32_t frame = stack_entry(table, stacks[row])->frame;
+    if (ids[frame]) continue;
     Text text = term->field->pushdown == PUSHDOWN_NAME ? frame_name(table, frame)
                                                        : frame_category(table, frame);
-    if (text.data) ok = (BUFFER_ITEMS(uint32_t, ranks)[frame] = interner_add(&texts, text, error));
+    if (text.data && !(ids[frame] = interner_add(texts, text, error))) break;
   }
+  return !error_occurred(error) && progress_update(&session->progress, 0, error);
+}
+
+static bool rank_frames(OrderTerm *term, EventFilter range, const RowFilter *filter,
+                        SqlSession *session) {
+  Error *error = &session->error;
+  size_t size = (frame_count(&session->trace->stacks) + 1) * sizeof(uint32_t);
+  Interner texts = {0};
+  EventScan scan = {0};
+  term->frame_ranks.size = 0;
+  bool ok = (buffer_zero_extend(&term->frame_ranks, size) || FAIL_MEMORY(error)) &&
+            event_scan_start(&scan, session->trace, EVENTS_SLICES, range, error);
+  while (ok && scan.block) {
+    ok = intern_frames(term, &scan, filter, &texts, session) && event_scan_next_block(&scan, error);
+  }
+  event_scan_stop(&scan);
   interner_seal(&texts);
-  ok = ok && rank_texts(&texts, ranks, error);
+  ok = ok && rank_texts(&texts, &term->frame_ranks, error);
   interner_free(&texts);
   return ok;
 }
 
-bool event_order_prepare(EventOrder *order, Trace *trace, Error *error) {
+bool event_order_prepare(EventOrder *order, EventFilter range, const RowFilter *filter,
+                         SqlSession *session) {
   for (OrderTerm *term = order->terms; term < order->terms + order->count; term++) {
-    if (!field_is_of_frame(term->field) || term->frame_ranks.size) continue;
-    if (!rank_frames(term, &trace->stacks, error)) return false;
+    if (field_is_of_frame(term->field) && !rank_frames(term, range, filter, session)) return false;
   }
   return true;
 }

@@ -4,7 +4,7 @@
 #ifndef TRACED_SQL_TABLES_EVENT_ORDER_H
 #define TRACED_SQL_TABLES_EVENT_ORDER_H
 
-#include "sql/tables/event_fields.h"
+#include "sql/tables/row_filter.h"
 
 enum { MAX_ORDER_TERMS = 4 };
 
@@ -21,8 +21,10 @@ typedef struct {
 
 bool field_has_rank(const EventField *field);
 
-// Call this before order_term_rank.
-bool event_order_prepare(EventOrder *order, Trace *trace, Error *error);
+// Call this before order_term_rank, which may then be given the slices that are in `range` and pass
+// the filter. Only their frames are ranked, since a trace may have millions of others.
+bool event_order_prepare(EventOrder *order, EventFilter range, const RowFilter *filter,
+                         SqlSession *session);
 
 // As in SQL, NULL is the lowest value. The caller checks `error`.
 int64_t order_term_rank(const OrderTerm *term, const EventScan *event, Error *error);

@@ -11,11 +11,11 @@
 
 typedef struct {
   EventKind kind;
-  Buffer conditions;  // Condition, one for each argument of xFilter
-  bool finds_id;      // the first condition is id = value, and any others are literal
-  bool may_index;     // a transient index could do better than repeated scans
-  bool has_varying_range;
-  uint32_t columns;  // of layout.h, that the query reads
+  Buffer conditions;       // Condition, one for each argument of xFilter
+  bool finds_id;           // the first condition is id = value, and any others are literal
+  bool may_index;          // a transient index could do better than repeated scans
+  bool has_varying_range;  // of ids or times, from another table
+  uint32_t columns;        // of layout.h, that the query reads
   EventOrder order;
   size_t first_rows;  // as in a SortRequest
 

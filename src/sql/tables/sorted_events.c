@@ -142,7 +142,7 @@ static bool sort_after(SortedEvents *sorted, SortKey after) {
 bool sorted_events_start(SortedEvents *sorted, const SortRequest *request, SqlSession *session) {
   sorted_events_stop(sorted);
   *sorted = (SortedEvents){.session = session, .request = *request, .last = LAST_SORT_KEY};
-  return event_order_prepare(request->order, session->trace, &session->error) &&
+  return event_order_prepare(request->order, request->range, request->filter, session) &&
          (!request->first_rows || find_last_of_first_rows(sorted)) &&
          sort_after(sorted, FIRST_SORT_KEY);
 }
