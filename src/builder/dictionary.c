@@ -36,27 +36,27 @@ static uint32_t line_or_column(int64_t number) {
   return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
 }
 
-static inline uint32_t intern_unless_zero(Interner *interner, Text key, Error *error) {
-  static const char ZEROS[sizeof(FrameVariant)];
-  assert(key.size <= sizeof ZEROS);
-  return memcmp(key.data, ZEROS, key.size) != 0 ? interner_add(interner, key, error) : 0;
+static inline uint32_t add_place(Dictionary *dictionary, const FunctionPlace *place, Error *error) {
+  bool is_zero = !place->file && !place->module && !place->start_line && !place->start_column;
+  return is_zero ? 0 : interner_add(&dictionary->places, KEY_OF(*place), error);
 }
 
-static inline FrameId add_variant(Dictionary *dictionary, FunctionId function, FrameVariant variant,
-                                  Error *error) {
-  Pair frame = {function, intern_unless_zero(&dictionary->variants, KEY_OF(variant), error)};
+static inline FrameId add_variant(Dictionary *dictionary, FunctionId function,
+                                  const FrameVariant *variant, Error *error) {
+  bool is_zero = !variant->category && !variant->file && !variant->line && !variant->has_own_name;
+  Pair frame = {function,
+                is_zero ? 0 : interner_add(&dictionary->variants, KEY_OF(*variant), error)};
   return error_occurred(error) ? 0 : pair_table_add(&dictionary->frames, frame, error);
 }
 
 // Interns the function and the frame. It fills in the variant's name itself.
-static inline FrameId add_frame(Dictionary *dictionary, StringId name, FunctionPlace place,
-                                FrameVariant variant, Error *error) {
-  Pair function = {function_name_for(dictionary, name, error),
-                   intern_unless_zero(&dictionary->places, KEY_OF(place), error)};
+static FrameId add_frame(Dictionary *dictionary, StringId name, const FunctionPlace *place,
+                         FrameVariant *variant, Error *error) {
+  Pair function = {function_name_for(dictionary, name, error), add_place(dictionary, place, error)};
   if (error_occurred(error)) return 0;
   if (function.first != name) {
-    variant.has_own_name = true;
-    variant.own_name = name;
+    variant->has_own_name = true;
+    variant->own_name = name;
   }
   return add_variant(dictionary, pair_table_add(&dictionary->functions, function, error), variant,
                      error);
@@ -71,7 +71,7 @@ FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *erro
   if (frame->line_file.size) variant.file = dictionary_string(dictionary, frame->line_file, error);
   if (frame->file.size) place.file = dictionary_string(dictionary, frame->file, error);
   if (frame->module.size) place.module = dictionary_string(dictionary, frame->module, error);
-  return add_frame(dictionary, name, place, variant, error);
+  return add_frame(dictionary, name, &place, &variant, error);
 }
 
 typedef struct {
@@ -93,7 +93,8 @@ FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId c
   if (!last) return 0;
   if (!last->frame || last->category != category) {
     FrameVariant variant = {.category = category};
-    *last = (LastFrame){add_frame(dictionary, name, (FunctionPlace){0}, variant, error), category};
+    *last =
+        (LastFrame){add_frame(dictionary, name, &(FunctionPlace){0}, &variant, error), category};
   }
   return last->frame;
 }
@@ -115,7 +116,7 @@ FrameId dictionary_frame_at_line(Dictionary *dictionary, FrameId frame, int64_t 
   Pair old = pair_table_get(&dictionary->frames, frame);
   FrameVariant variant = dictionary_variant(dictionary, old.second);
   variant.line = line_or_column(line);
-  return add_variant(dictionary, old.first, variant, error);
+  return add_variant(dictionary, old.first, &variant, error);
 }
 
 FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId file, int64_t line,
@@ -125,7 +126,7 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
   FrameVariant variant = dictionary_variant(dictionary, old.second);
   variant.file = interner_key(&dictionary->strings, file).size ? file : 0;
   variant.line = line_or_column(line);
-  return add_variant(dictionary, old.first, variant, error);
+  return add_variant(dictionary, old.first, &variant, error);
 }
 
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
