@@ -124,12 +124,30 @@ static bool spill(Sorter *sorter, Error *error) {
   return background_submit(sorter->background, write_run, sorter, error);
 }
 
-bool sorter_add(Sorter *sorter, const void *record, Error *error) {
+// Not inlined, so that the usual path has no registers to save.
+__attribute__((noinline)) static bool make_room(Sorter *sorter, Error *error) {
   bool is_full =
       sorter->filling.size && sorter->filling.size + sorter->record_size > sorter->run_size;
-  if (is_full && !spill(sorter, error)) return false;
+  return (!is_full || spill(sorter, error)) &&
+         (buffer_reserve(&sorter->filling, sorter->record_size) || FAIL_MEMORY(error));
+}
+
+void *sorter_add_blank(Sorter *sorter, Error *error) {
+  enum { PREFETCH_DISTANCE = 1024 };
+  Buffer *filling = &sorter->filling;
+  size_t limit = min_size(filling->capacity, sorter->run_size);
+  if (filling->size + sorter->record_size > limit && !make_room(sorter, error)) return NULL;
+  // The background thread read this memory last, so it is not in this core's cache.
+  __builtin_prefetch(filling->data + min_size(filling->size + PREFETCH_DISTANCE, limit), 1);
+  char *record = filling->data + filling->size;
+  filling->size += sorter->record_size;
   sorter->added++;
-  return buffer_append(&sorter->filling, record, sorter->record_size) || FAIL_MEMORY(error);
+  return record;
+}
+
+bool sorter_add(Sorter *sorter, const void *record, Error *error) {
+  void *copy = sorter_add_blank(sorter, error);
+  return copy && memcpy(copy, record, sorter->record_size);
 }
 
 static bool load_more(const Sorter *sorter, Run *run, Error *error) {
@@ -291,15 +309,17 @@ static bool take_batch(Sorter *sorter, Error *error) {
   return true;
 }
 
-const void *sorter_next(Sorter *sorter, Error *error) {
+// Returns false on failure, and at the end.
+__attribute__((noinline)) static bool refill(Sorter *sorter, Error *error) {
   if (sorter->read == sorter->added) {
     if (background_wait(sorter->background, error)) free_sorted(sorter);
-    return NULL;
+    return false;
   }
-  if (!sorter->unread.size &&
-      (!(sorter->merging || start_merging(sorter, error)) || !take_batch(sorter, error))) {
-    return NULL;
-  }
+  return (sorter->merging || start_merging(sorter, error)) && take_batch(sorter, error);
+}
+
+const void *sorter_next(Sorter *sorter, Error *error) {
+  if (!sorter->unread.size && !refill(sorter, error)) return NULL;
   const void *record = sorter->unread.data;
   sorter->unread = text_after(sorter->unread, sorter->record_size);
   sorter->read++;

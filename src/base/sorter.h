@@ -37,6 +37,10 @@ Sorter *sorter_create(const SortSpace *space, size_t record_size, size_t key_wor
 
 bool sorter_add(Sorter *sorter, const void *record, Error *error);
 
+// Adds a record for the caller to fill in before the next call, or returns NULL on failure. This is
+// faster than sorter_add, since copying a struct right after writing its members stalls the CPU.
+void *sorter_add_blank(Sorter *sorter, Error *error);
+
 // Returns the next record in order, which is valid until the next call. Returns NULL on failure and
 // at the end. Reaching the end frees the sorter's buffers and its scratch file.
 const void *sorter_next(Sorter *sorter, Error *error);

@@ -32,9 +32,11 @@ bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error) {
   return !error_occurred(error);
 }
 
-bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *boundary,
-                    Error *error) {
-  return sorter_add(boundaries->of_threads, &(ThreadBoundary){track, *boundary}, error);
+SliceBoundary *boundaries_add(Boundaries *boundaries, TrackId track, Error *error) {
+  ThreadBoundary *record = sorter_add_blank(boundaries->of_threads, error);
+  if (!record) return NULL;
+  record->track = track;
+  return &record->boundary;
 }
 
 bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
@@ -61,8 +63,11 @@ typedef struct {
 
 static bool emit_on_track(void *context, SliceRecord slice, Error *error) {
   const TrackOutput *output = context;
-  slice.track = output->track;
-  return sorter_add(output->slices, &slice, error);
+  SliceRecord *record = sorter_add_blank(output->slices, error);
+  if (!record) return false;
+  *record = slice;
+  record->track = output->track;
+  return true;
 }
 
 static bool pair_threads(Boundaries *boundaries, Sorter *slices, Error *error) {

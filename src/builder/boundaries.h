@@ -16,8 +16,9 @@ typedef struct {
 
 bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error);
 
-bool boundaries_add(Boundaries *boundaries, TrackId track, const SliceBoundary *boundary,
-                    Error *error);
+// Returns a boundary for the caller to fill in at once, or NULL on failure.
+SliceBoundary *boundaries_add(Boundaries *boundaries, TrackId track, Error *error);
+
 bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
                           const SliceBoundary *boundary, Error *error);
 

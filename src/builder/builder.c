@@ -99,12 +99,14 @@ static inline bool add_slice(Builder *builder, TrackId track, const Event *event
   extend_bounds(&builder->state, event->ts, event->ts + dur);
   builder->has_events = true;
   if (!dur) builder->has_empty_slices = true;
-  SliceRecord slice = {.track = track, .ts = event->ts, .order = -dur, .offset = event->offset};
-  slice.frame =
+  FrameId frame =
       dictionary_named_frame(&builder->state.dictionary, event->name, event->category, error);
-  slice.flags = flags | add_flow_point(builder, event, error);
-  slice.details = store_details(builder, &event->details, error);
-  return !error_occurred(error) && sorter_add(builder->slices, &slice, error);
+  flags |= add_flow_point(builder, event, error);
+  DetailsId details = store_details(builder, &event->details, error);
+  SliceRecord *slice = error_occurred(error) ? NULL : sorter_add_blank(builder->slices, error);
+  if (!slice) return false;
+  *slice = (SliceRecord){track, event->ts, -dur, event->offset, frame, flags, .details = details};
+  return true;
 }
 
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error) {
@@ -158,9 +160,8 @@ static bool make_boundary(Builder *builder, const Event *event, BoundaryKind kin
 bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event, BoundaryKind kind,
                             Error *error) {
   if (kind == BOUNDARY_BEGIN) builder->has_begins = true;
-  SliceBoundary boundary;
-  return make_boundary(builder, event, kind, &boundary, error) &&
-         boundaries_add(&builder->boundaries, track, &boundary, error);
+  SliceBoundary *boundary = boundaries_add(&builder->boundaries, track, error);
+  return boundary && make_boundary(builder, event, kind, boundary, error);
 }
 
 bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, const Event *event,

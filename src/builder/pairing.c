@@ -18,7 +18,7 @@ typedef struct {
   Buffer before;  // SliceRecord: the zero-length pairs just before it
 } OpenSlice;
 
-static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *error) {
+static inline bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *error) {
   bool ok = buffer_check(slices, error);
   for (size_t i = 0; ok && i < BUFFER_COUNT(SliceRecord, slices); i++) {
     SliceRecord slice = BUFFER_ITEMS(SliceRecord, slices)[i];
@@ -29,9 +29,10 @@ static bool emit_all(Pairing *pairing, Buffer *slices, int64_t order, Error *err
   return ok;
 }
 
-// Takes ownership of `open`. `end` is NULL for an unfinished slice.
-static bool close_slice(Pairing *pairing, OpenSlice open, const SliceBoundary *end, Error *error) {
-  const SliceBoundary *begin = &open.begin;
+// Takes over `open->before`. `end` is NULL for an unfinished slice.
+static inline bool close_slice(Pairing *pairing, OpenSlice *open, const SliceBoundary *end,
+                               Error *error) {
+  const SliceBoundary *begin = &open->begin;
   if (!end) warnings_add(pairing->warnings, WARNING_UNFINISHED_SLICE, begin->offset);
   SliceRecord slice = {
       .ts = begin->ts,
@@ -40,18 +41,18 @@ static bool close_slice(Pairing *pairing, OpenSlice open, const SliceBoundary *e
       .frame = dictionary_slice_frame(pairing->dictionary, begin->name, begin->category, error),
       .flags = (uint16_t)(begin->flags | (begin->kind == BOUNDARY_ENDLESS ? 0 : IS_PAIRED) |
                           (end ? 0 : IS_UNFINISHED)),
-      .level = min_size(open.level, MAX_STACK_FRAMES - 1) & (MAX_STACK_FRAMES - 1),
+      .level = min_size(open->level, MAX_STACK_FRAMES - 1) & (MAX_STACK_FRAMES - 1),
       .details = begin->details,
       .end_details = end ? end->details : 0};
   if (slice.order || !end) {
-    return emit_all(pairing, &open.before, slice.order, error) && slice.frame &&
+    return emit_all(pairing, &open->before, slice.order, error) && slice.frame &&
            pairing->emit(pairing->context, slice, error);
   }
   slice.flags |= IS_ZERO_LENGTH;
-  buffer_add(&open.before, buffer_text(&pairing->waiting));
-  BUFFER_PUSH(&open.before, slice);
+  buffer_add(&open->before, buffer_text(&pairing->waiting));
+  BUFFER_PUSH(&open->before, slice);
   buffer_free(&pairing->waiting);
-  pairing->waiting = open.before;
+  pairing->waiting = open->before;
   return slice.frame && buffer_check(&pairing->waiting, error);
 }
 
@@ -69,23 +70,34 @@ static bool could_match(const Pairing *pairing, StringId in_end) {
                      BUFFER_ITEMS(size_t, &pairing->uses)[in_end]);
 }
 
-static OpenSlice take_open(Pairing *pairing, size_t index) {
+// Closes the open slice at `index`, and removes it.
+static inline bool close_at(Pairing *pairing, size_t index, const SliceBoundary *end,
+                            Error *error) {
   OpenSlice *open = BUFFER_ITEMS(OpenSlice, &pairing->open) + index;
-  OpenSlice taken = *open;
-  pairing->open.size -= sizeof taken;
-  memmove(open, open + 1, pairing->open.size - index * sizeof taken);
-  count_uses(pairing, &taken.begin, -1);
-  return taken;
+  if (index < pairing->counted) {
+    count_uses(pairing, &open->begin, -1);
+    pairing->counted--;
+  }
+  bool ok = close_slice(pairing, open, end, error);
+  pairing->open.size -= sizeof *open;
+  size_t later = pairing->open.size - index * sizeof *open;
+  if (later) memmove(open, open + 1, later);
+  return ok;
 }
 
 // Closes the innermost slice that matches the end event's name and category.
 static bool add_end(Pairing *pairing, const SliceBoundary *end, Error *error) {
   const OpenSlice *open = BUFFER_ITEMS(OpenSlice, &pairing->open);
+  size_t count = BUFFER_COUNT(OpenSlice, &pairing->open);
+  if (count && boundary_closes(end, &open[count - 1].begin)) {
+    return close_at(pairing, count - 1, end, error);
+  }
+  for (; pairing->counted < count; pairing->counted++) {
+    if (!count_uses(pairing, &open[pairing->counted].begin, 1)) return FAIL_MEMORY(error);
+  }
   bool may_match = could_match(pairing, end->name) && could_match(pairing, end->category);
-  for (size_t i = BUFFER_COUNT(OpenSlice, &pairing->open); may_match && i-- > 0;) {
-    if (boundary_closes(end, &open[i].begin)) {
-      return close_slice(pairing, take_open(pairing, i), end, error);
-    }
+  for (size_t i = count; may_match && i-- > 0;) {
+    if (boundary_closes(end, &open[i].begin)) return close_at(pairing, i, end, error);
   }
   warnings_add(pairing->warnings, WARNING_UNMATCHED_END, end->offset);
   return true;
@@ -101,21 +113,22 @@ bool pairing_add(Pairing *pairing, const SliceBoundary *boundary, Error *error) 
   if (boundary->kind == BOUNDARY_END) return add_end(pairing, boundary, error);
 
   const OpenSlice *outer = BUFFER_LAST(OpenSlice, &pairing->open);
-  OpenSlice open = {.begin = *boundary, .level = outer ? outer->level + 1 : 0};
+  uint32_t level = outer ? outer->level + 1 : 0;
   if (boundary->kind != BOUNDARY_BEGIN) {
+    OpenSlice open = {*boundary, .level = level};
     SliceBoundary end = {.ts = boundary->ts};
-    return close_slice(pairing, open, boundary->kind == BOUNDARY_INSTANT ? &end : NULL, error);
+    return close_slice(pairing, &open, boundary->kind == BOUNDARY_INSTANT ? &end : NULL, error);
   }
-  open.before = pairing->waiting;
-  if (!count_uses(pairing, boundary, 1) || !BUFFER_PUSH(&pairing->open, open))
-    return FAIL_MEMORY(error);
+  if (!buffer_reserve(&pairing->open, sizeof(OpenSlice))) return FAIL_MEMORY(error);
+  pairing->open.size += sizeof(OpenSlice);
+  *BUFFER_LAST(OpenSlice, &pairing->open) = (OpenSlice){*boundary, level, pairing->waiting};
   pairing->waiting = (Buffer){0};
   return true;
 }
 
 bool pairing_flush(Pairing *pairing, Error *error) {
   for (size_t i = BUFFER_COUNT(OpenSlice, &pairing->open); i-- > 0;) {
-    if (!close_slice(pairing, take_open(pairing, i), NULL, error)) return false;
+    if (!close_at(pairing, i, NULL, error)) return false;
   }
   return emit_all(pairing, &pairing->waiting, 0, error);
 }

@@ -15,7 +15,8 @@ typedef struct {
   int64_t last_ts;  // where unfinished slices end
 
   Buffer open;     // the begin events that have no end yet, innermost last
-  Buffer uses;     // size_t, by StringId: how often `open` uses it as a name or category
+  size_t counted;  // how many of `open` are in `uses`, which only unusual end events need
+  Buffer uses;     // size_t, by StringId: how often it is a name or category
   Buffer waiting;  // SliceRecord: zero-length pairs that no begin has followed yet
 } Pairing;
 
