@@ -35,13 +35,14 @@ static void table_add(PprofFile *file, PprofTable *table, uint64_t id, Text row)
   if (interner_find(&table->ids, KEY_OF(id))) {
     pprof_warn(file, WARNING_BAD_RECORD);
   } else if (buffer_add(&table->rows, row) || FAIL_MEMORY(file->reading->error)) {
-    interner_add(&table->ids, KEY_OF(id), file->reading->error);
+    uint32_t number = interner_add(&table->ids, KEY_OF(id), file->reading->error);
+    if (number == id && number == table->dense_count + 1) table->dense_count = number;
   }
 }
 
 // Returns NULL if no row has this id.
-static const void *table_find(const PprofTable *table, uint64_t id, size_t row_size) {
-  uint32_t number = interner_find(&table->ids, KEY_OF(id));
+static inline const void *table_find(const PprofTable *table, uint64_t id, size_t row_size) {
+  size_t number = id - 1 < table->dense_count ? id : interner_find(&table->ids, KEY_OF(id));
   return number ? table->rows.data + (number - 1) * row_size : NULL;
 }
 

@@ -7,8 +7,9 @@
 
 // A map from the file's ids, which may be sparse, to rows of one type.
 typedef struct {
-  Interner ids;  // uint64_t
-  Buffer rows;   // in the order of `ids`
+  Interner ids;          // uint64_t
+  Buffer rows;           // in the order of `ids`
+  uint32_t dense_count;  // how many of the first rows have the ids 1, 2, 3 and so on, as is usual
 } PprofTable;
 
 typedef struct {
