@@ -224,14 +224,18 @@ Text json_member(Text object, Text name) {
 
 void json_minify(Text value, Buffer *out) {
   if (!buffer_reserve(out, value.size)) return;
+  char *to = out->data + out->size;
   for (const char *at = value.data, *end = at + value.size; at < end;) {
     if (*at == '"') {
-      const char *string_end = json_skip_string(at);
-      buffer_add(out, text_between(at, string_end));
-      at = string_end;
+      size_t size = (size_t)(json_skip_string(at) - at);
+      memcpy(to, at, size);
+      to += size;
+      at += size;
     } else {
-      if (!json_is_space(*at)) out->data[out->size++] = *at;
-      at++;
+      char byte = *at++;
+      *to = byte;
+      to += byte > ' ';  // white space is overwritten by the next byte
     }
   }
+  out->size = (size_t)(to - out->data);
 }

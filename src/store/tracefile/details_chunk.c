@@ -228,9 +228,9 @@ bool details_chunk_load(DetailsChunk *chunk, size_t number, Error *error) {
 static bool create_row_shapes(DetailsChunk *chunk, Error *error) {
   for (unsigned shape = 0; shape < 1U << DETAILS_FIRST_KEY; shape++) {
     if (!start_shape(chunk, error)) return false;
-    for (uint16_t i = 0; i < DETAILS_FIRST_KEY; i++) {
+    for (int i = 0; i < DETAILS_FIRST_KEY; i++) {
       ShapePlace place = {.is_present = shape >> i & 1};
-      if (place.is_present) extend_shape(chunk, i);
+      if (place.is_present) extend_shape(chunk, (uint16_t)i);
       BUFFER_PUSH(&BUFFER_ITEMS(DetailsColumn, &chunk->columns)[i].places, place);
     }
   }

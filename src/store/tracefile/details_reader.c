@@ -96,15 +96,15 @@ static uint32_t column_named(const DetailsChunk *chunk, Text name) {
   return 0;
 }
 
-static inline ArgsMember no_member(const FoundRecord *found) {
-  return (ArgsMember){.kind = found->outline.form == ARGS_WHOLE ? MEMBER_UNKNOWN : MEMBER_ABSENT};
+static inline MemberKind kind_if_not_found(const FoundRecord *found) {
+  return found->outline.form == ARGS_WHOLE ? MEMBER_UNKNOWN : MEMBER_ABSENT;
 }
 
 bool details_member(DetailsReader *reader, int64_t id, ArgsKey *key, ArgsMember *member,
                     Error *error) {
   FoundRecord found;
   bool ok = find_record(reader, id, &found, error);
-  *member = no_member(&found);
+  *member = (ArgsMember){.kind = kind_if_not_found(&found)};
   if (found.outline.form != ARGS_SPLIT) return ok;
   if (key->chunk_serial != reader->cache.current.serial) {
     key->chunk_serial = reader->cache.current.serial;
@@ -117,28 +117,38 @@ bool details_member_at(DetailsReader *reader, int64_t id, uint32_t position, Arg
                        Error *error) {
   FoundRecord found;
   bool ok = find_record(reader, id, &found, error);
-  *member = no_member(&found);
+  *member = (ArgsMember){.kind = kind_if_not_found(&found)};
   if (position >= found.outline.member_count) return ok;
   return read_member(&found, found.columns[position], member, error);
 }
 
-static bool add_value(const FoundRecord *found, size_t number, Buffer *out, Error *error) {
-  ArgsMember member = {0};
-  if (!read_member(found, number, &member, error)) return false;
-  if (member.kind == MEMBER_INTEGER) {
-    buffer_add_int(out, member.integer);
-  } else {
-    buffer_add(out, member.json);
+static inline bool add_value(const FoundRecord *found, size_t number, Buffer *out, Error *error) {
+  const DetailsColumn *column = details_chunk_column(found->chunk, number, error);
+  if (!column) return false;
+  int64_t value = value_in(column, found->record);
+  if (!(value & DETAILS_TEXT_BIT)) {
+    buffer_add_int(out, value >> 1);
+    return true;
   }
-  return true;
+  Text json = details_chunk_text(found->chunk, number, value, error);
+  buffer_add(out, json);
+  return json.data;
+}
+
+static inline void add_key(Buffer *out, char separator, Text name) {
+  size_t quoted_size = name.size + 2;
+  if (!buffer_reserve(out, quoted_size + 2)) return;
+  char *at = out->data + out->size;
+  out->size += quoted_size + 2;
+  at[0] = separator;
+  at[1 + quoted_size] = ':';
+  memcpy(at + 1, name.data - 1, quoted_size);
 }
 
 static bool add_object(const FoundRecord *found, Buffer *out, Error *error) {
+  const Text *keys = BUFFER_ITEMS(Text, &found->chunk->keys);
   for (size_t i = 0; i < found->outline.member_count; i++) {
-    Text name = BUFFER_ITEMS(Text, &found->chunk->keys)[found->columns[i]];
-    buffer_add_char(out, i ? ',' : '{');
-    buffer_append(out, name.data - 1, name.size + 2);
-    buffer_add_char(out, ':');
+    add_key(out, i ? ',' : '{', keys[found->columns[i]]);
     if (!add_value(found, found->columns[i], out, error)) return false;
   }
   buffer_add_char(out, '}');
