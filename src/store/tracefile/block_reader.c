@@ -181,10 +181,11 @@ static const int64_t *stored_column(Block *block, int column, Error *error) {
   if (block->decoded[column]) return block->decoded[column];
   Buffer *memory = &block->memory[column];
   Text blob = find_blob(block->reader, block->info, column, error);
-  if (error_occurred(error) ||
-      !block_unpack(&block->reader->codec, block->info, blob, memory, error)) {
-    return NULL;
-  }
+  if (error_occurred(error)) return NULL;
+  // Columns of zeros are common. Sharing one saves memory, and cache misses in lookups by id.
+  static const int64_t ZEROS[BLOCK_ROWS];
+  if (!blob.size) return block->decoded[column] = ZEROS;
+  if (!block_unpack(&block->reader->codec, block->info, blob, memory, error)) return NULL;
   return block->decoded[column] = BUFFER_ITEMS(int64_t, memory);
 }
 
