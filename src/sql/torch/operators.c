@@ -1,4 +1,4 @@
-// Adds up operators by their name and the JSON of their input shapes.
+// Adds up operators by their frame and the JSON of their input shapes.
 #include "base/pair_table.h"
 #include "sql/tables/slice_members.h"
 #include "sql/torch/torch_slices.h"
@@ -15,7 +15,7 @@ typedef struct {
   ArgsKey early_shapes_key;
   Buffer scratch;
   Interner texts;
-  PairTable groups;  // ids in `texts` of the name and the shapes; 0 for NULL
+  PairTable groups;  // a frame, and the id in `texts` of the shapes or 0
   Buffer sums;       // OperatorSum, by group
   uint32_t rows_read;
 } OperatorSums;
@@ -47,9 +47,9 @@ static uint32_t text_id(Interner *texts, Text text, Error *error) {
 static bool add_operator(void *context, const TorchSlice *slice, Error *error) {
   OperatorSums *sums = context;
   const EventScan *event = &slice->event;
-  uint32_t name = text_id(&sums->texts, stack_name(&event->trace->stacks, slice->stack), error);
+  uint32_t frame = stack_entry(&event->trace->stacks, slice->stack)->frame;
   uint32_t shapes = text_id(&sums->texts, input_shapes(sums, slice, error), error);
-  uint32_t group = pair_table_add(&sums->groups, (Pair){name, shapes}, error);
+  uint32_t group = pair_table_add(&sums->groups, (Pair){frame, shapes}, error);
   if (error_occurred(error)) return false;
   if (!buffer_zero_extend(&sums->sums, group * sizeof(OperatorSum))) return FAIL_MEMORY(error);
   OperatorSum *sum = BUFFER_ITEMS(OperatorSum, &sums->sums) + (group - 1);
@@ -66,12 +66,11 @@ static bool start_sums(void *state, SqlSession *session) {
 }
 
 static bool next_sum(void *state, SqlSession *session, Value *row) {
-  (void)session;
   OperatorSums *sums = state;
   if (sums->rows_read == pair_table_count(&sums->groups)) return false;
   const OperatorSum *sum = BUFFER_ITEMS(OperatorSum, &sums->sums) + sums->rows_read;
   Pair group = pair_table_get(&sums->groups, ++sums->rows_read);
-  row[0] = text_value(interner_key(&sums->texts, group.first));
+  row[0] = text_value(frame_name(&session->trace->stacks, group.first));
   row[1] = text_value(interner_key(&sums->texts, group.second));
   row[2] = integer_value(sum->count);
   row[3] = integer_value(sum->self_dur);
