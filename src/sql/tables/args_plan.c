@@ -90,7 +90,7 @@ static bool is_scan_order(const sqlite3_index_info *info) {
   return info->nOrderBy == 1 && !info->aOrderBy[0].desc && info->aOrderBy[0].iColumn <= ARG_SET_ID;
 }
 
-int plan_args_scan(sqlite3_index_info *info, int64_t slice_count) {
+int plan_args_scan(sqlite3_index_info *info, const SqlSession *session) {
   char steps[STEP_SIZE * MAX_ARG_CONSTRAINTS + 1] = "";
   ArgsEstimate estimate = {names_slice(info), .slices = 1, .args = 1};
   size_t count = 0;
@@ -99,7 +99,10 @@ int plan_args_scan(sqlite3_index_info *info, int64_t slice_count) {
     if (!given->usable || given->iColumn < 0 || given->op > SQLITE_INDEX_CONSTRAINT_IS) continue;
     ArgConstraint constraint = {(ArgColumn)given->iColumn, given->op,
                                 operand_of(info, i, !estimate.names_slice)};
-    if (!is_supported(constraint, sqlite3_vtab_collation(info, i))) continue;
+    // SQLite does not report a collation that comes from the subquery of an IN.
+    bool is_collation_known = constraint.operand != OPERAND_LIST || !session->has_collations;
+    const char *collation = is_collation_known ? sqlite3_vtab_collation(info, i) : "";
+    if (!is_supported(constraint, collation)) continue;
     char *step = steps + STEP_SIZE * count;
     step[0] = (char)('0' + constraint.column);
     step[1] = (char)('0' + constraint.op);
@@ -112,7 +115,7 @@ int plan_args_scan(sqlite3_index_info *info, int64_t slice_count) {
     }
     account_for(&estimate, constraint);
   }
-  set_cost(&estimate, slice_count, info);
+  set_cost(&estimate, session->trace->indexes[EVENTS_SLICES].event_count, info);
   info->orderByConsumed = is_scan_order(info);
   info->idxStr = sqlite3_mprintf("%s", steps);
   info->needToFreeIdxStr = true;

@@ -37,7 +37,7 @@ typedef struct {
 enum { MAX_ARG_CONSTRAINTS = 8 };
 
 // Fills in all of the plan but its number.
-int plan_args_scan(sqlite3_index_info *info, int64_t slice_count);
+int plan_args_scan(sqlite3_index_info *info, const SqlSession *session);
 
 // `steps` is the plan's idxStr.
 ArgConstraint arg_constraint(const char *steps, size_t argument);

@@ -49,7 +49,7 @@ static int plan(sqlite3_vtab *base, sqlite3_index_info *info) {
   Table *table = (Table *)base;
   if (table->plan_count == INT32_MAX) return SQLITE_TOOBIG;
   info->idxNum = ++table->plan_count;
-  return plan_args_scan(info, table->base.session->trace->indexes[EVENTS_SLICES].event_count);
+  return plan_args_scan(info, table->base.session);
 }
 
 static ArgsScan *scan_of_plan(Table *table, int number, Error *error) {

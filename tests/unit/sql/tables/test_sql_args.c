@@ -38,7 +38,7 @@ static const char *random_key(void) {
 static const char *random_condition(void) {
   const char *key = PICK("key", "key", "flat_key");
   const char *op = PICK("=", "=", "IS", "<", "<=", ">", ">=");
-  switch (random_below(7)) {
+  switch (random_below(9)) {
     case 0:
       return format("%s = %s%s", key, random_key(), PICK("", "", " COLLATE NOCASE"));
     case 1:
@@ -51,6 +51,8 @@ static const char *random_condition(void) {
       return format("arg_set_id %s %d", op, (int)random_below(80));
     case 4:
       return format("(key = %s OR int_value IN (2, 1))", random_key());
+    case 5:
+      return format("%s IN (SELECT 'args.A'%s)", key, PICK("", " COLLATE NOCASE"));
     default:
       return format("%s %s %s", PICK("int_value", "real_value", "string_value"), op,
                     PICK("1", "1.0", "1.5", "'1'", "'x'", "''", "NULL", "9007199254740992.0"));
@@ -131,7 +133,20 @@ START_TEST(extract_arg_finds_the_first_row) {
 }
 END_TEST
 
+START_TEST(extract_arg_joins) {
+  random_seed(0);
+  Trace *trace = import_random_args();
+  ck_assert_str_eq(
+      rows(trace, "SELECT count(*), sum(a.id * b.id) FROM slice a JOIN slice b"
+                  " ON extract_arg(a.id, 'args.a') = extract_arg(b.id, 'args.b')"),
+      rows(trace, "CREATE TEMP TABLE t AS SELECT id, extract_arg(id, 'args.a') AS a,"
+                  " extract_arg(id, 'args.b') AS b FROM slice;"
+                  " SELECT count(*), sum(a.id * b.id) FROM t a JOIN t b ON a.a = b.b"));
+}
+END_TEST
+
 TEST_FILE(sql_args) {
+  tcase_add_test(tests, extract_arg_joins);
   tcase_add_loop_test(tests, conditions_keep_the_rows, 0, 3);
   tcase_add_loop_test(tests, joins_keep_the_rows, 0, 3);
   tcase_add_loop_test(tests, every_leaf_has_a_row, 0, 2);
