@@ -47,11 +47,32 @@ static bool read_operand(KeyCondition *condition, sqlite3_value *operand) {
 }
 
 static bool select_members(MemberSelection *selection, const KeyCondition *condition) {
+  selection->prefix = NO_TEXT;
   selection->count = 0;
   for (size_t i = 0; i < listed_count(condition); i++) {
     if (!member_selection_add(selection, listed_key(condition, i))) return false;
   }
   return true;
+}
+
+// The ASCII characters before a pattern's first wildcard.
+static Text literal_prefix(const KeyCondition *condition) {
+  const char *pattern = condition->texts.data;
+  bool is_glob = condition->constraint.op == SQLITE_INDEX_CONSTRAINT_GLOB;
+  size_t literal = strcspn(pattern, is_glob ? "*?[" : "%_");
+  size_t size = 0;
+  while (size < literal && (unsigned char)pattern[size] < 0x80) size++;
+  return (Text){pattern, size};
+}
+
+// A list of keys selects more narrowly than a pattern, and so replaces it.
+static void narrow_selection(KeyFilter *filter, const KeyCondition *condition) {
+  MemberSelection *selection = &filter->selection;
+  if (!filter->is_selective && is_pattern(condition)) {
+    filter->is_selective = member_selection_set_prefix(selection, literal_prefix(condition));
+  } else if (!is_pattern(condition) && (!filter->is_selective || selection->prefix.data)) {
+    filter->is_selective = select_members(selection, condition);
+  }
 }
 
 static void forget_verdicts(KeyCondition *condition) {
@@ -76,9 +97,7 @@ bool key_filter_add(KeyFilter *filter, ArgConstraint constraint, sqlite3_value *
     return false;
   }
   filter->count += is_used;
-  if (is_used && !is_pattern(condition) && !filter->is_selective) {
-    filter->is_selective = select_members(&filter->selection, condition);
-  }
+  if (is_used) narrow_selection(filter, condition);
   return true;
 }
 

@@ -35,6 +35,12 @@ bool member_selection_add(MemberSelection *selection, Text key) {
   return true;
 }
 
+bool member_selection_set_prefix(MemberSelection *selection, Text prefix) {
+  if (prefix.size <= ROOT.size + 1) return false;
+  selection->prefix = text_after(prefix, ROOT.size + 1);
+  return true;
+}
+
 // The functions that flatten return false once the visitor has had enough.
 
 static inline bool visit_leaf(Flattener *flattener, Text json, int64_t integer) {
@@ -115,7 +121,8 @@ static void flatten_selected(Flattener *flattener, const EventScan *slice,
   for (size_t i = 0; i < count && flatten_member(flattener, &found[i]); i++) continue;
 }
 
-static void flatten_all(Flattener *flattener, const EventScan *slice, Error *error) {
+// Skips the members whose names disagree with `prefix`, which may be empty.
+static void flatten_all(Flattener *flattener, const EventScan *slice, Text prefix, Error *error) {
   DetailsReader *reader = slice->trace->details;
   int64_t id = event_column(slice, SLICE_DETAILS, error);
   ArgsOutline begin;
@@ -130,18 +137,19 @@ static void flatten_all(Flattener *flattener, const EventScan *slice, Error *err
   }
   for (uint32_t i = 0; i < begin.member_count; i++) {
     ArgsMember member;
-    if (!details_member_at(reader, id, i, &member, error) || !flatten_member(flattener, &member)) {
-      return;
-    }
+    if (!details_member_at(reader, id, i, &member, error)) return;
+    int common = (int)min_size(prefix.size, member.name.size);
+    if (common && sqlite3_strnicmp(prefix.data, member.name.data, common) != 0) continue;
+    if (!flatten_member(flattener, &member)) return;
   }
 }
 
 bool flatten_args(Flattener *flattener, const EventScan *slice, MemberSelection *selection,
                   Error *error) {
-  if (selection) {
+  if (selection && !selection->prefix.data) {
     flatten_selected(flattener, slice, selection, error);
   } else {
-    flatten_all(flattener, slice, error);
+    flatten_all(flattener, slice, selection ? selection->prefix : NO_TEXT, error);
   }
   bool failed = flattener->key.failed || flattener->flat_key.failed || flattener->name.failed;
   return failed ? FAIL_MEMORY(error) : !error_occurred(error);

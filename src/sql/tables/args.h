@@ -20,12 +20,17 @@ enum { MAX_SELECTED_MEMBERS = 64 };
 // The top-level members in which some keys may lie. args.a.b may be in "a" or in "a.b". It starts
 // zeroed, borrows the keys, and serves one trace.
 typedef struct {
+  Text prefix;  // if set, it selects instead of `members`
   size_t count;
   ArgsKey members[MAX_SELECTED_MEMBERS];
 } MemberSelection;
 
 // `key` may be a flat key. Returns false if it cannot be found by selecting members.
 bool member_selection_add(MemberSelection *selection, Text key);
+
+// Selects the members that may hold keys which start with `prefix`, ignoring ASCII case. Returns
+// false if any member may.
+bool member_selection_set_prefix(MemberSelection *selection, Text prefix);
 
 // The owner sets `visit` and `context`, zeroes the rest, and calls flattener_free.
 typedef struct {

@@ -46,7 +46,7 @@ static const char *random_condition(void) {
     case 2:
       return format("%s %s %s", key, PICK("LIKE", "GLOB"),
                     PICK("'args.a%'", "'ARGS._'", "'%b'", "'args.a*'", "'*[[]0]'", "'args.a'",
-                         "'args.a.%'", "'args.[ab]'", "'args.a[[]*'", "NULL"));
+                         "'args.a.%'", "'args.A.b%'", "'args.[ab]'", "'args.a[[]*'", "NULL"));
     case 3:
       return format("arg_set_id %s %d", op, (int)random_below(80));
     case 4:
