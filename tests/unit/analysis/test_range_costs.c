@@ -87,7 +87,16 @@ START_TEST(ranges_cost_the_same_as_by_a_scan) {
   ck_assert_str_eq(rows(trace, "SELECT track_id, slice_count FROM _checkpoints"),
                    shape->checkpoints);
   check_ranges(trace, slices, 1, *shape->checkpoints ? 24 : 6);
-  if (*shape->checkpoints) check_ranges(MERGE(trace, trace), slices, 2, 6);
+  if (!*shape->checkpoints) return;
+  check_ranges(MERGE(trace, trace), slices, 2, 6);
+
+  static const char DAMAGE[] =
+      "UPDATE _packed_tables SET row_count = row_count - 1 WHERE name = '_checkpoint_totals'";
+  sqlite3 *db = db_open(trace->path.text, SQLITE_OPEN_READWRITE, &(Error){0});
+  ck_assert(db_exec(db, DAMAGE, &(Error){0}));
+  sqlite3_close(db);
+  ck_assert_ptr_nonnull(
+      strstr(top_of(open_trace(trace->path.text), "start=1"), "a checkpoint lacks"));
 }
 END_TEST
 
