@@ -6,7 +6,7 @@
 
 #include "base/parallel_jobs.h"
 
-enum { BLOCKS_PER_JOB = 64 };
+enum { BLOCKS_PER_JOB = 64, PREFETCH_ROWS = 32 };
 
 // Each worker but the first has its own array of sums, which only pays off if it gets many more
 // slices than there are stacks.
@@ -81,6 +81,9 @@ static bool sum_block(Worker *worker, size_t index, Error *error) {
     if ((uint64_t)stacks[row] - 1 >= last_stack) {
       return FAIL_DAMAGED(error, "a slice names a stack that is missing");
     }
+    // Waiting for the sums to be fetched is most of the work.
+    uint64_t ahead = (uint64_t)stacks[min_size(row + PREFETCH_ROWS, count - 1)];
+    __builtin_prefetch(sums + min_size(ahead, last_stack));
     SliceSum slice = {durs[row], 1};
     slice_sum_add(&sums[stacks[row]], subtracts ? slice_sum_negated(slice) : slice);
   }

@@ -92,16 +92,19 @@ static void fill_pending(SliceTotals *totals, const Dictionary *dictionary, size
   const UsedStacks used = totals->used;
   Total *sums = BUFFER_ITEMS(Total, &totals->totals);
   PendingRow *pending = BUFFER_ITEMS(PendingRow, &totals->pending);
+  StackId highest = 0;  // spares most children a cache miss on their parent's total
   for (size_t i = 0; i < count; i++) {
-    Total *total = sums + used_stack(&used, first + i);
+    StackId stack = used_stack(&used, first + i);
+    if (stack > highest) highest = stack;
+    Total *total = sums + stack;
     pending[i] = (PendingRow){.count = (int64_t)total->count};
     *total = (Total){total->dur, i, true};
   }
   for (size_t i = first, end = used_count(&used); i < end; i++) {
     StackId stack = used_stack(&used, i);
-    const Total *parent = sums + dictionary_parent_of(dictionary, stack);
-    if (!parent->is_pending) continue;
-    PendingRow *row = pending + parent->count;
+    StackId parent = dictionary_parent_of(dictionary, stack);
+    if (parent > highest || !sums[parent].is_pending) continue;
+    PendingRow *row = pending + sums[parent].count;
     row->children_dur = saturating_add(row->children_dur, sums[stack].dur);
   }
 }

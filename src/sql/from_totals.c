@@ -196,8 +196,8 @@ static bool can_use_totals(const ParsedQuery *query, Trace *trace, Error *error)
   if (query->may_filter_tracks && scanned) scanned /= (int64_t)block_index_owner_count(index);
   int64_t totals = (int64_t)packed_row_count(trace->packed, TABLE_slice_totals);
   if (!totals || totals > scanned / MIN_SLICES_PER_TOTAL) return false;
-  // A stored total saturates, whereas SQL's sum() raises an error.
-  // In Perfetto's `slice` table an unfinished slice has dur -1, which the totals do not reflect.
+  // A stored total saturates, whereas SQL's sum() raises an error. And in Perfetto's `slice` table
+  // an unfinished slice has dur -1, which the totals do not reflect.
   return !query->sums_durs || (block_index_sums_fit(index) &&
                                (token_is_one_of(query->table, "slices ") ||
                                 is_true(trace, ALL_ARE_FINISHED, SLICE_UNFINISHED, error)));
