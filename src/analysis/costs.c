@@ -183,13 +183,7 @@ static bool add_samples(const Scope *scope, int64_t end, CostQueue *costs, Error
                      block_index_all(&scope->trace->indexes[EVENTS_ALLOCATIONS]), error);
 }
 
-bool may_have_sample_costs(const Scope *scope) {
-  const BlockIndex *indexes = scope->trace->indexes;
-  return indexes[EVENTS_SAMPLES].event_count || indexes[EVENTS_ALLOCATIONS].event_count;
-}
-
 bool costs_of_samples(const Scope *scope, int64_t end, CostSink sink, Error *error) {
-  if (!may_have_sample_costs(scope)) return true;
   CostQueue costs = {scope, sink, .has_counts = false};
   return add_samples(scope, end, &costs, error) && cost_queue_flush(&costs, error);
 }

@@ -25,9 +25,8 @@ typedef struct {
   void *context;
 } CostSink;
 
-// If these return false, the matching costs_of function would not call its sink. They read nothing.
+// If this returns false, costs_of_slices would not call its sink. It reads nothing.
 bool may_have_slice_costs(const Scope *scope, bool of_overflow);
-bool may_have_sample_costs(const Scope *scope);
 
 // Gives the costs of the slices on overflow tracks if `of_overflow` is set, and otherwise of those
 // on threads' main tracks.

@@ -74,7 +74,7 @@ static bool make_key(const Cursor *cursor, const StackTable *stacks, int64_t tra
 // Returns NULL on failure.
 static Sums *find_group(Cursor *cursor, Key key, Error *error) {
   uint32_t *id = &cursor->cache[(key.values[NAME] | key.values[CATEGORY]) % CACHE_SLOTS];
-  if (!*id || memcmp(interner_key(&cursor->keys, *id).data, &key, sizeof key) != 0) {
+  if (!text_equal(interner_key(&cursor->keys, *id), KEY_OF(key))) {
     *id = interner_add(&cursor->keys, KEY_OF(key), error);
   }
   bool ok = *id && (buffer_zero_extend(&cursor->sums, *id * sizeof(Sums)) || FAIL_MEMORY(error));
