@@ -19,9 +19,13 @@ static const TorchTable CATEGORIES = {
     "_torch_categories", "CREATE TABLE x (category TEXT, is_operator INTEGER, is_work INTEGER)",
     sizeof(size_t), .next = next_category};
 
-static const TorchTable *const TABLES[] = {&CATEGORIES,     &TORCH_OPERATOR_SUMS,
-                                           &TORCH_LAUNCHES, &TORCH_LAUNCH_SUMS,
-                                           &TORCH_GAPS,     &TORCH_DEVICES};
+static const TorchTable *const TABLES[] = {&CATEGORIES,
+                                           &TORCH_OPERATOR_SUMS,
+                                           &TORCH_LAUNCHES,
+                                           &TORCH_LAUNCH_SUMS,
+                                           &TORCH_GAPS,
+                                           &TORCH_DEVICES,
+                                           NULL};
 
 typedef struct {
   SqlTable base;
@@ -101,7 +105,7 @@ int torch_tables_register(sqlite3 *db, SqlSession *session) {
   static const sqlite3_module MODULE =
       TABLE_MODULE(connect_table, plan, start, advance, at_end, read_column, read_row_id);
   int result = SQLITE_OK;
-  for (size_t i = 0; i < COUNT_OF(TABLES) && result == SQLITE_OK; i++) {
+  for (size_t i = 0; TABLES[i] && result == SQLITE_OK; i++) {
     result = sqlite3_create_module(db, TABLES[i]->name, &MODULE, session);
   }
   return result;
