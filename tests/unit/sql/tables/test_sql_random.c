@@ -141,9 +141,9 @@ static const char *random_link(AliasedTable outer, AliasedTable inner) {
   const char *value = random_term(outer);
   if (outer.table == inner.table && below(3)) value = format("%s%s", outer.alias, column + 1);
   const char *other = random_column(outer);
-  return format(below(2) ? "%s = %s"
-                         : PICK("%s IS %s", "%s = +%s", "%s = %s || ''", "%s = %s + 0.0",
-                                "%s = %s COLLATE NOCASE", "%s IN (%s, %s)", "%s LIKE %s"),
+  if (below(2)) return format("%s = %s", column, value);
+  return format(PICK("%s IS %s", "%s = +%s", "%s = %s || ''", "%s = %s + 0.0",
+                     "%s = %s COLLATE NOCASE", "%s IN (%s, %s)", "%s LIKE %s"),
                 column, value, other);
 }
 
