@@ -120,8 +120,9 @@ bool pairing_add(Pairing *pairing, const SliceBoundary *boundary, Error *error) 
     return close_slice(pairing, &open, boundary->kind == BOUNDARY_INSTANT ? &end : NULL, error);
   }
   if (!buffer_reserve(&pairing->open, sizeof(OpenSlice))) return FAIL_MEMORY(error);
+  size_t index = BUFFER_COUNT(OpenSlice, &pairing->open);
+  BUFFER_ITEMS(OpenSlice, &pairing->open)[index] = (OpenSlice){*boundary, level, pairing->waiting};
   pairing->open.size += sizeof(OpenSlice);
-  *BUFFER_LAST(OpenSlice, &pairing->open) = (OpenSlice){*boundary, level, pairing->waiting};
   pairing->waiting = (Buffer){0};
   return true;
 }

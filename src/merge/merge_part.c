@@ -30,9 +30,9 @@ static inline void map_set(const Copier *copier, Buffer *map, int64_t id, const 
   }
 }
 
-static inline bool map_has(const Copier *copier, size_t count, int64_t id) {
-  return (uint64_t)id < count ||
-         (id && FAIL_DAMAGED(copier->error, "a row names another that is missing"));
+// What a map gives for an id that it lacks: 0, and an error unless the id is 0 too.
+static int64_t unmapped(const Copier *copier, int64_t id) {
+  return id && FAIL_DAMAGED(copier->error, "a row names another that is missing");
 }
 
 static void map_id(Copier *copier, StoredTableId table, int64_t id, uint32_t merged) {
@@ -40,7 +40,8 @@ static void map_id(Copier *copier, StoredTableId table, int64_t id, uint32_t mer
 }
 
 static int64_t time_shift_of(const Copier *copier, const Buffer *shifts, int64_t id) {
-  return map_has(copier, BUFFER_COUNT(int64_t, shifts), id) ? BUFFER_ITEMS(int64_t, shifts)[id] : 0;
+  if ((uint64_t)id < BUFFER_COUNT(int64_t, shifts)) return BUFFER_ITEMS(int64_t, shifts)[id];
+  return unmapped(copier, id);
 }
 
 // 0, which means none, stays 0.
@@ -53,7 +54,8 @@ static inline int64_t translate_id(const Copier *copier, StoredTableId table, in
   if (SCHEMA[table].merge != MERGE_INTERN)
     return shift_id(id, copier->target->offsets.tables[table]);
   const Buffer *map = &copier->id_maps[table];
-  return map_has(copier, BUFFER_COUNT(uint32_t, map), id) ? BUFFER_ITEMS(uint32_t, map)[id] : 0;
+  if ((uint64_t)id < BUFFER_COUNT(uint32_t, map)) return BUFFER_ITEMS(uint32_t, map)[id];
+  return unmapped(copier, id);
 }
 
 static int64_t integer_at(sqlite3_stmt *row, int column) {
@@ -183,9 +185,9 @@ static bool append_packed_table(Copier *copier, StoredTableId table) {
   PackedPage page = packed_page(copier->part->packed, table);
   while (!error_occurred(error) && packed_page_next(&page)) {
     const PackedColumn *columns[MAX_PACKED_COLUMNS];
+    Value values[MAX_PACKED_COLUMNS] = {0};
     for (int i = 0; i < column_count; i++) columns[i] = packed_column(&page, i, error);
     for (size_t row = 0; !error_occurred(error) && row < page.count; row++) {
-      Value values[MAX_PACKED_COLUMNS];
       for (int i = 0; i < column_count; i++) values[i] = packed_value(columns[i], row);
       append_values(copier, table, values);
     }
