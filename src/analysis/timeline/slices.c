@@ -67,7 +67,7 @@ static inline VisibleSlice slice_at(const SliceColumns *rows, size_t row) {
 // Nearly every slice of a busy window joins the run at its depth. This adds such rows as add_slice
 // would, from `row` on, and returns the first row that needs more than that.
 static size_t extend_runs(const Downsampler *downsampler, const SliceColumns *rows,
-                          const uint32_t *depths, size_t row) {
+                          const uint32_t *depths, size_t row, size_t count) {
   // Locals stay in registers, whereas a store to a run might alias the originals.
   const BlockInfo info = *rows->info;
   const SliceColumns columns = {&info, rows->ts, rows->dur, rows->stack, .unfinished = NULL};
@@ -76,7 +76,7 @@ static size_t extend_runs(const Downsampler *downsampler, const SliceColumns *ro
   VisibleSlice *out = BUFFER_ITEMS(VisibleSlice, downsampler->out);
   uint64_t pixel = downsampler->pixel;
   // What joins a run starts after that run's end, and so not before the window.
-  for (int64_t end = downsampler->window.end; row < info.count && columns.ts[row] < end; row++) {
+  for (int64_t end = downsampler->window.end; row < count && columns.ts[row] < end; row++) {
     size_t index = depths[row] < known_depths ? open[depths[row]] : 0;
     VisibleSlice slice = slice_at(&columns, row);
     if (!index || !join_run(out + (index - 1), &slice, pixel)) break;
@@ -92,7 +92,7 @@ static bool add_rows(void *context, const SliceColumns *rows) {
   for (size_t row = 0; row < count; row++) {
     depths[row] = stack_entry(&downsampler->trace->stacks, rows->stack[row])->depth;
   }
-  for (size_t row = 0; (row = extend_runs(downsampler, rows, depths, row)) < count; row++) {
+  for (size_t row = 0; (row = extend_runs(downsampler, rows, depths, row, count)) < count; row++) {
     if (!is_visible(downsampler->window, rows->ts[row], rows->dur[row])) continue;
     VisibleSlice slice = slice_at(rows, row);
     if (!add_slice(downsampler, &slice)) return false;
