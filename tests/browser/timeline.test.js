@@ -195,7 +195,7 @@ describe('the timeline', () => {
   it('steps through matches on tracks that are off screen', async (t) => {
     const { page } = await openPage(t, { traces: { wide } });
     await page.getByLabel('Find by name').fill('JOB 299');
-    await expectText(page, '.search output', '11 matches');
+    await expectText(page, '.finder output', '11 matches');
     for (const [key, name] of [
       ['Enter', 'job 299'],
       ['Enter', 'job 2990'],
