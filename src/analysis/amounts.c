@@ -3,10 +3,6 @@
 // Growing by many values at once keeps most writes on the inline paths.
 enum { GROWTH_STEP = 1024 };
 
-static const size_t VALUE_SIZES[] = {[AMOUNTS_INT32] = sizeof(int32_t),
-                                     [AMOUNTS_INT64] = sizeof(int64_t),
-                                     [AMOUNTS_REAL] = sizeof(Amount)};
-
 static AmountsType type_for(Amount value) {
   if (!(value >= -0x1p63L && value < 0x1p63L) || (Amount)(int64_t)value != value) {
     return AMOUNTS_REAL;
@@ -17,7 +13,8 @@ static AmountsType type_for(Amount value) {
 // Converts in place, from the end, so that no value is overwritten before it is read. memcpy tells
 // the compiler that the two types share their memory.
 static bool widen(Amounts *amounts, AmountsType type) {
-  if (!buffer_zero_extend(&amounts->values, amounts->count * VALUE_SIZES[type])) return false;
+  if (!buffer_zero_extend(&amounts->values, amounts->count * amounts_value_size(type)))
+    return false;
   for (size_t at = amounts->count; at-- > 0;) {
     int64_t integer = amounts_integer(amounts, at);
     if (type == AMOUNTS_INT64) {
@@ -34,7 +31,8 @@ static bool widen(Amounts *amounts, AmountsType type) {
 static bool make_room(Amounts *amounts, size_t at, AmountsType type) {
   if (amounts->values.failed || (type > amounts->type && !widen(amounts, type))) return false;
   if (at < amounts->count) return true;
-  if (!buffer_zero_extend(&amounts->values, (at + GROWTH_STEP) * VALUE_SIZES[amounts->type])) {
+  if (!buffer_zero_extend(&amounts->values,
+                          (at + GROWTH_STEP) * amounts_value_size(amounts->type))) {
     return false;
   }
   amounts->count = at + GROWTH_STEP;

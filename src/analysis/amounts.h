@@ -17,6 +17,12 @@ typedef struct {
   AmountsType type;
 } Amounts;
 
+static inline size_t amounts_value_size(AmountsType type) {
+  return type == AMOUNTS_INT32   ? sizeof(int32_t)
+         : type == AMOUNTS_INT64 ? sizeof(int64_t)
+                                 : sizeof(Amount);
+}
+
 // Rounds, if the type is AMOUNTS_REAL.
 static inline int64_t amounts_integer(const Amounts *amounts, size_t at) {
   if (at >= amounts->count) return 0;
@@ -29,6 +35,11 @@ static inline int64_t amounts_integer(const Amounts *amounts, size_t at) {
 static inline Amount amounts_get(const Amounts *amounts, size_t at) {
   if (amounts->type != AMOUNTS_REAL) return (Amount)amounts_integer(amounts, at);
   return at < amounts->count ? BUFFER_ITEMS(Amount, &amounts->values)[at] : 0;
+}
+
+static inline void amounts_prefetch(const Amounts *amounts, size_t at) {
+  if (at < amounts->count)
+    __builtin_prefetch(amounts->values.data + at * amounts_value_size(amounts->type));
 }
 
 void amounts_set(Amounts *amounts, size_t at, Amount value);

@@ -55,6 +55,10 @@ static inline Node call_tree_node(const CallTree *tree, NodeId id) {
   return (Node){node.first, node.second};
 }
 
+static inline void call_tree_prefetch(const CallTree *tree, NodeId id) {
+  if (id) __builtin_prefetch(BUFFER_ITEMS(Pair, &tree->nodes.pairs) + id - 1);
+}
+
 // Call this after adding nodes, if call_tree_depth is needed.
 bool call_tree_measure(CallTree *tree, Error *error);
 

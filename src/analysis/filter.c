@@ -33,56 +33,67 @@ static inline NodeId add_node(StackFilter *filter, size_t stack, Node node, Erro
                                                               : call_tree_child(tree, node, error);
 }
 
-// Adds a shown frame to the mapping, unless it repeats the function before it.
-static void add_unless_recursive(StackFilter *filter, size_t stack, size_t frame_index,
-                                 StackMapping *mapping, Error *error) {
-  FrameMatch frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames)[frame_index];
+// Returns the node for a shown frame under `caller`. A frame that repeats the function before it
+// is not visible, but its line replaces that frame's.
+static NodeId add_unless_recursive(StackFilter *filter, size_t stack, NodeId caller,
+                                   size_t frame_index, bool *is_visible, Error *error) {
+  const FrameMatch *frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames) + frame_index;
   uint32_t function = id_array_get(&filter->matches.functions, frame_index);
-  Node last = call_tree_node(filter->tree, mapping->unpruned);
-  bool recurs =
-      last.item && (last.item == frame.item || id_array_get(&filter->functions, stack) == function);
-  mapping->flags.is_visible = !recurs;
-  if (!recurs || frame.has_line) {
-    Node node = {recurs ? last.parent : mapping->unpruned, frame.item};
-    mapping->unpruned = call_tree_child(filter->tree, node, error);
-  }
+  Node last = call_tree_node(filter->tree, caller);
+  bool recurs = last.item &&
+                (last.item == frame->item || id_array_get(&filter->functions, stack) == function);
   id_array_set(&filter->functions, stack, function);
+  *is_visible = !recurs;
+  if (recurs && !frame->has_line) return caller;
+  return call_tree_child(filter->tree, (Node){recurs ? last.parent : caller, frame->item}, error);
+}
+
+static inline void store_mapping(StackMappings *mappings, size_t stack, StackMapping mapping) {
+  BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack] = mapping.unpruned;
+  if (mapping.is_pruned) id_array_set(&mappings->pruned, stack, mapping.node);
+  BUFFER_ITEMS(uint8_t, &mappings->flags)
+  [stack] = (uint8_t)(mapping.is_kept * STACK_KEPT | mapping.is_omitted * STACK_OMITTED |
+                      mapping.is_visible * STACK_VISIBLE | mapping.is_ignored * STACK_IGNORED |
+                      mapping.is_pruned * STACK_PRUNED);
 }
 
 // Derives a stack's mapping from its parent's and its leaf frame.
 static inline void map_stack(StackFilter *filter, size_t stack, size_t parent, size_t frame_index,
                              Error *error) {
-  StackMappings *mappings = filter->mappings;
-  FrameMatch frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames)[frame_index];
-  StackMapping mapping = stack_mapping(mappings, (int64_t)parent);
-  uint32_t focus =
-      id_array_get(&filter->focus, parent) | id_array_get(&filter->matches.focus, frame_index);
-  bool is_shown = frame.item && (mapping.unpruned || frame.starts_showing);
-  mapping.flags.is_visible = is_shown;
+  const FrameMatch *frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames) + frame_index;
+  StackMapping mapping = stack_mapping(filter->mappings, (int64_t)parent);
+  bool is_shown = frame->item && (mapping.unpruned || frame->starts_showing);
+  bool is_visible = is_shown;
   if (filter->selection->collapse_recursion) {
     id_array_set(&filter->functions, stack, id_array_get(&filter->functions, parent));
-    if (is_shown) add_unless_recursive(filter, stack, frame_index, &mapping, error);
+    if (is_shown) {
+      mapping.unpruned =
+          add_unless_recursive(filter, stack, mapping.unpruned, frame_index, &is_visible, error);
+    }
   } else if (is_shown) {
-    mapping.unpruned = add_node(filter, stack, (Node){mapping.unpruned, frame.item}, error);
+    mapping.unpruned = add_node(filter, stack, (Node){mapping.unpruned, frame->item}, error);
   }
-  bool prunes = is_shown && frame.prunes;
-  StackFlags flags = {.is_omitted = frame.is_omitted && (!parent || mapping.flags.is_omitted),
-                      .is_visible = mapping.flags.is_visible,
-                      .is_ignored = mapping.flags.is_ignored || frame.ignores,
-                      .is_pruned = mapping.flags.is_pruned || prunes};
-  if (prunes || !flags.is_pruned) mapping.node = mapping.unpruned;
-  flags.is_kept =
-      mapping.node && !flags.is_omitted && !flags.is_ignored && focus == filter->all_focus;
-  BUFFER_ITEMS(StackFlags, &mappings->flags)[stack] = flags;
-  BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack] = mapping.unpruned;
-  if (flags.is_pruned) id_array_set(&mappings->pruned, stack, mapping.node);
+  uint32_t focus =
+      id_array_get(&filter->focus, parent) | id_array_get(&filter->matches.focus, frame_index);
   if (focus) id_array_set(&filter->focus, stack, focus);
+  bool prunes = is_shown && frame->prunes;
+  mapping.is_visible = is_visible;
+  mapping.is_omitted = frame->is_omitted && (!parent || mapping.is_omitted);
+  mapping.is_ignored |= frame->ignores;
+  mapping.is_pruned |= prunes;
+  if (prunes || !mapping.is_pruned) mapping.node = mapping.unpruned;
+  mapping.is_kept =
+      mapping.node && !mapping.is_omitted && !mapping.is_ignored && focus == filter->all_focus;
+  store_mapping(filter->mappings, stack, mapping);
 }
 
 static bool extend_mappings(StackMappings *mappings, size_t count, Error *error) {
-  return (buffer_zero_extend(&mappings->unpruned, count * sizeof(NodeId)) &&
-          buffer_zero_extend(&mappings->flags, count * sizeof(StackFlags))) ||
-         FAIL_MEMORY(error);
+  if (!mappings->is_identity && (!buffer_zero_extend(&mappings->unpruned, count * sizeof(NodeId)) ||
+                                 !buffer_zero_extend(&mappings->flags, count))) {
+    return FAIL_MEMORY(error);
+  }
+  mappings->count = count;
+  return true;
 }
 
 static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
@@ -99,7 +110,11 @@ static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
     if (parent >= first + row || frame_index >= frame_count) {
       return FAIL_DAMAGED(error, "a stack names a frame or parent that is missing");
     }
-    map_stack(filter, first + row, parent, frame_index, error);
+    if (filter->mappings->is_identity) {
+      call_tree_append(filter->tree, (Node){(NodeId)parent, (ItemId)frames[row]}, error);
+    } else {
+      map_stack(filter, first + row, parent, frame_index, error);
+    }
   }
   return buffer_check(&filter->focus, error) && buffer_check(&filter->functions, error) &&
          buffer_check(&filter->mappings->pruned, error) && !error_occurred(error);
@@ -118,10 +133,13 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackM
   size_t focus_count = BUFFER_COUNT(Pattern *, &selection->patterns[MATCH_FOCUS]);
   StackFilter filter = {selection, tree, mappings,
                         .all_focus = (uint32_t)((1ULL << focus_count) - 1)};
-  bool ok = extend_mappings(mappings, 1, error) &&
-            frame_matches_find(&filter.matches, scope, omission, &tree->items, error);
-  if (ok) BUFFER_ITEMS(StackFlags, &mappings->flags)->is_kept = keeps_stackless(selection);
+  bool ok = frame_matches_find(&filter.matches, scope, omission, &tree->items, error);
   filter.copies_stacks = call_tree_size(tree) == 1 && keeps_stacks_distinct(&filter);
+  mappings->is_identity = filter.copies_stacks && !selection_filters_frames(selection);
+  ok = ok && extend_mappings(mappings, 1, error);
+  if (ok && !mappings->is_identity) {
+    store_mapping(mappings, 0, (StackMapping){.is_kept = keeps_stackless(selection)});
+  }
   PackedPage page = packed_page(scope->trace->packed, TABLE_stacks);
   while (ok && packed_page_next(&page)) {
     ok = map_page(&filter, &page, error) && progress_update(scope->progress, 0, error);
@@ -135,4 +153,5 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackM
 
 void stack_mappings_free(StackMappings *mappings) {
   BUFFERS_FREE(&mappings->flags, &mappings->unpruned, &mappings->pruned);
+  *mappings = (StackMappings){0};
 }

@@ -16,49 +16,55 @@
 #include "analysis/call_tree.h"
 #include "analysis/frame_matches.h"
 
-typedef struct {
-  bool is_kept : 1;
-  bool is_omitted : 1;  // not part of the metric, so not of the unfiltered total either
-  bool is_visible : 1;  // the leaf frame is neither hidden nor collapsed
-  bool is_ignored : 1;
-  bool is_pruned : 1;
-} StackFlags;
-
 // What the filters make of one stored stack.
 typedef struct {
   NodeId node;      // receives the stack's self cost, if the stack is kept
   NodeId unpruned;  // the node before prune-from is applied; callees are added under it
-  StackFlags flags;
+  bool is_kept;
+  bool is_omitted;  // not part of the metric, so not of the unfiltered total either
+  bool is_visible;  // the leaf frame is neither hidden nor collapsed
+  bool is_ignored;
+  bool is_pruned;
 } StackMapping;
+
+// How those flags are stored. Bit-fields would be shorter, but GCC copies them slowly.
+enum { STACK_KEPT = 1, STACK_OMITTED = 2, STACK_VISIBLE = 4, STACK_IGNORED = 8, STACK_PRUNED = 16 };
 
 // The StackMapping of each stack id, where id 0 means no stack. A zeroed StackMappings is empty.
 typedef struct {
-  Buffer flags;     // StackFlags
-  Buffer unpruned;  // NodeId
-  Buffer pruned;    // an id array: the `node` of those that are pruned
+  size_t count;
+  bool is_identity;  // each stack is kept whole, as the node with its id; the buffers are empty
+  Buffer flags;      // uint8_t
+  Buffer unpruned;   // NodeId
+  Buffer pruned;     // an id array: the `node` of those that are pruned
 } StackMappings;
 
 // `mappings` must be empty. Call stack_mappings_free even on failure.
 bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error);
 
-static inline size_t stack_mappings_count(const StackMappings *mappings) {
-  return BUFFER_COUNT(StackFlags, &mappings->flags);
-}
-
 // A stack that the trace lacks is not kept.
 static inline StackMapping stack_mapping(const StackMappings *mappings, int64_t stack) {
-  if ((uint64_t)stack >= stack_mappings_count(mappings)) return (StackMapping){0};
-  StackFlags flags = BUFFER_ITEMS(StackFlags, &mappings->flags)[stack];
+  if ((uint64_t)stack >= mappings->count) return (StackMapping){0};
+  if (mappings->is_identity) {
+    return (StackMapping){(NodeId)stack, (NodeId)stack, .is_kept = true, .is_visible = stack != 0};
+  }
+  unsigned flags = BUFFER_ITEMS(uint8_t, &mappings->flags)[stack];
   NodeId unpruned = BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack];
-  return (StackMapping){flags.is_pruned ? id_array_get(&mappings->pruned, (size_t)stack) : unpruned,
-                        unpruned, flags};
+  return (StackMapping){
+      .node = flags & STACK_PRUNED ? id_array_get(&mappings->pruned, (size_t)stack) : unpruned,
+      .unpruned = unpruned,
+      .is_kept = flags & STACK_KEPT,
+      .is_omitted = flags & STACK_OMITTED,
+      .is_visible = flags & STACK_VISIBLE,
+      .is_ignored = flags & STACK_IGNORED,
+      .is_pruned = flags & STACK_PRUNED};
 }
 
 // Whether a slice with this stack survives the filters as a slice of its own, instead of being
 // dropped or charged to a caller.
 static inline bool mapping_shows_slice(StackMapping mapping) {
-  return mapping.flags.is_kept && mapping.flags.is_visible && mapping.node == mapping.unpruned;
+  return mapping.is_kept && mapping.is_visible && mapping.node == mapping.unpruned;
 }
 
 void stack_mappings_free(StackMappings *mappings);

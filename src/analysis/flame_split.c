@@ -58,6 +58,13 @@ static PendingBox child_of_node(const Flame *flame, const Box *parent, ItemId it
   return id ? box_of_node(flame, id, parent->depth + 1) : (PendingBox){0};
 }
 
+// A box's members lie far apart in the tree, so their data is fetched some way ahead.
+static inline Member member_ahead(const Splitter *splitter, const PendingBox *box, size_t index) {
+  enum { PREFETCH_DISTANCE = 16 };
+  if (!box->box.depth || index + PREFETCH_DISTANCE >= box->end) return (Member){0};
+  return BUFFER_ITEMS(Member, &splitter->members)[index + PREFETCH_DISTANCE];
+}
+
 // Moves a member one frame towards the root. Returns the item of the child that it belongs to, or 0
 // if there is none. The root's members are not stored, because they are nearly all nodes.
 static inline ItemId climb(const Splitter *splitter, const PendingBox *parent, size_t index,
@@ -65,6 +72,7 @@ static inline ItemId climb(const Splitter *splitter, const PendingBox *parent, s
   const Flame *flame = splitter->flame;
   if (parent->box.depth) {
     *member = BUFFER_ITEMS(Member, &splitter->members)[index];
+    call_tree_prefetch(&flame->tree, member_ahead(splitter, parent, index).cursor);
   } else {
     bool has_value = amounts_integer(&flame->profile.sides[NEW].tallies.count, index) ||
                      amounts_get(&flame->weights->self, index) != 0;
@@ -139,6 +147,7 @@ static bool weigh_children(Splitter *splitter, const PendingBox *parent, Error *
   for (size_t i = parent->first; i < parent->end; i++) {
     Member member;
     ItemId item = climb(splitter, parent, i, &member);
+    amounts_prefetch(&flame->weights->self, member_ahead(splitter, parent, i).origin);
     if (!item) continue;
     uint32_t size = id_array_get(&splitter->sizes, item);
     if (!size) BUFFER_PUSH(&splitter->items, item);

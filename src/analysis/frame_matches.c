@@ -85,9 +85,13 @@ static FrameMatch match_frame(FrameMatches *matches, const Scope *scope, const F
 static bool match_page(FrameMatches *matches, const Scope *scope, const FrameReader *reader,
                        Omission omission, Items *items, Error *error) {
   enum { FRAMES_BETWEEN_REPORTS = 64 };  // few, because a pattern may be slow
+  enum { PREFETCH_DISTANCE = 8 };
   FrameInfo info = {0};
   for (size_t row = 0; row < reader->page.count && !error_occurred(error); row++) {
-    info.stored = frame_reader_get(reader, row);
+    if (row + PREFETCH_DISTANCE < reader->page.count) {
+      items_prefetch_name(items, packed_text(reader->names, row + PREFETCH_DISTANCE));
+    }
+    frame_reader_get(reader, row, &info.stored);
     if (scope->matching) {
       info.counterpart = matching_counterpart(scope->matching, scope->side, info.stored.function);
     }
@@ -104,7 +108,8 @@ static bool match_page(FrameMatches *matches, const Scope *scope, const FrameRea
 bool frame_matches_find(FrameMatches *matches, const Scope *scope, Omission omission, Items *items,
                         Error *error) {
   FrameReader reader;
-  bool ok = frame_reader_open(&reader, scope->trace, error);
+  bool ok = frame_reader_open(&reader, scope->trace, error) &&
+            items_expect_names(items, frame_reader_function_count(&reader), error);
   while (ok && frame_reader_next_page(&reader, error)) {
     ok = match_page(matches, scope, &reader, omission, items, error);
   }

@@ -95,6 +95,18 @@ ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t 
   return id;
 }
 
+static bool shows_names(const Items *items) {
+  return items->by != GROUP_BY_FILE && items->by != GROUP_BY_MODULE;
+}
+
+bool items_expect_names(Items *items, size_t count, Error *error) {
+  return !shows_names(items) || interner_reserve(&items->strings, count, error);
+}
+
+void items_prefetch_name(const Items *items, Text name) {
+  if (shows_names(items)) interner_prefetch(&items->strings, name);
+}
+
 Frame item_frame(const Items *items, ItemId id) {
   const Interner *strings = &items->strings;
   return (Frame){.name = item_name(items, id),

@@ -43,6 +43,10 @@ typedef struct {
 ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t frame_id,
                  Error *error);
 
+// Hints, as for an Interner. They are ignored unless items are named after functions or frames.
+bool items_expect_names(Items *items, size_t count, Error *error);
+void items_prefetch_name(const Items *items, Text name);
+
 static inline uint32_t items_count(const Items *items) { return items->count; }
 
 static inline Text item_name(const Items *items, ItemId id) {

@@ -29,12 +29,28 @@ static bool add_stack_costs(void *context, const CostBatch *batch, Error *error)
   return tallies_check(by_stack, error);
 }
 
-static void charge_nodes(Side *side, const Tallies *by_stack, const StackMappings *mappings) {
+// For a side that has no values yet, and nodes that are the stacks. Leaves `by_stack` empty.
+static void move_to_nodes(Side *side, Tallies *by_stack) {
+  Amount unfiltered = 0;
+  for (size_t stack = 0; stack < by_stack->self.count; stack++) {
+    unfiltered += amounts_get(&by_stack->self, stack);
+  }
+  side->unfiltered = unfiltered;
+  side->tallies = *by_stack;
+  *by_stack = (Tallies){0};
+}
+
+static void charge_nodes(Side *side, Tallies *by_stack, const StackMappings *mappings) {
+  if (mappings->is_identity && !side->tallies.self.values.data &&
+      !side->tallies.count.values.data) {
+    move_to_nodes(side, by_stack);
+    return;
+  }
   Amount unfiltered = side->unfiltered;
-  for (size_t stack = 0; stack < stack_mappings_count(mappings); stack++) {
+  for (size_t stack = 0; stack < mappings->count; stack++) {
     StackMapping mapping = stack_mapping(mappings, (int64_t)stack);
-    if (!mapping.flags.is_omitted) unfiltered += amounts_get(&by_stack->self, stack);
-    if (!mapping.flags.is_kept) continue;
+    if (!mapping.is_omitted) unfiltered += amounts_get(&by_stack->self, stack);
+    if (!mapping.is_kept) continue;
     amounts_add_from(&side->tallies.self, mapping.node, &by_stack->self, stack);
     if (mapping_shows_slice(mapping)) {
       amounts_add_from(&side->tallies.count, mapping.node, &by_stack->count, stack);

@@ -38,7 +38,7 @@ static void set_open_spans(Player *player, size_t wanted) {
 }
 
 static size_t depth_shown(const Player *player, StackMapping mapping) {
-  size_t depth = mapping.flags.is_kept ? call_tree_depth(player->replay->tree, mapping.node) : 0;
+  size_t depth = mapping.is_kept ? call_tree_depth(player->replay->tree, mapping.node) : 0;
   return min_size(depth, BUFFER_COUNT(Span, &player->visible));
 }
 
@@ -59,8 +59,7 @@ static void end_slices(Player *player, uint32_t depth) {
   for (RunningSlice *last;
        (last = BUFFER_LAST(RunningSlice, &player->running)) && last->depth >= depth;) {
     advance_time(player, last->end);
-    if (last->mapping.flags.is_visible)
-      drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
+    if (last->mapping.is_visible) drop_visible(player, BUFFER_COUNT(Span, &player->visible) - 1);
     player->running.size -= sizeof *last;
   }
 }
@@ -73,7 +72,7 @@ static void begin_slice(Player *player, Span span, RunningSlice slice) {
   if (parent) slice.end = min_int64(slice.end, parent->end);
   advance_time(player, min_int64(span.ts, slice.end));
   span.node = slice.mapping.unpruned;
-  if ((slice.mapping.flags.is_visible && !BUFFER_PUSH(&player->visible, span)) ||
+  if ((slice.mapping.is_visible && !BUFFER_PUSH(&player->visible, span)) ||
       !BUFFER_PUSH(&player->running, slice)) {
     (void)FAIL_MEMORY(player->error);
   } else if (slice.end <= player->now && mapping_shows_slice(slice.mapping)) {
@@ -126,7 +125,7 @@ static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, 
     drop_visible(player, 0);
     player->now = ts == NO_TIME ? 0 : ts;
   }
-  NodeId leaf = mapping.flags.is_kept ? mapping.node : 0;
+  NodeId leaf = mapping.is_kept ? mapping.node : 0;
   size_t depth = call_tree_depth(tree, leaf);
   size_t shared = depth;
   for (NodeId node = leaf;

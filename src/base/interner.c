@@ -8,13 +8,15 @@ typedef struct {
   uint32_t id;  // 0 in a free slot
 } Slot;
 
-enum { FIRST_SLOT_COUNT = 64, MAX_KEYS = 1 << 30 };
+enum { FIRST_SLOT_COUNT = 64, MIN_UNCACHED_SLOTS = 1 << 16, MAX_KEYS = 1 << 30 };
 
-static bool grow_slots(Interner *interner, Error *error) {
+bool interner_reserve(Interner *interner, size_t key_count, Error *error) {
   size_t old_count = BUFFER_COUNT(Slot, &interner->slots);
-  size_t count = old_count ? old_count * 2 : FIRST_SLOT_COUNT;
+  if (!table_is_full(key_count, old_count)) return true;
+  size_t count = FIRST_SLOT_COUNT;
+  while (key_count < MAX_KEYS && table_is_full(key_count, count)) count *= 2;
   Buffer grown = {0};
-  if (interner_count(interner) >= MAX_KEYS || !buffer_zero_extend(&grown, count * sizeof(Slot))) {
+  if (key_count >= MAX_KEYS || !buffer_zero_extend(&grown, count * sizeof(Slot))) {
     return FAIL_MEMORY(error);
   }
   Slot *slots = BUFFER_ITEMS(Slot, &grown);
@@ -44,7 +46,7 @@ static inline Slot *find_slot(const Interner *interner, Text key, uint32_t hash)
 
 uint32_t interner_add(Interner *interner, Text key, Error *error) {
   bool is_full = table_is_full(interner_count(interner), BUFFER_COUNT(Slot, &interner->slots));
-  if (is_full && !grow_slots(interner, error)) return 0;
+  if (is_full && !interner_reserve(interner, interner_count(interner), error)) return 0;
   uint32_t hash = (uint32_t)XXH3_64bits(key.data, key.size);
   Slot *slot = find_slot(interner, key, hash);
   if (slot->id) return slot->id;
@@ -59,6 +61,13 @@ uint32_t interner_add(Interner *interner, Text key, Error *error) {
 uint32_t interner_find(const Interner *interner, Text key) {
   if (!interner->slots.size) return 0;
   return find_slot(interner, key, (uint32_t)XXH3_64bits(key.data, key.size))->id;
+}
+
+void interner_prefetch(const Interner *interner, Text key) {
+  size_t count = BUFFER_COUNT(Slot, &interner->slots);
+  if (count < MIN_UNCACHED_SLOTS) return;
+  __builtin_prefetch(BUFFER_ITEMS(Slot, &interner->slots) +
+                     ((uint32_t)XXH3_64bits(key.data, key.size) & (count - 1)));
 }
 
 void interner_seal(Interner *interner) { buffer_free(&interner->slots); }

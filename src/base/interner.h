@@ -31,6 +31,11 @@ static inline bool table_is_full(size_t keys, size_t slots) {
 // Returns the key's id, or 0 on failure. A new key gets the id interner_count() + 1.
 uint32_t interner_add(Interner *interner, Text key, Error *error);
 
+// These two only speed up adding millions of keys. The first sizes the hash table for `key_count`
+// keys in all, and the second starts to fetch the slot of a key that will soon be added.
+bool interner_reserve(Interner *interner, size_t key_count, Error *error);
+void interner_prefetch(const Interner *interner, Text key);
+
 // Returns the key's id, or 0 if it was never added.
 uint32_t interner_find(const Interner *interner, Text key);
 

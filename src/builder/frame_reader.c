@@ -56,24 +56,23 @@ static Text function_name(const StoredFunctions *functions, size_t id) {
   return text_between(functions->names.data + ends[id - 1], functions->names.data + ends[id]);
 }
 
-StoredFrame frame_reader_get(const FrameReader *reader, size_t row) {
+void frame_reader_get(const FrameReader *reader, size_t row, StoredFrame *stored) {
   const StoredFunctions *functions = &reader->functions;
   size_t id = (size_t)reader->function_ids[row];
-  if (id >= BUFFER_COUNT(size_t, &functions->name_ends)) id = 0;
-  StoredFrame stored = {
-      {.name = packed_text(reader->names, row),
-       .file = interner_key(&functions->paths, id_array_get(&functions->files, id)),
-       .module = interner_key(&functions->paths, id_array_get(&functions->modules, id)),
-       .category = packed_text(reader->categories, row),
-       .line = reader->lines[row],
-       .start_line = id_array_get(&functions->start_lines, id),
-       .start_column = id_array_get(&functions->start_columns, id)},
-      function_name(functions, id),
-      (uint32_t)id};
+  if (id > frame_reader_function_count(reader)) id = 0;
+  stored->function = (uint32_t)id;
+  stored->function_name = function_name(functions, id);
+  Frame *frame = &stored->frame;
+  frame->name = packed_text(reader->names, row);
+  frame->file = interner_key(&functions->paths, id_array_get(&functions->files, id));
+  frame->module = interner_key(&functions->paths, id_array_get(&functions->modules, id));
+  frame->category = packed_text(reader->categories, row);
+  frame->line = reader->lines[row];
+  frame->start_line = id_array_get(&functions->start_lines, id);
+  frame->start_column = id_array_get(&functions->start_columns, id);
   Text file = packed_text(reader->files, row);
-  if (!text_equal(file, stored.frame.file)) stored.frame.line_file = file;
-  frame_locate(&stored.frame);  // an older release may have stored it without its file
-  return stored;
+  frame->line_file = text_equal(file, frame->file) ? NO_TEXT : file;
+  frame_locate(frame);  // an older release may have stored it without its file
 }
 
 void frame_reader_free(FrameReader *reader) {

@@ -4,7 +4,8 @@
 //     FrameReader reader;
 //     bool ok = frame_reader_open(&reader, trace, error);
 //     while (ok && frame_reader_next_page(&reader, error)) {
-//       for (size_t row = 0; row < reader.page.count; row++) use(frame_reader_get(&reader, row));
+//       for (size_t row = 0; row < reader.page.count; row++) frame_reader_get(&reader, row,
+//       &frame);
 //     }
 //     frame_reader_free(&reader);
 #ifndef TRACED_BUILDER_FRAME_READER_H
@@ -46,11 +47,15 @@ typedef struct {
 
 bool frame_reader_open(FrameReader *reader, const Trace *trace, Error *error);
 
+static inline size_t frame_reader_function_count(const FrameReader *reader) {
+  return BUFFER_COUNT(size_t, &reader->functions.name_ends) - 1;
+}
+
 // Returns false after the last page, and on failure.
 bool frame_reader_next_page(FrameReader *reader, Error *error);
 
 // `row` counts within the page. The texts are valid until the next page.
-StoredFrame frame_reader_get(const FrameReader *reader, size_t row);
+void frame_reader_get(const FrameReader *reader, size_t row, StoredFrame *stored);
 
 void frame_reader_free(FrameReader *reader);
 

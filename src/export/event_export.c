@@ -50,7 +50,7 @@ bool event_export_open(EventExport *events, const Export *export, const char *fo
 const StackMappings *event_export_mappings(EventExport *events, Omission omission) {
   StackMappings *mappings = &events->mappings[omission];
   Error *error = events->export->error;
-  if (stack_mappings_count(mappings)) return mappings;
+  if (mappings->count) return mappings;
   if (filter_stacks(&events->scope, omission, &events->tree, mappings, error) &&
       call_tree_measure(&events->tree, error)) {
     return mappings;

@@ -109,13 +109,13 @@ static StackMapping mapping_of(const Writer *writer, int64_t stack) {
 static bool write_sample_stack(void *writer, int64_t ts, int64_t stack, Amount value,
                                Error *error) {
   StackMapping mapping = mapping_of(writer, stack);
-  return !mapping.flags.is_kept || write_stack(writer, mapping.node, ts, value, error);
+  return !mapping.is_kept || write_stack(writer, mapping.node, ts, value, error);
 }
 
 static bool write_sample_weight(void *writer, int64_t ts, int64_t stack, Amount value,
                                 Error *error) {
   (void)ts;
-  return !mapping_of(writer, stack).flags.is_kept || write_weight(writer, value, error);
+  return !mapping_of(writer, stack).is_kept || write_weight(writer, value, error);
 }
 
 static bool write_samples(Writer *writer, int64_t thread) {

@@ -154,7 +154,7 @@ static bool write_sample(Writer *writer) {
   const Scope *scope = &writer->events.scope;
   StackMapping mapping = mapping_of(writer, column(writer, SAMPLE_STACK));
   int64_t metric = column(writer, SAMPLE_METRIC);
-  if (!scope_includes(&scope->threads, owner(writer)) || !mapping.flags.is_kept ||
+  if (!scope_includes(&scope->threads, owner(writer)) || !mapping.is_kept ||
       (scope->selection->metric.size && metric != scope->metric.id)) {
     return true;
   }
@@ -179,7 +179,7 @@ static bool write_allocation(Writer *writer) {
   int64_t heap = column(writer, ALLOCATION_HEAP);
   int64_t thread = origin ? column(writer, ALLOCATION_ORIGIN_THREAD) : owner(writer);
   if (!scope_includes(&scope->threads, thread) || !scope_includes(&scope->heaps, heap) ||
-      !(origin ? origin_mapping : mapping).flags.is_kept) {
+      !(origin ? origin_mapping : mapping).is_kept) {
     return true;
   }
   return inserter_add(

@@ -77,7 +77,8 @@ static bool intern_frames(Copier *copier) {
   frame_reader_open(&reader, copier->part, error);
   while (!error_occurred(error) && frame_reader_next_page(&reader, error)) {
     for (size_t row = 0; row < reader.page.count; row++) {
-      StoredFrame stored = frame_reader_get(&reader, row);
+      StoredFrame stored;
+      frame_reader_get(&reader, row, &stored);
       FrameId id = dictionary_frame(dictionary, &stored.frame, error);
       map_id(copier, TABLE_frames, (int64_t)(reader.page.first_row + row + 1), id);
       map_id(copier, TABLE_functions, stored.function, dictionary_function_of(dictionary, id));

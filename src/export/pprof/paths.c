@@ -97,9 +97,8 @@ static StackPath follow_stack(Paths *paths, const StackTable *stacks, const Stac
   StackMapping mapping = stack_mapping(mappings, stack);
   bool is_inlined = caller.can_inline && !paths->is_inverted &&
                     text_equal(stack_category(stacks, stack), TEXT(PPROF_INLINE_CATEGORY));
-  StackPath own = {caller.path, caller.unpruned,
-                   .can_inline = is_inlined || mapping.flags.is_visible};
-  if (mapping.flags.is_visible) {
+  StackPath own = {caller.path, caller.unpruned, .can_inline = is_inlined || mapping.is_visible};
+  if (mapping.is_visible) {
     own.unpruned = add_callee(paths, caller.unpruned, mapping.unpruned, is_inlined, error);
   } else if (mapping.unpruned !=
              stack_mapping(mappings, stack_entry(stacks, stack)->parent).unpruned) {
@@ -126,7 +125,7 @@ bool paths_of_stacks(Paths *paths, const Scope *scope, Buffer *by_stack, Error *
           follow_stack(paths, stacks, &mappings, id, all[stack_entry(stacks, id)->parent], error);
     }
     BUFFER_ITEMS(PathId, by_stack)
-    [id] = stack_mapping(&mappings, id).flags.is_kept ? all[id].path : NO_PATH;
+    [id] = stack_mapping(&mappings, id).is_kept ? all[id].path : NO_PATH;
     ok = !error_occurred(error);
   }
   stack_mappings_free(&mappings);
