@@ -3,13 +3,13 @@
 #include <stdio.h>
 
 #include "base/assets.h"
-#include "sql/functions/extract_arg.h"
 #include "sql/functions/percentile.h"
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
 #include "sql/functions/time_guards.h"
 #include "sql/tables/args_table.h"
 #include "sql/tables/event_table.h"
+#include "sql/tables/extract_arg.h"
 #include "sql/tables/relatives_table.h"
 #include "sql/tables/sums_table.h"
 #include "sql/tables/top_table.h"

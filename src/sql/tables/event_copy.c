@@ -1,5 +1,7 @@
 #include "sql/tables/event_copy.h"
 
+#include "store/tracefile/event_args.h"
+
 static const BlockInfo *first_block(const EventScan *scan) {
   return BUFFER_ITEMS(BlockInfo, &scan->trace->indexes[scan->kind].blocks);
 }
@@ -7,7 +9,9 @@ static const BlockInfo *first_block(const EventScan *scan) {
 bool event_record_fill(int64_t *record, const EventScan *event, uint32_t columns, Error *error) {
   *record++ = (event->block->info - first_block(event)) * BLOCK_ROWS + (int64_t)event->row;
   for (; columns; columns &= columns - 1) {
-    *record++ = event_column(event, __builtin_ctz(columns), error);
+    int column = __builtin_ctz(columns);
+    *record++ = column == SLICE_HAS_ARGS ? slice_has_args(event, error)
+                                         : event_column(event, column, error);
   }
   return !error_occurred(error);
 }

@@ -44,17 +44,7 @@ READER(read_args) {
   return args_of_slice(event, scratch, error) ? text_value(buffer_text(scratch)) : NULL_VALUE;
 }
 
-static bool has_args_in(const EventScan *event, int column, Error *error) {
-  ArgsOutline outline;
-  details_outline(event->trace->details, event_column(event, column, error), &outline, error);
-  return outline.form != ARGS_NONE;
-}
-
-READER(read_arg_set_id) {
-  bool has_args =
-      has_args_in(event, SLICE_DETAILS, error) || has_args_in(event, SLICE_END_DETAILS, error);
-  return id_value(has_args ? event_id(event) : 0);
-}
+READER(read_arg_set_id) { return id_value(slice_has_args(event, error) ? event_id(event) : 0); }
 
 static Details times_in(const EventScan *event, int column, Error *error) {
   Details times;
@@ -163,6 +153,7 @@ uint32_t field_columns(const EventField *field) {
     return 0;
   }
   if (field->read == read_dur_or_minus_one) return 1U << SLICE_DUR | 1U << SLICE_UNFINISHED;
+  if (field->read == read_arg_set_id) return 1U << SLICE_HAS_ARGS;
   if (field->read == read_number) return 3U << field->column;
   bool is_one_column = field_is_stored_integer(field) || field_is_of_frame(field) ||
                        field->read == read_unless_zero || field->read == read_flow_slice ||

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 bool field_has_rank(const EventField *field) {
-  return field->pushdown != PUSHDOWN_NONE && field->pushdown != PUSHDOWN_FLOW_END &&
-         field_columns(field) != NOT_IN_COLUMNS;
+  bool needs_args = field_columns(field) & 1U << SLICE_HAS_ARGS;  // as NOT_IN_COLUMNS does
+  return field->pushdown != PUSHDOWN_NONE && field->pushdown != PUSHDOWN_FLOW_END && !needs_args;
 }
 
 static int compare_texts(const void *left, const void *right, void *texts) {

@@ -239,6 +239,8 @@ static bool is_worth_sorting(const Planner *planner) {
   }
   // Reading args out of stored order is slow, since each slice's come from a different chunk.
   int64_t limit = row_limit(planner->info);
+  // An arg_set_id may be joined with `args`, unless there is a limit, which a join never passes on.
+  if (!limit && plan->columns & 1U << SLICE_HAS_ARGS) return false;
   return !planner->reads_args ||
          (limit && limit <= MAX_ROWS_WITH_ARGS && planner->table->base.session->lacks_conditions);
 }

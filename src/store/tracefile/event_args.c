@@ -9,6 +9,19 @@ bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error) {
   return details_json(trace->details, id, out, error);
 }
 
+static bool has_args_in(const EventScan *slice, int column, Error *error) {
+  int64_t id = event_column(slice, column, error);
+  ArgsOutline outline;
+  return id && details_outline(slice->trace->details, id, &outline, error) &&
+         outline.form != ARGS_NONE;
+}
+
+bool slice_has_args(const EventScan *slice, Error *error) {
+  const int64_t *copied = slice->block->decoded[SLICE_HAS_ARGS];
+  if (copied) return copied[slice->row];
+  return has_args_in(slice, SLICE_DETAILS, error) || has_args_in(slice, SLICE_END_DETAILS, error);
+}
+
 // Returns a key as it was written, with its escapes but without its quotes. Valid until `memory`
 // changes.
 static const char *raw_key(Text quoted, Buffer *memory) {

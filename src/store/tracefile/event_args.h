@@ -8,6 +8,9 @@
 // over the begin event's, or {} if neither has any.
 bool args_of_slice(const EventScan *slice, Buffer *out, Error *error);
 
+// Returns false on failure too.
+bool slice_has_args(const EventScan *slice, Error *error);
+
 // Like args_of_slice for a single record of details, but `out` is left empty if it has no JSON.
 bool args_of_details(Trace *trace, int64_t id, Buffer *out, Error *error);
 

@@ -50,6 +50,7 @@ enum {
   SLICE_DEPTH = SLICE_STORED_COLUMNS,
   SLICE_PARENT,
   SLICE_SELF_DUR,
+  SLICE_HAS_ARGS,  // no stored block has this: use slice_has_args
 };
 
 enum { COUNTER_TS, COUNTER_VALUE, COUNTER_IS_REAL, COUNTER_COLUMNS };

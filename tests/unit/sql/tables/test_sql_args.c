@@ -145,7 +145,25 @@ START_TEST(extract_arg_joins) {
 }
 END_TEST
 
+START_TEST(extract_arg_gives_the_same_values_after_a_sort) {
+  random_seed(1);
+  Buffer *text = new_buffer();
+  for (int i = 0; i < 5000; i++) {
+    const char *value = random_below(8) ? random_json() : PICK("-4611686018427387905", "-0.0");
+    buffer_printf(text, "%c{'ph':'X','ts':%d,'dur':%d,%s}", i ? ',' : '[', 1000 * i,
+                  (int)random_below(1000), i % 9 ? format("'args':{'a':%s}", value) : "'tts':1");
+  }
+  Trace *trace = import(json(format("%s]", text->data)));
+  static const char VALUES[] = "id, arg_set_id, quote(extract_arg(arg_set_id, 'args.a'))";
+  const char *sorted =
+      rows(trace, format("SELECT %s FROM slice ORDER BY dur, id LIMIT 9999", VALUES));
+  const char *scanned = rows(trace, format("SELECT %s FROM slice ORDER BY +dur, id", VALUES));
+  ck_assert(*sorted && !strcmp(sorted, scanned));
+}
+END_TEST
+
 TEST_FILE(sql_args) {
+  tcase_add_test(tests, extract_arg_gives_the_same_values_after_a_sort);
   tcase_add_test(tests, extract_arg_joins);
   tcase_add_loop_test(tests, conditions_keep_the_rows, 0, 3);
   tcase_add_loop_test(tests, joins_keep_the_rows, 0, 3);

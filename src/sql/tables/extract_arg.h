@@ -1,6 +1,6 @@
 // Perfetto's function extract_arg(arg_set_id, key). SQLite owns its state.
-#ifndef TRACED_SQL_FUNCTIONS_EXTRACT_ARG_H
-#define TRACED_SQL_FUNCTIONS_EXTRACT_ARG_H
+#ifndef TRACED_SQL_TABLES_EXTRACT_ARG_H
+#define TRACED_SQL_TABLES_EXTRACT_ARG_H
 
 #include "sql/session.h"
 

@@ -1,18 +1,15 @@
-#include "sql/functions/extract_arg.h"
+#include "sql/tables/extract_arg.h"
 
 #include <stdlib.h>
 
+#include "sql/tables/arg_cache.h"
 #include "sql/tables/args.h"
 
-enum { KEY_ARGUMENT = 1, RECENT_RESULTS = 4096 };
-
-typedef struct {
-  int64_t id;
-  int64_t integer;
-} RecentResult;
+enum { KEY_ARGUMENT = 1, MAX_UNCACHED_STEPS_BACK = 256 };
 
 // SQLite keeps this from row to row if the key is a constant.
 typedef struct {
+  SqlSession *session;
   Buffer key;
   bool is_selective;
   MemberSelection selection;
@@ -20,8 +17,9 @@ typedef struct {
   Flattener flattener;
   Buffer unescaped;
   Value found;  // valid until other args are read
-  size_t calls;
-  Buffer recent;  // RecentResult, by id modulo their number; empty until there were many calls
+  int64_t last_id;
+  size_t steps_back;  // calls with a lower id than the one before
+  ArgCache cache;
 } ArgSearch;
 
 static bool keep_if_wanted(void *context, const Arg *arg) {
@@ -35,43 +33,42 @@ static void destroy_search(void *context) {
   ArgSearch *search = context;
   event_scan_stop(&search->slice);
   flattener_free(&search->flattener);
-  BUFFERS_FREE(&search->key, &search->unescaped, &search->recent);
+  arg_cache_free(&search->cache);
+  BUFFERS_FREE(&search->key, &search->unescaped);
   free(search);
 }
 
-static ArgSearch *create_search(Text key, Error *error) {
+static ArgSearch *create_search(SqlSession *session, Text key) {
+  Error *error = &session->error;
   ArgSearch *search = allocate(sizeof *search, error);
   if (!search) return NULL;
+  search->session = session;
   search->flattener = (Flattener){.visit = keep_if_wanted, .context = search};
   if (!buffer_add(&search->key, key)) (void)FAIL_MEMORY(error);
   search->is_selective = member_selection_add(&search->selection, buffer_text(&search->key));
   return search;
 }
 
-static Value find_arg(ArgSearch *search, Trace *trace, int64_t id, Error *error) {
+static Value find_arg(void *context, int64_t id, Error *error) {
+  ArgSearch *search = context;
   EventScan *slice = &search->slice;
   search->found = NULL_VALUE;
-  if (event_scan_find(slice, trace, EVENTS_SLICES, id, error) && slice->block) {
+  if (event_scan_find(slice, search->session->trace, EVENTS_SLICES, id, error) && slice->block) {
     flatten_args(&search->flattener, slice, search->is_selective ? &search->selection : NULL,
                  error);
   }
   return buffer_check(&search->unescaped, error) ? search->found : NULL_VALUE;
 }
 
-// A join on extract_arg is a nested loop, which asks for the same slices again and again.
-static Value recall_or_find(ArgSearch *search, Trace *trace, int64_t id, Error *error) {
-  if (!id) return NULL_VALUE;
-  if (++search->calls == RECENT_RESULTS &&
-      !buffer_zero_extend(&search->recent, RECENT_RESULTS * sizeof(RecentResult))) {
-    (void)FAIL_MEMORY(error);
-  }
-  if (!search->recent.size) return find_arg(search, trace, id, error);
-  RecentResult *recent =
-      BUFFER_ITEMS(RecentResult, &search->recent) + (uint64_t)id % RECENT_RESULTS;
-  if (recent->id == id) return integer_value(recent->integer);
-  Value found = find_arg(search, trace, id, error);
-  if (found.type == VALUE_INTEGER) *recent = (RecentResult){id, found.integer};
-  return found;
+// A scan asks for slices in their stored order. After a sort, or in a join, they come in any order
+// and perhaps again and again, and each would have to be found in another chunk.
+static Value find_or_recall(ArgSearch *search, int64_t id, Error *error) {
+  if (id < 1 || id > search->session->trace->indexes[EVENTS_SLICES].event_count) return NULL_VALUE;
+  search->steps_back += id < search->last_id;
+  search->last_id = id;
+  return search->steps_back > MAX_UNCACHED_STEPS_BACK
+             ? arg_cache_get(&search->cache, id, find_arg, search, error)
+             : find_arg(search, id, error);
 }
 
 static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv) {
@@ -79,9 +76,8 @@ static void extract_arg(sqlite3_context *context, int argc, sqlite3_value **argv
   SqlSession *session = sqlite3_user_data(context);
   Error *error = &session->error;
   ArgSearch *kept = sqlite3_get_auxdata(context, KEY_ARGUMENT);
-  ArgSearch *search = kept ? kept : create_search(sql_text(argv[KEY_ARGUMENT]), error);
-  if (search)
-    sql_return(context, recall_or_find(search, session->trace, sql_id(argv[0]), error), false);
+  ArgSearch *search = kept ? kept : create_search(session, sql_text(argv[KEY_ARGUMENT]));
+  if (search) sql_return(context, find_or_recall(search, sql_id(argv[0]), error), false);
   if (search && !kept) sqlite3_set_auxdata(context, KEY_ARGUMENT, search, destroy_search);
   sql_report_error(context, session);
 }
