@@ -115,6 +115,9 @@ bool budget_resize_file(BudgetId *budget_id, size_t old_size, size_t new_size) {
 bool budget_should_spill(BudgetId budget_id, size_t old_size, size_t new_size) {
   const Budget *budget = current;
   if (new_size < MIN_SPILLED_SIZE || !budget || !limits.spill_directory) return false;
+  // Without room on the disk, the other half of the memory may still be enough.
+  if (budget->disk.limit && budget->disk.used + (int64_t)new_size > budget->disk.limit)
+    return false;
   int64_t growth = (int64_t)(new_size - (budget_id == budget->id ? old_size : 0));
   return budget->memory.limit >= MIN_SPILLING_LIMIT &&
          budget->memory.used + growth > budget->memory.limit / 2;

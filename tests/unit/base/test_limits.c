@@ -159,6 +159,19 @@ START_TEST(a_spilled_buffer_pays_for_its_file_until_it_is_freed) {
 }
 END_TEST
 
+START_TEST(a_buffer_that_the_disk_limit_has_no_room_for_stays_in_memory) {
+  allow_spilling();
+  limits.query_disk = (int64_t)4 * MIB;
+  Buffer large = {0};
+  Budget budget;
+  Error error = {0};
+  budget_begin(&budget, BUDGET_QUERY);
+  ck_assert(buffer_reserve(&large, (size_t)33 * MIB) && !large.is_spilled);
+  buffer_free(&large);
+  ck_assert(budget_end(&budget, &error));
+}
+END_TEST
+
 START_TEST(a_failure_to_spill_is_reported_with_its_cause) {
   allow_spilling();
   limits.spill_directory = new_path();
@@ -619,6 +632,7 @@ TEST_FILE(limits) {
   tcase_add_test(tests, a_spool_pays_for_its_file_until_it_is_freed);
   tcase_add_test(tests, a_large_buffer_spills_and_may_outlive_its_budget);
   tcase_add_test(tests, a_spilled_buffer_pays_for_its_file_until_it_is_freed);
+  tcase_add_test(tests, a_buffer_that_the_disk_limit_has_no_room_for_stays_in_memory);
   tcase_add_test(tests, a_failure_to_spill_is_reported_with_its_cause);
   ADD_EACH(tests, a_file_may_unpack_to_exactly_the_limit, FILTERS);
   tcase_add_test(tests, a_layer_counts_although_the_next_drops_it);
