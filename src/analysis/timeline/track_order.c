@@ -78,17 +78,17 @@ static bool add_rows(Trace *trace, const char *sql, const Buffer *levels, Intern
   Buffer rows = {0};
   Buffer keys = {0};
   bool ok = read_sorted(trace->db, sql, &rows, &keys, error);
-  for (size_t i = 0; ok && i < BUFFER_COUNT(KeyedTrack, &rows); i++) {
+  size_t count = BUFFER_COUNT(KeyedTrack, &rows);
+  // Ids have no gaps. They index arrays, so a huge one in a damaged file would take huge memory.
+  size_t last_id = levels ? BUFFER_COUNT(uint32_t, levels) - 1 : count;
+  for (size_t i = 0; ok && i < count; i++) {
     const KeyedTrack *row = BUFFER_ITEMS(KeyedTrack, &rows) + i;
+    ok = (uint64_t)row->id <= last_id || FAIL_DAMAGED(error, "a track or thread has no valid id");
+    if (!ok || (levels && !BUFFER_ITEMS(uint32_t, levels)[row->id])) continue;
     ListedTrack track = {(uint32_t)row->id, .is_sampled_thread = levels != NULL};
-    if (levels) {
-      bool is_known = track.id < BUFFER_COUNT(uint32_t, levels);
-      if (!is_known || !BUFFER_ITEMS(uint32_t, levels)[track.id]) continue;
-      track.max_depth = BUFFER_ITEMS(uint32_t, levels)[track.id] - 1;
-    }
-    track.group = interner_add(groups, (Text){(const char *)&row->group, sizeof row->group}, error);
-    ok = track.group && (BUFFER_PUSH(&trace->sorted_tracks, track) || FAIL_MEMORY(error)) &&
-         ((uint64_t)row->id <= INT32_MAX || FAIL_DAMAGED(error, "a track has no valid id"));
+    if (levels) track.max_depth = BUFFER_ITEMS(uint32_t, levels)[row->id] - 1;
+    track.group = interner_add(groups, KEY_OF(row->group), error);
+    ok = track.group && (BUFFER_PUSH(&trace->sorted_tracks, track) || FAIL_MEMORY(error));
   }
   BUFFERS_FREE(&rows, &keys);
   return ok;
@@ -105,25 +105,29 @@ static bool add_levels(Trace *trace, PackedPage *totals, Buffer *levels, Error *
   for (size_t row = 0; threads && row < totals->count; row++) {
     if (!row || threads[row] != threads[row - 1]) is_timed = has_timed_samples(trace, threads[row]);
     if (!is_timed) continue;
+    if ((uint64_t)threads[row] >= BUFFER_COUNT(uint32_t, levels)) {
+      return FAIL_DAMAGED(error, "a sample names a thread that is missing");
+    }
     const int64_t *stacks = packed_integers(totals, COLUMN_OF(stack_totals, stack_id), error);
     if (!stacks) return false;
     if (!stacks[row]) continue;
     const StackEntry *stack = stack_table_get(&trace->stacks, stacks[row], error);
-    size_t thread = (uint32_t)threads[row];
     if (!stack) return false;
-    if (!buffer_zero_extend(levels, (thread + 1) * sizeof(uint32_t))) return FAIL_MEMORY(error);
-    uint32_t *level = BUFFER_ITEMS(uint32_t, levels) + thread;
+    uint32_t *level = BUFFER_ITEMS(uint32_t, levels) + threads[row];
     if (*level <= stack->depth) *level = stack->depth + 1;
   }
   return threads != NULL;
 }
 
 // Fills `levels` with a uint32_t by thread id: the frames of its deepest stack, or 0 if its samples
-// have no times.
+// have no times. Leaves it empty if the trace has no samples.
 static bool measure_sampled_threads(Trace *trace, Buffer *levels, Error *error) {
   if (!trace->indexes[EVENTS_SAMPLES].event_count) return true;
+  int64_t threads;
+  bool ok =
+      db_get_integer(trace->db, "SELECT count(*) FROM threads", &threads, error) &&
+      (buffer_zero_extend(levels, (size_t)(threads + 1) * sizeof(uint32_t)) || FAIL_MEMORY(error));
   PackedPage totals = packed_page(trace->packed, TABLE_stack_totals);
-  bool ok = true;
   while (ok && packed_page_next(&totals)) ok = add_levels(trace, &totals, levels, error);
   packed_page_free(&totals);
   return ok;

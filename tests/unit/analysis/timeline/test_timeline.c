@@ -1,5 +1,7 @@
 #include "analysis/timeline/timeline.h"
+#include "analysis/timeline/track_list.h"
 #include "support/support.h"
+#include "support/trace_files.h"
 
 enum { SLICE_TRACK = 1, COUNTER_TRACK = 2, DEPTHS = 3 };
 
@@ -196,6 +198,24 @@ START_TEST(a_counter_keeps_its_extremes_and_the_value_before_the_window) {
 }
 END_TEST
 
+static void assert_tracks_are_damaged(Text input, const char *damage) {
+  Trace *trace = open_trace(change_file(in_format_1(import(input)), damage));
+  Error error = {0};
+  ck_assert(!track_list_all(trace, new_buffer(), &error));
+  ck_assert_int_eq(error.code, ERROR_DAMAGED_STORE);
+}
+
+START_TEST(a_huge_id_of_a_track_or_thread_is_damage) {
+  assert_tracks_are_damaged(json("{'ph':'X','ts':1,'dur':1}"), "UPDATE tracks SET id = 1000000");
+  Text samples = json("{'mode':'cpu','interval':1000,'frames':{'1':{'name':'f'}},"
+                      "'raw':[1,1,2],'raw_sample_timestamps':[1000,2000]}");
+  assert_tracks_are_damaged(samples, "UPDATE threads SET id = 1000000");
+  assert_tracks_are_damaged(
+      samples,
+      "UPDATE _blocks SET owner_id = 1000000; UPDATE stack_totals SET thread_id = 1000000");
+}
+END_TEST
+
 TEST_FILE(timeline) {
   tcase_add_test(tests, a_window_counts_each_slice_once_and_shows_the_wide_ones);
   tcase_add_test(tests, many_blocks_decoded_in_parallel_give_the_same_runs);
@@ -203,4 +223,5 @@ TEST_FILE(timeline) {
   tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
   tcase_add_test(tests, a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel);
   tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
+  tcase_add_test(tests, a_huge_id_of_a_track_or_thread_is_damage);
 }
