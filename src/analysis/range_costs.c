@@ -15,11 +15,10 @@ typedef struct {
   Buffer whole[2];    // BlockInfo: the blocks to add, and those to subtract
   Buffer partial[2];  // BlockInfo: those partly in the range, outside and between the checkpoints
   size_t term_count;  // how many slices and stored totals there are to add or subtract
-  Buffer parents;     // uint32_t, by stack: a third of the memory of the stack table
+  Buffer parents;     // uint32_t, by stack; much smaller than the stack table
   Buffer sums;        // SliceSum, by stack; if empty, each term goes straight to `costs`
 
   // For read_column.
-  Codec codec;
   Buffer blob;
   Buffer columns[SLICE_STACK + 1];
 } RangeCosts;
@@ -52,8 +51,8 @@ static bool plan_track(RangeCosts *range, int64_t track, Error *error) {
   return true;
 }
 
-// A total that may have saturated cannot be subtracted from. And since a stack's sum saturates,
-// its terms must then be added up here.
+// If sums of durations may overflow, no checkpoint is used, since a saturated total cannot be
+// subtracted from. The terms then always go through `sums`, which saturate as stored totals do.
 static bool plan(RangeCosts *range, bool of_overflow, Error *error) {
   const Scope *scope = range->scope;
   bool fits = block_index_sums_fit(&scope->trace->indexes[EVENTS_SLICES]);
@@ -156,8 +155,10 @@ static bool add_checkpoints(RangeCosts *range, Error *error) {
 static const int64_t *read_column(RangeCosts *range, const BlockInfo *info, int column,
                                   Error *error) {
   Buffer *values = &range->columns[column];
-  bool ok = block_read_packed(range->scope->trace->blocks, info, column, &range->blob, error) &&
-            block_unpack(&range->codec, info, buffer_text(&range->blob), values, error);
+  BlockReader *reader = range->scope->trace->blocks;
+  bool ok =
+      block_read_packed(reader, info, column, &range->blob, error) &&
+      block_unpack(block_reader_codec(reader), info, buffer_text(&range->blob), values, error);
   return ok ? BUFFER_ITEMS(int64_t, values) : NULL;
 }
 
@@ -210,6 +211,5 @@ bool add_range_costs(const Scope *scope, bool of_overflow, CostQueue *costs, Err
   BUFFERS_FREE(&range.pairs, &range.whole[0], &range.whole[1], &range.partial[0], &range.partial[1],
                &range.parents, &range.sums, &range.blob);
   for (size_t i = 0; i < COUNT_OF(range.columns); i++) buffer_free(&range.columns[i]);
-  codec_free(&range.codec);
   return ok;
 }

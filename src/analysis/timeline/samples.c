@@ -31,8 +31,6 @@ typedef struct {
   int64_t metric;
 } ThreadMetric;
 
-static Text key_of(const ThreadMetric *pair) { return (Text){(const char *)pair, sizeof *pair}; }
-
 static bool load_thread_metrics(Trace *trace, Error *error) {
   if (interner_count(&trace->thread_metrics)) return true;
   PackedPage page = packed_page(trace->packed, TABLE_stack_totals);
@@ -44,7 +42,7 @@ static bool load_thread_metrics(Trace *trace, Error *error) {
     for (size_t row = 0; ok && row < page.count; row++) {
       if (row && threads[row] == threads[row - 1] && metrics[row] == metrics[row - 1]) continue;
       ThreadMetric pair = {threads[row], metrics[row]};
-      ok = interner_add(&trace->thread_metrics, key_of(&pair), error);
+      ok = interner_add(&trace->thread_metrics, KEY_OF(pair), error);
     }
   }
   packed_page_free(&page);
@@ -61,7 +59,7 @@ static bool choose_metric(FlameChart *chart, Error *error) {
       NO_VALUES, error);
   while (!chart->metric && db_step(rows, error)) {
     ThreadMetric pair = {chart->thread, sqlite3_column_int64(rows, 0)};
-    if (!interner_find(&chart->trace->thread_metrics, key_of(&pair))) continue;
+    if (!interner_find(&chart->trace->thread_metrics, KEY_OF(pair))) continue;
     chart->metric = pair.metric;
     chart->is_timed = sqlite3_column_int(rows, 1);
   }

@@ -31,7 +31,8 @@ static const struct {
      " LEFT JOIN sources s ON s.id = p.source_id WHERE th.id = ?1"},
 };
 
-// It may outlive the request's trace, so it keeps no statement between batches.
+// Batches are made while the request holds its trace, but the stream may be destroyed after that.
+// So it keeps no statement between batches.
 typedef struct {
   sqlite3 *db;
   bool is_paged;
