@@ -4,6 +4,7 @@
 
 #include "sql/tables/arg_cache.h"
 #include "sql/tables/args.h"
+#include "sql/tables/slice_members.h"
 
 enum { KEY_ARGUMENT = 1, MAX_UNCACHED_STEPS_BACK = 256 };
 
@@ -18,7 +19,7 @@ typedef struct {
   Buffer unescaped;
   Value found;  // valid until other args are read
   int64_t last_id;
-  size_t steps_back;  // calls with a lower id than the one before
+  size_t steps_back;  // calls with an id no higher than the one before
   ArgCache cache;
 } ArgSearch;
 
@@ -52,11 +53,18 @@ static ArgSearch *create_search(SqlSession *session, Text key) {
 static Value find_arg(void *context, int64_t id, Error *error) {
   ArgSearch *search = context;
   EventScan *slice = &search->slice;
-  search->found = NULL_VALUE;
-  if (event_scan_find(slice, search->session->trace, EVENTS_SLICES, id, error) && slice->block) {
-    flatten_args(&search->flattener, slice, search->is_selective ? &search->selection : NULL,
-                 error);
+  if (!event_scan_find(slice, search->session->trace, EVENTS_SLICES, id, error) || !slice->block) {
+    return NULL_VALUE;
   }
+  // If only one member can hold the key, the key is its name, and an integer needs no flattening.
+  ArgsMember member;
+  if (search->is_selective && search->selection.count == 1) {
+    if (!slice_member(slice, search->selection.members, &member, error)) return NULL_VALUE;
+    if (member.kind == MEMBER_ABSENT) return NULL_VALUE;
+    if (member.kind == MEMBER_INTEGER) return integer_value(member.integer);
+  }
+  search->found = NULL_VALUE;
+  flatten_args(&search->flattener, slice, search->is_selective ? &search->selection : NULL, error);
   return buffer_check(&search->unescaped, error) ? search->found : NULL_VALUE;
 }
 
@@ -64,7 +72,7 @@ static Value find_arg(void *context, int64_t id, Error *error) {
 // and perhaps again and again, and each would have to be found in another chunk.
 static Value find_or_recall(ArgSearch *search, int64_t id, Error *error) {
   if (id < 1 || id > search->session->trace->indexes[EVENTS_SLICES].event_count) return NULL_VALUE;
-  search->steps_back += id < search->last_id;
+  search->steps_back += id <= search->last_id;
   search->last_id = id;
   return search->steps_back > MAX_UNCACHED_STEPS_BACK
              ? arg_cache_get(&search->cache, id, find_arg, search, error)
