@@ -115,8 +115,9 @@ static bool build_index(ArgsScan *scan, const ArgsRequest *request, Error *error
   }
   Buffer texts[MAX_ARG_CONSTRAINTS] = {0};
   bool ok = set_filters(scan, request, true) && find_rows(scan, first_slice(scan, error), error);
-  while (ok && scan->rows.count)
+  while (ok && scan->rows.count) {
     ok = index_row(scan, request, texts, error) && args_scan_next(scan);
+  }
   for (size_t i = 0; i < request->probe_count; i++) buffer_free(&texts[i]);
   return ok && transient_index_finish(&scan->index, error);
 }

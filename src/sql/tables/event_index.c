@@ -85,8 +85,9 @@ bool index_probe_start(IndexProbe *probe, ScanPlan *plan, sqlite3_value **argv,
   for (size_t i = 0, count = 0; count < plan->index.key_count; i++) {
     const Condition *condition = plan_condition(plan, i);
     if (!condition->is_key) continue;
-    if (condition->is_list)
+    if (condition->is_list) {
       return gather(probe, &plan->index, argv[i], affordable, &session->error);
+    }
     keys[count++] = argv[i];
   }
   // A narrow range of ids or times may hold fewer rows than the keys match.

@@ -8,7 +8,7 @@
 
 typedef struct {
   IndexMatches matches;
-  Buffer gathered;  // const int64_t *: the matches of an IN list, the first last
+  Buffer gathered;  // const int64_t *: the matches of an IN list, in reverse order
 } IndexProbe;
 
 // Looks up the arguments of xFilter, and first builds the index if that is due. Returns false if
@@ -16,7 +16,8 @@ typedef struct {
 bool index_probe_start(IndexProbe *probe, ScanPlan *plan, sqlite3_value **argv,
                        SqlSession *session);
 
-// Returns the next match in order of id, as a record of event_copy.h, or NULL at the end.
+// Returns the next match in order of id, as a record of event_copy.h, or NULL at the end. A match
+// may have other keys with the same hash.
 const int64_t *index_probe_next(IndexProbe *probe);
 
 void index_probe_free(IndexProbe *probe);

@@ -78,7 +78,11 @@ static void next_from_index(PlannedCursor *cursor, SqlSession *session) {
         !progress_update(&session->progress, 0, &session->error)) {
       return;
     }
-    if (!row_filter_next(&cursor->wanted.filter, &cursor->base.scan, 0, session)) return;
+    const EventScan *copy = &cursor->base.scan;
+    if (is_within(cursor->wanted.range.id, event_id(copy)) &&
+        row_filter_next(&cursor->wanted.filter, copy, 0, session) < copy->end_row) {
+      return;
+    }
   }
 }
 
@@ -92,9 +96,11 @@ static void switch_to_copies(PlannedCursor *cursor, RowSource source, SqlSession
 
 static void start_from_index(PlannedCursor *cursor, sqlite3_value **argv, SqlSession *session) {
   switch_to_copies(cursor, FROM_INDEX, session);
-  if (read_plan_arguments(cursor->plan, argv, FOR_PROBE, &cursor->wanted, session)) {
-    next_from_index(cursor, session);
-  }
+  WantedEvents *wanted = &cursor->wanted;
+  if (!read_plan_arguments(cursor->plan, argv, FOR_PROBE, wanted, session)) return;
+  // SQLite checks the other keys again, but not the id.
+  if (cursor->plan->finds_id) sql_narrow(&wanted->range.id, SQLITE_INDEX_CONSTRAINT_EQ, argv[0]);
+  next_from_index(cursor, session);
 }
 
 static void start_from_sorter(PlannedCursor *cursor, sqlite3_value **argv, SqlSession *session) {

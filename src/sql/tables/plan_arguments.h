@@ -14,7 +14,7 @@ typedef struct {
 typedef enum {
   FOR_SCAN,
   FOR_INDEX,  // only the literal conditions, which hold in every scan
-  FOR_PROBE,  // only the others, and all of them in the row filter
+  FOR_PROBE,  // only the others, without the index's keys, and in the row filter
 } ArgumentPurpose;
 
 bool read_plan_arguments(const ScanPlan *plan, sqlite3_value **argv, ArgumentPurpose purpose,

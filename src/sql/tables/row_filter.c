@@ -50,10 +50,6 @@ bool row_filter_add(RowFilter *filter, Condition *condition, sqlite3_value *valu
   return !error_occurred(error);
 }
 
-static bool is_within(Bounds bounds, int64_t value) {
-  return value >= bounds.low && value <= bounds.high;
-}
-
 static size_t search_integers(const Condition *condition, const EventScan *scan, size_t row,
                               Error *error) {
   const EventField *field = condition->field;

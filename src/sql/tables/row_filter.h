@@ -24,6 +24,10 @@ typedef struct {
   FrameTest test;  // for a name or category
 } Condition;
 
+static inline bool is_within(Bounds bounds, int64_t value) {
+  return value >= bounds.low && value <= bounds.high;
+}
+
 // Whether the condition narrows the part of the table that a scan reads.
 static inline bool condition_is_seek(const Condition *condition) {
   Pushdown pushdown = condition->field->pushdown;

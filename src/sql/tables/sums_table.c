@@ -58,8 +58,9 @@ static bool make_key(const Cursor *cursor, const StackTable *stacks, int64_t tra
                      Key *key, Error *error) {
   StackEntry entry = {0};
   if (needs_stacks(cursor)) {
-    if (!stack_table_has(stacks, stack))
+    if (!stack_table_has(stacks, stack)) {
       return FAIL_DAMAGED(error, "a total names a stack that is missing");
+    }
     entry = *stack_entry(stacks, stack);
   }
   *key = (Key){{[NAME] = entry.frame,

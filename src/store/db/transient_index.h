@@ -6,8 +6,10 @@
 // others. So the table must let SQLite check each row again, by leaving `omit` unset.
 //
 //     TransientIndex index = {.key_count = 1, .record_words = 1};
-//     for (int64_t row = 0; row < count; row++) transient_index_add(&index, &keys[row], &row,
-//     error); transient_index_finish(&index, error);
+//     for (int64_t row = 0; row < count; row++) {
+//       transient_index_add(&index, &keys[row], &row, error);
+//     }
+//     transient_index_finish(&index, error);
 //
 //     IndexMatches matches;
 //     if (!transient_index_find(&index, argv, &matches)) scan_instead();
