@@ -73,6 +73,13 @@ static bool has_keyword(const char *sql, const char *keywords) {
   return false;
 }
 
+// The tables plan by these facts, which SQLite does not tell them.
+static void note_keywords(SqlSession *session, const char *sql) {
+  session->lacks_conditions = !has_keyword(sql, "where having ");
+  session->has_outer_joins = has_keyword(sql, "left right full ");
+  session->may_collate_lists = has_keyword(sql, "collate ") && has_keyword(sql, "in or ");
+}
+
 static bool prefer_totals(Query *query, Error *error) {
   sqlite3_stmt *rewritten =
       prepare_from_totals(query->db, &query->session, sqlite3_sql(query->statement));
@@ -86,8 +93,6 @@ static bool prefer_totals(Query *query, Error *error) {
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
-  query->session.lacks_conditions = !has_keyword(sql, "where having ");
-  query->session.has_collations = has_keyword(sql, "collate ");
   // Only a lone statement may use the totals: an earlier one could have redefined a table's name.
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
@@ -112,8 +117,9 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   Buffer script = {0};
   buffer_add(&script, sql);
   bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
-            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte")) &&
-            (query->db = sandbox_open(&query->session, error));
+            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte"));
+  if (ok) note_keywords(&query->session, script.data);
+  ok = ok && (query->db = sandbox_open(&query->session, error));
   if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
   ok = ok && prepare_last_statement(query, script.data, error);
   buffer_free(&script);

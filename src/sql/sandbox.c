@@ -111,7 +111,8 @@ sqlite3 *sandbox_open(SqlSession *session, Error *error) {
   int result = restrict_connection(db);
   if (result == SQLITE_OK) result = register_extensions(db, session);
   if ((result == SQLITE_OK || db_fail(db, result, error)) &&
-      trace_prepare_connection(session->trace, db, error) && create_tables_and_views(db, error)) {
+      trace_prepare_connection(session->trace, db, session->may_collate_lists, error) &&
+      create_tables_and_views(db, error)) {
     sqlite3_set_authorizer(db, authorize, session);
     return db;
   }

@@ -19,13 +19,14 @@ typedef struct {
 
 typedef struct {
   Trace *trace;
-  Error error;            // why a table or function failed; SQLite only reports that it did
-  Progress progress;      // for long work within one SQLite step; fails when the query must stop
-  SortSpace space;        // set by the sandbox
-  bool lacks_conditions;  // the SQL has no WHERE or HAVING
-  bool has_collations;    // the SQL has COLLATE
-  unsigned statement;     // changes when the earlier statements have been finalized
-  InnerLoop loop;         // the costliest one so far, if any is costly
+  Error error;             // why a table or function failed; SQLite only reports that it did
+  Progress progress;       // for long work within one SQLite step; fails when the query must stop
+  SortSpace space;         // set by the sandbox
+  bool lacks_conditions;   // the SQL has no WHERE or HAVING
+  bool has_outer_joins;    // the SQL has LEFT, RIGHT or FULL
+  bool may_collate_lists;  // the SQL has COLLATE, and IN or an OR that SQLite may turn into IN
+  unsigned statement;      // changes when the earlier statements have been finalized
+  InnerLoop loop;          // the costliest one so far, if any is costly
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.

@@ -1,5 +1,6 @@
 #include "sql/tables/args_plan.h"
 
+#include "sql/tables/table.h"
 #include "store/db/transient_index.h"
 
 // A step is the members of an ArgConstraint, each added to '0'.
@@ -10,15 +11,18 @@ ArgConstraint arg_constraint(const char *steps, size_t argument) {
   return (ArgConstraint){(ArgColumn)(step[0] - '0'), step[1] - '0', (ArgOperand)(step[2] - '0')};
 }
 
-static bool is_range(int op) {
-  return op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE ||
-         op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE;
+static bool is_equality(int op) {
+  return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
+}
+
+static bool is_text_column(ArgColumn column) {
+  return column > ARG_SET_ID && column != ARG_INT_VALUE && column != ARG_REAL_VALUE;
 }
 
 static bool names_slice(const sqlite3_index_info *info) {
   for (int i = 0; i < info->nConstraint; i++) {
     const struct sqlite3_index_constraint *given = &info->aConstraint[i];
-    if (given->usable && given->iColumn == ARG_SET_ID && given->op == SQLITE_INDEX_CONSTRAINT_EQ) {
+    if (given->usable && given->iColumn == ARG_SET_ID && is_equality(given->op)) {
       return true;
     }
   }
@@ -30,7 +34,7 @@ static ArgOperand operand_of(sqlite3_index_info *info, int i, bool may_probe) {
   if (sqlite3_vtab_in(info, i, -1)) return OPERAND_LIST;
   if (sqlite3_vtab_rhs_value(info, i, &constant) == SQLITE_OK) return OPERAND_CONSTANT;
   bool is_probe =
-      may_probe && info->aConstraint[i].iColumn > ARG_SET_ID && transient_index_serves(info, i);
+      may_probe && info->aConstraint[i].iColumn != ARG_SET_ID && transient_index_serves(info, i);
   return is_probe ? OPERAND_PROBE : OPERAND_VARYING;
 }
 
@@ -38,11 +42,11 @@ static bool is_supported(ArgConstraint constraint, const char *collation) {
   int op = constraint.op;
   bool is_equal = op == SQLITE_INDEX_CONSTRAINT_EQ;
   if (constraint.operand == OPERAND_PROBE) return true;
-  if (constraint.column == ARG_SET_ID) return is_equal || is_range(op);
+  if (constraint.column == ARG_SET_ID) return is_equality(op) || sql_is_comparison(op);
   if (op == SQLITE_INDEX_CONSTRAINT_LIKE || op == SQLITE_INDEX_CONSTRAINT_GLOB) {
     return is_key_column(constraint.column) && constraint.operand == OPERAND_CONSTANT;
   }
-  if (!(is_equal || is_range(op)) || sqlite3_stricmp(collation, "BINARY") != 0) return false;
+  if (!sql_is_comparison(op) || sqlite3_stricmp(collation, "BINARY") != 0) return false;
   if (is_key_column(constraint.column)) return is_equal;
   if (constraint.operand == OPERAND_LIST) return false;  // it would take a scan for each value
   if (constraint.column == ARG_STRING_VALUE) {
@@ -61,7 +65,7 @@ typedef struct {
 } ArgsEstimate;
 
 static void account_for(ArgsEstimate *estimate, ArgConstraint constraint) {
-  bool is_equal = constraint.op == SQLITE_INDEX_CONSTRAINT_EQ;
+  bool is_equal = is_equality(constraint.op);
   bool is_probe = constraint.operand == OPERAND_PROBE;
   if (constraint.column == ARG_SET_ID) {
     estimate->slices /= is_equal ? 1 : 8;
@@ -96,13 +100,11 @@ int plan_args_scan(sqlite3_index_info *info, const SqlSession *session) {
   size_t count = 0;
   for (int i = 0; i < info->nConstraint && count < MAX_ARG_CONSTRAINTS; i++) {
     const struct sqlite3_index_constraint *given = &info->aConstraint[i];
-    if (!given->usable || given->iColumn < 0 || given->op > SQLITE_INDEX_CONSTRAINT_IS) continue;
-    ArgConstraint constraint = {(ArgColumn)given->iColumn, given->op,
-                                operand_of(info, i, !estimate.names_slice)};
-    // SQLite does not report a collation that comes from the subquery of an IN.
-    bool is_collation_known = constraint.operand != OPERAND_LIST || !session->has_collations;
-    const char *collation = is_collation_known ? sqlite3_vtab_collation(info, i) : "";
-    if (!is_supported(constraint, collation)) continue;
+    if (given->op >= SQLITE_INDEX_CONSTRAINT_LIMIT) continue;  // it has no column
+    ArgColumn column = given->iColumn < 0 ? ARG_ID : (ArgColumn)given->iColumn;
+    if (!table_may_filter_by(session, info, i, is_text_column(column))) continue;
+    ArgConstraint constraint = {column, given->op, operand_of(info, i, !estimate.names_slice)};
+    if (!is_supported(constraint, sqlite3_vtab_collation(info, i))) continue;
     char *step = steps + STEP_SIZE * count;
     step[0] = (char)('0' + constraint.column);
     step[1] = (char)('0' + constraint.op);

@@ -26,13 +26,13 @@ static bool has_collation(const Planner *planner, int constraint, const char *na
   return !sqlite3_stricmp(sqlite3_vtab_collation(planner->info, constraint), name);
 }
 
-// SQLite does not report the collation of <>, IS NOT and IN reliably, nor any affinity. So most
+// SQLite does not report the collation of <> and IS NOT reliably, nor any affinity. So most
 // operators are taken only with a literal, which has neither.
 static bool can_test_frames(const Planner *planner, int constraint, const Condition *condition,
                             sqlite3_value *literal) {
   int op = condition->op;
   bool is_binary = has_collation(planner, constraint, "BINARY");
-  if (condition->is_list) return is_binary && !planner->table->base.session->has_collations;
+  if (condition->is_list) return is_binary;
   if (!frame_test_supports(op) || !(is_binary || condition->test.ignores_case)) return false;
   if (condition->is_literal) return frame_test_accepts(op, literal);
   return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS ||
@@ -43,8 +43,11 @@ static bool can_test_frames(const Planner *planner, int constraint, const Condit
 static bool read_constraint(const Planner *planner, int constraint, Condition *condition) {
   sqlite3_index_info *info = planner->info;
   int op = info->aConstraint[constraint].op;
-  if (!info->aConstraint[constraint].usable || op >= SQLITE_INDEX_CONSTRAINT_LIMIT) return false;
+  if (op >= SQLITE_INDEX_CONSTRAINT_LIMIT) return false;  // it has no column
   const EventField *field = field_of(planner->table, info->aConstraint[constraint].iColumn);
+  bool may_be_text = field_is_of_frame(field) || field->pushdown == PUSHDOWN_NONE;
+  const SqlSession *session = planner->table->base.session;
+  if (!table_may_filter_by(session, info, constraint, may_be_text)) return false;
   sqlite3_value *literal = NULL;
   sqlite3_vtab_rhs_value(info, constraint, &literal);
   *condition = (Condition){.field = field,

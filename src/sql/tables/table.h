@@ -52,4 +52,9 @@ typedef enum {
 // Asks SQLite to pass the value for `column` to xFilter as argument `argv_index`, counting from 1.
 ArgumentUse table_take_argument(sqlite3_index_info *info, int column, int argv_index);
 
+// For xBestIndex: whether the constraint is usable, and a scan may drop the rows that fail it as
+// SQLite reports it. `may_be_text` describes its column.
+bool table_may_filter_by(const SqlSession *session, sqlite3_index_info *info, int constraint,
+                         bool may_be_text);
+
 #endif

@@ -10,6 +10,7 @@ enum { MIN_CACHED_PAGES = 32, MAX_CACHED_PAGES = 2048, CACHE_GROWTH = 4 };
 typedef struct {
   sqlite3_vtab base;
   PackedReader *reader;
+  bool may_collate_lists;
   StoredTableId id;
   Error error;  // until it has been passed on to SQLite
   PackedIndex *indexes;
@@ -44,7 +45,7 @@ typedef struct {
   int64_t integers[MAX_INDEX_KEYS];
 } PackedCursor;
 
-static int connect_table(sqlite3 *db, void *reader, int argc, const char *const *argv,
+static int connect_table(sqlite3 *db, void *context, int argc, const char *const *argv,
                          sqlite3_vtab **result, char **message) {
   (void)argc, (void)message;
   StoredTableId id = 0;
@@ -57,7 +58,9 @@ static int connect_table(sqlite3 *db, void *reader, int argc, const char *const 
   sqlite3_vtab_config(db, SQLITE_VTAB_INNOCUOUS);
   PackedTable *table = allocate(sizeof *table, &(Error){0});
   if (!table) return SQLITE_NOMEM;
-  table->reader = reader;
+  const PackedOptions *options = context;
+  table->reader = options->reader;
+  table->may_collate_lists = options->may_collate_lists;
   table->id = id;
   table->cache_size = MIN_CACHED_PAGES;
   *result = &table->base;
@@ -94,13 +97,18 @@ static bool take_id(const PackedTable *table, sqlite3_index_info *info, int op, 
   return false;
 }
 
+static bool may_be_key(const PackedTable *table, int column) {
+  return !is_row_id(table, column) &&
+         !(table->may_collate_lists && !strcmp(SCHEMA[table->id].columns[column].type, "TEXT"));
+}
+
 // Returns how many rows the key is guessed to select. One scan serves an IN list better.
 static double take_key(const PackedTable *table, sqlite3_index_info *info, int column,
                        PackedPlan *chosen, int *argc) {
   enum { ROWS_WITH_JOINED_KEY = 10, LITERAL_DIVISOR = 8 };
   double rows = (double)packed_row_count(table->reader, table->id);
   for (int i = 0; i < info->nConstraint; i++) {
-    if (info->aConstraint[i].iColumn != column || is_row_id(table, column) ||
+    if (info->aConstraint[i].iColumn != column || !may_be_key(table, column) ||
         !transient_index_serves(info, i) || sqlite3_vtab_in(info, i, -1)) {
       continue;
     }
@@ -304,7 +312,7 @@ static int read_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id) {
   return SQLITE_OK;
 }
 
-bool packed_sql_register(sqlite3 *db, PackedReader *reader, Error *error) {
+bool packed_sql_register(sqlite3 *db, PackedOptions options, Error *error) {
   static const sqlite3_module MODULE = {.xCreate = connect_table,
                                         .xConnect = connect_table,
                                         .xBestIndex = plan,
@@ -319,7 +327,10 @@ bool packed_sql_register(sqlite3 *db, PackedReader *reader, Error *error) {
                                         .xRowid = read_row_id};
   for (const StoredTable *table = SCHEMA; table < SCHEMA + STORED_TABLE_COUNT; table++) {
     if (table->storage != STORE_PACKED) continue;
-    int status = sqlite3_create_module(db, table->name, &MODULE, reader);
+    PackedOptions *copy = allocate(sizeof *copy, error);
+    if (!copy) return false;
+    *copy = options;
+    int status = sqlite3_create_module_v2(db, table->name, &MODULE, copy, free);
     if (status != SQLITE_OK) return db_fail(db, status, error);
   }
   return true;

@@ -5,8 +5,15 @@
 
 #include "store/tracefile/packed_page.h"
 
-// `reader` must outlive the use of `db`. It is NULL for a connection that only creates the tables.
-bool packed_sql_register(sqlite3 *db, PackedReader *reader, Error *error);
+typedef struct {
+  PackedReader *reader;  // NULL for a connection that only creates the tables
+  // SQLite offers a column of `(a, b) IN (SELECT ... COLLATE ...)` as a plain =, without that
+  // collation. If this is set, conditions on text are therefore left to SQLite.
+  bool may_collate_lists;
+} PackedOptions;
+
+// The reader must outlive the use of `db`.
+bool packed_sql_register(sqlite3 *db, PackedOptions options, Error *error);
 
 bool packed_sql_create_table(sqlite3 *db, StoredTableId table, Error *error);
 

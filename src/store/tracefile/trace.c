@@ -51,7 +51,7 @@ static bool open_packed_tables(Trace *trace, Error *error) {
   trace->packed = packed_reader_create(trace->db, trace->format_version, error);
   if (!trace->packed) return false;
   trace->stacks = stack_table_open(trace->packed);
-  return packed_sql_register(trace->db, trace->packed, error);
+  return packed_sql_register(trace->db, (PackedOptions){.reader = trace->packed}, error);
 }
 
 static bool load_heaps(Trace *trace, Error *error) {
@@ -143,8 +143,10 @@ bool trace_rename_source(Trace *trace, const char *name, Error *error) {
          create_renaming_view(trace, trace->db, error);
 }
 
-bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error) {
-  return packed_sql_register(db, trace->packed, error) && create_renaming_view(trace, db, error);
+bool trace_prepare_connection(const Trace *trace, sqlite3 *db, bool may_collate_lists,
+                              Error *error) {
+  return packed_sql_register(db, (PackedOptions){trace->packed, may_collate_lists}, error) &&
+         create_renaming_view(trace, db, error);
 }
 
 static bool verify_packed_table(Trace *trace, StoredTableId table, Error *error) {

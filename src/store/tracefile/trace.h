@@ -56,7 +56,9 @@ bool trace_rename_source(Trace *trace, const char *name, Error *error);
 
 // Makes `db`, a further connection to the trace's file, see the trace as `trace->db` does: with its
 // packed tables, and its source renamed. Close that connection before the trace.
-bool trace_prepare_connection(const Trace *trace, sqlite3 *db, Error *error);
+// packed_sql.h explains `may_collate_lists`.
+bool trace_prepare_connection(const Trace *trace, sqlite3 *db, bool may_collate_lists,
+                              Error *error);
 
 // Checks for damage by reading every page, block and record.
 bool trace_verify(Trace *trace, Error *error);

@@ -228,7 +228,7 @@ DetailsId trace_writer_add_details(TraceWriter *writer, const Details *details, 
 static bool create_tables(sqlite3 *db, Error *error) {
   Path pragmas = path_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
                              TRACE_APPLICATION_ID, TRACE_FORMAT_VERSION);
-  bool ok = db_exec(db, pragmas.text, error) && packed_sql_register(db, NULL, error);
+  bool ok = db_exec(db, pragmas.text, error) && packed_sql_register(db, (PackedOptions){0}, error);
   for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
     ok = SCHEMA[table].storage == STORE_PACKED ? packed_sql_create_table(db, table, error)
                                                : schema_create_table(db, table, error);

@@ -154,6 +154,7 @@ static const char *random_join_condition(AliasedTable outer, AliasedTable inner)
     const char *column = random_column(inner);
     all = format("%s AND %s > %s", all, column, random_column(outer));
   }
+  if (!below(3)) all = format("%s AND %s", all, random_condition(outer));
   return format("%s AND %s", all, random_conditions(inner));
 }
 

@@ -1,4 +1,5 @@
 // The virtual tables, and Perfetto's names for them.
+#include "base/limits.h"
 #include "sql/advice.h"
 #include "sql/sandbox.h"
 #include "support/support.h"
@@ -114,12 +115,56 @@ static const char *const JOINS[] = {
     "slices a CROSS JOIN counter ON counter.ts BETWEEN a.ts AND a.ts + a.dur",
     "slices a CROSS JOIN slice inner_table ON inner_table.thread_dur = a.dur",
     "slices a CROSS JOIN counters c ON c.value IS a.dur",
+    "slice a CROSS JOIN args ON args.arg_set_id IS a.arg_set_id",
+    "slice a CROSS JOIN args ON args.id = a.dur",
 };
 
 START_TEST(joins_use_constraints) {
   Trace *trace = import(json("[{'ph':'i','ts':1}]"));
   const char *plan = rows(trace, format("EXPLAIN QUERY PLAN SELECT * FROM %s", JOINS[_i]));
   ck_assert_msg(strrchr(plan, ':')[1] != '\'', "the inner table has an empty plan: %s", plan);
+}
+END_TEST
+
+// SQLite offers each of these conditions to a table that must not filter by it.
+static const struct {
+  const char *from;
+  const char *count;
+} MISLEADING[] = {
+    {"slices s LEFT JOIN threads ON s.name LIKE '%b'", "[3]"},
+    {"slices s LEFT JOIN threads ON s.name REGEXP 'b'", "[3]"},
+    {"slices s LEFT JOIN threads ON s.name <> 'a'", "[3]"},
+    {"slices s LEFT JOIN threads ON s.category IS NOT NULL", "[3]"},
+    {"args a LEFT JOIN threads ON a.key GLOB '*x'", "[2]"},
+    {"slices WHERE (name, depth) IN (SELECT 'A' COLLATE NOCASE, 0)", "[1]"},
+    {"slices WHERE name = 'b' OR name = 'A' COLLATE NOCASE", "[2]"},
+    {"args WHERE (key, 1) IN (SELECT 'ARGS.X' COLLATE NOCASE, 1)", "[1]"},
+    {"frames WHERE (name, 1) IN (SELECT 'A' COLLATE NOCASE, 1)", "[1]"},
+};
+
+START_TEST(misleading_constraints_drop_no_rows) {
+  Trace *trace =
+      import(json("[{'ph':'i','ts':1,'name':'a','args':{'x':1,'y':2}},"
+                  "{'ph':'i','ts':2,'name':'b','cat':'c'},{'ph':'i','ts':3,'name':'c'}]"));
+  ck_assert_str_eq(rows(trace, format("SELECT count(*) FROM %s", MISLEADING[_i].from)),
+                   MISLEADING[_i].count);
+}
+END_TEST
+
+// Lookups by id get an index once they keep missing the cache of blocks. The blob hashes like 7.
+START_TEST(an_index_of_ids_finds_no_other_id) {
+  Buffer *text = new_buffer();
+  for (int i = 0; i < 20000; i++) {
+    buffer_printf(text, "{\"ph\":\"X\",\"ts\":%d,\"dur\":1,\"tid\":%d}\n", i, i % 100);
+  }
+  Trace *trace = import(buffer_text(text));
+  Limits usual = limits;
+  limits.query_memory = 4 << 20;
+  ck_assert_str_eq(
+      rows(trace, "SELECT count(b.ts + b.self_dur) FROM slices a CROSS JOIN slices b"
+                  " ON b.id = iif(a.id <= 2000, a.id * 200 % 20000 + 1, CAST('7' AS BLOB))"),
+      "[2000]");
+  limits = usual;
 }
 END_TEST
 
@@ -194,6 +239,8 @@ TEST_FILE(sql_tables) {
   ADD_EACH(tests, constraints_select_what_a_plain_table_would, SEARCHED);
   tcase_add_test(tests, names_select_and_group_as_in_a_plain_table);
   ADD_EACH(tests, joins_use_constraints, JOINS);
+  ADD_EACH(tests, misleading_constraints_drop_no_rows, MISLEADING);
+  tcase_add_test(tests, an_index_of_ids_finds_no_other_id);
   ADD_EACH(tests, a_timeout_names_the_loop_that_caused_it, LOOPS);
   ADD_EACH(tests, sql_written_for_perfetto_runs, PERFETTO);
 }
