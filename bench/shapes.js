@@ -73,11 +73,18 @@ async function shapeCells(shape, count) {
   ];
 }
 
+const PAGES_OF_TRACKS = [
+  'tracks?limit=500',
+  'tracks?limit=500&cursor=90000',
+  'tracks?limit=500&search=777',
+  'tracks',
+];
+
 async function tracks() {
   importAfresh(shaped('threads', 100e3));
   const row = table('On 100,000 tracks', 'Time', 'KB');
   await withDaemon([], async (trace) => {
-    for (const route of ['tracks?limit=200', 'tracks?limit=200&offset=90000', 'tracks']) {
+    for (const route of PAGES_OF_TRACKS) {
       const reply = await timeRequest(`${trace}/${route}`);
       row(`\`/${route}\``, seconds(reply.seconds), (reply.text.length / 1000).toFixed(0));
     }

@@ -1,7 +1,9 @@
-// A trace that a release stored gives the same answers in every later one. format-1.db is the merge
+// A trace that a release stored gives the same answers in every later one. Each file is the merge
 // of the recordings below, so it is held against a new merge of them.
 #include "analysis/timeline/timeline.h"
 #include "support/analyses.h"
+
+static const char *const FILES[] = {"format-1.db.gz", "format-2.db.gz"};
 
 static const char *const QUERIES[] = {
     "SELECT format, has_stacks, label, clock_shift FROM sources",
@@ -11,6 +13,10 @@ static const char *const QUERIES[] = {
     "SELECT ts, bytes, address, heap, stack_text(stack_id), stack_text(origin_stack_id)"
     " FROM allocations",
     "SELECT ts, name, value FROM counters JOIN tracks t ON t.id = track_id",
+    "SELECT * FROM args",
+    "SELECT thread_ts, extract_arg(arg_set_id, 'args.Input Dims[0][0]') FROM slice",
+    "SELECT * FROM name_totals",
+    "SELECT * FROM torch_operators",
     "SELECT slice_out, slice_in FROM flows ORDER BY slice_in",
     "SELECT * FROM top('metric=duration')",
     "SELECT * FROM top('metric=samples')",
@@ -23,8 +29,8 @@ static Trace *merge_recordings(void) {
                import(fixture("viztracer.json.gz")));
 }
 
-START_TEST(format_1_gives_the_same_answers) {
-  Trace *stored = import(fixture("format-1.db.gz"));
+START_TEST(a_stored_trace_gives_the_same_answers) {
+  Trace *stored = import(fixture(FILES[_i]));
   Trace *fresh = merge_recordings();
   for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
     const char *answer = rows(stored, QUERIES[i]);
@@ -33,8 +39,8 @@ START_TEST(format_1_gives_the_same_answers) {
 }
 END_TEST
 
-START_TEST(format_1_has_summaries_that_count_every_slice) {
-  Trace *stored = import(fixture("format-1.db.gz"));
+START_TEST(a_stored_trace_has_summaries_that_count_every_slice) {
+  Trace *stored = import(fixture(FILES[_i]));
   Buffer *visible = new_buffer();
   for (int64_t track = 1; track <= stored->track_count; track++) {
     TimeWindow whole = {stored->start_ts, stored->end_ts + 1, 100};
@@ -49,6 +55,6 @@ START_TEST(format_1_has_summaries_that_count_every_slice) {
 END_TEST
 
 TEST_FILE(released) {
-  tcase_add_test(tests, format_1_gives_the_same_answers);
-  tcase_add_test(tests, format_1_has_summaries_that_count_every_slice);
+  ADD_EACH(tests, a_stored_trace_gives_the_same_answers, FILES);
+  ADD_EACH(tests, a_stored_trace_has_summaries_that_count_every_slice, FILES);
 }
