@@ -109,6 +109,11 @@ bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size) {
 }
 
 bool budget_resize_file(BudgetId *budget_id, size_t old_size, size_t new_size) {
+  // An import has no limit on disk space, and a small file can unpack to endless names.
+  if (current && current->kind == BUDGET_IMPORT && current->memory.limit && new_size > old_size &&
+      new_size > (size_t)current->memory.limit) {
+    return record_exceeded(EXCEEDED_MEMORY);
+  }
   return resize(EXCEEDED_DISK, budget_id, old_size, new_size);
 }
 

@@ -26,7 +26,7 @@ typedef struct {
   bool has_outer_joins;    // the SQL has LEFT, RIGHT or FULL
   bool may_collate_lists;  // the SQL has COLLATE, and IN or an OR that SQLite may turn into IN
   unsigned statement;      // changes when the earlier statements have been finalized
-  InnerLoop loop;          // the costliest one so far, if any is costly
+  InnerLoop loop;          // the one that has read the most rows, if any has read many
 } SqlSession;
 
 // The flags of a function that depends only on its arguments and the trace.

@@ -130,7 +130,7 @@ static void start_from_scan(PlannedCursor *cursor, sqlite3_value **argv, SqlSess
   if (ok && wanted->filter.count) row_filter_skip(&wanted->filter, scan, session);
 }
 
-// Keeps the session's note of the costliest loop up to date, in case the query runs out of time.
+// Keeps the session's note of the busiest loop up to date, in case the query runs out of time.
 static void note_repetition(const PlannedTable *table, const ScanPlan *plan, SqlSession *session) {
   enum { MIN_PASSES = 8, MIN_AVERAGE_ROWS = 100 };
   uint64_t rows = plan->cost + plan->probed_rows;

@@ -91,7 +91,7 @@ static bool read_columns(DetailsChunk *chunk, Text *head, Error *error) {
 
 // Appends a column to the chunk's last shape. False if it is out of place there.
 static bool extend_shape(DetailsChunk *chunk, uint16_t column) {
-  RecordShape *shape = BUFFER_LAST(RecordShape, &chunk->shapes);
+  DetailsShape *shape = BUFFER_LAST(DetailsShape, &chunk->shapes);
   const uint16_t *previous = BUFFER_LAST(uint16_t, &chunk->shape_columns);
   if (shape->time_count + shape->json_count && previous &&
       (*previous == DETAILS_WHOLE_JSON || (column < DETAILS_FIRST_KEY && column <= *previous))) {
@@ -104,7 +104,7 @@ static bool extend_shape(DetailsChunk *chunk, uint16_t column) {
 }
 
 static bool start_shape(DetailsChunk *chunk, Error *error) {
-  RecordShape shape = {.first_column = (uint32_t)BUFFER_COUNT(uint16_t, &chunk->shape_columns)};
+  DetailsShape shape = {.first_column = (uint32_t)BUFFER_COUNT(uint16_t, &chunk->shape_columns)};
   return BUFFER_PUSH(&chunk->shapes, shape) || FAIL_MEMORY(error);
 }
 
@@ -131,8 +131,8 @@ static bool read_records(DetailsChunk *chunk, Text head, Error *error) {
   if (!take_number(&head, MAX_RECORDS, &count)) return fail_damaged(error);
   if (!buffer_zero_extend(&chunk->records, count * sizeof(ChunkRecord))) return FAIL_MEMORY(error);
   ChunkRecord *records = BUFFER_ITEMS(ChunkRecord, &chunk->records);
-  RecordShape *shapes = BUFFER_ITEMS(RecordShape, &chunk->shapes);
-  size_t shape_count = BUFFER_COUNT(RecordShape, &chunk->shapes);
+  DetailsShape *shapes = BUFFER_ITEMS(DetailsShape, &chunk->shapes);
+  size_t shape_count = BUFFER_COUNT(DetailsShape, &chunk->shapes);
   for (size_t i = 0; i < count; i++) {
     uint64_t shape;
     if (!take_number(&head, shape_count, &shape)) return fail_damaged(error);
@@ -143,13 +143,13 @@ static bool read_records(DetailsChunk *chunk, Text head, Error *error) {
 
 // Fills the column's places, and makes room for its values.
 static bool place_shapes(const DetailsChunk *chunk, size_t number, DetailsColumn *column) {
-  size_t shape_count = BUFFER_COUNT(RecordShape, &chunk->shapes);
+  size_t shape_count = BUFFER_COUNT(DetailsShape, &chunk->shapes);
   if (!buffer_zero_extend(&column->places, shape_count * sizeof(ShapePlace))) return false;
   const uint16_t *columns = BUFFER_ITEMS(uint16_t, &chunk->shape_columns);
   ShapePlace *places = BUFFER_ITEMS(ShapePlace, &column->places);
   uint32_t value_count = 0;
   for (size_t i = 0; i < shape_count; i++) {
-    const RecordShape *shape = BUFFER_ITEMS(RecordShape, &chunk->shapes) + i;
+    const DetailsShape *shape = BUFFER_ITEMS(DetailsShape, &chunk->shapes) + i;
     for (int at = 0; at < shape->time_count + shape->json_count; at++) {
       if (columns[shape->first_column + (size_t)at] != number) continue;
       places[i] = (ShapePlace){value_count, (uint16_t)(at - shape->time_count), true};

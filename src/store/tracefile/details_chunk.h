@@ -19,7 +19,7 @@ typedef struct {
   uint16_t time_count;
   uint16_t json_count;
   uint32_t record_count;
-} RecordShape;
+} DetailsShape;
 
 typedef struct {
   uint16_t shape;
@@ -54,7 +54,7 @@ typedef struct {
   size_t record_count;
   size_t column_count;
   Buffer records;        // ChunkRecord
-  Buffer shapes;         // RecordShape
+  Buffer shapes;         // DetailsShape
   Buffer shape_columns;  // uint16_t
   Buffer columns;        // DetailsColumn
   Buffer keys;           // Text, by column: without quotes or escapes, but between quotes in memory

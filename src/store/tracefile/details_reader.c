@@ -31,7 +31,7 @@ static inline bool find_record(DetailsReader *reader, int64_t id, FoundRecord *f
   if (!details_cache_seek(&reader->cache, id, error)) return false;
   DetailsChunk *chunk = found->chunk = reader->cache.current.chunk;
   found->record = BUFFER_ITEMS(ChunkRecord, &chunk->records)[id - chunk->first_id];
-  const RecordShape *shape = BUFFER_ITEMS(RecordShape, &chunk->shapes) + found->record.shape;
+  const DetailsShape *shape = BUFFER_ITEMS(DetailsShape, &chunk->shapes) + found->record.shape;
   if (!shape->json_count) return true;
   found->columns =
       BUFFER_ITEMS(uint16_t, &chunk->shape_columns) + shape->first_column + shape->time_count;

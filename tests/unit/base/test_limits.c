@@ -172,6 +172,21 @@ START_TEST(a_buffer_that_the_disk_limit_has_no_room_for_stays_in_memory) {
 }
 END_TEST
 
+START_TEST(no_array_of_an_import_outgrows_the_memory_limit) {
+  allow_spilling();
+  limits.import_memory = limits.query_memory;
+  Buffer large = {0};
+  Budget budget;
+  Error error = {0};
+  budget_begin(&budget, BUDGET_IMPORT);
+  ck_assert(buffer_reserve(&large, (size_t)33 * MIB) && large.is_spilled);
+  ck_assert(!buffer_reserve(&large, (size_t)limits.import_memory + 1));
+  buffer_free(&large);
+  ck_assert(!budget_end(&budget, &error));
+  assert_over_limit(&error, "--max-import-memory");
+}
+END_TEST
+
 START_TEST(a_failure_to_spill_is_reported_with_its_cause) {
   allow_spilling();
   limits.spill_directory = new_path();
@@ -633,6 +648,7 @@ TEST_FILE(limits) {
   tcase_add_test(tests, a_large_buffer_spills_and_may_outlive_its_budget);
   tcase_add_test(tests, a_spilled_buffer_pays_for_its_file_until_it_is_freed);
   tcase_add_test(tests, a_buffer_that_the_disk_limit_has_no_room_for_stays_in_memory);
+  tcase_add_test(tests, no_array_of_an_import_outgrows_the_memory_limit);
   tcase_add_test(tests, a_failure_to_spill_is_reported_with_its_cause);
   ADD_EACH(tests, a_file_may_unpack_to_exactly_the_limit, FILTERS);
   tcase_add_test(tests, a_layer_counts_although_the_next_drops_it);
