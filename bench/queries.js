@@ -178,7 +178,8 @@ function timeGrowth(small, tenfold) {
   const row = table('Ten times as much', 'Before', 'After', '× as long', 'Peak MiB after');
   const views = TORCH_VIEWS.map((view) => [`\`${view}\``, `SELECT * FROM ${view}`]);
   for (const [title, sql] of [...views, ...GPU_QUERIES]) {
-    const rounds = times(Math.min(ROUNDS, 3), () => ids.map((id) => traced('query', id, sql)));
+    const count = sql.includes('torch_') ? ROUNDS : 1; // the others take minutes in all
+    const rounds = times(count, () => ids.map((id) => traced('query', id, sql)));
     const [before, after] = ids.map((_, i) => medianSeconds(rounds.map((round) => round[i])));
     const peak = peakMib(rounds.map((round) => round[1]));
     row(title, seconds(before), seconds(after), (after / before).toFixed(1), peak);
