@@ -93,18 +93,21 @@ const query = (sql) => traced('query', '--format', 'csv', 'latest', sql);
 const countRows = (csv) => csv.trim().split('\n').length - 1;
 
 /**
- * Loads the trace into Perfetto once, and reads its clock between the queries.
+ * Loads the trace into Perfetto once, and reads its clock between the queries. Each runs twice and
+ * the faster run counts, because a query may pay for freeing the memory of the one before.
  * @param {string} path
  * @param {Query[]} queries
  */
 function runInPerfetto(path, queries) {
   const clock = "SELECT CAST(julianday('now') * 86400000 AS INTEGER) AS clock;";
-  const script = clock + queries.map(([, sql]) => `${sql}; ${clock}`).join('');
+  const script = clock + queries.map(([, sql]) => `${sql}; ${clock}`.repeat(2)).join('');
   const { stdout, mib } = measure(PERFETTO ?? '', '-Q', script, path);
   const [, ...parts] = stdout.split(/^"clock"\n(\d+)$/m); // a time, then rows and a time each
+  /** @param {number} run */
+  const elapsed = (run) => (Number(parts[2 * run + 2]) - Number(parts[2 * run])) / 1000;
   return queries.map((_, i) => ({
-    seconds: (Number(parts[2 * i + 2]) - Number(parts[2 * i])) / 1000,
-    rows: countRows(parts[2 * i + 1]),
+    seconds: Math.min(elapsed(2 * i), elapsed(2 * i + 1)),
+    rows: countRows(parts[4 * i + 1]),
     mib,
   }));
 }
@@ -177,9 +180,8 @@ function timeGrowth(small, tenfold) {
   const ids = [importAfresh(small), traced('import', tenfold.path)].map((run) => run.stdout.trim());
   const row = table('Ten times as much', 'Before', 'After', '× as long', 'Peak MiB after');
   const views = TORCH_VIEWS.map((view) => [`\`${view}\``, `SELECT * FROM ${view}`]);
-  for (const [title, sql] of [...views, ...GPU_QUERIES]) {
-    const count = sql.includes('torch_') ? ROUNDS : 1; // the others take minutes in all
-    const rounds = times(count, () => ids.map((id) => traced('query', id, sql)));
+  for (const [title, sql] of [...views, ...GPU_QUERIES.filter(([, sql]) => /arg/.test(sql))]) {
+    const rounds = times(Math.min(ROUNDS, 3), () => ids.map((id) => traced('query', id, sql)));
     const [before, after] = ids.map((_, i) => medianSeconds(rounds.map((round) => round[i])));
     const peak = peakMib(rounds.map((round) => round[1]));
     row(title, seconds(before), seconds(after), (after / before).toFixed(1), peak);

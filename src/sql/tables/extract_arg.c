@@ -6,7 +6,7 @@
 #include "sql/tables/args.h"
 #include "sql/tables/slice_members.h"
 
-enum { KEY_ARGUMENT = 1, MAX_UNCACHED_STEPS_BACK = 256 };
+enum { KEY_ARGUMENT = 1, MAX_UNORDERED_CALLS = 256 };
 
 // SQLite keeps this from row to row if the key is a constant.
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
   Buffer unescaped;
   Value found;  // valid until other args are read
   int64_t last_id;
-  size_t steps_back;  // calls with an id no higher than the one before
+  size_t unordered_calls;  // since the first whose id was no higher than the one before
   ArgCache cache;
 } ArgSearch;
 
@@ -72,9 +72,9 @@ static Value find_arg(void *context, int64_t id, Error *error) {
 // and perhaps again and again, and each would have to be found in another chunk.
 static Value find_or_recall(ArgSearch *search, int64_t id, Error *error) {
   if (id < 1 || id > search->session->trace->indexes[EVENTS_SLICES].event_count) return NULL_VALUE;
-  search->steps_back += id <= search->last_id;
+  search->unordered_calls += search->unordered_calls || id <= search->last_id;
   search->last_id = id;
-  return search->steps_back > MAX_UNCACHED_STEPS_BACK
+  return search->unordered_calls > MAX_UNORDERED_CALLS
              ? arg_cache_get(&search->cache, id, find_arg, search, error)
              : find_arg(search, id, error);
 }

@@ -5,12 +5,12 @@
 typedef struct {
   int64_t device;
   int64_t ts;
-  int64_t dur;
   int64_t id;
+  int64_t dur;
   int64_t process;
 } DeviceWork;
 
-enum { KEY_WORDS = 2 };
+enum { KEY_WORDS = 3 };
 
 typedef struct {
   Sorter *sorter;
@@ -22,8 +22,8 @@ typedef struct {
 
 static bool add_work(void *sorter, const TorchSlice *slice, Error *error) {
   const EventScan *event = &slice->event;
-  DeviceWork work = {slice->device, event_column(event, SLICE_TS, error),
-                     event_column(event, SLICE_DUR, error), event_id(event), slice->process};
+  DeviceWork work = {slice->device, event_column(event, SLICE_TS, error), event_id(event),
+                     event_column(event, SLICE_DUR, error), slice->process};
   return sorter_add(sorter, &work, error);
 }
 

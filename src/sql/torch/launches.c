@@ -14,7 +14,8 @@ typedef struct {
   int64_t bits;  // an integer, a double's bits, or the id of a text
 } Correlation;
 
-enum { KEY_WORDS = sizeof(Correlation) / sizeof(int64_t) };
+// Records are sorted by their correlation, and then by id.
+enum { CORRELATION_WORDS = sizeof(Correlation) / sizeof(int64_t), KEY_WORDS };
 
 typedef struct {
   Correlation correlation;
@@ -94,7 +95,7 @@ static bool start_join(void *state, SqlSession *session) {
 }
 
 static int compare_launch(const Launch *launch, const GpuWork *work) {
-  return compare_records((const int64_t *)launch, (const int64_t *)work, KEY_WORDS);
+  return compare_records((const int64_t *)launch, (const int64_t *)work, CORRELATION_WORDS);
 }
 
 // Returns NULL at the end, and on failure. `*launch` is zeroed if the work has none.

@@ -1,5 +1,7 @@
 #include "sql/torch/torch_slices.h"
 
+#include <stdlib.h>
+
 // The categories that Kineto writes. Those with a capital are from its early versions.
 const TorchCategory TORCH_CATEGORIES[] = {
     {"python_function", ROLE_PYTHON},
@@ -81,11 +83,11 @@ static bool visit_block(RoleScan *scan, Error *error) {
   return !error_occurred(error);
 }
 
-static bool visit_tracks(RoleScan *scan, Bounds tracks) {
+static bool visit_ids(RoleScan *scan, Bounds ids) {
   SqlSession *session = scan->session;
   Error *error = &session->error;
   EventScan *event = &scan->slice.event;
-  EventFilter filter = {UNBOUNDED, tracks, UNBOUNDED};
+  EventFilter filter = {ids, UNBOUNDED, UNBOUNDED};
   bool ok = event_scan_start(event, session->trace, EVENTS_SLICES, filter, error);
   while (ok && event->block) {
     ok = visit_block(scan, error) && progress_update(&session->progress, 0, error) &&
@@ -97,28 +99,64 @@ static bool visit_tracks(RoleScan *scan, Bounds tracks) {
 
 bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
   RoleScan scan = {session, roles, visit, context, .lost_ts = NO_TIME};
-  bool ok = visit_tracks(&scan, UNBOUNDED);
+  bool ok = visit_ids(&scan, UNBOUNDED);
   buffer_free(&scan.stack_roles);
   return ok;
 }
 
-bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
+// A block of a thread's slices.
+typedef struct {
+  const BlockInfo *info;
+  int64_t source;
+  int64_t process;
+  int64_t device;
+  int64_t clock_shift;
+} ThreadBlock;
+
+static int compare_starts(const void *left, const void *right) {
+  const ThreadBlock *a = left;
+  const ThreadBlock *b = right;
+  if (a->source != b->source) return a->source < b->source ? -1 : 1;
+  return (a->info->first_key > b->info->first_key) - (a->info->first_key < b->info->first_key);
+}
+
+// Args are stored in about the order of time, with all threads mixed. Taking the blocks in that
+// order, and not thread by thread, decodes each chunk of args once.
+static bool list_thread_blocks(const Trace *trace, Buffer *blocks, Error *error) {
   static const char TRACKS[] =
       "SELECT k.id, o.id, p.id, dense_rank() OVER (ORDER BY o.id, p.pid), o.clock_shift"
       " FROM tracks k JOIN threads t ON t.id = k.thread_id JOIN processes p ON p.id = t.process_id"
-      " JOIN sources o ON o.id = p.source_id WHERE k.kind = 'thread' ORDER BY k.id";
-  Error *error = &session->error;
-  RoleScan scan = {session, roles, visit, .context = context};
-  sqlite3_stmt *tracks = db_prepare(session->trace->db, TRACKS, NO_VALUES, error);
+      " JOIN sources o ON o.id = p.source_id WHERE k.kind = 'thread'";
+  sqlite3_stmt *tracks = db_prepare(trace->db, TRACKS, NO_VALUES, error);
   while (db_step(tracks, error)) {
-    int64_t track = sqlite3_column_int64(tracks, 0);
-    scan.slice.source = sqlite3_column_int64(tracks, 1);
-    scan.slice.process = sqlite3_column_int64(tracks, 2);
-    scan.slice.device = sqlite3_column_int64(tracks, 3);
-    scan.lost_ts = sqlite3_column_int64(tracks, 4);
-    if (!visit_tracks(&scan, (Bounds){track, track})) break;
+    BlockRange owned =
+        block_index_owner(&trace->indexes[EVENTS_SLICES], sqlite3_column_int64(tracks, 0));
+    for (; owned.at < owned.end; owned.at++) {
+      ThreadBlock block = {owned.at, sqlite3_column_int64(tracks, 1),
+                           sqlite3_column_int64(tracks, 2), sqlite3_column_int64(tracks, 3),
+                           sqlite3_column_int64(tracks, 4)};
+      BUFFER_PUSH(blocks, block);
+    }
   }
   sqlite3_finalize(tracks);
-  buffer_free(&scan.stack_roles);
-  return !error_occurred(error);
+  size_t count = BUFFER_COUNT(ThreadBlock, blocks);
+  if (count) qsort(blocks->data, count, sizeof(ThreadBlock), compare_starts);
+  return buffer_check(blocks, error) && !error_occurred(error);
+}
+
+bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
+  RoleScan scan = {session, roles, visit, .context = context};
+  Buffer blocks = {0};
+  bool ok = list_thread_blocks(session->trace, &blocks, &session->error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(ThreadBlock, &blocks); i++) {
+    const ThreadBlock *block = BUFFER_ITEMS(ThreadBlock, &blocks) + i;
+    scan.slice.source = block->source;
+    scan.slice.process = block->process;
+    scan.slice.device = block->device;
+    scan.lost_ts = block->clock_shift;
+    int64_t first = block->info->first_id;
+    ok = visit_ids(&scan, (Bounds){first, first + (int64_t)block->info->count - 1});
+  }
+  BUFFERS_FREE(&blocks, &scan.stack_roles);
+  return ok;
 }

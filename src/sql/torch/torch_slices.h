@@ -41,8 +41,9 @@ typedef bool (*TorchVisitor)(void *context, const TorchSlice *slice, Error *erro
 // Visits the slices that have one of `roles`, in order of id. Failures go to the session's error.
 bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, void *context);
 
-// Like torch_visit_all, for the slices of threads, which include a GPU's streams. It leaves out the
-// empty work at a file's time 0 that stands for work whose times were lost.
+// Like torch_visit_all, for the slices of threads, which include a GPU's streams, in no fixed
+// order. It leaves out the empty work at a file's time 0 that stands for work whose times were
+// lost.
 bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context);
 
 // Adds to a sum, and fails on overflow as SQL's sum() does.
