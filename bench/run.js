@@ -151,7 +151,7 @@ function growth() {
 
 async function large() {
   const speedscope = generated('speedscope', 125e6);
-  const inputs = [generated('unique', 10e6), generated('chrome', 90e6), speedscope];
+  const inputs = [generated('unique', 10e6), speedscope];
   const importRow = importTable();
   for (const input of inputs) importRow(...(await importCells(input, 1, null)));
 
