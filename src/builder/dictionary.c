@@ -12,6 +12,7 @@ static Text strip_python_addresses(Text name, Buffer *out) {
   if (!found) return name;
   out->size = 0;
   for (; found; found = text_find(name, marker)) {
+    assert(name.data);
     size_t start = (size_t)(found - name.data);
     size_t end = start + marker.size;
     while (end < name.size && hex_digit(name.data[end]) >= 0) end++;
