@@ -11,6 +11,7 @@
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 WRAPPED(trace_writer_create);
 WRAPPED(trace_writer_insert);
+WRAPPED(trace_writer_insert_integers);
 WRAPPED(trace_writer_add_warnings);
 WRAPPED(trace_writer_add);
 WRAPPED(trace_writer_add_batch);
@@ -56,6 +57,19 @@ bool __wrap_trace_writer_insert(TraceWriter *writer, StoredRow row, Error *error
     if (value->type == VALUE_TEXT || value->type == VALUE_BLOB) add_to_hash(value->text);
     if (value->type == VALUE_INTEGER) add_to_hash(KEY_OF(value->integer));
     if (value->type == VALUE_REAL) add_to_hash(KEY_OF(value->real));
+  }
+  return true;
+}
+
+bool __wrap_trace_writer_insert_integers(TraceWriter *writer, StoredTableId table,
+                                         const int64_t *const *columns, size_t count,
+                                         Error *error) {
+  if (!is_dry(writer))
+    return __real_trace_writer_insert_integers(writer, table, columns, count, error);
+  for (size_t row = 0; row < count; row++) {
+    for (size_t i = schema_has_ids(table); i < SCHEMA[table].column_count; i++) {
+      add_to_hash(KEY_OF(columns[i][row]));
+    }
   }
   return true;
 }

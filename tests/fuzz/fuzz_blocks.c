@@ -28,20 +28,39 @@ typedef struct {
   int64_t value;
 } Change;
 
-// The columns that locate blocks or hold ids.
-static const struct {
+typedef struct {
   const char *table;
   const char *column;
-} CELLS[] = {
-    {"_blocks", "kind"},          {"_blocks", "owner_id"},      {"_blocks", "first_id"},
-    {"_blocks", "count"},         {"_blocks", "first_key"},     {"_blocks", "last_key"},
-    {"_blocks", "latest_end"},    {"_blocks", "longest_dur"},   {"_blocks", "id"},
-    {"_columns", "id"},           {"_columns", "data"},         {"_details", "first_id"},
-    {"stacks", "parent_id"},      {"stacks", "frame_id"},       {"stacks", "id"},
-    {"frames", "function_id"},    {"trace_bounds", "start_ts"}, {"trace_bounds", "end_ts"},
-    {"slice_totals", "stack_id"}, {"slice_totals", "track_id"}, {"slice_totals", "self_dur"},
-    {"tracks", "thread_id"},      {"tracks", "overflow_of"},    {"threads", "process_id"},
+} TableColumn;
+
+// The columns that locate blocks or hold ids.
+static const TableColumn CELLS[] = {
+    {"_blocks", "kind"},
+    {"_blocks", "owner_id"},
+    {"_blocks", "first_id"},
+    {"_blocks", "count"},
+    {"_blocks", "first_key"},
+    {"_blocks", "last_key"},
+    {"_blocks", "latest_end"},
+    {"_blocks", "longest_dur"},
+    {"_blocks", "id"},
+    {"_columns", "id"},
+    {"_columns", "data"},
+    {"_details", "first_id"},
+
+    {"trace_bounds", "start_ts"},
+    {"trace_bounds", "end_ts"},
+    {"_pages", "id"},
+    {"_packed_tables", "id"},
+    {"_packed_tables", "column_count"},
+    {"tracks", "thread_id"},
+    {"tracks", "overflow_of"},
+    {"threads", "process_id"},
 };
+
+static const TableColumn BLOBS[] = {
+    {"_details", "data"}, {"_columns", "data"},  {"_pages", "numbers"}, {"_columns", "data"},
+    {"_pages", "types"},  {"_pages", "numbers"}, {"_pages", "texts"}};
 
 // The codec and the database live for the whole run.
 static Codec codec;
@@ -99,18 +118,19 @@ static Path some_row(const char *table, uint64_t number) {
 }
 
 static void apply_to_blob(Change change, Error *error) {
-  const char *table = change.which ? "_columns" : "_details";
-  Path row = some_row(table, change.which);
-  sqlite3_stmt *select =
-      db_prepare(db, path_format("SELECT data FROM %s WHERE rowid = %s", table, row.text).text,
-                 NO_VALUES, error);
+  const char *table = BLOBS[change.which % COUNT_OF(BLOBS)].table;
+  const char *column = BLOBS[change.which % COUNT_OF(BLOBS)].column;
+  Path row = some_row(table, change.which / COUNT_OF(BLOBS));
+  sqlite3_stmt *select = db_prepare(
+      db, path_format("SELECT %s FROM %s WHERE rowid = %s", column, table, row.text).text,
+      NO_VALUES, error);
   Buffer blob = {0};
   if (db_step(select, error) && db_column(select, 0).type == VALUE_BLOB) {
     buffer_add(&blob, db_column(select, 0).text);
   }
   sqlite3_finalize(select);
   change_blob(&blob, change);
-  db_run(db, path_format("UPDATE %s SET data = ? WHERE rowid = %s", table, row.text).text,
+  db_run(db, path_format("UPDATE %s SET %s = ? WHERE rowid = %s", table, column, row.text).text,
          VALUES(blob_value(buffer_text(&blob))), error);
   buffer_free(&blob);
 }
@@ -172,7 +192,9 @@ static void read_block(Block *block, const StackTable *stacks) {
 static void read_blocks(void) {
   Error error = {0};
   BlockIndex indexes[EVENT_KIND_COUNT] = {0};
-  StackTable stacks = {0};
+  PackedReader *packed = packed_reader_create(db, TRACE_FORMAT_VERSION, &error);
+  REQUIRE(packed);
+  StackTable stacks = stack_table_open(packed);
   BlockReader *reader = block_reader_create(db, &stacks, &error);
   require_read_or_damaged(block_index_load(db, indexes, &error), &error);
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
@@ -186,6 +208,7 @@ static void read_blocks(void) {
   }
   block_reader_destroy(reader);
   stack_table_free(&stacks);
+  packed_reader_destroy(packed);
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) block_index_free(&indexes[kind]);
 }
 
