@@ -37,9 +37,11 @@ static uint32_t line_or_column(int64_t number) {
   return number > 0 && number <= UINT32_MAX ? (uint32_t)number : 0;
 }
 
-static inline uint32_t add_place(Dictionary *dictionary, const FunctionPlace *place, Error *error) {
-  bool is_zero = !place->file && !place->module && !place->start_line && !place->start_column;
-  return is_zero ? 0 : interner_add(&dictionary->places, KEY_OF(*place), error);
+static inline uint32_t add_definition(Dictionary *dictionary, const Definition *definition,
+                                      Error *error) {
+  bool is_zero = !definition->file && !definition->module && !definition->start_line &&
+                 !definition->start_column;
+  return is_zero ? 0 : interner_add(&dictionary->definitions, KEY_OF(*definition), error);
 }
 
 static inline FrameId add_variant(Dictionary *dictionary, FunctionId function,
@@ -51,9 +53,10 @@ static inline FrameId add_variant(Dictionary *dictionary, FunctionId function,
 }
 
 // Interns the function and the frame. It fills in the variant's name itself.
-static FrameId add_frame(Dictionary *dictionary, StringId name, const FunctionPlace *place,
+static FrameId add_frame(Dictionary *dictionary, StringId name, const Definition *definition,
                          FrameVariant *variant, Error *error) {
-  Pair function = {function_name_for(dictionary, name, error), add_place(dictionary, place, error)};
+  Pair function = {function_name_for(dictionary, name, error),
+                   add_definition(dictionary, definition, error)};
   if (error_occurred(error)) return 0;
   if (function.first != name) {
     variant->has_own_name = true;
@@ -64,15 +67,15 @@ static FrameId add_frame(Dictionary *dictionary, StringId name, const FunctionPl
 }
 
 FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error) {
-  FunctionPlace place = {.start_line = line_or_column(frame->start_line),
-                         .start_column = line_or_column(frame->start_column)};
+  Definition definition = {.start_line = line_or_column(frame->start_line),
+                           .start_column = line_or_column(frame->start_column)};
   FrameVariant variant = {.line = line_or_column(frame->line)};
   StringId name = dictionary_string(dictionary, frame->name, error);
   variant.category = dictionary_string(dictionary, frame->category, error);
   if (frame->line_file.size) variant.file = dictionary_string(dictionary, frame->line_file, error);
-  if (frame->file.size) place.file = dictionary_string(dictionary, frame->file, error);
-  if (frame->module.size) place.module = dictionary_string(dictionary, frame->module, error);
-  return add_frame(dictionary, name, &place, &variant, error);
+  if (frame->file.size) definition.file = dictionary_string(dictionary, frame->file, error);
+  if (frame->module.size) definition.module = dictionary_string(dictionary, frame->module, error);
+  return add_frame(dictionary, name, &definition, &variant, error);
 }
 
 typedef struct {
@@ -94,8 +97,7 @@ FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId c
   if (!last) return 0;
   if (!last->frame || last->category != category) {
     FrameVariant variant = {.category = category};
-    *last =
-        (LastFrame){add_frame(dictionary, name, &(FunctionPlace){0}, &variant, error), category};
+    *last = (LastFrame){add_frame(dictionary, name, &(Definition){0}, &variant, error), category};
   }
   return last->frame;
 }
@@ -136,7 +138,7 @@ FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
 
 void dictionary_seal(Dictionary *dictionary) {
   interner_seal(&dictionary->strings);
-  interner_seal(&dictionary->places);
+  interner_seal(&dictionary->definitions);
   interner_seal(&dictionary->variants);
   pair_table_seal(&dictionary->functions);
   pair_table_seal(&dictionary->frames);
@@ -146,7 +148,7 @@ void dictionary_seal(Dictionary *dictionary) {
 
 void dictionary_free(Dictionary *dictionary) {
   interner_free(&dictionary->strings);
-  interner_free(&dictionary->places);
+  interner_free(&dictionary->definitions);
   interner_free(&dictionary->variants);
   pair_table_free(&dictionary->functions);
   pair_table_free(&dictionary->frames);

@@ -16,7 +16,7 @@ typedef struct {
   StringId module;
   uint32_t start_line;
   uint32_t start_column;
-} FunctionPlace;
+} Definition;
 
 // What a frame has besides its function.
 typedef struct {
@@ -28,12 +28,12 @@ typedef struct {
 } FrameVariant;
 
 // Functions and frames are pairs, so that a new name takes little memory and is hashed only once.
-// A place or variant that is all zeros has the id 0.
+// A definition or variant that is all zeros has the id 0.
 typedef struct {
   Interner strings;
-  Interner places;       // FunctionPlace
+  Interner definitions;  // Definition
   Interner variants;     // FrameVariant
-  PairTable functions;   // pairs of name and place
+  PairTable functions;   // pairs of name and definition
   PairTable frames;      // pairs of function and variant
   PairTable stacks;      // pairs of parent and frame
   Buffer frame_of_name;  // cache by StringId: the last slice frame with that name
@@ -66,10 +66,10 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
 
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame);
 
-static inline FunctionPlace dictionary_place(const Dictionary *dictionary, uint32_t id) {
-  FunctionPlace place = {0};
-  if (id) INTERNER_GET(&dictionary->places, id, place);
-  return place;
+static inline Definition dictionary_definition(const Dictionary *dictionary, uint32_t id) {
+  Definition definition = {0};
+  if (id) INTERNER_GET(&dictionary->definitions, id, definition);
+  return definition;
 }
 
 static inline FrameVariant dictionary_variant(const Dictionary *dictionary, uint32_t id) {

@@ -34,13 +34,13 @@ static void describe_function(const Dictionary *dictionary, FunctionId id, Funct
                               Frame *function) {
   const Interner *strings = &dictionary->strings;
   Pair key = pair_table_get(&dictionary->functions, id);
-  FunctionPlace place = dictionary_place(dictionary, key.second);
+  Definition definition = dictionary_definition(dictionary, key.second);
   *function = (Frame){.name = interner_key(strings, key.first),
-                      .file = interner_key(strings, place.file ? place.file : hints.file),
-                      .module = interner_key(strings, place.module),
+                      .file = interner_key(strings, definition.file ? definition.file : hints.file),
+                      .module = interner_key(strings, definition.module),
                       .category = interner_key(strings, hints.category),
-                      .start_line = place.start_line,
-                      .start_column = place.start_column};
+                      .start_line = definition.start_line,
+                      .start_column = definition.start_column};
   frame_locate(function);
 }
 

@@ -20,6 +20,7 @@ static Value from_cell(const ArgCache *cache, int64_t cell) {
   if (cell & 1) return integer_value(cell >> 1);
   if (!cell) return NULL_VALUE;
   Text key = interner_key(&cache->others, (uint32_t)(cell >> 1));
+  assert(key.data);
   if (*key.data == VALUE_TEXT) return text_value(text_after(key, 1));
   Value number = {.type = (ValueType)*key.data};
   memcpy(&number.integer, key.data + 1, sizeof number.integer);  // also the bits of `real`

@@ -22,12 +22,12 @@ static void count_memory(DetailsChunk *chunk, size_t size) {
 }
 
 static size_t column_memory(const DetailsColumn *column) {
-  return column->places.capacity + column->values.capacity + column->texts.capacity +
+  return column->by_shape.capacity + column->values.capacity + column->texts.capacity +
          column->bytes.capacity;
 }
 
 static void unload_column(DetailsColumn *column) {
-  BUFFERS_FREE(&column->places, &column->values, &column->texts, &column->bytes);
+  BUFFERS_FREE(&column->by_shape, &column->values, &column->texts, &column->bytes);
 }
 
 static bool unpack(Codec *codec, Text frame, Buffer *out, Error *error) {
@@ -141,18 +141,18 @@ static bool read_records(DetailsChunk *chunk, Text head, Error *error) {
   return !head.size || fail_damaged(error);
 }
 
-// Fills the column's places, and makes room for its values.
-static bool place_shapes(const DetailsChunk *chunk, size_t number, DetailsColumn *column) {
+// Fills the column's `by_shape`, and makes room for its values.
+static bool locate_shapes(const DetailsChunk *chunk, size_t number, DetailsColumn *column) {
   size_t shape_count = BUFFER_COUNT(DetailsShape, &chunk->shapes);
-  if (!buffer_zero_extend(&column->places, shape_count * sizeof(ShapePlace))) return false;
+  if (!buffer_zero_extend(&column->by_shape, shape_count * sizeof(ShapeValues))) return false;
   const uint16_t *columns = BUFFER_ITEMS(uint16_t, &chunk->shape_columns);
-  ShapePlace *places = BUFFER_ITEMS(ShapePlace, &column->places);
+  ShapeValues *by_shape = BUFFER_ITEMS(ShapeValues, &column->by_shape);
   uint32_t value_count = 0;
   for (size_t i = 0; i < shape_count; i++) {
     const DetailsShape *shape = BUFFER_ITEMS(DetailsShape, &chunk->shapes) + i;
     for (int at = 0; at < shape->time_count + shape->json_count; at++) {
       if (columns[shape->first_column + (size_t)at] != number) continue;
-      places[i] = (ShapePlace){value_count, (uint16_t)(at - shape->time_count), true};
+      by_shape[i] = (ShapeValues){value_count, (uint16_t)(at - shape->time_count), true};
       value_count += shape->record_count;
       break;
     }
@@ -182,13 +182,13 @@ static inline bool take_text(DetailsColumn *column, uint64_t code, Text *rest, i
 // The values are stored in the order of the records, and are put in the order of their shapes.
 static bool read_values(const DetailsChunk *chunk, size_t number, DetailsColumn *column,
                         Text rest) {
-  const ShapePlace *places = BUFFER_ITEMS(ShapePlace, &column->places);
+  const ShapeValues *by_shape = BUFFER_ITEMS(ShapeValues, &column->by_shape);
   int64_t *values = BUFFER_ITEMS(int64_t, &column->values);
   const ChunkRecord *record = BUFFER_ITEMS(ChunkRecord, &chunk->records);
   int64_t last = 0;
   for (size_t left = chunk->record_count; left; left--, record++) {
-    if (!places[record->shape].is_present) continue;
-    int64_t *value = &values[places[record->shape].first_value + record->rank];
+    if (!by_shape[record->shape].is_present) continue;
+    int64_t *value = &values[by_shape[record->shape].first_value + record->rank];
     uint64_t code;
     if (!protobuf_next_varint(&rest, &code)) return false;
     if (number < DETAILS_WHOLE_JSON) {
@@ -209,7 +209,7 @@ static bool decode_column(DetailsChunk *chunk, size_t number, DetailsColumn *col
     if (!unpack(&chunk->decoder->codec, bytes, &column->bytes, error)) return false;
     bytes = buffer_text(&column->bytes);
   }
-  if (!place_shapes(chunk, number, column)) return FAIL_MEMORY(error);
+  if (!locate_shapes(chunk, number, column)) return FAIL_MEMORY(error);
   bool is_read = read_values(chunk, number, column, bytes);
   if (!column->texts.size) buffer_free(&column->bytes);
   return buffer_check(&column->texts, error) && (is_read || fail_damaged(error));
@@ -229,9 +229,9 @@ static bool create_row_shapes(DetailsChunk *chunk, Error *error) {
   for (unsigned shape = 0; shape < 1U << DETAILS_FIRST_KEY; shape++) {
     if (!start_shape(chunk, error)) return false;
     for (int i = 0; i < DETAILS_FIRST_KEY; i++) {
-      ShapePlace place = {.is_present = shape >> i & 1};
-      if (place.is_present) extend_shape(chunk, (uint16_t)i);
-      BUFFER_PUSH(&BUFFER_ITEMS(DetailsColumn, &chunk->columns)[i].places, place);
+      ShapeValues located = {.is_present = shape >> i & 1};
+      if (located.is_present) extend_shape(chunk, (uint16_t)i);
+      BUFFER_PUSH(&BUFFER_ITEMS(DetailsColumn, &chunk->columns)[i].by_shape, located);
     }
   }
   return buffer_check(&chunk->shape_columns, error);
@@ -264,7 +264,7 @@ static bool read_rows(DetailsChunk *chunk, Text rows, Error *error) {
   terminate_texts(&columns[DETAILS_WHOLE_JSON]);
   bool failed = chunk->records.failed;
   for (DetailsColumn *column = columns; column < columns + DETAILS_FIRST_KEY; column++) {
-    failed |= column->places.failed || column->values.failed || column->texts.failed;
+    failed |= column->by_shape.failed || column->values.failed || column->texts.failed;
     column->is_loaded = true;
     count_memory(chunk, column_memory(column));
   }

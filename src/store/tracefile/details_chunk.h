@@ -31,7 +31,7 @@ typedef struct {
   uint32_t first_value;
   uint16_t position;  // among the shape's members
   bool is_present;
-} ShapePlace;
+} ShapeValues;
 
 typedef struct {
   char *data;  // followed by a zero byte, in a padded buffer
@@ -42,11 +42,11 @@ typedef struct {
 typedef struct {
   Text stored;
   bool is_framed;
-  bool is_loaded;  // the members below are filled
-  Buffer places;   // ShapePlace, by shape
-  Buffer values;   // int64_t: a time; or twice an integer; or twice an index into `texts`, plus 1
-  Buffer texts;    // ColumnText
-  Buffer bytes;    // the frame's contents, if `texts` point into them
+  bool is_loaded;   // the members below are filled
+  Buffer by_shape;  // ShapeValues, by shape
+  Buffer values;    // int64_t: a time; or twice an integer; or twice an index into `texts`, plus 1
+  Buffer texts;     // ColumnText
+  Buffer bytes;     // the frame's contents, if `texts` point into them
 } DetailsColumn;
 
 typedef struct {

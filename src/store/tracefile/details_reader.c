@@ -41,12 +41,13 @@ static inline bool find_record(DetailsReader *reader, int64_t id, FoundRecord *f
   return true;
 }
 
-static inline ShapePlace place_in(const DetailsColumn *column, ChunkRecord record) {
-  return BUFFER_ITEMS(ShapePlace, &column->places)[record.shape];
+static inline ShapeValues shape_values_in(const DetailsColumn *column, ChunkRecord record) {
+  return BUFFER_ITEMS(ShapeValues, &column->by_shape)[record.shape];
 }
 
 static inline int64_t value_in(const DetailsColumn *column, ChunkRecord record) {
-  return BUFFER_ITEMS(int64_t, &column->values)[place_in(column, record).first_value + record.rank];
+  return BUFFER_ITEMS(int64_t,
+                      &column->values)[shape_values_in(column, record).first_value + record.rank];
 }
 
 // Leaves `member` unchanged if the record has no value in that column.
@@ -54,16 +55,16 @@ static inline bool read_member(const FoundRecord *found, size_t number, ArgsMemb
                                Error *error) {
   const DetailsColumn *column = details_chunk_column(found->chunk, number, error);
   if (!column) return false;
-  ShapePlace place = place_in(column, found->record);
-  if (!place.is_present) return true;
+  ShapeValues located = shape_values_in(column, found->record);
+  if (!located.is_present) return true;
   int64_t value = value_in(column, found->record);
   Text name = BUFFER_ITEMS(Text, &found->chunk->keys)[number];
   if (!(value & DETAILS_TEXT_BIT)) {
-    *member = (ArgsMember){MEMBER_INTEGER, place.position, name, value >> 1, NO_TEXT};
+    *member = (ArgsMember){MEMBER_INTEGER, located.position, name, value >> 1, NO_TEXT};
     return true;
   }
   Text json = details_chunk_text(found->chunk, number, value, error);
-  if (json.data) *member = (ArgsMember){MEMBER_JSON, place.position, name, 0, json};
+  if (json.data) *member = (ArgsMember){MEMBER_JSON, located.position, name, 0, json};
   return json.data;
 }
 
@@ -76,7 +77,8 @@ bool details_outline(DetailsReader *reader, int64_t id, ArgsOutline *outline, Er
 
 static bool read_time(const FoundRecord *found, size_t number, int64_t *time, Error *error) {
   const DetailsColumn *column = details_chunk_column(found->chunk, number, error);
-  if (column && place_in(column, found->record).is_present) *time = value_in(column, found->record);
+  if (column && shape_values_in(column, found->record).is_present)
+    *time = value_in(column, found->record);
   return column;
 }
 

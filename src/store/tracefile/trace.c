@@ -20,9 +20,10 @@ static bool check_lacks_code(sqlite3 *db, Error *error) {
   sqlite3_stmt *rows = db_prepare(
       db, "SELECT sql FROM sqlite_schema WHERE type NOT IN ('table', 'index') OR rootpage = 0",
       NO_VALUES, error);
-  while (db_step(rows, error) && (packed_sql_is_definition(db_column_text(rows, 0)) ||
-                                  FAIL_DAMAGED(error, "it has a view, trigger or virtual table"))) {
-    continue;
+  bool ok = true;
+  while (ok && db_step(rows, error)) {
+    ok = packed_sql_is_definition(db_column_text(rows, 0)) ||
+         FAIL_DAMAGED(error, "it has a view, trigger or virtual table");
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);

@@ -8,10 +8,9 @@ static const char *const FILES[] = {"format-1.db.gz", "format-2.db.gz"};
 static const char *const QUERIES[] = {
     "SELECT format, has_stacks, label, clock_shift FROM sources",
     "SELECT ts, dur, self_dur, name, category, depth, parent_id, unfinished, args FROM slices",
-    "SELECT ts, m.name, value, labels, stack_text(stack_id) FROM samples"
-    " JOIN metrics m ON m.id = metric_id",
-    "SELECT ts, bytes, address, heap, stack_text(stack_id), stack_text(origin_stack_id)"
-    " FROM allocations",
+    "SELECT ts, metric, value, labels, stack FROM stack_samples",
+    "SELECT ts, bytes, address, heap, stack_text(stack_id) FROM allocations",
+    "SELECT stack_text(origin_stack_id) FROM allocations",
     "SELECT ts, name, value FROM counters JOIN tracks t ON t.id = track_id",
     "SELECT * FROM args",
     "SELECT thread_ts, extract_arg(arg_set_id, 'args.Input Dims[0][0]') FROM slice",
