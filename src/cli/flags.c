@@ -6,6 +6,8 @@
 #define AT(member) offsetof(Options, member)
 #define FOR(name) COMMAND_BIT(COMMAND_##name)
 #define FOR_ALL 0
+#define FOR_NAMING (FOR(IMPORT) | FOR(MERGE))
+#define FOR_SELECTING (FOR(LIST) | FOR(RM) | FOR(QUERY) | FOR(TOP) | FOR(EXPORT))
 #define SETTING(name, member, type, commands, ...) \
   { name, AT(member), type, commands, __VA_ARGS__, .is_setting = true }
 
@@ -21,7 +23,13 @@ static const Flag FLAGS[] = {
     {"--output", AT(output), FLAG_TEXT, FOR(EXPORT) | FOR(MERGE), .short_name = "-o"},
     {"--base", AT(base), FLAG_TEXT, .commands = FOR(TOP) | FOR(EXPORT)},
     {"--file", AT(sql_file), FLAG_TEXT, FOR(QUERY), .short_name = "-f"},
-    {"--tag", AT(tag_words), FLAG_LIST, .commands = FOR(IMPORT) | FOR(MERGE) | FOR(LIST)},
+    {"--tag", AT(tag_words), FLAG_LIST, .commands = FOR_NAMING | FOR_SELECTING},
+    {"--name", AT(name), FLAG_TEXT, .commands = FOR_NAMING | FOR_SELECTING},
+    {"--recorded", AT(recorded), FLAG_TEXT, .commands = FOR_NAMING},
+    {"--since", AT(since), FLAG_TEXT, .commands = FOR_SELECTING},
+    {"--until", AT(until), FLAG_TEXT, .commands = FOR_SELECTING},
+    {"--last", AT(last), FLAG_TEXT, .commands = FOR_SELECTING},
+    {"--yes", AT(confirms), FLAG_SWITCH, .commands = FOR(RM)},
     {"--repair", AT(repairs), FLAG_SWITCH, .commands = FOR(CHECK)},
 
     SETTING("--store", store_name, FLAG_TEXT, FOR_ALL, NULL),

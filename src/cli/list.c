@@ -21,14 +21,16 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
   Buffer scratch = {0};
   Text format = json_text(small_json_get(summary, "format"), &scratch);
   Text slices = small_json_get(small_json_get(summary, "counts"), "slices");
-  EntryDate created = entry_created(entry);
+  DateText created = entry_created(entry);
+  DateText recorded = entry_recorded(entry);
   bool ok = buffer_check(&scratch, error);
   if (ok) {
     rows_write(&listing->writer,
                VALUES(string_value(entry->id.text), string_value(entry->name), text_value(format),
                       string_value(trace_state_name(entry->state)), string_value(created.text),
                       slices.data ? json_number(slices) : NULL_VALUE,
-                      integer_value(count_warnings(summary)), string_value(entry->tags.text)),
+                      integer_value(count_warnings(summary)), string_value(entry->tags.text),
+                      string_value(recorded.text)),
                &listing->out);
   }
   buffer_free(&scratch);
@@ -40,10 +42,11 @@ bool command_list(const Options *options, Store *store, Error *error) {
   rows_write(&listing.writer,
              VALUES(string_value("id"), string_value("name"), string_value("format"),
                     string_value("state"), string_value("created"), string_value("slices"),
-                    string_value("warnings"), string_value("tags")),
+                    string_value("warnings"), string_value("tags"), string_value("recorded")),
              &listing.out);
-  bool ok = catalog_visit_listed(store_catalog(store), (CatalogPage){.tags = &options->tags},
-                                 list_entry, &listing, error);
+  bool ok =
+      catalog_visit_listed(store_catalog(store), (CatalogPage){.selector = &options->selector},
+                           list_entry, &listing, error);
   rows_finish(&listing.writer, ok ? NULL : error, &listing.out);
   ok = console_flush(&listing.out, error) && ok;
   rows_free(&listing.writer);

@@ -23,7 +23,8 @@ static bool check_strict(const Options *options, const Entry *entry, Error *erro
 
 static bool is_id(const char *operand) {
   TraceId id;
-  bool may_be_id = trace_id_parse(text_of(operand), &id) || !strcmp(operand, "latest");
+  bool may_be_id = trace_id_parse(text_of(operand), &id) || !strcmp(operand, "latest") ||
+                   catalog_is_label(operand);
   return text_starts_with(text_of(operand), ID_PREFIX) || (may_be_id && access(operand, F_OK) != 0);
 }
 
@@ -46,7 +47,8 @@ static Trace *open_trace(const Options *options, Store *store, Entry *entry, Err
 }
 
 static Naming naming_of(const OperandImport *import) {
-  return (Naming){.tags = &import->options->tags};
+  const Options *options = import->options;
+  return (Naming){options->name, &options->tags, options->recorded ? &options->recorded_ms : NULL};
 }
 
 static bool plan_merge(OperandImport *import, const char *const *operands, size_t count) {
@@ -118,11 +120,12 @@ static bool import_now(OperandImport import, const char *const *operands, size_t
   return operand_import_end(&import, entry, error);
 }
 
-static bool find_trace(const Options *options, Store *store, const char *operand, Entry *entry,
-                       Error *error) {
+// `compared` is NULL, unless the operand is a base.
+static bool find_trace(const Options *options, Store *store, const char *operand,
+                       const Entry *compared, Entry *entry, Error *error) {
   if (!is_id(operand))
     return import_now((OperandImport){options, .store = store}, &operand, 1, false, entry, error);
-  return operand_find_id(store, operand, entry, error) &&
+  return catalog_find_base(store_catalog(store), id_of(operand), compared, entry, error) &&
          (check_strict(options, entry, error) || operand_prefix_error(operand, error));
 }
 
@@ -135,10 +138,10 @@ bool command_input_open(CommandInput *input, const Options *options, Store *stor
   bool found = count > 1 || listed
                    ? import_now((OperandImport){options, store, .listed = listed},
                                 options->operands, count, true, &input->entry, error)
-                   : find_trace(options, store, options->operands[0], &input->entry, error);
+                   : find_trace(options, store, options->operands[0], NULL, &input->entry, error);
   return found && (analysis->trace = open_trace(options, store, &input->entry, error)) &&
          (!options->base ||
-          (find_trace(options, store, options->base, &input->base_entry, error) &&
+          (find_trace(options, store, options->base, &input->entry, &input->base_entry, error) &&
            (analysis->base = open_trace(options, store, &input->base_entry, error))));
 }
 

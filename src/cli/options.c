@@ -20,7 +20,7 @@ static const struct {
     [COMMAND_EXPORT] = {"export", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_MERGE] = {"merge", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_LIST] = {"list", 0, 0, "no operands"},
-    [COMMAND_RM] = {"rm", 1, SIZE_MAX, "at least one id"},
+    [COMMAND_RM] = {"rm", 0, SIZE_MAX, "ids"},
     [COMMAND_CHECK] = {"check", 0, SIZE_MAX, "ids"},
 };
 
@@ -149,6 +149,24 @@ static bool read_tags(Options *options, Error *error) {
   return true;
 }
 
+// --tag and --name describe the trace that import or merge makes. Elsewhere they are selectors.
+static bool read_selector(Options *options, Error *error) {
+  if (options->command == COMMAND_IMPORT || options->command == COMMAND_MERGE) {
+    DateSpan span = {0};
+    bool ok =
+        !options->recorded || date_parse("--recorded", text_of(options->recorded), &span, error);
+    options->recorded_ms = span.first_ms;
+    return ok;
+  }
+  Selector *selector = &options->selector;
+  *selector = (Selector){options->tags, .name = options->name};
+  options->tags = (Tags){0};
+  options->name = NULL;
+  return (!options->since || selector_set(selector, "--since", options->since, error)) &&
+         (!options->until || selector_set(selector, "--until", options->until, error)) &&
+         (!options->last || selector_set(selector, "--last", options->last, error));
+}
+
 // Each source overrides the one before: the defaults, the settings file, the command line.
 static bool read_settings(const Parser *parser, Error *error) {
   Options *options = parser->options;
@@ -182,7 +200,8 @@ static bool parse(Parser *parser, char **words, Error *error) {
   }
   return choose_command(options, error) && check_against_command(parser, error) &&
          read_settings(parser, error) && read_format(options->format_name, options, error) &&
-         read_tags(options, error) && choose_store(options->store_name, &options->store, error);
+         read_tags(options, error) && read_selector(options, error) &&
+         choose_store(options->store_name, &options->store, error);
 }
 
 bool options_parse(int argc, char **argv, Options *options, Error *error) {

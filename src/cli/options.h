@@ -8,6 +8,7 @@
 #include "export/export.h"
 #include "export/rows.h"
 #include "http/settings.h"
+#include "store/catalog/selector.h"
 #include "upkeep/maintenance.h"
 
 typedef enum {
@@ -40,7 +41,13 @@ typedef struct {
   const char *output;
   const char *base;
   Selection selection;
+  Selector selector;  // for every command but import and merge
+  // What import and merge give to their traces.
+  const char *name;
   Tags tags;
+  const char *recorded;  // as written
+  int64_t recorded_ms;
+  bool confirms;  // --yes
   bool repairs;
 
   ServerSettings server;
@@ -54,6 +61,9 @@ typedef struct {
   const char *store_name;
   const char *format_name;
   Buffer tag_words;  // const char *
+  const char *since;
+  const char *until;
+  const char *last;
   const char *settings_file;
   Buffer settings_text;
 } Options;

@@ -3,6 +3,7 @@
 #include "cli/operands.h"
 
 bool command_rm(const Options *options, Store *store, Error *error) {
+  if (!options->operand_count) return FAIL(error, ERROR_USAGE, "rm takes at least one id");
   for (size_t i = 0; i < options->operand_count; i++) {
     Entry entry = {0};
     Error failure = {0};

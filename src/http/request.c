@@ -69,6 +69,16 @@ bool request_tags(const Request *request, Tags *tags, Error *error) {
   return !error_occurred(error);
 }
 
+bool request_selector(const Request *request, Selector *selector, Error *error) {
+  static const char *const KEYS[] = {"name", "since", "until", "last"};
+  *selector = (Selector){0};
+  for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+    const char *value = request_parameter(request, KEYS[i]);
+    if (value && !selector_set(selector, KEYS[i], value, error)) return false;
+  }
+  return request_tags(request, &selector->tags, error);
+}
+
 bool request_is_wanted(void *context, double done) {
   (void)done;
   // libmicrohttpd does not look at the socket while a handler runs.
@@ -120,7 +130,8 @@ bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
       (AnalysisRequest){request->trace, NULL, &request->selection, &request->progress};
   const char *base = request_parameter(request, "base");
   return !base ||
-         (catalog_find(store_catalog(service->store), base, &request->base_entry, error) &&
+         (catalog_find_base(store_catalog(service->store), base, &request->entry,
+                            &request->base_entry, error) &&
           (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));
 }
 

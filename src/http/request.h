@@ -28,8 +28,8 @@ typedef struct {
   int socket;
   char address[INET6_ADDRSTRLEN];  // the client's
   Identity identity;
-  const char *path;   // without the server's prefix
-  char trace_id[32];  // from the path; may be "latest"
+  const char *path;                  // without the server's prefix
+  char trace_id[NAME_CAPACITY + 8];  // from the path, for catalog_find
   Buffer body;
   Upload *upload;  // if set, the body goes here instead of into `body`
   Entry entry;     // after request_find_entry
@@ -69,6 +69,10 @@ Text request_json(Request *request, Error *error);
 
 // Adds the value of every `tag` parameter to `tags`.
 bool request_tags(const Request *request, Tags *tags, Error *error);
+
+// Reads the parameters tag, name, since, until and last. Like any other, an empty one counts as
+// absent. The selector borrows from the request.
+bool request_selector(const Request *request, Selector *selector, Error *error);
 
 // Returns false once the client has disconnected or the server is stopping. Its signature is that
 // of Progress.report.

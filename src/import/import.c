@@ -62,6 +62,8 @@ static bool reuse_or_submit(Store *store, Entry *entry, Error *error) {
 static void name_entry(Entry *entry, Naming naming, bool listed) {
   if (naming.name) entry_set_name(entry, text_of(naming.name));
   if (naming.tags) entry->tags = *naming.tags;
+  if (naming.recorded_ms) entry->recorded_ms = *naming.recorded_ms;
+  entry->recorded_is_given = naming.recorded_ms != NULL;
   entry->listed = listed;
 }
 

@@ -19,6 +19,9 @@ static void format_sidecar(const Entry *entry, Buffer *out) {
   JsonWriter json = json_writer(out);
   json_begin_object(&json, NULL);
   put_line(&json, "created_ms", integer_value(entry->created_ms));
+  put_line(&json, "recorded_ms", integer_value(entry->recorded_ms));
+  json_break_line(&json);
+  json_put_bool(&json, "recorded_is_given", entry->recorded_is_given);
   json_break_line(&json);
   json_put_bool(&json, "listed", entry->listed);
   put_line(&json, "name", string_value(entry->name));
@@ -67,6 +70,10 @@ static bool read_members(Text sidecar, Entry *entry, Error *error) {
                   FAIL(error, ERROR_DAMAGED_STORE, "its sidecar is missing or damaged");
   if (!has_name) entry_set_name(entry, text_of(entry->id.text));
   entry->created_ms = small_json_get_integer(sidecar, "created_ms");
+  bool has_recorded = small_json_get(sidecar, "recorded_ms").data;
+  entry->recorded_ms =
+      has_recorded ? small_json_get_integer(sidecar, "recorded_ms") : entry->created_ms;
+  entry->recorded_is_given = text_equal(small_json_get(sidecar, "recorded_is_given"), TEXT("true"));
   entry->listed = !text_equal(small_json_get(sidecar, "listed"), TEXT("false"));
   get_string(sidecar, "path", entry->path.text, sizeof entry->path.text);
   get_string(sidecar, "fingerprint", entry->fingerprint, sizeof entry->fingerprint);

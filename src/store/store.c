@@ -6,7 +6,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "store/recovery.h"
@@ -123,9 +122,8 @@ bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) 
   // Syncing a large file is slow, so it is done before the lock is taken.
   if ((upload && !file_sync(upload, error)) || !trace_id_generate(&entry->id, error)) return false;
   int lock = store_paths_lock(&store->paths, error);
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  entry->created_ms = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+  entry->created_ms = date_now_ms();
+  if (!entry->recorded_ms && !entry->recorded_is_given) entry->recorded_ms = entry->created_ms;
   return unlock(lock, lock >= 0 && add_entry(store, entry, upload, error));
 }
 
@@ -156,6 +154,8 @@ static bool install(Store *store, const Entry *current, Entry *entry, const char
   // A new trace is marked ready once its file is there. A rebuilt one is ready already, and its
   // file must not be found with the old checksum after a crash.
   bool is_rebuilt = current->state == STATE_READY;
+  if (is_rebuilt || current->recorded_is_given) entry->recorded_ms = current->recorded_ms;
+  entry->recorded_is_given = current->recorded_is_given;
   if (sidecar_write(paths, entry, error) &&
       (!is_rebuilt || catalog_set_ready(store->catalog, entry, error)) &&
       file_publish(file, store_trace_path(paths, entry->id).text, error) &&
@@ -180,8 +180,10 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
   return ok;
 }
 
-static bool save_naming(Store *store, Entry *entry, const char *name, Error *error) {
-  if (name) entry_set_name(entry, text_of(name));
+static bool save_naming(Store *store, Entry *entry, Naming naming, Error *error) {
+  if (naming.name) entry_set_name(entry, text_of(naming.name));
+  if (naming.recorded_ms) entry->recorded_ms = *naming.recorded_ms;
+  entry->recorded_is_given |= naming.recorded_ms != NULL;
   return sidecar_write(&store->paths, entry, error) &&
          catalog_set_naming(store->catalog, entry, error);
 }
@@ -189,10 +191,10 @@ static bool save_naming(Store *store, Entry *entry, const char *name, Error *err
 bool store_keep(Store *store, Entry *entry, Naming naming, Error *error) {
   int lock = lock_entry(store, entry->id, entry, error);
   Text tags = text_of(naming.tags ? naming.tags->text : "");
-  bool is_sidecar_current = entry->listed && !naming.name && !tags.size;
+  bool is_sidecar_current = entry->listed && !naming.name && !tags.size && !naming.recorded_ms;
   entry->listed = true;
   return unlock(lock, lock >= 0 && tags_add_list(&entry->tags, tags, error) &&
-                          (is_sidecar_current || save_naming(store, entry, naming.name, error)) &&
+                          (is_sidecar_current || save_naming(store, entry, naming, error)) &&
                           catalog_list_as_latest(store->catalog, entry->id, error));
 }
 
@@ -202,7 +204,7 @@ bool store_rename(Store *store, Entry *entry, Naming naming, Error *error) {
   }
   int lock = lock_entry(store, entry->id, entry, error);
   if (naming.tags) entry->tags = *naming.tags;
-  return unlock(lock, lock >= 0 && save_naming(store, entry, naming.name, error));
+  return unlock(lock, lock >= 0 && save_naming(store, entry, naming, error));
 }
 
 bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *error) {

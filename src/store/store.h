@@ -46,17 +46,18 @@ bool store_submit(Store *store, Entry *entry, const char *upload, Error *error);
 // meanwhile.
 bool store_publish(Store *store, Entry *entry, const char *file, Error *error);
 
-// A name and tags to give a trace. Either may be NULL.
+// A name, tags and a time of recording to give a trace. Each may be NULL.
 typedef struct {
   const char *name;
   const Tags *tags;
+  const int64_t *recorded_ms;
 } Naming;
 
 // Makes a ready trace, which may be a cache entry, the latest listed one. The tags are added to
 // those that it has. Fails with ERROR_CANCELLED if it has been removed.
 bool store_keep(Store *store, Entry *entry, Naming naming, Error *error);
 
-// Replaces the name, the tags or both, and rewrites the sidecar. Fails with ERROR_NOT_READY unless
+// Replaces what `naming` has, and rewrites the sidecar. Fails with ERROR_NOT_READY unless
 // the entry is ready, and with ERROR_CANCELLED if it has been removed.
 bool store_rename(Store *store, Entry *entry, Naming naming, Error *error);
 

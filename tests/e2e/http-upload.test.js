@@ -28,8 +28,9 @@ test('uploads that succeed', async (t) => {
   await t.test('wait=1 answers 201 and the ready trace', async () => {
     const reply = await api.post('traces?name=run-1&wait=1', SMALL);
     assert.equal(reply.status, 201);
-    const { id, created, ...trace } = reply.json;
+    const { id, created, recorded, ...trace } = reply.json;
     assert.match(id, ID);
+    assert.equal(recorded, created);
     assert.match(created, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/);
     const absent = { counters: 0, samples: 0, allocations: 0, flows: 0 };
     assert.deepEqual(trace, {

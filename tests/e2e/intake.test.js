@@ -45,7 +45,7 @@ test('tags', async (t) => {
 
   await t.test('are checked', async () => {
     const many = Array.from({ length: 33 }, (_, i) => String(i).padEnd(60, 'x'));
-    for (const tags of [[''], ['a b'], ['a,b'], ['\n'], ['x'.repeat(61)], [7], 'a', many]) {
+    for (const tags of [[''], ['a b'], ['a,b'], ['\n'], ['x'.repeat(129)], [7], 'a', many]) {
       assertError(await patch(one.id, { tags }), 400, 'bad_request');
     }
     assertError(await api.post('traces?tag=%FF', SMALL), 400, 'bad_request');

@@ -28,8 +28,8 @@ export function digest(bytes) {
  * of its contents, and removes the trace.
  */
 export function newTrace(output) {
-  const { id, created, ...listed } = store.list()[0];
-  assert.deepEqual([String(output), typeof created], [`${id}\n`, 'string']);
+  const { id, created, recorded, ...listed } = store.list()[0];
+  assert.deepEqual([String(output), typeof created, typeof recorded], [`${id}\n`, 'string', 'string']);
   const contents = digest(exported(store, 'sqlite', [id]));
   outputOf(store.run(['rm', id]));
   return { listed, contents };

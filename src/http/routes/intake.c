@@ -10,16 +10,20 @@ typedef struct {
   Submission submission;
   Path submitter;
   Tags tags;
+  DateSpan recorded;
   int64_t waits;
 } Intake;
 
 static bool read_intake(const Request *request, Intake *intake, Error *error) {
   *intake =
       (Intake){.submitter = path_format("%s %s", request->address, request->identity.key.text)};
+  const char *recorded = request_parameter(request, "recorded");
   intake->submission = (Submission){intake->submitter.text,
-                                    {request_parameter(request, "name"), &intake->tags},
+                                    {request_parameter(request, "name"), &intake->tags,
+                                     recorded ? &intake->recorded.first_ms : NULL},
                                     .is_durable = true};
   return request_integer(request, "wait", 0, 1, &intake->waits, error) &&
+         (!recorded || date_parse("recorded", text_of(recorded), &intake->recorded, error)) &&
          request_tags(request, &intake->tags, error);
 }
 

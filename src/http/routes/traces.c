@@ -31,9 +31,9 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
 
 bool route_list_traces(Request *request, Error *error) {
   Store *store = request->service->store;
-  Tags tags = {0};
-  CatalogPage page = {request_parameter(request, "search"), &tags, .limit = DEFAULT_PAGE_SIZE};
-  if (!request_tags(request, &tags, error) ||
+  Selector selector;
+  CatalogPage page = {request_parameter(request, "search"), &selector, .limit = DEFAULT_PAGE_SIZE};
+  if (!request_selector(request, &selector, error) ||
       !request_integer(request, "limit", 1, MAX_PAGE_SIZE, &page.limit, error) ||
       !request_integer(request, "cursor", 1, INT64_MAX, &page.before, error)) {
     return false;
@@ -65,15 +65,22 @@ bool route_rename_trace(Request *request, Error *error) {
   Text body = request_json(request, error);
   Text name_value = small_json_get(body, "name");
   Text tags_value = small_json_get(body, "tags");
+  Text recorded_value = small_json_get(body, "recorded");
   char name[NAME_CAPACITY];
+  char date[64];
   Tags tags = {0};
+  DateSpan recorded;
   Naming naming = {small_json_string(name_value, name, sizeof name).data,
-                   tags_value.data ? &tags : NULL};
-  if (name_value.data ? !*name : !tags_value.data) {
+                   tags_value.data ? &tags : NULL, recorded_value.data ? &recorded.first_ms : NULL};
+  if (name_value.data ? !*name : !tags_value.data && !recorded_value.data) {
     return FAIL(error, ERROR_USAGE,
-                "the body must be JSON such as {\"name\": \"run 2\"} or {\"tags\": [\"nightly\"]}");
+                "the body must be JSON such as {\"name\": \"run 2\"}, {\"tags\": [\"nightly\"]} or "
+                "{\"recorded\": \"2025-03-01\"}");
   }
   return (!tags_value.data || tags_add_json(&tags, tags_value, error)) &&
+         (!recorded_value.data ||
+          date_parse("recorded", small_json_string(recorded_value, date, sizeof date), &recorded,
+                     error)) &&
          request_find_entry(request, error) &&
          store_rename(request->service->store, &request->entry, naming, error) &&
          reply_entry(request, MHD_HTTP_OK, error);

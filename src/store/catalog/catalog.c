@@ -19,7 +19,7 @@ struct Catalog {
 #define SELECT_ENTRY                                                                  \
   "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, " \
   "error_code, error_message, summary, tags, sha256, checksum, source_name,"          \
-  " recipe NOT NULL, crashes, kills FROM traces "
+  " recipe NOT NULL, crashes, kills, recorded_ms, recorded_is_given FROM traces "
 
 static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error *error) {
   Error problem = {0};
@@ -42,10 +42,28 @@ static bool migrate(sqlite3 *db, int64_t version, Error *error) {
   return ok && (!version || db_exec(db, "COMMIT", error));
 }
 
+// has_tags(tags, wanted)
+static void has_tags(sqlite3_context *call, int count, sqlite3_value **arguments) {
+  (void)count;
+  const char *tags = (const char *)sqlite3_value_text(arguments[0]);
+  const char *wanted = (const char *)sqlite3_value_text(arguments[1]);
+  if (!wanted || (!tags && sqlite3_value_type(arguments[0]) != SQLITE_NULL)) {
+    sqlite3_result_error_nomem(call);
+  } else {
+    sqlite3_result_int(call, tags_include(text_of(tags), text_of(wanted)));
+  }
+}
+
 static sqlite3 *open_database(const char *path, int flags, Error *error) {
   sqlite3 *db = db_open(path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_FULLMUTEX | flags, error);
-  if (db) sqlite3_busy_timeout(db, BUSY_MILLISECONDS);
-  return db;
+  if (!db) return NULL;
+  sqlite3_busy_timeout(db, BUSY_MILLISECONDS);
+  int result = sqlite3_create_function(db, "has_tags", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
+                                       has_tags, NULL, NULL);
+  if (result == SQLITE_OK) return db;
+  db_fail(db, result, error);
+  sqlite3_close(db);
+  return NULL;
 }
 
 Catalog *catalog_open(const char *path, bool *is_new, Error *error) {
@@ -102,15 +120,17 @@ static Value optional_string(const char *string) {
 }
 
 bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error) {
-  return change(catalog,
-                "INSERT INTO traces (id, name, created_ms, listed, path, fingerprint, tags, sha256,"
-                " importer) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                VALUES(string_value(entry->id.text), string_value(entry->name),
-                       integer_value(entry->created_ms), integer_value(entry->listed),
-                       optional_string(entry->path.text), optional_string(entry->fingerprint),
-                       optional_string(entry->tags.text), optional_string(entry->sha256.text),
-                       optional_string(importer)),
-                ERROR_NONE, error);
+  return change(
+      catalog,
+      "INSERT INTO traces (id, name, created_ms, listed, path, fingerprint, tags, sha256,"
+      " importer, recorded_ms, recorded_is_given) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      VALUES(string_value(entry->id.text), string_value(entry->name),
+             integer_value(entry->created_ms), integer_value(entry->listed),
+             optional_string(entry->path.text), optional_string(entry->fingerprint),
+             optional_string(entry->tags.text), optional_string(entry->sha256.text),
+             optional_string(importer), integer_value(entry->recorded_ms),
+             integer_value(entry->recorded_is_given)),
+      ERROR_NONE, error);
 }
 
 static const char *column_string(sqlite3_stmt *row, int column) {
@@ -138,7 +158,9 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
     SOURCE_NAME,
     HAS_RECIPE,
     CRASHES,
-    KILLS
+    KILLS,
+    RECORDED,
+    RECORDED_IS_GIVEN
   };
   entry_clear(entry);
   entry->serial = sqlite3_column_int64(row, SERIAL);
@@ -164,6 +186,8 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
   entry->has_recipe = sqlite3_column_int(row, HAS_RECIPE);
   entry->crashes = sqlite3_column_int64(row, CRASHES);
   entry->kills = sqlite3_column_int64(row, KILLS);
+  entry->recorded_ms = sqlite3_column_int64(row, RECORDED);
+  entry->recorded_is_given = sqlite3_column_int(row, RECORDED_IS_GIVEN);
   return entry_set_summary(entry, db_column_text(row, SUMMARY), error) &&
          (sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM || FAIL_MEMORY(error));
 }
@@ -189,7 +213,38 @@ static bool select_integer(Catalog *catalog, const char *sql, const Value *value
   return !error_occurred(error);
 }
 
+#define NEWEST_RECORDED_FIRST " ORDER BY recorded_ms DESC, serial DESC"
+
+bool catalog_is_label(const char *id) {
+  return text_starts_with(text_of(id), TEXT("name:")) ||
+         text_starts_with(text_of(id), TEXT("tag:"));
+}
+
+static bool find_labelled(Catalog *catalog, const char *label, const Entry *compared, Entry *entry,
+                          Error *error) {
+  static const char FIND[] =
+      SELECT_ENTRY "WHERE listed AND state = 'ready' AND iif(?1, name = ?2, has_tags(tags, ?2))"
+                   " AND id IS NOT ?3" NEWEST_RECORDED_FIRST " LIMIT 1";
+  bool is_name = *label == 'n';
+  const char *kind = is_name ? "name" : "tag";
+  const char *wanted = strchr(label, ':') + 1;
+  if (!*wanted) return FAIL(error, ERROR_USAGE, "%s needs a %s after it", label, kind);
+  return select_entry(catalog, FIND,
+                      VALUES(integer_value(is_name), string_value(wanted),
+                             string_value(compared ? compared->id.text : NULL)),
+                      entry, error) ||
+         FAIL(error, ERROR_NOT_FOUND, "no ready trace%s has the %s %s",
+              compared ? " other than the one compared" : "", kind, wanted);
+}
+
+bool catalog_find_base(Catalog *catalog, const char *id, const Entry *compared, Entry *entry,
+                       Error *error) {
+  return catalog_is_label(id) ? find_labelled(catalog, id, compared, entry, error)
+                              : catalog_find(catalog, id, entry, error);
+}
+
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) {
+  if (catalog_is_label(id)) return find_labelled(catalog, id, NULL, entry, error);
   if (!strcmp(id, "latest")) {
     return select_entry(catalog, SELECT_ENTRY "WHERE listed ORDER BY serial DESC LIMIT 1",
                         NO_VALUES, entry, error) ||
@@ -200,38 +255,70 @@ bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) 
          FAIL(error, ERROR_NOT_FOUND, "no trace has the id %s", id);
 }
 
+// A selector's condition, and the values of its parameters ?1 to ?5.
+#define MATCHES_SELECTOR                                                                   \
+  "listed AND recorded_ms BETWEEN ?1 AND ?2 AND (?3 IS NULL OR name = ?3 OR name GLOB ?3)" \
+  " AND has_tags(tags, ?4)"
+#define IS_SELECTED                                                                               \
+  MATCHES_SELECTOR " AND (NOT ?5 OR serial IN (SELECT serial FROM traces WHERE " MATCHES_SELECTOR \
+      NEWEST_RECORDED_FIRST " LIMIT ?5))"
+#define SELECTOR_VALUES(selector)                                              \
+  integer_value((selector)->has_since ? (selector)->since_ms : INT64_MIN),     \
+      integer_value((selector)->has_until ? (selector)->until_ms : INT64_MAX), \
+      string_value((selector)->name), string_value((selector)->tags.text),     \
+      integer_value((selector)->last)
+
+// Runs one query on a connection of its own. That holds no lock which writers wait for, and does
+// not see what they change, so no entry is visited twice.
+static bool visit_snapshot(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                           EntryVisitor visit, void *context, Error *error) {
+  sqlite3 *db = open_database(sqlite3_db_filename(catalog->db, "main"), 0, error);
+  sqlite3_stmt *rows = db ? db_prepare(db, sql, values, count, error) : NULL;
+  Entry entry = {0};
+  while (db_step(rows, error) && read_entry(rows, &entry, error) && visit(context, &entry, error)) {
+  }
+  entry_clear(&entry);
+  sqlite3_finalize(rows);
+  sqlite3_close(db);
+  return !error_occurred(error);
+}
+
+bool catalog_visit_selected(Catalog *catalog, const Selector *selector, EntryVisitor visit,
+                            void *context, Error *error) {
+  return visit_snapshot(catalog, SELECT_ENTRY "WHERE " IS_SELECTED " ORDER BY recorded_ms, serial",
+                        VALUES(SELECTOR_VALUES(selector)), visit, context, error);
+}
+
+bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
+                          Error *error) {
+  static const char LIST[] =
+      SELECT_ENTRY "NOT INDEXED WHERE " IS_SELECTED " AND serial < ?6 AND (?7 IS NULL OR id = ?7"
+                   " OR instr(lower(name), lower(?7)) OR instr(lower(tags), lower(?7)))"
+                   " ORDER BY serial DESC LIMIT ?8";
+  static const Selector ALL = {0};
+  const Selector *selector = page.selector ? page.selector : &ALL;
+  return visit_snapshot(
+      catalog, LIST,
+      VALUES(SELECTOR_VALUES(selector), integer_value(page.before ? page.before : INT64_MAX),
+             string_value(page.search), integer_value(page.limit ? page.limit : -1)),
+      visit, context, error);
+}
+
 // One query for each entry, so that no lock is held while the visitor runs.
 #define NEXT_ENTRY(condition) \
   SELECT_ENTRY "WHERE serial < ?1 AND " condition " ORDER BY serial DESC LIMIT 1"
 
 // `key` is bound to ?2 in the condition.
-static bool visit_page(Catalog *catalog, const char *sql, Value key, CatalogPage page,
-                       EntryVisitor visit, void *context, Error *error) {
+static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVisitor visit,
+                          void *context, Error *error) {
   Entry entry = {0};
-  int64_t before = page.before ? page.before : INT64_MAX;
-  int64_t visited = 0;
-  while ((!page.limit || visited < page.limit) &&
-         select_entry(catalog, sql, VALUES(integer_value(before), key), &entry, error)) {
+  int64_t before = INT64_MAX;
+  while (select_entry(catalog, sql, VALUES(integer_value(before), key), &entry, error)) {
     before = entry.serial;
-    if (page.tags && !tags_include(&entry.tags, page.tags)) continue;
-    visited++;
     if (!visit(context, &entry, error)) break;
   }
   entry_clear(&entry);
   return !error_occurred(error);
-}
-
-static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVisitor visit,
-                          void *context, Error *error) {
-  return visit_page(catalog, sql, key, (CatalogPage){0}, visit, context, error);
-}
-
-bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
-                          Error *error) {
-  return visit_page(catalog,
-                    NEXT_ENTRY("listed AND (?2 IS NULL OR id = ?2 OR instr(lower(name), lower(?2))"
-                               " OR instr(lower(tags), lower(?2)))"),
-                    string_value(page.search), page, visit, context, error);
 }
 
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
@@ -299,13 +386,15 @@ bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *
 }
 
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
-  return change(catalog,
-                "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
-                " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ? WHERE id = ?",
-                VALUES(text_value(buffer_text(&entry->summary)),
-                       optional_string(entry->fingerprint), optional_string(entry->checksum.text),
-                       optional_string(entry->source_name), string_value(entry->id.text)),
-                ERROR_CANCELLED, error);
+  return change(
+      catalog,
+      "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
+      " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ?, recorded_ms = ? WHERE id = "
+      "?",
+      VALUES(text_value(buffer_text(&entry->summary)), optional_string(entry->fingerprint),
+             optional_string(entry->checksum.text), optional_string(entry->source_name),
+             integer_value(entry->recorded_ms), string_value(entry->id.text)),
+      ERROR_CANCELLED, error);
 }
 
 bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error) {
@@ -318,10 +407,13 @@ bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error 
 }
 
 bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error) {
-  return change(catalog, "UPDATE traces SET name = ?, tags = ? WHERE id = ?",
-                VALUES(string_value(entry->name), optional_string(entry->tags.text),
-                       string_value(entry->id.text)),
-                ERROR_CANCELLED, error);
+  return change(
+      catalog,
+      "UPDATE traces SET name = ?, tags = ?, recorded_ms = ?, recorded_is_given = ? WHERE id = ?",
+      VALUES(string_value(entry->name), optional_string(entry->tags.text),
+             integer_value(entry->recorded_ms), integer_value(entry->recorded_is_given),
+             string_value(entry->id.text)),
+      ERROR_CANCELLED, error);
 }
 
 bool catalog_list_as_latest(Catalog *catalog, TraceId id, Error *error) {

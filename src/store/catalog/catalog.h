@@ -8,6 +8,7 @@
 #define TRACED_STORE_CATALOG_CATALOG_H
 
 #include "store/catalog/entry.h"
+#include "store/catalog/selector.h"
 
 typedef struct Catalog Catalog;
 
@@ -25,21 +26,36 @@ bool catalog_is_damaged(const char *path);
 // `importer` is the name of the work directory of the process that will import the entry, or NULL.
 bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error);
 
-// Replaces the contents of `entry`, or fails with ERROR_NOT_FOUND. `id` may be "latest".
+// Replaces the contents of `entry`, or fails with ERROR_NOT_FOUND. `id` may also be "latest", or a
+// label: name:X or tag:X, for the most recently recorded ready trace with that name or tag.
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error);
+
+// Like catalog_find, for the base of a comparison. A label passes over `compared`, which may be
+// NULL.
+bool catalog_find_base(Catalog *catalog, const char *id, const Entry *compared, Entry *entry,
+                       Error *error);
+
+// Whether `id` starts with "name:" or "tag:".
+bool catalog_is_label(const char *id);
 
 // Returns false to stop. The entry is cleared after the call; entry_move keeps it.
 typedef bool (*EntryVisitor)(void *context, Entry *entry, Error *error);
 
 typedef struct {
-  const char *search;  // a substring of the name or a tag, or the whole id; may be NULL
-  const Tags *tags;    // only entries with all of these tags; may be NULL
-  int64_t before;      // only entries with a lower serial; 0 for all
-  int64_t limit;       // 0 for all
+  const char *search;        // a substring of the name or a tag, or the whole id; may be NULL
+  const Selector *selector;  // may be NULL
+  int64_t before;            // only entries with a lower serial; 0 for all
+  int64_t limit;             // 0 for all
 } CatalogPage;
 
-// Each catalog_visit function visits entries newest first, until the visitor returns false. No lock
-// is held meanwhile, so the visitor may use the catalog.
+// Visits the listed entries that the selector chooses, whatever their state: the earliest recorded
+// first, and equals in the order of submission. The visitor may use the catalog, and sees the
+// entries as they were when the visit began.
+bool catalog_visit_selected(Catalog *catalog, const Selector *selector, EntryVisitor visit,
+                            void *context, Error *error);
+
+// Each other catalog_visit function visits entries newest first, until the visitor returns false.
+// No lock is held meanwhile, so the visitor may use the catalog.
 bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
                           Error *error);
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
-#include <time.h>
 
 #include "base/escape.h"
 #include "base/numbers.h"
@@ -113,13 +112,9 @@ bool entry_set_summary(Entry *entry, Text json, Error *error) {
   return ok || FAIL_MEMORY(error);
 }
 
-EntryDate entry_created(const Entry *entry) {
-  EntryDate date = {""};
-  time_t seconds = entry->created_ms / 1000;
-  struct tm utc;
-  if (gmtime_r(&seconds, &utc)) strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", &utc);
-  return date;
-}
+DateText entry_created(const Entry *entry) { return date_format(entry->created_ms); }
+
+DateText entry_recorded(const Entry *entry) { return date_format(entry->recorded_ms); }
 
 static double round_to_four_digits(double number) {
   char digits[32];
@@ -140,6 +135,7 @@ void entry_put_members(const Entry *entry, JsonWriter *json) {
   json_put_string(json, "state", trace_state_name(entry->state));
   json_put_value(json, "progress", real_value(round_to_four_digits(entry->progress)));
   json_put_string(json, "created", entry_created(entry).text);
+  json_put_string(json, "recorded", entry_recorded(entry).text);
   if (entry->state == STATE_FAILED) {
     json_put_error(json, "error", &entry->failure);
   } else {

@@ -3,6 +3,7 @@
 #ifndef TRACED_STORE_CATALOG_ENTRY_H
 #define TRACED_STORE_CATALOG_ENTRY_H
 
+#include "base/date.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "store/catalog/tags.h"
@@ -21,11 +22,13 @@ typedef struct {
   char name[NAME_CAPACITY];  // valid UTF-8
   Tags tags;
   int64_t created_ms;
-  bool listed;            // false for a cache entry, which a command imported for its own use
-  Path path;              // set only for a regular file imported by path, and for a cached merge
-  char fingerprint[160];  // changes when the input or the readers' version does
-  Digest sha256;          // of the upload, if there is one
-  Digest checksum;        // of the trace file
+  int64_t recorded_ms;     // until the trace is ready, the time that its file states is not known
+  bool recorded_is_given;  // by a user, so the file's own time does not replace it
+  bool listed;             // false for a cache entry, which a command imported for its own use
+  Path path;               // set only for a regular file imported by path, and for a cached merge
+  char fingerprint[160];   // changes when the input or the readers' version does
+  Digest sha256;           // of the upload, if there is one
+  Digest checksum;         // of the trace file
   // The name that the trace was imported under, if its only source is named after it. The trace
   // file may hold another name, because identical uploads share one file.
   char source_name[NAME_CAPACITY];
@@ -39,10 +42,6 @@ typedef struct {
   // input/json/small_json.h. It is empty until the trace is ready.
   Buffer summary;
 } Entry;
-
-typedef struct {
-  char text[32];
-} EntryDate;
 
 bool trace_id_generate(TraceId *id, Error *error);
 
@@ -64,8 +63,9 @@ Text entry_parse_json(Text padded);
 // Copies a stored summary. Text that is not a JSON object leaves the summary empty.
 bool entry_set_summary(Entry *entry, Text json, Error *error);
 
-// When the trace was submitted, in ISO 8601 and UTC.
-EntryDate entry_created(const Entry *entry);
+// When the trace was submitted and when it was recorded, in ISO 8601 and UTC.
+DateText entry_created(const Entry *entry);
+DateText entry_recorded(const Entry *entry);
 
 // Adds the entry's members to an open object, as the HTTP API shows them. store_describe adds the
 // members that depend on the store's files.

@@ -26,8 +26,8 @@ static bool is_valid(Text tag) {
   return true;
 }
 
-static bool has(const Tags *tags, Text wanted) {
-  for (Text rest = text_of(tags->text), tag; next_tag(&rest, &tag);) {
+static bool has(Text tags, Text wanted) {
+  for (Text tag; next_tag(&tags, &tag);) {
     if (text_equal(tag, wanted)) return true;
   }
   return false;
@@ -72,9 +72,19 @@ void tags_put_json(const Tags *tags, JsonWriter *json, const char *key) {
   json_end_array(json);
 }
 
-bool tags_include(const Tags *tags, const Tags *wanted) {
-  for (Text rest = text_of(wanted->text), tag; next_tag(&rest, &tag);) {
+bool tags_include(Text tags, Text wanted) {
+  for (Text tag; next_tag(&wanted, &tag);) {
     if (!has(tags, tag)) return false;
   }
   return true;
+}
+
+Text tags_find_value(Text tags, Text key) {
+  Text value = NO_TEXT;
+  for (Text tag; next_tag(&tags, &tag);) {
+    if (tag.size > key.size && text_starts_with(tag, key) && tag.data[key.size] == '=') {
+      value = text_after(tag, key.size + 1);
+    }
+  }
+  return value;
 }

@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 
-enum { MAX_TAGS = 32, MAX_TAG_LENGTH = 60 };
+enum { MAX_TAGS = 32, MAX_TAG_LENGTH = 128 };
 
 typedef struct {
   char text[MAX_TAGS * (MAX_TAG_LENGTH + 1)];  // joined by commas, in the order they were added
@@ -17,7 +17,10 @@ bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from input
 // Writes an array of strings.
 void tags_put_json(const Tags *tags, JsonWriter *json, const char *key);
 
-// Whether `tags` has every tag of `wanted`.
-bool tags_include(const Tags *tags, const Tags *wanted);
+// Whether `tags` has every tag of `wanted`. Both are joined by commas.
+bool tags_include(Text tags, Text wanted);
+
+// The value of the last tag `key=value` among `tags`, which are joined by commas, or NO_TEXT.
+Text tags_find_value(Text tags, Text key);
 
 #endif
