@@ -6,6 +6,7 @@
 #include "sql/functions/percentile.h"
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
+#include "sql/functions/tag_value.h"
 #include "sql/functions/time_guards.h"
 #include "sql/tables/args_table.h"
 #include "sql/tables/event_table.h"
@@ -86,7 +87,7 @@ static int register_extensions(sqlite3 *db, SqlSession *session) {
   static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
       event_tables_register, args_table_register,   relatives_tables_register, top_table_register,
       percentile_register,   regexp_register,       stack_text_register,       time_guards_register,
-      sums_table_register,   torch_tables_register, extract_arg_register};
+      sums_table_register,   torch_tables_register, extract_arg_register,      tag_value_register};
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
     result = EXTENSIONS[i](db, session);

@@ -185,7 +185,9 @@ describe('the OpenAPI document', () => {
       metric: { metric: 'duration' },
       normalize: { normalize: 1, base: 'latest' },
       preset: { preset: ['go', 'python'] },
+      since: { since: '2000-01-01' },
       sql: {},
+      until: { until: '2100-01-01T00:00:00Z' },
       zoom: { zoom: '0.0' },
     };
     for (const operation of OPERATIONS.filter(({ method }) => method === 'GET')) {

@@ -1,4 +1,4 @@
-// REGEXP, median, percentile and stack_text.
+// REGEXP, median, percentile, stack_text and tag_value.
 #include "support/support.h"
 
 #define COUNTING_TO(n) \
@@ -18,6 +18,13 @@ static const struct {
     {"SELECT NULL REGEXP 'a', 'a' REGEXP NULL", "[null,null]"},
     // More patterns than are kept, between uses of one that is needed again.
     {COUNTING_TO(1000) "SELECT sum(500 REGEXP '^' || i), sum(i REGEXP '7$') FROM n", "[3,100]"},
+
+    {"SELECT tag_value('nightly,commit=007,xcommit=1,commits=2', 'commit'), tag_value('a=b=c', "
+     "'a'),"
+     " tag_value('a=1,a=2', 'a'), tag_value('a=', 'a')",
+     "['007','b=c','2','']"},
+    {"SELECT tag_value('a,b=1', 'a'), tag_value(NULL, 'a'), tag_value('=1', NULL)",
+     "[null,null,null]"},
 
     {"SELECT median(value) FROM json_each('[9, null, 1, 4]')", "[4.0]"},
     {"SELECT median(value) FROM json_each('[-1.5, 10, -7, 2]')", "[0.25]"},
