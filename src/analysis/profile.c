@@ -2,6 +2,7 @@
 
 #include "analysis/costs.h"
 #include "analysis/memory.h"
+#include "base/quantity.h"
 
 CallTree profile_tree(const AnalysisRequest *analysis, Grouping by) {
   return (CallTree){.items = {.by = by, .is_comparison = analysis->base != NULL}};
@@ -250,31 +251,46 @@ void profile_format_amount(const Profile *profile, Amount amount, Buffer *out) {
   profile_put_amount(profile, &json, NULL, amount);
 }
 
-static void add_amount(const Profile *profile, const char *before, Amount amount, const char *after,
-                       Buffer *out) {
-  buffer_add(out, text_of(before));
-  profile_format_amount(profile, amount, out);
-  buffer_add(out, text_of(after));
+typedef struct {
+  const Profile *profile;
+  bool is_rounded;
+  Buffer *out;
+} Sentence;
+
+static void add_amount(Sentence sentence, const char *before, Amount amount, const char *after) {
+  buffer_add(sentence.out, text_of(before));
+  if (sentence.is_rounded) {
+    buffer_add(sentence.out,
+               text_of(format_amount(amount, profile_metric(sentence.profile)->unit).text));
+  } else {
+    profile_format_amount(sentence.profile, amount, sentence.out);
+  }
+  buffer_add(sentence.out, text_of(after));
 }
 
-void profile_summary_text(const Profile *profile, Buffer *out) {
+void profile_summary_figures(const Profile *profile, bool is_rounded, Buffer *out) {
+  Sentence sentence = {profile, is_rounded, out};
   const Side *side = &profile->sides[NEW];
   Tally root = profile_tally(profile, NEW, 0);
-  buffer_printf(out, "%s (%s)", side->scope.metric.name, side->scope.metric.unit);
   if (side->moment != NO_TIME) buffer_printf(out, " at %lld", (long long)side->moment);
-  add_amount(profile, ": ", root.total, " in all", out);
-  if (root.self != 0) add_amount(profile, ", of which ", root.self, " without a stack", out);
+  add_amount(sentence, ": ", root.total, " in all");
+  if (root.self != 0) add_amount(sentence, ", of which ", root.self, " without a stack");
   if (profile->side_count > BASE) {
-    add_amount(profile, ", against ", profile_tally(profile, BASE, 0).total, " in the base", out);
+    add_amount(sentence, ", against ", profile_tally(profile, BASE, 0).total, " in the base");
   }
   if (profile->has_frame_filters && side->unfiltered != 0) {
-    add_amount(profile, "; filters removed ", removed(profile, NEW), " of ", out);
-    add_amount(profile, "", side->unfiltered, "", out);
+    add_amount(sentence, "; filters removed ", removed(profile, NEW), " of ");
+    add_amount(sentence, "", side->unfiltered, "");
     buffer_printf(out, " (%.1f%%)", (double)(100 * removed(profile, NEW) / side->unfiltered));
     if (side->moved != 0)
       buffer_printf(out, " and charged %.1f%% to callers",
                     (double)(100 * side->moved / side->unfiltered));
   }
+}
+
+void profile_summary_text(const Profile *profile, Buffer *out) {
+  buffer_printf(out, "%s (%s)", profile_metric(profile)->name, profile_metric(profile)->unit);
+  profile_summary_figures(profile, false, out);
 }
 
 void profile_detach(Profile *profile) {

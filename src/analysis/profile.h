@@ -76,6 +76,9 @@ void profile_summary_json(const Profile *profile, JsonWriter *json);
 // Appends the summary as a sentence for the user.
 void profile_summary_text(const Profile *profile, Buffer *out);
 
+// Appends the part of that sentence which follows the metric. It holds no text from the trace.
+void profile_summary_figures(const Profile *profile, bool is_rounded, Buffer *out);
+
 void profile_free(Profile *profile);
 
 #endif

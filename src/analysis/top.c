@@ -7,11 +7,8 @@ typedef struct {
   bool is_pivot;    // the function whose callers or callees are wanted
   bool lacks_self;  // unknown, because a source has only a call graph
   bool lacks_total;
+  bool comes_first;
 } Row;
-
-static const Selection *selection_of(const Top *top) {
-  return top->profile.sides[NEW].scope.selection;
-}
 
 static Row *row_of(const Top *top, ItemId item) { return BUFFER_ITEMS(Row, &top->rows) + item; }
 
@@ -23,7 +20,7 @@ static const Buffer *pivot_name(const Selection *selection) {
 
 // Makes rows for the items added since the last call.
 static bool add_rows(Top *top, Error *error) {
-  const Selection *selection = selection_of(top);
+  const Selection *selection = top_selection(top);
   const Buffer *name = pivot_name(selection);
   size_t first = max_size(BUFFER_COUNT(Row, &top->rows), 1);
   size_t count = items_count(&top->tree.items);
@@ -39,7 +36,7 @@ static bool add_rows(Top *top, Error *error) {
 
 // Returns the row that a call counts towards, or 0 for none.
 static ItemId row_for_call(const Top *top, ItemId caller, ItemId callee) {
-  const Selection *selection = selection_of(top);
+  const Selection *selection = top_selection(top);
   if (selection->callers_of.data) return row_of(top, callee)->is_pivot ? caller : 0;
   return !selection->callees_of.data || row_of(top, caller)->is_pivot ? callee : 0;
 }
@@ -47,7 +44,7 @@ static ItemId row_for_call(const Top *top, ItemId caller, ItemId callee) {
 // A stack counts once in a row's total, however often it passes through that row.
 static void add_tree(Top *top) {
   const CallTree *tree = &top->tree;
-  bool has_pivot = pivot_name(selection_of(top)) != NULL;
+  bool has_pivot = pivot_name(top_selection(top)) != NULL;
   for (TreeStep step = {0}; call_tree_step(tree, &step);) {
     Node node = call_tree_node(tree, step.node);
     ItemId item = node.item;
@@ -109,7 +106,7 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
   enum { SOURCE, SELF, TOTAL, FUNCTION, CALLER = FUNCTION + FRAME_COLUMN_COUNT + 1 };
   const Side *values = &top->profile.sides[side];
   const Scope *scope = &values->scope;
-  const Selection *selection = selection_of(top);
+  const Selection *selection = top_selection(top);
   if (!scope->has_call_graphs) return true;
   if (selection_filters_frames(selection)) return scope_check_stacks(scope, error);
   bool of_edges = pivot_name(selection) != NULL;
@@ -157,10 +154,13 @@ static int compare_rows(const void *left, const void *right, void *context) {
   const Top *top = context;
   ItemId a = *(const ItemId *)left;
   ItemId b = *(const ItemId *)right;
+  if (row_of(top, a)->comes_first != row_of(top, b)->comes_first) {
+    return row_of(top, a)->comes_first ? -1 : 1;
+  }
   const Tallies *sums = &top->sums[NEW];
   const Tallies *base = &top->sums[BASE];
-  TopSort sort = selection_of(top)->sort;
-  if (sort == SORT_SELF && pivot_name(selection_of(top))) sort = SORT_TOTAL;
+  TopSort sort = top_selection(top)->sort;
+  if (sort == SORT_SELF && pivot_name(top_selection(top))) sort = SORT_TOTAL;
   int order = sort == SORT_COUNT ? larger_change_first(&sums->count, &base->count, a, b) : 0;
   if (!order && sort == SORT_TOTAL) order = larger_change_first(&sums->total, &base->total, a, b);
   if (!order && sort != SORT_NAME) order = larger_change_first(&sums->self, &base->self, a, b);
@@ -175,12 +175,16 @@ static bool has_values(const Tallies *sums, ItemId item) {
          amounts_integer(&sums->count, item);
 }
 
-static bool is_listed(const Top *top, ItemId item, Error *error) {
+bool top_lists(const Top *top, ItemId item, Error *error) {
   if (!has_values(&top->sums[NEW], item) && !has_values(&top->sums[BASE], item)) return false;
-  if (!selection_has(selection_of(top), MATCH_SEARCH)) return true;
+  if (!selection_has(top_selection(top), MATCH_SEARCH)) return true;
   Frame frame = item_frame(&top->tree.items, item);
-  return frame_matches(selection_of(top), MATCH_SEARCH, &frame, error);
+  return frame_matches(top_selection(top), MATCH_SEARCH, &frame, error);
 }
+
+bool top_knows_total(const Top *top, ItemId item) { return !row_of(top, item)->lacks_total; }
+
+void top_put_first(Top *top, ItemId item) { row_of(top, item)->comes_first = true; }
 
 static void keep_first_rows(Top *top, size_t limit) {
   size_t count = top_row_count(top);
@@ -191,23 +195,23 @@ static void keep_first_rows(Top *top, size_t limit) {
 // Sorts whenever it has twice the rows that it needs. A later row is then skipped with one
 // comparison, unless it beats the last one that was kept.
 static bool choose_rows(Top *top, Error *error) {
-  size_t limit = selection_of(top)->limit ? (size_t)selection_of(top)->limit : SIZE_MAX;
+  size_t limit = top_selection(top)->limit ? (size_t)top_selection(top)->limit : SIZE_MAX;
   ItemId last_kept = 0;
   for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
-    if (!is_listed(top, item, error)) continue;
+    if (!top_lists(top, item, error)) continue;
     top->unlimited++;
     if (last_kept && compare_rows(&item, &last_kept, top) > 0) continue;
     if (!BUFFER_PUSH(&top->order, item)) return FAIL_MEMORY(error);
     if (top_row_count(top) / 2 < limit) continue;
     keep_first_rows(top, limit);
-    last_kept = BUFFER_ITEMS(ItemId, &top->order)[limit - 1];
+    last_kept = top_item(top, limit - 1);
   }
   keep_first_rows(top, limit);
   return !error_occurred(error);
 }
 
 static bool check_pivot(const Top *top, Error *error) {
-  const Buffer *name = pivot_name(selection_of(top));
+  const Buffer *name = pivot_name(top_selection(top));
   if (!name) return true;
   for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
     if (row_of(top, item)->is_pivot) return true;
@@ -220,10 +224,15 @@ static bool check_pivot(const Top *top, Error *error) {
 static bool reserve_cell(Top *top, Error *error) {
   size_t longest = 0;
   for (size_t i = 0; i < top_row_count(top); i++) {
-    Frame frame = item_frame(&top->tree.items, BUFFER_ITEMS(ItemId, &top->order)[i]);
+    Frame frame = item_frame(&top->tree.items, top_item(top, i));
     longest = max_size(longest, frame.file.size);
   }
   return buffer_reserve(&top->cell, longest + sizeof ":-9223372036854775808") || FAIL_MEMORY(error);
+}
+
+bool top_choose_rows(Top *top, Error *error) {
+  top->order.size = top->unlimited = 0;
+  return choose_rows(top, error) && reserve_cell(top, error);
 }
 
 static bool build(Top *top, const AnalysisRequest *analysis, Error *error) {
@@ -239,7 +248,7 @@ static bool build(Top *top, const AnalysisRequest *analysis, Error *error) {
   add_tree(top);
   return add_call_graphs(top, NEW, error) && add_call_graphs(top, BASE, error) &&
          tallies_check(&top->sums[NEW], error) && tallies_check(&top->sums[BASE], error) &&
-         choose_rows(top, error) && check_pivot(top, error) && reserve_cell(top, error);
+         top_choose_rows(top, error) && check_pivot(top, error);
 }
 
 bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
@@ -250,13 +259,19 @@ bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
   return budget_end(&budget, error) && ok;
 }
 
+void top_describe_limit(const Top *top, Buffer *out) {
+  if (top->unlimited > top_row_count(top)) {
+    buffer_printf(out, "; %zu of %zu rows shown", top_row_count(top), top->unlimited);
+  }
+}
+
 // Leaves out the columns that were not asked for.
 static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
   enum { FIXED_COLUMNS = 5, BASE_COLUMNS = 4 };
   size_t count = 0;
   for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) {
     if (i < FIXED_COLUMNS || (i < FIXED_COLUMNS + BASE_COLUMNS ? top->profile.side_count > BASE
-                                                               : selection_of(top)->wide)) {
+                                                               : top_selection(top)->wide)) {
       cells[count++] = all[i];
     }
   }
@@ -273,7 +288,7 @@ size_t top_header(const Top *top, Value cells[static MAX_TOP_COLUMNS]) {
 }
 
 static Value file_cell(Top *top, const Frame *frame) {
-  if (!frame->line || selection_of(top)->wide) return text_value(frame->file);
+  if (!frame->line || top_selection(top)->wide) return text_value(frame->file);
   top->cell.size = 0;
   buffer_add(&top->cell, frame->file);
   buffer_printf(&top->cell, ":%lld", (long long)frame->line);
@@ -282,7 +297,7 @@ static Value file_cell(Top *top, const Frame *frame) {
 
 size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
   const Profile *profile = &top->profile;
-  ItemId item = BUFFER_ITEMS(ItemId, &top->order)[index];
+  ItemId item = top_item(top, index);
   const Row *row = row_of(top, item);
   Frame frame = item_frame(&top->tree.items, item);
   const Tally tallies[] = {change(top, item), tallies_get(&top->sums[BASE], item),
@@ -305,7 +320,7 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
       total_values[1],
       total_values[2],
       text_value(frame.module),
-      id_value(selection_of(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line)};
+      id_value(top_selection(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line)};
   return pick_columns(top, all, cells);
 }
 

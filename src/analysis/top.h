@@ -22,6 +22,28 @@ bool top_build(Top *top, const AnalysisRequest *analysis, Error *error);
 
 static inline size_t top_row_count(const Top *top) { return BUFFER_COUNT(ItemId, &top->order); }
 
+static inline ItemId top_item(const Top *top, size_t index) {
+  return BUFFER_ITEMS(ItemId, &top->order)[index];
+}
+
+static inline const Selection *top_selection(const Top *top) {
+  return top->profile.sides[NEW].scope.selection;
+}
+
+// Whether the item has a row, if there is no limit.
+bool top_lists(const Top *top, ItemId item, Error *error);
+
+// False for a file or module of a recording without stacks.
+bool top_knows_total(const Top *top, ItemId item);
+
+// Makes an item sort before those without this call, once top_choose_rows has sorted and limited
+// the rows again.
+void top_put_first(Top *top, ItemId item);
+bool top_choose_rows(Top *top, Error *error);
+
+// Appends a clause such as "; 25 of 90 rows shown", unless all are.
+void top_describe_limit(const Top *top, Buffer *out);
+
 // Both fill `cells` and return the number of columns. A row's text is valid until the next call.
 size_t top_header(const Top *top, Value cells[static MAX_TOP_COLUMNS]);
 size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]);

@@ -10,7 +10,7 @@ static bool is_control(unsigned c) { return c < 0x20 || (c >= 0x7F && c < 0xA0);
 // Whether every destination takes this byte as it is.
 static bool is_plain(char c) {
   return c >= ' ' && c < 0x7F && c != '"' && c != '\'' && c != '\\' && c != '&' && c != ';' &&
-         c != '<' && c != '>';
+         c != '<' && c != '>' && c != '|';
 }
 
 static void add_escaped(Buffer *out, Text text, Escaper escape) {
@@ -54,6 +54,11 @@ static bool escape_for_terminal(Buffer *out, unsigned c) {
   if (!is_control(c)) return false;
   if (!escape_whitespace(out, c)) buffer_printf(out, "\\x%02x", c);
   return true;
+}
+
+// A pipe ends a table's cell even inside a code span.
+static bool escape_for_markdown(Buffer *out, unsigned c) {
+  return c == '|' ? buffer_add(out, TEXT("\\|")) : escape_for_terminal(out, c);
 }
 
 static bool escape_for_xml(Buffer *out, unsigned c) {
@@ -113,6 +118,24 @@ void escape_csv(Buffer *out, Text text) {
 }
 
 void escape_terminal(Buffer *out, Text text) { add_escaped(out, text, escape_for_terminal); }
+
+void escape_markdown(Buffer *out, Text text) {
+  if (!text.size) return;
+  size_t fence = 1;  // longer than any run of backticks in the text
+  bool is_blank = true;
+  for (size_t i = 0, run = 0; i < text.size; i++) {
+    run = text.data[i] == '`' ? run + 1 : 0;
+    fence = max_size(fence, run + 1);
+    is_blank &= text.data[i] == ' ';
+  }
+  // A renderer takes one space from each end, if both have one.
+  bool is_padded = fence > 1 || (*text.data == ' ' && !is_blank);
+  for (size_t i = 0; i < fence; i++) buffer_add_char(out, '`');
+  if (is_padded) buffer_add_char(out, ' ');
+  add_escaped(out, text, escape_for_markdown);
+  if (is_padded) buffer_add_char(out, ' ');
+  for (size_t i = 0; i < fence; i++) buffer_add_char(out, '`');
+}
 
 void escape_xml(Buffer *out, Text text) {
   size_t start = out->size;

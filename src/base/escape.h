@@ -20,6 +20,10 @@ void escape_csv(Buffer *out, Text text);
 // One line with control characters spelled out, as in \n and \x1b.
 void escape_terminal(Buffer *out, Text text);
 
+// Like escape_terminal, as a code span for a table's cell or a sentence in GitHub's Markdown. Only
+// there does GitHub leave @mentions, #references and URLs alone. Empty text adds nothing.
+void escape_markdown(Buffer *out, Text text);
+
 // Like escape_terminal, for XML's text and attributes.
 void escape_xml(Buffer *out, Text text);
 

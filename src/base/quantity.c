@@ -44,8 +44,8 @@ bool parse_duration(const char *text, bool needs_unit, double *seconds) {
   return false;
 }
 
-SizeText format_size(int64_t bytes) {
-  SizeText size;
+QuantityText format_size(int64_t bytes) {
+  QuantityText size;
   snprintf(size.text, sizeof size.text, "%lld bytes", (long long)bytes);
   double number = (double)bytes;
   for (const char *prefix = SIZE_PREFIXES; *prefix && number >= 1024; prefix++) {
@@ -53,4 +53,44 @@ SizeText format_size(int64_t bytes) {
     snprintf(size.text, sizeof size.text, "%.4g %ciB", number, *prefix);
   }
   return size;
+}
+
+// Writes three digits of `number` in the largest of `units`, each `step` times the one before, that
+// leaves it at least 1.
+static QuantityText format_scaled(double number, const char *const *units, double step) {
+  for (; units[1] && fabs(number) >= step - 0.5; units++) number /= step;
+  int decimals = fabs(number) < 9.995 ? 2 : fabs(number) < 99.95;
+  if (!strcmp(*units, "ns") || !strcmp(*units, "B")) decimals *= number != rint(number);
+  QuantityText amount;
+  snprintf(amount.text, sizeof amount.text, fabs(number) < 1e15 ? "%.*f %s" : "%.*e %s", decimals,
+           number, *units);
+  return amount;
+}
+
+static QuantityText format_grouped(long double number) {
+  QuantityText amount;
+  if (fabsl(number) < 1 || !(fabsl(number) < 1e19L)) {
+    snprintf(amount.text, sizeof amount.text, "%.3Lg", number);
+    return amount;
+  }
+  int decimals = fabsl(number) < 1000 && number != rintl(number) ? 2 : 0;
+  snprintf(amount.text, sizeof amount.text, "%.*Lf", decimals, number);
+  size_t first_digit = number < 0;
+  for (size_t end = strcspn(amount.text, "."); end > first_digit + 3;) {
+    end -= 3;
+    memmove(amount.text + end + 1, amount.text + end, strlen(amount.text + end) + 1);
+    amount.text[end] = ',';
+  }
+  return amount;
+}
+
+bool amount_shows_unit(const char *unit) { return !strcmp(unit, "ns") || !strcmp(unit, "bytes"); }
+
+QuantityText format_amount(long double amount, const char *unit) {
+  static const char *const TIMES[] = {"ns", "µs", "ms", "s", NULL};
+  static const char *const SIZES[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", NULL};
+  if (amount == 0) return (QuantityText){"0"};
+  if (!amount_shows_unit(unit)) return format_grouped(amount);
+  return strcmp(unit, "ns") ? format_scaled((double)amount, SIZES, 1024)
+                            : format_scaled((double)amount, TIMES, 1000);
 }

@@ -14,10 +14,15 @@ bool parse_size(const char *text, int64_t *bytes);
 bool parse_duration(const char *text, bool needs_unit, double *seconds);
 
 typedef struct {
-  char text[24];
-} SizeText;
+  char text[32];
+} QuantityText;
 
 // Formats a size, such as "1.5 GiB".
-SizeText format_size(int64_t bytes);
+QuantityText format_size(int64_t bytes);
+
+// Formats a metric's value for people: "27.9 ms" for ns and "1.50 KiB" for bytes, and otherwise
+// only the number, as in "12,345" or "0.25".
+QuantityText format_amount(long double amount, const char *unit);
+bool amount_shows_unit(const char *unit);
 
 #endif

@@ -4,12 +4,16 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/escape.h"
 #include "base/log.h"
 
 #define CLEAR_LINE "\r\033[K"
+
+int console_exit_status = EXIT_DONE;
 
 static atomic_int stop_signal;
 static atomic_bool shows_progress;
@@ -45,6 +49,17 @@ bool console_report(void *name, double done) {
 
 void console_clear_progress(void) {
   if (atomic_exchange(&shows_progress, false)) fputs(CLEAR_LINE, stderr);
+}
+
+size_t console_width(void) {
+  enum { USUAL_WIDTH = 80 };
+  struct winsize size;
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return 0;
+  if (size.ws_col) return size.ws_col;
+  // Serial lines, and the terminals that some containers get, do not know their size.
+  int64_t columns;
+  bool is_set = text_to_int64(text_of(getenv("COLUMNS")), &columns) && columns > 0;
+  return is_set ? (size_t)columns : USUAL_WIDTH;
 }
 
 bool console_write(int fd, Text bytes, Error *error) {

@@ -12,10 +12,18 @@ void console_catch_signals(void);
 // The signal that asked the command to stop, or 0.
 int console_stop_signal(void);
 
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_WRONG_USAGE = 2, EXIT_GATE_FAILED = 3 };
+
+// The status with which the program exits if the command succeeds. It starts as EXIT_DONE.
+extern int console_exit_status;
+
 // A Progress.report callback. If `name`, a string, is not NULL and standard error is a terminal, it
 // draws a progress line.
 bool console_report(void *name, double done);
 void console_clear_progress(void);
+
+// The columns of the terminal that standard output goes to, or 0 if it goes elsewhere.
+size_t console_width(void);
 
 // Writes all of `bytes`, unless a stop signal cancels it. A closed pipe stops the command.
 bool console_write(int fd, Text bytes, Error *error);

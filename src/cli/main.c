@@ -7,8 +7,6 @@
 #include "cli/usage.h"
 #include "sql/sandbox.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_WRONG_USAGE = 2 };
-
 static bool run(const Options *options, Error *error) {
   static bool (*const COMMANDS[])(const Options *, Store *, Error *) = {
       [COMMAND_HTTPD] = command_httpd,   [COMMAND_IMPORT] = command_import,
@@ -37,7 +35,7 @@ int main(int argc, char **argv) {
   Error error = {0};
   bool ok = options_parse(argc, argv, &options, &error) && run(&options, &error);
   options_free(&options);
-  if (ok) return EXIT_DONE;
+  if (ok) return console_exit_status;
   // Dying from the signal itself tells a calling shell to stop its loop too.
   if (console_stop_signal()) {
     signal(console_stop_signal(), SIG_DFL);

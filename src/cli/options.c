@@ -132,7 +132,7 @@ static bool read_format(const char *name, Options *options, Error *error) {
     bool is_known = !name || row_format_named(name, &options->format);
     if (options->format == ROWS_CSV && isatty(STDOUT_FILENO))
       options->format = ROWS_CSV_ON_TERMINAL;
-    return is_known || FAIL(error, ERROR_USAGE, "--format is table, csv or json, not '%s'", name);
+    return is_known || FAIL(error, ERROR_USAGE, "--format is " ROW_FORMAT_NAMES ", not '%s'", name);
   }
   if (options->command == COMMAND_MERGE && (!name || !options->output)) {
     return !name || FAIL(error, ERROR_USAGE, "--format needs -o FILE");

@@ -40,6 +40,8 @@ typedef struct {
   const ExportFormat *export_format;
   const char *output;
   const char *base;
+  const char *fail_above;  // as written, like min_share
+  const char *min_share;
   Selection selection;
   Selector selector;  // for every command but import and merge
   // What import and merge give to their traces.

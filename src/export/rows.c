@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/display_width.h"
 #include "base/escape.h"
 #include "base/numbers.h"
 
@@ -14,8 +15,24 @@ typedef struct {
 } Cell;
 
 bool row_format_named(const char *name, RowFormat *format) {
-  *format = !strcmp(name, "json") ? ROWS_JSON : !strcmp(name, "csv") ? ROWS_CSV : ROWS_TABLE;
-  return *format != ROWS_TABLE || !strcmp(name, "table");
+  static const char *const NAMES[] = {[ROWS_TABLE] = "table",
+                                      [ROWS_CSV] = "csv",
+                                      [ROWS_JSON] = "json",
+                                      [ROWS_MARKDOWN] = "markdown"};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+    if (strcmp(name, NAMES[i]) != 0) continue;
+    *format = (RowFormat)i;
+    return true;
+  }
+  return false;
+}
+
+static bool is_figure(const RowWriter *writer, size_t column) {
+  return column < 32 && writer->figure_columns >> column & 1;
+}
+
+static bool is_number(const RowWriter *writer, size_t column, Value value) {
+  return value.type == VALUE_INTEGER || value.type == VALUE_REAL || is_figure(writer, column);
 }
 
 static void put_cells(JsonWriter *json, const char *key, const Value *cells, size_t count) {
@@ -65,7 +82,47 @@ static void write_csv(RowWriter *writer, const Value *cells, Buffer *out) {
   buffer_add_char(out, '\n');
 }
 
-static void buffer_cell(RowWriter *writer, Value value) {
+// Whether a column's name is lowercase words, joined by underscores, that Markdown leaves alone.
+static bool is_plain_name(Text name) {
+  for (size_t i = 0; i < name.size; i++) {
+    bool joins = name.data[i] == '_' && i && i + 1 < name.size;
+    if (!joins && (name.data[i] < 'a' || name.data[i] > 'z')) return false;
+  }
+  return true;
+}
+
+// The first row's `cells` decide how each column is aligned. It is NULL if there are no rows.
+static void write_markdown_rule(const RowWriter *writer, const Value *cells, Buffer *out) {
+  for (size_t i = 0; i < writer->column_count; i++) {
+    buffer_add(out, cells && is_number(writer, i, cells[i]) ? TEXT("|---:") : TEXT("|---"));
+  }
+  buffer_add(out, TEXT("|\n"));
+}
+
+static void write_markdown(const RowWriter *writer, const Value *cells, Buffer *out) {
+  if (writer->written == 1) write_markdown_rule(writer, cells, out);
+  for (size_t i = 0; i < writer->column_count; i++) {
+    buffer_add(out, TEXT("| "));
+    if (cells[i].type != VALUE_TEXT) {
+      if (cells[i].type != VALUE_NULL) write_plain_value(cells[i], out);
+    } else if (is_figure(writer, i) || (!writer->written && is_plain_name(cells[i].text))) {
+      buffer_add(out, cells[i].text);
+    } else {
+      escape_markdown(out, cells[i].text);
+    }
+    buffer_add_char(out, ' ');
+  }
+  buffer_add(out, TEXT("|\n"));
+}
+
+static size_t measure(const RowWriter *writer, Text text) {
+  if (writer->max_column_width) return display_width(text);
+  size_t characters = 0;
+  for (size_t i = 0; i < text.size; i++) characters += (text.data[i] & 0xC0) != 0x80;
+  return characters;
+}
+
+static void buffer_cell(RowWriter *writer, size_t column, Value value) {
   Buffer *texts = &writer->texts;
   size_t start = texts->size;
   if (value.type == VALUE_TEXT || value.type == VALUE_NULL) {
@@ -73,8 +130,8 @@ static void buffer_cell(RowWriter *writer, Value value) {
   } else {
     write_plain_value(value, texts);
   }
-  Cell cell = {texts->size - start, 0, value.type == VALUE_INTEGER || value.type == VALUE_REAL};
-  for (size_t i = start; i < texts->size; i++) cell.width += (texts->data[i] & 0xC0) != 0x80;
+  Text text = text_after(buffer_text(texts), start);
+  Cell cell = {text.size, measure(writer, text), is_number(writer, column, value)};
   BUFFER_PUSH(&writer->cells, cell);
 }
 
@@ -97,8 +154,9 @@ static void flush_table_rows(RowWriter *writer, Buffer *out) {
   size_t *widths = BUFFER_ITEMS(size_t, &writer->widths);
   const Cell *cells = BUFFER_ITEMS(Cell, &writer->cells);
   size_t count = BUFFER_COUNT(Cell, &writer->cells);
+  size_t max_width = writer->max_column_width ? writer->max_column_width : MAX_PADDING;
   for (size_t i = 0; has_header && i < count; i++) {
-    widths[i % columns] = max_size(widths[i % columns], min_size(cells[i].width, MAX_PADDING));
+    widths[i % columns] = max_size(widths[i % columns], min_size(cells[i].width, max_width));
   }
   Text texts = buffer_text(&writer->texts);
   for (size_t i = 0; i < count; i++) {
@@ -122,12 +180,14 @@ void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out
   writer->column_count = count;
   if (writer->format == ROWS_JSON) {
     write_json(writer, cells, out);
+  } else if (writer->format == ROWS_MARKDOWN) {
+    write_markdown(writer, cells, out);
   } else if (writer->format != ROWS_TABLE) {
     write_csv(writer, cells, out);
   } else {
-    for (size_t i = 0; i < count; i++) buffer_cell(writer, cells[i]);
-    if (writer->widths.size || writer->written >= MEASURED_ROWS ||
-        writer->texts.size >= MEASURED_BYTES) {
+    for (size_t i = 0; i < count; i++) buffer_cell(writer, i, cells[i]);
+    bool is_measured = writer->written >= MEASURED_ROWS || writer->texts.size >= MEASURED_BYTES;
+    if (writer->widths.size || (is_measured && !writer->max_column_width)) {
       flush_table_rows(writer, out);
     }
   }
@@ -137,6 +197,8 @@ void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out
 
 void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
   if (writer->format == ROWS_TABLE) flush_table_rows(writer, out);
+  if (writer->format == ROWS_MARKDOWN && writer->written == 1 && writer->column_count)
+    write_markdown_rule(writer, NULL, out);
   propagate_failure(writer, out);
   if (writer->format != ROWS_JSON) return;
   JsonWriter *json = &writer->json;

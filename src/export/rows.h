@@ -1,6 +1,6 @@
-// Formats rows as an aligned table, CSV or JSON. It appends to the caller's buffer, which the
-// caller checks for a failed allocation and may drain between calls. The owner sets `format` and
-// optionally `members`, zeroes the rest, and calls rows_free:
+// Formats rows as an aligned table, CSV, JSON or Markdown. It appends to the caller's buffer, which
+// the caller checks for a failed allocation and may drain between calls. The owner sets `format`
+// and optionally the rest of the first group of members, zeroes the others, and calls rows_free:
 //
 //     RowWriter writer = {.format = ROWS_CSV};
 //     rows_write(&writer, column_names, count, &out);
@@ -16,12 +16,18 @@ typedef enum {
   ROWS_TABLE,
   ROWS_CSV,
   ROWS_JSON,
+  ROWS_MARKDOWN,
   ROWS_CSV_ON_TERMINAL,  // CSV with control characters escaped
 } RowFormat;
 
 typedef struct {
   RowFormat format;
-  Text members;    // JSON only: extra members to write first; see json_put_members
+  Text members;  // JSON only: extra members to write first; see json_put_members
+  // A bit for each column whose text is a figure that traced formatted. It is treated as a number.
+  uint32_t figure_columns;
+  // If not 0, a table measures all its rows, as a terminal shows them, and pads up to this width.
+  size_t max_column_width;
+
   size_t written;  // rows so far, including the header
   size_t column_count;
   JsonWriter json;
@@ -33,7 +39,9 @@ typedef struct {
   Buffer widths;
 } RowWriter;
 
-// Returns false unless `name` is "table", "csv" or "json".
+#define ROW_FORMAT_NAMES "table, csv, json or markdown"
+
+// Returns false unless `name` is one of those.
 bool row_format_named(const char *name, RowFormat *format);
 
 // The first row must hold the column names.

@@ -111,6 +111,8 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
   const SelectionOption *option = selection_option(name);
   if (!key_size || text_equal(name, TEXT("base")) || text_equal(name, TEXT("format")))
     return MHD_YES;
+  bool is_of_gate = text_equal(name, TEXT("fail_above")) || text_equal(name, TEXT("min_share"));
+  if (is_of_gate && reader->use == FOR_TOP) return MHD_YES;
   if (!option || !(option->uses & reader->use)) {
     error_set(reader->error, ERROR_USAGE, "this route has no parameter '%.100s'", key);
   } else if (value_size || !option->takes_value) {  // a form sends its empty fields too
@@ -139,10 +141,11 @@ bool request_row_format(const Request *request, RowFormat *format, const char **
                         Error *error) {
   static const char *const TYPES[] = {[ROWS_TABLE] = "text/plain; charset=utf-8",
                                       [ROWS_CSV] = "text/csv; charset=utf-8",
-                                      [ROWS_JSON] = JSON_TYPE};
+                                      [ROWS_JSON] = JSON_TYPE,
+                                      [ROWS_MARKDOWN] = "text/markdown; charset=utf-8"};
   const char *name = request_parameter(request, "format");
   if (!row_format_named(name ? name : "json", format)) {
-    return FAIL(error, ERROR_USAGE, "format must be json, csv or table");
+    return FAIL(error, ERROR_USAGE, "format must be " ROW_FORMAT_NAMES);
   }
   *type = TYPES[*format];
   return true;

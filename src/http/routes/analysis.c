@@ -10,8 +10,9 @@
 #include "http/routes/routes.h"
 
 // Sends `body` unless something failed, and frees it.
-static bool finish(Request *request, const char *type, Buffer *body, Error *error) {
-  bool ok = !error_occurred(error) && reply_buffer(request, MHD_HTTP_OK, type, body, error);
+static bool finish(Request *request, unsigned status, const char *type, Buffer *body,
+                   Error *error) {
+  bool ok = !error_occurred(error) && reply_buffer(request, status, type, body, error);
   buffer_free(body);
   return ok;
 }
@@ -26,16 +27,23 @@ static void end_list_reply(JsonWriter *json) {
 bool route_top(Request *request, Error *error) {
   Top top = {0};
   Buffer body = {0};
-  RowFormat format;
+  TopOutput output = {.summarize = true};
+  Gate *gate = &output.gate;
   const char *type = NULL;
   flame_cache_drop_large(request->service->flames);
-  if (request_row_format(request, &format, &type, error) &&
+  if (request_row_format(request, &output.format, &type, error) &&
+      gate_init(gate, request_parameter(request, "fail_above"),
+                request_parameter(request, "min_share"), request_parameter(request, "base"),
+                error) &&
       request_prepare_analysis(request, FOR_TOP, error) &&
-      top_build(&top, &request->analysis, error)) {
-    top_write(&top, format, true, &body, error);
+      top_build(&top, &request->analysis, error) &&
+      (!gate->is_on || gate_judge(gate, &top, error))) {
+    top_write(&top, &output, &body, error);
   }
   top_free(&top);
-  return finish(request, type, &body, error);
+  // No error has this status, so a client can tell a failed gate from a failed request.
+  return finish(request, gate_has_failed(gate) ? MHD_HTTP_PRECONDITION_FAILED : MHD_HTTP_OK, type,
+                &body, error);
 }
 
 static void put_box(const Flame *flame, const Box *box, JsonWriter *json) {
@@ -92,7 +100,7 @@ bool route_flame_graph(Request *request, Error *error) {
   CachedFlame *cached = flame_cache_take(request->service->flames, &request->analysis, error);
   if (cached) write_flame_graph(&cached->flame, &request->selection, &body);
   flame_cache_give_back(request->service->flames, cached);
-  return finish(request, JSON_TYPE, &body, error);
+  return finish(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }
 
 // If the trace records no frees, live bytes are unknown and are written as null.
@@ -137,7 +145,7 @@ bool route_memory(Request *request, Error *error) {
   }
   buffer_free(&curve);
   scope_free(&scope);
-  return finish(request, JSON_TYPE, &body, error);
+  return finish(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }
 
 bool route_presets(Request *request, Error *error) {
@@ -160,5 +168,5 @@ bool route_presets(Request *request, Error *error) {
   end_list_reply(&json);
   interner_free(&names);
   buffer_free(&description);
-  return finish(request, JSON_TYPE, &body, error);
+  return finish(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }

@@ -1,0 +1,18 @@
+// Writes the result of top_build for people, as a table that fits a width or as Markdown: with
+// units, percentages and a summary. It appends to the caller's buffer, which the caller checks.
+#ifndef TRACED_EXPORT_TOP_REPORT_H
+#define TRACED_EXPORT_TOP_REPORT_H
+
+#include "analysis/gate.h"
+#include "export/fitted_table.h"
+
+// Returns an empty table for the rows of `top`. `terminal_width` is 0 without a terminal.
+FittedTable top_report_table(const Selection *selection, RowFormat format, size_t terminal_width);
+
+// Adds the cells of one row, and ends it. `gate` may be off.
+void top_report_row(Top *top, const Gate *gate, size_t index, FittedTable *table);
+
+// Writes the gate's outcome if it is on, the rows, and the summary.
+void top_report(Top *top, const Gate *gate, RowFormat format, size_t terminal_width, Buffer *out);
+
+#endif
