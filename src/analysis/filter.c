@@ -50,11 +50,20 @@ static NodeId add_unless_recursive(StackFilter *filter, size_t stack, NodeId cal
 
 static inline void store_mapping(StackMappings *mappings, size_t stack, StackMapping mapping) {
   BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack] = mapping.unpruned;
-  if (mapping.is_pruned) id_array_set(&mappings->pruned, stack, mapping.node);
+  if (mapping.is_pruned || mapping.ends_in_other_category)
+    id_array_set(&mappings->nodes, stack, mapping.node);
   BUFFER_ITEMS(uint8_t, &mappings->flags)
   [stack] = (uint8_t)(mapping.is_kept * STACK_KEPT | mapping.is_omitted * STACK_OMITTED |
                       mapping.is_visible * STACK_VISIBLE | mapping.is_ignored * STACK_IGNORED |
-                      mapping.is_pruned * STACK_PRUNED);
+                      mapping.is_pruned * STACK_PRUNED |
+                      mapping.ends_in_other_category * STACK_OTHER_CATEGORY);
+}
+
+// Returns the node that is charged when `caller` calls a frame of another category.
+static NodeId add_other_categories(CallTree *tree, NodeId caller, Error *error) {
+  if (!caller || tree->items.by == GROUP_BY_FRAME) return caller;
+  return call_tree_child(tree, (Node){caller, items_add_other_categories(&tree->items, error)},
+                         error);
 }
 
 // Derives a stack's mapping from its parent's and its leaf frame.
@@ -62,7 +71,9 @@ static inline void map_stack(StackFilter *filter, size_t stack, size_t parent, s
                              Error *error) {
   const FrameMatch *frame = BUFFER_ITEMS(FrameMatch, &filter->matches.frames) + frame_index;
   StackMapping mapping = stack_mapping(filter->mappings, (int64_t)parent);
-  bool is_shown = frame->item && (mapping.unpruned || frame->starts_showing);
+  bool is_past_start = mapping.unpruned || mapping.ends_in_other_category || frame->starts_showing;
+  bool is_shown = frame->item && is_past_start;
+  bool is_other = frame->is_of_other_category && is_past_start;
   bool is_visible = is_shown;
   if (filter->selection->collapse_recursion) {
     id_array_set(&filter->functions, stack, id_array_get(&filter->functions, parent));
@@ -76,12 +87,17 @@ static inline void map_stack(StackFilter *filter, size_t stack, size_t parent, s
   uint32_t focus =
       id_array_get(&filter->focus, parent) | id_array_get(&filter->matches.focus, frame_index);
   if (focus) id_array_set(&filter->focus, stack, focus);
-  bool prunes = is_shown && frame->prunes;
+  bool prunes = (is_shown || is_other) && frame->prunes;
+  if (is_shown || is_other) mapping.ends_in_other_category = is_other;
   mapping.is_visible = is_visible;
   mapping.is_omitted = frame->is_omitted && (!parent || mapping.is_omitted);
   mapping.is_ignored |= frame->ignores;
   mapping.is_pruned |= prunes;
-  if (prunes || !mapping.is_pruned) mapping.node = mapping.unpruned;
+  if (prunes || !mapping.is_pruned) {
+    mapping.node = mapping.ends_in_other_category
+                       ? add_other_categories(filter->tree, mapping.unpruned, error)
+                       : mapping.unpruned;
+  }
   mapping.is_kept =
       mapping.node && !mapping.is_omitted && !mapping.is_ignored && focus == filter->all_focus;
   store_mapping(filter->mappings, stack, mapping);
@@ -117,14 +133,15 @@ static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
     }
   }
   return buffer_check(&filter->focus, error) && buffer_check(&filter->functions, error) &&
-         buffer_check(&filter->mappings->pruned, error) && !error_occurred(error);
+         buffer_check(&filter->mappings->nodes, error) && !error_occurred(error);
 }
 
 // An event without a stack matches no pattern, and has no frame to show.
 static bool keeps_stackless(const Selection *selection) {
   return !selection_has(selection, MATCH_FOCUS) && !selection_has(selection, MATCH_HIDE) &&
          !selection_has(selection, MATCH_HIDE_WITHOUT_LINE) &&
-         !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM);
+         !selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_SHOW_FROM) &&
+         !selection_has(selection, MATCH_CATEGORY);
 }
 
 bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
@@ -152,6 +169,6 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackM
 }
 
 void stack_mappings_free(StackMappings *mappings) {
-  BUFFERS_FREE(&mappings->flags, &mappings->unpruned, &mappings->pruned);
+  BUFFERS_FREE(&mappings->flags, &mappings->unpruned, &mappings->nodes);
   *mappings = (StackMappings){0};
 }

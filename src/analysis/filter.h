@@ -10,6 +10,10 @@
 //     prune-from M  a M b M c -> a M b M
 //
 // Collapsed recursion keeps its innermost line: f:3 f:3 f:5 g -> f:5 g.
+//
+// `category` comes last. With C as a frame of a selected category, a C b C -> C C. So that C keeps
+// both its self cost and its total, a C b -> C (other categories). A tree of frames, from which
+// events are exported, has no such item, and there a C b -> C.
 #ifndef TRACED_ANALYSIS_FILTER_H
 #define TRACED_ANALYSIS_FILTER_H
 
@@ -25,10 +29,18 @@ typedef struct {
   bool is_visible;  // the leaf frame is neither hidden nor collapsed
   bool is_ignored;
   bool is_pruned;
+  bool ends_in_other_category;  // before prune-from is applied
 } StackMapping;
 
 // How those flags are stored. Bit-fields would be shorter, but GCC copies them slowly.
-enum { STACK_KEPT = 1, STACK_OMITTED = 2, STACK_VISIBLE = 4, STACK_IGNORED = 8, STACK_PRUNED = 16 };
+enum {
+  STACK_KEPT = 1,
+  STACK_OMITTED = 2,
+  STACK_VISIBLE = 4,
+  STACK_IGNORED = 8,
+  STACK_PRUNED = 16,
+  STACK_OTHER_CATEGORY = 32
+};
 
 // The StackMapping of each stack id, where id 0 means no stack. A zeroed StackMappings is empty.
 typedef struct {
@@ -36,7 +48,7 @@ typedef struct {
   bool is_identity;  // each stack is kept whole, as the node with its id; the buffers are empty
   Buffer flags;      // uint8_t
   Buffer unpruned;   // NodeId
-  Buffer pruned;     // an id array: the `node` of those that are pruned
+  Buffer nodes;      // an id array: the `node` of those that are pruned or end in another category
 } StackMappings;
 
 // `mappings` must be empty. Call stack_mappings_free even on failure.
@@ -51,14 +63,16 @@ static inline StackMapping stack_mapping(const StackMappings *mappings, int64_t 
   }
   unsigned flags = BUFFER_ITEMS(uint8_t, &mappings->flags)[stack];
   NodeId unpruned = BUFFER_ITEMS(NodeId, &mappings->unpruned)[stack];
-  return (StackMapping){
-      .node = flags & STACK_PRUNED ? id_array_get(&mappings->pruned, (size_t)stack) : unpruned,
-      .unpruned = unpruned,
-      .is_kept = flags & STACK_KEPT,
-      .is_omitted = flags & STACK_OMITTED,
-      .is_visible = flags & STACK_VISIBLE,
-      .is_ignored = flags & STACK_IGNORED,
-      .is_pruned = flags & STACK_PRUNED};
+  return (StackMapping){.node = flags & (STACK_PRUNED | STACK_OTHER_CATEGORY)
+                                    ? id_array_get(&mappings->nodes, (size_t)stack)
+                                    : unpruned,
+                        .unpruned = unpruned,
+                        .is_kept = flags & STACK_KEPT,
+                        .is_omitted = flags & STACK_OMITTED,
+                        .is_visible = flags & STACK_VISIBLE,
+                        .is_ignored = flags & STACK_IGNORED,
+                        .is_pruned = flags & STACK_PRUNED,
+                        .ends_in_other_category = flags & STACK_OTHER_CATEGORY};
 }
 
 // Whether a slice with this stack survives the filters as a slice of its own, instead of being

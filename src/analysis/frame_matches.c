@@ -15,6 +15,7 @@ static bool is_omitted(const Frame *frame, Omission omission) {
 typedef struct {
   StoredFrame stored;
   Frame counterpart;  // in a comparison, so that a filter treats both sides of a match alike
+  bool has_selected_category;
 } FrameInfo;
 
 static bool pattern_matches_fields(Pattern *pattern, const Frame *frame, bool name_only,
@@ -75,7 +76,10 @@ static FrameMatch match_frame(FrameMatches *matches, const Scope *scope, const F
   FrameMatch result = {.has_line = info->stored.frame.line != 0,
                        .ignores = match_patterns(selection, MATCH_IGNORE, info, error)};
   if (is_hidden(selection, info, error)) return result;
-  result.item = add_item(scope, &info->stored, index + 1, items, error);
+  result.is_of_other_category =
+      selection_has(selection, MATCH_CATEGORY) && !info->has_selected_category;
+  if (!result.is_of_other_category)
+    result.item = add_item(scope, &info->stored, index + 1, items, error);
   result.starts_showing = !selection_has(selection, MATCH_SHOW_FROM) ||
                           match_patterns(selection, MATCH_SHOW_FROM, info, error);
   result.prunes = match_patterns(selection, MATCH_PRUNE_FROM, info, error);
@@ -95,7 +99,9 @@ static bool match_page(FrameMatches *matches, const Scope *scope, const FrameRea
     if (scope->matching) {
       info.counterpart = matching_counterpart(scope->matching, scope->side, info.stored.function);
     }
-    FrameMatch result = is_omitted(&info.stored.frame, omission)
+    info.has_selected_category =
+        selection_matches(scope->selection, MATCH_CATEGORY, info.stored.frame.category, error);
+    FrameMatch result = !info.has_selected_category && is_omitted(&info.stored.frame, omission)
                             ? (FrameMatch){.is_omitted = true}
                             : match_frame(matches, scope, &info, items, error);
     if (!BUFFER_PUSH(&matches->frames, result)) return FAIL_MEMORY(error);

@@ -8,13 +8,14 @@
 
 // PyTorch records spans that would count the same time twice, so the `duration` metric omits them.
 // Which ones depends on the kind of track. The time of an omitted span inside another slice becomes
-// that slice's self time.
+// that slice's self time. A category that is selected by name is never omitted.
 typedef enum { OMIT_NOTHING, OMIT_ON_OWN_TRACK, OMIT_ON_OVERFLOW } Omission;
 
 typedef struct {
-  ItemId item;  // 0 if the frame is hidden or omitted
+  ItemId item;  // 0 if the frame is hidden, omitted or of another category
   bool has_line : 1;
   bool is_omitted : 1;
+  bool is_of_other_category : 1;  // and not hidden
   bool ignores : 1;
   bool starts_showing : 1;
   bool prunes : 1;

@@ -95,6 +95,14 @@ ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t 
   return id;
 }
 
+// It cannot be found by its name, so no frame shares it.
+ItemId items_add_other_categories(Items *items, Error *error) {
+  if (items->other_categories) return items->other_categories;
+  Fields fields = {{[ITEM_NAME] = intern(items, TEXT("(other categories)"), error)}};
+  if (fields.of[ITEM_NAME]) items->other_categories = add_item(items, &fields, 0, error);
+  return items->other_categories;
+}
+
 static bool shows_names(const Items *items) {
   return items->by != GROUP_BY_FILE && items->by != GROUP_BY_MODULE;
 }

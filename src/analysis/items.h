@@ -30,6 +30,7 @@ typedef struct {
   Grouping by;
   bool is_comparison;  // if so, frames are named after their functions, without addresses
   uint32_t count;
+  ItemId other_categories;  // or 0
   Interner strings;
   Buffer fields[ITEM_FIELD_COUNT];  // by item
   Buffer frame_ids;                 // by item, for GROUP_BY_FRAME
@@ -42,6 +43,10 @@ typedef struct {
 // failure.
 ItemId items_add(Items *items, const Frame *frame, Text function_name, uint32_t frame_id,
                  Error *error);
+
+// Finds or adds the item for what the frames of the selected categories spend in calls to frames of
+// other categories. Returns 0 on failure.
+ItemId items_add_other_categories(Items *items, Error *error);
 
 // Hints, as for an Interner. They are ignored unless items are named after functions or frames.
 bool items_expect_names(Items *items, size_t count, Error *error);

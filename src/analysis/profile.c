@@ -41,7 +41,8 @@ static void move_to_nodes(Side *side, Tallies *by_stack) {
   *by_stack = (Tallies){0};
 }
 
-static void charge_nodes(Side *side, Tallies *by_stack, const StackMappings *mappings) {
+static void charge_nodes(Side *side, Tallies *by_stack, const StackMappings *mappings,
+                         const CallTree *tree) {
   if (mappings->is_identity && !side->tallies.self.values.data &&
       !side->tallies.count.values.data) {
     move_to_nodes(side, by_stack);
@@ -55,6 +56,9 @@ static void charge_nodes(Side *side, Tallies *by_stack, const StackMappings *map
     amounts_add_from(&side->tallies.self, mapping.node, &by_stack->self, stack);
     if (mapping_shows_slice(mapping)) {
       amounts_add_from(&side->tallies.count, mapping.node, &by_stack->count, stack);
+    } else if (mapping.node &&
+               call_tree_node(tree, mapping.node).item == tree->items.other_categories) {
+      side->nested += amounts_get(&by_stack->self, stack);
     } else if (mapping.node) {
       side->moved += amounts_get(&by_stack->self, stack);
     }
@@ -68,7 +72,7 @@ static bool charge_costs(Side *side, StackCosts *costs, Omission omission, CallT
   StackMappings mappings = {0};
   if (costs->has_any && !error_occurred(error) &&
       filter_stacks(&side->scope, omission, tree, &mappings, error)) {
-    charge_nodes(side, &costs->by_stack, &mappings);
+    charge_nodes(side, &costs->by_stack, &mappings, tree);
   }
   stack_mappings_free(&mappings);
   tallies_free(&costs->by_stack);
@@ -144,6 +148,7 @@ static void normalize(Side *side, Amount base_unfiltered) {
   side->scale = base_unfiltered / side->unfiltered;
   side->unfiltered *= side->scale;
   side->moved *= side->scale;
+  side->nested *= side->scale;
   scale_amounts(&side->tallies.self, side->scale);
   scale_amounts(&side->tallies.total, side->scale);
 }
@@ -203,7 +208,10 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
   }
   if (analysis->base && !match_sides(profile, analysis, error)) return false;
   for (int i = 0; i < profile->side_count; i++) {
-    if (!tally_side(&sides[i], tree, error)) return false;
+    if (!unmatched_add(&profile->unmatched, &sides[i].scope, i == BASE, error) ||
+        !tally_side(&sides[i], tree, error)) {
+      return false;
+    }
   }
   if (selection->normalize) normalize(&sides[NEW], sides[BASE].unfiltered);
   for (int i = 0; i < profile->side_count; i++) {
@@ -238,12 +246,16 @@ void profile_summary_json(const Profile *profile, JsonWriter *json) {
   profile_put_amount(profile, json, "total", profile_tally(profile, NEW, 0).total);
   profile_put_amount(profile, json, "removed", removed(profile, NEW));
   profile_put_amount(profile, json, "stackless", profile_tally(profile, NEW, 0).self);
+  if (profile->sides[NEW].nested != 0) {
+    profile_put_amount(profile, json, "other_categories", profile->sides[NEW].nested);
+  }
   if (profile->side_count > BASE) {
     profile_put_amount(profile, json, "base_total", profile_tally(profile, BASE, 0).total);
     profile_put_amount(profile, json, "base_removed", removed(profile, BASE));
   }
   int64_t moment = profile->sides[NEW].moment;
   if (moment != NO_TIME) json_put_int_as_string(json, "at", moment);
+  unmatched_put(&profile->unmatched, json);
 }
 
 void profile_format_amount(const Profile *profile, Amount amount, Buffer *out) {
@@ -275,6 +287,9 @@ void profile_summary_figures(const Profile *profile, bool is_rounded, Buffer *ou
   if (side->moment != NO_TIME) buffer_printf(out, " at %lld", (long long)side->moment);
   add_amount(sentence, ": ", root.total, " in all");
   if (root.self != 0) add_amount(sentence, ", of which ", root.self, " without a stack");
+  if (side->nested != 0) {
+    add_amount(sentence, ", of which ", side->nested, " in calls to other categories");
+  }
   if (profile->side_count > BASE) {
     add_amount(sentence, ", against ", profile_tally(profile, BASE, 0).total, " in the base");
   }

@@ -13,7 +13,7 @@
 #define TRACED_ANALYSIS_PROFILE_H
 
 #include "analysis/filter.h"
-#include "base/json_writer.h"
+#include "analysis/unmatched.h"
 
 // One side of a comparison: the trace (NEW) or its base (BASE).
 typedef struct {
@@ -21,6 +21,7 @@ typedef struct {
   Tallies tallies;    // by node. The root's `self` is the cost without a stack
   Amount unfiltered;  // the total before the frame filters
   Amount moved;       // the cost that the filters moved from removed frames to their callers
+  Amount nested;      // the cost of the calls from the selected categories to others
   Amount scale;       // the factor that normalizing applied to the values
   int64_t moment;     // the time at which live bytes are taken, or NO_TIME
 } Side;
@@ -30,6 +31,7 @@ typedef struct {
   int side_count;
   bool has_frame_filters;
   Side sides[2];
+  Unmatched unmatched;       // of both sides
   Matching *matching;        // NULL without a base
   Selection base_selection;  // a shallow copy of the selection, with times on the base's clock
 } Profile;
@@ -70,7 +72,7 @@ Value profile_value(const Profile *profile, Amount amount);
 void profile_put_amount(const Profile *profile, JsonWriter *json, const char *key, Amount amount);
 void profile_format_amount(const Profile *profile, Amount amount, Buffer *out);
 
-// Writes the metric, its unit and its totals as members of the current object.
+// Writes the metric, its unit, its totals and what is unmatched as members of the current object.
 void profile_summary_json(const Profile *profile, JsonWriter *json);
 
 // Appends the summary as a sentence for the user.

@@ -79,7 +79,8 @@ static bool find_call_graphs(Scope *scope, Error *error) {
 
 bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
                 Error *error) {
-  static const char SOURCES[] = "SELECT id, 0, 0, 0, name, label FROM sources ORDER BY id";
+  static const char RANKS[] = "SELECT id, 0, 0, 0, label FROM sources ORDER BY id";
+  static const char SOURCES[] = "SELECT id, 0, 0, id, name, label FROM sources ORDER BY id";
   static const char THREADS[] =
       "SELECT t.id, 0, 0, source_id, t.name, CAST(tid AS TEXT), p.name"
       " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
@@ -92,12 +93,16 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
   const Selection *selection = analysis->selection;
   *scope = (Scope){.trace = trace, .selection = selection, .progress = analysis->progress};
   if (selection->end < selection->start) return FAIL(error, ERROR_USAGE, "end lies before start");
-  return find_metric(scope, trace != analysis->trace, metric, error) &&
-         load_entries(scope, SOURCES, MATCH_SOURCE, NULL, &scope->sources, error) &&
-         load_entries(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
-         load_entries(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
-         load_entries(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
-         find_call_graphs(scope, error);
+  Buffer ranks = {0};
+  bool ok = find_metric(scope, trace != analysis->trace, metric, error) &&
+            load_entries(scope, RANKS, MATCH_RANK, NULL, &ranks, error) &&
+            load_entries(scope, SOURCES, MATCH_SOURCE, &ranks, &scope->sources, error) &&
+            load_entries(scope, THREADS, MATCH_THREAD, &scope->sources, &scope->threads, error) &&
+            load_entries(scope, TRACKS, MATCH_THREAD, &scope->sources, &scope->tracks, error) &&
+            load_entries(scope, HEAPS, MATCH_HEAP, NULL, &scope->heaps, error) &&
+            find_call_graphs(scope, error);
+  buffer_free(&ranks);
+  return ok;
 }
 
 bool scope_check_stacks(const Scope *scope, Error *error) {

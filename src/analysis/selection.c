@@ -1,5 +1,7 @@
 #include "analysis/selection.h"
 
+#include <ctype.h>
+
 #include "analysis/presets.h"
 
 typedef enum {
@@ -33,8 +35,10 @@ static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [MATCH_SHOW_FROM] = {"show-from", true, FOR_STACKS},
     [MATCH_PRUNE_FROM] = {"prune-from", true, FOR_STACKS},
     [MATCH_HIDE_WITHOUT_LINE] = {"hide-without-line", true, 0},
+    [MATCH_CATEGORY] = {"category", true, FOR_STACKS},
     [MATCH_THREAD] = {"thread", true, FOR_STACKS | FOR_CURVE},
     [MATCH_SOURCE] = {"source", true, FOR_STACKS | FOR_CURVE},
+    [MATCH_RANK] = {"rank", true, FOR_STACKS | FOR_CURVE},
     [MATCH_HEAP] = {"heap", true, FOR_STACKS | FOR_CURVE},
     [MATCH_SEARCH] = {"search", true, FOR_STACKS},
     [METRIC] = {"metric", true, FOR_STACKS},
@@ -113,18 +117,65 @@ static int parse_choice(Setting setting, const char *const *names, const char *w
   return -1;
 }
 
-static bool add_pattern(Setting setting, Selection *selection, Match match) {
+static bool add_pattern(Setting setting, Selection *selection, Match match, Text expression) {
   Buffer *patterns = &selection->patterns[match];
   if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MAX_FOCUS_PATTERNS) {
     return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most",
                 MAX_FOCUS_PATTERNS);
   }
+  uint32_t value = interner_add(&selection->values, setting.value, setting.error);
+  if (!value || !BUFFER_PUSH(&selection->value_ids[match], value))
+    return FAIL_MEMORY(setting.error);
   Error cause = {0};
-  Pattern *pattern = pattern_create(setting.value, &cause);
+  Pattern *pattern = pattern_create(expression, &cause);
   if (!pattern) return FAIL(setting.error, cause.code, "%s: %s", setting.name, cause.message);
   if (buffer_append(patterns, &pattern, sizeof(Pattern *))) return true;
   pattern_destroy(pattern);
   return FAIL_MEMORY(setting.error);
+}
+
+static bool write_rank_pattern(Text rank, Buffer *out) {
+  int64_t number;
+  if (!text_to_int64(rank, &number) || number < 0) return false;
+  buffer_printf(out, "^rank %lld\\z", (long long)number);
+  return true;
+}
+
+// Chrome joins the categories of an event with commas.
+static bool write_category_pattern(Text category, Buffer *out) {
+  buffer_add(out, TEXT("(?:^|,) *"));
+  for (size_t i = 0; i < category.size; i++) {
+    if (ispunct((unsigned char)category.data[i])) buffer_add_char(out, '\\');
+    buffer_add_char(out, category.data[i]);
+  }
+  buffer_add(out, TEXT(" *(?:,|\\z)"));
+  return category.size > 0;
+}
+
+static Text without_spaces(const char *start, const char *end) {
+  while (start < end && *start == ' ') start++;
+  while (start < end && end[-1] == ' ') end--;
+  return text_between(start, end);
+}
+
+// Adds a pattern for each part of a value that is joined by commas.
+static bool add_list(Setting setting, Selection *selection, Match match,
+                     bool (*write_pattern)(Text part, Buffer *out), const char *wanted) {
+  Buffer expression = {0};
+  Setting part = setting;
+  bool ok = true;
+  for (Text rest = setting.value; ok && rest.data;) {
+    const char *comma = text_find(rest, TEXT(","));
+    const char *end = rest.data + rest.size;
+    part.value = without_spaces(rest.data, comma ? comma : end);
+    rest = comma ? text_between(comma + 1, end) : NO_TEXT;
+    expression.size = 0;
+    ok = (write_pattern(part.value, &expression) || refuse(setting, wanted)) &&
+         buffer_check(&expression, setting.error) &&
+         add_pattern(part, selection, match, buffer_text(&expression));
+  }
+  buffer_free(&expression);
+  return ok;
 }
 
 static bool set_value(Selection *selection, Option option, Setting setting) {
@@ -170,8 +221,17 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
     case ZOOM:
       return set_text(setting, &selection->zoom);
     default:
-      return add_pattern(setting, selection, (Match)option);
+      break;
   }
+  if (option == (Option)MATCH_RANK) {
+    return add_list(setting, selection, MATCH_RANK, write_rank_pattern,
+                    "a number, or several joined by commas");
+  }
+  if (option == (Option)MATCH_CATEGORY) {
+    return add_list(setting, selection, MATCH_CATEGORY, write_category_pattern,
+                    "a name, or several joined by commas");
+  }
+  return add_pattern(setting, selection, (Match)option, setting.value);
 }
 
 static bool add_to_profile_key(Buffer *key, Option option, Text value, Error *error) {
@@ -220,13 +280,14 @@ bool selection_filters_frames(const Selection *selection) {
 }
 
 void selection_free(Selection *selection) {
-  for (Buffer *patterns = selection->patterns; patterns < selection->patterns + MATCH_COUNT;
-       patterns++) {
+  for (Match match = 0; match < MATCH_COUNT; match++) {
+    Buffer *patterns = &selection->patterns[match];
     for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
       pattern_destroy(BUFFER_ITEMS(Pattern *, patterns)[i]);
     }
-    buffer_free(patterns);
+    BUFFERS_FREE(patterns, &selection->value_ids[match]);
   }
+  interner_free(&selection->values);
   BUFFERS_FREE(&selection->metric, &selection->callers_of, &selection->callees_of,
                &selection->in_file, &selection->zoom, &selection->profile_key);
 }

@@ -8,11 +8,12 @@
 #ifndef TRACED_ANALYSIS_SELECTION_H
 #define TRACED_ANALYSIS_SELECTION_H
 
-#include "base/buffer.h"
+#include "base/interner.h"
 #include "base/numbers.h"
 #include "base/pattern.h"
 
-// The options whose values are patterns. The frame filters come first.
+// The options whose values are patterns. The frame filters come first. A category or rank is
+// exact, and is turned into a pattern for a frame's category or a source's label.
 typedef enum {
   MATCH_FOCUS,
   MATCH_IGNORE,
@@ -21,9 +22,11 @@ typedef enum {
   MATCH_SHOW_FROM,
   MATCH_PRUNE_FROM,
   MATCH_HIDE_WITHOUT_LINE,
+  MATCH_CATEGORY,
   FRAME_FILTER_COUNT,
   MATCH_THREAD = FRAME_FILTER_COUNT,
   MATCH_SOURCE,
+  MATCH_RANK,
   MATCH_HEAP,
   MATCH_SEARCH,
   MATCH_COUNT,
@@ -50,7 +53,9 @@ typedef struct {
   int64_t end;  // exclusive
   int64_t at;   // the moment for live bytes, or NO_TIME
   bool at_peak;
-  Buffer patterns[MATCH_COUNT];  // Pattern *
+  Buffer patterns[MATCH_COUNT];   // Pattern *
+  Interner values;                // of the patterns, as they were given
+  Buffer value_ids[MATCH_COUNT];  // uint32_t: the value of each pattern
   bool collapse_recursion;
   bool invert;
   bool normalize;
@@ -97,6 +102,18 @@ static inline bool selection_has(const Selection *selection, Match match) {
 
 // Whether any pattern of the option `match` matches `text`.
 bool selection_matches(const Selection *selection, Match match, Text text, Error *error);
+
+// The value that the option's pattern number `index` was made from.
+static inline Text selection_value(const Selection *selection, Match match, size_t index) {
+  return interner_key(&selection->values,
+                      BUFFER_ITEMS(uint32_t, &selection->value_ids[match])[index]);
+}
+
+// Whether `rank` lets through a source with this label, as it does all if it was not given.
+static inline bool selection_has_rank(const Selection *selection, Text label, Error *error) {
+  return !selection_has(selection, MATCH_RANK) ||
+         selection_matches(selection, MATCH_RANK, label, error);
+}
 
 static inline bool selection_has_range(const Selection *selection) {
   return selection->start != INT64_MIN || selection->end != INT64_MAX;

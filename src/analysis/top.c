@@ -176,6 +176,8 @@ static bool has_values(const Tallies *sums, ItemId item) {
 }
 
 bool top_lists(const Top *top, ItemId item, Error *error) {
+  if (item == top->tree.items.other_categories && !top_selection(top)->callees_of.data)
+    return false;
   if (!has_values(&top->sums[NEW], item) && !has_values(&top->sums[BASE], item)) return false;
   if (!selection_has(top_selection(top), MATCH_SEARCH)) return true;
   Frame frame = item_frame(&top->tree.items, item);
@@ -216,7 +218,8 @@ static bool check_pivot(const Top *top, Error *error) {
   for (ItemId item = 1; item <= items_count(&top->tree.items); item++) {
     if (row_of(top, item)->is_pivot) return true;
   }
-  return FAIL(error, ERROR_NOT_FOUND, "there is no function '%.200s'; give its exact name",
+  return unmatched_check(&top->profile.unmatched, error) &&
+         FAIL(error, ERROR_NOT_FOUND, "there is no function '%.200s'; give its exact name",
               name->data);
 }
 

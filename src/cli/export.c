@@ -22,9 +22,12 @@ static bool write_export(const CommandInput *input, const ExportFormat *format,
                    &destination->output,
                    &note,
                    error};
+  Unmatched unmatched = {0};
   bool ok = check_terminal_output(format, destination, error) && export_run(format, &export) &&
+            unmatched_find(&unmatched, &input->analysis, error) &&
             destination_commit(destination, error);
   if (ok && note.size && buffer_pad(&note)) log_line("%s", note.data);
+  if (ok) unmatched_log(&unmatched);
   buffer_free(&note);
   return ok;
 }

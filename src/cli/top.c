@@ -34,6 +34,7 @@ static bool print_top(const Options *options, Top *top, const Gate *gate, Error 
   buffer_free(&out);
   if (!ok) return false;
   if (!top_output_is_report(&output)) log_summary(options, top);
+  unmatched_log(&top->profile.unmatched);
   if (gate->is_on && options->format != ROWS_TABLE) log_gate(&output.gate, top);
   if (gate_has_failed(&output.gate)) console_exit_status = EXIT_GATE_FAILED;
   return true;

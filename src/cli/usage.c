@@ -34,6 +34,8 @@ const char USAGE[] =
     "  --metric NAME              such as duration, samples, time, alloc_bytes or live_bytes\n"
     "  --start NS, --end NS       only this time\n"
     "  --thread, --source, --heap REGEX\n"
+    "  --rank N[,N...]            only these ranks of a training job\n"
+    "  --category NAME[,NAME...]  only frames of these categories, such as kernel or cpu_op\n"
     "  --at NS|peak               live bytes at this moment\n"
     "  --focus REGEX              only stacks with a match in a name, file or module\n"
     "  --ignore REGEX             only stacks without a match\n"

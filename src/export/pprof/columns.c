@@ -42,7 +42,9 @@ static bool is_in_selected_source(Metric metric, const Originals *originals) {
   static const char SQL[] = "SELECT DISTINCT source_id FROM stack_totals JOIN threads t ON t.id ="
                             " thread_id JOIN processes p ON p.id = process_id WHERE metric_id = ?";
   const Scope *scope = &originals->scope;
-  if (!selection_has(scope->selection, MATCH_SOURCE)) return true;
+  if (!selection_has(scope->selection, MATCH_SOURCE) &&
+      !selection_has(scope->selection, MATCH_RANK))
+    return true;
   bool found = false;
   sqlite3_stmt *rows =
       db_prepare(scope->trace->db, SQL, VALUES(integer_value(metric.id)), originals->error);

@@ -104,7 +104,12 @@ static StackPath follow_stack(Paths *paths, const StackTable *stacks, const Stac
              stack_mapping(mappings, stack_entry(stacks, stack)->parent).unpruned) {
     own.unpruned = replace_leaf(paths, caller.unpruned, mapping.unpruned, error);
   }
-  if (mapping.node == mapping.unpruned) own.path = own.unpruned;
+  if (mapping.node == mapping.unpruned) {
+    own.path = own.unpruned;
+  } else if (mapping.ends_in_other_category &&
+             call_tree_node(paths->tree, mapping.node).parent == mapping.unpruned) {
+    own.path = add_callee(paths, own.unpruned, mapping.node, false, error);
+  }
   return own;
 }
 

@@ -104,9 +104,11 @@ bool route_flame_graph(Request *request, Error *error) {
 }
 
 // If the trace records no frees, live bytes are unknown and are written as null.
-static void write_memory_curve(const Buffer *curve, MemoryPeak peak, bool has_frees, Buffer *body) {
+static void write_memory_curve(const Buffer *curve, MemoryPeak peak, bool has_frees,
+                               const Unmatched *unmatched, Buffer *body) {
   JsonWriter json = json_writer(body);
   json_begin_object(&json, NULL);
+  unmatched_put(unmatched, &json);
   if (has_frees && peak.ts != NO_TIME) {
     json_begin_object(&json, "peak");
     json_put_int_as_string(&json, "ts", peak.ts);
@@ -135,13 +137,15 @@ bool route_memory(Request *request, Error *error) {
   Buffer curve = {0};
   Buffer body = {0};
   MemoryPeak peak;
+  Unmatched unmatched = {0};
   int64_t has_frees;
   if (request_prepare_analysis(request, FOR_CURVE, error) &&
       scope_open(&scope, &request->analysis, request->trace, NO_TEXT, error) &&
       db_get_integer(request->trace->db, "SELECT 1 FROM metrics WHERE name = 'live_bytes'",
                      &has_frees, error) &&
+      unmatched_add(&unmatched, &scope, false, error) &&
       memory_over_time(&scope, true, &curve, &peak, error)) {
-    write_memory_curve(&curve, peak, has_frees, &body);
+    write_memory_curve(&curve, peak, has_frees, &unmatched, &body);
   }
   buffer_free(&curve);
   scope_free(&scope);
