@@ -68,7 +68,7 @@ function rulerTicks(viewport) {
  * The smallest of 1, 2, 5, 10, 20... that is at least `least`.
  * @param {number} least
  */
-function roundStep(least) {
+export function roundStep(least) {
   for (let power = 1n; ; power *= 10n) {
     const step = [power, 2n * power, 5n * power].find((step) => step >= least);
     if (step) return step;

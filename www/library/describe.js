@@ -58,23 +58,19 @@ export function importProgress({ progress }) {
  * @param {Trace} trace
  */
 export function warningsButton({ warnings }) {
-  const show = () => {
-    const items = warnings.map(({ message, count, first_offset: offset }) => {
-      const where = offset === null ? '' : `, first at byte ${grouped(offset)}`;
-      return element(
-        'li',
-        {},
-        element('p', {}, capitalized(message)),
-        hint(counted(count, 'time'), where),
-      );
-    });
-    openDialog(
-      'What the import repaired or dropped',
-      element('ul', { class: 'warnings' }, ...items),
-    );
-  };
+  const show = () => openDialog('What the import repaired or dropped', warningList(warnings));
   const content = [icon('warning'), counted(warnings.length, 'warning')];
   return warnings.length > 0 && button(content, show, { class: 'badge' });
+}
+
+/** @param {Trace['warnings']} warnings */
+export function warningList(warnings) {
+  const items = warnings.map(({ message, count, first_offset: offset }) => {
+    const where = offset === null ? '' : `, first at byte ${grouped(offset)}`;
+    const times = hint(counted(count, 'time'), where);
+    return element('li', {}, element('p', {}, capitalized(message)), times);
+  });
+  return element('ul', { class: 'warnings' }, ...items);
 }
 
 /**

@@ -10,23 +10,31 @@ import { textRows } from './query.js';
  * @returns {Promise<Schema>}
  */
 export async function readSchema(traceId, signal) {
-  const queries = [
-    `SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
-     WHERE t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid`,
-    // Only the frames of slices count: a sampled profile may have a category `Kernel` too.
-    `SELECT DISTINCT feature FROM (
-       SELECT id, CASE WHEN name GLOB 'ProfilerStep#[0-9]*' THEN 'torch_steps'
-         WHEN category IN _torch_operator_categories THEN 'torch_operators'
-         WHEN category IN _torch_work_categories THEN 'torch_gpu_work' END AS feature
-       FROM frames
-     ) WHERE iif(feature IS NULL, 0,
-       id IN (SELECT frame_id FROM slice_totals JOIN stacks ON stacks.id = stack_id))`,
-  ];
-  const [columns, features] = await Promise.all(
-    queries.map((sql) => textRows(traceId, sql, signal)),
-  );
+  const sql = `SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
+    WHERE t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid`;
+  const [columns, torchFeatures] = await Promise.all([
+    textRows(traceId, sql, signal),
+    readTorchFeatures(traceId, signal),
+  ]);
   /** @type {Tables} */
   const tables = {};
   for (const [table, column] of columns) (tables[table] ??= []).push(column);
-  return { tables, torchFeatures: features.flat() };
+  return { tables, torchFeatures };
+}
+
+/**
+ * The names of the basic PyTorch views that have rows. It reads no slices.
+ * @param {string} traceId
+ * @param {AbortSignal} signal
+ */
+export async function readTorchFeatures(traceId, signal) {
+  // Only the frames of slices count: a sampled profile may have a category `Kernel` too.
+  const sql = `SELECT DISTINCT feature FROM (
+      SELECT id, CASE WHEN name GLOB 'ProfilerStep#[0-9]*' THEN 'torch_steps'
+        WHEN category IN _torch_operator_categories THEN 'torch_operators'
+        WHEN category IN _torch_work_categories THEN 'torch_gpu_work' END AS feature
+      FROM frames
+    ) WHERE iif(feature IS NULL, 0,
+      id IN (SELECT frame_id FROM slice_totals JOIN stacks ON stacks.id = stack_id))`;
+  return (await textRows(traceId, sql, signal)).flat();
 }

@@ -12,6 +12,7 @@ import { getJson, sendJson } from './requests.js';
  * @property {boolean} evicted whether it has to be imported again before it can be read
  * @property {string | null} format
  * @property {string} created
+ * @property {string} recorded
  * @property {'queued' | 'importing' | 'ready' | 'failed'} state
  * @property {number} progress
  * @property {{code: string, message: string} | null} error

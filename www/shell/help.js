@@ -5,7 +5,7 @@ import { openDialog } from '../widgets/dialog.js';
 /** @type {Record<string, [keys: string, effect: string][]>} Backticks mark key caps. */
 const SHEET = {
   Everywhere: [
-    ['`1` to `5`', 'Switch views'],
+    ['`1` to `6`', 'Switch views'],
     ['`/` or `Ctrl` `F`', 'Search'],
     ['`Ctrl` `Z`', 'Undo a change of filters'],
     ['`R`', 'Collapse recursion'],

@@ -1,4 +1,5 @@
 // The registry of views: which ones apply to a trace, and which one opens first.
+import { readAddress } from '../lib/address.js';
 import { memoryModes } from '../memory/modes.js';
 
 /** @import { Trace } from '../server/traces.js' */
@@ -49,6 +50,13 @@ export const VIEWS = [
     load: async () => (await import('../sql/view.js')).SqlView,
     appliesTo: () => true,
   },
+  // A view's key is its place among the tabs, so new views go last.
+  {
+    name: 'summary',
+    title: 'Summary',
+    load: async () => (await import('../summary/view.js')).SummaryView,
+    appliesTo: () => true,
+  },
 ];
 
 /**
@@ -56,7 +64,11 @@ export const VIEWS = [
  * @param {TraceContext} context
  */
 export function preferredViews({ trace, contents, selection }) {
+  const ranks = contents.sources.filter((label) => /^rank \d+$/.test(label));
+  // Any other key, such as a filter or a slice, is meant for another view.
+  const isPlainLink = [...readAddress().keys()].every((key) => key === 'trace');
   return [
+    ranks.length > 1 && isPlainLink && 'summary',
     !contents.hasStacks && 'functions',
     selection.query().has('base') && 'flame',
     trace.metrics[0]?.unit === 'bytes' && 'memory',

@@ -5,7 +5,7 @@ import { Debouncer } from '../lib/timing.js';
 import { PAGE_SIZE } from './track-list.js';
 
 const PAUSE_MS = 200;
-const KEYS = ['from', 'to', 'scroll', 'scroll_from', 'fold', 'pin'];
+const KEYS = ['from', 'to', 'scroll', 'scroll_from', 'fold', 'pin', 'track'];
 
 export class AddressSync {
   #debouncedWrite = new Debouncer(() => this.#write(), PAUSE_MS);
@@ -22,10 +22,13 @@ export class AddressSync {
     this.#debouncedWrite.restart();
   }
 
-  /** Moves the timeline, if something else has changed the address. */
+  /** Moves the timeline, if something else has changed the address. Returns whether it did. */
   restore() {
-    // A move just before the view was hidden has not been written yet.
-    if (stateInAddress() === this.#lastSynced) return this.save();
+    if (stateInAddress() === this.#lastSynced) {
+      // A move just before the view was hidden has not been written yet.
+      this.save();
+      return false;
+    }
     this.#lastSynced = stateInAddress();
     const timeline = this.#timeline;
     const address = readAddress();
@@ -39,11 +42,13 @@ export class AddressSync {
     const position = parseInteger(address.get('scroll_from'));
     if (position === null) timeline.scroller.moveTo(offset);
     else timeline.scrollToPlace({ position: Number(position), offset });
+    timeline.scrollToGroupOf(address.get('track'));
     this.#debouncedWrite.cancel();
+    return true;
   }
 
   #write() {
-    const { viewport, scroller, layout, element, place } = this.#timeline;
+    const { viewport, scroller, layout, element, place, wantedTrack } = this.#timeline;
     if (!isShown(element)) return;
     // Beyond the first page, a height depends on which tracks happen to have been loaded.
     const isRelative = place.position >= PAGE_SIZE;
@@ -55,6 +60,8 @@ export class AddressSync {
       scroll_from: isRelative ? String(place.position) : null,
       fold: [...layout.folded].join('.') || null,
       pin: [...layout.pinned].join('.') || null,
+      // Once the timeline is there, the scroll position takes over.
+      track: wantedTrack,
     });
     this.#lastSynced = stateInAddress();
   }

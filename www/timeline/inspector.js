@@ -68,8 +68,11 @@ export class Inspector {
     if (selection && this.pane.element.ariaBusy === 'false') this.#timeline.approach(selection);
   }
 
-  update() {
+  /** @param {boolean} hasMoved whether the address has just moved the timeline */
+  update(hasMoved) {
     const selected = selectedInAddress();
+    // A link to the item that is selected already has to bring it into view again.
+    if (hasMoved && !readAddress().has('scroll')) this.pane.clear();
     this.pane.element.hidden = !selected;
     if (!selected) {
       this.#timeline.highlight({ selection: null, flows: [] });

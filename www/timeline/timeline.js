@@ -44,6 +44,8 @@ export class Timeline {
   #wanted = null;
   /** @type {Place | null} Where to stay scrolled until the track there has loaded. */
   #wantedPlace = null;
+  /** @type {string | null} The key of a track whose group goes to the top once it has loaded. */
+  wantedTrack = null;
   #trackSearch;
   #loader;
   #onMove;
@@ -88,6 +90,12 @@ export class Timeline {
   scrollToPlace(place) {
     this.#wantedPlace = this.layout.isMissing(place.position) ? place : null;
     this.#moveTo(place);
+  }
+
+  /** @param {string | null} key of a track; its process is scrolled to the top */
+  scrollToGroupOf(key) {
+    this.wantedTrack = key;
+    this.surface.invalidate();
   }
 
   /** @param {string} search only the tracks that match it are listed */
@@ -224,12 +232,23 @@ export class Timeline {
     }
   }
 
+  /** @param {string} key */
+  #isLookedUp(key) {
+    return this.list.search === this.#trackSearch && !this.list.unknown([key]).length;
+  }
+
+  #scrollToWantedTrack() {
+    if (this.wantedTrack === null || !this.#isLookedUp(this.wantedTrack)) return;
+    const track = this.list.tracks.get(this.wantedTrack);
+    this.wantedTrack = null;
+    if (!track || track.position === null) return;
+    this.scrollToPlace({ position: track.group.start, offset: 0 });
+  }
+
   #revealWanted() {
     if (!this.#wanted) return;
     const { item, inTimeToo } = this.#wanted;
-    const { list } = this;
-    const isListed = list.search === this.#trackSearch && !list.unknown([item.track]).length;
-    if (!isListed || this.#wantedPlace) return;
+    if (!this.#isLookedUp(item.track) || this.#wantedPlace) return;
     this.#scrollTo(item);
     if (inTimeToo) this.#panTo(item);
     this.#wanted = null;
@@ -242,9 +261,10 @@ export class Timeline {
     const top = this.scroller.position;
     const items = [highlights.selection, this.#wanted?.item];
     for (const { from, to } of highlights.flows) items.push(from, to);
+    const keys = [this.wantedTrack, ...items.map((item) => item?.track)];
     this.list.want({
       search: this.#trackSearch,
-      keys: [...layout.pinned, ...items.flatMap((item) => item?.track ?? [])],
+      keys: [...layout.pinned, ...keys.flatMap((key) => key ?? [])],
       position:
         this.#wantedPlace?.position ??
         layout.missingBetween(top, top + height) ??
@@ -253,6 +273,7 @@ export class Timeline {
   }
 
   #draw() {
+    this.#scrollToWantedTrack();
     this.#revealWanted();
     const scene = this.scene();
     const loader = this.#loader;

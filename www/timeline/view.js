@@ -84,11 +84,11 @@ class LoadedView {
 
   update() {
     const { range } = this.#selection;
-    this.#addressSync.restore();
+    const hasMoved = this.#addressSync.restore();
     this.#trackSearch.show(trackSearchInAddress());
     this.#timeline.searchTracks(trackSearchInAddress());
     this.#finder.update();
-    this.#inspector.update();
+    this.#inspector.update(hasMoved);
     this.#timeline.highlight({ range, search: this.#finder.text.toLowerCase() });
     const hasItem = !this.#inspector.pane.element.hidden;
     this.#drawer.hidden = !hasItem && !range;
