@@ -6,10 +6,9 @@ ALTER TABLE traces ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE traces ADD COLUMN kills INTEGER NOT NULL DEFAULT 0;
 
 -- When the trace was recorded. Unless a user gave that time, the import replaces it with the one
--- that the file states.
+-- that the file states. Older entries have 0 until src/store/recovery.c has looked into their files.
 ALTER TABLE traces ADD COLUMN recorded_ms INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE traces ADD COLUMN recorded_is_given INTEGER NOT NULL DEFAULT 0;
-UPDATE traces SET recorded_ms = created_ms;
 
 CREATE INDEX traces_by_recorded ON traces (recorded_ms);
 

@@ -19,7 +19,8 @@ static const Flag FLAGS[] = {
     {"--httpd", AT(wants_daemon), FLAG_SWITCH, .commands = FOR_ALL},
     {"--config", AT(settings_file), FLAG_TEXT, .commands = FOR_ALL},
     {"--format", AT(format_name), FLAG_TEXT,
-     .commands = FOR(QUERY) | FOR(TOP) | FOR(LIST) | FOR(CHECK) | FOR(EXPORT) | FOR(MERGE)},
+     .commands =
+         FOR(QUERY) | FOR(TOP) | FOR(LIST) | FOR(RM) | FOR(CHECK) | FOR(EXPORT) | FOR(MERGE)},
     {"--output", AT(output), FLAG_TEXT, FOR(EXPORT) | FOR(MERGE), .short_name = "-o"},
     {"--base", AT(base), FLAG_TEXT, .commands = FOR(TOP) | FOR(EXPORT)},
     {"--fail-above", AT(fail_above), FLAG_TEXT, .commands = FOR(TOP)},

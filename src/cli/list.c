@@ -1,3 +1,5 @@
+#include "cli/list.h"
+
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "input/json/number.h"
@@ -6,6 +8,7 @@
 typedef struct {
   RowWriter writer;
   Buffer out;
+  Buffer *ids;
 } Listing;
 
 static int64_t count_warnings(Text summary) {
@@ -23,7 +26,8 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
   Text slices = small_json_get(small_json_get(summary, "counts"), "slices");
   DateText created = entry_created(entry);
   DateText recorded = entry_recorded(entry);
-  bool ok = buffer_check(&scratch, error);
+  bool ok = buffer_check(&scratch, error) &&
+            (!listing->ids || BUFFER_PUSH(listing->ids, entry->id) || FAIL_MEMORY(error));
   if (ok) {
     rows_write(&listing->writer,
                VALUES(string_value(entry->id.text), string_value(entry->name), text_value(format),
@@ -37,8 +41,8 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
   return ok && console_flush(&listing->out, error);
 }
 
-bool command_list(const Options *options, Store *store, Error *error) {
-  Listing listing = {.writer.format = options->format};
+bool list_print(const Options *options, Store *store, Buffer *ids, Error *error) {
+  Listing listing = {.writer.format = options->format, .ids = ids};
   rows_write(&listing.writer,
              VALUES(string_value("id"), string_value("name"), string_value("format"),
                     string_value("state"), string_value("created"), string_value("slices"),
@@ -52,4 +56,8 @@ bool command_list(const Options *options, Store *store, Error *error) {
   rows_free(&listing.writer);
   buffer_free(&listing.out);
   return ok;
+}
+
+bool command_list(const Options *options, Store *store, Error *error) {
+  return list_print(options, store, NULL, error);
 }

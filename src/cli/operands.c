@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/log.h"
 #include "cli/console.h"
 #include "import/import.h"
 
@@ -34,6 +35,12 @@ static const char *id_of(const char *operand) {
 
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error) {
   return catalog_find(store_catalog(store), id_of(operand), entry, error);
+}
+
+void operand_log_if_label(const char *operand, const Entry *entry) {
+  if (!catalog_is_label(id_of(operand))) return;
+  log_line("%s is %s (%s, recorded %s)", id_of(operand), entry->id.text, entry->name,
+           entry_recorded(entry).text);
 }
 
 static ImportOptions rebuild_options(const Options *options, char *name) {
@@ -73,6 +80,21 @@ static bool open_file(OperandImport *import, const char *path) {
                                                import->listed, &import->entry, &import->failure);
 }
 
+// An input that has not changed stays one trace, so that it is not counted twice. Whoever expected
+// a second trace is told what the first has lost.
+static void keep_earlier_import(OperandImport *import) {
+  Entry *entry = &import->entry;
+  bool was_listed = entry->listed;
+  Path name = path_format("%s", entry->name);
+  DateText recorded = entry_recorded(entry);
+  if (store_keep(import->store, entry, naming_of(import), &import->failure) && was_listed &&
+      (strcmp(name.text, entry->name) != 0 ||
+       strcmp(recorded.text, entry_recorded(entry).text) != 0)) {
+    log_line("the input has not changed, so %s (%s, recorded %s) is now %s, recorded %s",
+             entry->id.text, name.text, recorded.text, entry->name, entry_recorded(entry).text);
+  }
+}
+
 void operand_import_begin(OperandImport *import, const char *const *operands, size_t count,
                           bool merges) {
   Entry *entry = &import->entry;
@@ -81,7 +103,7 @@ void operand_import_begin(OperandImport *import, const char *const *operands, si
                                               : open_file(import, *operands);
   if (ok && entry->state == STATE_READY && check_strict(import->options, entry, &import->failure) &&
       import->listed) {
-    store_keep(import->store, entry, naming_of(import), &import->failure);
+    keep_earlier_import(import);
   }
 }
 
@@ -125,8 +147,10 @@ static bool find_trace(const Options *options, Store *store, const char *operand
                        const Entry *compared, Entry *entry, Error *error) {
   if (!is_id(operand))
     return import_now((OperandImport){options, .store = store}, &operand, 1, false, entry, error);
-  return catalog_find_base(store_catalog(store), id_of(operand), compared, entry, error) &&
-         (check_strict(options, entry, error) || operand_prefix_error(operand, error));
+  if (!catalog_find_base(store_catalog(store), id_of(operand), compared, entry, error))
+    return false;
+  if (compared) operand_log_if_label(operand, entry);
+  return check_strict(options, entry, error) || operand_prefix_error(operand, error);
 }
 
 bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,

@@ -37,8 +37,12 @@ void operand_import_run(OperandImport *import);
 // Logs the warnings, and hands over the entry, which the caller clears.
 bool operand_import_end(OperandImport *import, Entry *entry, Error *error);
 
-// Looks up an operand that is an id, with or without the prefix "id:".
+// Looks up an operand that is an id or a label (see catalog_find), with or without the prefix
+// "id:".
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error);
+
+// If the operand is a label, says on standard error that it stood for `entry`.
+void operand_log_if_label(const char *operand, const Entry *entry);
 
 // The open traces that a command works on. It starts zeroed, and its owner calls
 // command_input_close.

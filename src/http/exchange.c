@@ -81,6 +81,8 @@ static enum MHD_Result send_answer(Exchange *exchange) {
   Request *request = &exchange->request;
   Error *failure = &exchange->failure;
   drop_upload(request);
+  const char *base = request->base_entry.id.text;
+  if (*base && request->response) reply_header(request, "Traced-Base", base, failure);
   if (error_occurred(failure)) reply_error(request, failure);
   if (failure->code == ERROR_METHOD)
     reply_header(request, "Allow", exchange->allowed.text, failure);

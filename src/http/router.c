@@ -49,11 +49,26 @@ static void remove_prefix(Request *request) {
   }
 }
 
+// A label, such as tag:branch=fix/typo, may hold slashes, and libmicrohttpd has already decoded
+// %2F. So it runs to the end of the path, less the ending of a route.
+static size_t id_length(const char *path) {
+  if (!catalog_is_label(path)) return strcspn(path, "/");
+  size_t size = strlen(path);
+  size_t longest = 0;
+  for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
+    const char *id = strchr(route->pattern, '*');
+    size_t ending = id ? strlen(id + 1) : 0;
+    if (ending > longest && ending < size && !strcmp(path + size - ending, id + 1))
+      longest = ending;
+  }
+  return size - longest;
+}
+
 static bool match_path(const char *pattern, Request *request) {
   const char *path = request->path;
   for (; *pattern; pattern++) {
     if (*pattern == '*') {
-      size_t size = strcspn(path, "/");
+      size_t size = id_length(path);
       if (!size) return false;
       snprintf(request->trace_id, sizeof request->trace_id, "%.*s", (int)size, path);
       path += size;

@@ -11,6 +11,7 @@
 #include "input/json/scan.h"
 #include "input/json/small_json.h"
 #include "store/dedup.h"
+#include "store/tracefile/stated_time.h"
 
 typedef struct {
   Store *store;
@@ -82,8 +83,8 @@ bool import_submit_file(Store *store, int fd, const char *path, Naming naming, b
   if (S_ISDIR(status.st_mode)) return FAIL(error, ERROR_BAD_INPUT, "it is a directory");
   entry_clear(entry);
   entry_set_name(entry, text_of(strcmp(path, "-") ? path_base_name(path) : "standard input"));
-  name_entry(entry, naming, listed);
   origin_identify_file(path, &status, entry);
+  name_entry(entry, naming, listed);
   return reuse_or_submit(store, entry, error);
 }
 
@@ -109,11 +110,12 @@ static bool report_progress(void *context, double done) {
          (!reporter->options.report || reporter->options.report(reporter->options.context, done));
 }
 
-static bool build(ImportSource source, const Conversion *conversion, size_t jobs, Error *error) {
+static bool build(ImportSource source, const Conversion *conversion, size_t jobs,
+                  int64_t *recorded_ms, Error *error) {
   Budget budget;
   budget_begin(&budget, BUDGET_IMPORT);
   Stream *stream = source.plan ? NULL : file_stream_open(source.fd, conversion->progress, error);
-  bool ok = source.plan ? merge_plan_run(source.plan, conversion, jobs, error)
+  bool ok = source.plan ? merge_plan_run(source.plan, conversion, jobs, recorded_ms, error)
                         : stream && convert(stream, conversion, error);
   return budget_end(&budget, error) && ok;
 }
@@ -134,7 +136,8 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
   SortSpace space = {store_work_directory(store), DEFAULT_RUN_SIZE};
   Conversion conversion = {entry->name, output.text, space, &progress, 0};
   bool ok = (reuse_duplicate(store, entry, output.text) ||
-             build(source, &conversion, options.jobs, error)) &&
+             build(source, &conversion, options.jobs, &entry->recorded_ms, error)) &&
+            (source.plan || stated_time_read(output.text, &entry->recorded_ms, error)) &&
             entry_summarize(entry, output.text, error) &&
             (!options.strict || import_check_strict(entry, error)) &&
             store_publish(store, entry, output.text, error);

@@ -11,6 +11,7 @@
 #include "base/parallel_jobs.h"
 #include "import/origin.h"
 #include "input/file_stream.h"
+#include "store/tracefile/stated_time.h"
 
 typedef enum {
   NAMED_FILE = 'n',
@@ -33,7 +34,7 @@ static void add_string(Buffer *buffer, const char *string) {
   buffer_append(buffer, string, strlen(string) + 1);
 }
 
-static bool add_input(MergePlan *plan, Input input, Error *error) {
+static bool add_input(MergePlan *plan, Input input, int64_t recorded_ms, Error *error) {
   Buffer *inputs = &plan->inputs;
   size_t size = inputs->size;
   buffer_add_char(inputs, (char)input.kind);
@@ -42,9 +43,10 @@ static bool add_input(MergePlan *plan, Input input, Error *error) {
   buffer_add_char(inputs, '\0');
   if (inputs->failed) inputs->size = size;
   add_string(&plan->versions, input.name);  // the name matters too, since --source selects by it
+  BUFFER_PUSH(&plan->recorded, recorded_ms);
   plan->count++;
   return buffer_check(inputs, error) && buffer_check(&plan->operands, error) &&
-         buffer_check(&plan->versions, error);
+         buffer_check(&plan->versions, error) && buffer_check(&plan->recorded, error);
 }
 
 // Returns false at the end.
@@ -61,7 +63,7 @@ static bool add_file(MergePlan *plan, Input input, const struct stat *status, Er
   plan->is_volatile |= !*known.path.text;
   add_string(&plan->versions, known.path.text);
   add_string(&plan->versions, known.fingerprint);
-  return add_input(plan, input, error);
+  return add_input(plan, input, known.recorded_ms ? known.recorded_ms : date_now_ms(), error);
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
@@ -112,14 +114,19 @@ bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error) {
 bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
                            const Trace *trace, Error *error) {
   add_string(&plan->operands, entry->id.text);
-  add_string(&plan->versions, path_format("%s %d", entry->id.text, READERS_VERSION).text);
+  add_string(&plan->versions, path_format("%s %d %lld", entry->id.text, READERS_VERSION,
+                                          (long long)entry->recorded_ms)
+                                  .text);
   struct stat status;
   if (fstat(trace->fd, &status) == 0) plan->stored_bytes += status.st_size;
   Path link_path = store_temporary_path(store_paths(store));
   bool is_linked = link(trace->path.text, link_path.text) == 0;  // needs hard link support
   if (!is_linked)
-    return add_input(plan, (Input){STORED_TRACE, trace->path.text, entry->name}, error);
-  if (add_input(plan, (Input){LINKED_TRACE, link_path.text, entry->name}, error)) return true;
+    return add_input(plan, (Input){STORED_TRACE, trace->path.text, entry->name}, entry->recorded_ms,
+                     error);
+  if (add_input(plan, (Input){LINKED_TRACE, link_path.text, entry->name}, entry->recorded_ms,
+                error))
+    return true;
   unlink(link_path.text);
   return false;
 }
@@ -170,6 +177,7 @@ typedef struct {
   atomic_size_t ended;
   atomic_bool has_failed;
   Merge merge;
+  int64_t earliest_ms;
   Error *error;
 } Run;
 
@@ -178,6 +186,7 @@ typedef struct {
   Input input;
   Buffer name;
   size_t index;
+  int64_t recorded_ms;
   ConvertedPart part;
 } Job;
 
@@ -191,6 +200,7 @@ static bool begin_part(void *context, void *argument) {
   if (run->has_failed || !next_input(&run->rest, &job->input)) return false;
   job->run = run;
   job->index = run->begun++;
+  job->recorded_ms = BUFFER_ITEMS(int64_t, &run->plan->recorded)[job->index];
   name_part(run->plan, job->input, &job->name);
   return true;
 }
@@ -213,6 +223,10 @@ static void convert_file(void *argument) {
   Stream *source = file_stream_open(fd, &progress, failure);
   if (source) convert_part(source, job->name.data, job->index, &within, &job->part);
   close(fd);
+  if (!error_occurred(failure) &&
+      !stated_time_read(job->part.output.text, &job->recorded_ms, failure)) {
+    unlink(job->part.output.text);
+  }
 }
 
 static void end_part(void *context, void *argument) {
@@ -224,6 +238,8 @@ static void end_part(void *context, void *argument) {
                 ? merge_add(&run->merge, job->input.path, name, false, run->error)
                 : add_converted_part(&run->merge, &job->part, name, kind, run->error);
   if (!ok) run->has_failed = true;
+  if (!error_occurred(&job->part.failure))
+    run->earliest_ms = min_int64(run->earliest_ms, job->recorded_ms);
   run->ended++;
   buffer_free(&job->name);
 }
@@ -237,14 +253,16 @@ static bool has_files(const MergePlan *plan) {
 }
 
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
-                    Error *error) {
-  Run run = {plan, conversion, buffer_text(&plan->inputs), .error = error};
+                    int64_t *recorded_ms, Error *error) {
+  Run run = {plan, conversion, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX,
+             .error = error};
   progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
                         jobs, error) &&
       !run.has_failed &&
       merge_write(&run.merge, NULL, conversion->output, conversion->progress, error);
+  if (ok) *recorded_ms = run.earliest_ms;
   merge_free(&run.merge);
   return ok;
 }
@@ -254,5 +272,5 @@ void merge_plan_free(MergePlan *plan) {
   for (Input input; next_input(&rest, &input);) {
     if (input.kind == LINKED_TRACE) unlink(input.path);
   }
-  BUFFERS_FREE(&plan->inputs, &plan->operands, &plan->versions);
+  BUFFERS_FREE(&plan->inputs, &plan->recorded, &plan->operands, &plan->versions);
 }

@@ -10,6 +10,8 @@
 typedef struct {
   Buffer inputs;  // for each: a letter for its kind, its path, a NUL, its name, a NUL
   size_t count;
+  Buffer
+      recorded;  // int64_t for each input: its Entry.recorded_ms, as far as known before an import
   int64_t stored_bytes;  // the total size of the inputs that are stored traces
   Buffer operands;       // the paths and ids as given, each followed by a NUL
   Buffer versions;       // the inputs' fingerprints; changes whenever an input does
@@ -28,8 +30,10 @@ bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *ent
 // Sets the entry's name, and the path and fingerprint under which the merge is cached.
 void merge_plan_describe(const MergePlan *plan, Entry *entry);
 
-// Writes `conversion->output`, converting up to `jobs` files at once.
-bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs, Error *error);
+// Writes `conversion->output`, converting up to `jobs` files at once. Sets `recorded_ms` to when
+// the earliest input was recorded.
+bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
+                    int64_t *recorded_ms, Error *error);
 
 void merge_plan_free(MergePlan *plan);
 

@@ -14,7 +14,13 @@ static Path stable_fingerprint(const struct stat *status) {
                      (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
 }
 
+static int64_t modified_ms(const struct stat *status) {
+  return saturating_add(saturating_multiply(status->st_mtim.tv_sec, 1000),
+                        status->st_mtim.tv_nsec / 1000000);
+}
+
 void origin_identify_file(const char *path, const struct stat *status, Entry *entry) {
+  if (S_ISREG(status->st_mode)) entry->recorded_ms = modified_ms(status);
   if (!S_ISREG(status->st_mode) || !strcmp(path, "-") || !realpath(path, entry->path.text)) {
     entry->path.text[0] = '\0';
     return;

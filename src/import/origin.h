@@ -7,7 +7,8 @@
 
 #include "store/paths.h"
 
-// Sets the path and fingerprint of an entry for a regular file.
+// Sets the path and fingerprint of an entry for a regular file. The time of its modification
+// becomes that of its recording, until the import finds a better one.
 void origin_identify_file(const char *path, const struct stat *status, Entry *entry);
 
 // Sets the fingerprint of an entry for an upload.

@@ -8,6 +8,7 @@
 #include "store/crash_marker.h"
 #include "store/removal.h"
 #include "store/sidecar.h"
+#include "store/tracefile/stated_time.h"
 
 typedef struct {
   const StorePaths *paths;
@@ -125,6 +126,16 @@ static bool restore_entries(Recovery *recovery, Error *error) {
   return true;
 }
 
+static bool infer_recorded(void *context, Entry *entry, Error *error) {
+  const Recovery *recovery = context;
+  Error problem = {0};
+  entry->recorded_ms = entry->created_ms ? entry->created_ms : date_now_ms();
+  stated_time_read(store_trace_path(recovery->paths, entry->id).text, &entry->recorded_ms,
+                   &problem);
+  return (problem.code != ERROR_NO_MEMORY || FAIL_MEMORY(error)) &&
+         catalog_set_naming(recovery->catalog, entry, error);
+}
+
 static bool set_aside_if_damaged(const StorePaths *paths, Error *error) {
   Path path = store_path(paths, "catalog.db");
   if (!catalog_is_damaged(path.text)) return true;
@@ -147,9 +158,10 @@ Catalog *recovery_open_catalog(const StorePaths *paths, bool repair, Error *erro
   if (repair && !set_aside_if_damaged(paths, error)) return NULL;
   bool is_new;
   Catalog *catalog = catalog_open(store_path(paths, "catalog.db").text, &is_new, error);
-  if (!catalog || !(is_new || repair)) return catalog;
-  if (restore_entries(&(Recovery){paths, .catalog = catalog}, error) &&
-      (!is_new || catalog_mark_complete(catalog, error))) {
+  Recovery recovery = {paths, .catalog = catalog};
+  if (catalog && (!(is_new || repair) || restore_entries(&recovery, error)) &&
+      (!is_new || catalog_mark_complete(catalog, error)) &&
+      catalog_visit_undated(catalog, infer_recorded, &recovery, error)) {
     return catalog;
   }
   catalog_close(catalog);

@@ -70,9 +70,7 @@ static bool read_members(Text sidecar, Entry *entry, Error *error) {
                   FAIL(error, ERROR_DAMAGED_STORE, "its sidecar is missing or damaged");
   if (!has_name) entry_set_name(entry, text_of(entry->id.text));
   entry->created_ms = small_json_get_integer(sidecar, "created_ms");
-  bool has_recorded = small_json_get(sidecar, "recorded_ms").data;
-  entry->recorded_ms =
-      has_recorded ? small_json_get_integer(sidecar, "recorded_ms") : entry->created_ms;
+  entry->recorded_ms = small_json_get_integer(sidecar, "recorded_ms");
   entry->recorded_is_given = text_equal(small_json_get(sidecar, "recorded_is_given"), TEXT("true"));
   entry->listed = !text_equal(small_json_get(sidecar, "listed"), TEXT("false"));
   get_string(sidecar, "path", entry->path.text, sizeof entry->path.text);

@@ -67,7 +67,7 @@ test('the command line gives and selects tags', () => {
   const id = outputOf(store.run(['import', file, '--tag', 'a'])).trim();
   outputOf(store.run(['import', file, '--tag', 'b']));
   const { rows } = JSON.parse(outputOf(store.run(['list', '--tag=b', '--format=json'])));
-  assert.deepEqual(rows.map((row) => [row[0], row.at(-1)]), [[id, 'a,b']]);
+  assert.deepEqual(rows.map((row) => [row[0], row[7]]), [[id, 'a,b']]);
   assertFails(store.run(['import', file, '--tag', 'a b']), /a tag is/, 2);
 });
 

@@ -357,6 +357,17 @@ bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, 
                        visit, context, error);
 }
 
+bool catalog_visit_undated(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+#define IS_UNDATED "recorded_ms = 0 AND NOT recorded_is_given"
+  int64_t has_any;
+  return select_integer(catalog, "SELECT 1 FROM traces WHERE " IS_UNDATED, NO_VALUES, &has_any,
+                        error) &&
+         (!has_any || (db_exec(catalog->db, "BEGIN IMMEDIATE", error) &&
+                       visit_entries(catalog, NEXT_ENTRY("?2 IS NULL AND " IS_UNDATED), NULL_VALUE,
+                                     visit, context, error) &&
+                       db_exec(catalog->db, "COMMIT", error)));
+}
+
 bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd end, Error *error) {
   return change(catalog,
                 "UPDATE traces SET importer = NULL, state = 'queued', progress = 0,"

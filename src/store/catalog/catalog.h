@@ -73,6 +73,11 @@ bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Er
 // Orphans: entries that are not ready, and that no process is importing.
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 
+// Visits the entries that have no time of recording, because an earlier release made them or their
+// sidecar was lost. All that the visitor changes is one transaction, so no other thread may use the
+// catalog meanwhile.
+bool catalog_visit_undated(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
+
 typedef enum { PROCESS_EXITED, PROCESS_CRASHED, PROCESS_KILLED } ProcessEnd;
 
 // Turns the unfinished entries of a process that has ended into queued orphans. A crash or kill is
