@@ -130,10 +130,12 @@ static bool find_loss(const Scope *scope, WarningKind *loss, Error *error) {
   return !error_occurred(error);
 }
 
-bool gate_judge(Gate *gate, Top *top, Error *error) {
+bool gate_judge(Gate *gate, Top *top, const Entry *base, Error *error) {
   const Side *sides = top->profile.sides;
   bool has_rows[2] = {false, false};
-  if (!judge_rows(gate, top, has_rows, error) || !check_measured(top, has_rows, error))
+  gate->base = base && base->listed ? base : NULL;
+  if (!unmatched_check(&top->profile.unmatched, error) || !judge_rows(gate, top, has_rows, error) ||
+      !check_measured(top, has_rows, error))
     return false;
   if (selection_has(top_selection(top), MATCH_SEARCH)) {
     gate->rows_are_gone = !has_rows[NEW] && has_rows[BASE];

@@ -3,12 +3,13 @@
 //
 //     Gate gate;
 //     bool ok = gate_init(&gate, "10%", NULL, true, error) && top_build(&top, analysis, error) &&
-//               (!gate.is_on || gate_judge(&gate, &top, error));
+//               (!gate.is_on || gate_judge(&gate, &top, NULL, error));
 #ifndef TRACED_ANALYSIS_GATE_H
 #define TRACED_ANALYSIS_GATE_H
 
 #include "analysis/top.h"
 #include "base/warnings.h"
+#include "store/catalog/entry.h"
 
 // Percentages are kept in millionths, so that a decimal such as 0.1 is exact.
 enum { ONE_PERCENT = 1000000 };
@@ -21,6 +22,7 @@ typedef struct {
   int64_t min_share;
 
   // After gate_judge.
+  const Entry *base;               // borrowed; NULL unless the base is a listed trace
   GateStatus whole;                // skipped if `search` narrows the gate
   size_t rows[GATE_STATUS_COUNT];  // how many have each status, whatever the limit
   bool rows_are_gone;              // only the base has the rows that `search` matches
@@ -34,8 +36,8 @@ bool gate_init(Gate *gate, const char *fail_above, const char *min_share, bool h
                Error *error);
 
 // Judges every row, and moves those that fail to the front of `top`. Fails with ERROR_NOT_FOUND if
-// there is nothing to judge.
-bool gate_judge(Gate *gate, Top *top, Error *error);
+// there is nothing to judge. `base` may be NULL; it lets the report say which trace `tag:main` was.
+bool gate_judge(Gate *gate, Top *top, const Entry *base, Error *error);
 
 GateStatus gate_row_status(const Gate *gate, const Top *top, ItemId item);
 

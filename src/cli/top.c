@@ -22,14 +22,15 @@ static void log_gate(const Gate *gate, const Top *top) {
   gate_describe(gate, top, "", &note);
   if (buffer_pad(&note)) log_line("%s", note.data);
   buffer_free(&note);
-  GateWarnings warnings = gate_warnings(gate);
+  GateWarnings warnings = gate_warnings(gate, top);
   for (size_t i = 0; i < warnings.count; i++) log_line("warning: %s", warnings.texts[i]);
 }
 
-static bool print_top(const Options *options, Top *top, const Gate *gate, Error *error) {
+static bool print_top(const Options *options, Top *top, const Gate *gate, const Entry *base,
+                      Error *error) {
   TopOutput output = {options->format, console_width(), .gate = *gate};
   Buffer out = {0};
-  bool ok = (!gate->is_on || gate_judge(&output.gate, top, error)) &&
+  bool ok = (!gate->is_on || gate_judge(&output.gate, top, base, error)) &&
             top_write(top, &output, &out, error) && console_flush(&out, error);
   buffer_free(&out);
   if (!ok) return false;
@@ -46,7 +47,8 @@ bool command_top(const Options *options, Store *store, Error *error) {
   Gate gate;
   bool ok = gate_init(&gate, options->fail_above, options->min_share, options->base, error) &&
             command_input_open(&input, options, store, options->operand_count, false, error) &&
-            top_build(&top, &input.analysis, error) && print_top(options, &top, &gate, error);
+            top_build(&top, &input.analysis, error) &&
+            print_top(options, &top, &gate, &input.base_entry, error);
   top_free(&top);
   command_input_close(&input);
   return ok;

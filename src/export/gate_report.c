@@ -58,7 +58,13 @@ void gate_describe(const Gate *gate, const Top *top, const char *emphasis, Buffe
   buffer_add(out, text_of(emphasis));
   describe_outcome(gate, out);
   buffer_add(out, text_of(emphasis));
-  if (gate->whole != GATE_SKIPPED) {
+  bool normalizes = top_selection(top)->normalize;
+  if (normalizes) {
+    buffer_printf(out, " The trace was first scaled by %.4Lg, to the base's total.",
+                  top->profile.sides[NEW].scale);
+  }
+  // Normalizing makes the totals equal, unless frames are filtered afterwards.
+  if (gate->whole != GATE_SKIPPED && (!normalizes || top->profile.has_frame_filters)) {
     buffer_printf(out, " The total went from %s to %s (%s).", format_amount(base, unit).text,
                   format_amount(new, unit).text, format_change(gate, base, new).text);
   }
@@ -69,7 +75,11 @@ void gate_describe(const Gate *gate, const Top *top, const char *emphasis, Buffe
   }
 }
 
-GateWarnings gate_warnings(const Gate *gate) {
+static void warn(GateWarnings *warnings, const char *text) {
+  snprintf(warnings->texts[warnings->count++], sizeof *warnings->texts, "%s", text);
+}
+
+GateWarnings gate_warnings(const Gate *gate, const Top *top) {
   GateWarnings warnings = {0};
   for (int side = NEW; side <= BASE; side++) {
     if (gate->losses[side] == WARNING_KIND_COUNT) continue;
@@ -79,10 +89,11 @@ GateWarnings gate_warnings(const Gate *gate) {
   }
   bool judged_any =
       gate->whole != GATE_SKIPPED || gate->rows[GATE_PASSED] || gate->rows[GATE_FAILED];
-  if (gate->rows_are_gone || !judged_any) {
-    snprintf(warnings.texts[warnings.count++], sizeof *warnings.texts, "%s",
-             gate->rows_are_gone ? "Only the base has rows that match the search."
-                                 : "No row was large enough to judge; lower min-share.");
+  if (*top->profile.unmatched.message) warn(&warnings, "Part of the selection matches nothing.");
+  if (gate->rows_are_gone) {
+    warn(&warnings, "Only the base has rows that match the search.");
+  } else if (!judged_any) {
+    warn(&warnings, "No row was large enough to judge; lower min-share.");
   }
   return warnings;
 }
@@ -95,6 +106,13 @@ void gate_put_json(const Gate *gate, const Top *top, JsonWriter *json) {
   json_put_text(json, "message", buffer_text(&words));
   json_put_value(json, "fail_above", simplest_number(as_percent(gate->fail_above)));
   json_put_value(json, "min_share", simplest_number(as_percent(gate->min_share)));
+  if (gate->base) {
+    json_begin_object(json, "base");
+    json_put_string(json, "id", gate->base->id.text);
+    json_put_string(json, "name", gate->base->name);
+    json_put_string(json, "recorded", entry_recorded(gate->base).text);
+    json_end_object(json);
+  }
   json_put_string(json, "total_status", gate_status_name(gate->whole));
   json_put_value(json, "total_change_percent",
                  change_percent(profile_tally(&top->profile, BASE, 0).total,
@@ -102,7 +120,7 @@ void gate_put_json(const Gate *gate, const Top *top, JsonWriter *json) {
   json_put_int(json, "failed_rows", (int64_t)gate->rows[GATE_FAILED]);
   json_put_int(json, "passed_rows", (int64_t)gate->rows[GATE_PASSED]);
   json_put_int(json, "skipped_rows", (int64_t)gate->rows[GATE_SKIPPED]);
-  GateWarnings warnings = gate_warnings(gate);
+  GateWarnings warnings = gate_warnings(gate, top);
   json_begin_array(json, "warnings");
   for (size_t i = 0; i < warnings.count; i++) json_put_string(json, NULL, warnings.texts[i]);
   json_end_array(json);

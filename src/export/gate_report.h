@@ -1,5 +1,5 @@
-// Puts the result of gate_judge into words and JSON, in the caller's buffer. The words hold no text
-// from a trace, so they need no escaping.
+// Puts the result of gate_judge into words and JSON, in the caller's buffer. The sentences hold no
+// text from a trace, so they need no escaping.
 #ifndef TRACED_EXPORT_GATE_REPORT_H
 #define TRACED_EXPORT_GATE_REPORT_H
 
@@ -23,10 +23,10 @@ void gate_describe(const Gate *gate, const Top *top, const char *emphasis, Buffe
 // The reasons to doubt the result, a sentence each.
 typedef struct {
   size_t count;
-  char texts[3][256];
+  char texts[4][256];
 } GateWarnings;
 
-GateWarnings gate_warnings(const Gate *gate);
+GateWarnings gate_warnings(const Gate *gate, const Top *top);
 
 // Writes the member "gate".
 void gate_put_json(const Gate *gate, const Top *top, JsonWriter *json);

@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "export/gate_report.h"
 
-enum { WIDTH_WITHOUT_TERMINAL = 160 };
+enum { TABLE_WIDTH_WITHOUT_TERMINAL = 160, TEXT_WIDTH_WITHOUT_TERMINAL = 100 };
 
 // The drop orders 1 and 2 are left for columns that a caller puts first.
 static const FittedColumn NAME = {"name", .wanted_width = 28};
@@ -26,7 +26,8 @@ static const FittedColumn NEW_TOTAL = {"new", 0, 6};
 static const FittedColumn STATUS = {.name = "gate"};
 
 FittedTable top_report_table(const Selection *selection, RowFormat format, size_t terminal_width) {
-  size_t width = terminal_width && format == ROWS_TABLE ? terminal_width : WIDTH_WITHOUT_TERMINAL;
+  size_t width =
+      terminal_width && format == ROWS_TABLE ? terminal_width : TABLE_WIDTH_WITHOUT_TERMINAL;
   return (FittedTable){format, .width = selection->wide ? SIZE_MAX : width};
 }
 
@@ -100,28 +101,34 @@ void top_report_row(Top *top, const Gate *gate, size_t index, FittedTable *table
   fitted_table_end_row(table);
 }
 
-// Writes `words`, and empties it. A terminal gets it in lines that fit.
-static void write_paragraph(Buffer *words, size_t terminal_width, Buffer *out) {
-  display_wrap(out, buffer_text(words), 0, terminal_width ? terminal_width : SIZE_MAX);
+// Writes `words`, and empties it.
+static void write_paragraph(Buffer *words, size_t width, Buffer *out) {
+  display_wrap(out, buffer_text(words), 0, width);
   out->failed |= words->failed;
   words->size = 0;
 }
 
-static void write_outcome(const Top *top, const Gate *gate, bool is_markdown, size_t terminal_width,
+static void write_outcome(const Top *top, const Gate *gate, bool is_markdown, size_t width,
                           Buffer *out) {
   Buffer words = {0};
   gate_describe(gate, top, is_markdown ? "**" : "", &words);
-  write_paragraph(&words, terminal_width, out);
-  GateWarnings warnings = gate_warnings(gate);
+  if (gate->base) {
+    buffer_add(&words, TEXT(" The base is "));
+    (is_markdown ? escape_markdown : escape_terminal)(&words, text_of(gate->base->name));
+    buffer_printf(&words, " (%s), recorded %s.", gate->base->id.text,
+                  entry_recorded(gate->base).text);
+  }
+  write_paragraph(&words, width, out);
+  GateWarnings warnings = gate_warnings(gate, top);
   for (size_t i = 0; i < warnings.count; i++) {
     buffer_printf(&words, is_markdown ? "\n**Warning:** %s" : "Warning: %s", warnings.texts[i]);
-    write_paragraph(&words, terminal_width, out);
+    write_paragraph(&words, width, out);
   }
   buffer_add_char(out, '\n');
   buffer_free(&words);
 }
 
-static void write_summary(const Top *top, bool is_markdown, size_t terminal_width, Buffer *out) {
+static void write_summary(const Top *top, bool is_markdown, size_t width, Buffer *out) {
   const Metric *metric = profile_metric(&top->profile);
   Buffer words = {0};
   void (*escape)(Buffer *, Text) = is_markdown ? escape_markdown : escape_terminal;
@@ -133,18 +140,20 @@ static void write_summary(const Top *top, bool is_markdown, size_t terminal_widt
   profile_summary_figures(&top->profile, true, &words);
   if (top_selection(top)->normalize) buffer_add(&words, TEXT("; normalized"));
   top_describe_limit(top, &words);
-  write_paragraph(&words, terminal_width, out);
+  write_paragraph(&words, width, out);
   buffer_free(&words);
 }
 
 void top_report(Top *top, const Gate *gate, RowFormat format, size_t terminal_width, Buffer *out) {
   bool is_markdown = format == ROWS_MARKDOWN;
-  if (is_markdown) terminal_width = 0;
-  if (gate->is_on) write_outcome(top, gate, is_markdown, terminal_width, out);
+  size_t width = is_markdown      ? SIZE_MAX
+                 : terminal_width ? terminal_width
+                                  : TEXT_WIDTH_WITHOUT_TERMINAL;
+  if (gate->is_on) write_outcome(top, gate, is_markdown, width, out);
   FittedTable table = top_report_table(top_selection(top), format, terminal_width);
   for (size_t i = 0; i < top_row_count(top); i++) top_report_row(top, gate, i, &table);
   fitted_table_write(&table, out);
   fitted_table_free(&table);
   if (top_row_count(top)) buffer_add_char(out, '\n');
-  write_summary(top, is_markdown, terminal_width, out);
+  write_summary(top, is_markdown, width, out);
 }

@@ -112,8 +112,11 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
   if (!key_size || text_equal(name, TEXT("base")) || text_equal(name, TEXT("format")))
     return MHD_YES;
   bool is_of_gate = text_equal(name, TEXT("fail_above")) || text_equal(name, TEXT("min_share"));
-  if (is_of_gate && reader->use == FOR_TOP) return MHD_YES;
-  if (!option || !(option->uses & reader->use)) {
+  if (is_of_gate && reader->use == FOR_TOP) {
+    // A script's unset variable must not turn the gate off.
+    if (!value_size && text_equal(name, TEXT("fail_above")))
+      error_set(reader->error, ERROR_USAGE, "fail_above needs a value");
+  } else if (!option || !(option->uses & reader->use)) {
     error_set(reader->error, ERROR_USAGE, "this route has no parameter '%.100s'", key);
   } else if (value_size || !option->takes_value) {  // a form sends its empty fields too
     selection_set(reader->selection, name, (Text){value, value_size}, reader->error);

@@ -37,7 +37,7 @@ bool route_top(Request *request, Error *error) {
                 error) &&
       request_prepare_analysis(request, FOR_TOP, error) &&
       top_build(&top, &request->analysis, error) &&
-      (!gate->is_on || gate_judge(gate, &top, error))) {
+      (!gate->is_on || gate_judge(gate, &top, &request->base_entry, error))) {
     top_write(&top, &output, &body, error);
   }
   top_free(&top);

@@ -70,7 +70,7 @@ START_TEST(judges_growth) {
   Top top = {0};
   if (gate_init(&gate, CASES[_i].fail_above, CASES[_i].min_share, true, &error) &&
       top_build(&top, analysis_of(trace, base, CASES[_i].options), &error) &&
-      gate_judge(&gate, &top, &error)) {
+      gate_judge(&gate, &top, NULL, &error)) {
     ck_assert_str_eq(failures(&gate, &top), CASES[_i].outcome);
   } else {
     ck_assert_msg(strlen(CASES[_i].outcome) > 20 && strstr(error.message, CASES[_i].outcome), "%s",
