@@ -1,4 +1,4 @@
-// The page's entry point. Shows the library, a trace or a notice, depending on the address.
+// The page's entry point. Shows the library, the trends, a trace or a notice, as the address says.
 import {
   onAddressChange,
   LIBRARY_LINK,
@@ -26,10 +26,16 @@ const uploads = new Uploads((trace, isAlone) => {
   catalog.put(trace);
 });
 const header = new Header(catalog, () => uploads.pick());
+const pageLifetime = new AbortController().signal;
 const library = new Lazy(
-  new AbortController().signal,
+  pageLifetime,
   () => import('./library/view.js'),
   ({ LibraryView }) => new LibraryView(catalog, () => uploads.pick()),
+);
+const trends = new Lazy(
+  pageLifetime,
+  () => import('./trends/view.js'),
+  ({ TrendsView }) => new TrendsView(catalog, pageLifetime),
 );
 const connection = element('p', { class: 'connection', role: 'alert', hidden: '' });
 const main = element('main', {}, div('loading', 'Loading…'));
@@ -41,7 +47,8 @@ function render() {
   connection.textContent = catalog.error && `${catalog.error} Trying again…`;
   if (!catalog.traces) return;
   completeAddress(catalog.traces);
-  const id = readAddress().get('trace');
+  const isTrends = readAddress().get('view') === 'trends';
+  const id = isTrends ? null : readAddress().get('trace');
   const trace = catalog.traces.find((trace) => trace.id === id);
   if (workspace?.traceId !== trace?.id) {
     workspace?.close();
@@ -49,8 +56,9 @@ function render() {
   }
   header.show(trace, workspace?.controls);
   if (id && catalog.traces.length) return display(main, workspace?.element ?? unreadyNotice(trace));
-  display(main, library.element);
-  library.update();
+  const view = isTrends ? trends : library;
+  display(main, view.element);
+  view.update();
 }
 
 /**
@@ -59,7 +67,7 @@ function render() {
  */
 function completeAddress([newest]) {
   const address = readAddress();
-  if (address.get('view') === 'library') return;
+  if (['library', 'trends'].includes(address.get('view') ?? '')) return;
   if (newest && (address.get('trace') ?? 'latest') === 'latest')
     recordInAddress({ trace: newest.id });
   // With no view and no other option, `start` and `end` set the timeline's window.

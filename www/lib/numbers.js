@@ -15,9 +15,19 @@ export function clamp(value, lowest, highest) {
  * @param {number[]} values
  */
 export function median(values) {
-  const sorted = [...values].sort((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return sorted.length ? (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2 : 0;
+  return values.length ? quantile(values, 0.5) : 0;
+}
+
+/**
+ * Interpolates between the two nearest values.
+ * @param {number[]} values at least one
+ * @param {number} fraction
+ */
+export function quantile(values, fraction) {
+  const sorted = Float64Array.from(values).sort();
+  const position = (sorted.length - 1) * fraction;
+  const [below, above] = [sorted[Math.floor(position)], sorted[Math.ceil(position)]];
+  return below + (above - below) * (position % 1);
 }
 
 /** @param {number[]} values */

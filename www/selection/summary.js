@@ -1,6 +1,6 @@
 // Describes the total of a selection in words.
 import { element, hint, notice } from '../lib/dom.js';
-import { amount, share, signedAmount } from '../lib/format.js';
+import { amount, share } from '../lib/format.js';
 
 /** @import { Summary } from '../server/analysis.js' */
 
@@ -27,11 +27,13 @@ export function summaryLine({ metric, unit, total, removed, stackless, base_tota
  * @param {number} before
  * @param {number} after
  * @param {string | null} unit
+ * @param {typeof amount} format
  */
-export function changeText(before, after, unit) {
+export function changeText(before, after, unit, format = amount) {
   const change = after - before;
   const ratio = before && change ? `, ${change > 0 ? '+' : '−'}${share(change, before)}` : '';
-  return `${amount(before, unit)} → ${amount(after, unit)} (${signedAmount(change, unit)}${ratio})`;
+  const difference = (change > 0 ? '+' : '') + format(change, unit);
+  return `${format(before, unit)} → ${format(after, unit)} (${difference}${ratio})`;
 }
 
 /** @param {Summary} summary of a selection without functions */

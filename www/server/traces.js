@@ -1,4 +1,5 @@
 // The stored traces.
+import { withChanges } from '../lib/address.js';
 import { apiUrl } from './client.js';
 import { textRows } from './query.js';
 import { getJson, sendJson } from './requests.js';
@@ -34,14 +35,18 @@ import { getJson, sendJson } from './requests.js';
 
 const MAX_NAMES = 500;
 
-/** All traces, newest first. */
-export async function listTraces() {
+/**
+ * All traces, or those that the selectors choose, newest first.
+ * @param {URLSearchParams} [selectors]
+ * @param {AbortSignal} [signal]
+ */
+export async function listTraces(selectors, signal) {
   /** @type {Trace[]} */
   const traces = [];
   let cursor = null;
   do {
     /** @type {{traces: Trace[], next: string | null}} */
-    const page = await getJson('traces', { limit: '1000', cursor });
+    const page = await getJson('traces', withChanges({ limit: '1000', cursor }, selectors), signal);
     traces.push(...page.traces);
     cursor = page.next;
   } while (cursor !== null);

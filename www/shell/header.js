@@ -1,6 +1,6 @@
 // The bar at the top of the page.
-import { LIBRARY_LINK, linkTo } from '../lib/address.js';
-import { display, div, element, fill, span } from '../lib/dom.js';
+import { LIBRARY_LINK, linkTo, readAddress } from '../lib/address.js';
+import { display, div, element, span } from '../lib/dom.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { toggleTheme } from '../lib/theme.js';
 import { describeState } from '../library/describe.js';
@@ -14,12 +14,28 @@ import { accountButton } from './account.js';
 
 const MAX_RECENT = 12;
 
+/** The views of the whole store, and the selectors that they have in common. */
+const STORE_VIEWS = { library: 'Library', trends: 'Trends' };
+const SHARED_KEYS = ['tag', 'since', 'until'];
+
 const showHelp = async () => (await import('./help.js')).showHelp();
 const loadActions = () => import('../library/actions.js');
 
 export class Header {
   #name = span('name');
   #controls = div('slot');
+  #storeLinks = Object.entries(STORE_VIEWS).map(([view, title]) => ({
+    view,
+    link: element('a', {}, title),
+  }));
+  #storeTabs = element(
+    'nav',
+    { 'aria-label': 'Store' },
+    ...this.#storeLinks.map(({ link }) => link),
+  );
+  #trendsButton = iconButton('trend', 'Trends across traces', () => {
+    location.hash = linkTo({ view: 'trends' });
+  });
   /** @type {Trace | undefined} */
   #trace;
   #switcher;
@@ -46,7 +62,7 @@ export class Header {
       ];
     });
     this.#switcher.classList.add('quiet', 'switcher');
-    this.#switcher.hidden = true;
+    this.#switcher.hidden = this.#trendsButton.hidden = true;
     const logo = element('img', { src: 'favicon.svg', alt: '' });
     this.element = element(
       'header',
@@ -54,6 +70,7 @@ export class Header {
       element('h1', {}, element('a', { href: LIBRARY_LINK, title: 'Library' }, logo, 'traced')),
       this.#switcher,
       this.#controls,
+      this.#trendsButton,
       accountButton(),
       iconButton('theme', 'Switch between light and dark', toggleTheme),
       iconButton('help', 'Keys and gestures (?)', showHelp),
@@ -67,11 +84,21 @@ export class Header {
    */
   show(trace, controls) {
     this.#trace = trace;
-    this.#switcher.hidden = !trace;
+    this.#switcher.hidden = this.#trendsButton.hidden = !trace;
     if (this.#name.textContent !== trace?.name) this.#name.textContent = trace?.name ?? '';
     document.title = trace ? `${trace.name} – traced` : 'traced';
-    if (controls) display(this.#controls, controls);
-    else fill(this.#controls);
+    display(this.#controls, controls ?? this.#storeTabs);
+    this.#storeTabs.hidden = Boolean(trace);
+    if (!trace) this.#updateStoreLinks();
+  }
+
+  #updateStoreLinks() {
+    const address = readAddress();
+    const selectors = Object.fromEntries(SHARED_KEYS.map((key) => [key, address.getAll(key)]));
+    for (const { view, link } of this.#storeLinks) {
+      link.href = linkTo({ view, ...selectors });
+      link.ariaCurrent = view === (address.get('view') ?? 'library') ? 'page' : null;
+    }
   }
 }
 

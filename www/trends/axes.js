@@ -1,0 +1,100 @@
+// The chart's scales and ticks.
+
+/** @typedef {{x: number, label: string}} Tick */
+
+const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
+const TIME_INTERVALS = [
+  ...[1, 5, 15, 30].map((count) => count * 1e3),
+  ...[1, 5, 15, 30].map((count) => count * MINUTE),
+  ...[1, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 4, 7, 14, 28, 56, 91, 182, 364].map((count) => count * DAY),
+];
+const MIN_TICK_PIXELS = 100;
+const MAX_NUDGE_PIXELS = 10;
+/** The value axis covers at least this share of the values, so that slight noise looks slight. */
+const MIN_RANGE = 0.1;
+
+/**
+ * Round values, in ascending order, whose first and last enclose all `values`.
+ * @param {number[]} values
+ * @param {string | null} unit
+ * @param {number} count roughly how many
+ */
+export function valueTicks(values, unit, count) {
+  const lowest = values.reduce((a, b) => Math.min(a, b));
+  const highest = values.reduce((a, b) => Math.max(a, b));
+  const range = Math.max(highest - lowest, MIN_RANGE * Math.max(highest, -lowest)) || 1;
+  const margin = (1.1 * range - (highest - lowest)) / 2;
+  const least = Math.max(range / count, values.every(Number.isInteger) ? 1 : 0);
+  const [base, factors] = unit === 'bytes' ? [2, [1, 2]] : [10, [1, 2, 5, 10]];
+  const power = base ** Math.floor(Math.log(least) / Math.log(base));
+  const interval = power * (factors.find((factor) => factor * power >= least) ?? base);
+  const from = Math.floor(Math.max(lowest - margin, lowest < 0 ? -Infinity : 0) / interval);
+  const to = Math.ceil((highest + margin) / interval);
+  return Array.from({ length: to - from + 1 }, (_, index) => (from + index) * interval);
+}
+
+/**
+ * Whether a time axis would put most points on top of each other.
+ * @param {number[]} times ascending
+ */
+export function areBunched(times) {
+  const evenGap = (times[times.length - 1] - times[0]) / times.length;
+  const close = times.slice(1).filter((time, index) => time - times[index] <= evenGap / 20);
+  return close.length > times.length / 2;
+}
+
+/**
+ * Positions from 0 to `width` in proportion to time. Points of nearly equal time are moved apart, so
+ * that each can be seen and clicked.
+ * @param {number[]} times ascending
+ * @param {number} width
+ * @returns {{xs: number[], ticks: Tick[]}}
+ */
+export function timeAxis(times, width) {
+  const [first, last] = [times[0], times[times.length - 1]];
+  if (first >= last) return orderAxis(times, width);
+  /** @param {number} time */
+  const xOf = (time) => (width * (time - first)) / (last - first);
+  const xs = times.map(xOf);
+  const gap = Math.min(MAX_NUDGE_PIXELS, width / times.length / 4);
+  for (let i = 1; i < xs.length; i++) xs[i] = Math.max(xs[i], xs[i - 1] + gap);
+  xs[xs.length - 1] = width;
+  for (let i = xs.length - 2; i >= 0; i--) xs[i] = Math.min(xs[i], xs[i + 1] - gap);
+
+  const least = ((last - first) * MIN_TICK_PIXELS) / width;
+  const interval = TIME_INTERVALS.find((interval) => interval >= least) ?? least;
+  const ticks = [];
+  for (let time = Math.ceil(first / interval) * interval; time <= last; time += interval) {
+    ticks.push({ x: xOf(time), label: timeLabel(time, interval, !ticks.length) });
+  }
+  return { xs, ticks };
+}
+
+/**
+ * Evenly spaced positions from 0 to `width`.
+ * @param {number[]} times ascending
+ * @param {number} width
+ * @returns {{xs: number[], ticks: Tick[]}}
+ */
+export function orderAxis(times, width) {
+  const xs = times.map((_, index) => (width * (index + 0.5)) / times.length);
+  const every = Math.ceil((1.3 * MIN_TICK_PIXELS * times.length) / width);
+  const interval = ((times[times.length - 1] - times[0]) * every) / times.length;
+  const ticks = xs
+    .map((x, index) => ({ x, index }))
+    .filter(({ index }) => index % every === 0)
+    .map(({ x, index }) => ({ x, label: timeLabel(times[index], interval, true) }));
+  return { xs, ticks };
+}
+
+/**
+ * @param {number} time
+ * @param {number} interval between ticks, which decides how exact the label is
+ * @param {boolean} needsDate
+ */
+function timeLabel(time, interval, needsDate) {
+  const [date, clock] = new Date(time).toISOString().split('T');
+  if (interval >= DAY || (!needsDate && time % DAY === 0)) return date;
+  return `${needsDate ? `${date} ` : ''}${clock.slice(0, interval && interval < MINUTE ? 8 : 5)}`;
+}

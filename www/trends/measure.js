@@ -1,0 +1,111 @@
+// The measure: which figure of each trace is plotted. It is stored in the address.
+import { addressOfFunction, functionInAddress } from '../functions/identity.js';
+import { readAddress, withChanges } from '../lib/address.js';
+import { fetchTop } from '../server/analysis.js';
+import { readTorchFeatures } from '../server/schema.js';
+import { hasMetric } from '../server/traces.js';
+
+/** @import { Frame } from '../server/analysis.js' */
+/** @import { Trace } from '../server/traces.js' */
+
+/**
+ * @typedef {object} Measure
+ * @property {string} kind a key of KINDS
+ * @property {string} metric what is added up, and what two runs are compared by
+ * @property {string | null} unit
+ * @property {Frame | null} frame the function, for that kind
+ * @property {'self' | 'total'} cost of the function
+ * @property {string} sql the query, for that kind
+ */
+
+/** @type {Record<string, string>} */
+export const KINDS = {
+  total: 'Total',
+  step: 'Step time',
+  peak: 'Peak memory',
+  function: 'Function',
+  query: 'Query',
+};
+
+export const MEASURE_KEYS = [
+  ...['plot', 'metric', 'cost', 'sql', 'unit'],
+  ...Object.keys(addressOfFrame(null)),
+];
+
+const EXAMPLE_QUERY = 'SELECT count(*) FROM slices';
+
+/**
+ * Native functions of one name may have no file, so the module is stored too.
+ * @param {Frame | null} frame
+ */
+export function addressOfFrame(frame) {
+  return { ...addressOfFunction(frame), module: frame?.module ?? null };
+}
+
+/**
+ * The measure in the address. What that leaves out is chosen to suit the newest trace.
+ * @param {Trace[]} traces the chosen ones, the most recently recorded first
+ * @param {AbortSignal} signal
+ * @returns {Promise<Measure>}
+ */
+export async function readMeasure(traces, signal) {
+  const address = readAddress();
+  const named = functionInAddress();
+  let frame = named && { ...named, module: address.get('module') };
+  let kind = address.get('plot') ?? '';
+  if (!Object.hasOwn(KINDS, kind)) {
+    const isTraining = !address.has('metric') && (await hasSteps(traces[0], signal));
+    kind = isTraining ? 'step' : 'total';
+  }
+  const { name: metric, unit } = metricFor(kind, address, traces);
+  const newest = traces.find((trace) => hasMetric(trace, metric));
+  if (kind === 'function' && !frame && newest) {
+    const [row] = (await fetchTop(newest.id, withChanges({ metric, limit: '1' }), signal)).rows;
+    frame = row ? { ...row, module: row.module ?? null } : null;
+  }
+  return {
+    kind,
+    metric,
+    unit: kind === 'query' ? address.get('unit') || null : unit,
+    frame: kind === 'function' ? frame : null,
+    cost: address.get('cost') === 'total' ? 'total' : 'self',
+    sql: address.get('sql') ?? EXAMPLE_QUERY,
+  };
+}
+
+/**
+ * @param {string} kind
+ * @param {URLSearchParams} address
+ * @param {Trace[]} traces
+ * @returns {Trace['metrics'][number]}
+ */
+function metricFor(kind, address, traces) {
+  if (kind === 'step') return { name: 'duration', unit: 'ns' };
+  if (kind === 'peak') return { name: 'live_bytes', unit: 'bytes' };
+  const metrics = traces.flatMap(({ metrics }) => metrics);
+  const name = address.get('metric');
+  if (name) return metrics.find((metric) => metric.name === name) ?? { name, unit: null };
+  const ofUnit = kind === 'query' && metrics.find(({ unit }) => unit === address.get('unit'));
+  return ofUnit || (metrics[0] ?? { name: 'duration', unit: 'ns' });
+}
+
+/**
+ * @param {Trace} trace
+ * @param {AbortSignal} signal
+ */
+async function hasSteps(trace, signal) {
+  if (!hasMetric(trace, 'duration')) return false;
+  // A trace that cannot be read is reported with the others, when they are measured.
+  const features = await readTorchFeatures(trace.id, signal).catch(() => null);
+  return features?.includes('torch_steps');
+}
+
+/** @param {Measure} measure */
+export function titleOf({ kind, metric, frame, cost }) {
+  if (kind === 'total') return `Total ${metric}`;
+  if (kind === 'step') return 'Median step time';
+  if (kind === 'query') return 'The query’s value';
+  if (kind === 'function')
+    return `${cost === 'self' ? 'Self' : 'Total'} ${metric} of ${frame?.name}`;
+  return KINDS[kind];
+}
