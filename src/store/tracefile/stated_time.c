@@ -127,7 +127,7 @@ bool stated_time_read(const char *path, int64_t *ms, Error *error) {
             : NULL;
   Buffer scratch = {0};
   int64_t earliest = INT64_MAX;
-  while (db_step(sources, error)) {
+  while (trace && db_step(sources, error)) {
     int64_t time = time_of_source(sources, &scratch);
     if (is_date(time)) earliest = min_int64(earliest, time);
     if (sqlite3_errcode(trace->db) == SQLITE_NOMEM) db_fail(trace->db, SQLITE_NOMEM, error);
