@@ -24,6 +24,7 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
   Buffer scratch = {0};
   Text format = json_text(small_json_get(summary, "format"), &scratch);
   Text slices = small_json_get(small_json_get(summary, "counts"), "slices");
+  const char *run = entry_is_run(entry) ? entry->id.text : entry->run_id.text;
   DateText created = entry_created(entry);
   DateText recorded = entry_recorded(entry);
   bool ok = buffer_check(&scratch, error) &&
@@ -34,7 +35,7 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
                       string_value(trace_state_name(entry->state)), string_value(created.text),
                       slices.data ? json_number(slices) : NULL_VALUE,
                       integer_value(count_warnings(summary)), string_value(entry->tags.text),
-                      string_value(recorded.text)),
+                      string_value(recorded.text), string_value(run)),
                &listing->out);
   }
   buffer_free(&scratch);
@@ -46,7 +47,8 @@ bool list_print(const Options *options, Store *store, Buffer *ids, Error *error)
   rows_write(&listing.writer,
              VALUES(string_value("id"), string_value("name"), string_value("format"),
                     string_value("state"), string_value("created"), string_value("slices"),
-                    string_value("warnings"), string_value("tags"), string_value("recorded")),
+                    string_value("warnings"), string_value("tags"), string_value("recorded"),
+                    string_value("run")),
              &listing.out);
   bool ok =
       catalog_visit_listed(store_catalog(store), (CatalogPage){.selector = &options->selector},

@@ -24,11 +24,15 @@ static void destroy_flame(CachedFlame *cached) {
   free(cached);
 }
 
-// The path holds the trace's id, and the inode tells a file from the one that a repair replaced.
+// The path holds the trace's id, and the time tells a file from the one that a repair or a new
+// merge replaced. An inode would not, since it may be used again.
 static bool add_trace_to_key(Buffer *key, const Trace *trace, Error *error) {
   struct stat file;
   if (trace && fstat(trace->fd, &file) != 0) return FAIL_ERRNO(error, "cannot examine the trace");
-  if (trace) buffer_printf(key, "%s %llu", trace->path.text, (unsigned long long)file.st_ino);
+  if (trace) {
+    buffer_printf(key, "%s %lld.%ld", trace->path.text, (long long)file.st_mtim.tv_sec,
+                  file.st_mtim.tv_nsec);
+  }
   return buffer_add_char(key, '\0') || FAIL_MEMORY(error);
 }
 

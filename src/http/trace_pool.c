@@ -31,7 +31,7 @@ Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error) {
     idle->trace = NULL;
   }
   pthread_mutex_unlock(&pool->lock);
-  if (trace && trace_hold(trace, &(Error){0})) return trace;
+  if (trace && !entry_is_outdated(entry) && trace_hold(trace, &(Error){0})) return trace;
   trace_close(trace);
   return worker_open_trace(pool->worker, entry, error);
 }

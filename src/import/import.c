@@ -10,6 +10,7 @@
 #include "input/file_stream.h"
 #include "input/json/scan.h"
 #include "input/json/small_json.h"
+#include "store/catalog/runs.h"
 #include "store/dedup.h"
 #include "store/tracefile/stated_time.h"
 
@@ -97,7 +98,7 @@ bool import_submit_upload(Store *store, const char *file, const Digest *sha256, 
 }
 
 typedef struct {
-  Catalog *catalog;  // NULL during a rebuild, because the entry stays ready
+  Catalog *catalog;  // NULL during a rebuild from a file, which shows no progress
   TraceId id;
   ImportOptions options;
 } Reporter;
@@ -129,8 +130,8 @@ static bool reuse_duplicate(Store *store, Entry *entry, const char *output) {
 
 bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
                 Error *error) {
-  Reporter reporter = {entry->state == STATE_READY ? NULL : store_catalog(store), entry->id,
-                       options};
+  bool shows_progress = entry->state != STATE_READY || entry_is_run(entry);
+  Reporter reporter = {shows_progress ? store_catalog(store) : NULL, entry->id, options};
   Progress progress = {.report = report_progress, .context = &reporter};
   Path output = store_temporary_path(store_paths(store));
   SortSpace space = {store_work_directory(store), DEFAULT_RUN_SIZE};
@@ -146,7 +147,41 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
   return ok;
 }
 
+// Opening a run opens its files, which may have to be rebuilt. None of them is a run.
+// NOLINTBEGIN(misc-no-recursion)
+
+static bool add_run_file(Store *store, TraceId id, ImportOptions options, MergePlan *plan,
+                         Error *error) {
+  Error cause = {0};
+  if (import_add_to_plan(store, id.text, options, plan, &cause)) return true;
+  Entry file = {0};
+  Error lookup = {0};
+  if (store_find_settled(store, id, &file, &lookup)) {
+    error_set(error, cause.code, "%.200s (%s): %s", file.name, id.text, cause.message);
+  } else if (lookup.code != ERROR_CANCELLED) {  // one that was just deleted is left out
+    error_set(error, lookup.code, "%s", lookup.message);
+  }
+  entry_clear(&file);
+  return !error_occurred(error);
+}
+
+// The files are read after the entry, so the merge is never older than the version that it claims.
+static bool merge_run(Store *store, Entry *run, ImportOptions options, Error *error) {
+  Buffer files = {0};
+  MergePlan plan = {0};
+  snprintf(run->fingerprint, sizeof run->fingerprint, "%lld", (long long)run->run_version);
+  bool ok = catalog_read_run_files(store_catalog(store), run->id, &files, error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(RankFile, &files); i++) {
+    ok = add_run_file(store, BUFFER_ITEMS(RankFile, &files)[i].id, options, &plan, error);
+  }
+  ok = ok && import_run(store, run, (ImportSource){-1, &plan}, options, error);
+  merge_plan_free(&plan);
+  buffer_free(&files);
+  return ok;
+}
+
 bool import_from_origin(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  if (entry_is_run(entry)) return merge_run(store, entry, options, error);
   int fd = origin_open(store_paths(store), entry, error);
   if (fd < 0) return false;
   bool ok = import_run(store, entry, (ImportSource){fd, NULL}, options, error);
@@ -163,17 +198,32 @@ static bool find_unless_deleted(Store *store, TraceId id, Entry *entry, Error *e
               lookup.message);
 }
 
+// A merge that is as new as the request will do. Otherwise each waiting request would merge a run
+// again for as long as its files keep arriving.
+static bool has_file_since(Store *store, Entry *entry, int64_t wanted_version) {
+  int64_t version = entry->run_version;
+  entry->run_version = wanted_version;
+  if (!entry_is_outdated(entry) &&
+      file_exists(store_trace_path(store_paths(store), entry->id).text))
+    return true;
+  entry->run_version = version;
+  return false;
+}
+
 // Rebuilds run one at a time, because the page sends several requests for one trace at once.
 static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options, Error *error) {
-  static pthread_mutex_t rebuilding = PTHREAD_MUTEX_INITIALIZER;
+  static pthread_mutex_t rebuilding = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   TraceId id = entry->id;
+  int64_t wanted_version = entry->run_version;
   Error cause = {0};
   pthread_mutex_lock(&rebuilding);
   bool ok = find_unless_deleted(store, id, entry, error) &&
-            (file_exists(store_trace_path(store_paths(store), id).text) ||
+            (has_file_since(store, entry, wanted_version) ||
              import_from_origin(store, entry, options, &cause));
   pthread_mutex_unlock(&rebuilding);
   if (!error_occurred(&cause) || !find_unless_deleted(store, id, entry, error)) return ok;
+  if (entry_is_run(entry))
+    return FAIL(error, cause.code, "cannot merge the run: %s", cause.message);
   return FAIL(error, cause.code,
               "the trace's file was evicted or removed, and cannot be rebuilt: %s", cause.message);
 }
@@ -204,6 +254,8 @@ bool import_add_to_plan(Store *store, const char *id, ImportOptions options, Mer
   entry_clear(&entry);
   return ok;
 }
+
+// NOLINTEND(misc-no-recursion)
 
 static JsonItems warnings_of(const Entry *entry) {
   return json_items(small_json_get_array(buffer_text(&entry->summary), "warnings"));

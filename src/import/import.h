@@ -45,10 +45,12 @@ typedef struct {
 bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
                 Error *error);
 
-// Like import_run, reading the entry's upload or the file that it was first imported from.
+// Like import_run, reading the entry's upload or the file that it was first imported from. For a
+// run, it merges the files that the run has now.
 bool import_from_origin(Store *store, Entry *entry, ImportOptions options, Error *error);
 
-// Like store_open_trace, but a trace whose file was evicted or lost is first rebuilt.
+// Like store_open_trace, but a trace whose file was evicted or lost is first rebuilt. So is the
+// merge of a run whose files have changed.
 Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Error *error);
 
 // Adds the stored trace with that id to a merge, rebuilding its file first if need be.

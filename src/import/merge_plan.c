@@ -114,8 +114,9 @@ bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error) {
 bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
                            const Trace *trace, Error *error) {
   add_string(&plan->operands, entry->id.text);
-  add_string(&plan->versions, path_format("%s %d %lld", entry->id.text, READERS_VERSION,
-                                          (long long)entry->recorded_ms)
+  add_string(&plan->versions, path_format("%s %d %lld %s", entry->id.text, READERS_VERSION,
+                                          (long long)entry->recorded_ms,
+                                          entry_is_run(entry) ? entry->checksum.text : "")
                                   .text);
   struct stat status;
   if (fstat(trace->fd, &status) == 0) plan->stored_bytes += status.st_size;

@@ -11,6 +11,7 @@
 #include "base/signal_stack.h"
 #include "import/queue.h"
 #include "import/resume.h"
+#include "import/runs/grouping.h"
 
 struct Worker {
   Store *store;
@@ -49,6 +50,8 @@ static bool run_job(Worker *worker, Job *job) {
     worker->imported++;
     import_log_warnings(&entry);
     log_line("%s: ready as %s", entry.name, entry.id.text);
+    // The daemon's upkeep tries again, and logs a failure.
+    if (entry.needs_grouping) group_file(worker->store, &entry, &(Error){0});
   } else if (job->failure.code != ERROR_CANCELLED) {
     worker->failed += *entry.id.text != '\0';
     if (*entry.id.text) log_line("%s: %s", entry.name, job->failure.message);
@@ -156,11 +159,11 @@ bool worker_resume(Worker *worker, bool at_start, Error *error) {
   return ok;
 }
 
-static void record_if_watched(Worker *worker, Submission submission) {
+static void record_if_watched(Worker *worker, Submission submission, TraceId id) {
   const char *path = submission.watched_path;
   Error problem = {0};
   if (path && !catalog_add_watched(store_catalog(worker->store), path, submission.watched_version,
-                                   &problem)) {
+                                   id, &problem)) {
     log_line("--watch: %s: %s", path, problem.message);
   }
 }
@@ -170,7 +173,7 @@ static bool queue_new(Worker *worker, Job *job, Submission submission, Error *er
   if (!submission.is_durable ||
       catalog_set_recipe(store_catalog(worker->store), job->id, recipe, error)) {
     // First, or a file that crashes the daemon would be submitted anew, with no crashes counted.
-    record_if_watched(worker, submission);
+    record_if_watched(worker, submission, job->id);
     enqueue(worker, job, submission.submitter);
     return true;
   }
@@ -191,7 +194,7 @@ static bool queue_or_reuse(Worker *worker, Job *job, Submission submission, Entr
   bool ok = !error_occurred(error) &&
             (!worker->options.strict || import_check_strict(entry, error)) &&
             store_keep(worker->store, entry, submission.naming, error);
-  if (ok) record_if_watched(worker, submission);
+  if (ok) record_if_watched(worker, submission, entry->id);
   return ok;
 }
 

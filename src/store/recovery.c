@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "store/catalog/runs.h"
 #include "store/crash_marker.h"
 #include "store/removal.h"
 #include "store/sidecar.h"
@@ -69,7 +70,9 @@ bool recovery_clear_leftovers(const StorePaths *paths, Catalog *catalog, Error *
 // upload, belongs to an evicted trace.
 static void infer_state(const StorePaths *paths, Entry *entry) {
   Path trace = store_trace_path(paths, entry->id);
-  if (file_exists(trace.text)) {
+  if (entry_is_run(entry)) {
+    entry->fingerprint[0] = '\0';  // its merge may be of other files than those that are restored
+  } else if (file_exists(trace.text)) {
     entry_summarize(entry, trace.text, &entry->failure);
   } else if (file_exists(store_upload_path(paths, entry->id).text)) {
     return;
@@ -92,7 +95,9 @@ static bool add_from_files(Recovery *recovery, TraceId id, Entry *entry, Error *
     return FAIL_MEMORY(error);
   }
   recovery->restored++;
+  entry->needs_grouping = entry_is_rank(entry);  // in case its run is lost
   return catalog_add(catalog, entry, NULL, error) &&
+         (!entry_is_rank(entry) || catalog_set_grouping(catalog, entry, error)) &&
          (entry->state != STATE_READY || catalog_set_ready(catalog, entry, error)) &&
          (entry->state != STATE_FAILED || catalog_set_failed(catalog, id, &entry->failure, error));
 }
@@ -115,6 +120,16 @@ static bool restore_if_unknown(void *context, const char *file, Error *error) {
   return ok;
 }
 
+static bool refresh_run(void *context, Entry *run, Error *error) {
+  const Recovery *recovery = context;
+  Buffer files = {0};
+  bool ok = catalog_read_run_files(recovery->catalog, run->id, &files, error) &&
+            (files.size || removal_remove_files(recovery->paths, run->id, error)) &&
+            catalog_refresh_run(recovery->catalog, run->id, error);
+  buffer_free(&files);
+  return ok;
+}
+
 static bool restore_entries(Recovery *recovery, Error *error) {
   const StorePaths *paths = recovery->paths;
   if (!visit_work(recovery, error) ||  // first, or a half-removed trace would come back
@@ -122,8 +137,10 @@ static bool restore_entries(Recovery *recovery, Error *error) {
       !directory_visit(store_path(paths, "uploads").text, restore_if_unknown, recovery, error)) {
     return false;
   }
-  if (recovery->restored) log_line("traces restored to the catalog: %zu", recovery->restored);
-  return true;
+  if (!recovery->restored) return true;
+  log_line("traces restored to the catalog: %zu", recovery->restored);
+  return catalog_forget_lost_runs(recovery->catalog, error) &&
+         catalog_visit_path(recovery->catalog, RUN_PATH, refresh_run, recovery, error);
 }
 
 static bool infer_recorded(void *context, Entry *entry, Error *error) {

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "store/catalog/runs.h"
+
 #define MARKER_PREFIX "remove-"
 
 static bool remove_file(Path path, Error *error) {
@@ -11,11 +13,55 @@ static bool remove_file(Path path, Error *error) {
          FAIL_ERRNO(error, "cannot remove %s", path.text);
 }
 
-// The files go first, because on a full disk the catalog needs the space that they free.
-static bool remove_trace(const StorePaths *paths, Catalog *catalog, TraceId id, Error *error) {
+bool removal_remove_files(const StorePaths *paths, TraceId id, Error *error) {
   return remove_file(store_trace_path(paths, id), error) &&
          remove_file(store_upload_path(paths, id), error) &&
-         remove_file(store_sidecar_path(paths, id), error) && catalog_remove(catalog, id, error);
+         remove_file(store_sidecar_path(paths, id), error);
+}
+
+static bool remove_files_of_run(const StorePaths *paths, Catalog *catalog, TraceId run,
+                                Error *error) {
+  Buffer files = {0};
+  bool ok = catalog_read_run_files(catalog, run, &files, error);
+  for (size_t i = 0; ok && i < BUFFER_COUNT(RankFile, &files); i++) {
+    ok = removal_remove_files(paths, BUFFER_ITEMS(RankFile, &files)[i].id, error);
+  }
+  buffer_free(&files);
+  return ok;
+}
+
+// The run's merge goes too, since it holds a copy of the file.
+static bool remove_from_run(const StorePaths *paths, Catalog *catalog, TraceId id, const Entry *run,
+                            Error *error) {
+  return (run->rank_count > 1 ? remove_file(store_trace_path(paths, run->id), error)
+                              : removal_remove_files(paths, run->id, error)) &&
+         catalog_begin(catalog, error) &&
+         catalog_end(
+             catalog,
+             catalog_remove(catalog, id, error) && catalog_refresh_run(catalog, run->id, error),
+             error);
+}
+
+// Leaves the entry empty if the catalog lacks it.
+static bool find_if_present(Catalog *catalog, TraceId id, Entry *entry, Error *error) {
+  Error lookup = {0};
+  entry_clear(entry);
+  return !*id.text || catalog_find(catalog, id.text, entry, &lookup) ||
+         lookup.code == ERROR_NOT_FOUND || FAIL_WITH(error, &lookup);
+}
+
+// The files go first, because on a full disk the catalog needs the space that they free.
+static bool remove_trace(const StorePaths *paths, Catalog *catalog, TraceId id, Error *error) {
+  Entry entry = {0};
+  Entry run = {0};
+  bool ok = removal_remove_files(paths, id, error) && find_if_present(catalog, id, &entry, error) &&
+            (!entry_is_run(&entry) || remove_files_of_run(paths, catalog, id, error)) &&
+            find_if_present(catalog, entry.run_id, &run, error) &&
+            (entry_is_run(&run) ? remove_from_run(paths, catalog, id, &run, error)
+                                : catalog_remove(catalog, id, error));
+  entry_clear(&entry);
+  entry_clear(&run);
+  return ok;
 }
 
 bool removal_run(const StorePaths *paths, Catalog *catalog, TraceId id, Error *error) {

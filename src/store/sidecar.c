@@ -32,6 +32,11 @@ static void format_sidecar(const Entry *entry, Buffer *out) {
   put_unless_empty(&json, "sha256", entry->sha256.text);
   put_unless_empty(&json, "checksum", entry->checksum.text);
   put_unless_empty(&json, "source_name", entry->source_name);
+  put_unless_empty(&json, "run_id", entry->run_id.text);
+#define PUT_FIELD(name) put_line(&json, #name, integer_value(entry->rank_info.name));
+  if (entry_is_rank(entry)) {
+    RANK_INFO_FIELDS(PUT_FIELD)
+  }
   if (entry->summary.size) {
     json_break_line(&json);
     json_put_raw(&json, "summary", buffer_text(&entry->summary));
@@ -78,6 +83,10 @@ static bool read_members(Text sidecar, Entry *entry, Error *error) {
   entry->sha256 = get_digest(sidecar, "sha256");
   entry->checksum = get_digest(sidecar, "checksum");
   get_string(sidecar, "source_name", entry->source_name, sizeof entry->source_name);
+  char run_id[2 * sizeof(TraceId)];
+  trace_id_parse(get_string(sidecar, "run_id", run_id, sizeof run_id), &entry->run_id);
+#define GET_FIELD(name) entry->rank_info.name = small_json_get_integer(sidecar, #name);
+  RANK_INFO_FIELDS(GET_FIELD)
   char tags[2 * sizeof(Tags)];
   tags_add_list(&entry->tags, get_string(sidecar, "tags", tags, sizeof tags), &(Error){0});
   return entry_set_summary(entry, small_json_get(sidecar, "summary"), error) && has_name;

@@ -151,9 +151,18 @@ static bool install(Store *store, const Entry *current, Entry *entry, const char
   entry_set_name(entry, text_of(current->name));
   entry->tags = current->tags;
   entry->listed = current->listed;
+  entry->run_id = current->run_id;
+  entry->rank_info = current->rank_info;
+  if (entry_is_run(entry)) entry->recorded_ms = current->recorded_ms;
+  // A file may have joined a run during its merge. The run's summary then stays as it is.
+  if (entry->run_version != current->run_version &&
+      !entry_set_summary(entry, buffer_text(&current->summary), error)) {
+    return false;
+  }
   // A new trace is marked ready once its file is there. A rebuilt one is ready already, and its
-  // file must not be found with the old checksum after a crash.
-  bool is_rebuilt = current->state == STATE_READY;
+  // file must not be found with the old checksum after a crash. An outdated merge must not pass for
+  // the new one, so it counts as new.
+  bool is_rebuilt = current->state == STATE_READY && !entry_is_outdated(current);
   if (is_rebuilt || current->recorded_is_given) entry->recorded_ms = current->recorded_ms;
   entry->recorded_is_given = current->recorded_is_given;
   if (sidecar_write(paths, entry, error) &&
@@ -165,7 +174,7 @@ static bool install(Store *store, const Entry *current, Entry *entry, const char
     return true;
   }
   unlink(store_trace_path(paths, entry->id).text);
-  if (!is_rebuilt && !file_exists(store_upload_path(paths, entry->id).text)) {
+  if (current->state != STATE_READY && !file_exists(store_upload_path(paths, entry->id).text)) {
     unlink(store_sidecar_path(paths, entry->id).text);
   }
   return false;
@@ -254,8 +263,9 @@ bool store_evict(Store *store, TraceId id, Error *error) {
 }
 
 bool store_has_evicted(const Store *store, const Entry *entry) {
-  return entry->state == STATE_READY && *entry->path.text == '/' &&
-         !file_exists(store_trace_path(&store->paths, entry->id).text);
+  return entry->state == STATE_READY && (*entry->path.text == '/' || entry_is_run(entry)) &&
+         (entry_is_outdated(entry) ||
+          !file_exists(store_trace_path(&store->paths, entry->id).text));
 }
 
 Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
@@ -265,6 +275,10 @@ Trace *store_open_trace(Store *store, const Entry *entry, Error *error) {
   }
   if (entry->state != STATE_READY) {
     error_set(error, ERROR_NOT_READY, "the trace is still being imported");
+    return NULL;
+  }
+  if (entry_is_outdated(entry)) {
+    error_set(error, ERROR_NOT_FOUND, "the run's files have changed since they were merged");
     return NULL;
   }
   Trace *trace = trace_open(store_trace_path(&store->paths, entry->id).text, error);

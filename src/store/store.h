@@ -78,11 +78,13 @@ bool store_finish_removals(Store *store, Error *error);
 // which can be rebuilt. Fails with ERROR_BUSY if the trace is in use (see trace_hold).
 bool store_evict(Store *store, TraceId id, Error *error);
 
-// Whether the entry is ready and was imported by path, but has no trace file now.
+// Whether the entry is ready and was imported by path, but has no trace file now; or is a run that
+// has no current merge.
 bool store_has_evicted(const Store *store, const Entry *entry);
 
 // Opens the trace and holds it against eviction. The caller calls trace_close. Fails with
-// ERROR_NOT_READY unless the entry is ready, and with ERROR_NOT_FOUND if the trace file is missing.
+// ERROR_NOT_READY unless the entry is ready, and with ERROR_NOT_FOUND if the trace file is missing
+// or is an outdated merge.
 Trace *store_open_trace(Store *store, const Entry *entry, Error *error);
 
 // Writes the entry as the object that the HTTP API shows.

@@ -6,9 +6,10 @@
 
 #include "base/log.h"
 #include "base/progress.h"
+#include "import/runs/grouping.h"
 #include "upkeep/watcher.h"
 
-typedef enum { WATCH, EXPIRE, TRIM, CATCH_UP, RECOVER, PERIODIC_JOB_COUNT } PeriodicJob;
+typedef enum { WATCH, GROUP, EXPIRE, TRIM, CATCH_UP, RECOVER, PERIODIC_JOB_COUNT } PeriodicJob;
 
 // However large the store or a directory grows, each job takes at most this fraction of a core.
 static const double MAX_CPU_FRACTION = 0.05;
@@ -28,6 +29,12 @@ static bool watch(Maintenance *maintenance, Error *error) {
     watcher_scan(BUFFER_ITEMS(Watcher *, &maintenance->watchers)[i]);
   }
   return true;
+}
+
+// The worker groups a file as soon as it is imported. This takes those that it has missed.
+static bool group(Maintenance *maintenance, Error *error) {
+  static const double MAX_SECONDS = 0.2;
+  return group_waiting_files(maintenance->store, MAX_SECONDS, error);
 }
 
 static bool remove_expired(void *store, Entry *entry, Error *error) {
@@ -68,8 +75,8 @@ static const struct {
   bool (*run)(Maintenance *maintenance, Error *error);
   double seconds_between;
 } PERIODIC_JOBS[] = {
-    [WATCH] = {watch, 0.5},     [EXPIRE] = {expire, 1},     [TRIM] = {trim, 1},
-    [CATCH_UP] = {catch_up, 1}, [RECOVER] = {recover, 600},
+    [WATCH] = {watch, 0.5}, [GROUP] = {group, 1},       [EXPIRE] = {expire, 1},
+    [TRIM] = {trim, 1},     [CATCH_UP] = {catch_up, 1}, [RECOVER] = {recover, 600},
 };
 
 Maintenance *maintenance_create(const MaintenanceSettings *settings, Store *store, Worker *worker,

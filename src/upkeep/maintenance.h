@@ -1,6 +1,6 @@
-// The daemon's periodic jobs: scanning watched directories, deleting old traces, enforcing the
-// store's size limit, and retrying failed imports. It is used by one thread. The owner calls
-// maintenance_destroy.
+// The daemon's periodic jobs: scanning watched directories, grouping their files, deleting old
+// traces, enforcing the store's size limit, and retrying failed imports. It is used by one thread.
+// The owner calls maintenance_destroy.
 #ifndef TRACED_UPKEEP_MAINTENANCE_H
 #define TRACED_UPKEEP_MAINTENANCE_H
 

@@ -72,7 +72,7 @@ static bool add_candidate(void *context, Entry *entry, Error *error) {
   Candidates *candidates = context;
   struct stat status;
   if (stat(store_trace_path(candidates->paths, entry->id).text, &status) != 0 ||
-      (entry->listed && !origin_exists(candidates->paths, entry))) {
+      (entry->listed && !entry_is_run(entry) && !origin_exists(candidates->paths, entry))) {
     return true;
   }
   Candidate candidate = {entry->id, status.st_size,

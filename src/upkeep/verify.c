@@ -41,6 +41,8 @@ static Verdict verify_sidecar(Store *store, Entry *entry, Verdict verdict, Error
 }
 
 static Verdict verify_eviction(Store *store, Entry *entry, Error *problem) {
+  // The files of a run are verified in their own right.
+  if (entry_is_run(entry)) return verify_sidecar(store, entry, VERDICT_EVICTED, problem);
   Error cause = {0};
   int fd = origin_open(store_paths(store), entry, &cause);
   if (fd < 0) {

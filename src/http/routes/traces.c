@@ -32,12 +32,19 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
 bool route_list_traces(Request *request, Error *error) {
   Store *store = request->service->store;
   Selector selector;
-  CatalogPage page = {request_parameter(request, "search"), &selector, .limit = DEFAULT_PAGE_SIZE};
+  CatalogPage page = {request_parameter(request, "search"), &selector, .limit = DEFAULT_PAGE_SIZE,
+                      .run = request_parameter(request, "run")};
+  int64_t shows_runs = 0;
   if (!request_selector(request, &selector, error) ||
+      !request_integer(request, "runs", 0, 1, &shows_runs, error) ||
       !request_integer(request, "limit", 1, MAX_PAGE_SIZE, &page.limit, error) ||
       !request_integer(request, "cursor", 1, INT64_MAX, &page.before, error)) {
     return false;
   }
+  if (page.run && !selector_is_empty(&selector)) {
+    return FAIL(error, ERROR_USAGE, "run lists all the files of a run, and takes no selectors");
+  }
+  page.shows_runs = shows_runs;
   trace_pool_sweep(request->service->traces);
   Buffer body = {0};
   Listing listing = {store, json_writer(&body), .room = page.limit};

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/assets.h"
-#include "store/db/db.h"
+#include "store/catalog/connection.h"
 
 enum { BUSY_MILLISECONDS = 30000 };
 
@@ -13,13 +13,17 @@ static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql",
                                          "sql/catalog-3.sql"};
 
 struct Catalog {
-  sqlite3 *db;  // its mutex is held from the start of a statement to its end
+  sqlite3 *db;     // its mutex is held from the start of a statement to its end
+  bool is_nested;  // catalog_begin found a transaction open
 };
 
-#define SELECT_ENTRY                                                                  \
-  "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, " \
-  "error_code, error_message, summary, tags, sha256, checksum, source_name,"          \
-  " recipe NOT NULL, crashes, kills, recorded_ms, recorded_is_given FROM traces "
+#define SELECT_ENTRY                                                                          \
+  "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, "         \
+  "error_code, error_message, summary, tags, sha256, checksum, source_name,"                  \
+  " recipe NOT NULL, crashes, kills, recorded_ms, recorded_is_given, needs_grouping, run_id," \
+  " rank_count, run_version" RANK_INFO_COLUMNS " FROM traces "
+
+#define IS_RUN "path IS '" RUN_PATH "'"
 
 static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error *error) {
   Error problem = {0};
@@ -104,14 +108,34 @@ bool catalog_mark_complete(Catalog *catalog, Error *error) {
                  error);
 }
 
-// Runs a statement that writes. If it changes no row, that is a failure with the code `missing`,
-// unless `missing` is ERROR_NONE.
-static bool change(Catalog *catalog, const char *sql, const Value *values, size_t count,
-                   ErrorCode missing, Error *error) {
+sqlite3 *catalog_lock(Catalog *catalog) {
   sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  return catalog->db;
+}
+
+void catalog_unlock(Catalog *catalog) { sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db)); }
+
+bool catalog_begin(Catalog *catalog, Error *error) {
+  sqlite3 *db = catalog_lock(catalog);
+  catalog->is_nested = !sqlite3_get_autocommit(db);  // in the rebuild of a catalog
+  if (catalog->is_nested || db_exec(db, "BEGIN IMMEDIATE", error)) return true;
+  catalog_unlock(catalog);
+  return false;
+}
+
+bool catalog_end(Catalog *catalog, bool ok, Error *error) {
+  ok = ok && (catalog->is_nested || db_exec(catalog->db, "COMMIT", error));
+  if (!ok && !catalog->is_nested) db_exec(catalog->db, "ROLLBACK", &(Error){0});
+  catalog_unlock(catalog);
+  return ok;
+}
+
+bool catalog_change(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                    ErrorCode missing, Error *error) {
+  catalog_lock(catalog);
   bool ok = db_run(catalog->db, sql, values, count, error);
   bool changed = sqlite3_changes(catalog->db) > 0;
-  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  catalog_unlock(catalog);
   return ok && (changed || !missing || FAIL(error, missing, "the trace has been removed"));
 }
 
@@ -120,7 +144,7 @@ static Value optional_string(const char *string) {
 }
 
 bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error) {
-  return change(
+  return catalog_change(
       catalog,
       "INSERT INTO traces (id, name, created_ms, listed, path, fingerprint, tags, sha256,"
       " importer, recorded_ms, recorded_is_given) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -160,7 +184,12 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
     CRASHES,
     KILLS,
     RECORDED,
-    RECORDED_IS_GIVEN
+    RECORDED_IS_GIVEN,
+    NEEDS_GROUPING,
+    RUN_ID,
+    RANK_COUNT,
+    RUN_VERSION,
+    RANK_INFO
   };
   entry_clear(entry);
   entry->serial = sqlite3_column_int64(row, SERIAL);
@@ -188,6 +217,11 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
   entry->kills = sqlite3_column_int64(row, KILLS);
   entry->recorded_ms = sqlite3_column_int64(row, RECORDED);
   entry->recorded_is_given = sqlite3_column_int(row, RECORDED_IS_GIVEN);
+  entry->needs_grouping = sqlite3_column_int(row, NEEDS_GROUPING);
+  trace_id_parse(db_column_text(row, RUN_ID), &entry->run_id);
+  entry->rank_count = sqlite3_column_int64(row, RANK_COUNT);
+  entry->run_version = sqlite3_column_int64(row, RUN_VERSION);
+  entry->rank_info = rank_info_from_row(row, RANK_INFO);
   return entry_set_summary(entry, db_column_text(row, SUMMARY), error) &&
          (sqlite3_errcode(sqlite3_db_handle(row)) != SQLITE_NOMEM || FAIL_MEMORY(error));
 }
@@ -195,21 +229,21 @@ static bool read_entry(sqlite3_stmt *row, Entry *entry, Error *error) {
 // False if there is no such row, or on failure.
 static bool select_entry(Catalog *catalog, const char *sql, const Value *values, size_t count,
                          Entry *entry, Error *error) {
-  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  catalog_lock(catalog);
   sqlite3_stmt *row = db_prepare(catalog->db, sql, values, count, error);
   bool found = db_step(row, error) && read_entry(row, entry, error);
   sqlite3_finalize(row);
-  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  catalog_unlock(catalog);
   return found;
 }
 
 static bool select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
                            int64_t *result, Error *error) {
-  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  catalog_lock(catalog);
   sqlite3_stmt *row = db_prepare(catalog->db, sql, values, count, error);
   *result = db_step(row, error) ? sqlite3_column_int64(row, 0) : 0;
   sqlite3_finalize(row);
-  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  catalog_unlock(catalog);
   return !error_occurred(error);
 }
 
@@ -246,7 +280,8 @@ bool catalog_find_base(Catalog *catalog, const char *id, const Entry *compared, 
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) {
   if (catalog_is_label(id)) return find_labelled(catalog, id, NULL, entry, error);
   if (!strcmp(id, "latest")) {
-    return select_entry(catalog, SELECT_ENTRY "WHERE listed ORDER BY serial DESC LIMIT 1",
+    return select_entry(catalog,
+                        SELECT_ENTRY "WHERE listed AND NOT " IS_RUN " ORDER BY serial DESC LIMIT 1",
                         NO_VALUES, entry, error) ||
            FAIL(error, ERROR_NOT_FOUND, "the store has no traces");
   }
@@ -255,10 +290,13 @@ bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) 
          FAIL(error, ERROR_NOT_FOUND, "no trace has the id %s", id);
 }
 
-// A selector's condition, and the values of its parameters ?1 to ?5.
-#define MATCHES_SELECTOR                                                                   \
-  "listed AND recorded_ms BETWEEN ?1 AND ?2 AND (?3 IS NULL OR name = ?3 OR name GLOB ?3)" \
-  " AND has_tags(tags, ?4)"
+// A selector's conditions, and the values of their parameters ?1 to ?5. A run stands for its files,
+// which are chosen only by a name or tag that the run lacks.
+#define HAS_LABELS "(?3 IS NULL OR name = ?3 OR name GLOB ?3) AND has_tags(tags, ?4)"
+#define MATCHES_SELECTOR                                     \
+  "listed AND recorded_ms BETWEEN ?1 AND ?2 AND " HAS_LABELS \
+  " AND (run_id IS NULL OR run_id NOT IN"                    \
+  " (SELECT id FROM traces WHERE path = '" RUN_PATH "' AND " HAS_LABELS "))"
 #define IS_SELECTED                                                                               \
   MATCHES_SELECTOR " AND (NOT ?5 OR serial IN (SELECT serial FROM traces WHERE " MATCHES_SELECTOR \
       NEWEST_RECORDED_FIRST " LIMIT ?5))"
@@ -291,16 +329,23 @@ bool catalog_visit_selected(Catalog *catalog, const Selector *selector, EntryVis
 
 bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
                           Error *error) {
-  static const char LIST[] =
-      SELECT_ENTRY "NOT INDEXED WHERE " IS_SELECTED " AND serial < ?6 AND (?7 IS NULL OR id = ?7"
-                   " OR instr(lower(name), lower(?7)) OR instr(lower(tags), lower(?7)))"
-                   " ORDER BY serial DESC LIMIT ?8";
+#define LIST(index, condition)                                                             \
+  SELECT_ENTRY index " WHERE " condition " AND serial < ?6 AND (?7 IS NULL OR id = ?7"     \
+                     " OR instr(lower(name), lower(?7)) OR instr(lower(tags), lower(?7)))" \
+                     " ORDER BY serial DESC LIMIT ?9"
   static const Selector ALL = {0};
   const Selector *selector = page.selector ? page.selector : &ALL;
+  bool shows_runs = page.shows_runs || !selector_is_empty(selector);
+  const char *sql = page.run      ? LIST("INDEXED BY traces_by_run", "run_id = ?8")
+                    : !shows_runs ? LIST("NOT INDEXED", "listed AND NOT " IS_RUN)
+                    : selector->name || *selector->tags.text
+                        ? LIST("NOT INDEXED", IS_SELECTED)
+                        : LIST("INDEXED BY traces_outside_runs", "run_id IS NULL AND " IS_SELECTED);
   return visit_snapshot(
-      catalog, LIST,
+      catalog, sql,
       VALUES(SELECTOR_VALUES(selector), integer_value(page.before ? page.before : INT64_MAX),
-             string_value(page.search), integer_value(page.limit ? page.limit : -1)),
+             string_value(page.search), string_value(page.run),
+             integer_value(page.limit ? page.limit : -1)),
       visit, context, error);
 }
 
@@ -352,6 +397,11 @@ bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Er
                        NULL_VALUE, visit, context, error);
 }
 
+bool catalog_visit_ungrouped(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
+  return visit_entries(catalog, NEXT_ENTRY("?2 IS NULL AND needs_grouping AND state = 'ready'"),
+                       NULL_VALUE, visit, context, error);
+}
+
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
   return visit_entries(catalog, NEXT_ENTRY("importer IS ?2 AND state <> 'ready'"), NULL_VALUE,
                        visit, context, error);
@@ -369,35 +419,39 @@ bool catalog_visit_undated(Catalog *catalog, EntryVisitor visit, void *context, 
 }
 
 bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd end, Error *error) {
-  return change(catalog,
-                "UPDATE traces SET importer = NULL, state = 'queued', progress = 0,"
-                " crashes = crashes + (? AND state = 'importing'),"
-                " kills = kills + (? AND state = 'importing') WHERE importer = ?",
-                VALUES(integer_value(end == PROCESS_CRASHED), integer_value(end == PROCESS_KILLED),
-                       string_value(importer)),
-                ERROR_NONE, error);
+  return catalog_change(catalog,
+                        "UPDATE traces SET importer = NULL, state = 'queued', progress = 0,"
+                        " crashes = crashes + (? AND state = 'importing'),"
+                        " kills = kills + (? AND state = 'importing') WHERE importer = ?",
+                        VALUES(integer_value(end == PROCESS_CRASHED),
+                               integer_value(end == PROCESS_KILLED), string_value(importer)),
+                        ERROR_NONE, error);
 }
 
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error) {
-  return change(catalog,
-                "UPDATE traces SET importer = ?, state = 'queued', progress = 0"
-                " WHERE id = ? AND importer IS NULL AND state <> 'ready'",
-                VALUES(string_value(importer), string_value(id.text)), ERROR_CANCELLED, error);
+  return catalog_change(catalog,
+                        "UPDATE traces SET importer = ?, state = 'queued', progress = 0"
+                        " WHERE id = ? AND importer IS NULL AND state <> 'ready'",
+                        VALUES(string_value(importer), string_value(id.text)), ERROR_CANCELLED,
+                        error);
 }
 
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error) {
   // Progress need not survive a power cut, so it is not synced.
-  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
-  bool ok = db_exec(catalog->db, "PRAGMA synchronous = NORMAL", error) &&
-            change(catalog, "UPDATE traces SET state = 'importing', progress = ? WHERE id = ?",
-                   VALUES(real_value(progress), string_value(id.text)), ERROR_CANCELLED, error);
+  catalog_lock(catalog);
+  bool ok =
+      db_exec(catalog->db, "PRAGMA synchronous = NORMAL", error) &&
+      catalog_change(catalog,
+                     "UPDATE traces SET state = iif(state = 'ready', state, 'importing'),"
+                     " progress = ? WHERE id = ?",
+                     VALUES(real_value(progress), string_value(id.text)), ERROR_CANCELLED, error);
   ok = db_exec(catalog->db, "PRAGMA synchronous = FULL", error) && ok;
-  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  catalog_unlock(catalog);
   return ok;
 }
 
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
-  return change(
+  return catalog_change(
       catalog,
       "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
       " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ?, recorded_ms = ? WHERE id = "
@@ -409,16 +463,16 @@ bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
 }
 
 bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error) {
-  return change(catalog,
-                "UPDATE traces SET state = 'failed', importer = NULL, error_code = ?,"
-                " error_message = ? WHERE id = ?",
-                VALUES(string_value(error_code_name(cause->code)), string_value(cause->message),
-                       string_value(id.text)),
-                ERROR_CANCELLED, error);
+  return catalog_change(catalog,
+                        "UPDATE traces SET state = 'failed', importer = NULL, error_code = ?,"
+                        " error_message = ? WHERE id = ?",
+                        VALUES(string_value(error_code_name(cause->code)),
+                               string_value(cause->message), string_value(id.text)),
+                        ERROR_CANCELLED, error);
 }
 
 bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error) {
-  return change(
+  return catalog_change(
       catalog,
       "UPDATE traces SET name = ?, tags = ?, recorded_ms = ?, recorded_is_given = ? WHERE id = ?",
       VALUES(string_value(entry->name), optional_string(entry->tags.text),
@@ -428,34 +482,36 @@ bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error) {
 }
 
 bool catalog_list_as_latest(Catalog *catalog, TraceId id, Error *error) {
-  return change(catalog,
-                "UPDATE traces SET listed = 1, serial = (SELECT max(serial) + 1 FROM traces)"
-                " WHERE id = ?",
-                VALUES(string_value(id.text)), ERROR_CANCELLED, error);
+  return catalog_change(
+      catalog,
+      "UPDATE traces SET listed = 1, serial = (SELECT max(serial) + 1 FROM traces)"
+      " WHERE id = ?",
+      VALUES(string_value(id.text)), ERROR_CANCELLED, error);
 }
 
 bool catalog_set_recipe(Catalog *catalog, TraceId id, Text recipe, Error *error) {
-  return change(catalog, "UPDATE traces SET recipe = ? WHERE id = ?",
-                VALUES(blob_value(recipe), string_value(id.text)), ERROR_NONE, error);
+  return catalog_change(catalog, "UPDATE traces SET recipe = ? WHERE id = ?",
+                        VALUES(blob_value(recipe), string_value(id.text)), ERROR_NONE, error);
 }
 
 bool catalog_read_recipe(Catalog *catalog, TraceId id, Buffer *out, Error *error) {
-  sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  catalog_lock(catalog);
   sqlite3_stmt *row = db_prepare(catalog->db, "SELECT recipe FROM traces WHERE id = ?",
                                  VALUES(string_value(id.text)), error);
   if (db_step(row, error)) buffer_add(out, db_column_text(row, 0));
   sqlite3_finalize(row);
-  sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db));
+  catalog_unlock(catalog);
   return !error_occurred(error) && buffer_check(out, error);
 }
 
 bool catalog_remove(Catalog *catalog, TraceId id, Error *error) {
-  return change(catalog, "DELETE FROM traces WHERE id = ?", VALUES(string_value(id.text)),
-                ERROR_NONE, error);
+  return catalog_change(catalog, "DELETE FROM traces WHERE id = ?1 OR run_id = ?1",
+                        VALUES(string_value(id.text)), ERROR_NONE, error);
 }
 
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error) {
-  return select_integer(catalog, "SELECT count(*) FROM traces WHERE listed AND state = ?",
+  return select_integer(catalog,
+                        "SELECT count(*) FROM traces WHERE listed AND state = ? AND NOT " IS_RUN,
                         VALUES(string_value(trace_state_name(state))), count, error);
 }
 
@@ -466,9 +522,14 @@ bool catalog_has_watched(Catalog *catalog, const char *path, const char *version
          has;
 }
 
-bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, Error *error) {
-  return change(catalog, "REPLACE INTO watched VALUES (?, ?)",
-                VALUES(string_value(path), string_value(version)), ERROR_NONE, error);
+bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, TraceId id,
+                         Error *error) {
+  if (!catalog_begin(catalog, error)) return false;
+  bool ok = catalog_change(catalog, "REPLACE INTO watched VALUES (?, ?)",
+                           VALUES(string_value(path), string_value(version)), ERROR_NONE, error) &&
+            catalog_change(catalog, "UPDATE traces SET needs_grouping = 1 WHERE id = ?",
+                           VALUES(string_value(id.text)), ERROR_NONE, error);
+  return catalog_end(catalog, ok, error);
 }
 
 void catalog_close(Catalog *catalog) {

@@ -23,6 +23,11 @@ bool catalog_mark_complete(Catalog *catalog, Error *error);
 // count as damaged.
 bool catalog_is_damaged(const char *path);
 
+// Makes the changes between these calls one transaction, and keeps other threads out meanwhile.
+// catalog_end commits it if `ok`, and returns whether it did. Pairs do not nest.
+bool catalog_begin(Catalog *catalog, Error *error);
+bool catalog_end(Catalog *catalog, bool ok, Error *error);
+
 // `importer` is the name of the work directory of the process that will import the entry, or NULL.
 bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Error *error);
 
@@ -46,11 +51,13 @@ typedef struct {
   const Selector *selector;  // may be NULL
   int64_t before;            // only entries with a lower serial; 0 for all
   int64_t limit;             // 0 for all
+  bool shows_runs;           // runs in place of their files, as with any selector that is not empty
+  const char *run;           // only the files of this run, whatever the selector; may be NULL
 } CatalogPage;
 
 // Visits the listed entries that the selector chooses, whatever their state: the earliest recorded
 // first, and equals in the order of submission. The visitor may use the catalog, and sees the
-// entries as they were when the visit began.
+// entries as they were when the visit began. It never gets both a run and one of its files.
 bool catalog_visit_selected(Catalog *catalog, const Selector *selector, EntryVisitor visit,
                             void *context, Error *error);
 
@@ -70,6 +77,8 @@ bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void 
                          Error *error);
 // Ready entries that are not listed.
 bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
+// Ready entries that have needs_grouping.
+bool catalog_visit_ungrouped(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 // Orphans: entries that are not ready, and that no process is importing.
 bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 
@@ -98,14 +107,17 @@ bool catalog_list_as_latest(Catalog *catalog, TraceId id, Error *error);
 bool catalog_set_recipe(Catalog *catalog, TraceId id, Text recipe, Error *error);
 bool catalog_read_recipe(Catalog *catalog, TraceId id, Buffer *out, Error *error);
 
+// Removes a run together with its files.
 bool catalog_remove(Catalog *catalog, TraceId id, Error *error);
 
-// How many listed traces are in that state.
+// How many listed traces, other than runs, are in that state.
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error);
 
-// The files that --watch has imported. `version` changes when the file does.
+// The files that --watch has imported. `version` changes when the file does. Adding one gives its
+// entry, `id`, needs_grouping.
 bool catalog_has_watched(Catalog *catalog, const char *path, const char *version, Error *error);
-bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, Error *error);
+bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, TraceId id,
+                         Error *error);
 
 // Accepts NULL.
 void catalog_close(Catalog *catalog);

@@ -32,6 +32,10 @@ bool trace_id_parse(Text text, TraceId *id) {
   return strspn(id->text, ID_LETTERS) == TRACE_ID_LENGTH;
 }
 
+bool entry_is_outdated(const Entry *entry) {
+  return entry_is_run(entry) && strtoll(entry->fingerprint, NULL, 10) < entry->run_version;
+}
+
 const char *trace_state_name(TraceState state) {
   static const char *const NAMES[] = {"queued", "importing", "ready", "failed"};
   return NAMES[state];
@@ -127,6 +131,25 @@ static void put_from_summary(const Entry *entry, JsonWriter *json, const char *k
   json_put_raw(json, key, value.data ? value : fallback);
 }
 
+static void put_run_members(const Entry *entry, JsonWriter *json) {
+  const RankInfo *info = &entry->rank_info;
+  json_put_string(json, "run", *entry->run_id.text ? entry->run_id.text : NULL);
+  json_put_value(json, "rank", *entry->run_id.text ? integer_value(info->rank) : NULL_VALUE);
+  if (!entry_is_run(entry)) {
+    json_put_value(json, "ranks", NULL_VALUE);
+    return;
+  }
+  bool has_steps = info->first_step >= 0;
+  json_begin_object(json, "ranks");
+  json_put_int(json, "count", entry->rank_count);
+  json_put_value(json, "world_size",
+                 info->world_size ? integer_value(info->world_size) : NULL_VALUE);
+  json_put_value(json, "first_step", has_steps ? integer_value(info->first_step) : NULL_VALUE);
+  json_put_value(json, "last_step", has_steps ? integer_value(info->last_step) : NULL_VALUE);
+  json_put_int(json, "version", entry->run_version);
+  json_end_object(json);
+}
+
 void entry_put_members(const Entry *entry, JsonWriter *json) {
   json_put_string(json, "id", entry->id.text);
   json_put_string(json, "name", entry->name);
@@ -146,6 +169,7 @@ void entry_put_members(const Entry *entry, JsonWriter *json) {
   put_from_summary(entry, json, "end", TEXT("null"));
   put_from_summary(entry, json, "counts", TEXT("null"));
   put_from_summary(entry, json, "metrics", TEXT("[]"));
+  put_run_members(entry, json);
 }
 
 void entry_move(Entry *to, Entry *from) {

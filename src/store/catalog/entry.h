@@ -6,6 +6,7 @@
 #include "base/date.h"
 #include "base/digest.h"
 #include "base/files.h"
+#include "store/catalog/rank_info.h"
 #include "store/catalog/tags.h"
 
 enum { TRACE_ID_LENGTH = 10, NAME_CAPACITY = 512 };
@@ -13,6 +14,9 @@ enum { TRACE_ID_LENGTH = 10, NAME_CAPACITY = 512 };
 typedef struct {
   char text[TRACE_ID_LENGTH + 1];
 } TraceId;
+
+// What the entry of a run has in place of a path.
+#define RUN_PATH "run"
 
 typedef enum { STATE_QUEUED, STATE_IMPORTING, STATE_READY, STATE_FAILED } TraceState;
 
@@ -35,6 +39,12 @@ typedef struct {
   bool has_recipe;  // see catalog_set_recipe
   int64_t crashes;  // how often a daemon crashed during its import
   int64_t kills;    // how often a process was killed during its import
+  // For runs and their files; see runs.h.
+  bool needs_grouping;  // a watched file that has not been examined yet
+  TraceId run_id;       // of the run that this file is in, or empty
+  RankInfo rank_info;   // a run has only the world size and the steps
+  int64_t rank_count;   // of a run
+  int64_t run_version;  // rises when a run's files change; `fingerprint` has the one last merged
   TraceState state;
   double progress;
   Error failure;
@@ -42,6 +52,14 @@ typedef struct {
   // input/json/small_json.h. It is empty until the trace is ready.
   Buffer summary;
 } Entry;
+
+static inline bool entry_is_run(const Entry *entry) { return !strcmp(entry->path.text, RUN_PATH); }
+
+// Whether it is a watched file with the profile of a rank. It may be in no run.
+static inline bool entry_is_rank(const Entry *entry) { return entry->rank_info.directory_key; }
+
+// Whether it is a run that has not been merged since its files last changed.
+bool entry_is_outdated(const Entry *entry);
 
 bool trace_id_generate(TraceId *id, Error *error);
 

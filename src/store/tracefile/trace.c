@@ -146,6 +146,10 @@ bool trace_rename_source(Trace *trace, const char *name, Error *error) {
 
 bool trace_prepare_connection(const Trace *trace, sqlite3 *db, bool may_collate_lists,
                               Error *error) {
+  // The merge of a run is replaced when a file joins it, and `db` may have opened the new one.
+  if (!trace_file_is_current(trace) && file_exists(trace->path.text)) {
+    return FAIL(error, ERROR_BUSY, "the trace has just been rebuilt; try again");
+  }
   return packed_sql_register(db, (PackedOptions){trace->packed, may_collate_lists}, error) &&
          create_renaming_view(trace, db, error);
 }
