@@ -11,8 +11,6 @@ static SelectorKey key_named(Text name) {
   return key;
 }
 
-bool selector_has_key(Text key) { return key_named(key) != KEY_UNKNOWN; }
-
 bool selector_set(Selector *selector, const char *key, const char *value, Error *error) {
   Text text = text_of(value);
   DateSpan span = {0};

@@ -20,11 +20,8 @@ typedef struct {
   int64_t last;  // of the traces that match the rest, only this many of the newest; 0 for all
 } Selector;
 
-// Whether `key` is tag, name, since, until or last.
-bool selector_has_key(Text key);
-
-// `key` may start with "--", and is named so in an error. Tags add up; any other key replaces its
-// earlier value. Fails with ERROR_USAGE.
+// `key` is tag, name, since, until or last. It may start with "--", and is named so in an error.
+// Tags add up; any other key replaces its earlier value. Fails with ERROR_USAGE.
 bool selector_set(Selector *selector, const char *key, const char *value, Error *error);
 
 bool selector_is_empty(const Selector *selector);
