@@ -10,6 +10,7 @@ import { display, div, element, failure, hint, notice } from './lib/dom.js';
 import { startTheme } from './lib/theme.js';
 import { Catalog } from './library/catalog.js';
 import { describeState, importProgress } from './library/describe.js';
+import { RunMerge } from './library/run-merge.js';
 import { Uploads } from './library/uploads.js';
 import { onSessionChange } from './server/session.js';
 import { Header } from './shell/header.js';
@@ -38,9 +39,14 @@ const trends = new Lazy(
   ({ TrendsView }) => new TrendsView(catalog, pageLifetime),
 );
 const connection = element('p', { class: 'connection', role: 'alert', hidden: '' });
-const main = element('main', {}, div('loading', 'Loading…'));
+const loading = div('loading', 'Loading…');
+const main = element('main', {}, loading);
 /** @type {Workspace | null} */
 let workspace = null;
+/** @type {RunMerge | null} */
+let runMerge = null;
+/** The id of the trace that is open, and its version if it is a run. */
+let opened = '';
 
 function render() {
   connection.hidden = !catalog.error;
@@ -49,16 +55,36 @@ function render() {
   completeAddress(catalog.traces);
   const isTrends = readAddress().get('view') === 'trends';
   const id = isTrends ? null : readAddress().get('trace');
-  const trace = catalog.traces.find((trace) => trace.id === id);
-  if (workspace?.traceId !== trace?.id) {
-    workspace?.close();
-    workspace = trace?.state === 'ready' ? new Workspace(trace, catalog) : null;
-  }
+  const isLookingUp = id && catalog.needsLookup();
+  const trace = isLookingUp ? undefined : catalog.find(id);
+  open(trace?.state === 'ready' ? trace : undefined);
   header.show(trace, workspace?.controls);
+  if (runMerge) return display(main, runMerge.element);
+  if (isLookingUp) return display(main, loading);
   if (id && catalog.traces.length) return display(main, workspace?.element ?? unreadyNotice(trace));
   const view = isTrends ? trends : library;
   display(main, view.element);
   view.update();
+}
+
+/**
+ * A run is merged first, and is opened anew when its files change, so that no view mixes figures
+ * from two merges.
+ * @param {Trace | undefined} trace one that is ready
+ */
+function open(trace) {
+  const version = trace ? `${trace.id} ${trace.ranks?.version}` : '';
+  const isMerged = runMerge?.isDone && version === opened;
+  if (runMerge && (runMerge.isDone || runMerge.run.id !== trace?.id)) {
+    runMerge.close();
+    runMerge = null;
+    opened = '';
+  }
+  if (runMerge || version === opened) return;
+  opened = version;
+  workspace?.close();
+  runMerge = trace?.ranks && trace.evicted && !isMerged ? new RunMerge(trace, catalog) : null;
+  workspace = trace && !runMerge ? new Workspace(trace, catalog) : null;
 }
 
 /**
@@ -90,6 +116,7 @@ startTheme();
 document.body.append(header.element, connection, main, uploads.element);
 onAddressChange(() => {
   render();
+  if (catalog.needsLookup()) catalog.refresh();
   workspace?.update();
 });
 onSessionChange(render);

@@ -1,7 +1,7 @@
 // Renaming, tagging, deleting, merging and comparing stored traces.
 import { linkTo } from '../lib/address.js';
 import { failure, hint } from '../lib/dom.js';
-import { clipped, messageOf } from '../lib/format.js';
+import { clipped, counted, messageOf } from '../lib/format.js';
 import { changeTrace, deleteTrace, isPending, mergeTraces } from '../server/traces.js';
 import { ask, openDialog, textField } from '../widgets/dialog.js';
 
@@ -58,7 +58,10 @@ export async function remove(catalog, traces) {
   const what = traces.length > 1 ? `${traces.length} traces` : first.name;
   const verb = traces.every(isPending) ? 'Stop importing' : 'Delete';
   const isHarmless = traces.every(({ state }) => state === 'failed');
-  if (!isHarmless && !(await ask(`${verb} ${what}?`, verb, hint('This cannot be undone.')))) return;
+  const fileCount = traces.reduce((sum, { ranks }) => sum + (ranks?.count ?? 0), 0);
+  const files = fileCount > 0 && `This deletes the traces of ${counted(fileCount, 'rank')}. `;
+  const warning = hint(files, 'This cannot be undone.');
+  if (!isHarmless && !(await ask(`${verb} ${what}?`, verb, warning))) return;
   await attempt(`Could not delete ${what}`, async () => {
     for (const { id } of traces) {
       await deleteTrace(id);

@@ -22,18 +22,26 @@ export function describeState(trace) {
     case 'failed':
       return `Import failed: ${trace.error?.message ?? 'no reason was recorded'}`;
     case 'ready':
-      return describeContents(trace);
+      return trace.ranks ? describeRanks(trace.ranks) : describeContents(trace);
   }
 }
 
+/** @param {NonNullable<Trace['ranks']>} ranks */
+function describeRanks({ count, world_size: size, first_step: first, last_step: last }) {
+  const ranks = size ? `${grouped(count)} of ${counted(size, 'rank')}` : counted(count, 'rank');
+  if (first === null) return ranks;
+  return first === last ? `${ranks}, step ${first}` : `${ranks}, steps ${first}–${last}`;
+}
+
 /** @param {Trace} trace */
-function describeContents({ counts, metrics }) {
+function describeContents({ counts, metrics, run, rank }) {
   const { slices = 0, sources = 1 } = counts ?? {};
   // counts.samples counts a sample once for each metric, so showing it would mislead.
   const contents =
     slices || !metrics.length
       ? counted(slices, 'slice')
       : metrics.map(({ name }) => name).join(', ');
+  if (run) return `Rank ${rank}, ${contents}`;
   return sources > 1 ? `${contents} from ${sources} files` : contents;
 }
 
@@ -74,12 +82,13 @@ export function warningList(warnings) {
 }
 
 /**
- * A button that explains why an evicted trace is slow to open, or false if it is not evicted.
+ * A button that explains why an evicted trace is slow to open, or false if it is not evicted. A run
+ * gets none, since it is normal for its merge to be made on demand.
  * @param {Trace} trace
  */
-export function evictedButton({ evicted }) {
+export function evictedButton({ evicted, ranks }) {
   const explain = () => openDialog('This trace was evicted', hint(EVICTION));
-  return evicted && button('evicted', explain, { class: 'badge calm', title: EVICTION });
+  return evicted && !ranks && button('evicted', explain, { class: 'badge calm', title: EVICTION });
 }
 
 /** @param {Trace} trace an evicted one that is being opened */

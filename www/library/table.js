@@ -26,6 +26,12 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle
 /** @param {Trace} trace */
 const sizeOf = ({ counts }) => (counts ? counts.slices + counts.samples + counts.allocations : 0);
 
+/**
+ * @param {Trace} a
+ * @param {Trace} b
+ */
+export const byRecording = (a, b) => Date.parse(a.recorded) - Date.parse(b.recorded);
+
 /** @type {Record<string, {title: string, compare(a: Trace, b: Trace): number, isText?: true}>} */
 const ORDERS = {
   name: { title: 'Name', compare: (a, b) => NAMES.compare(a.name, b.name), isText: true },
@@ -36,6 +42,7 @@ const ORDERS = {
   },
   size: { title: 'Contents', compare: (a, b) => sizeOf(b) - sizeOf(a) },
   length: { title: 'Length', compare: (a, b) => Number(lengthOf(b) - lengthOf(a)) },
+  recorded: { title: 'Recorded', compare: (a, b) => byRecording(b, a) },
   // The server lists the newest first.
   added: { title: 'Added', compare: () => 0 },
 };
@@ -58,20 +65,23 @@ export class TraceTable {
   #rows = new Map();
   #sort = '';
   #catalog;
+  #runFiles;
   #listener;
 
   /**
    * @param {import('./catalog.js').Catalog} catalog
+   * @param {import('./run-files.js').RunFiles} runFiles
    * @param {{check(): void, sort(sort: string): void}} listener
    */
-  constructor(catalog, listener) {
+  constructor(catalog, runFiles, listener) {
+    this.#runFiles = runFiles;
     this.#catalog = catalog;
     this.#listener = listener;
   }
 
   /**
    * Updates rows in place, so that a poll neither steals the focus nor swallows a click.
-   * @param {Trace[]} traces
+   * @param {Trace[]} traces with the files of each expanded run after it
    * @param {string} sort
    */
   show(traces, sort) {
@@ -85,6 +95,7 @@ export class TraceTable {
     let next = this.#head.nextElementSibling;
     for (const trace of traces) {
       const node = this.#rowOf(trace);
+      node.classList.toggle('file', ids.has(trace.run ?? ''));
       if (node === next) next = next.nextElementSibling;
       else this.element.insertBefore(node, next);
     }
@@ -110,6 +121,8 @@ export class TraceTable {
     if (shown !== row.shown) fill(row.node, ...this.#cells(trace, row.box));
     if (isPending(trace)) row.node.querySelector('.state')?.replaceWith(stateCell(trace));
     row.shown = shown;
+    const isExpanded = String(this.#runFiles.isExpanded(trace));
+    row.node.querySelector('.expander')?.setAttribute('aria-expanded', isExpanded);
     return row.node;
   }
 
@@ -131,12 +144,13 @@ export class TraceTable {
    * @param {HTMLInputElement} box
    */
   #cells(trace, box) {
-    const { id, name, tags, format, created } = trace;
+    const { id, name, tags, format, recorded, created } = trace;
     box.ariaLabel = `Select ${name}`;
     return [
       cell('', box),
       cell(
         'name',
+        this.#expander(trace),
         element('a', { href: linkTo({ trace: id }), title: name }, name),
         warningsButton(trace),
         evictedButton(trace),
@@ -145,9 +159,18 @@ export class TraceTable {
       cell('', format && span('label-box', format)),
       stateCell(trace),
       cell('hint', describeLength(trace)),
+      cell('recorded hint', DATE.format(new Date(recorded))),
       cell('hint', DATE.format(new Date(created))),
       cell('actions', originalButton(trace), ...(mayWrite() ? this.#changeButtons(trace) : [])),
     ];
+  }
+
+  /** @param {Trace} trace */
+  #expander(trace) {
+    if (!trace.ranks) return null;
+    const node = iconButton('next', `Files of ${trace.name}`, () => this.#runFiles.toggle(trace));
+    node.classList.add('expander');
+    return node;
   }
 
   /** @param {Trace} trace */
@@ -174,7 +197,9 @@ function originalButton(trace) {
 /** @param {Trace} trace */
 function stateCell(trace) {
   const className = trace.state === 'failed' ? 'state failure' : 'state hint';
-  return cell(className, describeState(trace), isPending(trace) && importProgress(trace));
+  const node = cell(className, describeState(trace), isPending(trace) && importProgress(trace));
+  node.title = describeState(trace);
+  return node;
 }
 
 /**

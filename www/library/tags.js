@@ -14,9 +14,15 @@ function toggle(tag) {
   navigate({ tag: chosen.includes(tag) ? chosen.filter((old) => old !== tag) : [...chosen, tag] });
 }
 
-/** @param {string} tag */
+/**
+ * Shows `key=value` as a key and a value. The sign stays in the text, to be copied.
+ * @param {string} tag
+ */
 export function tagButton(tag) {
-  return button(span('', tag), () => toggle(tag), { class: 'tag', title: `Filter by ${tag}` });
+  const [, key, value] = /^([^=]+)=(.+)$/su.exec(tag) ?? [];
+  const parts = key ? [span('key', key), span('sign', '='), span('value', value)] : [span('', tag)];
+  const attributes = { class: 'tag', title: `Filter by ${tag}`, 'aria-label': tag };
+  return button(parts, () => toggle(tag), attributes);
 }
 
 /** The chosen tags, as chips that can be removed. */

@@ -1,15 +1,19 @@
 // The library: the stored traces, to search, sort and act on.
 import { amendAddress, readAddress } from '../lib/address.js';
-import { display, div, element, hint } from '../lib/dom.js';
+import { display, div, element, failure, hint } from '../lib/dom.js';
 import { counted, grouped } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { mayWrite } from '../server/session.js';
 import { button, SearchBox } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { compare, merge, remove } from './actions.js';
-import { sorted, TraceTable } from './table.js';
+import { DateFilter, withinChosenDays } from './dates.js';
+import { RunFiles } from './run-files.js';
+import { byRecording, sorted, TraceTable } from './table.js';
 import { chosenTags, TagFilter } from './tags.js';
 import { Welcome } from './welcome.js';
+
+/** @import { Trace } from '../server/traces.js' */
 
 const PAGE_SIZE = 200;
 
@@ -17,7 +21,9 @@ export class LibraryView {
   element = div('library');
   #search = new SearchBox('Find traces', (search) => amendAddress({ search }));
   #tagFilter = new TagFilter();
+  #dateFilter = new DateFilter();
   #count = hint();
+  #problem = failure();
   #compare = button('Compare', () => compare(this.#checked()), { title: 'Select two traces' });
   #merge = button('Merge', () => merge(this.#catalog, this.#checked()), {
     title: 'Select two or more traces',
@@ -29,7 +35,10 @@ export class LibraryView {
     this.update();
   });
   #limit = PAGE_SIZE;
+  /** @type {Trace[]} Those in the table. */
+  #rows = [];
   #catalog;
+  #runFiles;
   #add;
   #table;
   #listing;
@@ -41,7 +50,8 @@ export class LibraryView {
    */
   constructor(catalog, pickFiles) {
     this.#catalog = catalog;
-    this.#table = new TraceTable(catalog, {
+    this.#runFiles = new RunFiles(catalog, () => this.update());
+    this.#table = new TraceTable(catalog, this.#runFiles, {
       check: () => this.update(),
       sort: (sort) => amendAddress({ sort }),
     });
@@ -59,7 +69,8 @@ export class LibraryView {
       this.#add,
     );
     const footer = element('footer', {}, this.#noMatch, this.#more);
-    this.#listing = div('listing', header, this.#tagFilter.element, this.#table.element, footer);
+    const filters = div('filters', this.#tagFilter.element, this.#problem, this.#dateFilter.element);
+    this.#listing = div('listing', header, filters, this.#table.element, footer);
     bindPageKeys(this.#listing, undefined, this.#search.shortcuts);
   }
 
@@ -67,10 +78,16 @@ export class LibraryView {
     const traces = this.#catalog.traces ?? [];
     const search = readAddress().get('search') ?? '';
     const sort = readAddress().get('sort') ?? 'added';
-    const matches = matching(traces, search, chosenTags());
+    const matches = this.#matching(search);
     this.#search.show(search);
     this.#tagFilter.update();
-    this.#table.show(sorted(matches, sort).slice(0, this.#limit), sort);
+    this.#dateFilter.update();
+    this.#rows = sorted(matches, sort)
+      .slice(0, this.#limit)
+      .flatMap((trace) => [trace, ...this.#runFiles.of(trace)]);
+    this.#table.show(this.#rows, sort);
+    this.#problem.textContent = this.#runFiles.error;
+    this.#problem.hidden = !this.#runFiles.error;
     this.#noMatch.hidden = matches.length > 0;
     this.#more.hidden = matches.length <= this.#limit;
 
@@ -86,22 +103,37 @@ export class LibraryView {
     display(this.element, traces.length ? this.#listing : this.#welcome.current());
   }
 
-  /** Oldest first. */
-  #checked() {
-    return (this.#catalog.traces ?? []).filter(({ id }) => this.#table.checked.has(id)).reverse();
+  /**
+   * A run's file is among the matches only if the run itself is not.
+   * @param {string} search an id, or words that are each part of the name, the format or a tag
+   */
+  #matching(search) {
+    const words = search.toLowerCase().split(/\s+/);
+    const wantedTags = chosenTags();
+    const isInTime = withinChosenDays();
+    /** @param {Trace} trace */
+    const isWanted = ({ id, name, format, tags }) => {
+      const text = [name, format, ...tags].join(' ').toLowerCase();
+      const isFound = id === search || words.every((word) => text.includes(word));
+      return isFound && wantedTags.every((tag) => tags.includes(tag));
+    };
+    const traces = (this.#catalog.traces ?? []).filter(isWanted);
+    const ids = new Set(traces.map(({ id }) => id));
+    const longestWord = words.reduce((a, b) => (b.length > a.length ? b : a));
+    const files = this.#runFiles
+      .find(longestWord, wantedTags)
+      .filter((file) => isWanted(file) && !ids.has(file.run ?? '') && !ids.has(file.id));
+    return [...traces, ...files].filter(isInTime);
   }
-}
 
-/**
- * @param {import('../server/traces.js').Trace[]} traces
- * @param {string} search an id, or words that are each part of the name, the format or a tag
- * @param {string[]} wantedTags
- */
-function matching(traces, search, wantedTags) {
-  const words = search.toLowerCase().split(/\s+/);
-  return traces.filter(({ id, name, format, tags }) => {
-    const text = [name, format, ...tags].join(' ').toLowerCase();
-    const isFound = id === search || words.every((word) => text.includes(word));
-    return isFound && wantedTags.every((tag) => tags.includes(tag));
-  });
+  /** The earliest recorded first. A run stands for its files, whether they are checked or not. */
+  #checked() {
+    const { checked } = this.#table;
+    const files = this.#rows.filter(({ run }) => run && !checked.has(run));
+    const traces = [...(this.#catalog.traces ?? []), ...files];
+    return traces
+      .filter(({ id }) => checked.has(id))
+      .reverse()
+      .sort(byRecording);
+  }
 }

@@ -98,7 +98,7 @@ export class FilterBar {
     const { trace, selection, catalog } = this.#context;
     const base = readAddress().get('base');
     if (!base) return [];
-    const other = catalog.traces?.find(({ id }) => id === base);
+    const other = catalog.find(base);
     const name = other?.name ?? base;
     const swap = () => {
       // The range is on the clock of the trace that is shown.

@@ -22,6 +22,18 @@ import { getJson, sendJson } from './requests.js';
  * @property {Record<string, number> | null} counts
  * @property {{name: string, unit: string | null}[]} metrics the default first
  * @property {{kind: string, count: number, first_offset: ?number, message: string}[]} warnings
+ * @property {string | null} run the id of the run that this file is in
+ * @property {number | null} rank its rank there
+ * @property {Ranks | null} ranks null unless it is a run
+ */
+
+/**
+ * @typedef {object} Ranks
+ * @property {number} count
+ * @property {number | null} world_size
+ * @property {number | null} first_step
+ * @property {number | null} last_step
+ * @property {number} version rises when the run's files change
  */
 
 /**
@@ -36,7 +48,7 @@ import { getJson, sendJson } from './requests.js';
 const MAX_NAMES = 500;
 
 /**
- * All traces, or those that the selectors choose, newest first.
+ * All traces, or those that the selectors choose, newest first. A run stands for its files.
  * @param {URLSearchParams} [selectors]
  * @param {AbortSignal} [signal]
  */
@@ -45,12 +57,49 @@ export async function listTraces(selectors, signal) {
   const traces = [];
   let cursor = null;
   do {
+    const query = withChanges({ runs: '1', limit: '1000', cursor }, selectors);
     /** @type {{traces: Trace[], next: string | null}} */
-    const page = await getJson('traces', withChanges({ limit: '1000', cursor }, selectors), signal);
+    const page = await getJson('traces', query, signal);
     traces.push(...page.traces);
     cursor = page.next;
   } while (cursor !== null);
   return traces;
+}
+
+/**
+ * In order of rank.
+ * @param {string} run
+ */
+export async function listRunFiles(run) {
+  const files = await listTraces(new URLSearchParams({ run }));
+  return files.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+}
+
+/**
+ * The newest traces that match, with the files of runs among them.
+ * @param {{search: string, tag?: string[]}} query
+ * @returns {Promise<Trace[]>}
+ */
+export async function findTraces(query) {
+  return (await getJson('traces', query)).traces;
+}
+
+/**
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @returns {Promise<Trace>}
+ */
+export function getTrace(id, signal) {
+  return getJson(`traces/${id}`, {}, signal);
+}
+
+/**
+ * Resolves once the server has the trace ready to be read. For a run, that is its merge.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ */
+export function prepareTrace(id, signal) {
+  return textRows(id, 'SELECT 1', signal);
 }
 
 /** @param {string} id */

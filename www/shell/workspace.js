@@ -47,7 +47,6 @@ export class Workspace {
   constructor(trace, catalog) {
     const closed = this.#lifetime.signal;
     const pane = new Pane('view', closed);
-    this.traceId = trace.id;
     this.element = pane.element;
     this.#tabs = VIEWS.filter(({ appliesTo }) => appliesTo(trace)).map((kind, index) => ({
       ...kind,
