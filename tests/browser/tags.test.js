@@ -42,10 +42,10 @@ describe('tags', () => {
     await press(page, 'Edit the tags of one');
     await page.keyboard.type('new');
     assert.equal(await field.inputValue(), 'gpu nightly new');
-    await field.fill('x'.repeat(61));
+    await field.fill('x'.repeat(129));
     await answer(page, 'Save');
-    await expectText(page, 'dialog [role=alert]', /60/);
-    assert.equal(await field.inputValue(), 'x'.repeat(61));
+    await expectText(page, 'dialog [role=alert]', /128/);
+    assert.equal(await field.inputValue(), 'x'.repeat(129));
     await field.fill('a, b  a');
     await answer(page, 'Save');
     await expectText(page, '.tag', 'nightly\na\nb');
