@@ -21,12 +21,15 @@ struct Maintenance {
   Quota *quota;
   Buffer watchers;  // Watcher *
   double due[PERIODIC_JOB_COUNT];
+  // How long the running job spent on taking in new files. That does not lengthen its pause, or the
+  // ranks of a large job would trickle in over many minutes.
+  double intake_seconds;
 };
 
 static bool watch(Maintenance *maintenance, Error *error) {
   (void)error;
   for (size_t i = 0; i < BUFFER_COUNT(Watcher *, &maintenance->watchers); i++) {
-    watcher_scan(BUFFER_ITEMS(Watcher *, &maintenance->watchers)[i]);
+    maintenance->intake_seconds += watcher_scan(BUFFER_ITEMS(Watcher *, &maintenance->watchers)[i]);
   }
   return true;
 }
@@ -34,6 +37,7 @@ static bool watch(Maintenance *maintenance, Error *error) {
 // The worker groups a file as soon as it is imported. This takes those that it has missed.
 static bool group(Maintenance *maintenance, Error *error) {
   static const double MAX_SECONDS = 0.2;
+  maintenance->intake_seconds = MAX_SECONDS;
   return group_waiting_files(maintenance->store, MAX_SECONDS, error);
 }
 
@@ -104,10 +108,12 @@ double maintenance_run_due(Maintenance *maintenance) {
     double start = monotonic_seconds();
     if (start >= maintenance->due[job]) {
       Error error = {0};
+      maintenance->intake_seconds = 0;
       bool ok = PERIODIC_JOBS[job].run(maintenance, &error);
       if (!ok) log_line("%s", error.message);
       double pause = ok ? PERIODIC_JOBS[job].seconds_between : SECONDS_AFTER_FAILURE;
-      maintenance->due[job] = start + fmax(pause, (monotonic_seconds() - start) / MAX_CPU_FRACTION);
+      double overhead = monotonic_seconds() - start - maintenance->intake_seconds;
+      maintenance->due[job] = start + fmax(pause, overhead / MAX_CPU_FRACTION);
     }
     next = fmin(next, maintenance->due[job]);
   }

@@ -39,6 +39,7 @@ struct Watcher {
   char submitter[32];
   Scan previous;
   Scan current;
+  double submitting_seconds;  // in the current scan
 };
 
 Watcher *watcher_create(const char *directory, double quiet_seconds, Store *store, Worker *worker,
@@ -106,7 +107,9 @@ static bool submit_file(Watcher *watcher, int directory, const char *path, const
   Entry entry = {0};
   const char *name = path + strlen(watcher->root.text) + 1;
   Submission submission = {watcher->submitter, {.name = name}, true, path, version};
+  double start = monotonic_seconds();
   bool is_submitted = worker_submit_file(watcher->worker, fd, path, submission, &entry, error);
+  if (is_submitted) watcher->submitting_seconds += monotonic_seconds() - start;
   entry_clear(&entry);
   return is_submitted;
 }
@@ -171,11 +174,13 @@ static void scan_free(Scan *scan) {
   buffer_free(&scan->states);
 }
 
-void watcher_scan(Watcher *watcher) {
+double watcher_scan(Watcher *watcher) {
+  watcher->submitting_seconds = 0;
   scan_directory(watcher, AT_FDCWD, watcher->root.text, 0);
   scan_free(&watcher->previous);
   watcher->previous = watcher->current;
   watcher->current = (Scan){0};
+  return watcher->submitting_seconds;
 }
 
 void watcher_destroy(Watcher *watcher) {

@@ -15,8 +15,8 @@ Watcher *watcher_create(const char *directory, double quiet_seconds, Store *stor
                         Error *error);
 
 // Checks every file once. A problem with a file is logged once, and not again until the file
-// changes.
-void watcher_scan(Watcher *watcher);
+// changes. Returns the seconds that it spent on submitting new files.
+double watcher_scan(Watcher *watcher);
 
 // Accepts NULL.
 void watcher_destroy(Watcher *watcher);
