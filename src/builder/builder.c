@@ -180,9 +180,12 @@ bool builder_flow_point(Builder *builder, TrackId track, const Event *event, boo
                             .ts = event->ts,
                             .order = takes_next ? INT64_MIN : INT64_MAX,
                             .offset = event->offset,
-                            .flags = takes_next ? BINDS_TO_NEXT : BINDS_TO_ENCLOSING};
+                            .flags = (takes_next ? BINDS_TO_NEXT : BINDS_TO_ENCLOSING) |
+                                     (event->flow.is_launch ? IS_LAUNCH_POINT : 0)};
   return !error_occurred(error) && sorter_add(builder->slices, &flow_point, error);
 }
+
+void builder_drop_implied_flows(Builder *builder) { builder->flows.drops_implied = true; }
 
 bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, Error *error) {
   extend_bounds(&builder->state, ts, ts);

@@ -120,6 +120,9 @@ bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, con
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,
                         Error *error);
 
+// Leaves out all implied flows, since the file has turned out to state those links itself.
+void builder_drop_implied_flows(Builder *builder);
+
 bool builder_counter(Builder *builder, TrackId track, int64_t ts, Value value, Error *error);
 
 bool builder_metadata(Builder *builder, Text key, Value value, Error *error);

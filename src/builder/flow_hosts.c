@@ -42,7 +42,8 @@ void flow_hosts_locate(FlowHosts *hosts, BoundPoint *point) {
   if (!hosts->are_interleaved && host && point->offset < process_at(hosts, host)->last_start) {
     own->host = host;
     set_scope(point, host);
-  } else if (own->is_host) {
+  } else if (own->is_host && (point->traits.role == FLOW_START || !point->traits.is_implied)) {
+    // MTIA records some calls on the device, so implied work may come from another process.
     set_scope(point, point->traits.scope);
   }
 }

@@ -13,6 +13,8 @@ typedef struct {
   // A launch goes from a host process to work on that host or its device. Each host numbers its own
   // launches, and it is normal for a recording to have only one end.
   bool is_launch;
+  // The file has no such flow, and the reader infers it. See builder_drop_implied_flows.
+  bool is_implied;
 } FlowEvent;
 
 // Points link only if they have the same key and scope.
@@ -20,6 +22,7 @@ typedef struct {
   ProcessId scope;
   uint8_t role;  // FlowRole
   bool is_launch;
+  bool is_implied;
   bool is_scope_final;  // if not, it may still join a flow that another process starts
 } FlowTraits;
 

@@ -5,48 +5,60 @@
 // Bounds memory if the flows of one key never end.
 enum { MAX_CONCURRENT_POINTS = 1 << 16 };
 
-// A point, or the slice that it is bound to. The slice sorts just before the point.
+// A point whose slice is not known yet.
 typedef struct {
-  int64_t position;  // twice the offset, plus 1 for the point
-  int64_t ts_or_slice_id;
+  int64_t offset;
+  int64_t ts;
   MatchKey key;
   FlowTraits traits;
-} PointPart;
+} UnboundPoint;
+
+typedef struct {
+  int64_t offset;  // of the point
+  int64_t slice_id;
+} Binding;
 
 bool flows_open(Flows *flows, BuildState *state, Error *error) {
   const SortSpace *space = &state->space;
   flows->state = state;
-  flows->by_offset = sorter_create(space, sizeof(PointPart), 1, error);
+  flows->points = sorter_create(space, sizeof(UnboundPoint), 1, error);
+  flows->bindings = sorter_create(space, sizeof(Binding), 1, error);
   flows->by_key = sorter_create(space, sizeof(BoundPoint), 3, error);
   flows->by_start = sorter_create(space, sizeof(int64_t[FLOW_COLUMNS]), 2, error);
   flows->by_end = sorter_create(space, sizeof(int64_t[FLOW_BY_END_COLUMNS]), 1, error);
   return !error_occurred(error);
 }
 
+// Implied flows are kept apart, so that they cannot affect the file's own.
+static FlowHosts *hosts_of(Flows *flows, const FlowTraits *traits) {
+  return traits->is_implied ? &flows->implied_hosts : &flows->hosts;
+}
+
 bool flows_add(Flows *flows, int64_t offset, int64_t ts, const FlowEvent *event, Error *error) {
-  PointPart point = {2 * offset + 1,
-                     ts,
-                     event->id.key,
-                     {event->id.scope, (uint8_t)event->role, .is_launch = event->is_launch}};
-  return (!event->is_launch || flow_hosts_add(&flows->hosts, event, offset, error)) &&
-         sorter_add(flows->by_offset, &point, error);
+  UnboundPoint point = {offset,
+                        ts,
+                        event->id.key,
+                        {event->id.scope, (uint8_t)event->role, .is_launch = event->is_launch,
+                         .is_implied = event->is_implied}};
+  return (!event->is_launch ||
+          flow_hosts_add(hosts_of(flows, &point.traits), event, offset, error)) &&
+         sorter_add(flows->points, &point, error);
 }
 
 bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error) {
-  return sorter_add(flows->by_offset, &(PointPart){2 * offset, .ts_or_slice_id = slice_id}, error);
+  return sorter_add(flows->bindings, &(Binding){offset, slice_id}, error);
 }
 
 static bool join_points_with_slices(Flows *flows, Error *error) {
-  PointPart slice = {.position = -1};
-  for (const PointPart *part; (part = build_next_record(flows->state, flows->by_offset, error));) {
-    if (!part->traits.role) {
-      slice = *part;
-      continue;
+  const Binding *binding = sorter_next(flows->bindings, error);
+  for (const UnboundPoint *next; (next = build_next_record(flows->state, flows->points, error));) {
+    BoundPoint point = {next->key, next->ts, next->offset, 0, next->traits};
+    for (; binding && binding->offset <= point.offset;
+         binding = sorter_next(flows->bindings, error)) {
+      if (binding->offset == point.offset) point.slice_id = binding->slice_id;
     }
-    BoundPoint point = {part->key, part->ts_or_slice_id, part->position / 2,
-                        slice.position + 1 == part->position ? slice.ts_or_slice_id : 0,
-                        part->traits};
-    if (point.traits.is_launch) flow_hosts_locate(&flows->hosts, &point);
+    if (point.traits.is_implied && flows->drops_implied) continue;
+    if (point.traits.is_launch) flow_hosts_locate(hosts_of(flows, &point.traits), &point);
     if (!sorter_add(flows->by_key, &point, error)) break;
   }
   return !error_occurred(error);
@@ -66,7 +78,7 @@ static bool add_arrow(Flows *flows, const BoundPoint *from, const BoundPoint *to
 
 // Drops a point that has no slice, or whose flow has no other end.
 static void drop_point(Flows *flows, BoundPoint *point) {
-  bool is_normal = point->traits.is_launch && point->slice_id;
+  bool is_normal = point->traits.is_implied || (point->traits.is_launch && point->slice_id);
   if (point->traits.role && !is_normal) {
     warnings_add(flows->state->warnings, WARNING_UNMATCHED_FLOW, point->offset);
   }
@@ -120,6 +132,18 @@ typedef struct {
   Chain chain;
 } Linker;
 
+// The clocks of a host and its device may disagree, so any number of a launch's ends can seem to
+// come before it. Moves the first start in the scope of the first point to the front.
+static void put_launch_first(BoundPoint *points, size_t count) {
+  for (size_t i = 0; i < count && points[i].traits.scope == points->traits.scope; i++) {
+    if (points[i].traits.role != FLOW_START) continue;
+    BoundPoint start = points[i];
+    memmove(points + 1, points, i * sizeof *points);
+    *points = start;
+    return;
+  }
+}
+
 static bool link_overlap(Linker *linker, Error *error) {
   Overlap *overlap = &linker->overlap;
   BoundPoint *points = BUFFER_ITEMS(BoundPoint, &overlap->points);
@@ -127,15 +151,16 @@ static bool link_overlap(Linker *linker, Error *error) {
   overlap->points.size = overlap->starts = overlap->ends = 0;
   if (!flow_scopes_resolve(&linker->scopes, points, count, error)) return false;
   if (linker->scopes.has_guessed && points->traits.is_launch &&
-      linker->flows->hosts.are_interleaved) {
+      hosts_of(linker->flows, &points->traits)->are_interleaved) {
     warnings_add(linker->flows->state->warnings, WARNING_AMBIGUOUS_FLOW, points->offset);
   }
   for (size_t i = 0; i < count; i++) {
     bool is_new_scope = i && points[i].traits.scope != points[i - 1].traits.scope;
-    if ((is_new_scope && !end_chain(linker->flows, &linker->chain, error)) ||
-        !add_to_chain(linker->flows, &linker->chain, points[i], error)) {
-      return false;
+    if (is_new_scope && !end_chain(linker->flows, &linker->chain, error)) return false;
+    if ((!i || is_new_scope) && points[i].traits.is_launch && !linker->chain.source.traits.role) {
+      put_launch_first(points + i, count - i);
     }
+    if (!add_to_chain(linker->flows, &linker->chain, points[i], error)) return false;
   }
   return true;
 }
@@ -155,7 +180,7 @@ static bool add_to_overlap(Linker *linker, BoundPoint point, Error *error) {
   } else if (BUFFER_COUNT(BoundPoint, &overlap->points) == MAX_CONCURRENT_POINTS) {
     if (!link_overlap(linker, error)) return false;
   }
-  if (point.traits.is_launch) flow_hosts_infer(&linker->flows->hosts, &point);
+  if (point.traits.is_launch) flow_hosts_infer(hosts_of(linker->flows, &point.traits), &point);
   overlap->starts += point.traits.role == FLOW_START;
   overlap->ends += point.traits.role == FLOW_END;
   return BUFFER_PUSH(&overlap->points, point) || FAIL_MEMORY(error);
@@ -189,9 +214,11 @@ bool flows_write(Flows *flows, Error *error) {
 }
 
 void flows_close(Flows *flows) {
-  sorter_destroy(flows->by_offset);
+  sorter_destroy(flows->points);
+  sorter_destroy(flows->bindings);
   sorter_destroy(flows->by_key);
   sorter_destroy(flows->by_start);
   sorter_destroy(flows->by_end);
   flow_hosts_free(&flows->hosts);
+  flow_hosts_free(&flows->implied_hosts);
 }

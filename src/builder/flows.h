@@ -8,11 +8,14 @@
 
 typedef struct {
   BuildState *state;
-  Sorter *by_offset;  // joins points with their slices
+  Sorter *points;    // by offset, like the next
+  Sorter *bindings;  // the slices of the points
   Sorter *by_key;
   Sorter *by_start;  // arrows
   Sorter *by_end;
   FlowHosts hosts;
+  FlowHosts implied_hosts;
+  bool drops_implied;
 } Flows;
 
 bool flows_open(Flows *flows, BuildState *state, Error *error);

@@ -102,6 +102,22 @@ static const OpenSlice *break_tie_by_offset(const Nester *nester, const OpenSlic
   return innermost;
 }
 
+// A launch's point has the start of its own slice, and follows that in the input. An empty call of
+// the same microsecond may be nested in that slice.
+static const OpenSlice *skip_empty_calls(const Nester *nester, const OpenSlice *innermost,
+                                         const SliceRecord *flow_point) {
+  const OpenSlice *outermost = BUFFER_ITEMS(OpenSlice, &nester->open);
+  const OpenSlice *nearest = innermost;
+  for (const OpenSlice *open = innermost; open > outermost && open->ts == open->end;) {
+    open--;
+    if (open->ts == flow_point->ts && open->offset < flow_point->offset &&
+        (open->offset > nearest->offset || nearest->offset > flow_point->offset)) {
+      nearest = open;
+    }
+  }
+  return nearest;
+}
+
 // Binds a flow point to the enclosing slice that began last, on any lane.
 static bool bind_to_enclosing(Nester *nester, const SliceRecord *flow_point, Error *error) {
   const OpenSlice *open;
@@ -115,6 +131,8 @@ static bool bind_to_enclosing(Nester *nester, const SliceRecord *flow_point, Err
   if (moved && (!open || moved->ts > open->ts)) {
     return move_flow_point(nester, *flow_point, moved->track, error);
   }
+  if (open && flow_point->flags & IS_LAUNCH_POINT)
+    open = skip_empty_calls(nester, open, flow_point);
   int64_t id = open ? break_tie_by_offset(nester, open, flow_point->offset)->id
                : nester->latest_ts == flow_point->ts ? nester->latest_id
                                                      : 0;

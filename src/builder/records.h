@@ -43,6 +43,7 @@ enum {
   CARRIES_ALLOCATION = 1 << 5,
   BINDS_TO_ENCLOSING = 1 << 6,  // not a slice, but a flow point that binds to the slice around it
   BINDS_TO_NEXT = 1 << 7,       // not a slice, but a flow point that binds to the next slice
+  IS_LAUNCH_POINT = 1 << 8,     // such a flow point belongs to a launch
 };
 
 // The most frames that a stack may have. The depth of each fits SliceRecord's `level`.

@@ -159,9 +159,18 @@ static inline bool has_valid_end(int64_t ts, int64_t dur) {
   return dur >= 0 && !__builtin_add_overflow(ts, dur, &end);
 }
 
-static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slice, Error *error) {
+static inline bool add_slice(ChromeEvents *events, const ChromeSlice *slice, Error *error) {
   Builder *builder = events->builder;
   const Event *event = &slice->event;
+  Event linked;
+  if (slice->correlation_role && !events->correlations.are_dropped) {
+    linked = *event;
+    event = &linked;
+    if (!correlations_add(&events->correlations, builder, slice->track, slice->correlation_role,
+                          &linked, error)) {
+      return false;
+    }
+  }
   if (slice->phase != 'X') {
     return builder_slice_boundary(builder, slice->track, event,
                                   slice->phase == 'B' ? BOUNDARY_BEGIN : BOUNDARY_END, error);
@@ -180,9 +189,17 @@ static inline bool add_slice(const ChromeEvents *events, const ChromeSlice *slic
   return builder_instant(builder, slice->track, event, NULL, error);
 }
 
+static bool note_flow_end(const EventContext *context, TrackId track, Error *error) {
+  return correlations_note_flow(&context->events->correlations, context->events->builder, track,
+                                error);
+}
+
 static bool add_parsed_slice(const EventContext *context, char phase, Error *error) {
   ChromeSlice slice = {context->event, context->ts_residue, field_time(context, FIELD_DUR),
-                       thread_track(context, error), phase};
+                       thread_track(context, error), .phase = phase};
+  if (!slice.track) return false;
+  if (phase != 'E') slice.correlation_role = correlation_role(&slice.event);
+  if (slice.event.flow.role & FLOW_END && !note_flow_end(context, slice.track, error)) return false;
   chrome_learn_pattern(&context->events->patterns, context->fields, &slice);
   return add_slice(context->events, &slice, error);
 }
@@ -307,7 +324,8 @@ static bool add_flow(EventContext *context, FlowRole role, Error *error) {
   context->event.flow.role = role;
   context->event.flow.is_launch = kineto_is_launch_flow(&context->event);
   bool takes_next = role == FLOW_END && !text_equal(field_text(context, FIELD_BP), TEXT("e"));
-  return builder_flow_point(context->events->builder, track, &context->event, takes_next, error);
+  return (role == FLOW_START || note_flow_end(context, track, error)) &&
+         builder_flow_point(context->events->builder, track, &context->event, takes_next, error);
 }
 
 // Each arg is a series of its own, named "NAME KEY" or "NAME id: ID KEY" as in Perfetto.
@@ -502,6 +520,7 @@ bool chrome_events_finish(ChromeEvents *events, Error *error) {
 
 void chrome_events_free(ChromeEvents *events) {
   spool_free(&events->zero_times.held);
+  correlations_free(&events->correlations);
   BUFFERS_FREE(&events->pid, &events->tid, &events->name, &events->category, &events->text,
                &events->joined);
 }

@@ -3,6 +3,7 @@
 #ifndef TRACED_FORMATS_CHROME_EVENTS_H
 #define TRACED_FORMATS_CHROME_EVENTS_H
 
+#include "formats/chrome/correlations.h"
 #include "formats/chrome/patterns.h"
 #include "formats/chrome/samples.h"
 #include "formats/chrome/zero_times.h"
@@ -13,6 +14,7 @@ typedef struct {
   ChromeSamples *samples;
   ZeroTimes zero_times;
   ChromePatterns patterns;
+  Correlations correlations;
 
   // The last event's thread, and its pid and tid as written.
   ThreadId thread;

@@ -17,6 +17,7 @@ typedef struct {
   int32_t ts_residue;  // as in ChromeTime
   ChromeTime dur;
   TrackId track;
+  FlowRole correlation_role;  // see correlations.h
   char phase;
 } ChromeSlice;
 
