@@ -4,6 +4,7 @@
 
 #include "builder/dictionary_tables.h"
 #include "merge/merge_part.h"
+#include "merge/ranks.h"
 
 typedef struct {
   uint32_t path;  // both are ids in `strings`
@@ -50,12 +51,30 @@ typedef struct {
   int64_t clock_base;
   Metrics metrics;
   Interner unit_clashes;
+  RankOrder ranks;
 } Prescan;
 
-static bool prescan_part(Prescan *prescan, const char *path, Error *error) {
+// The ranks of a part with several sources count as a directory of their own.
+static bool prescan_ranks(Prescan *prescan, const Merge *merge, uint32_t index, sqlite3 *db,
+                          Error *error) {
+  static const char RANKS[] =
+      "SELECT " SOURCE_RANK " AS rank, iif((SELECT count(*) FROM sources) > 1, ?1 || '/', "
+      "coalesce(?2, name)) FROM sources WHERE rank IS NOT NULL";
+  Value name = string_value(kept_string(merge, part_at(merge, index)->name));
+  Value path = string_value(kept_string(merge, part_at(merge, index)->path));
+  sqlite3_stmt *rows = db_prepare(db, RANKS, VALUES(path, name), error);
+  while (db_step(rows, error)) {
+    rank_order_add(&prescan->ranks, index, sqlite3_column_int64(rows, 0), db_column_text(rows, 1),
+                   error);
+  }
+  sqlite3_finalize(rows);
+  return !error_occurred(error);
+}
+
+static bool prescan_part(Prescan *prescan, const Merge *merge, uint32_t index, Error *error) {
   static const char FACTS[] = "SELECT NULL, NULL, min(clock_base) FROM sources UNION ALL SELECT "
                               "name, unit, NULL FROM metrics";
-  Trace *trace = trace_open(path, error);
+  Trace *trace = trace_open(kept_string(merge, part_at(merge, index)->path), error);
   sqlite3_stmt *rows = trace ? db_prepare(trace->db, FACTS, NO_VALUES, error) : NULL;
   while (db_step(rows, error)) {
     Value base = db_column(rows, 2);
@@ -69,16 +88,19 @@ static bool prescan_part(Prescan *prescan, const char *path, Error *error) {
     }
   }
   sqlite3_finalize(rows);
+  bool ok =
+      trace && !error_occurred(error) && prescan_ranks(prescan, merge, index, trace->db, error);
   trace_close(trace);
-  return !error_occurred(error);
+  return ok;
 }
 
-static bool copy_parts(const Merge *merge, MergeTarget *target, Progress *progress, Error *error) {
+static bool copy_parts(const Merge *merge, const uint32_t *order, MergeTarget *target,
+                       Progress *progress, Error *error) {
   size_t count = part_count(merge);
   double start = progress->stage_end;
   bool ok = true;
   for (size_t i = 0; ok && i < count; i++) {
-    Part *part = part_at(merge, i);
+    Part *part = part_at(merge, order[i]);
     progress_begin_stage(progress, start + (1 - start) * (double)(i + 1) / (double)count);
     Trace *trace = trace_open(kept_string(merge, part->path), error);
     ok = trace &&
@@ -119,12 +141,15 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   }
   Prescan prescan = {.clock_base = INT64_MAX};
   bool ok = true;
-  for (size_t i = 0; ok && i < part_count(merge); i++) {
-    ok = prescan_part(&prescan, kept_string(merge, part_at(merge, i)->path), error);
+  for (uint32_t i = 0; ok && i < part_count(merge); i++) {
+    ok = prescan_part(&prescan, merge, i, error);
   }
+  Buffer order = {0};
+  ok = ok && rank_order_sort(&prescan.ranks, part_count(merge), &order, error);
   MergeTarget target = {ok ? trace_writer_create(output, error) : NULL, prescan.clock_base,
                         &prescan.unit_clashes, .first_ts = INT64_MAX, .last_ts = INT64_MIN};
-  ok = target.writer && copy_parts(merge, &target, progress, error) &&
+  ok = target.writer &&
+       copy_parts(merge, BUFFER_ITEMS(uint32_t, &order), &target, progress, error) &&
        finish_file(merge, &target, warnings, error);
   trace_writer_destroy(target.writer);
   dictionary_free(&target.dictionary);
@@ -133,6 +158,8 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   source_names_free(&target.source_names);
   metrics_free(&prescan.metrics);
   interner_free(&prescan.unit_clashes);
+  rank_order_free(&prescan.ranks);
+  buffer_free(&order);
   return ok;
 }
 

@@ -1,7 +1,8 @@
 // Merges finished traces, called parts, into one self-contained trace. Each part keeps its own
 // sources, processes, threads and tracks. Frames, stacks, metrics and heaps are deduplicated. Times
-// are shifted to one clock where the sources have a clock base. Only one part is open at a time,
-// and memory grows only with names and stacks.
+// are shifted to one clock where the sources have a clock base. Ranks are put in the order of
+// ranks.h, and other parts stay in the order in which they were added. Only one part is open at a
+// time, and memory grows only with names and stacks.
 //
 // A Merge starts zeroed and copies the strings passed to it. Its owner calls merge_add for each
 // part, then merge_write, and always merge_free.

@@ -6,9 +6,12 @@
 #include <stdlib.h>
 
 #include "analysis/timeline/track_list.h"
+#include "base/id_array.h"
+#include "merge/ranks.h"
 
-// The columns of these queries: an id, a key for the group, and the terms to sort by.
-enum { ID_COLUMN, GROUP_COLUMN, FIRST_TERM_COLUMN };
+// The columns of these queries: an id, a key for the group, the source, and the terms to sort by
+// within it.
+enum { ID_COLUMN, GROUP_COLUMN, SOURCE_COLUMN, FIRST_TERM_COLUMN };
 
 static const char TRACKS[] =
     "SELECT t.id, coalesce(t.process_id, -t.source_id), t.source_id, p.id IS NULL,"
@@ -47,12 +50,38 @@ static int compare_keys(const void *a, const void *b) {
   return order ? order : (left->id > right->id) - (left->id < right->id);
 }
 
+// Fills `positions`, an id array by source. A merge has its ranks in order already, unless a
+// release stored it, or its parts each had some of them.
+static bool order_sources(sqlite3 *db, Buffer *positions, Error *error) {
+  RankOrder order = {0};
+  Buffer sorted = {0};
+  uint32_t count = 0;
+  sqlite3_stmt *rows =
+      db_prepare(db, "SELECT " SOURCE_RANK ", name FROM sources ORDER BY id", NO_VALUES, error);
+  for (; db_step(rows, error); count++) {
+    if (sqlite3_column_type(rows, 0) == SQLITE_NULL) continue;
+    rank_order_add(&order, count, sqlite3_column_int64(rows, 0), db_column_text(rows, 1), error);
+  }
+  sqlite3_finalize(rows);
+  bool ok = !error_occurred(error) && rank_order_sort(&order, count, &sorted, error);
+  for (uint32_t i = 0; ok && i < count; i++) {
+    id_array_set(positions, BUFFER_ITEMS(uint32_t, &sorted)[i] + 1, i + 1);
+  }
+  rank_order_free(&order);
+  buffer_free(&sorted);
+  return ok && buffer_check(positions, error);
+}
+
 // Fills `rows` with the query's KeyedTracks, sorted, whose keys lie in `keys`.
 static bool read_sorted(sqlite3 *db, const char *sql, Buffer *rows, Buffer *keys, Error *error) {
-  sqlite3_stmt *select = db_prepare(db, sql, NO_VALUES, error);
+  Buffer positions = {0};
+  sqlite3_stmt *select =
+      order_sources(db, &positions, error) ? db_prepare(db, sql, NO_VALUES, error) : NULL;
   int columns = sqlite3_column_count(select);
   while (db_step(select, error)) {
     size_t start = keys->size;
+    size_t source = (size_t)sqlite3_column_int64(select, SOURCE_COLUMN);
+    add_term(keys, integer_value(id_array_get(&positions, source)));
     for (int i = FIRST_TERM_COLUMN; i < columns; i++) add_term(keys, db_column(select, i));
     KeyedTrack row = {sqlite3_column_int64(select, ID_COLUMN),
                       sqlite3_column_int64(select, GROUP_COLUMN),
@@ -60,6 +89,7 @@ static bool read_sorted(sqlite3 *db, const char *sql, Buffer *rows, Buffer *keys
     BUFFER_PUSH(rows, row);
   }
   sqlite3_finalize(select);
+  buffer_free(&positions);
   if (error_occurred(error) || !buffer_check(rows, error) || !buffer_check(keys, error)) {
     return false;
   }

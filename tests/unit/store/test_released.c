@@ -20,6 +20,7 @@ static const char *const QUERIES[] = {
     "SELECT * FROM top('metric=duration')",
     "SELECT * FROM top('metric=samples')",
     "SELECT * FROM top('at=peak')",
+    "SELECT * FROM top('metric=duration', 'rank=0', 'category=cpu_op')",
 };
 
 static Trace *merge_recordings(void) {

@@ -3,7 +3,7 @@
 
 #define SLICE(category, pid, ts, args)                                                            \
   "{'ph':'X','cat':'" category "','pid':" #pid ",'tid':1,'ts':" #ts ",'dur':1,'args':{" args "}}" \
-                                                                                             "\n"
+  "\n"
 #define CALL(ts, id) SLICE("cuda_runtime", 9, ts, "'correlation':" #id)
 #define KERNEL(ts, id) SLICE("kernel", 0, ts, "'correlation':" #id)
 #define POINT(phase, category, pid, ts) \
