@@ -388,8 +388,9 @@ bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor v
 
 bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
                          Error *error) {
-  return visit_entries(catalog, NEXT_ENTRY("created_ms < ?2 AND state IN ('ready', 'failed')"),
-                       integer_value(ms), visit, context, error);
+  return visit_entries(
+      catalog, NEXT_ENTRY("run_id IS NULL AND created_ms < ?2 AND state IN ('ready', 'failed')"),
+      integer_value(ms), visit, context, error);
 }
 
 bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {

@@ -72,7 +72,8 @@ bool catalog_visit_derived(Catalog *catalog, EntryVisitor visit, void *context, 
 bool catalog_visit_all(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor visit, void *context,
                           Error *error);
-// Ready and failed entries that were submitted before `ms`, in Unix milliseconds.
+// Ready and failed entries that were submitted before `ms`, in Unix milliseconds. A run stands for
+// its files, and is as old as the newest of them.
 bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
                          Error *error);
 // Ready entries that are not listed.
