@@ -116,7 +116,7 @@ describe('a user', () => {
     await expectRows(page, 'Functions', [['aten::mm', '10.59 ms 4.6%', '10.6 ms 4.6%', '18']]);
     await press(page, 'Filter');
     await pick(page, 'rank 0');
-    await expectText(page, '.chip', 'Source rank 0');
+    await expectText(page, '.chip', 'Rank 0');
     await eventually(
       async () =>
         (await gridRows(page, 'Functions'))[0].slice(2).map((cell) => cell.replace(/ \S+%/, '')),

@@ -105,7 +105,9 @@ export class FunctionsView {
     // Wait until the table is in the document, so that it can scroll to the row.
     queueMicrotask(() => this.#showChosen());
     if (top.rows.length) return table;
-    return query.has('search') ? notice('Nothing matches the search') : nothingNotice(top);
+    return query.has('search') && top.total
+      ? notice('Nothing matches the search')
+      : nothingNotice(top);
   }
 
   #showChosen() {

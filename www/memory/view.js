@@ -74,7 +74,10 @@ export class MemoryView {
   #loadCurve() {
     const { trace, selection } = this.#context;
     const { range } = selection;
-    const scope = ['thread', 'source', 'heap'].map((key) => [key, readAddress().getAll(key)]);
+    const scope = ['thread', 'source', 'rank', 'heap'].map((key) => [
+      key,
+      readAddress().getAll(key),
+    ]);
     const whole = withChanges({ ...Object.fromEntries(scope), width: CURVE_WIDTH });
     const part = withChanges(range ? { start: `${range.start}`, end: `${range.end}` } : {}, whole);
     this.#curvePane.load(

@@ -9,7 +9,7 @@ import { button, dropDown, iconButton } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
 import { compareMenu, filterMenu } from './filter-menu.js';
-import { FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
+import { EXACT_FILTERS, FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
 
 /** @import { TraceContext } from '../shell/workspace.js' */
 
@@ -69,10 +69,14 @@ export class FilterBar {
 
   #filterChips() {
     const { selection } = this.#context;
-    const chips = Object.entries({ preset: 'Preset', ...PATTERN_FILTERS }).flatMap(([key, kind]) =>
+    const chips = Object.entries({ ...EXACT_FILTERS, ...PATTERN_FILTERS }).flatMap(([key, kind]) =>
       readAddress()
         .getAll(key)
-        .map((value) => chip(kind, readable(value), () => selection.remove(key, value))),
+        .map((value) =>
+          chip(kind, key in EXACT_FILTERS ? value : readable(value), () =>
+            selection.remove(key, value),
+          ),
+        ),
     );
     if (!selection.isOn('collapse_recursion')) return chips;
     return [...chips, chip('Recursion', 'collapsed', () => selection.flip('collapse_recursion'))];

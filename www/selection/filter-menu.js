@@ -1,4 +1,5 @@
-// The menus that add to the selection: presets, threads, patterns, and a trace to compare with.
+// The menus that add to the selection: presets, categories, ranks, threads and patterns, and a trace
+// to compare with.
 import { div, hint } from '../lib/dom.js';
 import { exactPattern } from '../lib/patterns.js';
 import { dropDown } from '../widgets/controls.js';
@@ -33,16 +34,29 @@ export function filterMenu({ selection, contents, presets }) {
    * @param {string} key
    * @param {string[]} names
    */
-  const group = (title, key, names) =>
-    names.length > 1
-      ? ['', title, ...names.map((name) => toggle(key, exactPattern(name), name))]
-      : [];
+  const group = (title, key, names) => {
+    const toggles = names.map((name) =>
+      toggle(
+        key,
+        key in PATTERN_FILTERS ? exactPattern(name) : name,
+        key === 'rank' ? `rank ${name}` : name,
+      ),
+    );
+    // One source is still a choice beside ranks, and so is one rank beside other sources.
+    const choices =
+      key === 'rank' || key === 'source'
+        ? contents.ranks.length + contents.sources.length
+        : names.length;
+    return names.length && choices > 1 ? ['', title, ...toggles] : [];
+  };
   return [
     { label: 'By a pattern…', action: () => askForPattern(selection) },
     recursionCommand(selection),
     '',
     'Presets',
     ...presets.map(({ name, description }) => toggle('preset', name, name, description)),
+    ...group('Categories', 'category', contents.categories),
+    ...group('Ranks', 'rank', contents.ranks),
     ...group('Sources', 'source', contents.sources),
     ...group('Heaps', 'heap', contents.heaps),
     ...group('Threads', 'thread', contents.threads),

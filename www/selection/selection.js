@@ -18,9 +18,13 @@ export const PATTERN_FILTERS = {
   heap: 'Heap',
 };
 
+/** The options that take an exact value. */
+export const EXACT_FILTERS = { preset: 'Preset', rank: 'Rank', category: 'Category' };
+
 export const FILTER_KEYS = [
   ...Object.keys(PATTERN_FILTERS),
-  ...['preset', 'collapse_recursion', 'start', 'end'],
+  ...Object.keys(EXACT_FILTERS),
+  ...['collapse_recursion', 'start', 'end'],
 ];
 const KEYS = [...FILTER_KEYS, 'metric', 'base', 'normalize'];
 

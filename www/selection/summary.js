@@ -5,13 +5,16 @@ import { amount, share } from '../lib/format.js';
 /** @import { Summary } from '../server/analysis.js' */
 
 /** @param {Summary} summary */
-export function summaryLine({ metric, unit, total, removed, stackless, base_total: base }) {
+export function summaryLine(summary) {
+  const { metric, unit, total, removed, stackless, base_total: base, unmatched } = summary;
   const isChange = base !== undefined;
   const figure = isChange ? changeText(base, total, unit) : amount(total, unit);
   const headline = unit === 'count' ? `${figure} ${metric}` : figure;
   const remarks = [
     removed && `filters removed ${share(removed, total + removed)}`,
     stackless && `${share(stackless, total)} has no stack`,
+    summary.other_categories &&
+      `${share(summary.other_categories, total)} is in calls to other categories`,
   ];
   return element(
     'p',
@@ -19,6 +22,7 @@ export function summaryLine({ metric, unit, total, removed, stackless, base_tota
     'Total ',
     element('strong', {}, headline),
     ...remarks.map((remark) => (remark ? ` · ${remark}` : null)),
+    unmatched ? element('span', { class: 'unmatched', title: unmatched }, ` · ${unmatched}`) : null,
   );
 }
 
@@ -37,7 +41,8 @@ export function changeText(before, after, unit, format = amount) {
 }
 
 /** @param {Summary} summary of a selection without functions */
-export function nothingNotice({ total, removed }) {
+export function nothingNotice({ total, removed, unmatched }) {
+  if (unmatched && !total) return notice('Nothing matches', hint(unmatched));
   if (total) return notice('No stacks', hint('None were recorded for this metric.'));
   if (removed) return notice('Nothing is left', hint('The filters removed every stack.'));
   return notice('Nothing here', hint('Nothing of this metric was recorded in the selection.'));

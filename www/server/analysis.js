@@ -9,6 +9,8 @@ import { getJson } from './requests.js';
  * @property {number} total
  * @property {number} removed by the frame filters
  * @property {number} stackless
+ * @property {number} [other_categories] the part of the total in calls to other categories
+ * @property {string} [unmatched] which value of the selection matches nothing, and what there is
  * @property {number} [base_total] in a comparison
  */
 

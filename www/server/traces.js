@@ -39,13 +39,16 @@ import { getJson, sendJson } from './requests.js';
 /**
  * @typedef {object} Contents What a ready trace holds, beyond its counts.
  * @property {boolean} hasStacks false if any source has only a call graph
- * @property {string[]} sources their labels or names
+ * @property {string[]} ranks their numbers, ascending
+ * @property {string[]} sources the names of those that no rank tells from the others
  * @property {string[]} sharedLabels those that several sources have
  * @property {string[]} threads their names or tids, without repeats
  * @property {string[]} heaps
+ * @property {string[]} categories of frames, sorted
  */
 
 const MAX_NAMES = 500;
+const MAX_RANKS = 4096;
 
 /**
  * All traces, or those that the selectors choose, newest first. A run stands for its files.
@@ -137,31 +140,48 @@ export function mergeTraces(traces, name) {
  */
 export async function readContents(id, signal) {
   const shared = 'label FROM sources GROUP BY label HAVING count(*) > 1';
+  const isRank = `label GLOB 'rank [0-9]*'`;
   const lists = {
     callGraphs: 'source_id FROM function_totals',
-    // A label that several sources share selects them all, so their names are offered too.
-    sources: `name FROM (SELECT coalesce(label, name) AS name FROM sources UNION ALL
-      SELECT name FROM sources WHERE label IN (SELECT ${shared}))`,
+    ranks: `CAST(substr(label, 6) AS INTEGER) FROM sources WHERE ${isRank} ORDER BY 2`,
+    sources: `name FROM sources WHERE (${isRank}) IS NOT 1 OR label IN (SELECT ${shared})`,
     sharedLabels: shared,
     threads: `coalesce(nullif(name, ''), tid) FROM threads`,
     heaps: 'name FROM heaps',
+    categories: 'category FROM frames',
   };
+  /** @param {string} list */
+  const limit = (list) => (['ranks', 'sharedLabels'].includes(list) ? MAX_RANKS : MAX_NAMES);
   const sql = Object.entries(lists)
-    .map(([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${MAX_NAMES})`)
+    .map(
+      ([list, what]) => `SELECT * FROM (SELECT DISTINCT '${list}', ${what} LIMIT ${limit(list)})`,
+    )
     .join(' UNION ALL ');
   const rows = await textRows(id, sql, signal);
-  const [callGraphs, sources, sharedLabels, threads, heaps] = Object.keys(lists).map((list) =>
-    rows.flatMap(([kind, name]) => (kind === list && name ? [name] : [])),
+  const [callGraphs, ranks, sources, sharedLabels, threads, heaps, joined] = Object.keys(lists).map(
+    (list) => rows.flatMap(([kind, name]) => (kind === list && name ? [name] : [])),
   );
-  return { hasStacks: !callGraphs.length, sources, sharedLabels, threads, heaps };
+  // Chrome joins the categories of an event with commas.
+  const parts = joined.flatMap((category) => category.split(',').map((part) => part.trim()));
+  const categories = [...new Set(parts)].filter(Boolean).sort();
+  sources.sort(new Intl.Collator('en', { numeric: true }).compare);
+  return {
+    hasStacks: !callGraphs.length,
+    ranks,
+    sources,
+    sharedLabels,
+    threads,
+    heaps,
+    categories,
+  };
 }
 
 /**
  * A merge may have stacks even if some sources do not, since those can be filtered out.
  * @param {Contents} contents
  */
-export function mayHaveStacks({ hasStacks, sources }) {
-  return hasStacks || sources.length > 1;
+export function mayHaveStacks({ hasStacks, ranks, sources }) {
+  return hasStacks || ranks.length + sources.length > 1;
 }
 
 /** @param {Trace} trace */

@@ -64,11 +64,10 @@ export const VIEWS = [
  * @param {TraceContext} context
  */
 export function preferredViews({ trace, contents, selection }) {
-  const ranks = contents.sources.filter((label) => /^rank \d+$/.test(label));
   // Any other key, such as a filter or a slice, is meant for another view.
   const isPlainLink = [...readAddress().keys()].every((key) => key === 'trace');
   return [
-    ranks.length > 1 && isPlainLink && 'summary',
+    contents.ranks.length > 1 && isPlainLink && 'summary',
     !contents.hasStacks && 'functions',
     selection.query().has('base') && 'flame',
     trace.metrics[0]?.unit === 'bytes' && 'memory',

@@ -1,7 +1,6 @@
 // The timeline's context menu.
 import { amendAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
 import { itemOfBox } from './items.js';
 import { ALL_GROUPS } from './layout.js';
@@ -27,7 +26,7 @@ export function timelineMenu(timeline, { selection }, actions, hit) {
   const track = hit?.lane.track;
   if (track) {
     const { key, title, thread } = track;
-    const showGraph = () => selection.change({ view: 'flame', thread: exactPattern(thread ?? '') });
+    const showGraph = () => selection.change({ view: 'flame', ...thread });
     items.push(
       title,
       {
