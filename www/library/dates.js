@@ -13,12 +13,23 @@ function chosenDay(key) {
 }
 
 /**
- * A test for the chosen days, both included. They are local days, like the times in the table.
+ * The first and the last moment of the chosen days. They are local days, like the times in the table.
+ */
+export function chosenMoments() {
+  const [since, until] = [chosenDay('since'), chosenDay('until')];
+  return {
+    since: since ? new Date(`${since}T00:00:00`) : null,
+    until: until ? new Date(`${until}T23:59:59.999`) : null,
+  };
+}
+
+/**
+ * A test for the chosen days, both included.
  * @returns {(trace: Trace) => boolean}
  */
 export function withinChosenDays() {
-  const first = Date.parse(`${chosenDay('since') || '0000-01-01'}T00:00:00`);
-  const last = Date.parse(`${chosenDay('until') || '9999-12-31'}T23:59:59.999`);
+  const { since, until } = chosenMoments();
+  const [first, last] = [since?.getTime() ?? -Infinity, until?.getTime() ?? Infinity];
   return ({ recorded }) => Date.parse(recorded) >= first && Date.parse(recorded) <= last;
 }
 

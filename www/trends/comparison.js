@@ -92,9 +92,9 @@ export class Comparison {
    * @param {Point[]} picked
    */
   #hasRanks({ metric }, picked) {
-    const traces = this.#catalog.traces ?? [];
-    const counts = picked.map((point) => traces.find(({ id }) => id === point.id)?.counts);
-    return metric === 'duration' && counts.every((count) => (count?.sources ?? 1) > 1);
+    const traces = picked.map(({ id }) => this.#catalog.find(id));
+    const sizes = traces.map((trace) => trace?.ranks?.count ?? trace?.counts?.sources ?? 1);
+    return metric === 'duration' && sizes.every((size) => size > 1);
   }
 
   /**

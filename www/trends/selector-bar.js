@@ -2,6 +2,7 @@
 import { navigate, readAddress, withChanges } from '../lib/address.js';
 import { div, element, span } from '../lib/dom.js';
 import { counted } from '../lib/format.js';
+import { chosenMoments, DateFilter } from '../library/dates.js';
 import { chosenTags, TagFilter } from '../library/tags.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
@@ -11,8 +12,6 @@ import { menuButton } from '../widgets/menu.js';
 /** @type {Record<string, [label: string, attributes: Record<string, string>]>} */
 const FIELDS = {
   name: ['Name', { placeholder: 'nightly-*', spellcheck: 'false' }],
-  since: ['Since', { type: 'date' }],
-  until: ['Until', { type: 'date' }],
   last: ['Last', { type: 'number', min: '1', placeholder: 'all' }],
 };
 const MAX_MENU_TAGS = 100;
@@ -21,9 +20,15 @@ const MAX_DEFAULT_RUNS = 1000;
 /** The selectors in the address, as request parameters. Without any, they choose every trace. */
 export function readSelectors() {
   const address = readAddress();
-  const fields = Object.keys(FIELDS).map((key) => [key, address.get(key) || null]);
-  const selectors = withChanges({ tag: chosenTags(), ...Object.fromEntries(fields) });
-  return String(selectors) ? selectors : withChanges({ name: '*' });
+  const { since, until } = chosenMoments();
+  return withChanges({
+    tag: chosenTags(),
+    name: address.get('name') || null,
+    // What is not a day, such as a time in a link, is for the server to read or refuse.
+    since: since?.toISOString() ?? (address.get('since') || null),
+    until: until?.toISOString() ?? (address.get('until') || null),
+    last: address.get('last') || null,
+  });
 }
 
 /**
@@ -51,20 +56,22 @@ function commonestTags(traces) {
 
 export class SelectorBar {
   #tags = new TagFilter();
+  #dates = new DateFilter();
   /** @type {Map<string, HTMLInputElement>} */
   #inputs = new Map();
-  #shown = '';
+  /** @type {string | null} */
+  #shown = null;
 
   /** @param {import('../library/catalog.js').Catalog} catalog */
   constructor(catalog) {
-    const fields = Object.entries(FIELDS).map(([key, [label, attributes]]) => {
+    const [name, last] = Object.entries(FIELDS).map(([key, [label, attributes]]) => {
       const input = element('input', { ...attributes, name: key });
       input.addEventListener('change', () => navigate({ [key]: input.value || null, run: null }));
       this.#inputs.set(key, input);
       return element('label', {}, span('hint', label), input);
     });
     const tagMenu = menuButton([icon('tag'), 'Tags'], () => tagCommands(catalog.traces ?? []));
-    this.element = div('filter-bar selectors', tagMenu, this.#tags.element, ...fields);
+    this.element = div('filter-bar selectors', tagMenu, this.#tags.element, name, this.#dates.element, last);
   }
 
   update() {
@@ -72,13 +79,8 @@ export class SelectorBar {
     if (selectors === this.#shown) return;
     this.#shown = selectors;
     this.#tags.update();
-    for (const [key, input] of this.#inputs) {
-      const value = readAddress().get(key) ?? '';
-      // A link may give a time of day, which a date field would not show.
-      const isDate = FIELDS[key][1].type === 'date';
-      if (isDate) input.type = /^(\d{4}-\d\d-\d\d)?$/.test(value) ? 'date' : 'text';
-      if (input.value !== value) input.value = value;
-    }
+    this.#dates.update();
+    for (const [key, input] of this.#inputs) input.value = readAddress().get(key) ?? '';
   }
 }
 

@@ -91,6 +91,6 @@ export class TrendsView {
  */
 function versionOf(traces) {
   return JSON.stringify(
-    traces.map(({ id, state, name, recorded, tags }) => [id, state, name, recorded, tags]),
+    traces.map((it) => [it.id, it.state, it.name, it.recorded, it.tags, it.ranks?.version]),
   );
 }
