@@ -35,7 +35,9 @@ CREATE INDEX traces_by_run ON traces (run_id, rank) WHERE run_id NOT NULL;
 CREATE INDEX traces_outside_runs ON traces (serial) WHERE run_id IS NULL;
 CREATE INDEX traces_by_directory ON traces (directory_key, start_ns) WHERE directory_key NOT NULL;
 CREATE INDEX traces_by_pattern ON traces (pattern_key, start_ns) WHERE pattern_key NOT NULL;
--- Every import looks through the cache entries.
+-- Every import looks through the cache entries, and every command through the unfinished ones.
+CREATE INDEX traces_unfinished ON traces (serial) WHERE state <> 'ready';
+CREATE INDEX traces_by_importer ON traces (importer) WHERE importer NOT NULL;
 CREATE INDEX traces_in_cache ON traces (serial) WHERE NOT listed;
 
 PRAGMA user_version = 3;
