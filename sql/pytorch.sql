@@ -10,11 +10,12 @@ CREATE TEMP VIEW _torch_work_categories AS
 SELECT category FROM _torch_categories WHERE is_work;
 
 -- `rank` is a source's label, such as "rank 3", or else its name. A label that several sources
--- share is followed by the name, so that grouping by `rank` keeps runs apart.
+-- share is followed by the name, so that grouping by `rank` keeps runs apart. The
+-- collation makes `ORDER BY rank` sort by number.
 CREATE TEMP VIEW _torch_sources AS
 SELECT id, clock_shift,
   iif(label IN (SELECT label FROM sources GROUP BY label HAVING count(*) > 1),
-    label || ' (' || name || ')', coalesce(label, name)) AS rank
+    label || ' (' || name || ')', coalesce(label, name)) COLLATE natural_order AS rank
 FROM sources;
 
 -- Operators by input shape. The shapes are NULL without record_shapes=True.
@@ -37,9 +38,16 @@ WHERE category IN _torch_work_categories
 
 -- The call that launched each piece of GPU work.
 CREATE TEMP VIEW torch_gpu_launches AS
-SELECT id, ts, dur, name, source_id, launch_id
+SELECT id, ts, dur, name, source_id, launch_id, delay
 FROM _torch_launches
 LIMIT -1;
+
+-- GPU work by name.
+CREATE TEMP VIEW torch_gpu_kernels AS
+SELECT name, kind, sum(count) AS count, sum(dur) AS dur, min(min_dur) AS min_dur,
+  max(max_dur) AS max_dur, min(longest_id) FILTER (WHERE max_dur = longest) AS longest_id
+FROM (SELECT *, max(max_dur) OVER (PARTITION BY name, kind) AS longest FROM _torch_kernel_sums)
+GROUP BY name, kind;
 
 -- GPU time by the innermost operator and the Python calls around its launch.
 CREATE TEMP VIEW torch_gpu_by_stack AS
@@ -60,14 +68,47 @@ CROSS JOIN processes p ON p.id = process_id
 CROSS JOIN _torch_sources o ON o.id = source_id
 LIMIT -1;
 
--- Busy and idle time, added up for each device.
-CREATE TEMP VIEW torch_gpu_idle AS
-SELECT source_id, rank, pid AS device, end_ts - start_ts AS span, end_ts - start_ts - idle AS busy,
-  idle
+-- Each device's longest gaps, and why the work after them did not start sooner.
+CREATE TEMP VIEW torch_gpu_gap_causes AS
+SELECT source_id, rank, pid AS device, ts, dur, next_id, launch_id, cause, host_id, host_name
+FROM _torch_gap_causes
+CROSS JOIN processes p ON p.id = process_id
+CROSS JOIN _torch_sources o ON o.id = source_id
+LIMIT -1;
+
+-- How each device spends the time from its first work to its last.
+CREATE TEMP VIEW torch_gpu_breakdown AS
+SELECT source_id, rank, pid AS device, start_ts AS ts, end_ts - start_ts AS span, compute,
+  communication, compute - kernels + communication AS overlap, memory,
+  end_ts - start_ts - busy AS idle
 FROM _torch_devices
 CROSS JOIN processes p ON p.id = process_id
 CROSS JOIN _torch_sources o ON o.id = source_id
 LIMIT -1;
+
+-- Busy and idle time, added up for each device.
+CREATE TEMP VIEW torch_gpu_idle AS
+SELECT source_id, rank, device, span, span - idle AS busy, idle
+FROM torch_gpu_breakdown
+LIMIT -1;
+
+-- Each collective on each rank. src/sql/torch/collective_order.h explains the matching.
+CREATE TEMP VIEW torch_collectives AS
+SELECT c.id, ts, dur, source_id, rank, process_group, sequence, collective, bytes, waited, caused,
+  unmatched, step, compared, group_size
+FROM _torch_collectives c
+CROSS JOIN _torch_sources o ON o.id = source_id
+LIMIT -1;
+
+-- A rank that waits in one group arrives late in the next, and so passes on another's delay.
+-- `own_delay` leaves that out. Beside max(), SQLite takes `id` from the row with the maximum.
+CREATE TEMP VIEW torch_stragglers AS
+SELECT source_id, rank, sum(waited) AS waited, sum(caused) AS caused, count(waited) AS matched,
+  count(unmatched) AS unmatched, count(nullif(caused, 0)) AS arrived_last,
+  iif(max(caused) > 0, id, NULL) AS worst_id,
+  max(sum(caused / (compared - 1)) - sum(waited), 0) AS own_delay
+FROM torch_collectives
+GROUP BY source_id;
 
 -- The steps that profiler.step() records on the host. Their copies on the GPU have another
 -- category. The range is GLOB 'ProfilerStep#[0-9]*', without a function call for each slice.

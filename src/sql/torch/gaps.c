@@ -1,87 +1,61 @@
-// Sweeps over each device's work in order of time, to find when all of its streams are idle.
-#include "sql/torch/torch_slices.h"
+// Lists the gaps in each device's work, and adds up how the device spends its time.
+#include "sql/torch/device_sweep.h"
 #include "sql/torch/torch_tables.h"
 
-typedef struct {
-  int64_t device;
-  int64_t ts;
-  int64_t id;
-  int64_t dur;
-  int64_t process;
-} DeviceWork;
-
-enum { KEY_WORDS = 3 };
-
-typedef struct {
-  Sorter *sorter;
-  const DeviceWork *next;  // NULL at the end
-  int64_t device;          // of the work that has been passed
-  int64_t busy_until;
-  size_t passed;
-} DeviceSweep;
-
-static bool add_work(void *sorter, const TorchSlice *slice, Error *error) {
-  const EventScan *event = &slice->event;
-  DeviceWork work = {slice->device, event_column(event, SLICE_TS, error), event_id(event),
-                     event_column(event, SLICE_DUR, error), slice->process};
-  return sorter_add(sorter, &work, error);
-}
-
-static bool start_sweep(void *state, SqlSession *session) {
-  DeviceSweep *sweep = state;
-  sweep->sorter = sorter_create(&session->space, sizeof(DeviceWork), KEY_WORDS, &session->error);
-  if (sweep->sorter && torch_visit_threads(session, ROLE_WORK, add_work, sweep->sorter)) {
-    sweep->next = sorter_next(sweep->sorter, &session->error);
-  }
-  return !error_occurred(&session->error);
-}
-
-static bool is_at_gap(const DeviceSweep *sweep) {
-  return sweep->next->device == sweep->device && sweep->next->ts > sweep->busy_until;
-}
-
-static void pass_work(DeviceSweep *sweep, SqlSession *session) {
-  const DeviceWork *work = sweep->next;
-  int64_t end = saturating_add(work->ts, work->dur);
-  sweep->busy_until = work->device == sweep->device ? max_int64(sweep->busy_until, end) : end;
-  sweep->device = work->device;
-  bool goes_on =
-      ++sweep->passed % BLOCK_ROWS || progress_update(&session->progress, 0, &session->error);
-  sweep->next = goes_on ? sorter_next(sweep->sorter, &session->error) : NULL;
+static bool start_sweep(void *sweep, SqlSession *session) {
+  return device_sweep_start(sweep, session);
 }
 
 static bool next_gap(void *state, SqlSession *session, Value *row) {
+  (void)session;
   DeviceSweep *sweep = state;
-  while (sweep->next && !is_at_gap(sweep)) pass_work(sweep, session);
+  while (sweep->next && !device_sweep_is_at_gap(sweep)) device_sweep_advance(sweep);
   if (!sweep->next) return false;
   row[0] = integer_value(sweep->next->process);
   row[1] = integer_value(sweep->busy_until);
   row[2] = integer_value(sweep->next->ts);
   row[3] = integer_value(sweep->next->id);
-  pass_work(sweep, session);
+  device_sweep_advance(sweep);
   return true;
+}
+
+// The union of the work that has one of `roles`.
+typedef struct {
+  unsigned roles;
+  int64_t end;
+  int64_t length;
+} WorkUnion;
+
+static bool extend_union(WorkUnion *busy, const DeviceWork *work, Error *error) {
+  int64_t end = saturating_add(work->ts, work->dur);
+  if (!(work->roles & busy->roles) || end <= busy->end) return true;
+  int64_t added = saturating_subtract(end, max_int64(work->ts, busy->end));
+  busy->end = end;
+  return add_to_sum(&busy->length, added, error);
 }
 
 static bool next_device(void *state, SqlSession *session, Value *row) {
   DeviceSweep *sweep = state;
   if (!sweep->next) return false;
   DeviceWork first = *sweep->next;
-  int64_t idle = 0;
-  for (; sweep->next && sweep->next->device == first.device; pass_work(sweep, session)) {
-    if (is_at_gap(sweep) &&
-        !add_to_sum(&idle, saturating_subtract(sweep->next->ts, sweep->busy_until),
-                    &session->error)) {
-      return false;
+  WorkUnion unions[] = {{ROLE_WORK, first.ts, 0},
+                        {ROLE_COMPUTE, first.ts, 0},
+                        {ROLE_COMMUNICATION, first.ts, 0},
+                        {ROLE_COMPUTE | ROLE_COMMUNICATION, first.ts, 0},
+                        {ROLE_MEMORY, first.ts, 0}};
+  for (; sweep->next && sweep->next->device == first.device; device_sweep_advance(sweep)) {
+    for (size_t i = 0; i < COUNT_OF(unions); i++) {
+      if (!extend_union(&unions[i], sweep->next, &session->error)) return false;
     }
   }
   row[0] = integer_value(first.process);
   row[1] = integer_value(first.ts);
   row[2] = integer_value(sweep->busy_until);
-  row[3] = integer_value(idle);
+  for (size_t i = 0; i < COUNT_OF(unions); i++) row[3 + i] = integer_value(unions[i].length);
   return true;
 }
 
-static void clear_sweep(void *state) { sorter_destroy(((DeviceSweep *)state)->sorter); }
+static void clear_sweep(void *sweep) { device_sweep_free(sweep); }
 
 const TorchTable TORCH_GAPS = {
     "_torch_gaps",
@@ -93,7 +67,8 @@ const TorchTable TORCH_GAPS = {
 
 const TorchTable TORCH_DEVICES = {
     "_torch_devices",
-    "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, idle INTEGER)",
+    "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, busy INTEGER,"
+    " compute INTEGER, communication INTEGER, kernels INTEGER, memory INTEGER)",
     sizeof(DeviceSweep),
     start_sweep,
     next_device,

@@ -1,139 +1,36 @@
-// Pairs GPU work with its launch: the first call in the same source with the same correlation id.
-// Flows are not used, since not every trace has them. Both sides are sorted by that id and merged.
-#include "base/run_sort.h"
-#include "input/json/number.h"
-#include "input/json/scan.h"
-#include "sql/tables/slice_members.h"
-#include "sql/torch/torch_slices.h"
+// Lists GPU work with its launch, and adds it up by the calls around the launch.
+#include "sql/torch/launch_join.h"
 #include "sql/torch/torch_tables.h"
 
-// Two of these are equal if SQL finds the ids equal.
-typedef struct {
-  int64_t source;
-  int64_t type;  // a ValueType
-  int64_t bits;  // an integer, a double's bits, or the id of a text
-} Correlation;
-
-// Records are sorted by their correlation, and then by id.
-enum { CORRELATION_WORDS = sizeof(Correlation) / sizeof(int64_t), KEY_WORDS };
-
-typedef struct {
-  Correlation correlation;
-  int64_t id;
-  int64_t stack;
-} Launch;
-
-typedef struct {
-  Correlation correlation;
-  int64_t id;
-  int64_t stack;
-  int64_t ts;
-  int64_t dur;
-} GpuWork;
-
-typedef struct {
-  ArgsKey key;
-  Buffer args;
-  Buffer unescaped;
-  Interner texts;  // the correlation ids that are not numbers
-  Sorter *launches;
-  Sorter *work;
-  const Launch *launch;  // the first that does not come before the latest work, or NULL
-} LaunchJoin;
-
-static Value json_as_value(Text json, Buffer *scratch) {
-  if (*json.data == 't' || *json.data == 'f') return integer_value(*json.data == 't');
-  if (*json.data != '-' && !is_digit(*json.data)) return text_value(json_text(json, scratch));
-  Value number = json_number(json);
-  bool is_whole = number.type == VALUE_REAL && number.real >= -0x1p63 && number.real < 0x1p63 &&
-                  number.real == floor(number.real);
-  return is_whole ? integer_value((int64_t)number.real) : number;
+static bool start_join(void *join, SqlSession *session) {
+  return launch_join_start(join, session) && launch_join_add_all(join);
 }
 
-static bool read_correlation(LaunchJoin *join, const TorchSlice *slice, Correlation *correlation,
-                             Error *error) {
-  ArgsMember member;
-  if (!slice_first_member(&slice->event, &join->key, &member, &join->args, error)) return false;
-  Value value = member.kind == MEMBER_INTEGER ? integer_value(member.integer)
-                : member.kind == MEMBER_JSON  ? json_as_value(member.json, &join->unescaped)
-                                              : NULL_VALUE;
-  *correlation = (Correlation){slice->source, value.type, 0};
-  if (value.type == VALUE_TEXT) {
-    correlation->bits = interner_add(&join->texts, value.text, error);
-    return correlation->bits && buffer_check(&join->unescaped, error);
-  }
-  if (value.type != VALUE_NULL) correlation->bits = number_of(value).bits;
-  return true;
-}
-
-static bool add_slice(void *context, const TorchSlice *slice, Error *error) {
-  LaunchJoin *join = context;
-  const EventScan *event = &slice->event;
-  Correlation correlation;
-  if (!read_correlation(join, slice, &correlation, error)) return false;
-  if (slice->role == ROLE_LAUNCH) {
-    Launch launch = {correlation, event_id(event), slice->stack};
-    return correlation.type == VALUE_NULL || sorter_add(join->launches, &launch, error);
-  }
-  GpuWork work = {correlation, event_id(event), slice->stack, event_column(event, SLICE_TS, error),
-                  event_column(event, SLICE_DUR, error)};
-  return sorter_add(join->work, &work, error);
-}
-
-static bool start_join(void *state, SqlSession *session) {
-  LaunchJoin *join = state;
-  Error *error = &session->error;
-  join->key.name = TEXT("correlation");
-  join->launches = sorter_create(&session->space, sizeof(Launch), KEY_WORDS, error);
-  join->work = sorter_create(&session->space, sizeof(GpuWork), KEY_WORDS, error);
-  if (error_occurred(error) ||
-      !torch_visit_threads(session, ROLE_LAUNCH | ROLE_WORK, add_slice, join)) {
-    return false;
-  }
-  join->launch = sorter_next(join->launches, error);
-  return !error_occurred(error);
-}
-
-static int compare_launch(const Launch *launch, const GpuWork *work) {
-  return compare_records((const int64_t *)launch, (const int64_t *)work, CORRELATION_WORDS);
-}
-
-// Returns NULL at the end, and on failure. `*launch` is zeroed if the work has none.
-static const GpuWork *next_work(LaunchJoin *join, Launch *launch, Error *error) {
-  const GpuWork *work = sorter_next(join->work, error);
-  if (!work) return NULL;
-  while (join->launch && compare_launch(join->launch, work) < 0) {
-    join->launch = sorter_next(join->launches, error);
-  }
-  *launch = join->launch && !compare_launch(join->launch, work) ? *join->launch : (Launch){0};
-  return error_occurred(error) ? NULL : work;
-}
-
-static bool next_launch(void *state, SqlSession *session, Value *row) {
-  Launch launch;
-  const GpuWork *work = next_work(state, &launch, &session->error);
-  if (!work) return false;
+static bool next_launch(void *join, SqlSession *session, Value *row) {
+  const CorrelatedSlice *launch;
+  const GpuWork *next = launch_join_next(join, &launch);
+  if (!next) return false;
+  const CorrelatedSlice *work = &next->slice;
   row[0] = integer_value(work->id);
   row[1] = integer_value(work->ts);
   row[2] = integer_value(work->dur);
   row[3] = text_value(stack_name(&session->trace->stacks, work->stack));
   row[4] = integer_value(work->correlation.source);
-  row[5] = id_value(launch.id);
+  row[5] = row[6] = NULL_VALUE;
+  if (launch) {
+    int64_t delay = saturating_subtract(work->ts, saturating_add(launch->ts, launch->dur));
+    row[5] = integer_value(launch->id);
+    row[6] = integer_value(max_int64(delay, 0));
+  }
   return true;
 }
 
-static void clear_join(void *state) {
-  LaunchJoin *join = state;
-  BUFFERS_FREE(&join->args, &join->unescaped);
-  interner_free(&join->texts);
-  sorter_destroy(join->launches);
-  sorter_destroy(join->work);
-}
+static void clear_join(void *join) { launch_join_free(join); }
 
 const TorchTable TORCH_LAUNCHES = {
     "_torch_launches",
     "CREATE TABLE x (id INTEGER, ts INTEGER, dur INTEGER, name TEXT, source_id INTEGER,"
-    " launch_id INTEGER)",
+    " launch_id INTEGER, delay INTEGER)",
     sizeof(LaunchJoin),
     start_join,
     next_launch,
@@ -162,14 +59,12 @@ static bool start_sums(void *state, SqlSession *session) {
   LaunchSums *sums = state;
   Error *error = &session->error;
   LaunchJoin join = {0};
-  Launch launch;
+  const CorrelatedSlice *launch;
   bool ok = start_join(&join, session);
-  const GpuWork *work;
-  for (size_t count = 1; ok && (work = next_work(&join, &launch, error)); count++) {
-    ok = add_work(&sums->sums, (size_t)launch.stack, work->dur, error) &&
-         (count % BLOCK_ROWS || progress_update(&session->progress, 0, error));
+  for (const GpuWork *work; ok && (work = launch_join_next(&join, &launch));) {
+    ok = add_work(&sums->sums, launch ? (size_t)launch->stack : 0, work->slice.dur, error);
   }
-  clear_join(&join);
+  launch_join_free(&join);
   return !error_occurred(error) &&
          (!sums->sums.size || stack_table_load(&session->trace->stacks, error));
 }
@@ -181,9 +76,9 @@ static Text read_callers(const StackTable *stacks, int64_t launch_stack, Buffer 
   uint32_t id = launch_stack ? stack_entry(stacks, launch_stack)->parent : 0;
   for (; id; id = stack_entry(stacks, id)->parent) {
     Text name = stack_name(stacks, id);
-    TorchRole role = torch_role(stack_category(stacks, id), name);
-    if (role == ROLE_OPERATOR && !innermost) innermost = id;
-    if (role == ROLE_PYTHON && name.data) BUFFER_PUSH(calls, id);
+    unsigned roles = torch_roles(stack_category(stacks, id), name);
+    if ((roles & ROLE_OPERATOR) && !innermost) innermost = id;
+    if ((roles & ROLE_PYTHON) && name.data) BUFFER_PUSH(calls, id);
   }
   return innermost ? stack_name(stacks, innermost) : NO_TEXT;
 }

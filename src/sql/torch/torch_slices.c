@@ -16,19 +16,42 @@ const TorchCategory TORCH_CATEGORIES[] = {
     {"privateuse1_runtime", ROLE_LAUNCH},
     {"privateuse1_driver", ROLE_LAUNCH},
     {"kernel", ROLE_WORK},
-    {"gpu_memcpy", ROLE_WORK},
-    {"gpu_memset", ROLE_WORK},
+    {"gpu_memcpy", ROLE_WORK | ROLE_MEMORY},
+    {"gpu_memset", ROLE_WORK | ROLE_MEMORY},
     {"Kernel", ROLE_WORK},
-    {"Memcpy", ROLE_WORK},
-    {"Memset", ROLE_WORK},
+    {"Memcpy", ROLE_WORK | ROLE_MEMORY},
+    {"Memset", ROLE_WORK | ROLE_MEMORY},
     {"mtia_ccp_events", ROLE_WORK},
     {0},
 };
 
-static bool is_step(Text name) {
+int64_t torch_step_number(Text name) {
   Text prefix = TEXT("ProfilerStep#");
-  return name.size > prefix.size && text_starts_with(name, prefix) &&
-         is_digit(name.data[prefix.size]);
+  if (!text_starts_with(name, prefix)) return -1;
+  int64_t number = -1;
+  for (size_t i = prefix.size; i < name.size && is_digit(name.data[i]); i++) {
+    number = saturating_add(saturating_multiply(max_int64(number, 0), 10), name.data[i] - '0');
+  }
+  return number;
+}
+
+// Only the start of a kernel's own name counts: a fused kernel may be named after a collective
+// that precedes it. The name may follow its return type, or be mangled.
+static bool is_communication(Text name) {
+  if (text_starts_with(name, TEXT("void "))) name = text_after(name, strlen("void "));
+  if (text_starts_with(name, TEXT("_Z"))) {
+    name = text_after(name, strlen("_Z"));
+    while (name.size && is_digit(*name.data)) name = text_after(name, 1);
+  }
+  return text_starts_with(name, TEXT("nccl")) || text_starts_with(name, TEXT("rccl")) ||
+         text_starts_with(name, TEXT("msccl"));
+}
+
+static unsigned kind_of_kernel(Text category, Text name) {
+  if (text_equal(category, TEXT("mtia_ccp_events")) && text_starts_with(name, TEXT("dma"))) {
+    return ROLE_MEMORY;
+  }
+  return is_communication(name) ? ROLE_COMMUNICATION : ROLE_COMPUTE;
 }
 
 static bool is_mtia_wait(Text category, Text name) {
@@ -37,12 +60,19 @@ static bool is_mtia_wait(Text category, Text name) {
           text_equal(name, TEXT("event_record")));
 }
 
-TorchRole torch_role(Text category, Text name) {
+unsigned torch_roles(Text category, Text name) {
   const TorchCategory *known = TORCH_CATEGORIES;
   while (known->name && !text_equal(text_of(known->name), category)) known++;
-  if (!known->name || is_mtia_wait(category, name)) return ROLE_OTHER;
-  // Early versions record a step as an operator.
-  return known->role == ROLE_OPERATOR && is_step(name) ? ROLE_OTHER : known->role;
+  if (is_mtia_wait(category, name)) return ROLE_OTHER;
+  if (known->roles == ROLE_WORK) return ROLE_WORK | kind_of_kernel(category, name);
+  // Early versions record annotations as operators.
+  if (known->roles == ROLE_OPERATOR || text_equal(category, TEXT("user_annotation"))) {
+    if (torch_step_number(name) >= 0) return ROLE_STEP;
+    if (text_starts_with(name, TEXT("gloo:")) || text_starts_with(name, TEXT("mpi:"))) {
+      return known->roles | ROLE_HOST_COLLECTIVE;
+    }
+  }
+  return known->name ? known->roles : ROLE_OTHER;
 }
 
 typedef struct {
@@ -50,7 +80,7 @@ typedef struct {
   unsigned roles;
   TorchVisitor visit;
   void *context;
-  Buffer stack_roles;  // uint8_t: a TorchRole by stack id, or 0 until it is needed
+  Buffer stack_roles;  // uint16_t: the roles by stack id, or 0 until they are needed
   int64_t lost_ts;     // where empty work has lost its times, or NO_TIME
   TorchSlice slice;
 } RoleScan;
@@ -67,17 +97,19 @@ static bool visit_block(RoleScan *scan, Error *error) {
   const StackTable *table = &event->trace->stacks;
   const int64_t *stacks = block_column(event->block, SLICE_STACK, error);
   if (!stacks) return false;
-  if (!buffer_zero_extend(&scan->stack_roles, stack_count(table) + 1)) return FAIL_MEMORY(error);
-  uint8_t *roles = BUFFER_ITEMS(uint8_t, &scan->stack_roles);
+  if (!buffer_zero_extend(&scan->stack_roles, (stack_count(table) + 1) * sizeof(uint16_t))) {
+    return FAIL_MEMORY(error);
+  }
+  uint16_t *roles = BUFFER_ITEMS(uint16_t, &scan->stack_roles);
   for (; event->row < event->end_row; event->row++) {
     int64_t stack = stacks[event->row];
     if (!roles[stack]) {
-      roles[stack] = (uint8_t)torch_role(stack_category(table, stack), stack_name(table, stack));
+      roles[stack] = (uint16_t)torch_roles(stack_category(table, stack), stack_name(table, stack));
     }
     if (!(roles[stack] & scan->roles)) continue;
-    slice->role = roles[stack];
+    slice->roles = roles[stack];
     slice->stack = stack;
-    if (slice->role == ROLE_WORK && has_lost_times(scan, error)) continue;
+    if ((slice->roles & ROLE_WORK) && has_lost_times(scan, error)) continue;
     if (!scan->visit(scan->context, slice, error)) return false;
   }
   return !error_occurred(error);
@@ -104,59 +136,66 @@ bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, vo
   return ok;
 }
 
+bool torch_list_tracks(const Trace *trace, Buffer *tracks, Error *error) {
+  static const char TRACKS[] =
+      "SELECT k.id, o.id, p.id, dense_rank() OVER (ORDER BY o.id, p.pid) AS device, t.id,"
+      "   iif(typeof(t.tid) = 'integer', t.tid, 0), o.clock_shift"
+      " FROM tracks k JOIN threads t ON t.id = k.thread_id JOIN processes p ON p.id = t.process_id"
+      " JOIN sources o ON o.id = p.source_id WHERE k.kind = 'thread' ORDER BY o.id, p.pid";
+  sqlite3_stmt *rows = db_prepare(trace->db, TRACKS, NO_VALUES, error);
+  while (db_step(rows, error)) {
+    TorchTrack track = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1),
+                        sqlite3_column_int64(rows, 2), sqlite3_column_int64(rows, 3),
+                        sqlite3_column_int64(rows, 4), sqlite3_column_int64(rows, 5),
+                        sqlite3_column_int64(rows, 6)};
+    BUFFER_PUSH(tracks, track);
+  }
+  sqlite3_finalize(rows);
+  return buffer_check(tracks, error) && !error_occurred(error);
+}
+
 // A block of a thread's slices.
 typedef struct {
   const BlockInfo *info;
-  int64_t source;
-  int64_t process;
-  int64_t device;
-  int64_t clock_shift;
+  const TorchTrack *track;
 } ThreadBlock;
 
 static int compare_starts(const void *left, const void *right) {
   const ThreadBlock *a = left;
   const ThreadBlock *b = right;
-  if (a->source != b->source) return a->source < b->source ? -1 : 1;
+  if (a->track->source != b->track->source) return a->track->source < b->track->source ? -1 : 1;
   return (a->info->first_key > b->info->first_key) - (a->info->first_key < b->info->first_key);
 }
 
 // Args are stored in about the order of time, with all threads mixed. Taking the blocks in that
 // order, and not thread by thread, decodes each chunk of args once.
-static bool list_thread_blocks(const Trace *trace, Buffer *blocks, Error *error) {
-  static const char TRACKS[] =
-      "SELECT k.id, o.id, p.id, dense_rank() OVER (ORDER BY o.id, p.pid), o.clock_shift"
-      " FROM tracks k JOIN threads t ON t.id = k.thread_id JOIN processes p ON p.id = t.process_id"
-      " JOIN sources o ON o.id = p.source_id WHERE k.kind = 'thread'";
-  sqlite3_stmt *tracks = db_prepare(trace->db, TRACKS, NO_VALUES, error);
-  while (db_step(tracks, error)) {
-    BlockRange owned =
-        block_index_owner(&trace->indexes[EVENTS_SLICES], sqlite3_column_int64(tracks, 0));
+static bool list_blocks(const Trace *trace, const Buffer *tracks, Buffer *blocks, Error *error) {
+  for (size_t i = 0; i < BUFFER_COUNT(TorchTrack, tracks); i++) {
+    const TorchTrack *track = BUFFER_ITEMS(TorchTrack, tracks) + i;
+    BlockRange owned = block_index_owner(&trace->indexes[EVENTS_SLICES], track->id);
     for (; owned.at < owned.end; owned.at++) {
-      ThreadBlock block = {owned.at, sqlite3_column_int64(tracks, 1),
-                           sqlite3_column_int64(tracks, 2), sqlite3_column_int64(tracks, 3),
-                           sqlite3_column_int64(tracks, 4)};
+      ThreadBlock block = {owned.at, track};
       BUFFER_PUSH(blocks, block);
     }
   }
-  sqlite3_finalize(tracks);
   size_t count = BUFFER_COUNT(ThreadBlock, blocks);
   if (count) qsort(blocks->data, count, sizeof(ThreadBlock), compare_starts);
-  return buffer_check(blocks, error) && !error_occurred(error);
+  return buffer_check(blocks, error);
 }
 
 bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
   RoleScan scan = {session, roles, visit, .context = context};
+  Buffer tracks = {0};
   Buffer blocks = {0};
-  bool ok = list_thread_blocks(session->trace, &blocks, &session->error);
+  bool ok = torch_list_tracks(session->trace, &tracks, &session->error) &&
+            list_blocks(session->trace, &tracks, &blocks, &session->error);
   for (size_t i = 0; ok && i < BUFFER_COUNT(ThreadBlock, &blocks); i++) {
     const ThreadBlock *block = BUFFER_ITEMS(ThreadBlock, &blocks) + i;
-    scan.slice.source = block->source;
-    scan.slice.process = block->process;
-    scan.slice.device = block->device;
-    scan.lost_ts = block->clock_shift;
+    scan.slice.track = block->track;
+    scan.lost_ts = block->track->clock_shift;
     int64_t first = block->info->first_id;
     ok = visit_ids(&scan, (Bounds){first, first + (int64_t)block->info->count - 1});
   }
-  BUFFERS_FREE(&blocks, &scan.stack_roles);
+  BUFFERS_FREE(&tracks, &blocks, &scan.stack_roles);
   return ok;
 }

@@ -1,38 +1,57 @@
-// Finds the slices of a PyTorch trace by their role: operators, launches and GPU work. Nothing here
-// owns memory.
+// Finds the slices of a PyTorch trace by their role: operators, launches, GPU work and so on. Only
+// a list of tracks owns memory.
 #ifndef TRACED_SQL_TORCH_TORCH_SLICES_H
 #define TRACED_SQL_TORCH_TORCH_SLICES_H
 
 #include "sql/session.h"
 
-// Bits, so that a set of roles is their sum.
+// Bits, so that a set of roles is their sum. A slice may have several.
 typedef enum {
   ROLE_OTHER = 1,
   ROLE_PYTHON = 2,
   ROLE_OPERATOR = 4,
   ROLE_LAUNCH = 8,
   ROLE_WORK = 16,  // kernels, copies and fills, which keep a GPU busy
+  // Work has exactly one of these three as well.
+  ROLE_COMPUTE = 32,
+  ROLE_COMMUNICATION = 64,
+  ROLE_MEMORY = 128,
+  ROLE_STEP = 256,
+  ROLE_HOST_COLLECTIVE = 512,  // one that the CPU carries out, such as gloo:all_reduce
 } TorchRole;
 
 typedef struct {
   const char *name;
-  TorchRole role;
+  unsigned roles;
 } TorchCategory;
 
 // An entry without a name ends the list.
 extern const TorchCategory TORCH_CATEGORIES[];
 
-TorchRole torch_role(Text category, Text name);
+unsigned torch_roles(Text category, Text name);
 
+// The N of "ProfilerStep#N", or -1 for any other name.
+int64_t torch_step_number(Text name);
+
+// The track of a thread, or of a GPU's stream.
 typedef struct {
-  EventScan event;
-  TorchRole role;
-  int64_t stack;
-
-  // These are set only by torch_visit_threads.
+  int64_t id;
   int64_t source;
   int64_t process;
   int64_t device;  // numbers the distinct pairs of source and pid, in ascending order
+  int64_t thread;
+  int64_t tid;  // 0 if it is text
+  int64_t clock_shift;
+} TorchTrack;
+
+// Appends a TorchTrack for each such track, in order of device. The caller frees `tracks`.
+bool torch_list_tracks(const Trace *trace, Buffer *tracks, Error *error);
+
+typedef struct {
+  EventScan event;
+  unsigned roles;
+  int64_t stack;
+  const TorchTrack *track;  // set only by torch_visit_threads
 } TorchSlice;
 
 // Returns false on failure.
@@ -45,6 +64,17 @@ bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, vo
 // order. It leaves out the empty work at a file's time 0 that stands for work whose times were
 // lost.
 bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context);
+
+// Lets a loop over records be cancelled. `count` counts the calls.
+static inline bool torch_may_continue(SqlSession *session, size_t *count) {
+  return ++*count % BLOCK_ROWS || progress_update(&session->progress, 0, &session->error);
+}
+
+// Mixes a value into a hash.
+static inline uint64_t torch_hash(uint64_t hash, int64_t value) {
+  hash = (hash * 0x9E3779B97F4A7C15 + (uint64_t)value + 1) * 0xBF58476D1CE4E5B9;
+  return hash ^ hash >> 31;
+}
 
 // Adds to a sum, and fails on overflow as SQL's sum() does.
 static inline bool add_to_sum(int64_t *sum, int64_t value, Error *error) {

@@ -5,7 +5,7 @@
 
 #include "sql/session.h"
 
-enum { MAX_TORCH_COLUMNS = 6 };
+enum { MAX_TORCH_COLUMNS = 16 };
 
 // A scan's `state` starts zeroed. `start` and `clear` may be NULL. Failures go to the session's
 // error.
@@ -22,8 +22,12 @@ typedef struct {
 extern const TorchTable TORCH_OPERATOR_SUMS;                // operators.c
 extern const TorchTable TORCH_LAUNCHES, TORCH_LAUNCH_SUMS;  // launches.c
 extern const TorchTable TORCH_GAPS, TORCH_DEVICES;          // gaps.c
+extern const TorchTable TORCH_GAP_CAUSES;                   // gap_causes.c
+extern const TorchTable TORCH_KERNEL_SUMS;                  // kernels.c
+extern const TorchTable TORCH_COLLECTIVES;                  // collectives.c
 
-// Returns SQLite's status.
+// Also registers the collation `natural_order`, which sorts "rank 2" before "rank 10". Returns
+// SQLite's status.
 int torch_tables_register(sqlite3 *db, SqlSession *session);
 
 #endif

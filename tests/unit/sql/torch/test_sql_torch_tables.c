@@ -20,10 +20,11 @@ static const char PLAIN_VIEWS[] =
     " SELECT id, ts, dur, name, category, source_id, rank, pid AS device, tid, args"
     " FROM gpu_slices WHERE is_work;"
 
-    "CREATE TEMP VIEW plain_gpu_launches AS SELECT id, ts, dur, name, source_id, launch_id FROM ("
+    "CREATE TEMP VIEW plain_gpu_launches AS SELECT id, ts, dur, name, source_id, launch_id,"
+    "   (SELECT max(w.ts - l.ts - l.dur, 0) FROM slices l WHERE l.id = launch_id) FROM ("
     "   SELECT *, min(iif(is_launch AND correlation IS NOT NULL, id, NULL))"
     "     OVER (PARTITION BY source_id, correlation) AS launch_id"
-    "   FROM (SELECT *, json_extract(args, '$.correlation') AS correlation FROM gpu_slices))"
+    "   FROM (SELECT *, json_extract(args, '$.correlation') AS correlation FROM gpu_slices)) w"
     " WHERE is_work;"
 
     "CREATE TEMP VIEW plain_gpu_by_stack AS SELECT"
@@ -49,6 +50,30 @@ static const char PLAIN_VIEWS[] =
     "   UNION ALL SELECT source_id, rank, device, 0, dur FROM plain_gpu_gaps)"
     " GROUP BY source_id, device;";
 
+static const char MORE_PLAIN_VIEWS[] =
+    "CREATE TEMP TABLE work AS SELECT *, CASE WHEN category = 'gpu_memcpy' THEN 'memory'"
+    "   WHEN name GLOB '[nr]ccl*' THEN 'communication' ELSE 'compute' END AS kind"
+    " FROM plain_gpu_work;"
+
+    "CREATE TEMP VIEW plain_gpu_kernels AS SELECT name, kind, count(*), sum(dur), min(dur), "
+    "max(dur),"
+    "   (SELECT id FROM work WHERE name IS w.name AND kind = w.kind ORDER BY dur DESC, id)"
+    " FROM work w GROUP BY name, kind;"
+
+    // All work starts and ends at a multiple of 10 microseconds.
+    "CREATE TEMP VIEW plain_gpu_breakdown AS"
+    " WITH ticks (tick) AS (SELECT 0 UNION ALL SELECT tick + 10000 FROM ticks WHERE tick < 500000),"
+    "   devices AS (SELECT source_id, rank, device, min(ts) AS start, max(ts + dur) - min(ts) AS "
+    "span"
+    "     FROM work GROUP BY source_id, device),"
+    "   busy AS (SELECT source_id, device, max(kind = 'compute') * 10000 AS compute,"
+    "       max(kind = 'communication') * 10000 AS nccl, max(kind = 'memory') * 10000 AS memory"
+    "     FROM work JOIN ticks ON ts <= tick AND tick < ts + dur GROUP BY source_id, device, tick)"
+    " SELECT source_id, rank, device, start, span, sum(compute), sum(nccl), sum(min(compute, "
+    "nccl)),"
+    "   sum(memory), span - count(*) * 10000"
+    " FROM devices JOIN busy USING (source_id, device) GROUP BY source_id, device;";
+
 static const char *random_member(const char *name) {
   if (!random_below(4)) return "";
   const char *value = random_below(2) ? format("%d", (int)random_below(12))
@@ -66,7 +91,8 @@ static const char *random_args(void) {
 
 static void add_event(Buffer *text, const char *category, const char *place, int ts, int dur) {
   const char *name = PICK("'name':'a',", "'name':'b',", "'name':'',", "", "'name':'event_wait',",
-                          "'name':'ProfilerStep#1',", "'name':'ProfilerStep#x',");
+                          "'name':'ProfilerStep#1',", "'name':'ProfilerStep#x',",
+                          "'name':'ncclKernel',", "'name':'rccl_main_kernel',");
   const char *event = format("'cat':'%s',%s%s", category, name, place);
   if (random_below(4)) {
     buffer_printf(text, "{'ph':'X',%s,'ts':%d,'dur':%d,'args':%s},", event, ts, dur, random_args());
@@ -102,16 +128,17 @@ static Trace *import_random_rank(int rank) {
 }
 
 START_TEST(views_equal_plain_sql) {
-  static const char *const VIEWS[] = {"operators",       "gpu_work", "gpu_launches", "gpu_by_stack",
-                                      "gpu_by_operator", "gpu_gaps", "gpu_idle"};
+  static const char *const VIEWS[] = {"operators",    "gpu_work",        "gpu_launches",
+                                      "gpu_by_stack", "gpu_by_operator", "gpu_gaps",
+                                      "gpu_idle",     "gpu_kernels",     "gpu_breakdown"};
   random_seed(_i);
   Trace *trace = import_random_rank(0);
   if (_i % 2) trace = MERGE(trace, import_random_rank(1));
   for (size_t i = 0; i < COUNT_OF(VIEWS); i++) {
-    const char *expected =
-        rows(trace, format("%s SELECT * FROM plain_%s ORDER BY 1, 2", PLAIN_VIEWS, VIEWS[i]));
+    const char *expected = rows(trace, format("%s %s SELECT * FROM plain_%s ORDER BY 1, 2, 3",
+                                              PLAIN_VIEWS, MORE_PLAIN_VIEWS, VIEWS[i]));
     ck_assert_str_ne(expected, "");
-    ck_assert_str_eq(rows(trace, format("SELECT * FROM torch_%s ORDER BY 1, 2", VIEWS[i])),
+    ck_assert_str_eq(rows(trace, format("SELECT * FROM torch_%s ORDER BY 1, 2, 3", VIEWS[i])),
                      expected);
   }
 }
