@@ -107,8 +107,12 @@ test('the routes select ranks, list their tracks in order, and say what matches 
   const id = traced('merge', ...parts).stdout.trim();
   const { api } = await startDaemon(t, [], store);
   const get = async (path) => (await fetch(`${api}/traces/${id}/${path}`)).json();
-  const { tracks } = await get('tracks');
-  assert.deepEqual([...new Set(tracks.map((track) => track.source_label))], LABELS);
+  const labels = async (path) => [
+    ...new Set((await get(path)).tracks.map((track) => track.source_label)),
+  ];
+  assert.deepEqual(await labels('tracks'), LABELS);
+  assert.deepEqual(await labels('tracks?search=Rank 1'), ['rank 1']);
+  assert.deepEqual(await labels('tracks?search=ank 1'), ['rank 1', 'rank 10', 'rank 11']);
   const flame = await get('flamegraph?rank=1&category=kernel&focus=^gemm$');
   assert.deepEqual([flame.total, flame.unmatched], [gemmOf(1), undefined]);
   // The second flame graph comes from the cache.

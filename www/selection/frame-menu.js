@@ -16,6 +16,11 @@ import { fileOf, lastPart, libraryOf } from './libraries.js';
  */
 export function frameMenu({ selection, contents }, frame, metric) {
   const name = frame.name ?? '';
+  // It is no function, so no pattern would match it.
+  if (name === '(other categories)' && readAddress().has('category')) {
+    const action = () => selection.change({ category: null });
+    return [name, { label: 'Show all categories', action }];
+  }
   const file = fileOf(frame);
   const library = libraryOf(frame);
   /**

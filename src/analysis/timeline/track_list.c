@@ -4,7 +4,10 @@
 
 #include "analysis/timeline/track_order.h"
 
-#define MATCHING_SOURCES "(SELECT id FROM sources WHERE instr(lower(label), lower(?1)))"
+// A whole label matches only itself, so that "rank 1" does not find rank 10.
+#define MATCHING_SOURCES                                                               \
+  "(SELECT id FROM sources WHERE iif(lower(?1) IN (SELECT lower(label) FROM sources)," \
+  " lower(label) = lower(?1), instr(lower(label), lower(?1))))"
 #define MATCHING_PROCESSES                                                                  \
   "(SELECT id FROM processes WHERE instr(lower(name), lower(?1)) OR CAST(pid AS TEXT) = ?1" \
   " OR instr(lower(labels), lower(?1)) OR source_id IN " MATCHING_SOURCES ")"
