@@ -34,6 +34,7 @@ include src/http/files.am
 include src/import/files.am
 include src/input/files.am
 include src/merge/files.am
+include src/multi/files.am
 include src/sql/files.am
 include src/store/files.am
 include src/upkeep/files.am

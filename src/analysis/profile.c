@@ -187,14 +187,40 @@ static bool match_sides(Profile *profile, const AnalysisRequest *analysis, Error
   return profile->matching != NULL;
 }
 
+Text profile_metric_name(const Selection *selection) {
+  bool has_moment = selection->at_peak || selection->at != NO_TIME;
+  return !selection->metric.size && has_moment ? TEXT("live_bytes")
+                                               : buffer_text(&selection->metric);
+}
+
+static bool check_has_metric(const Metric *metric, Error *error) {
+  return metric->id ||
+         FAIL(error, ERROR_USAGE,
+              "the trace has nothing to add up: no samples, allocations or slices on threads");
+}
+
+bool profile_find_metric(Trace *trace, Text name, Metric *metric, Error *error) {
+  AnalysisRequest whole = {trace, .selection = &WHOLE_TRACE};
+  Scope scope;
+  bool ok = scope_open(&scope, &whole, trace, name, error);
+  *metric = scope.metric;
+  scope_free(&scope);
+  return ok && check_has_metric(metric, error);
+}
+
+bool metric_check_unit(const Metric *metric, const Metric *first, Error *error) {
+  return !strcmp(metric->unit, first->unit) ||
+         FAIL(error, ERROR_USAGE, "%s is in %s, but in the first trace it is in %s", metric->name,
+              metric->unit, first->unit);
+}
+
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error) {
   const Selection *selection = analysis->selection;
   *profile = (Profile){tree, analysis->base ? 2 : 1, selection_filters_frames(selection),
                        .sides = {{.scale = 1}, {.scale = 1}}};
   Side *sides = profile->sides;
-  if (!metric.size) metric = buffer_text(&selection->metric);
-  if (!metric.size && (selection->at_peak || selection->at != NO_TIME)) metric = TEXT("live_bytes");
+  if (!metric.size) metric = profile_metric_name(selection);
   if (selection->normalize && !analysis->base) {
     return FAIL(error, ERROR_USAGE, "normalize needs a base to compare with");
   }
@@ -202,10 +228,7 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
       (analysis->base && !open_base(profile, analysis, error))) {
     return false;
   }
-  if (!profile_metric(profile)->id) {
-    return FAIL(error, ERROR_USAGE,
-                "the trace has nothing to add up: no samples, allocations or slices on threads");
-  }
+  if (!check_has_metric(profile_metric(profile), error)) return false;
   if (analysis->base && !match_sides(profile, analysis, error)) return false;
   for (int i = 0; i < profile->side_count; i++) {
     if (!unmatched_add(&profile->unmatched, &sides[i].scope, i == BASE, error) ||

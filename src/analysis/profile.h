@@ -41,6 +41,15 @@ typedef struct {
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error);
 
+// The metric that a selection asks for or implies. Empty for the trace's default.
+Text profile_metric_name(const Selection *selection);
+
+// Finds the metric of that name, or the default one, and fails as profile_build would without it.
+bool profile_find_metric(Trace *trace, Text name, Metric *metric, Error *error);
+
+// Fails unless `metric` has the unit that it has in the first of several traces.
+bool metric_check_unit(const Metric *metric, const Metric *first, Error *error);
+
 // Returns an empty tree for the request, with frames grouped by `by`.
 CallTree profile_tree(const AnalysisRequest *analysis, Grouping by);
 

@@ -87,6 +87,10 @@ Pattern *pattern_create(Text source, Error *error) {
   return NULL;
 }
 
+Pattern *pattern_copy(const Pattern *pattern, Error *error) {
+  return pattern_create(buffer_text(&pattern->source), error);
+}
+
 // Chooses between the plain and the timed code. Returns NULL on failure.
 static const pcre2_code *code_for(Pattern *pattern, Text text, Error *error) {
   if (text.size < LONG_TEXT || !budget_current() || !budget_current()->time_limit) {

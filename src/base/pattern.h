@@ -11,6 +11,9 @@ typedef struct Pattern Pattern;
 // An invalid pattern fails with ERROR_USAGE, and the message gives the offset of the mistake.
 Pattern *pattern_create(Text source, Error *error);
 
+// For another thread. The original may be in use meanwhile.
+Pattern *pattern_copy(const Pattern *pattern, Error *error);
+
 // NO_TEXT never matches. A match that exceeds the work limit returns false, with ERROR_USAGE.
 bool pattern_matches(Pattern *pattern, Text text, Error *error);
 

@@ -15,4 +15,7 @@ bool command_list(const Options *options, Store *store, Error *error);
 bool command_rm(const Options *options, Store *store, Error *error);
 bool command_check(const Options *options, Store *store, Error *error);
 
+// query --each, or top --each if `sql` is NO_TEXT.
+bool command_each(const Options *options, Store *store, Text sql, Error *error);
+
 #endif

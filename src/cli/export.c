@@ -2,10 +2,10 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/command_input.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/destination.h"
-#include "cli/operands.h"
 
 static bool check_terminal_output(const ExportFormat *format, const Destination *destination,
                                   Error *error) {
@@ -21,7 +21,8 @@ static bool write_export(const CommandInput *input, const ExportFormat *format,
                    store_work_directory(input->store),
                    &destination->output,
                    &note,
-                   error};
+                   error,
+                   .prefers_totals = input->sum.trace != NULL};
   Unmatched unmatched = {0};
   bool ok = check_terminal_output(format, destination, error) && export_run(format, &export) &&
             unmatched_find(&unmatched, &input->analysis, error) &&
@@ -45,8 +46,7 @@ bool command_export(const Options *options, Store *store, Error *error) {
             command_input_open(&input, options, store, options->operand_count, false, error) &&
             write_export(&input, options->export_format, &destination, error);
   destination_close(&destination);
-  command_input_close(&input);
-  return ok;
+  return command_input_close(&input, error) && ok;
 }
 
 static const ExportFormat *choose_format(const Options *options, Trace *trace, Error *error) {
@@ -73,6 +73,5 @@ bool command_merge(const Options *options, Store *store, Error *error) {
       (!options->output || write_export(&input, choose_format(options, input.analysis.trace, error),
                                         &destination, error));
   destination_close(&destination);
-  command_input_close(&input);
-  return ok;
+  return command_input_close(&input, error) && ok;
 }

@@ -33,6 +33,9 @@ static const Flag FLAGS[] = {
     {"--until", AT(until), FLAG_TEXT, .commands = FOR_SELECTING},
     {"--last", AT(last), FLAG_TEXT, .commands = FOR_SELECTING},
     {"--yes", AT(confirms), FLAG_SWITCH, .commands = FOR(RM)},
+    {"--each", AT(each), FLAG_SWITCH, .commands = FOR(QUERY) | FOR(TOP)},
+    {"--then", AT(then_sql), FLAG_TEXT, .commands = FOR(QUERY)},
+    {"--together", AT(together), FLAG_SWITCH, .commands = FOR(TOP) | FOR(EXPORT)},
     {"--repair", AT(repairs), FLAG_SWITCH, .commands = FOR(CHECK)},
 
     SETTING("--store", store_name, FLAG_TEXT, FOR_ALL, NULL),

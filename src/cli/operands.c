@@ -47,7 +47,7 @@ static ImportOptions rebuild_options(const Options *options, char *name) {
   return (ImportOptions){.jobs = (size_t)options->jobs, console_report, name};
 }
 
-static Trace *open_trace(const Options *options, Store *store, Entry *entry, Error *error) {
+Trace *operand_open_trace(const Options *options, Store *store, Entry *entry, Error *error) {
   Trace *trace = import_open_trace(store, entry, rebuild_options(options, entry->name), error);
   console_clear_progress();
   return trace;
@@ -107,6 +107,16 @@ void operand_import_begin(OperandImport *import, const char *const *operands, si
   }
 }
 
+void operand_import_begin_any(OperandImport *import, const char *const *operand) {
+  import->fd = -1;
+  import->is_stored = is_id(*operand);
+  if (import->is_stored) {
+    operand_find_id(import->store, *operand, &import->entry, &import->failure);
+  } else {
+    operand_import_begin(import, operand, 1, false);
+  }
+}
+
 static bool report(void *context, double done) {
   OperandImport *import = context;
   bool is_shown = !import->shown_index || *import->shown_index == import->index;
@@ -114,7 +124,8 @@ static bool report(void *context, double done) {
 }
 
 void operand_import_run(OperandImport *import) {
-  if (error_occurred(&import->failure) || import->entry.state == STATE_READY) return;
+  if (error_occurred(&import->failure) || import->is_stored || import->entry.state == STATE_READY)
+    return;
   ImportSource source = {import->fd, import->is_merge ? &import->plan : NULL};
   ImportOptions how = {import->options->strict, (size_t)import->options->jobs, report, import};
   if (!import_run(import->store, &import->entry, source, how, &import->failure)) {
@@ -128,7 +139,7 @@ bool operand_import_end(OperandImport *import, Entry *entry, Error *error) {
   merge_plan_free(&import->plan);
   *entry = import->entry;
   if (!error_occurred(&import->failure)) {
-    import_log_warnings(entry);
+    if (!import->is_stored) import_log_warnings(entry);
     return true;
   }
   if (import->operand) operand_prefix_error(import->operand, &import->failure);
@@ -142,9 +153,8 @@ static bool import_now(OperandImport import, const char *const *operands, size_t
   return operand_import_end(&import, entry, error);
 }
 
-// `compared` is NULL, unless the operand is a base.
-static bool find_trace(const Options *options, Store *store, const char *operand,
-                       const Entry *compared, Entry *entry, Error *error) {
+bool operand_find_trace(const Options *options, Store *store, const char *operand,
+                        const Entry *compared, Entry *entry, Error *error) {
   if (!is_id(operand))
     return import_now((OperandImport){options, .store = store}, &operand, 1, false, entry, error);
   if (!catalog_find_base(store_catalog(store), id_of(operand), compared, entry, error))
@@ -153,30 +163,8 @@ static bool find_trace(const Options *options, Store *store, const char *operand
   return check_strict(options, entry, error) || operand_prefix_error(operand, error);
 }
 
-bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
-                        bool listed, Error *error) {
-  AnalysisRequest *analysis = &input->analysis;
-  input->store = store;
-  input->progress.report = console_report;
-  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
-  bool found = count > 1 || listed
-                   ? import_now((OperandImport){options, store, .listed = listed},
-                                options->operands, count, true, &input->entry, error)
-                   : find_trace(options, store, options->operands[0], NULL, &input->entry, error);
-  return found && (analysis->trace = open_trace(options, store, &input->entry, error)) &&
-         (!options->base ||
-          (find_trace(options, store, options->base, &input->entry, &input->base_entry, error) &&
-           (analysis->base = open_trace(options, store, &input->base_entry, error))));
-}
-
-static void release(Store *store, Entry *entry, Trace *trace) {
-  // A trace that was read from a pipe can never be a cache hit, so it is not kept.
-  if (trace && !entry->listed && !*entry->path.text) store_remove(store, entry->id, &(Error){0});
-  trace_close(trace);
-  entry_clear(entry);
-}
-
-void command_input_close(CommandInput *input) {
-  release(input->store, &input->entry, input->analysis.trace);
-  release(input->store, &input->base_entry, input->analysis.base);
+bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,
+                    Error *error) {
+  return import_now((OperandImport){options, store, .listed = listed}, options->operands, count,
+                    true, entry, error);
 }

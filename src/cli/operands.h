@@ -2,7 +2,6 @@
 #ifndef TRACED_CLI_OPERANDS_H
 #define TRACED_CLI_OPERANDS_H
 
-#include "analysis/request.h"
 #include "cli/options.h"
 #include "import/merge_plan.h"
 
@@ -22,6 +21,7 @@ typedef struct {
   Entry entry;
   int fd;
   bool is_merge;
+  bool is_stored;  // the operand is an id
   MergePlan plan;
   const char *operand;  // named in an error message, unless it is NULL
   Error failure;
@@ -30,6 +30,9 @@ typedef struct {
 // Unless `merges` is set, there must be exactly one operand, and it must not be an id.
 void operand_import_begin(OperandImport *import, const char *const *operands, size_t count,
                           bool merges);
+
+// Like operand_import_begin for one operand, which may also be an id.
+void operand_import_begin_any(OperandImport *import, const char *const *operand);
 
 // May run on any thread. Does nothing if an earlier import of the same input is still valid.
 void operand_import_run(OperandImport *import);
@@ -44,22 +47,21 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
 // If the operand is a label, says on standard error that it stood for `entry`.
 void operand_log_if_label(const char *operand, const Entry *entry);
 
-// The open traces that a command works on. It starts zeroed, and its owner calls
-// command_input_close.
-typedef struct {
-  Store *store;
-  Entry entry;
-  Entry base_entry;
-  Progress progress;
-  AnalysisRequest analysis;
-} CommandInput;
+// Finds an operand that is an id, and imports a file or directory into the cache. `compared` is
+// NULL, unless the operand is a base.
+bool operand_find_trace(const Options *options, Store *store, const char *operand,
+                        const Entry *compared, Entry *entry, Error *error);
 
-// Opens the first `count` operands, each a file, a directory or an id, and merges them if there are
-// several. Also opens --base, if given. With `listed`, the result is always a merge, even of one
-// operand, and is stored permanently.
-bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
-                        bool listed, Error *error);
+// Merges the first `count` operands. Unless `listed`, the merge is only cached.
+bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,
+                    Error *error);
 
-void command_input_close(CommandInput *input);
+// Rebuilds the trace first, if it has been evicted.
+Trace *operand_open_trace(const Options *options, Store *store, Entry *entry, Error *error);
+
+// A trace that was read from a pipe can never be a cache hit, so its command removes it.
+static inline bool operand_is_single_use(const Entry *entry) {
+  return !entry->listed && !*entry->path.text;
+}
 
 #endif

@@ -107,7 +107,39 @@ static bool check_against_command(const Parser *parser, Error *error) {
   if (misplaced) {
     return FAIL(error, ERROR_USAGE, "%s has no option --%s", COMMANDS[command].name, misplaced);
   }
-  size_t count = parser->options->operand_count + (parser->options->sql_file != NULL);
+  return true;
+}
+
+// With --each or --together, either operands or selectors choose the traces.
+static bool check_several_traces(const Options *options, Error *error) {
+  Command command = options->command;
+  bool has_selectors = !selector_is_empty(&options->selector);
+  if (options->then_sql && !options->each) return FAIL(error, ERROR_USAGE, "--then needs --each");
+  if (!options->each && !options->together) {
+    const char *flags = command == COMMAND_QUERY    ? "--each"
+                        : command == COMMAND_TOP    ? "--each or --together"
+                        : command == COMMAND_EXPORT ? "--together"
+                                                    : NULL;
+    return !flags || !has_selectors ||
+           FAIL(error, ERROR_USAGE, "selectors such as --tag choose several traces; add %s", flags);
+  }
+  if (options->each && options->together) {
+    return FAIL(error, ERROR_USAGE, "give --each or --together, not both");
+  }
+  if (options->each && (options->fail_above || options->min_share)) {
+    return FAIL(error, ERROR_USAGE, "the gate judges one comparison, so it cannot go with --each");
+  }
+  if (command == COMMAND_QUERY && !options->sql_file && !options->operand_count) {
+    return FAIL(error, ERROR_USAGE, "query takes the SQL (in quotes, or with -f FILE)");
+  }
+  return !has_selectors || !options_trace_count(options) ||
+         FAIL(error, ERROR_USAGE, "give either traces, or selectors such as --tag, but not both");
+}
+
+static bool check_operand_count(const Options *options, Error *error) {
+  Command command = options->command;
+  size_t count = options->operand_count + (options->sql_file != NULL);
+  if (options->each || options->together) return true;
   return (count >= COMMANDS[command].min_operands && count <= COMMANDS[command].max_operands) ||
          FAIL(error, ERROR_USAGE, "%s takes %s", COMMANDS[command].name,
               COMMANDS[command].operands);
@@ -201,6 +233,7 @@ static bool parse(Parser *parser, char **words, Error *error) {
   return choose_command(options, error) && check_against_command(parser, error) &&
          read_settings(parser, error) && read_format(options->format_name, options, error) &&
          read_tags(options, error) && read_selector(options, error) &&
+         check_several_traces(options, error) && check_operand_count(options, error) &&
          choose_store(options->store_name, &options->store, error);
 }
 

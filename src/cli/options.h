@@ -37,6 +37,9 @@ typedef struct {
   Limits limits;
   RowFormat format;
   const char *sql_file;
+  bool each;
+  bool together;
+  const char *then_sql;
   const ExportFormat *export_format;
   const char *output;
   const char *base;
@@ -72,6 +75,11 @@ typedef struct {
 
 // Fails with ERROR_USAGE.
 bool options_parse(int argc, char **argv, Options *options, Error *error);
+
+// How many operands name traces: all but the SQL of a query.
+static inline size_t options_trace_count(const Options *options) {
+  return options->operand_count - (options->command == COMMAND_QUERY && !options->sql_file);
+}
 
 void options_free(Options *options);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cli/command_input.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/operands.h"
@@ -15,9 +16,11 @@ static bool read_sql(const Options *options, Buffer *sql, Error *error) {
     return buffer_add(sql, text_of(options->operands[options->operand_count - 1])) ||
            FAIL_MEMORY(error);
   if (!strcmp(file, "-")) {
-    return strcmp(options->operands[0], "-")
-               ? file_read_all(STDIN_FILENO, sql, error)
-               : FAIL(error, ERROR_USAGE, "standard input cannot be both the trace and the SQL");
+    for (size_t i = 0; i < options->operand_count; i++) {
+      if (strcmp(options->operands[i], "-") != 0) continue;
+      return FAIL(error, ERROR_USAGE, "standard input cannot be both the trace and the SQL");
+    }
+    return file_read_all(STDIN_FILENO, sql, error);
   }
   int fd = open(file, O_RDONLY | O_CLOEXEC);
   bool ok = (fd >= 0 || FAIL_ERRNO(error, "cannot open it")) && file_read_all(fd, sql, error);
@@ -39,14 +42,18 @@ static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
   return ok;
 }
 
+static bool query_operands(const Options *options, Store *store, Text sql, Error *error) {
+  CommandInput input = {0};
+  bool ok =
+      command_input_open(&input, options, store, options_trace_count(options), false, error) &&
+      print_rows(input.analysis.trace, sql, options->format, error);
+  return command_input_close(&input, error) && ok;
+}
+
 bool command_query(const Options *options, Store *store, Error *error) {
   Buffer sql = {0};
-  CommandInput input = {0};
-  bool ok = read_sql(options, &sql, error) &&
-            command_input_open(&input, options, store, options->operand_count - !options->sql_file,
-                               false, error) &&
-            print_rows(input.analysis.trace, buffer_text(&sql), options->format, error);
-  command_input_close(&input);
+  bool ok = read_sql(options, &sql, error) && (options->each ? command_each : query_operands)(
+                                                  options, store, buffer_text(&sql), error);
   buffer_free(&sql);
   return ok;
 }

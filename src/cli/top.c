@@ -1,7 +1,7 @@
 #include "base/log.h"
+#include "cli/command_input.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "cli/operands.h"
 #include "export/gate_report.h"
 #include "export/top_rows.h"
 
@@ -42,6 +42,7 @@ static bool print_top(const Options *options, Top *top, const Gate *gate, const 
 }
 
 bool command_top(const Options *options, Store *store, Error *error) {
+  if (options->each) return command_each(options, store, NO_TEXT, error);
   CommandInput input = {0};
   Top top = {0};
   Gate gate;
@@ -50,6 +51,5 @@ bool command_top(const Options *options, Store *store, Error *error) {
             top_build(&top, &input.analysis, error) &&
             print_top(options, &top, &gate, &input.base_entry, error);
   top_free(&top);
-  command_input_close(&input);
-  return ok;
+  return command_input_close(&input, error) && ok;
 }

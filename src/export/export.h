@@ -20,6 +20,7 @@ typedef struct {
   Output *output;
   Buffer *note;  // receives a summary for the user, such as totals, if there is one
   Error *error;
+  bool prefers_totals;  // a format that can hold either events or totals gets the totals
 } Export;
 
 typedef struct {

@@ -218,7 +218,7 @@ static bool write_shared_frames(Writer *writer) {
 
 static bool write_profiles(Writer *writer, const Export *export) {
   const AnalysisRequest *analysis = export->analysis;
-  if (!event_export_supports(analysis)) {
+  if (export->prefers_totals || !event_export_supports(analysis)) {
     writer->events = (EventExport){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
     return write_totals(writer);
   }

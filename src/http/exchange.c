@@ -4,11 +4,12 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "http/download.h"
 #include "http/guard.h"
 #include "http/hang_up.h"
 #include "http/listener.h"
+#include "http/reply.h"
 #include "http/router.h"
-#include "http/routes/routes.h"
 #include "http/upload.h"
 
 enum { MAX_BODY_SIZE = 4 << 20, SECONDS_FOR_EXCESS_CONNECTION = 2 };

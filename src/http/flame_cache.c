@@ -36,8 +36,9 @@ static bool add_trace_to_key(Buffer *key, const Trace *trace, Error *error) {
   return buffer_add_char(key, '\0') || FAIL_MEMORY(error);
 }
 
-static bool make_key(Buffer *key, const AnalysisRequest *analysis, Error *error) {
-  if (!add_trace_to_key(key, analysis->trace, error) ||
+static bool make_key(Buffer *key, const char *name, const AnalysisRequest *analysis, Error *error) {
+  buffer_add(key, text_of(name));
+  if (!add_trace_to_key(key, name ? NULL : analysis->trace, error) ||
       !add_trace_to_key(key, analysis->base, error)) {
     return false;
   }
@@ -57,26 +58,37 @@ static CachedFlame *remove_flame(FlameCache *cache, Text key) {
   return found;
 }
 
-CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis, Error *error) {
-  CachedFlame *cached = allocate(sizeof *cached, error);
-  bool ok = cached && make_key(&cached->key, analysis, error);
-  CachedFlame *earlier = ok ? remove_flame(cache, buffer_text(&cached->key)) : NULL;
-  if (earlier) {
-    destroy_flame(cached);
-    cached = earlier;
-    ok = flame_lay_out_again(&cached->flame, analysis, error);
-  } else if (ok) {
-    flame_cache_drop_large(cache);
-    ok = flame_build(&cached->flame, analysis, error);
-  }
-  if (ok) return cached;
+CachedFlame *flame_cache_find(FlameCache *cache, const char *name, const AnalysisRequest *analysis,
+                              Error *error) {
+  Buffer key = {0};
+  CachedFlame *cached =
+      make_key(&key, name, analysis, error) ? remove_flame(cache, buffer_text(&key)) : NULL;
+  buffer_free(&key);
+  if (!cached || flame_lay_out_again(&cached->flame, analysis, error)) return cached;
   // The page cancels a request when the user zooms on, which leaves the tree as it was.
-  if (earlier && error->code == ERROR_CANCELLED) {
+  if (error->code == ERROR_CANCELLED) {
     flame_cache_give_back(cache, cached);
   } else {
     destroy_flame(cached);
   }
   return NULL;
+}
+
+CachedFlame *flame_cache_build(FlameCache *cache, const char *name, const AnalysisRequest *analysis,
+                               Error *error) {
+  flame_cache_drop_large(cache);
+  CachedFlame *cached = allocate(sizeof *cached, error);
+  if (cached && make_key(&cached->key, name, analysis, error) &&
+      flame_build(&cached->flame, analysis, error)) {
+    return cached;
+  }
+  destroy_flame(cached);
+  return NULL;
+}
+
+CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis, Error *error) {
+  CachedFlame *cached = flame_cache_find(cache, NULL, analysis, error);
+  return cached || error_occurred(error) ? cached : flame_cache_build(cache, NULL, analysis, error);
 }
 
 void flame_cache_give_back(FlameCache *cache, CachedFlame *cached) {

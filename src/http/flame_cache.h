@@ -18,6 +18,14 @@ FlameCache *flame_cache_create(Error *error);
 // Returns the request's flame graph for the caller's exclusive use, or NULL on failure.
 CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis, Error *error);
 
+// The two halves of flame_cache_take. flame_cache_find returns NULL without an error if the graph
+// is not there. If `name` is not NULL it stands for the request's trace, which need not be open for
+// finding.
+CachedFlame *flame_cache_find(FlameCache *cache, const char *name, const AnalysisRequest *analysis,
+                              Error *error);
+CachedFlame *flame_cache_build(FlameCache *cache, const char *name, const AnalysisRequest *analysis,
+                               Error *error);
+
 // Accepts NULL.
 void flame_cache_give_back(FlameCache *cache, CachedFlame *cached);
 

@@ -100,6 +100,7 @@ bool request_open_trace(Request *request, Error *error) {
 typedef struct {
   Selection *selection;
   unsigned use;
+  const char *const *others;
   Error *error;
 } OptionReader;
 
@@ -109,10 +110,9 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
   const OptionReader *reader = context;
   Text name = {key, key_size};
   const SelectionOption *option = selection_option(name);
-  if (!key_size || text_equal(name, TEXT("base")) || text_equal(name, TEXT("format")))
-    return MHD_YES;
-  bool is_of_gate = text_equal(name, TEXT("fail_above")) || text_equal(name, TEXT("min_share"));
-  if (is_of_gate && reader->use == FOR_TOP) {
+  const char *const *other = reader->others;
+  while (*other && !text_equal(name, text_of(*other))) other++;
+  if (!key_size || *other) {
     // A script's unset variable must not turn the gate off.
     if (!value_size && text_equal(name, TEXT("fail_above")))
       error_set(reader->error, ERROR_USAGE, "fail_above needs a value");
@@ -124,20 +124,45 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
   return error_occurred(reader->error) ? MHD_NO : MHD_YES;
 }
 
-bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
-  const Service *service = request->service;
+bool request_read_selection(Request *request, unsigned use, const char *const *others,
+                            Error *error) {
   request->selection = WHOLE_TRACE;
-  MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
-                              &(OptionReader){&request->selection, use, error});
-  if (error_occurred(error) || !request_open_trace(request, error)) return false;
   request->progress = (Progress){.report = request_is_wanted, .context = request};
-  request->analysis =
-      (AnalysisRequest){request->trace, NULL, &request->selection, &request->progress};
+  request->analysis = (AnalysisRequest){NULL, NULL, &request->selection, &request->progress};
+  MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
+                              &(OptionReader){&request->selection, use, others, error});
+  return !error_occurred(error);
+}
+
+bool request_open_base(Request *request, Error *error) {
+  const Service *service = request->service;
   const char *base = request_parameter(request, "base");
   return !base ||
          (catalog_find_base(store_catalog(service->store), base, &request->entry,
                             &request->base_entry, error) &&
           (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));
+}
+
+bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
+  static const char *const OTHERS[] = {"base", "format", NULL};
+  static const char *const OTHERS_OF_TOP[] = {"base", "format", "fail_above", "min_share", NULL};
+  if (!request_read_selection(request, use, use == FOR_TOP ? OTHERS_OF_TOP : OTHERS, error) ||
+      !request_open_trace(request, error)) {
+    return false;
+  }
+  request->analysis.trace = request->trace;
+  return request_open_base(request, error);
+}
+
+Text request_sql(const Request *request) {
+  const Buffer *body = &request->body;
+  return body->size ? buffer_text(body) : text_of(request_parameter(request, "sql"));
+}
+
+const ExportFormat *request_export_format(const Request *request, Error *error) {
+  const ExportFormat *format = export_format_named(request_parameter(request, "format"));
+  if (!format) error_set(error, ERROR_USAGE, "format must be " EXPORT_FORMAT_NAMES);
+  return format;
 }
 
 bool request_row_format(const Request *request, RowFormat *format, const char **type,

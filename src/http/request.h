@@ -7,6 +7,7 @@
 #include <netinet/in.h>
 
 #include "analysis/request.h"
+#include "export/export.h"
 #include "http/service.h"
 #include "sql/query.h"
 
@@ -88,6 +89,18 @@ bool request_open_trace(Request *request, Error *error);
 // for `use`. Any other parameter except `format` is refused, because a misspelt filter would
 // silently change the result.
 bool request_prepare_analysis(Request *request, unsigned use, Error *error);
+
+// The two halves of request_prepare_analysis, for routes without a trace in their path. `others`
+// ends with NULL, and names the parameters that are accepted besides the selection options.
+bool request_read_selection(Request *request, unsigned use, const char *const *others,
+                            Error *error);
+bool request_open_base(Request *request, Error *error);
+
+// The body, or else the `sql` parameter.
+Text request_sql(const Request *request);
+
+// Reads the `format` parameter of an export. Returns NULL if there is no such format.
+const ExportFormat *request_export_format(const Request *request, Error *error);
 
 // Reads the `format` parameter, which is JSON by default, and sets `type` to its media type.
 bool request_row_format(const Request *request, RowFormat *format, const char **type, Error *error);

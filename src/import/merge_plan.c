@@ -268,6 +268,15 @@ bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t 
   return ok;
 }
 
+bool merge_plan_add_to_merge(const MergePlan *plan, Merge *merge, Error *error) {
+  Text rest = buffer_text(&plan->inputs);
+  for (Input input; next_input(&rest, &input);) {
+    assert(is_stored(input));
+    if (!merge_add(merge, input.path, input.name, false, error)) return false;
+  }
+  return true;
+}
+
 void merge_plan_free(MergePlan *plan) {
   Text rest = buffer_text(&plan->inputs);
   for (Input input; next_input(&rest, &input);) {

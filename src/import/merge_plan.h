@@ -35,6 +35,9 @@ void merge_plan_describe(const MergePlan *plan, Entry *entry);
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
                     int64_t *recorded_ms, Error *error);
 
+// Instead of merge_plan_run, for a plan of only stored traces: calls merge_add for each.
+bool merge_plan_add_to_merge(const MergePlan *plan, Merge *merge, Error *error);
+
 void merge_plan_free(MergePlan *plan);
 
 #endif

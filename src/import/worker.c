@@ -251,6 +251,8 @@ bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *
   return import_add_to_plan(worker->store, id, worker->options, plan, error);
 }
 
+size_t worker_job_count(const Worker *worker) { return worker->options.jobs; }
+
 void worker_withdraw(Worker *worker, TraceId id) {
   pthread_mutex_lock(&worker->lock);
   Job *job = queue_withdraw(&worker->queue, id);

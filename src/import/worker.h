@@ -49,6 +49,9 @@ void worker_record_failures(Worker *worker);
 Trace *worker_open_trace(Worker *worker, Entry *entry, Error *error);
 bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *error);
 
+// The `jobs` of worker_create.
+size_t worker_job_count(const Worker *worker);
+
 typedef struct {
   size_t waiting;
   size_t running;

@@ -55,7 +55,7 @@ static bool fail_query(Query *query, int result, Error *error) {
 }
 
 static void advise(const Query *query, Error *error) {
-  if (query->budget.exceeded == EXCEEDED_TIME) {
+  if (query->budget.exceeded == EXCEEDED_TIME && query->session.trace) {
     advise_on_timeout(&query->session, query->statement, error);
   }
 }
@@ -90,19 +90,40 @@ static bool prefer_totals(Query *query, Error *error) {
   return !error_occurred(&query->session.error) || fail_query(query, SQLITE_ERROR, error);
 }
 
+// Always returns false.
+static bool note_invalid(const Query *query, const Error *error) {
+  if (query->options.is_invalid) *query->options.is_invalid = error->code == ERROR_SQL;
+  return false;
+}
+
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
   if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
-  if (!*(sql = next_statement(sql))) return FAIL(error, ERROR_SQL, "the SQL is empty");
+  if (!*(sql = next_statement(sql))) {
+    return FAIL(error, ERROR_SQL, "the SQL is empty") || note_invalid(query, error);
+  }
   // Only a lone statement may use the totals: an earlier one could have redefined a table's name.
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
-    if (result != SQLITE_OK) return fail_query(query, result, error);
-    if (!*(sql = next_statement(sql))) return !is_first || prefer_totals(query, error);
+    if (result != SQLITE_OK) return fail_query(query, result, error) || note_invalid(query, error);
+    if (!*(sql = next_statement(sql))) {
+      return !is_first || !query->session.trace || prefer_totals(query, error);
+    }
     while ((result = sqlite3_step(query->statement)) == SQLITE_ROW) continue;
     if (result != SQLITE_DONE || should_stop(query)) return fail_query(query, result, error);
     sqlite3_finalize(query->statement);
     query->session.statement++;
   }
+}
+
+// The time limit is for the user's SQL, so it does not count the time that this takes.
+static bool create_tables(Query *query, Error *error) {
+  Error failure = {0};
+  budget_limit_time(0);
+  bool ok = query->options.create_tables(query->options.context, query->db, &failure);
+  budget_limit_time(query->options.time_limit);
+  // SQLite only says that it was interrupted.
+  return ok ||
+         FAIL_WITH(error, error_occurred(&query->session.error) ? &query->session.error : &failure);
 }
 
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
@@ -117,11 +138,13 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   Buffer script = {0};
   buffer_add(&script, sql);
   bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
-            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte"));
+            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte") ||
+             note_invalid(query, error));
   if (ok) note_keywords(&query->session, script.data);
   ok = ok && (query->db = sandbox_open(&query->session, error));
   if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
-  ok = ok && prepare_last_statement(query, script.data, error);
+  ok = ok && (trace || create_tables(query, error)) &&
+       prepare_last_statement(query, script.data, error);
   buffer_free(&script);
   query->paused_at = monotonic_seconds();
   if (budget_end(&query->budget, error) && ok) return query;
@@ -130,19 +153,24 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   return NULL;
 }
 
-static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
+// Fills `cells` with the names of the columns, or else with the current row.
+static bool read_cells(Query *query, bool names, Error *error) {
   int count = sqlite3_column_count(query->statement);
-  if (!buffer_reserve(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
+  if (!buffer_zero_extend(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
   Value *cells = BUFFER_ITEMS(Value, &query->cells);
   sqlite3_stmt *named = query->original ? query->original : query->statement;
   for (int i = 0; i < count; i++) {
     cells[i] = names ? string_value(sqlite3_column_name(named, i)) : db_column(query->statement, i);
   }
-  size_t size = out->size;
-  if (!budget_check(error)) return false;
   // When SQLite runs out of memory for a value, it returns NULL instead.
-  if (sqlite3_errcode(query->db) == SQLITE_NOMEM) return FAIL_MEMORY(error);
-  rows_write(&query->writer, cells, (size_t)count, out);
+  return budget_check(error) && (sqlite3_errcode(query->db) != SQLITE_NOMEM || FAIL_MEMORY(error));
+}
+
+static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
+  if (!read_cells(query, names, error)) return false;
+  size_t size = out->size;
+  rows_write(&query->writer, BUFFER_ITEMS(Value, &query->cells), BUFFER_COUNT(Value, &query->cells),
+             out);
   if (!out->failed) return true;
   // Drop the partly written row, so that the output can still be closed properly.
   out->size = size;
@@ -174,6 +202,25 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   return buffer_check(out, error) && ok;
 }
 
+bool query_visit(Query *query, RowVisitor visit, void *context, Error *error) {
+  const Buffer *cells = &query->cells;
+  Budget *before = budget_switch(&query->budget);
+  int result = SQLITE_ROW;
+  bool ok = true;
+  for (bool names = true; ok && result == SQLITE_ROW; names = false) {
+    ok = read_cells(query, names, error) &&
+         visit(context, BUFFER_ITEMS(Value, cells), BUFFER_COUNT(Value, cells), error);
+    // With a few huge rows, SQLite takes too few steps to call the progress handler.
+    if (ok) result = should_stop(query) ? SQLITE_INTERRUPT : sqlite3_step(query->statement);
+  }
+  if (ok && result != SQLITE_DONE) ok = fail_query(query, result, error);
+  ok = budget_check(error) && ok;
+  budget_switch(before);
+  if (!ok) advise(query, error);
+  query->finished = true;
+  return ok;
+}
+
 bool query_is_finished(const Query *query) { return query->finished; }
 
 void query_destroy(Query *query) {
@@ -181,7 +228,7 @@ void query_destroy(Query *query) {
   sqlite3_finalize(query->statement);
   sqlite3_finalize(query->original);
   sqlite3_close(query->db);
-  block_reader_shrink(query->session.trace->blocks);
+  if (query->session.trace) block_reader_shrink(query->session.trace->blocks);
   rows_free(&query->writer);
   buffer_free(&query->cells);
   free(query);

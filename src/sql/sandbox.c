@@ -84,13 +84,20 @@ static int restrict_connection(sqlite3 *db) {
 }
 
 static int register_extensions(sqlite3 *db, SqlSession *session) {
-  static int (*const EXTENSIONS[])(sqlite3 *, SqlSession *) = {
-      event_tables_register, args_table_register,   relatives_tables_register, top_table_register,
-      percentile_register,   regexp_register,       stack_text_register,       time_guards_register,
-      sums_table_register,   torch_tables_register, extract_arg_register,      tag_value_register};
+  static const struct {
+    int (*add)(sqlite3 *db, SqlSession *session);
+    bool needs_trace;
+  } EXTENSIONS[] = {
+      {event_tables_register, true},     {args_table_register, true},
+      {relatives_tables_register, true}, {top_table_register, true},
+      {percentile_register, false},      {regexp_register, false},
+      {stack_text_register, true},       {time_guards_register, false},
+      {sums_table_register, true},       {torch_tables_register, true},
+      {extract_arg_register, true},      {tag_value_register, false},
+  };
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
-    result = EXTENSIONS[i](db, session);
+    if (session->trace || !EXTENSIONS[i].needs_trace) result = EXTENSIONS[i].add(db, session);
   }
   return result;
 }
@@ -105,15 +112,16 @@ static bool create_tables_and_views(sqlite3 *db, Error *error) {
 }
 
 sqlite3 *sandbox_open(SqlSession *session, Error *error) {
-  sqlite3 *db = db_open_immutable(session->trace->path.text, error);
+  const Trace *trace = session->trace;
+  sqlite3 *db = db_open_immutable(trace ? trace->path.text : ":memory:", error);
   if (!db) return NULL;
   session->space =
       (SortSpace){sqlite3_temp_directory ? sqlite3_temp_directory : P_tmpdir, DEFAULT_RUN_SIZE};
   int result = restrict_connection(db);
   if (result == SQLITE_OK) result = register_extensions(db, session);
   if ((result == SQLITE_OK || db_fail(db, result, error)) &&
-      trace_prepare_connection(session->trace, db, session->may_collate_lists, error) &&
-      create_tables_and_views(db, error)) {
+      (!trace || (trace_prepare_connection(trace, db, session->may_collate_lists, error) &&
+                  create_tables_and_views(db, error)))) {
     sqlite3_set_authorizer(db, authorize, session);
     return db;
   }

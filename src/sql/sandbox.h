@@ -5,7 +5,8 @@
 
 #include "sql/session.h"
 
-// When the sandbox refuses a statement, it stores the reason in the session's error.
+// If the session has no trace, there are no tables, and only the functions that need none. When the
+// sandbox refuses a statement, it stores the reason in the session's error.
 sqlite3 *sandbox_open(SqlSession *session, Error *error);
 
 // The callback type of sqlite3_set_authorizer.

@@ -90,6 +90,9 @@ function usualCall({ operationId }, more = {}) {
       mergeTraces: [{ wait: 1 }, { traces: ['latest'], name: 'merge' }],
       queryByParameter: [{ sql: `SELECT 1, 1.5, 'text', NULL, x'00'` }],
       query: [{}, 'SELECT * FROM slices LIMIT 10'],
+      queryEachByParameter: [{ sql: 'SELECT count(*) FROM slices' }],
+      queryEach: [{}, 'SELECT * FROM slices LIMIT 10'],
+      exportTogether: [{ format: 'folded' }],
       findSlice: [{ name: 'e' }],
       exportTrace: [{ format: 'folded' }],
       signIn: [{}, { token: READER }],
@@ -104,6 +107,15 @@ function valuesFor({ schema: reference }) {
   if (schema.type === 'array') return [[schema.items.type === 'integer' ? 1 : '.']];
   if (schema.type === 'integer') return [schema.minimum ?? 1, schema.maximum ?? 2];
   return ['1'];
+}
+
+/** For a route over several traces: the parameters, changed so that they choose a trace. */
+function choosingOne({ id, ...parameters }) {
+  if (id) return { ...parameters, trace: [id] };
+  if (parameters.fail_above) return { ...parameters, tag: ['torch'], together: 1 };
+  if (parameters.name) return { name: '*', tag: ['torch'] };
+  if (parameters.tag) return { tag: ['torch'] };
+  return parameters.trace ? parameters : { ...parameters, tag: ['torch'] };
 }
 
 describe('the OpenAPI document', () => {
@@ -173,7 +185,8 @@ describe('the OpenAPI document', () => {
     const client = await Client.start(t);
     const [name, file] = ['load', 'app.rb'];
     const id = await client.add(speedscope({ 'main;load': 1 }, { file }));
-    await client.add(readFileSync(fixture('torch.json.gz')));
+    const torch = readFileSync(fixture('torch.json.gz'));
+    await client.expect(201, 'addTrace', { wait: 1, tag: ['torch'] }, torch);
     // These have to name something in the trace, or need another parameter.
     const special = {
       at: { at: 'peak' },
@@ -190,6 +203,8 @@ describe('the OpenAPI document', () => {
       rank: { rank: ['0'] },
       since: { since: '2000-01-01' },
       sql: {},
+      then: { then: 'SELECT * FROM results JOIN traces ON id = trace_id' },
+      trace: { trace: [id, id] },
       until: { until: '2100-01-01T00:00:00Z' },
       zoom: { zoom: '0.0' },
     };
@@ -197,7 +212,9 @@ describe('the OpenAPI document', () => {
       for (const parameter of operation.parameters) {
         const plain = valuesFor(parameter).map((value) => ({ [parameter.name]: value }));
         for (const parameters of [special[parameter.name] ?? plain].flat()) {
-          await client.expect(200, ...usualCall(operation, parameters));
+          const isOfMany = operation.tags.includes('Several traces');
+          const chosen = isOfMany ? choosingOne(parameters) : parameters;
+          await client.expect(200, ...usualCall(operation, chosen));
         }
       }
     }

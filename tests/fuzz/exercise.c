@@ -33,7 +33,7 @@ static void export(Trace *trace, Text input, Error *error) {
   Output output = {.write = discard};
   Buffer note = {0};
   export_run(export_format_named(FORMATS[choose(input, "format", COUNT_OF(FORMATS))]),
-             &(Export){&analysis, "title", scratch_directory(), &output, &note, error});
+             &(Export){&analysis, "title", scratch_directory(), &output, &note, .error = error});
   buffer_free(&note);
   output_free(&output);
   selection_free(&selection);

@@ -163,8 +163,8 @@ static bool is_only_of_samples(const Profile *profile) {
   const Scope *scope = &profile->sides[NEW].scope;
   bool has_slices =
       scope_metric_is(scope, "duration") && scope->trace->indexes[EVENTS_SLICES].event_count;
-  return profile->side_count == 1 && profile->sides[NEW].moment == NO_TIME && !has_slices &&
-         !scope_is_of_allocations(scope);
+  return scope->trace->indexes[EVENTS_SAMPLES].event_count && profile->side_count == 1 &&
+         profile->sides[NEW].moment == NO_TIME && !has_slices && !scope_is_of_allocations(scope);
 }
 
 // Decides where each column's values come from, and makes the paths for them. A profile has neither

@@ -24,26 +24,37 @@ static void end_list_reply(JsonWriter *json) {
   buffer_add_char(json->out, '\n');
 }
 
-bool route_top(Request *request, Error *error) {
+bool read_top_output(const Request *request, TopOutput *output, const char **type, Error *error) {
+  *output = (TopOutput){.summarize = true};
+  return request_row_format(request, &output->format, type, error) &&
+         gate_init(&output->gate, request_parameter(request, "fail_above"),
+                   request_parameter(request, "min_share"), request_parameter(request, "base"),
+                   error);
+}
+
+unsigned write_top(const Request *request, const AnalysisRequest *analysis, TopOutput *output,
+                   Buffer *body, Error *error) {
   Top top = {0};
-  Buffer body = {0};
-  TopOutput output = {.summarize = true};
-  Gate *gate = &output.gate;
-  const char *type = NULL;
+  Gate *gate = &output->gate;
   flame_cache_drop_large(request->service->flames);
-  if (request_row_format(request, &output.format, &type, error) &&
-      gate_init(gate, request_parameter(request, "fail_above"),
-                request_parameter(request, "min_share"), request_parameter(request, "base"),
-                error) &&
-      request_prepare_analysis(request, FOR_TOP, error) &&
-      top_build(&top, &request->analysis, error) &&
-      (!gate->is_on || gate_judge(gate, &top, &request->base_entry, error))) {
-    top_write(&top, &output, &body, error);
-  }
+  bool ok = top_build(&top, analysis, error) &&
+            (!gate->is_on || gate_judge(gate, &top, &request->base_entry, error)) &&
+            top_write(&top, output, body, error);
   top_free(&top);
-  // No error has this status, so a client can tell a failed gate from a failed request.
-  return finish(request, gate_has_failed(gate) ? MHD_HTTP_PRECONDITION_FAILED : MHD_HTTP_OK, type,
-                &body, error);
+  // No error has the status 412, so a client can tell a failed gate from a failed request.
+  return !ok ? 0 : gate_has_failed(gate) ? MHD_HTTP_PRECONDITION_FAILED : MHD_HTTP_OK;
+}
+
+bool route_top(Request *request, Error *error) {
+  TopOutput output;
+  const char *type;
+  if (!read_top_output(request, &output, &type, error) ||
+      !request_prepare_analysis(request, FOR_TOP, error)) {
+    return false;
+  }
+  Buffer body = {0};
+  unsigned status = write_top(request, &request->analysis, &output, &body, error);
+  return finish(request, status, type, &body, error);
 }
 
 static void put_box(const Flame *flame, const Box *box, JsonWriter *json) {
@@ -78,7 +89,7 @@ static void put_box(const Flame *flame, const Box *box, JsonWriter *json) {
   json_end_object(json);
 }
 
-static void write_flame_graph(const Flame *flame, const Selection *selection, Buffer *body) {
+void write_flame_graph(const Flame *flame, const Selection *selection, Buffer *body) {
   JsonWriter json = json_writer(body);
   json_begin_object(&json, NULL);
   profile_summary_json(&flame->profile, &json);

@@ -28,13 +28,10 @@ bool route_query(Request *request, Error *error) {
   QueryStream *stream = &request->rows;
   const char *type;
   if (!request_row_format(request, &stream->format, &type, error)) return false;
-  Text sql =
-      request->body.size ? buffer_text(&request->body) : text_of(request_parameter(request, "sql"));
-  QueryOptions options = {stream->format,
-                          request->service->settings->query_timeout,
-                          {.report = request_is_wanted, .context = request}};
+  QueryOptions options = {stream->format, request->service->settings->query_timeout,
+                          .progress = {.report = request_is_wanted, .context = request}};
   if (!request_open_trace(request, error) ||
-      !(stream->query = query_start(request->trace, sql, options, error)) ||
+      !(stream->query = query_start(request->trace, request_sql(request), options, error)) ||
       !query_write(stream->query, &stream->batch, BATCH_SIZE, error)) {
     return false;
   }

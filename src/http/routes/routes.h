@@ -3,6 +3,7 @@
 #ifndef TRACED_HTTP_ROUTES_ROUTES_H
 #define TRACED_HTTP_ROUTES_ROUTES_H
 
+#include "export/top_rows.h"
 #include "http/reply.h"
 
 // intake.c
@@ -35,10 +36,20 @@ bool route_top(Request *request, Error *error);
 bool route_flame_graph(Request *request, Error *error);
 bool route_memory(Request *request, Error *error);
 bool route_presets(Request *request, Error *error);
+// Parts of those that multi.c shares. write_top returns the status, or 0 on failure.
+bool read_top_output(const Request *request, TopOutput *output, const char **type, Error *error);
+unsigned write_top(const Request *request, const AnalysisRequest *analysis, TopOutput *output,
+                   Buffer *body, Error *error);
+void write_flame_graph(const Flame *flame, const Selection *selection, Buffer *body);
 
 // export.c
 bool route_export(Request *request, Error *error);
-void download_destroy(Download *download);  // accepts NULL
+
+// multi.c
+bool route_query_each(Request *request, Error *error);
+bool route_top_of_many(Request *request, Error *error);
+bool route_flame_graph_together(Request *request, Error *error);
+bool route_export_together(Request *request, Error *error);
 
 // session.c
 bool route_get_session(Request *request, Error *error);

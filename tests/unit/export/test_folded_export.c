@@ -40,7 +40,7 @@ START_TEST(both_forms_import_back) {
                    scratch_directory(),
                    &output,
                    note,
-                   &error};
+                   .error = &error};
   export_run(export_format_named(CASES[_i].format), &export);
   output_free(&output);
   ASSERT_OK(&error);

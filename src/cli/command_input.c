@@ -1,0 +1,56 @@
+#include "cli/command_input.h"
+
+#include "cli/console.h"
+#include "cli/operands.h"
+
+static bool open_sum(CommandInput *input, const Options *options, Error *error) {
+  TraceSum *sum = &input->sum;
+  *sum = (TraceSum){&input->chosen.set, &options->selection, options->export_format,
+                    .has_base = options->base != NULL};
+  if (!trace_sum_plan(sum, error) || !trace_sum_open(sum, error)) return false;
+  entry_set_name(&input->entry, text_of(sum->entry.name));
+  input->analysis.trace = sum->trace;
+  return true;
+}
+
+static bool open_operands(CommandInput *input, const Options *options, size_t count, bool listed,
+                          Error *error) {
+  Store *store = input->store;
+  Entry *entry = &input->entry;
+  if (options->each || options->together) {
+    return choose_traces(&input->chosen, options, store, count, error) &&
+           (options->each || open_sum(input, options, error));
+  }
+  bool found = count > 1 || listed
+                   ? operands_merge(options, store, count, listed, entry, error)
+                   : operand_find_trace(options, store, options->operands[0], NULL, entry, error);
+  return found && (input->analysis.trace = operand_open_trace(options, store, entry, error));
+}
+
+bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
+                        bool listed, Error *error) {
+  AnalysisRequest *analysis = &input->analysis;
+  Entry *base = &input->base_entry;
+  input->store = store;
+  input->progress.report = console_report;
+  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
+  return open_operands(input, options, count, listed, error) &&
+         (!options->base ||
+          (operand_find_trace(options, store, options->base, &input->entry, base, error) &&
+           (analysis->base = operand_open_trace(options, store, base, error))));
+}
+
+static void release(Store *store, Entry *entry, Trace *trace) {
+  if (trace && operand_is_single_use(entry)) store_remove(store, entry->id, &(Error){0});
+  trace_close(trace);
+  entry_clear(entry);
+}
+
+bool command_input_close(CommandInput *input, Error *error) {
+  bool ok = report_failed_traces(&input->sum.outcomes, error);
+  release(input->store, &input->entry, input->sum.trace ? NULL : input->analysis.trace);
+  release(input->store, &input->base_entry, input->analysis.base);
+  trace_sum_free(&input->sum);
+  chosen_traces_free(&input->chosen);
+  return ok;
+}

@@ -1,0 +1,70 @@
+#include "http/download.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/background.h"
+#include "http/reply.h"
+
+enum { READ_SIZE = 64 << 10, READ_END = 0, WRITE_END = 1 };
+
+struct Download {
+  Request *request;
+  BodyWriter write;
+  Background *background;
+  int pipe[2];
+};
+
+static bool write_to_pipe(void *download, Text bytes, Error *error) {
+  return file_write(((Download *)download)->pipe[WRITE_END], bytes, error);
+}
+
+static bool run_writer(void *context, Error *error) {
+  Download *download = context;
+  Output output = {write_to_pipe, .context = download};
+  bool ok = download->write(download->request, &output, error);
+  close(download->pipe[WRITE_END]);
+  output_free(&output);
+  return ok;
+}
+
+static ssize_t read_from_pipe(void *context, uint64_t position, char *out, size_t room) {
+  (void)position;
+  Download *download = context;
+  ssize_t size = TEMP_FAILURE_RETRY(read(download->pipe[READ_END], out, room));
+  if (size > 0) return size;
+  return size == 0 && background_wait(download->background, &(Error){0})
+             ? MHD_CONTENT_READER_END_OF_STREAM
+             : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static bool wait_for_first_bytes(Download *download, Error *error) {
+  download->background = background_create(1, error);
+  if (!download->background || !background_start(download->background, error)) return false;
+  if (pipe2(download->pipe, O_CLOEXEC) != 0) return FAIL_ERRNO(error, "cannot make a pipe");
+  if (!background_submit(download->background, run_writer, download, error)) return false;
+  struct pollfd first = {.fd = download->pipe[READ_END], .events = POLLIN};
+  (void)TEMP_FAILURE_RETRY(poll(&first, 1, -1));
+  return first.revents != POLLHUP || background_wait(download->background, error);
+}
+
+bool download_start(Request *request, const char *type, BodyWriter write, Error *error) {
+  Download *download = request->download = allocate(sizeof *download, error);
+  if (!download) return false;
+  *download = (Download){request, write, .pipe = {-1, -1}};
+  return wait_for_first_bytes(download, error) &&
+         reply(request, MHD_HTTP_OK, type,
+               MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, READ_SIZE, read_from_pipe,
+                                                 download, NULL),
+               error);
+}
+
+void download_destroy(Download *download) {
+  if (!download) return;
+  if (download->pipe[READ_END] >= 0) close(download->pipe[READ_END]);  // the next write then fails
+  background_destroy(download->background);
+  free(download);
+}
