@@ -80,10 +80,10 @@ test('ranks are labelled and share one clock', () => {
     });
   const directory = tree({ 'x.json': rank(1, 9000), 'y.json': rank(0, 2000) });
   assert.deepEqual(store.rows(directory, 'SELECT label, clock_shift FROM sources'), [
-    ['rank 1', 7000],
     ['rank 0', 0],
+    ['rank 1', 7000],
   ]);
-  assert.deepEqual(store.rows(directory, 'SELECT ts FROM slices'), [[8000], [1000]]);
+  assert.deepEqual(store.rows(directory, 'SELECT ts FROM slices'), [[1000], [8000]]);
   assert.deepEqual(topRows(store, [directory, '--source', 'rank 1']), [
     ['step', null, 2000, 2000, 1],
   ]);
