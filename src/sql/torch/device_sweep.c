@@ -12,10 +12,12 @@ static bool add_work(void *sorter, const TorchSlice *slice, Error *error) {
   return true;
 }
 
-bool device_sweep_start(DeviceSweep *sweep, SqlSession *session) {
-  sweep->session = session;
+bool device_sweep_start(DeviceSweep *sweep, SourceScan *scan) {
+  SqlSession *session = scan->session;
+  device_sweep_free(sweep);
+  *sweep = (DeviceSweep){.session = session};
   sweep->sorter = sorter_create(&session->space, sizeof(DeviceWork), KEY_WORDS, &session->error);
-  if (sweep->sorter && torch_visit_threads(session, ROLE_WORK, add_work, sweep->sorter)) {
+  if (sweep->sorter && source_scan_visit(scan, ROLE_WORK, add_work, sweep->sorter)) {
     sweep->next = sorter_next(sweep->sorter, &session->error);
   }
   return !error_occurred(&session->error);

@@ -24,7 +24,8 @@ typedef struct {
   size_t passed;
 } DeviceSweep;
 
-bool device_sweep_start(DeviceSweep *sweep, SqlSession *session);
+// Starts, or starts again, on the devices of the scan's current source.
+bool device_sweep_start(DeviceSweep *sweep, SourceScan *scan);
 
 // Whether all streams are idle from `busy_until` to the next work.
 static inline bool device_sweep_is_at_gap(const DeviceSweep *sweep) {

@@ -13,16 +13,11 @@ typedef struct {
 } IdleGap;
 
 typedef struct {
-  Buffer tracks;  // TorchTrack
-  Buffer gaps;    // IdleGap; the join's `extra` is an index here
+  SourceScan scan;
+  Buffer gaps;  // IdleGap, of the current source; the join's `extra` is an index here
   LaunchJoin join;
   EventScan slice;
 } GapCauses;
-
-typedef struct {
-  const TorchTrack *at;
-  const TorchTrack *end;
-} TrackRange;
 
 // Keeps `longest` in descending order, with the earlier of equal gaps first.
 static void keep_if_long(IdleGap *longest, IdleGap gap) {
@@ -32,10 +27,11 @@ static void keep_if_long(IdleGap *longest, IdleGap gap) {
   longest[at] = gap;
 }
 
-static bool add_device(GapCauses *causes, DeviceSweep *sweep, const TorchTrack *track) {
+static bool add_device(GapCauses *causes, DeviceSweep *sweep) {
   Error *error = &sweep->session->error;
   IdleGap longest[MAX_GAPS_PER_DEVICE] = {0};
-  for (; sweep->next && sweep->next->device == track->device; device_sweep_advance(sweep)) {
+  for (int64_t device = sweep->next->device; sweep->next && sweep->next->device == device;
+       device_sweep_advance(sweep)) {
     if (!device_sweep_is_at_gap(sweep)) continue;
     int64_t dur = saturating_subtract(sweep->next->ts, sweep->busy_until);
     keep_if_long(longest, (IdleGap){sweep->next->process, sweep->busy_until, dur, sweep->next->id});
@@ -45,38 +41,21 @@ static bool add_device(GapCauses *causes, DeviceSweep *sweep, const TorchTrack *
     if (!BUFFER_PUSH(&causes->gaps, longest[i])) return FAIL_MEMORY(error);
     if (!event_scan_find(&causes->slice, sweep->session->trace, EVENTS_SLICES, longest[i].next_id,
                          error) ||
-        !launch_join_add_work(&causes->join, &causes->slice, track->source, index)) {
+        !launch_join_add_work(&causes->join, &causes->slice, index)) {
       return false;
     }
   }
   return !error_occurred(error);
 }
 
-static bool start_causes(void *state, SqlSession *session) {
-  GapCauses *causes = state;
+static bool start_source(GapCauses *causes) {
   DeviceSweep sweep = {0};
-  bool ok = torch_list_tracks(session->trace, &causes->tracks, &session->error) &&
-            launch_join_start(&causes->join, session) && device_sweep_start(&sweep, session);
-  for (size_t i = 0; ok && i < BUFFER_COUNT(TorchTrack, &causes->tracks); i++) {
-    ok = add_device(causes, &sweep, BUFFER_ITEMS(TorchTrack, &causes->tracks) + i);
-  }
+  causes->gaps.size = 0;
+  bool ok =
+      launch_join_start(&causes->join, &causes->scan) && device_sweep_start(&sweep, &causes->scan);
+  while (ok && sweep.next) ok = add_device(causes, &sweep);
   device_sweep_free(&sweep);
   return ok && launch_join_add_launches(&causes->join);
-}
-
-static TrackRange tracks_of_source(const Buffer *tracks, int64_t source) {
-  const TorchTrack *end = BUFFER_ITEMS(TorchTrack, tracks) + BUFFER_COUNT(TorchTrack, tracks);
-  TrackRange range = {BUFFER_ITEMS(TorchTrack, tracks), end};
-  while (range.at < range.end) {
-    const TorchTrack *middle = range.at + (range.end - range.at) / 2;
-    if (middle->source < source) {
-      range.at = middle + 1;
-    } else {
-      range.end = middle;
-    }
-  }
-  while (range.end < end && range.end->source == source) range.end++;
-  return range;
 }
 
 // The id of the track's last slice that starts at or before `time`, or 0.
@@ -133,12 +112,12 @@ static HostSlice explain_gap(GapCauses *causes, SqlSession *session, const IdleG
   best = covering_slice(slice, session, own_id, window);
   if (best.id) return best;
 
-  TrackRange tracks = tracks_of_source(&causes->tracks, launch->correlation.source);
-  const TorchTrack *own = tracks.at;
+  const TorchTrack *tracks = causes->scan.tracks;
+  const TorchTrack *own = tracks;
   while (own->id != own_id) own++;
-  for (; tracks.at < tracks.end; tracks.at++) {
-    if (tracks.at == own || tracks.at->process != own->process) continue;
-    HostSlice other = covering_slice(slice, session, tracks.at->id, window);
+  for (const TorchTrack *track = tracks; track < tracks + causes->scan.track_count; track++) {
+    if (track == own || track->process != own->process) continue;
+    HostSlice other = covering_slice(slice, session, track->id, window);
     if (other.id && (!best.id || other.dur < best.dur)) best = other;
   }
   return best;
@@ -147,8 +126,11 @@ static HostSlice explain_gap(GapCauses *causes, SqlSession *session, const IdleG
 static bool next_cause(void *state, SqlSession *session, Value *row) {
   GapCauses *causes = state;
   const CorrelatedSlice *launch;
-  const GpuWork *work = launch_join_next(&causes->join, &launch);
-  if (!work) return false;
+  const GpuWork *work;
+  causes->scan.session = session;
+  while (!(work = launch_join_next(&causes->join, &launch))) {
+    if (!source_scan_next(&causes->scan) || !start_source(causes)) return false;
+  }
   const IdleGap *gap = BUFFER_ITEMS(IdleGap, &causes->gaps) + work->extra;
   bool is_late = launch && launch->ts >= gap->ts;
   HostSlice host = is_late ? explain_gap(causes, session, gap, launch) : (HostSlice){0};
@@ -166,7 +148,8 @@ static bool next_cause(void *state, SqlSession *session, Value *row) {
 
 static void clear_causes(void *state) {
   GapCauses *causes = state;
-  BUFFERS_FREE(&causes->tracks, &causes->gaps);
+  source_scan_free(&causes->scan);
+  buffer_free(&causes->gaps);
   launch_join_free(&causes->join);
   event_scan_stop(&causes->slice);
 }
@@ -176,6 +159,6 @@ const TorchTable TORCH_GAP_CAUSES = {
     "CREATE TABLE x (process_id INTEGER, ts INTEGER, dur INTEGER, next_id INTEGER,"
     " launch_id INTEGER, cause TEXT, host_id INTEGER, host_name TEXT)",
     sizeof(GapCauses),
-    start_causes,
+    NULL,
     next_cause,
     clear_causes};

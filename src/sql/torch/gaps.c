@@ -2,14 +2,22 @@
 #include "sql/torch/device_sweep.h"
 #include "sql/torch/torch_tables.h"
 
-static bool start_sweep(void *sweep, SqlSession *session) {
-  return device_sweep_start(sweep, session);
+typedef struct {
+  SourceScan scan;
+  DeviceSweep sweep;
+} TraceSweep;
+
+// Goes on to the next source with work once the current one is done. False at the end.
+static bool has_work(TraceSweep *all, SqlSession *session) {
+  all->scan.session = session;
+  while (!all->sweep.next && source_scan_next(&all->scan))
+    device_sweep_start(&all->sweep, &all->scan);
+  return all->sweep.next != NULL;
 }
 
 static bool next_gap(void *state, SqlSession *session, Value *row) {
-  (void)session;
-  DeviceSweep *sweep = state;
-  while (sweep->next && !device_sweep_is_at_gap(sweep)) device_sweep_advance(sweep);
+  DeviceSweep *sweep = &((TraceSweep *)state)->sweep;
+  while (has_work(state, session) && !device_sweep_is_at_gap(sweep)) device_sweep_advance(sweep);
   if (!sweep->next) return false;
   row[0] = integer_value(sweep->next->process);
   row[1] = integer_value(sweep->busy_until);
@@ -35,8 +43,8 @@ static bool extend_union(WorkUnion *busy, const DeviceWork *work, Error *error) 
 }
 
 static bool next_device(void *state, SqlSession *session, Value *row) {
-  DeviceSweep *sweep = state;
-  if (!sweep->next) return false;
+  DeviceSweep *sweep = &((TraceSweep *)state)->sweep;
+  if (!has_work(state, session)) return false;
   DeviceWork first = *sweep->next;
   WorkUnion unions[] = {{ROLE_WORK, first.ts, 0},
                         {ROLE_COMPUTE, first.ts, 0},
@@ -55,13 +63,17 @@ static bool next_device(void *state, SqlSession *session, Value *row) {
   return true;
 }
 
-static void clear_sweep(void *sweep) { device_sweep_free(sweep); }
+static void clear_sweep(void *state) {
+  TraceSweep *all = state;
+  device_sweep_free(&all->sweep);
+  source_scan_free(&all->scan);
+}
 
 const TorchTable TORCH_GAPS = {
     "_torch_gaps",
     "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, next_id INTEGER)",
-    sizeof(DeviceSweep),
-    start_sweep,
+    sizeof(TraceSweep),
+    NULL,
     next_gap,
     clear_sweep};
 
@@ -69,7 +81,7 @@ const TorchTable TORCH_DEVICES = {
     "_torch_devices",
     "CREATE TABLE x (process_id INTEGER, start_ts INTEGER, end_ts INTEGER, busy INTEGER,"
     " compute INTEGER, communication INTEGER, kernels INTEGER, memory INTEGER)",
-    sizeof(DeviceSweep),
-    start_sweep,
+    sizeof(TraceSweep),
+    NULL,
     next_device,
     clear_sweep};

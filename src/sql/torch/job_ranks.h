@@ -30,8 +30,7 @@ typedef struct {
 
   // The owner fills these in before job_ranks_find_runs. They are empty if `low` is above `high`.
   Bounds steps;
-  Bounds times;  // of its collectives
-  bool has_launches;
+  Bounds times;        // of its collectives
   bool has_subgroups;  // some collective is recorded to be in a group of fewer than all ranks
 
   uint32_t run;  // from 1, and at most the number of ranks; 0 for a rank without collectives

@@ -34,7 +34,11 @@ static bool add_kernel(void *sums, const TorchSlice *slice, Error *error) {
 }
 
 static bool start_sums(void *state, SqlSession *session) {
-  return torch_visit_threads(session, ROLE_WORK, add_kernel, &((KernelSums *)state)->sums);
+  SourceScan scan = {.session = session};
+  while (source_scan_next(&scan))
+    source_scan_visit(&scan, ROLE_WORK, add_kernel, &((KernelSums *)state)->sums);
+  source_scan_free(&scan);
+  return !error_occurred(&session->error);
 }
 
 static bool next_sum(void *state, SqlSession *session, Value *row) {

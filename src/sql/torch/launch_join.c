@@ -7,7 +7,7 @@
 // Records are sorted by their correlation, and then by id.
 enum { CORRELATION_WORDS = sizeof(Correlation) / sizeof(int64_t), KEY_WORDS };
 
-enum { WANTED_BITS = 1 << 20 };
+enum { WANTED_BITS = 1 << 18 };
 
 static Value json_as_value(Text json, Buffer *scratch) {
   if (*json.data == 't' || *json.data == 'f') return integer_value(*json.data == 't');
@@ -18,15 +18,14 @@ static Value json_as_value(Text json, Buffer *scratch) {
   return is_whole ? integer_value((int64_t)number.real) : number;
 }
 
-static bool read_correlation(LaunchJoin *join, const EventScan *event, int64_t source,
-                             Correlation *correlation) {
-  Error *error = &join->session->error;
+static bool read_correlation(LaunchJoin *join, const EventScan *event, Correlation *correlation) {
+  Error *error = &join->scan->session->error;
   ArgsMember member;
   if (!slice_first_member(event, &join->key, &member, &join->args, error)) return false;
   Value value = member.kind == MEMBER_INTEGER ? integer_value(member.integer)
                 : member.kind == MEMBER_JSON  ? json_as_value(member.json, &join->unescaped)
                                               : NULL_VALUE;
-  *correlation = (Correlation){source, value.type, 0};
+  *correlation = (Correlation){value.type, 0};
   if (value.type == VALUE_TEXT) {
     correlation->bits = interner_add(&join->texts, value.text, error);
     return correlation->bits && buffer_check(&join->unescaped, error);
@@ -42,13 +41,14 @@ static CorrelatedSlice read_slice(const EventScan *event, Correlation correlatio
 }
 
 static size_t wanted_bit(Correlation correlation) {
-  return torch_hash((uint64_t)correlation.source, correlation.bits) % WANTED_BITS;
+  return torch_hash((uint64_t)correlation.type, correlation.bits) % WANTED_BITS;
 }
 
-bool launch_join_start(LaunchJoin *join, SqlSession *session) {
+bool launch_join_start(LaunchJoin *join, SourceScan *scan) {
+  SqlSession *session = scan->session;
   Error *error = &session->error;
-  join->session = session;
-  join->key.name = TEXT("correlation");
+  launch_join_free(join);
+  *join = (LaunchJoin){scan, .key = {.name = TEXT("correlation")}};
   join->launches = sorter_create(&session->space, sizeof(CorrelatedSlice), KEY_WORDS, error);
   join->work = sorter_create(&session->space, sizeof(GpuWork), KEY_WORDS, error);
   return !error_occurred(error);
@@ -57,7 +57,7 @@ bool launch_join_start(LaunchJoin *join, SqlSession *session) {
 static bool add_slice(void *context, const TorchSlice *slice, Error *error) {
   LaunchJoin *join = context;
   Correlation correlation;
-  if (!read_correlation(join, &slice->event, slice->track->source, &correlation)) return false;
+  if (!read_correlation(join, &slice->event, &correlation)) return false;
   bool is_work = slice->roles & ROLE_WORK;
   if (!is_work && correlation.type == VALUE_NULL) return true;
   if (join->wanted.size) {
@@ -70,18 +70,18 @@ static bool add_slice(void *context, const TorchSlice *slice, Error *error) {
 }
 
 static bool add_slices(LaunchJoin *join, unsigned roles) {
-  Error *error = &join->session->error;
-  if (!torch_visit_threads(join->session, roles, add_slice, join)) return false;
+  Error *error = &join->scan->session->error;
+  if (!source_scan_visit(join->scan, roles, add_slice, join)) return false;
   join->launch = sorter_next(join->launches, error);
   return !error_occurred(error);
 }
 
 bool launch_join_add_all(LaunchJoin *join) { return add_slices(join, ROLE_LAUNCH | ROLE_WORK); }
 
-bool launch_join_add_work(LaunchJoin *join, const EventScan *work, int64_t source, int64_t extra) {
-  Error *error = &join->session->error;
+bool launch_join_add_work(LaunchJoin *join, const EventScan *work, int64_t extra) {
+  Error *error = &join->scan->session->error;
   Correlation correlation;
-  if (!read_correlation(join, work, source, &correlation)) return false;
+  if (!read_correlation(join, work, &correlation)) return false;
   if (!buffer_zero_extend(&join->wanted, WANTED_BITS / 8)) return FAIL_MEMORY(error);
   size_t bit = wanted_bit(correlation);
   BUFFER_ITEMS(uint8_t, &join->wanted)[bit / 8] |= (uint8_t)(1 << bit % 8);
@@ -98,8 +98,9 @@ static int compare_launch(const CorrelatedSlice *launch, const GpuWork *work) {
 }
 
 const GpuWork *launch_join_next(LaunchJoin *join, const CorrelatedSlice **launch) {
-  Error *error = &join->session->error;
-  if (!torch_may_continue(join->session, &join->pairs_read)) return NULL;
+  if (!join->work) return NULL;
+  Error *error = &join->scan->session->error;
+  if (!torch_may_continue(join->scan->session, &join->pairs_read)) return NULL;
   const GpuWork *work = sorter_next(join->work, error);
   if (!work) return NULL;
   while (join->launch && compare_launch(join->launch, work) < 0) {

@@ -10,7 +10,6 @@
 
 // Two of these are equal if SQL finds the ids equal.
 typedef struct {
-  int64_t source;
   int64_t type;  // a ValueType
   int64_t bits;  // an integer, a double's bits, or the id of a text
 } Correlation;
@@ -29,7 +28,7 @@ typedef struct {
 } GpuWork;
 
 typedef struct {
-  SqlSession *session;
+  SourceScan *scan;
   ArgsKey key;
   Buffer args;
   Buffer unescaped;
@@ -41,18 +40,19 @@ typedef struct {
   size_t pairs_read;
 } LaunchJoin;
 
-bool launch_join_start(LaunchJoin *join, SqlSession *session);
+// Starts, or starts again, on the scan's current source.
+bool launch_join_start(LaunchJoin *join, SourceScan *scan);
 
 // Adds all work and all launches, in one pass.
 bool launch_join_add_all(LaunchJoin *join);
 
 // For a small part of the work, add each piece, and then the launches once. Most of those that
 // launch other work are then never sorted.
-bool launch_join_add_work(LaunchJoin *join, const EventScan *work, int64_t source, int64_t extra);
+bool launch_join_add_work(LaunchJoin *join, const EventScan *work, int64_t extra);
 bool launch_join_add_launches(LaunchJoin *join);
 
-// Gives the work by source and correlation id. Returns NULL at the end, and on failure. `*launch`
-// is NULL if the work has none. Both are valid until the next call.
+// Gives the work by correlation id. Returns NULL at the end, before the start, and on failure.
+// `*launch` is NULL if the work has none. Both are valid until the next call.
 const GpuWork *launch_join_next(LaunchJoin *join, const CorrelatedSlice **launch);
 
 void launch_join_free(LaunchJoin *join);

@@ -2,20 +2,36 @@
 #include "sql/torch/launch_join.h"
 #include "sql/torch/torch_tables.h"
 
-static bool start_join(void *join, SqlSession *session) {
-  return launch_join_start(join, session) && launch_join_add_all(join);
+typedef struct {
+  SourceScan scan;
+  LaunchJoin join;
+} TraceJoin;
+
+// Like launch_join_next, for all work of all sources.
+static const GpuWork *next_work(TraceJoin *all, SqlSession *session,
+                                const CorrelatedSlice **launch) {
+  all->scan.session = session;
+  const GpuWork *work;
+  while (!(work = launch_join_next(&all->join, launch))) {
+    if (!source_scan_next(&all->scan) || !launch_join_start(&all->join, &all->scan) ||
+        !launch_join_add_all(&all->join)) {
+      return NULL;
+    }
+  }
+  return work;
 }
 
-static bool next_launch(void *join, SqlSession *session, Value *row) {
+static bool next_launch(void *state, SqlSession *session, Value *row) {
+  TraceJoin *all = state;
   const CorrelatedSlice *launch;
-  const GpuWork *next = launch_join_next(join, &launch);
+  const GpuWork *next = next_work(all, session, &launch);
   if (!next) return false;
   const CorrelatedSlice *work = &next->slice;
   row[0] = integer_value(work->id);
   row[1] = integer_value(work->ts);
   row[2] = integer_value(work->dur);
   row[3] = text_value(stack_name(&session->trace->stacks, work->stack));
-  row[4] = integer_value(work->correlation.source);
+  row[4] = integer_value(all->scan.source);
   row[5] = row[6] = NULL_VALUE;
   if (launch) {
     int64_t delay = saturating_subtract(work->ts, saturating_add(launch->ts, launch->dur));
@@ -25,14 +41,18 @@ static bool next_launch(void *join, SqlSession *session, Value *row) {
   return true;
 }
 
-static void clear_join(void *join) { launch_join_free(join); }
+static void clear_join(void *state) {
+  TraceJoin *all = state;
+  launch_join_free(&all->join);
+  source_scan_free(&all->scan);
+}
 
 const TorchTable TORCH_LAUNCHES = {
     "_torch_launches",
     "CREATE TABLE x (id INTEGER, ts INTEGER, dur INTEGER, name TEXT, source_id INTEGER,"
     " launch_id INTEGER, delay INTEGER)",
-    sizeof(LaunchJoin),
-    start_join,
+    sizeof(TraceJoin),
+    NULL,
     next_launch,
     clear_join};
 
@@ -58,13 +78,13 @@ static bool add_work(Buffer *sums, size_t stack, int64_t dur, Error *error) {
 static bool start_sums(void *state, SqlSession *session) {
   LaunchSums *sums = state;
   Error *error = &session->error;
-  LaunchJoin join = {0};
+  TraceJoin all = {0};
   const CorrelatedSlice *launch;
-  bool ok = start_join(&join, session);
-  for (const GpuWork *work; ok && (work = launch_join_next(&join, &launch));) {
+  bool ok = true;
+  for (const GpuWork *work; ok && (work = next_work(&all, session, &launch));) {
     ok = add_work(&sums->sums, launch ? (size_t)launch->stack : 0, work->slice.dur, error);
   }
-  launch_join_free(&join);
+  clear_join(&all);
   return !error_occurred(error) &&
          (!sums->sums.size || stack_table_load(&session->trace->stacks, error));
 }

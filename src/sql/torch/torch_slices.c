@@ -80,8 +80,8 @@ typedef struct {
   unsigned roles;
   TorchVisitor visit;
   void *context;
-  Buffer stack_roles;  // uint16_t: the roles by stack id, or 0 until they are needed
-  int64_t lost_ts;     // where empty work has lost its times, or NO_TIME
+  Buffer *stack_roles;  // uint16_t: the roles by stack id, or 0 until they are needed
+  int64_t lost_ts;      // where empty work has lost its times, or NO_TIME
   TorchSlice slice;
 } RoleScan;
 
@@ -97,10 +97,10 @@ static bool visit_block(RoleScan *scan, Error *error) {
   const StackTable *table = &event->trace->stacks;
   const int64_t *stacks = block_column(event->block, SLICE_STACK, error);
   if (!stacks) return false;
-  if (!buffer_zero_extend(&scan->stack_roles, (stack_count(table) + 1) * sizeof(uint16_t))) {
+  if (!buffer_zero_extend(scan->stack_roles, (stack_count(table) + 1) * sizeof(uint16_t))) {
     return FAIL_MEMORY(error);
   }
-  uint16_t *roles = BUFFER_ITEMS(uint16_t, &scan->stack_roles);
+  uint16_t *roles = BUFFER_ITEMS(uint16_t, scan->stack_roles);
   for (; event->row < event->end_row; event->row++) {
     int64_t stack = stacks[event->row];
     if (!roles[stack]) {
@@ -130,13 +130,14 @@ static bool visit_ids(RoleScan *scan, Bounds ids) {
 }
 
 bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
-  RoleScan scan = {session, roles, visit, context, .lost_ts = NO_TIME};
+  Buffer stack_roles = {0};
+  RoleScan scan = {session, roles, visit, context, &stack_roles, .lost_ts = NO_TIME};
   bool ok = visit_ids(&scan, UNBOUNDED);
-  buffer_free(&scan.stack_roles);
+  buffer_free(&stack_roles);
   return ok;
 }
 
-bool torch_list_tracks(const Trace *trace, Buffer *tracks, Error *error) {
+static bool list_tracks(const Trace *trace, Buffer *tracks, Error *error) {
   static const char TRACKS[] =
       "SELECT k.id, o.id, p.id, dense_rank() OVER (ORDER BY o.id, p.pid) AS device, t.id,"
       "   iif(typeof(t.tid) = 'integer', t.tid, 0), o.clock_shift"
@@ -163,15 +164,16 @@ typedef struct {
 static int compare_starts(const void *left, const void *right) {
   const ThreadBlock *a = left;
   const ThreadBlock *b = right;
-  if (a->track->source != b->track->source) return a->track->source < b->track->source ? -1 : 1;
   return (a->info->first_key > b->info->first_key) - (a->info->first_key < b->info->first_key);
 }
 
 // Args are stored in about the order of time, with all threads mixed. Taking the blocks in that
 // order, and not thread by thread, decodes each chunk of args once.
-static bool list_blocks(const Trace *trace, const Buffer *tracks, Buffer *blocks, Error *error) {
-  for (size_t i = 0; i < BUFFER_COUNT(TorchTrack, tracks); i++) {
-    const TorchTrack *track = BUFFER_ITEMS(TorchTrack, tracks) + i;
+static bool list_blocks(SourceScan *scan, Error *error) {
+  const Trace *trace = scan->session->trace;
+  Buffer *blocks = &scan->blocks;
+  blocks->size = 0;
+  for (const TorchTrack *track = scan->tracks; track < scan->tracks + scan->track_count; track++) {
     BlockRange owned = block_index_owner(&trace->indexes[EVENTS_SLICES], track->id);
     for (; owned.at < owned.end; owned.at++) {
       ThreadBlock block = {owned.at, track};
@@ -183,19 +185,38 @@ static bool list_blocks(const Trace *trace, const Buffer *tracks, Buffer *blocks
   return buffer_check(blocks, error);
 }
 
-bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context) {
-  RoleScan scan = {session, roles, visit, .context = context};
-  Buffer tracks = {0};
-  Buffer blocks = {0};
-  bool ok = torch_list_tracks(session->trace, &tracks, &session->error) &&
-            list_blocks(session->trace, &tracks, &blocks, &session->error);
-  for (size_t i = 0; ok && i < BUFFER_COUNT(ThreadBlock, &blocks); i++) {
-    const ThreadBlock *block = BUFFER_ITEMS(ThreadBlock, &blocks) + i;
-    scan.slice.track = block->track;
-    scan.lost_ts = block->track->clock_shift;
-    int64_t first = block->info->first_id;
-    ok = visit_ids(&scan, (Bounds){first, first + (int64_t)block->info->count - 1});
+bool source_scan_next(SourceScan *scan) {
+  Error *error = &scan->session->error;
+  if (!scan->tracks) {
+    if (!list_tracks(scan->session->trace, &scan->all_tracks, error)) return false;
+    scan->tracks = BUFFER_ITEMS(TorchTrack, &scan->all_tracks);
   }
-  BUFFERS_FREE(&tracks, &blocks, &scan.stack_roles);
-  return ok;
+  if (!scan->tracks || error_occurred(error)) return false;
+  const TorchTrack *last = BUFFER_LAST(TorchTrack, &scan->all_tracks);
+  const TorchTrack *end = scan->tracks += scan->track_count;
+  while (end <= last && end->source == scan->tracks->source) end++;
+  scan->track_count = (size_t)(end - scan->tracks);
+  if (!scan->track_count) return false;
+  scan->source = scan->tracks->source;
+  return list_blocks(scan, error);
+}
+
+bool source_scan_visit(SourceScan *scan, unsigned roles, TorchVisitor visit, void *context) {
+  RoleScan slices = {scan->session,
+                     roles,
+                     visit,
+                     context,
+                     &scan->stack_roles,
+                     .lost_ts = scan->tracks->clock_shift};
+  for (size_t i = 0; i < BUFFER_COUNT(ThreadBlock, &scan->blocks); i++) {
+    const ThreadBlock *block = BUFFER_ITEMS(ThreadBlock, &scan->blocks) + i;
+    slices.slice.track = block->track;
+    int64_t first = block->info->first_id;
+    if (!visit_ids(&slices, (Bounds){first, first + (int64_t)block->info->count - 1})) return false;
+  }
+  return true;
+}
+
+void source_scan_free(SourceScan *scan) {
+  BUFFERS_FREE(&scan->all_tracks, &scan->blocks, &scan->stack_roles);
 }

@@ -1,5 +1,5 @@
-// Finds the slices of a PyTorch trace by their role: operators, launches, GPU work and so on. Only
-// a list of tracks owns memory.
+// Finds the slices of a PyTorch trace by their role: operators, launches, GPU work and so on. The
+// owner of a SourceScan calls source_scan_free.
 #ifndef TRACED_SQL_TORCH_TORCH_SLICES_H
 #define TRACED_SQL_TORCH_TORCH_SLICES_H
 
@@ -44,14 +44,11 @@ typedef struct {
   int64_t clock_shift;
 } TorchTrack;
 
-// Appends a TorchTrack for each such track, in order of device. The caller frees `tracks`.
-bool torch_list_tracks(const Trace *trace, Buffer *tracks, Error *error);
-
 typedef struct {
   EventScan event;
   unsigned roles;
   int64_t stack;
-  const TorchTrack *track;  // set only by torch_visit_threads
+  const TorchTrack *track;  // set only by source_scan_visit
 } TorchSlice;
 
 // Returns false on failure.
@@ -60,10 +57,29 @@ typedef bool (*TorchVisitor)(void *context, const TorchSlice *slice, Error *erro
 // Visits the slices that have one of `roles`, in order of id. Failures go to the session's error.
 bool torch_visit_all(SqlSession *session, unsigned roles, TorchVisitor visit, void *context);
 
-// Like torch_visit_all, for the slices of threads, which include a GPU's streams, in no fixed
-// order. It leaves out the empty work at a file's time 0 that stands for work whose times were
-// lost.
-bool torch_visit_threads(SqlSession *session, unsigned roles, TorchVisitor visit, void *context);
+// Goes through a trace one source at a time. Whatever reads a source's slices or args several
+// times then finds them cached. Start with (SourceScan){.session = session}. Failures go to its
+// error.
+typedef struct {
+  SqlSession *session;
+  int64_t source;
+  const TorchTrack *tracks;  // those of the source, in order of device
+  size_t track_count;
+
+  Buffer all_tracks;
+  Buffer blocks;
+  Buffer stack_roles;
+} SourceScan;
+
+// Moves to the next source that has threads. Returns false at the end, and on failure.
+bool source_scan_next(SourceScan *scan);
+
+// Like torch_visit_all, for the slices of the source's threads, which include a GPU's streams, in
+// no fixed order. It leaves out the empty work at a file's time 0 that stands for work whose times
+// were lost.
+bool source_scan_visit(SourceScan *scan, unsigned roles, TorchVisitor visit, void *context);
+
+void source_scan_free(SourceScan *scan);
 
 // Lets a loop over records be cancelled. `count` counts the calls.
 static inline bool torch_may_continue(SqlSession *session, size_t *count) {
