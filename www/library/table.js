@@ -3,9 +3,9 @@ import { linkTo } from '../lib/address.js';
 import { element, fill, span } from '../lib/dom.js';
 import { amount } from '../lib/format.js';
 import { mayWrite } from '../server/session.js';
-import { isPending, originalUrl } from '../server/traces.js';
+import { isPending, originalPath } from '../server/traces.js';
 import { iconButton } from '../widgets/controls.js';
-import { download } from '../widgets/dialog.js';
+import { download } from '../widgets/download.js';
 import { columnHeader } from '../widgets/grid.js';
 import { editTags, remove, rename } from './actions.js';
 import {
@@ -191,7 +191,7 @@ export class TraceTable {
 function originalButton(trace) {
   if (!trace.upload) return null;
   const label = `Download ${trace.name} as uploaded (${amount(trace.upload.size, 'bytes')})`;
-  return iconButton('download', label, () => download(originalUrl(trace)));
+  return iconButton('download', label, () => download(originalPath(trace)));
 }
 
 /** @param {Trace} trace */

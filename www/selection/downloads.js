@@ -1,9 +1,8 @@
 // The menus that save the selection, or the upload, as a file.
 import { readAddress } from '../lib/address.js';
 import { amount } from '../lib/format.js';
-import { apiUrl } from '../server/client.js';
-import { originalUrl } from '../server/traces.js';
-import { download } from '../widgets/dialog.js';
+import { originalPath } from '../server/traces.js';
+import { download } from '../widgets/download.js';
 import { FILTER_KEYS } from './selection.js';
 
 const FORMATS = [
@@ -30,7 +29,7 @@ export function downloadMenu({ trace, selection, contents }) {
       const ofPicture = { invert: readAddress().get('invert') };
       const changes = format === 'svg' ? ofPicture : { base: null, normalize: null };
       const query = selection.query({ format, ...changes });
-      return { label, detail, action: () => download(apiUrl(`traces/${trace.id}/export`, query)) };
+      return { label, detail, action: () => download(`traces/${trace.id}/export`, query) };
     }),
   ];
 }
@@ -41,6 +40,6 @@ export function originalMenu({ trace }) {
   const detail = amount(trace.upload.size, 'bytes');
   return [
     '',
-    { label: 'The file as uploaded', detail, action: () => download(originalUrl(trace)) },
+    { label: 'The file as uploaded', detail, action: () => download(originalPath(trace)) },
   ];
 }

@@ -1,6 +1,5 @@
 // The stored traces.
 import { withChanges } from '../lib/address.js';
-import { apiUrl } from './client.js';
 import { textRows } from './query.js';
 import { getJson, sendJson } from './requests.js';
 
@@ -120,8 +119,8 @@ export function changeTrace(id, changes) {
 }
 
 /** @param {Trace} trace an upload */
-export function originalUrl(trace) {
-  return apiUrl(`traces/${trace.id}/original`);
+export function originalPath(trace) {
+  return `traces/${trace.id}/original`;
 }
 
 /**

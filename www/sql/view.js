@@ -3,12 +3,12 @@ import { navigate, readAddress } from '../lib/address.js';
 import { div, element, failure, fill, hint, notice } from '../lib/dom.js';
 import { counted, grouped, messageOf } from '../lib/format.js';
 import { LatestRequest } from '../lib/timing.js';
-import { apiUrl } from '../server/client.js';
 import { curlCommand, shellWord } from '../server/curl.js';
 import { runQuery } from '../server/query.js';
 import { readSchema } from '../server/schema.js';
 import { button } from '../widgets/controls.js';
-import { copy, download } from '../widgets/dialog.js';
+import { copy } from '../widgets/dialog.js';
+import { download } from '../widgets/download.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
 import { Pane } from '../widgets/pane.js';
@@ -74,7 +74,8 @@ export class SqlView {
       const items = pastQueries().map((sql) => ({ label: sql, action: () => this.#submit(sql) }));
       return items.length ? items : ['No queries yet'];
     };
-    const saveCsv = () => download(apiUrl(this.#path, { format: 'csv', sql: editor.text }));
+    const saveCsv = () =>
+      download(this.#path, { format: 'csv', sql: editor.text }, { name: 'query.csv' });
     const copyCommand = () => {
       // Unlike --data-binary, this does not take a leading @ for a file name.
       const options = `--data-raw ${shellWord(editor.text)}`;

@@ -78,8 +78,3 @@ export async function copy(text, what) {
     field.select();
   }
 }
-
-/** @param {string} url which the server answers with a file */
-export function download(url) {
-  element('a', { href: url, download: '' }).click();
-}
