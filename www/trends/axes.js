@@ -84,7 +84,8 @@ export function orderAxis(times, width) {
   const ticks = xs
     .map((x, index) => ({ x, index }))
     .filter(({ index }) => index % every === 0)
-    .map(({ x, index }) => ({ x, label: timeLabel(times[index], interval, true) }));
+    .map(({ x, index }) => ({ x, label: timeLabel(times[index], interval, true) }))
+    .filter(({ label }, index, all) => label !== all[index - 1]?.label);
   return { xs, ticks };
 }
 

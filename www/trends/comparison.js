@@ -2,7 +2,7 @@
 import { barColumn, nameColumn } from '../functions/columns.js';
 import { linkTo, navigate, readAddress, withChanges } from '../lib/address.js';
 import { div, element, fill, hint, notice } from '../lib/dom.js';
-import { amount, counted, grouped } from '../lib/format.js';
+import { amount, counted, grouped, messageOf } from '../lib/format.js';
 import { exactPattern } from '../lib/patterns.js';
 import { changeText } from '../selection/summary.js';
 import { fetchTop } from '../server/analysis.js';
@@ -21,9 +21,7 @@ import { suspectsFirst } from './suspects.js';
 /** @typedef {TopRow & import('./suspects.js').Change} Row */
 
 const MAX_ROWS = '10000';
-const ORDER =
-  'Of the large changes, the greatest in percent comes first: ' +
-  'what only waits for a slower function grows too, but by a smaller share.';
+const ORDER = 'Large changes come first, by percent: a cause grows faster than what waits for it.';
 const WAITING = `SELECT (SELECT sum(waited) FROM torch_stragglers), rank
   FROM torch_stragglers WHERE caused > 0 ORDER BY caused DESC LIMIT 1`;
 
@@ -75,7 +73,11 @@ export class Comparison {
       (signal) =>
         Promise.all([
           fetchChanges(measure, older, newer, rank, signal),
-          this.#hasRanks(measure, picked) && fetchWaiting(older, newer, signal),
+          !rank &&
+            this.#hasRanks(measure, picked) &&
+            fetchWaiting(older, newer, signal).catch((error) =>
+              remark(`Waiting in collectives could not be measured. ${messageOf(error)}`),
+            ),
         ]),
       ([{ top, options }, waiting]) =>
         div(
@@ -121,7 +123,7 @@ export class Comparison {
     const perStep = `The runs have ${counts} over all ranks, so the table gives the cost per step.`;
     return div(
       'view',
-      isPerStep && element('p', { class: 'remark' }, perStep),
+      isPerStep && remark(perStep),
       this.#grid.show(columnsOf({ ...top, rows: ordered }), ordered),
       element('p', { class: 'hint order' }, ORDER),
     );
@@ -177,18 +179,21 @@ async function fetchWaiting(older, newer, signal) {
   const rank = /^rank (\d+)$/.exec(label ?? '')?.[1];
   if (!old || !rank || Number(after) <= Number(old[0])) return false;
   const waits = changeText(Number(old[0]), Number(after), 'ns');
-  return element(
-    'p',
-    { class: 'remark' },
-    `Waiting in collectives: ${waits}, most of it for ${label}. `,
+  return remark(
+    `Waiting in collectives: ${waits}. In ${newer.name}, ${label} caused the most. `,
     button(`Compare only ${label}`, () => navigate({ rank }), { class: 'link' }),
   );
+}
+
+/** @param {import('../lib/dom.js').Child[]} children */
+function remark(...children) {
+  return element('p', { class: 'remark' }, ...children);
 }
 
 /** @param {string} rank */
 function rankRemark(rank) {
   const all = button('Compare all ranks', () => navigate({ rank: null }), { class: 'link' });
-  return element('p', { class: 'remark' }, `Only rank ${rank} is compared. `, all);
+  return remark(`Only rank ${rank} is compared. `, all);
 }
 
 /**

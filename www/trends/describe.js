@@ -75,5 +75,8 @@ export function describePoint(point, unit) {
 
 /** @param {ChosenTrace} run */
 export function traceLink({ id, name }) {
-  return element('a', { href: linkTo({ trace: id }), title: `Open ${name}` }, name);
+  const link = element('a', { href: linkTo({ trace: id }), title: `Open ${name}` }, name);
+  // A click on the row around it would pick the run.
+  link.addEventListener('click', (event) => event.stopPropagation());
+  return link;
 }

@@ -117,7 +117,7 @@ export class MeasureBar {
         (top) => {
           rows = top.rows;
           const columns = [nameColumn('Function'), ...figureColumns(top).slice(0, 2)];
-          return rows.length ? grid.show(columns, rows) : notice('Nothing matches the search');
+          return rows.length ? grid.show(columns, rows) : notice('No such function');
         },
       );
     };
@@ -126,6 +126,7 @@ export class MeasureBar {
       if (rows.length) choose(rows[0]);
     });
     bindFocusKeys(search.input, {
+      Escape: () => dialog.close(),
       ArrowDown: () => {
         grid.element.focus();
         grid.select(0);

@@ -36,6 +36,7 @@ export class Report {
   #series = null;
   /** @type {Point[]} In the order in which they were picked. */
   #picked = [];
+  #address = '';
   #chart;
   #comparison;
   #element;
@@ -68,6 +69,7 @@ export class Report {
     }
     if (series !== this.#series) {
       this.#series = series;
+      this.#address = '';
       const title = element('h2', { title: titleOf(measure) }, titleOf(measure));
       fill(this.#caption, title, hint(counted(points.length, 'run')), omissionsButton(omissions));
       const items = steps.map((step) => stepItem(step, measure.unit)).reverse();
@@ -81,7 +83,10 @@ export class Report {
   /** Shows the parts of the address that need no new series. */
   update() {
     const series = this.#series;
-    if (!series) return;
+    const address = String(readAddress());
+    // Each poll of the catalog comes here too, and must not move the table's selection.
+    if (!series || address === this.#address) return;
+    this.#address = address;
     const { measure, runs, points, steps } = series;
     const picked = (this.#picked = pickedPoints(series));
     const inOrder = points.filter((point) => picked.includes(point));
@@ -183,10 +188,10 @@ function runColumns({ measure }) {
   };
   return [
     { title: 'Run', width: 'minmax(110px, 1fr)', cell: traceLink },
-    { title: 'Recorded', width: '156px', cell: timeOf },
+    { title: 'Recorded', width: '168px', cell: timeOf },
     {
       title: 'Value',
-      width: '140px',
+      width: '150px',
       isNumeric: true,
       cell: (run) => ('value' in run ? exactValue(run, measure.unit) : span('hint', '–')),
     },

@@ -71,7 +71,14 @@ export class SelectorBar {
       return element('label', {}, span('hint', label), input);
     });
     const tagMenu = menuButton([icon('tag'), 'Tags'], () => tagCommands(catalog.traces ?? []));
-    this.element = div('filter-bar selectors', tagMenu, this.#tags.element, name, this.#dates.element, last);
+    this.element = div(
+      'filter-bar selectors',
+      tagMenu,
+      this.#tags.element,
+      name,
+      this.#dates.element,
+      last,
+    );
   }
 
   update() {

@@ -1,6 +1,6 @@
 // The trends view: one figure of many stored traces, over the time of their recording.
 import { readAddress, recordInAddress } from '../lib/address.js';
-import { div, hint, notice } from '../lib/dom.js';
+import { div, hint, isShown, notice } from '../lib/dom.js';
 import { listTraces } from '../server/traces.js';
 import { Pane } from '../widgets/pane.js';
 import { MeasureBar } from './measure-bar.js';
@@ -42,19 +42,20 @@ export class TrendsView {
 
   update() {
     const traces = this.#catalog.traces ?? [];
-    if ([...readAddress().keys()].length === 1) recordInAddress(defaultSelectors(traces));
+    const isBusy = this.#pane.element.ariaBusy === 'true';
+    const isBare = [...readAddress().keys()].length === 1;
+    if (isBare && !isBusy) recordInAddress(defaultSelectors(traces));
     const selectors = readSelectors();
     const measureKeys = MEASURE_KEYS.map((key) => readAddress().get(key));
-    const isBusy = this.#pane.element.ariaBusy === 'true';
     // On a busy server, restarting for every new trace might never finish.
     if (!isBusy) this.#catalogVersion = versionOf(traces);
     this.#selectorBar.update();
     this.#pane.load(
       JSON.stringify([String(selectors), measureKeys, this.#catalogVersion]),
       (signal) => this.#fetch(selectors, signal),
-      (series) => (series ? this.#report.show(series) : this.#noTracesNotice()),
+      (series) => (series ? this.#show(series) : this.#noTracesNotice()),
     );
-    if (this.#pane.element.ariaBusy !== 'true') this.#report.update();
+    this.#report.update();
   }
 
   /**
@@ -70,13 +71,18 @@ export class TrendsView {
     signal.throwIfAborted();
     this.#measureBar.show(measure, traces);
     this.#measureBar.element.hidden = false;
-    // From now on the address is not bare, so removing the default selectors does not restore them.
-    if (readAddress().get('view') === 'trends') recordInAddress({ plot: measure.kind });
     const key = JSON.stringify([measure, versionOf(traces)]);
     if (key !== this.#loaded?.key) {
       this.#loaded = { key, series: await fetchSeries(selectors, measure, signal) };
     }
     return this.#loaded.series;
+  }
+
+  /** @param {Series} series */
+  #show(series) {
+    // From now on the address is not bare, so removing the default selectors does not restore them.
+    if (isShown(this.element)) recordInAddress({ plot: series.measure.kind });
+    return this.#report.show(series);
   }
 
   #noTracesNotice() {
