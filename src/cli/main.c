@@ -7,6 +7,18 @@
 #include "cli/usage.h"
 #include "sql/sandbox.h"
 
+static bool print_help_or_version(const Options *options, Error *error) {
+  Buffer out = {0};
+  if (options->command == COMMAND_HELP) {
+    usage_write(options->help_topic, &out);
+  } else {
+    buffer_add(&out, TEXT(PACKAGE_STRING "\n"));
+  }
+  bool ok = console_flush(&out, error);
+  buffer_free(&out);
+  return ok;
+}
+
 static bool run(const Options *options, Error *error) {
   static bool (*const COMMANDS[])(const Options *, Store *, Error *) = {
       [COMMAND_HTTPD] = command_httpd,   [COMMAND_IMPORT] = command_import,
@@ -15,10 +27,7 @@ static bool run(const Options *options, Error *error) {
       [COMMAND_EXPORT] = command_export, [COMMAND_MERGE] = command_merge,
       [COMMAND_CHECK] = command_check,
   };
-  if (options->command == COMMAND_HELP || options->command == COMMAND_VERSION) {
-    fputs(options->command == COMMAND_HELP ? USAGE : PACKAGE_STRING "\n", stdout);
-    return fflush(stdout) == 0 || FAIL_ERRNO(error, "cannot write to standard output");
-  }
+  if (options->command >= COMMAND_HELP) return print_help_or_version(options, error);
   limits = options->limits;
   console_catch_signals();
   Store *store = store_open(options->store.text, options->command == COMMAND_CHECK, error);
@@ -43,6 +52,8 @@ int main(int argc, char **argv) {
   }
   log_line("%s", error.message);
   if (error.code != ERROR_USAGE) return EXIT_FAILED;
-  fputs("Try 'traced --help'.\n", stderr);
+  bool has_command = options.command && options.command < COMMAND_HELP;
+  fprintf(stderr, "Try 'traced %s%s--help'.\n", has_command ? command_name(options.command) : "",
+          has_command ? " " : "");
   return EXIT_WRONG_USAGE;
 }

@@ -32,11 +32,6 @@ typedef struct {
 typedef struct {
   Options *options;
   Buffer flag_values;  // FlagValue; applied last, so that they override the settings file
-  // For error messages: the last selection option that top does not take, the last that export does
-  // not take, and the last of any kind.
-  const char *not_for_top;
-  const char *not_for_export;
-  const char *last_selection_option;
 } Parser;
 
 // getopt is not used, because it would mistake SQL that starts with a "--" comment for an option.
@@ -44,16 +39,11 @@ static bool is_flag(const char *word) {
   return word[0] == '-' && word[1] && strcspn(word, " \n") >= strcspn(word, "=");
 }
 
-static bool read_selection_option(Parser *parser, const SelectionOption *option, const char *value,
-                                  char ***words, Error *error) {
-  if (option->takes_value && !value) value = *++*words;
-  if (option->takes_value && (!value || !*value)) {
-    return FAIL(error, ERROR_USAGE, "--%s needs a value", option->name);
-  }
-  parser->last_selection_option = option->name;
-  if (!(option->uses & FOR_TOP)) parser->not_for_top = option->name;
-  if (!(option->uses & FOR_EXPORT)) parser->not_for_export = option->name;
-  return selection_set(&parser->options->selection, text_of(option->name), text_of(value), error);
+// An option of the Selection may also be spelled as over HTTP, with underscores.
+static const Flag *find_flag(Text name) {
+  const SelectionOption *option =
+      name.data[1] == '-' ? selection_option(text_after(name, 2)) : NULL;
+  return flag_named(option ? text_of(path_format("--%s", option->name).text) : name);
 }
 
 // Reads the flag at **words, and its value if that is the next word.
@@ -61,19 +51,44 @@ static bool read_flag(Parser *parser, char ***words, Error *error) {
   const char *word = **words;
   Text name = {word, strcspn(word, "=")};
   const char *value = word[name.size] ? word + name.size + 1 : NULL;
-  const SelectionOption *option = word[1] == '-' ? selection_option(text_after(name, 2)) : NULL;
-  if (option) return read_selection_option(parser, option, value, words, error);
-  const Flag *flag = flag_named(name);
+  const Flag *flag = find_flag(name);
   if (!flag) return FAIL(error, ERROR_USAGE, "unknown option %s", word);
   if (flag->type == FLAG_SWITCH) {
     if (value) return FAIL(error, ERROR_USAGE, "%s takes no value", flag->name);
     value = "yes";
   }
-  if (!value) value = *++*words;
-  if (!value || !*value) return FAIL(error, ERROR_USAGE, "%s needs a value", flag->name);
+  if (flag->value && !value) value = *++*words;
+  if (flag->value && (!value || !*value))
+    return FAIL(error, ERROR_USAGE, "%s needs a value", flag->name);
   FlagValue given = {flag, value};
   return (flag->is_setting || flag_set(flag, value, parser->options, error)) &&
          (BUFFER_PUSH(&parser->flag_values, given) || FAIL_MEMORY(error));
+}
+
+const char *command_name(Command command) { return COMMANDS[command].name; }
+
+static Command command_named(const char *word) {
+  for (Command command = COMMAND_IMPORT; command < COUNT_OF(COMMANDS); command++) {
+    if (!strcmp(word, COMMANDS[command].name)) return command;
+  }
+  return COMMAND_NONE;
+}
+
+static bool starts_with_help(const Options *options) {
+  // `--httpd help` opens a file of that name, if there is one.
+  return options->operand_count && !strcmp(options->operands[0], "help") &&
+         (!options->wants_daemon || access("help", F_OK) != 0);
+}
+
+// Reads `help [COMMAND]` and `[COMMAND] --help`.
+static bool choose_help(Options *options, Error *error) {
+  size_t at = starts_with_help(options);
+  const char *word = at < options->operand_count ? options->operands[at] : "help";
+  options->command = COMMAND_HELP;
+  options->help_topic =
+      options->wants_daemon || !strcmp(word, "httpd") ? COMMAND_HTTPD : command_named(word);
+  return options->help_topic || options->wants_help || !strcmp(word, "help") ||
+         FAIL(error, ERROR_USAGE, "unknown command '%s'", word);
 }
 
 static bool choose_command(Options *options, Error *error) {
@@ -83,9 +98,7 @@ static bool choose_command(Options *options, Error *error) {
   }
   if (!options->operand_count) return FAIL(error, ERROR_USAGE, "no command given");
   const char *word = options->operands[0];
-  for (Command command = COMMAND_IMPORT; command < COUNT_OF(COMMANDS); command++) {
-    if (!strcmp(word, COMMANDS[command].name)) options->command = command;
-  }
+  options->command = command_named(word);
   memmove(options->operands, options->operands + 1, --options->operand_count * sizeof(char *));
   if (options->command) return true;
   return access(word, F_OK) == 0
@@ -100,12 +113,6 @@ static bool check_against_command(const Parser *parser, Error *error) {
     if (!flag_is_for(flag, command)) {
       return FAIL(error, ERROR_USAGE, "%s has no option %s", COMMANDS[command].name, flag->name);
     }
-  }
-  const char *misplaced = command == COMMAND_TOP      ? parser->not_for_top
-                          : command == COMMAND_EXPORT ? parser->not_for_export
-                                                      : parser->last_selection_option;
-  if (misplaced) {
-    return FAIL(error, ERROR_USAGE, "%s has no option --%s", COMMANDS[command].name, misplaced);
   }
   return true;
 }
@@ -226,8 +233,9 @@ static bool parse(Parser *parser, char **words, Error *error) {
       return false;
     }
   }
-  if (options->wants_help || options->wants_version) {
-    options->command = options->wants_help ? COMMAND_HELP : COMMAND_VERSION;
+  if (options->wants_help || starts_with_help(options)) return choose_help(options, error);
+  if (options->wants_version) {
+    options->command = COMMAND_VERSION;
     return true;
   }
   return choose_command(options, error) && check_against_command(parser, error) &&

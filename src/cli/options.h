@@ -29,6 +29,7 @@ typedef enum {
 // An option that was not given and has no default is NULL or 0.
 typedef struct {
   Command command;
+  Command help_topic;  // for COMMAND_HELP; COMMAND_NONE asks for the overview
   const char **operands;
   size_t operand_count;
   Path store;
@@ -72,6 +73,9 @@ typedef struct {
   const char *settings_file;
   Buffer settings_text;
 } Options;
+
+// As it is typed, for a command before COMMAND_HELP.
+const char *command_name(Command command);
 
 // Fails with ERROR_USAGE.
 bool options_parse(int argc, char **argv, Options *options, Error *error);

@@ -1,7 +1,10 @@
-// What --help prints.
+// What --help prints. It owns no memory.
 #ifndef TRACED_CLI_USAGE_H
 #define TRACED_CLI_USAGE_H
 
-extern const char USAGE[];
+#include "cli/options.h"
+
+// Appends a command's options and examples, or for COMMAND_NONE the list of commands.
+void usage_write(Command command, Buffer *out);
 
 #endif

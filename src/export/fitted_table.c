@@ -15,13 +15,16 @@ typedef struct {
   Buffer shortened;
 } Layout;
 
-void fitted_table_add(FittedTable *table, const FittedColumn *column, Text text) {
-  if (!table->row_count) {
-    assert(table->column_count < MAX_FITTED_COLUMNS);
-    table->columns[table->column_count++] = column;
+void fitted_table_add_row(FittedTable *table, const FittedColumn *const *columns,
+                          const Value *cells, size_t count) {
+  assert(count <= MAX_FITTED_COLUMNS && (!table->row_count || count == table->column_count));
+  table->column_count = count;
+  table->row_count++;
+  for (size_t i = 0; i < count; i++) {
+    table->columns[i] = columns[i];
+    if (cells[i].type == VALUE_TEXT) escape_terminal(&table->texts, cells[i].text);
+    BUFFER_PUSH(&table->ends, table->texts.size);
   }
-  escape_terminal(&table->texts, text);
-  BUFFER_PUSH(&table->ends, table->texts.size);
 }
 
 static Layout measure(const FittedTable *table, size_t column) {
@@ -95,6 +98,7 @@ static void write_rows(const FittedTable *table, const Layout *layouts, Buffer *
     rows_write(&writer, cells, count, out);
   }
   rows_finish(&writer, NULL, out);
+  buffer_add_char(out, '\n');
   rows_free(&writer);
 }
 

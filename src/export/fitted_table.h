@@ -2,9 +2,9 @@
 // then optional ones, and shortens the text that is still too wide. It owns copies of its cells:
 //
 //     FittedTable table = {.format = ROWS_TABLE, .width = 80};
-//     fitted_table_add(&table, &NAME_COLUMN, name);  // for each column, in the same order each
-//     time fitted_table_end_row(&table); fitted_table_write(&table, &out);              // the
-//     caller checks `out` for failure fitted_table_free(&table);
+//     fitted_table_add_row(&table, columns, cells, count);  // for each row
+//     fitted_table_write(&table, &out);  // the caller checks `out` for failure
+//     fitted_table_free(&table);
 #ifndef TRACED_EXPORT_FITTED_TABLE_H
 #define TRACED_EXPORT_FITTED_TABLE_H
 
@@ -31,12 +31,12 @@ typedef struct {
   Buffer ends;  // size_t: where each cell ends in `texts`
 } FittedTable;
 
-// Empty text is an empty cell.
-void fitted_table_add(FittedTable *table, const FittedColumn *column, Text text);
+// Each cell is text or NULL. All rows must have the same columns.
+void fitted_table_add_row(FittedTable *table, const FittedColumn *const *columns,
+                          const Value *cells, size_t count);
 
-static inline void fitted_table_end_row(FittedTable *table) { table->row_count++; }
-
-// Writes the rows under a header, and removes them. Without rows it writes nothing.
+// Writes a header, the rows and an empty line, and removes the rows. Without rows it writes
+// nothing.
 void fitted_table_write(FittedTable *table, Buffer *out);
 
 void fitted_table_free(FittedTable *table);

@@ -1,21 +1,26 @@
 #include "multi/each.h"
 
+#include "export/top_report.h"
 #include "export/top_rows.h"
 #include "multi/results.h"
 #include "multi/row_spool.h"
 #include "sql/query.h"
 
-enum { TRACE_COLUMNS = 3 };
+enum { TRACE_COLUMNS = 3, MAX_ROWS_IN_REPORT = 10000 };
 
 static const Value TRACE_HEADER[TRACE_COLUMNS] = {{VALUE_TEXT, .text = {"trace_id", 8}},
                                                   {VALUE_TEXT, .text = {"trace_name", 10}},
                                                   {VALUE_TEXT, .text = {"recorded", 8}}};
 
+static const FittedColumn TRACE_REPORT_COLUMNS[TRACE_COLUMNS] = {
+    {"trace_id", 0, 1}, {"trace_name", .wanted_width = 10}, {.name = "recorded"}};
+
 // What one trace gave.
 typedef struct {
-  Spool rows;      // the first one has the names of the columns
-  Buffer summary;  // JSON members
-  Metric metric;   // for top
+  Spool rows;          // the first one has the names of the columns
+  Buffer summary;      // JSON members
+  Metric metric;       // for top
+  ReportRow last_row;  // for the columns of a report
   bool is_invalid_sql;
 } TraceRows;
 
@@ -25,7 +30,8 @@ typedef struct {
   const Selection *selection;
   const Entry *base;
 
-  Results *results;  // takes the rows instead of `writer`, if it is not NULL
+  Results *results;     // takes the rows instead of `writer`, if it is not NULL
+  FittedTable *report;  // likewise, for top on a terminal or in Markdown
   RowWriter writer;
 
   // The first trace that succeeds sets these, and the others must agree.
@@ -60,11 +66,16 @@ static void run_query(const void *context, TraceJob *job) {
   spool_query(job->trace, each->query.sql, options, &result->rows);
 }
 
-static void spool_top(Top *top, TraceRows *result) {
+static void spool_top(Top *top, bool is_report, TraceRows *result) {
   Value cells[MAX_TOP_COLUMNS];
   row_spool_put(&result->rows, cells, top_header(top, cells));
   for (size_t i = 0; i < top_row_count(top); i++) {
-    row_spool_put(&result->rows, cells, top_row(top, i, cells));
+    if (is_report) {
+      top_report_row(top, &(Gate){0}, i, &result->last_row);
+      row_spool_put(&result->rows, result->last_row.cells, result->last_row.count);
+    } else {
+      row_spool_put(&result->rows, cells, top_row(top, i, cells));
+    }
   }
   JsonWriter json = json_writer(&result->summary);
   profile_summary_json(&top->profile, &json);
@@ -116,7 +127,7 @@ static void run_top(const void *context, TraceJob *job) {
   if (copy_patterns(each->selection, &selection, error) &&
       (!each->base || (analysis.base = open_base(each, error))) &&
       top_build(&top, &analysis, error) && unmatched_check(&top.profile.unmatched, error)) {
-    spool_top(&top, result);
+    spool_top(&top, each->report, result);
   }
   top_free(&top);
   trace_close(analysis.base);
@@ -128,6 +139,17 @@ static bool add_row(Each *each, const Value *cells, size_t count, Error *error) 
   Output *output = each->request->output;
   rows_write(&each->writer, cells, count, &output->pending);
   return output_flush_if_full(output, error);
+}
+
+// A report is held in memory to be measured, so a long one becomes several tables.
+static void add_report_row(Each *each, const ReportRow *layout, const RowCursor *row) {
+  Buffer *out = &each->request->output->pending;
+  if (each->report->row_count == MAX_ROWS_IN_REPORT) fitted_table_write(each->report, out);
+  const FittedColumn *columns[MAX_FITTED_COLUMNS];
+  for (size_t i = 0; i < row->count; i++) {
+    columns[i] = i < TRACE_COLUMNS ? &TRACE_REPORT_COLUMNS[i] : layout->columns[i - TRACE_COLUMNS];
+  }
+  fitted_table_add_row(each->report, columns, row->cells, row->count);
 }
 
 static bool check_metric(const Each *each, const Metric *own, Error *error) {
@@ -160,7 +182,7 @@ static void check_header(Each *each, TraceJob *job, RowCursor *header, Error *er
     each->has_columns = true;
     each->columns = columns;
     each->metric = result->metric;
-    if (row_cursor_prepend(header, TRACE_HEADER, TRACE_COLUMNS)) {
+    if (!each->report && row_cursor_prepend(header, TRACE_HEADER, TRACE_COLUMNS)) {
       add_row(each, header->cells, header->count, error);
     }
   }
@@ -171,13 +193,18 @@ static void add_rows(Each *each, TraceJob *job, Error *error) {
   DateText recorded = entry_recorded(entry);
   const Value first_cells[TRACE_COLUMNS] = {string_value(entry->id.text), string_value(entry->name),
                                             string_value(recorded.text)};
-  Spool *spool = &((TraceRows *)job->result)->rows;
+  TraceRows *result = job->result;
+  Spool *spool = &result->rows;
   spool->error = error;  // a failure from here on would leave some of the rows
   RowCursor rows = row_spool_read(spool);
   if (row_cursor_next(&rows)) check_header(each, job, &rows, error);
   if (!error_occurred(&job->failure)) {
     while (row_cursor_next(&rows) && row_cursor_prepend(&rows, first_cells, TRACE_COLUMNS)) {
-      add_row(each, rows.cells, rows.count, error);
+      if (each->report) {
+        add_report_row(each, &result->last_row, &rows);
+      } else {
+        add_row(each, rows.cells, rows.count, error);
+      }
     }
     if (each->results) results_add_trace(each->results, entry, error);
   }
@@ -218,8 +245,21 @@ static bool run_then(Each *each, Error *error) {
   return !error_occurred(error);
 }
 
+static void finish_report(const Each *each, Buffer *out) {
+  const Outcomes *outcomes = each->request->outcomes;
+  size_t count = outcomes->count - outcomes->failed;
+  fitted_table_write(each->report, out);
+  if (!count) return;
+  top_report_metric(&each->metric, each->request->format, out);
+  buffer_printf(out, ", in %zu trace%s\n", count, count == 1 ? "" : "s");
+}
+
 static bool finish_output(Each *each, Error *error) {
   Output *output = each->request->output;
+  if (each->report) {
+    finish_report(each, &output->pending);
+    return output_flush(output, error);
+  }
   if (!each->writer.written && !add_row(each, TRACE_HEADER, TRACE_COLUMNS, error)) return false;
   if (each->request->format == ROWS_JSON) {
     JsonWriter *json = &each->writer.json;
@@ -255,5 +295,11 @@ bool each_query(const EachRequest *request, EachQuery query, Error *error) {
 
 bool each_top(const EachRequest *request, const Selection *selection, const Entry *base,
               Error *error) {
-  return run_each(&(Each){request, .selection = selection, .base = base}, run_top, error);
+  FittedTable report = top_report_table(selection, request->format, request->terminal_width);
+  TopOutput output = {request->format, .terminal_width = request->terminal_width};
+  Each each = {request, .selection = selection, .base = base,
+               .report = top_output_is_report(&output) ? &report : NULL};
+  bool ok = run_each(&each, run_top, error);
+  fitted_table_free(&report);
+  return ok;
 }

@@ -16,6 +16,7 @@ typedef struct {
   RowFormat format;
   Output *output;
   Outcomes *outcomes;
+  size_t terminal_width;  // 0 unless the output goes to a terminal
 } EachRequest;
 
 typedef struct {

@@ -68,7 +68,10 @@ test('long names are shortened to fit, and stay distinct', () => {
       ['Add', 'Mul'].flatMap((name) => ['float', 'half'].map((type) => [name, type])),
     );
   }
-  assert.deepEqual(onTerminal(0, ['top', trace], { COLUMNS: '61' }), onTerminal(61, ['top', trace]));
+  assert.deepEqual(
+    onTerminal(0, ['top', trace], { COLUMNS: '61' }),
+    onTerminal(61, ['top', trace]),
+  );
   assert.ok(onTerminal(80, ['top', trace, '--wide'])[2].startsWith(names[0]));
 });
 
@@ -83,6 +86,25 @@ test('callers, comparisons and the gate fit too', () => {
     assert.match(lines.join('\n'), /^main\.\S+ .* ms .*%/m);
     for (const line of lines) assert.ok(line.length <= 60, line);
   }
+});
+
+test('so do the rows of several traces', () => {
+  for (const day of [1, 2]) {
+    const trace = scratchFile(chromeTrace([slice('step', 0, 1500 * day)]), `night-${day}`);
+    outputOf(store.run(['import', trace, '--tag=nightly', `--recorded=2025-03-0${day}`]));
+  }
+  assert.deepEqual(onTerminal(80, ['top', '--each', '--tag=nightly']), [
+    'trace_name              recorded  name     self   self%    total  total%  count',
+    '----------  --------------------  ----  -------  ------  -------  ------  -----',
+    'night-1     2025-03-01T00:00:00Z  step  1.50 ms  100.0%  1.50 ms  100.0%      1',
+    'night-2     2025-03-02T00:00:00Z  step  3.00 ms  100.0%  3.00 ms  100.0%      1',
+    '',
+    'duration, in 2 traces',
+  ]);
+  assert.equal(
+    onTerminal(80, ['top', '--together', '--tag=nightly'])[2],
+    'step  4.50 ms  100.0%  4.50 ms  100.0%      2',
+  );
 });
 
 test('wide, combining and control characters keep the columns aligned', () => {

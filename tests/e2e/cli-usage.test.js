@@ -1,15 +1,51 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { assertFails, outputOf, Store } from '../support/store.js';
-import { run, scratchDirectory } from '../support/traced.js';
+import { run, scratchDirectory, startDaemon, TRACED } from '../support/traced.js';
 import { scratchFile, SMALL } from '../support/traces.js';
+import { makeRanks } from './ranks.js';
 
 test('--help and --version print to standard output', () => {
   assert.match(outputOf(run(['--help'])), /traced query TRACE/);
   assert.match(outputOf(run(['--version'])), /^traced \d/);
+});
+
+test("each command's help fits 80 columns, and has examples that work", async (t) => {
+  const cwd = scratchDirectory();
+  const { traces } = makeRanks({ ranks: 2, steps: 2, seed: 1 });
+  const [before, ...ranks] = [traces[0], ...traces].map((trace) => JSON.stringify(trace));
+  scratchFile(before, 'trace.json.gz', cwd);
+  mkdirSync(join(cwd, 'ranks'));
+  ranks.forEach((text, rank) => scratchFile(text, `ranks/${rank}.json`, cwd));
+  const store = new Store();
+  outputOf(store.run(['import', '--tag=main', scratchFile(before)]));
+  const wordsOf = (line) =>
+    outputOf(spawnSync('sh', ['-c', `printf '%s\\n' ${line}`], { encoding: 'utf8' }))
+      .trimEnd()
+      .split('\n');
+
+  const overview = outputOf(run(['--help']));
+  assert.equal(outputOf(run(['help'])), overview);
+  assert.ok(overview.split('\n').length <= 24);
+  for (const [command] of overview.matchAll(/(?<=^ {2}traced )\S+/gm)) {
+    const help = outputOf(run([command, '--help']));
+    assert.equal(outputOf(run(['help', command])), help);
+    assert.doesNotMatch(overview + help, /.{81}/);
+    for (const example of help.replaceAll('\\\n', '').match(/(?<=^ {2}traced ).*/gm)) {
+      const [first, ...words] = wordsOf(example);
+      assert.equal(first, command);
+      if (command === '--httpd') {
+        const inCwd = (word) => (existsSync(join(cwd, word)) ? join(cwd, word) : word);
+        await (await startDaemon(t, words.map(inCwd))).stop();
+      } else {
+        outputOf(store.run([command, ...words], { cwd }));
+      }
+    }
+  }
 });
 
 test('wrong usage exits with 2 and says what is wrong', () => {
@@ -18,8 +54,9 @@ test('wrong usage exits with 2 and says what is wrong', () => {
     [[], /no command/],
     [['frobnicate'], /unknown command 'frobnicate'/],
     [[scratchFile(SMALL)], /traced --httpd .*trace\.json/],
+    [['help', 'frobnicate'], /unknown command 'frobnicate'/],
     [['list', '--colour'], /unknown option --colour/],
-    [['list', 'extra'], /list takes no operands/],
+    [['list', 'extra'], /list takes no operands\nTry 'traced list --help'/],
     [['list', '--format'], /--format needs a value/],
     [['list', '--format', 'xml'], /not 'xml'/],
     [['list', '--strict=1'], /takes no value/],

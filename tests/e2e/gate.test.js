@@ -50,6 +50,12 @@ test('the report lists what failed first, and counts the rows beyond the limit',
   );
 });
 
+test('the gate also judges a sum of traces', () => {
+  const result = gate(after, before, '--together', scratchFile(BEFORE), '--fail-above=70');
+  assert.equal(result.status, 3);
+  assert.match(result.stdout, /from 1,000 to 1,746\s\(\+74\.6%\)/);
+});
+
 test('a change just over the limit is not shown as the limit', () => {
   const result = gate(scratchFile('a 110003\n'), scratchFile('a 100000\n'), '--fail-above=10');
   assert.equal(result.status, 3);
@@ -89,6 +95,7 @@ test('a gate that cannot judge neither passes nor fails', () => {
     [[graph, '--base', graph, '--by=file'], /without stacks/, 1],
     [[times, '--base', before], /the base has no metric 'time'/, 2],
     [[after], /needs a base/, 2],
+    [['--each', after, '--base', before], /--each/, 2],
   ]) {
     const result = store.run(['top', ...args, '--fail-above=10']);
     assertFails(result, message, status);
@@ -109,7 +116,7 @@ test('over HTTP', async (t) => {
     const blocks = [...recipe.matchAll(/```console\n([^]*?)```/g)].map(([, block]) => block);
     assert.equal(blocks.length, 2);
     const stable = (text) =>
-      text.replace(/^[a-z]\w{9}$|\([a-z]\w{9}\)|\d{4}-\d\d-\d\dT\S+Z/gm, '(varies)');
+      text.replace(/(?<=^|\(|is )[a-z]\w{9}(?=$|\)| \()|\d{4}-\d\d-\d\dT\S+Z/gm, '(varies)');
     for (const block of blocks) {
       const commands = block.match(/(?<=^\$ ).*/gm).join('\n');
       const script = `exec 2>&1; traced() { "$program" --store "$store" "$@"; }\n${commands}`;

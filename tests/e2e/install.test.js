@@ -20,13 +20,20 @@ const allMatches = (text, pattern) => [...text.matchAll(pattern)].map((match) =>
 const flagsIn = (text) => sorted(allMatches(text, /(?<![\w-])(--[a-z][a-z-]*)/g));
 const tool = (name, args, options) => spawnSync(name, args, { encoding: 'utf8', ...options });
 
-const HELP = outputOf(run(['--help']));
-const FLAGS = flagsIn(HELP);
-const COMMANDS = allMatches(HELP, /^ {2}traced (\S+)/gm);
-/** [flag, value] for each flag whose line in the help starts with or ends in its default. */
-const DEFAULTS = [...HELP.matchAll(/^ {2}(--\S+) [A-Z]+ +(?:.*default )?(\d[\d.]*[KMGT]?)/gm)]
-  .map((match) => match.slice(1))
-  .filter(([flag]) => flag !== '--jobs');
+const COMMANDS = allMatches(outputOf(run(['--help'])), /^ {2}traced (\S+)/gm);
+/** Each command's options, on one line each. */
+const optionsOf = (command) =>
+  outputOf(run([command, '--help']))
+    .replace(/\n {28}/g, '  ')
+    .match(/^ {2}-.*/gm);
+const OPTIONS = Object.fromEntries(COMMANDS.map((command) => [command, optionsOf(command)]));
+const HELP = Object.values(OPTIONS).flat().join('\n');
+const flagsOf = (command) => sorted(OPTIONS[command].map((line) => line.match(/--\S+/)[0]));
+const FLAGS = sorted(['--httpd', ...COMMANDS.flatMap(flagsOf)]);
+/** [flag, value] for each flag whose help gives a number as its default. */
+const DEFAULTS = [...HELP.matchAll(/^ {2}(--\S+) [A-Z]+ .*default +(\d[\d.]*[KMGT]?)/gm)].map(
+  (match) => match.slice(1),
+);
 
 const MAN_PAGE = join(ROOT, 'install/traced.1');
 const SETTINGS = read('install/traced.conf');
@@ -40,7 +47,7 @@ test('the man page has an entry for each command and flag, and no other', () => 
     .slice(1);
   const headings = entries.map((entry) => entry.split('\n')[0]);
   assert.deepEqual(flagsIn(headings.join(' ')), FLAGS);
-  assert.deepEqual(allMatches(headings.join('\n'), /^(--httpd|[a-z]+)\b/gm), COMMANDS);
+  assert.deepEqual(allMatches(headings.join('\n'), /^(--httpd|[a-z]+)\b/gm), [...COMMANDS, 'help']);
   assert.ok(DEFAULTS.length > 10);
   for (const [flag, value] of DEFAULTS) {
     const entry = entries.find((text) => text.startsWith(`${flag} `));
@@ -112,18 +119,24 @@ function complete(line, { cwd = scratchDirectory(), env } = {}) {
 }
 
 test('completion offers the commands', () => {
-  assert.deepEqual(complete(''), sorted(COMMANDS));
+  assert.deepEqual(complete(''), sorted([...COMMANDS, 'help']));
+  assert.deepEqual(complete('help t'), ['top']);
   assert.deepEqual(complete('--store list --strict l'), ['list']);
 });
 
-test('completion offers each command the flags that it takes', () => {
+test('help and completion offer each command the flags that it takes', () => {
   const values = { '--by': 'name', '--sort': 'name', '--preset': 'go' };
-  // The last word is always wrong, so that no command runs.
-  const isRefused = (command, flag) =>
-    /has no option/.test(run([command, flag, values[flag] ?? '100', '--jobs=0']).stderr);
+  const withValue = (line) => {
+    const [, flag, takesValue] = line.match(/(--\S+)( \S)?/);
+    return takesValue ? [flag, values[flag] ?? '100'] : [flag];
+  };
   for (const command of COMMANDS) {
-    const taken = FLAGS.filter((flag) => flag !== '--httpd' && !isRefused(command, flag));
-    assert.deepEqual(complete(`${command} --`), taken, command);
+    assert.deepEqual(complete(`${command} --`), flagsOf(command), command);
+    // The last word is always wrong, so that no command runs.
+    const complaint = (words) => run([command, ...words, '--jobs=0']).stderr;
+    const own = OPTIONS[command].filter((line) => !/--help|--version|--config/.test(line));
+    assert.match(complaint(own.flatMap(withValue)), /^traced: (--jobs|--log-requests) needs/);
+    assert.match(complaint([command === 'rm' ? '--wide' : '--yes']), /has no option/);
   }
 });
 
@@ -137,8 +150,13 @@ test('completion knows which flags take a value', () => {
 test('completion offers formats, choices and presets', () => {
   assert.deepEqual(complete('export a --format '), sorted(FORMATS));
   assert.deepEqual(complete('merge a --format=s'), ['speedscope', 'sqlite', 'svg']);
-  const choices = [...HELP.matchAll(/^ {2}(--\S+) ([a-z]+\|\S+)/gm)];
-  assert.ok(choices.length > 3);
+  const choices = [
+    ...sorted(HELP.split('\n'))
+      .join('\n')
+      .matchAll(/^ {2}(--\S+) ([a-z]+\|\S+)/gm),
+  ];
+  assert.deepEqual(complete('top --format '), ['csv', 'json', 'markdown', 'table']);
+  assert.ok(choices.length >= 3);
   for (const [, flag, values] of choices) {
     assert.deepEqual(complete(`top ${flag} `), sorted(values.split('|')));
   }
@@ -155,7 +173,8 @@ test('completion offers formats, choices and presets', () => {
 test('completion offers files, and the ids of the store that the line names', () => {
   const cwd = scratchDirectory();
   const store = new Store();
-  const id = store.import(scratchFile(SMALL, 'run.json', cwd));
+  const tags = '--tag=main,commit=3f2a,$(exit)';
+  const id = outputOf(store.run(['import', scratchFile(SMALL, 'run.json', cwd), tags])).trim();
   const config = scratchFile(`store = ${store.path}\n`);
   const ids = sorted([id, 'latest']);
   assert.deepEqual(complete(`--store ${store.path} rm `, { cwd }), ids);
@@ -163,6 +182,8 @@ test('completion offers files, and the ids of the store that the line names', ()
   assert.deepEqual(complete(`top --store ${store.path} `, { cwd }), sorted([...ids, 'run.json']));
   assert.deepEqual(complete(`top --store ${store.path} --base id:${id.slice(0, 4)}`), [id]);
   assert.deepEqual(complete(`import --store ${store.path} `, { cwd }), ['run.json']);
+  assert.deepEqual(complete(`list --store ${store.path} --tag `), ['commit=3f2a', 'main']);
+  assert.deepEqual(complete(`top --store ${store.path} --base tag:m`), ['main']);
 
   assert.deepEqual(complete('rm --store misspelt ', { cwd }), []);
   assert.ok(!existsSync(join(cwd, 'misspelt')));

@@ -79,7 +79,7 @@ static bool finish_rows(const Outcomes *outcomes, RowFormat format, Output *outp
 static bool write_each(Request *request, const EachQuery *query, Output *output, Error *error) {
   TraceSet set;
   Outcomes outcomes = {0};
-  EachRequest each = {&set, request->rows.format, output, &outcomes};
+  EachRequest each = {&set, request->rows.format, output, .outcomes = &outcomes};
   const Entry *base = request->analysis.base ? &request->base_entry : NULL;
   bool ok = choose_traces(request, &set, error) &&
             (query ? each_query(&each, *query, error)
