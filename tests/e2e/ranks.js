@@ -82,10 +82,10 @@ export function makeRanks({ ranks, steps, seed, slowerPercent = 0 }) {
     start = end + 50;
   }
 
-  const groups = [{ pg_name: '0', pg_size: ranks, ranks: numbers }];
+  const group = { pg_name: '0', pg_size: ranks, ranks: numbers };
   const traces = job.map(({ events }, rank) => ({
     schemaVersion: 1,
-    distributedInfo: { backend: 'nccl', rank, world_size: ranks, pg_config: groups },
+    distributedInfo: { backend: 'nccl', rank, world_size: ranks, pg_config: [group] },
     baseTimeNanoseconds: (1_750_000_000 + seed * 86400) * 1e9,
     traceEvents: events,
   }));
