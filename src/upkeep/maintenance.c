@@ -37,8 +37,10 @@ static bool watch(Maintenance *maintenance, Error *error) {
 // The worker groups a file as soon as it is imported. This takes those that it has missed.
 static bool group(Maintenance *maintenance, Error *error) {
   static const double MAX_SECONDS = 0.2;
-  maintenance->intake_seconds = MAX_SECONDS;
-  return group_waiting_files(maintenance->store, MAX_SECONDS, error);
+  double start = monotonic_seconds();
+  bool ok = group_waiting_files(maintenance->store, MAX_SECONDS, error);
+  maintenance->intake_seconds = monotonic_seconds() - start;
+  return ok;
 }
 
 static bool remove_expired(void *store, Entry *entry, Error *error) {

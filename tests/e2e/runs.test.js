@@ -72,6 +72,9 @@ test('files are grouped by job and cycle, however they lie', async (t) => {
     assert.equal((await api.list('name=numbered/*')).length, 2);
     const names = (await api.list('name=numbered/*/rank0.json')).map(({ name }) => name);
     assert.deepEqual(names.sort(), ['numbered/0/rank0.json', 'numbered/1/rank0.json']);
+    const each = await api.post('query?name=numbered/*', 'SELECT count(*) FROM sources');
+    const counts = each.json.rows.map(([, name, , count]) => `${name}: ${count}`);
+    assert.deepEqual(counts.sort(), ['numbered/0: 2', 'numbered/1: 2']);
     assertError(await api.get('traces?run=a&tag=b'), 400, 'bad_request');
   });
 });

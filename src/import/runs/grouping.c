@@ -16,7 +16,6 @@ typedef struct {
   bool is_kept;     // a group has taken its id
   bool has_changed;
   bool has_given_name;
-  bool needs_sidecar;
 } NearbyRun;
 
 typedef struct {
@@ -168,14 +167,11 @@ static bool after_moves(Regrouping *regrouping, NearbyRun *run, Error *error) {
       !catalog_refresh_run(catalog, run->id, error)) {
     return false;
   }
+  bool is_renamed = false;
   return !run->is_kept || run->has_given_name ||
-         (load_and_name(regrouping, run->id, &run->needs_sidecar, error) &&
-          (!run->needs_sidecar || catalog_set_naming(catalog, entry, error)));
-}
-
-static bool after_commit(Regrouping *regrouping, NearbyRun *run, Error *error) {
-  return !run->needs_sidecar || (load_entry(regrouping, run->id, error) &&
-                                 sidecar_write(regrouping->paths, &regrouping->entry, error));
+         (load_and_name(regrouping, run->id, &is_renamed, error) &&
+          (!is_renamed || (catalog_set_naming(catalog, entry, error) &&
+                           sidecar_write(regrouping->paths, entry, error))));
 }
 
 static bool for_changed_runs(Regrouping *regrouping,
@@ -187,7 +183,7 @@ static bool for_changed_runs(Regrouping *regrouping,
   return true;
 }
 
-// The catalog changes all at once, and after the files' sidecars, so that a crash before it only
+// The catalog changes all at once, and after the sidecars, so that a crash before it only
 // makes the next daemon do this again. The caller holds the store's lock.
 static bool regroup(Store *store, const Entry *arrival, Error *error) {
   Catalog *catalog = store_catalog(store);
@@ -198,8 +194,7 @@ static bool regroup(Store *store, const Entry *arrival, Error *error) {
             catalog_end(catalog,
                         record_moves(&regrouping, false, error) &&
                             for_changed_runs(&regrouping, after_moves, error),
-                        error) &&
-            for_changed_runs(&regrouping, after_commit, error);
+                        error);
   entry_clear(&regrouping.entry);
   BUFFERS_FREE(&regrouping.files, &regrouping.runs, &regrouping.moves);
   return ok;
