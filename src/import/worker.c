@@ -159,21 +159,19 @@ bool worker_resume(Worker *worker, bool at_start, Error *error) {
   return ok;
 }
 
-static void record_if_watched(Worker *worker, Submission submission, TraceId id) {
-  const char *path = submission.watched_path;
-  Error problem = {0};
-  if (path && !catalog_add_watched(store_catalog(worker->store), path, submission.watched_version,
-                                   id, &problem)) {
-    log_line("--watch: %s: %s", path, problem.message);
-  }
+static bool record_watched(Worker *worker, Submission submission, TraceId id, Error *error) {
+  return catalog_add_watched(store_catalog(worker->store), submission.watched_path,
+                             submission.watched_version, id, error);
 }
 
+// A watched file is recorded before it is queued. Otherwise one that crashes the daemon would be
+// submitted anew, with no crashes counted.
 static bool queue_new(Worker *worker, Job *job, Submission submission, Error *error) {
   Text recipe = buffer_text(&job->plan.operands);
-  if (!submission.is_durable ||
-      catalog_set_recipe(store_catalog(worker->store), job->id, recipe, error)) {
-    // First, or a file that crashes the daemon would be submitted anew, with no crashes counted.
-    record_if_watched(worker, submission, job->id);
+  if (submission.watched_path
+          ? record_watched(worker, submission, job->id, error)
+          : !submission.is_durable ||
+                catalog_set_recipe(store_catalog(worker->store), job->id, recipe, error)) {
     enqueue(worker, job, submission.submitter);
     return true;
   }
@@ -191,11 +189,9 @@ static bool queue_or_reuse(Worker *worker, Job *job, Submission submission, Entr
     return true;
   }
   job_destroy(job);
-  bool ok = !error_occurred(error) &&
-            (!worker->options.strict || import_check_strict(entry, error)) &&
-            store_keep(worker->store, entry, submission.naming, error);
-  if (ok) record_if_watched(worker, submission, entry->id);
-  return ok;
+  return !error_occurred(error) && (!worker->options.strict || import_check_strict(entry, error)) &&
+         store_keep(worker->store, entry, submission.naming, error) &&
+         (!submission.watched_path || record_watched(worker, submission, entry->id, error));
 }
 
 bool worker_submit_file(Worker *worker, int fd, const char *path, Submission submission,

@@ -7,8 +7,8 @@ import { findTraces, isPending, listTraces } from '../server/traces.js';
 
 const BUSY_POLL_MS = 200;
 const IDLE_POLL_MS = 2000;
-// However long the list grows, the page spends at most this share of its time fetching it.
-const MAX_POLLING_SHARE = 0.2;
+// A long list is fetched less often.
+const MIN_POLL_MS_PER_TRACE = 1;
 
 /** @typedef {{file: Trace | undefined, version: string}} Lookup */
 
@@ -75,7 +75,6 @@ export class Catalog {
     let traces = this.traces;
     let lookups = this.#lookups;
     let error = null;
-    const start = performance.now();
     try {
       traces = await listTraces();
       lookups = await this.#lookUp(traces);
@@ -89,7 +88,7 @@ export class Catalog {
     this.error = error;
     if (!document.hidden) {
       const delay = !error && traces?.some(isPending) ? BUSY_POLL_MS : IDLE_POLL_MS;
-      const pause = error ? 0 : (performance.now() - start) / MAX_POLLING_SHARE;
+      const pause = (traces?.length ?? 0) * MIN_POLL_MS_PER_TRACE;
       this.#timer = setTimeout(() => this.refresh(), Math.max(delay, pause));
     }
     this.#onChange();

@@ -33,6 +33,7 @@ export class RunFiles {
   /** @param {Trace} run */
   toggle({ id }) {
     if (!this.#expanded.delete(id)) this.#expanded.set(id, emptyList());
+    this.error = null;
     this.#onChange();
   }
 

@@ -56,7 +56,7 @@ static Text handler_worker(const char *name) {
 
 // Whether `name` is `host`, perhaps without its domain or process id.
 static bool names_host(Text name, Text host) {
-  if (!name.size || !text_starts_with(host, name)) return false;
+  if (!name.size || !host.data || !text_starts_with(host, name)) return false;
   Text rest = text_after(host, name.size);
   return !rest.size || *rest.data == '.' ||
          (*rest.data == '_' && rest.size > 1 && strspn(rest.data + 1, DIGITS) >= rest.size - 1);

@@ -528,7 +528,9 @@ bool catalog_add_watched(Catalog *catalog, const char *path, const char *version
   if (!catalog_begin(catalog, error)) return false;
   bool ok = catalog_change(catalog, "REPLACE INTO watched VALUES (?, ?)",
                            VALUES(string_value(path), string_value(version)), ERROR_NONE, error) &&
-            catalog_change(catalog, "UPDATE traces SET needs_grouping = 1 WHERE id = ?",
+            catalog_change(catalog,
+                           "UPDATE traces SET needs_grouping = 1,"
+                           " recipe = iif(state = 'ready', NULL, x'') WHERE id = ?",
                            VALUES(string_value(id.text)), ERROR_NONE, error);
   return catalog_end(catalog, ok, error);
 }

@@ -115,7 +115,8 @@ bool catalog_remove(Catalog *catalog, TraceId id, Error *error);
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error);
 
 // The files that --watch has imported. `version` changes when the file does. Adding one gives its
-// entry, `id`, needs_grouping.
+// entry, `id`, needs_grouping, and an empty recipe unless it is ready. That is one change, so that
+// no crash gets a file imported twice.
 bool catalog_has_watched(Catalog *catalog, const char *path, const char *version, Error *error);
 bool catalog_add_watched(Catalog *catalog, const char *path, const char *version, TraceId id,
                          Error *error);
