@@ -18,7 +18,7 @@ static const FittedColumn SELF_SHARE = {"self%", 0, 6};
 static const FittedColumn TOTAL = {.name = "total"};
 static const FittedColumn TOTAL_SHARE = {"total%", 0, 5};
 static const FittedColumn COUNT = {"count", 0, 2};
-static const FittedColumn SELF_CHANGE = {"self", 0, 6};
+static const FittedColumn SELF_CHANGE = {.name = "self"};
 static const FittedColumn TOTAL_CHANGE = {"total", 0, 3};
 static const FittedColumn PERCENT_CHANGE = {.name = "change"};
 static const FittedColumn BASE_TOTAL = {"base", 0, 5};
