@@ -14,7 +14,7 @@
 #define HEADING(text) \
   { .help = (text) }
 #define FLAG(name, value, commands, help, member, ...) \
-  { name, value, commands, help, AT(member), .type = __VA_ARGS__ }
+  { name, value, help, AT(member), commands, .type = __VA_ARGS__ }
 #define SETTING(...) FLAG(__VA_ARGS__, .is_setting = true)
 #define SELECTION(name, value, commands, help) \
   FLAG(name, value, commands, help, selection, FLAG_SELECTION)

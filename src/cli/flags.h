@@ -22,9 +22,9 @@ typedef enum {
 typedef struct {
   const char *name;   // NULL if the row is a heading in --help
   const char *value;  // what --help calls the value; NULL if it takes none
-  unsigned commands;  // COMMAND_BIT of each command that takes it
   const char *help;   // NULL to leave it out
   size_t member;      // its offset in Options
+  unsigned commands;  // COMMAND_BIT of each command that takes it
   FlagType type;
   const char *daemon_default;  // or NULL
   const char *short_name;      // or NULL

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { assertFails, outputOf, Store } from '../support/store.js';
-import { run, scratchDirectory, startDaemon, TRACED } from '../support/traced.js';
+import { run, scratchDirectory, startDaemon } from '../support/traced.js';
 import { scratchFile, SMALL } from '../support/traces.js';
 import { makeRanks } from './ranks.js';
 
