@@ -38,6 +38,12 @@ const SHEET = {
     ['`Ctrl` `Enter`', 'Run the query'],
     ['`Ctrl` `Space`', 'Complete a name'],
   ],
+  Trends: [
+    ['`←` `→` `Home` `End`', 'Move between runs'],
+    ['Click or `Space`', 'Pick a run to compare'],
+    ['Double-click or `Enter`', 'Open the run'],
+    ['`Esc`', 'Pick none'],
+  ],
 };
 
 export function showHelp() {
