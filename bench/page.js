@@ -1,4 +1,5 @@
-// Measures the page on a stored trace, in headless Chromium without a GPU.
+// Measures the page on a stored trace, in headless Chromium without a GPU: the view that it
+// opens in, which is the summary for a merge of ranks.
 // usage: node bench/page.js TRACED STORE TRACE_ID
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -75,10 +76,32 @@ function spread(milliseconds) {
 async function measure(browser, url) {
   const page = await browser.newPage({ viewport: SCREEN });
   page.setDefaultTimeout(PATIENCE_MS);
-  const devTools = await page.context().newCDPSession(page);
-  const heap = async () => (await devTools.send('Runtime.getHeapUsage')).usedSize / 1e6;
   await page.addInitScript(installProbe);
   await page.goto(url);
+  const view = await page.locator('nav [aria-current]').textContent();
+  const results = await (view === 'Summary' ? measureSummary(page) : measureCanvas(page));
+  const [problem] = await page.getByRole('alert').allTextContents();
+  if (problem) throw new Error(problem);
+  return results;
+}
+
+/** The time from opening the link until every section has loaded and been drawn. */
+async function measureSummary(page) {
+  const complete = await page.waitForFunction(
+    () =>
+      document.querySelector('.cards') &&
+      !document.querySelector('[aria-busy=true]') &&
+      performance.now(),
+  );
+  return {
+    'summary complete': `${(await complete.jsonValue()).toFixed(0)} ms`,
+    sections: (await page.locator('.card h3').allTextContents()).join(', '),
+  };
+}
+
+async function measureCanvas(page) {
+  const devTools = await page.context().newCDPSession(page);
+  const heap = async () => (await devTools.send('Runtime.getHeapUsage')).usedSize / 1e6;
   await page.waitForFunction(() => globalThis.probe.firstPicture, null, { polling: 50 });
   await settled(page);
 
@@ -88,8 +111,6 @@ async function measure(browser, url) {
   const { frames, waits, heaps } = await explore(page, heap);
   await devTools.send('HeapProfiler.collectGarbage');
   const firstPicture = await page.evaluate(() => globalThis.probe.firstPicture);
-  const [problem] = await page.getByRole('alert').allTextContents();
-  if (problem) throw new Error(problem);
   return {
     'first picture': `${firstPicture.toFixed(0)} ms`,
     heap: `${(await heap()).toFixed(1)} MB after collection, ${Math.max(...heaps).toFixed(1)} MB at most`,

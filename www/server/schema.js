@@ -29,12 +29,13 @@ export async function readSchema(traceId, signal) {
  */
 export async function readTorchFeatures(traceId, signal) {
   // Only the frames of slices count: a sampled profile may have a category `Kernel` too.
-  const sql = `SELECT DISTINCT feature FROM (
+  const sql = `WITH named AS MATERIALIZED (
       SELECT id, CASE WHEN name GLOB 'ProfilerStep#[0-9]*' THEN 'torch_steps'
         WHEN category IN _torch_operator_categories THEN 'torch_operators'
         WHEN category IN _torch_work_categories THEN 'torch_gpu_work' END AS feature
-      FROM frames
-    ) WHERE iif(feature IS NULL, 0,
-      id IN (SELECT frame_id FROM slice_totals JOIN stacks ON stacks.id = stack_id))`;
+      FROM frames WHERE feature IS NOT NULL)
+    SELECT feature FROM (SELECT DISTINCT feature FROM named) f WHERE EXISTS (
+      SELECT 1 FROM slice_totals CROSS JOIN stacks k ON k.id = stack_id
+      CROSS JOIN named n ON n.id = frame_id WHERE n.feature = f.feature)`;
   return (await textRows(traceId, sql, signal)).flat();
 }

@@ -52,6 +52,36 @@ ORDER BY slices DESC`,
     sql: `SELECT *\nFROM torch_step_times`,
   },
   {
+    title: 'Stragglers',
+    needs: ['torch_operators', 'merge'],
+    sql: `SELECT rank, caused, waited, arrived_last, matched, unmatched, worst_id AS slice_id
+FROM torch_stragglers
+ORDER BY caused DESC`,
+  },
+  {
+    title: 'Longest waits in collectives',
+    needs: ['torch_operators', 'merge'],
+    sql: `SELECT rank, collective, process_group, sequence, bytes, dur, waited, unmatched, id AS slice_id
+FROM torch_collectives
+ORDER BY waited DESC
+LIMIT 50`,
+  },
+  {
+    title: 'GPU time by rank',
+    needs: ['torch_gpu_work'],
+    sql: `SELECT rank, device, span, compute, communication, overlap, memory, idle
+FROM torch_gpu_breakdown
+ORDER BY rank, device`,
+  },
+  {
+    title: 'GPU time by kernel',
+    needs: ['torch_gpu_work'],
+    sql: `SELECT name, kind, count, dur, min_dur, max_dur, longest_id AS slice_id
+FROM torch_gpu_kernels
+ORDER BY dur DESC
+LIMIT 50`,
+  },
+  {
     title: 'GPU time by operator',
     needs: ['torch_gpu_work'],
     sql: `SELECT *\nFROM torch_gpu_by_operator\nORDER BY dur DESC`,
@@ -59,9 +89,17 @@ ORDER BY slices DESC`,
   {
     title: 'Longest GPU pauses',
     needs: ['torch_gpu_work'],
-    sql: `SELECT rank, device, ts, dur, next_id AS slice_id
-FROM torch_gpu_gaps
+    sql: `SELECT rank, device, ts, dur, next_id, cause, host_name, host_id AS slice_id
+FROM torch_gpu_gap_causes
 ORDER BY dur DESC
+LIMIT 50`,
+  },
+  {
+    title: 'Longest launch delays',
+    needs: ['torch_gpu_work'],
+    sql: `SELECT id, name, dur, delay, launch_id
+FROM torch_gpu_launches
+ORDER BY delay DESC
 LIMIT 50`,
   },
   {
@@ -104,6 +142,7 @@ export function examplesFor({ trace, contents }, torchFeatures) {
     ...torchFeatures,
     ...Object.entries(trace.counts ?? {}).flatMap(([what, count]) => (count ? [what] : [])),
     trace.metrics.length > 0 && 'metrics',
+    (trace.counts?.sources ?? 0) > 1 && 'merge',
     contents.hasStacks && 'stacks',
     hasMetric(trace, 'alloc_bytes') && 'alloc_bytes',
   ]);

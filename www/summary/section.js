@@ -1,5 +1,5 @@
 // One card of the summary. It loads its own content, and shows its own failure.
-import { element, hint } from '../lib/dom.js';
+import { div, element, hint } from '../lib/dom.js';
 import { Pane } from '../widgets/pane.js';
 
 /**
@@ -14,12 +14,17 @@ import { Pane } from '../widgets/pane.js';
  * @param {Heading} heading
  * @param {AbortSignal} closed
  * @param {(signal: AbortSignal) => Promise<Reply>} request
- * @param {(reply: Reply) => HTMLElement} render
+ * @param {(reply: Reply) => HTMLElement | null} render null hides the section
  */
 export function loadedSection(heading, closed, request, render) {
   const pane = new Pane('content', closed);
-  pane.load(heading.title, request, render);
-  return section(heading, pane.element);
+  const node = section(heading, pane.element);
+  pane.load(heading.title, request, (reply) => {
+    const content = render(reply);
+    node.hidden = !content;
+    return content ?? div('');
+  });
+  return node;
 }
 
 /**

@@ -69,7 +69,7 @@ export function timeColumn(title, time) {
     return element('span', { title: exactDuration(ns), class: ns ? '' : 'hint' }, amount(ns, 'ns'));
   };
   // Wide enough for the title, and for a time of four digits.
-  return { title, width: `max(92px, ${title.length * 7.5 + 24}px)`, isNumeric: true, cell };
+  return { title, width: `max(92px, ${title.length * 8.5 + 24}px)`, isNumeric: true, cell };
 }
 
 /**

@@ -5,6 +5,7 @@ import { Pane } from '../widgets/pane.js';
 import { traceHeader, warningsSection } from './about.js';
 import { allocatorsSection, functionsSection } from './functions.js';
 import { Links } from './links.js';
+import { trainingSections } from './training.js';
 
 /** @import { TraceContext } from '../shell/workspace.js' */
 
@@ -28,6 +29,7 @@ export class SummaryView {
       (features) =>
         div(
           'cards',
+          ...trainingSections(context, features),
           // On a GPU's trace, this would rank host and device time against each other.
           !features.includes('torch_gpu_work') && functionsSection(context),
           allocatorsSection(context),
