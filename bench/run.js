@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { compareWithBaseline } from './baseline.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import { CALL_QUERIES, gpu, queries } from './queries.js';
+import { manyRuns } from './runs.js';
 import { shapes, tenfold } from './shapes.js';
 import {
   DATA,
@@ -193,7 +194,19 @@ function baseline() {
 }
 
 /** @type {Record<string, () => unknown>} */
-const PARTS = { imports, queries, gpu, shapes, tenfold, readers, growth, large, merge, baseline };
+const PARTS = {
+  imports,
+  queries,
+  gpu,
+  shapes,
+  tenfold,
+  readers,
+  growth,
+  large,
+  merge,
+  runs: manyRuns,
+  baseline,
+};
 await fetch('data:,'); // loads Node's client before anything is timed
 for (const name of process.env.PARTS?.match(/\w+/g) ?? Object.keys(PARTS)) {
   if (!PARTS[name]) throw new Error(`PARTS may name ${Object.keys(PARTS).join(', ')}`);

@@ -17,7 +17,7 @@ import { fileURLToPath } from 'node:url';
 export const TRACED = resolve(process.env.TRACED ?? 'src/traced');
 const MAKE_LARGE = resolve('bench/make-large');
 const MAKE_SHAPES = resolve('bench/make-shapes');
-const GPU_TRACE = process.env.GPU_TRACE ?? '';
+export const GPU_TRACE = process.env.GPU_TRACE ?? '';
 export const PERFETTO = process.env.PERFETTO || null;
 export const DATA = resolve(process.env.DATA || 'bench/data');
 export const STORE = join(DATA, 'store');

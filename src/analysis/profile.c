@@ -221,9 +221,6 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
                        .sides = {{.scale = 1}, {.scale = 1}}};
   Side *sides = profile->sides;
   if (!metric.size) metric = profile_metric_name(selection);
-  if (selection->normalize && !analysis->base) {
-    return FAIL(error, ERROR_USAGE, "normalize needs a base to compare with");
-  }
   if (!scope_open(&sides[NEW].scope, analysis, analysis->trace, metric, error) ||
       (analysis->base && !open_base(profile, analysis, error))) {
     return false;

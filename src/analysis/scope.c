@@ -77,6 +77,16 @@ static bool find_call_graphs(Scope *scope, Error *error) {
   return !error_occurred(error);
 }
 
+bool scope_check_options(const Selection *selection, bool has_base, Error *error) {
+  if (selection->callers_of.data && selection->callees_of.data) {
+    return FAIL(error, ERROR_USAGE, "ask for callers or for callees, not both");
+  }
+  if (selection->normalize && !has_base) {
+    return FAIL(error, ERROR_USAGE, "normalize needs a base to compare with");
+  }
+  return selection->end >= selection->start || FAIL(error, ERROR_USAGE, "end lies before start");
+}
+
 bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
                 Error *error) {
   static const char RANKS[] = "SELECT id, 0, 0, 0, label FROM sources ORDER BY id";
@@ -92,7 +102,7 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
   static const char HEAPS[] = "SELECT id, 0, 0, 0, name FROM heaps ORDER BY id";
   const Selection *selection = analysis->selection;
   *scope = (Scope){.trace = trace, .selection = selection, .progress = analysis->progress};
-  if (selection->end < selection->start) return FAIL(error, ERROR_USAGE, "end lies before start");
+  if (!scope_check_options(selection, analysis->base != NULL, error)) return false;
   Buffer ranks = {0};
   bool ok = find_metric(scope, trace != analysis->trace, metric, error) &&
             load_entries(scope, RANKS, MATCH_RANK, NULL, &ranks, error) &&

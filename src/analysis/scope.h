@@ -33,6 +33,9 @@ typedef struct {
   bool has_call_graphs;  // an included source has this metric, but no stacks
 } Scope;
 
+// Fails for options that are wrong for any trace. scope_open calls it.
+bool scope_check_options(const Selection *selection, bool has_base, Error *error);
+
 // `trace` is the request's trace or its base. An empty `metric` means the trace's default.
 bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
                 Error *error);

@@ -241,9 +241,6 @@ bool top_choose_rows(Top *top, Error *error) {
 static bool build(Top *top, const AnalysisRequest *analysis, Error *error) {
   const Selection *selection = analysis->selection;
   *top = (Top){.tree = profile_tree(analysis, selection->by)};
-  if (selection->callers_of.data && selection->callees_of.data) {
-    return FAIL(error, ERROR_USAGE, "ask for callers or for callees, not both");
-  }
   if (!profile_build(&top->profile, analysis, NO_TEXT, &top->tree, error) ||
       !call_tree_link(&top->tree, error) || !add_rows(top, error)) {
     return false;

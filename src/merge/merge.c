@@ -94,8 +94,8 @@ static bool prescan_part(Prescan *prescan, const Merge *merge, uint32_t index, E
   return ok;
 }
 
-static bool copy_parts(const Merge *merge, const uint32_t *order, MergeTarget *target,
-                       Progress *progress, Error *error) {
+static bool copy_parts(Merge *merge, const uint32_t *order, MergeTarget *target, Progress *progress,
+                       Error *error) {
   size_t count = part_count(merge);
   double start = progress->stage_end;
   bool ok = true;
@@ -105,6 +105,7 @@ static bool copy_parts(const Merge *merge, const uint32_t *order, MergeTarget *t
     Trace *trace = trace_open(kept_string(merge, part->path), error);
     ok = trace &&
          merge_part(target, trace, text_of(kept_string(merge, part->name)), progress, error);
+    if (!ok) merge->failed_part = order[i] + 1;
     trace_close(trace);
     release_part(merge, part);
   }
@@ -143,11 +144,16 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   bool ok = true;
   for (uint32_t i = 0; ok && i < part_count(merge); i++) {
     ok = prescan_part(&prescan, merge, i, error);
+    if (!ok) merge->failed_part = i + 1;
   }
   Buffer order = {0};
   ok = ok && rank_order_sort(&prescan.ranks, part_count(merge), &order, error);
-  MergeTarget target = {ok ? trace_writer_create(output, error) : NULL, prescan.clock_base,
-                        &prescan.unit_clashes, .first_ts = INT64_MAX, .last_ts = INT64_MIN};
+  MergeTarget target = {ok ? trace_writer_create(output, error) : NULL,
+                        prescan.clock_base,
+                        &prescan.unit_clashes,
+                        merge->omitted_events,
+                        .first_ts = INT64_MAX,
+                        .last_ts = INT64_MIN};
   ok = target.writer &&
        copy_parts(merge, BUFFER_ITEMS(uint32_t, &order), &target, progress, error) &&
        finish_file(merge, &target, warnings, error);

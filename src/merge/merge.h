@@ -14,6 +14,11 @@
 #include "base/warnings.h"
 
 typedef struct {
+  // A bit for each EventKind whose events are not copied. Their totals are, and the time range
+  // stays. If any bit is set, args and labels are left out too, so the file must not be stored.
+  unsigned omitted_events;
+  size_t failed_part;  // if merge_write failed while reading a part: its number, from 1
+
   Interner strings;
   Buffer parts;
   Buffer skipped;  // uint32_t, ids in `strings`: the warning for each skipped file

@@ -228,10 +228,20 @@ static bool append_table(Copier *copier, StoredRow expressions, const Value *par
   return !error_occurred(error);
 }
 
+static bool omits_events(const Copier *copier, EventKind kind) {
+  return copier->target->omitted_events >> kind & 1;
+}
+
+static bool omits_table(const Copier *copier, StoredTableId table) {
+  if (table == TABLE__details) return copier->target->omitted_events != 0;
+  return (table == TABLE__checkpoints || table == TABLE__checkpoint_totals) &&
+         omits_events(copier, EVENTS_SLICES);
+}
+
 static bool append_plain_tables(Copier *copier) {
   bool ok = true;
   for (StoredTableId table = 0; ok && table < STORED_TABLE_COUNT; table++) {
-    if (SCHEMA[table].merge != MERGE_APPEND) continue;
+    if (SCHEMA[table].merge != MERGE_APPEND || omits_table(copier, table)) continue;
     ok = SCHEMA[table].storage == STORE_PACKED
              ? append_packed_table(copier, table)
              : append_table(copier, (StoredRow){table, NULL}, NO_VALUES);
@@ -277,6 +287,26 @@ static inline void translate_event(const Copier *copier, EventKind kind, int64_t
   }
 }
 
+static bool is_on_track(EventKind kind) { return kind == EVENTS_SLICES || kind == EVENTS_COUNTERS; }
+
+static int64_t time_shift_of_block(const Copier *copier, EventKind kind, const BlockInfo *info) {
+  return time_shift_of(copier, is_on_track(kind) ? &copier->track_shifts : &copier->thread_shifts,
+                       info->owner);
+}
+
+static inline void extend_time_range(MergeTarget *target, int64_t start, int64_t end) {
+  target->first_ts = min_int64(target->first_ts, start);
+  target->last_ts = max_int64(target->last_ts, end);
+}
+
+static void skip_block(Copier *copier, EventKind kind, const BlockInfo *info) {
+  if (!info->owner || info->last_key == NO_TIME) return;
+  int64_t shift = time_shift_of_block(copier, kind, info);
+  int64_t start = info->first_key == NO_TIME ? info->last_key : info->first_key;
+  int64_t end = kind == EVENTS_SLICES ? info->latest_end : info->last_key;
+  extend_time_range(copier->target, saturating_add(start, shift), saturating_add(end, shift));
+}
+
 static bool copy_block(Copier *copier, EventKind kind, Block *block) {
   static const int COLUMN_COUNTS[] = {
       [EVENTS_SLICES] = SLICE_PARENT + 1, [EVENTS_COUNTERS] = COUNTER_COLUMNS,
@@ -289,19 +319,17 @@ static bool copy_block(Copier *copier, EventKind kind, Block *block) {
   for (int i = 0; i < column_count; i++) {
     if (!(columns[i] = block_column(block, i, copier->error))) return false;
   }
-  bool on_track = kind == EVENTS_SLICES || kind == EVENTS_COUNTERS;
-  int64_t owner = translate_id(copier, on_track ? TABLE_tracks : TABLE_threads, info->owner);
-  int64_t shift =
-      time_shift_of(copier, on_track ? &copier->track_shifts : &copier->thread_shifts, info->owner);
+  int64_t owner =
+      translate_id(copier, is_on_track(kind) ? TABLE_tracks : TABLE_threads, info->owner);
+  int64_t shift = time_shift_of_block(copier, kind, info);
   int64_t row[BLOCK_COLUMNS] = {0};
   for (size_t at = 0; at < info->count && !error_occurred(copier->error); at++) {
     for (int i = 0; i < column_count; i++) row[i] = columns[i][at];
     translate_event(copier, kind, row);
     if (owner && row[KEY_COLUMN] != NO_TIME) {
       int64_t ts = row[KEY_COLUMN] = saturating_add(row[KEY_COLUMN], shift);
-      int64_t end = kind == EVENTS_SLICES ? saturating_add(ts, row[SLICE_DUR]) : ts;
-      target->first_ts = min_int64(target->first_ts, ts);
-      target->last_ts = max_int64(target->last_ts, end);
+      extend_time_range(target, ts,
+                        kind == EVENTS_SLICES ? saturating_add(ts, row[SLICE_DUR]) : ts);
     }
     trace_writer_add(target->writer, kind, (uint32_t)owner, row, copier->error);
   }
@@ -321,19 +349,23 @@ static bool copy_events(Copier *copier) {
   for (EventKind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
     for (BlockRange blocks = block_index_all(&part->indexes[kind]); ok && blocks.at < blocks.end;
          blocks.at++) {
+      if (omits_events(copier, kind)) {
+        skip_block(copier, kind, blocks.at);
+        continue;
+      }
       Block *block = block_acquire(part->blocks, kind, blocks.at, copier->error);
       ok = block && copy_block(copier, kind, block);
       block_release(block);
     }
   }
-  return ok;
+  return ok && progress_update(copier->progress, 1, copier->error);
 }
 
 static bool advance_offsets(const Copier *copier) {
   IdOffsets *offsets = &copier->target->offsets;
   for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++) {
     // A row of _details holds many records, and the next part must not reuse any of their ids.
-    int64_t id_count = table == TABLE__details
+    int64_t id_count = table == TABLE__details && !omits_table(copier, table)
                            ? details_last_id(copier->part->details, copier->error)
                            : copier->row_counts[table];
     offsets->tables[table] = saturating_add(offsets->tables[table], id_count);

@@ -1,6 +1,6 @@
 // Copies one trace into a merge, treating each table as store/tracefile/schema.h describes. The
-// owner zeroes a MergeTarget, sets `writer`, `clock_base`, `unit_clashes` and the time bounds, and
-// afterwards frees its members.
+// owner zeroes a MergeTarget, sets `writer`, `clock_base`, `unit_clashes`, `omitted_events` and the
+// time bounds, and afterwards frees its members.
 #ifndef TRACED_MERGE_MERGE_PART_H
 #define TRACED_MERGE_MERGE_PART_H
 
@@ -21,6 +21,7 @@ typedef struct {
   TraceWriter *writer;
   int64_t clock_base;            // the earliest of all sources, if any has one
   const Interner *unit_clashes;  // the names of metrics that come in several units
+  unsigned omitted_events;       // as in Merge
   Dictionary dictionary;
   Metrics metrics;
   Interner heaps;

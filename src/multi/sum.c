@@ -16,6 +16,20 @@ static bool needs_one_metric(const TraceSum *sum) {
          profile_metric_name(sum->selection).size;
 }
 
+// A bit for each EventKind that the analysis does not read. The totals are always there.
+static unsigned unneeded_events(const TraceSum *sum) {
+  const Selection *selection = sum->selection;
+  // pprof takes labels and inlining from the samples.
+  if (exports_events(sum) || (is_format(sum, export_pprof) && sum->has_samples)) return 0;
+  unsigned needed = 0;
+  if (selection_has_range(selection)) needed |= 1U << EVENTS_SLICES;
+  if (needed || selection->at_peak || selection->at != NO_TIME ||
+      selection_has(selection, MATCH_HEAP)) {
+    needed |= 1U << EVENTS_SAMPLES | 1U << EVENTS_ALLOCATIONS;
+  }
+  return ~needed;
+}
+
 static void find_metric(const void *context, TraceJob *job) {
   const TraceSum *sum = context;
   if (!needs_one_metric(sum)) return;
@@ -53,24 +67,43 @@ static void forget_plan(TraceSum *sum) {
 bool trace_sum_plan(TraceSum *sum, Error *error) {
   forget_plan(sum);
   TraceVisitor visitor = {sizeof(Metric), find_metric, plan_trace, sum};
-  if (!trace_set_check_any(sum->set, error) || !trace_set_visit(sum->set, &visitor, error)) {
+  if (!scope_check_options(sum->selection, sum->has_base, error) ||
+      !trace_set_check_any(sum->set, error) || !trace_set_visit(sum->set, &visitor, error)) {
     return false;
   }
   merge_plan_describe(&sum->plan, &sum->entry);
   return sum->plan.count || outcomes_check(&sum->outcomes, error);
 }
 
-bool trace_sum_open(TraceSum *sum, Error *error) {
-  const ImportOptions *options = &sum->set->options;
-  Progress progress = {.report = options->report, .context = options->context};
-  Path path = store_temporary_path(store_paths(sum->set->store));
-  Merge merge = {0};
+// After a failure that one input caused, `failed_part` is its number from 1.
+static bool write_merge(const TraceSum *sum, const char *path, size_t *failed_part, Error *error) {
+  Progress progress = trace_set_progress(sum->set);
+  Merge merge = {.omitted_events = unneeded_events(sum)};
+  Budget budget;
+  budget_begin(&budget, BUDGET_QUERY);
   bool ok = merge_plan_add_to_merge(&sum->plan, &merge, error) &&
-            merge_write(&merge, NULL, path.text, &progress, error) &&
-            (sum->trace = trace_open(path.text, error));
+            merge_write(&merge, NULL, path, &progress, error);
+  *failed_part = merge.failed_part;
   merge_free(&merge);
-  if (!ok) unlink(path.text);
-  return ok;
+  return budget_end(&budget, error) && ok;
+}
+
+bool trace_sum_open(TraceSum *sum, Error *error) {
+  for (;;) {
+    Path path = store_temporary_path(store_paths(sum->set->store));
+    Error failure = {0};
+    size_t failed_part;
+    if (write_merge(sum, path.text, &failed_part, &failure) &&
+        (sum->trace = trace_open(path.text, &failure))) {
+      return true;
+    }
+    unlink(path.text);
+    if (!failed_part || failure.code != ERROR_DAMAGED_STORE) return FAIL_WITH(error, &failure);
+    size_t index = BUFFER_ITEMS(size_t, &sum->planned)[failed_part - 1];
+    if (!trace_set_mark_failed(sum->set, index, &failure, error) || !trace_sum_plan(sum, error)) {
+      return false;
+    }
+  }
 }
 
 void trace_sum_free(TraceSum *sum) {

@@ -44,6 +44,11 @@ bool trace_set_check_any(const TraceSet *set, Error *error);
 // Opens a trace as the set opens its own: it is rebuilt if it has been evicted.
 Trace *trace_set_open(const TraceSet *set, Entry *entry, Error *error);
 
+// Fails once the set's owner cancels.
+static inline Progress trace_set_progress(const TraceSet *set) {
+  return (Progress){.report = set->options.report, .context = set->options.context};
+}
+
 // The work on one trace.
 typedef struct {
   size_t index;  // in the set
