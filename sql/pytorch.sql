@@ -42,12 +42,18 @@ SELECT id, ts, dur, name, source_id, launch_id, delay
 FROM _torch_launches
 LIMIT -1;
 
--- GPU work by name.
+-- GPU work by name. `longest_id` is not an aggregate, so that it keeps its origin, by which the
+-- page links it to the timeline.
 CREATE TEMP VIEW torch_gpu_kernels AS
-SELECT name, kind, sum(count) AS count, sum(dur) AS dur, min(min_dur) AS min_dur,
-  max(max_dur) AS max_dur, min(longest_id) FILTER (WHERE max_dur = longest) AS longest_id
-FROM (SELECT *, max(max_dur) OVER (PARTITION BY name, kind) AS longest FROM _torch_kernel_sums)
-GROUP BY name, kind;
+SELECT name, kind, count, dur, min_dur, max_dur, longest_id
+FROM (
+  SELECT name, kind, sum(count) OVER w AS count, sum(dur) OVER w AS dur,
+    min(min_dur) OVER w AS min_dur, max_dur, longest_id, row_number() OVER w AS position
+  FROM _torch_kernel_sums
+  WINDOW w AS (PARTITION BY name, kind ORDER BY max_dur DESC, longest_id
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+)
+WHERE position = 1;
 
 -- GPU time by the innermost operator and the Python calls around its launch.
 CREATE TEMP VIEW torch_gpu_by_stack AS
@@ -102,13 +108,18 @@ LIMIT -1;
 
 -- A rank that waits in one group arrives late in the next, and so passes on another's delay.
 -- `own_delay` leaves that out. Beside max(), SQLite takes `id` from the row with the maximum.
+-- Unlike iif(), a subquery keeps the origin of `id`.
 CREATE TEMP VIEW torch_stragglers AS
-SELECT source_id, rank, sum(waited) AS waited, sum(caused) AS caused, count(waited) AS matched,
-  count(unmatched) AS unmatched, count(nullif(caused, 0)) AS arrived_last,
-  iif(max(caused) > 0, id, NULL) AS worst_id,
-  max(sum(caused / (compared - 1)) - sum(waited), 0) AS own_delay
-FROM torch_collectives
-GROUP BY source_id;
+SELECT source_id, rank, waited, caused, matched, unmatched, arrived_last,
+  (SELECT id WHERE most_caused > 0) AS worst_id, own_delay
+FROM (
+  SELECT source_id, rank, sum(waited) AS waited, sum(caused) AS caused, count(waited) AS matched,
+    count(unmatched) AS unmatched, count(nullif(caused, 0)) AS arrived_last,
+    max(caused) AS most_caused, id,
+    max(sum(caused / (compared - 1)) - sum(waited), 0) AS own_delay
+  FROM torch_collectives
+  GROUP BY source_id
+);
 
 -- The steps that profiler.step() records on the host. Their copies on the GPU have another
 -- category. The range is GLOB 'ProfilerStep#[0-9]*', without a function call for each slice.

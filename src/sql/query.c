@@ -4,6 +4,7 @@
 
 #include "sql/advice.h"
 #include "sql/from_totals.h"
+#include "sql/origins.h"
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
 
@@ -17,7 +18,8 @@ struct Query {
   sqlite3_stmt *statement;  // produces the rows
   sqlite3_stmt *original;   // if `statement` is a rewrite, the original, for the column names
   RowWriter writer;
-  Buffer cells;  // Value, one for each column
+  Buffer origins;  // the JSON member
+  Buffer cells;    // Value, one for each column
   Budget budget;
   double paused_at;
   bool started;
@@ -126,6 +128,17 @@ static bool create_tables(Query *query, Error *error) {
          FAIL_WITH(error, error_occurred(&query->session.error) ? &query->session.error : &failure);
 }
 
+static sqlite3_stmt *written_statement(const Query *query) {
+  return query->original ? query->original : query->statement;
+}
+
+static bool find_origins(Query *query, const char *script, Error *error) {
+  JsonWriter json = json_writer(&query->origins);
+  origins_write(written_statement(query), script, &json);
+  query->writer.members = buffer_text(&query->origins);
+  return buffer_check(&query->origins, error);
+}
+
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   Query *query = allocate(sizeof *query, error);
   if (!query) return NULL;
@@ -144,7 +157,8 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
   ok = ok && (query->db = sandbox_open(&query->session, error));
   if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
   ok = ok && (trace || create_tables(query, error)) &&
-       prepare_last_statement(query, script.data, error);
+       prepare_last_statement(query, script.data, error) &&
+       (!options.with_origins || find_origins(query, script.data, error));
   buffer_free(&script);
   query->paused_at = monotonic_seconds();
   if (budget_end(&query->budget, error) && ok) return query;
@@ -158,7 +172,7 @@ static bool read_cells(Query *query, bool names, Error *error) {
   int count = sqlite3_column_count(query->statement);
   if (!buffer_zero_extend(&query->cells, (size_t)count * sizeof(Value))) return FAIL_MEMORY(error);
   Value *cells = BUFFER_ITEMS(Value, &query->cells);
-  sqlite3_stmt *named = query->original ? query->original : query->statement;
+  sqlite3_stmt *named = written_statement(query);
   for (int i = 0; i < count; i++) {
     cells[i] = names ? string_value(sqlite3_column_name(named, i)) : db_column(query->statement, i);
   }
@@ -230,6 +244,6 @@ void query_destroy(Query *query) {
   sqlite3_close(query->db);
   if (query->session.trace) block_reader_shrink(query->session.trace->blocks);
   rows_free(&query->writer);
-  buffer_free(&query->cells);
+  BUFFERS_FREE(&query->origins, &query->cells);
   free(query);
 }

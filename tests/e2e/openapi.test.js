@@ -89,7 +89,7 @@ function usualCall({ operationId }, more = {}) {
       changeTrace: [{}, { name: 'renamed', tags: ['nightly'] }],
       mergeTraces: [{ wait: 1 }, { traces: ['latest'], name: 'merge' }],
       queryByParameter: [{ sql: `SELECT 1, 1.5, 'text', NULL, x'00'` }],
-      query: [{}, 'SELECT * FROM slices LIMIT 10'],
+      query: [{ origins: 1 }, 'SELECT *, 1 FROM slices LIMIT 10'],
       queryEachByParameter: [{ sql: 'SELECT count(*) FROM slices' }],
       queryEach: [{}, 'SELECT * FROM slices LIMIT 10'],
       exportTogether: [{ format: 'folded' }],

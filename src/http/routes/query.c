@@ -27,9 +27,14 @@ static ssize_t stream_rows(void *context, uint64_t position, char *out, size_t r
 bool route_query(Request *request, Error *error) {
   QueryStream *stream = &request->rows;
   const char *type;
-  if (!request_row_format(request, &stream->format, &type, error)) return false;
+  int64_t origins = 0;
+  if (!request_row_format(request, &stream->format, &type, error) ||
+      !request_integer(request, "origins", 0, 1, &origins, error)) {
+    return false;
+  }
   QueryOptions options = {stream->format, request->service->settings->query_timeout,
-                          .progress = {.report = request_is_wanted, .context = request}};
+                          .progress = {.report = request_is_wanted, .context = request},
+                          .with_origins = origins};
   if (!request_open_trace(request, error) ||
       !(stream->query = query_start(request->trace, request_sql(request), options, error)) ||
       !query_write(stream->query, &stream->batch, BATCH_SIZE, error)) {
