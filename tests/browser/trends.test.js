@@ -32,11 +32,11 @@ const change = (before, after) =>
   `(+${amount(after - before, 'ns')}, ${percent(before, after)})`;
 
 /** A job's archive, with the figures that the page should show. */
-function night(number) {
+function night(number, stepCount = 3) {
   const slowerPercent = number >= FIRST_SLOW ? 20 : 0;
   const { traces, ranks, straggler } = makeRanks({
     ranks: 3,
-    steps: 3,
+    steps: stepCount,
     seed: number,
     slowerPercent,
   });
@@ -47,6 +47,7 @@ function night(number) {
     name: `night-${number}`,
     archive: execFileSync('tar', ['-cC', directory, '.']),
     stepTime: median(steps.map(({ dur }) => dur * 1000)),
+    allSteps: ranks.length * sum(steps.map(({ dur }) => dur * 1000)),
     gemm: sum(ranks.map(({ gemm }) => gemm)),
     ranks,
     straggler,
@@ -74,10 +75,11 @@ describe('trends', () => {
     const nights = Array.from({ length: 30 }, (_, index) => night(index + 1));
     const [fast, slow] = [nights.slice(0, FIRST_SLOW - 1), nights.slice(FIRST_SLOW - 1)];
     const [before, after] = [fast.at(-1), slow[0]];
+    const longer = night(31, 6);
     // The newest night is uploaded first, so only the time of recording gives the order.
     const uploads = nights.map(({ name, archive }) => [name, archive]).reverse();
-    const { page } = await openPage(t, {
-      traces: { other: [slice('other', 0, 5)], ...Object.fromEntries(uploads) },
+    const { page, url } = await openPage(t, {
+      traces: { longer: longer.archive, ...Object.fromEntries(uploads) },
       tags: Object.fromEntries(
         nights.map(({ name }, i) => [name, ['nightly', `commit=c${i + 1}`]]),
       ),
@@ -99,6 +101,9 @@ describe('trends', () => {
     ];
     await expectRows(page, 'Changed functions', [['gemm', ...figures(before.gemm, after.gemm)]]);
 
+    const names = (await gridRows(page, 'Changed functions')).map(([name]) => name.slice(0, 14));
+    assert.deepEqual(names.slice(1, 3).sort(), ['ProfilerStep#*', 'ncclDevKernel_']);
+
     await press(page, `Compare only rank ${after.straggler}`);
     const own = [before, after].map(({ ranks }) => ranks[after.straggler].gemm);
     await expectRows(page, 'Changed functions', [['gemm', ...figures(...own)]]);
@@ -115,6 +120,10 @@ describe('trends', () => {
       ['gemm', ...figures(nights[0].gemm, nights[29].gemm)],
     ]);
 
+    await page.getByRole('gridcell', { name: 'ProfilerStep#*' }).click();
+    await press(page, 'With callees');
+    await expectText(page, '.steps p', step + change(...levels('allSteps')));
+    await press(page, 'Total');
     await page.getByRole('gridcell', { name: 'gemm' }).click();
     await expectText(page, '.steps p', step + change(...levels('gemm')));
     await page.getByLabel('Last').fill('12');
@@ -127,15 +136,20 @@ describe('trends', () => {
     );
     await page.goBack();
     await page.getByLabel('Recorded until').fill('2025-07-06');
-    await expectText(page, '.caption > *', 'Self duration of gemm\n21 runs');
+    await expectText(page, '.caption > *', 'Total duration of gemm\n21 runs');
 
     await page.getByTitle('Compare night-19 with night-18').click();
     await page.getByRole('link', { name: 'Functions' }).click();
     await expectText(page, '.switcher', 'night-19');
-    await eventually(
-      async () => (await gridRows(page, 'Functions'))[0]?.slice(0, 2),
-      ['gemm', `+${amount(after.gemm - before.gemm, 'ns')}`],
-    );
+    await expectText(page, '.functions .summary strong', change(before.gemm, after.gemm));
+
+    await page.goto(`${url}#view=trends&plot=step`);
+    await expectText(page, '.caption > *', 'Median step time\n31 runs');
+    await page.getByRole('grid', { name: 'Runs' }).press('Home');
+    for (const key of ['Enter', 'End', 'Enter']) await page.keyboard.press(key);
+    await expectText(page, '.comparison .runs a', 'night-1\nlonger');
+    const perStep = figures(nights[0].gemm / 9, longer.gemm / 18);
+    await expectRows(page, 'Changed functions', [['gemm', ...perStep]]);
   });
 
   it('keep functions and metrics apart, and name the traces that lack a figure', async (t) => {
@@ -214,8 +228,16 @@ describe('trends', () => {
     await expectText(page, '.comparison .runs strong', '3,072 bytes\n7,168 bytes');
     await eventually(() => firstChange(page), ['cache', '+4 KiB', '+200.0%', '2 KiB', '6 KiB']);
     assert.equal((await gridRows(page, 'Changed functions')).length, 1);
+    await page.getByRole('gridcell', { name: 'cache' }).click();
+    await expectText(page, '.comparison .runs strong', '2,048 bytes\n6,144 bytes');
+    await page.goBack();
+    await expectText(
+      page,
+      '.comparison .summary',
+      'Live at the peak 3 KiB → 7 KiB (+4 KiB, +133.3%)',
+    );
     await page.getByRole('link', { name: 'Flame graph and functions' }).click();
-    await expectText(page, '.summary', /3 KiB → 7 KiB/);
+    await expectText(page, '.memory .summary', /3 KiB → 7 KiB/);
 
     await page.goBack();
     await canvas(page, 'Trend').press('Home');

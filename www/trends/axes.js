@@ -96,6 +96,6 @@ export function orderAxis(times, width) {
  */
 function timeLabel(time, interval, needsDate) {
   const [date, clock] = new Date(time).toISOString().split('T');
-  if (interval >= DAY || (!needsDate && time % DAY === 0)) return date;
+  if (interval >= DAY || time % DAY === 0) return date;
   return `${needsDate ? `${date} ` : ''}${clock.slice(0, interval && interval < MINUTE ? 8 : 5)}`;
 }

@@ -3,7 +3,6 @@ import { barColumn, nameColumn } from '../functions/columns.js';
 import { linkTo, navigate, readAddress, withChanges } from '../lib/address.js';
 import { div, element, fill, hint, notice } from '../lib/dom.js';
 import { amount, counted, grouped, messageOf } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
 import { changeText } from '../selection/summary.js';
 import { fetchTop } from '../server/analysis.js';
 import { ApiError } from '../server/client.js';
@@ -13,6 +12,7 @@ import { Grid } from '../widgets/grid.js';
 import { Pane } from '../widgets/pane.js';
 import { exactValue, percentChange, timeOf, traceLink, valueTags } from './describe.js';
 import { addressOfFrame } from './measure.js';
+import { joinNumbered, namePattern } from './numbered.js';
 import { suspectsFirst } from './suspects.js';
 
 /** @import { Top, TopRow } from '../server/analysis.js' */
@@ -21,6 +21,7 @@ import { suspectsFirst } from './suspects.js';
 /** @typedef {TopRow & import('./suspects.js').Change} Row */
 
 const MAX_ROWS = '10000';
+const MIN_WAITING_RATIO = 1.05;
 const ORDER = 'Large changes come first, by percent: a cause grows faster than what waits for it.';
 const WAITING = `SELECT (SELECT sum(waited) FROM torch_stragglers), rank
   FROM torch_stragglers WHERE caused > 0 ORDER BY caused DESC LIMIT 1`;
@@ -30,9 +31,10 @@ export class Comparison {
   #key = '';
   /** @type {Grid<Row>} */
   #grid = new Grid('Changed functions', {
-    open: (row) => navigate({ plot: 'function', metric: this.#metric, ...addressOfFrame(row) }),
+    open: (row) => navigate({ plot: 'function', ...this.#costs, ...addressOfFrame(row) }),
   });
-  #metric = '';
+  /** @type {import('../lib/address.js').Changes} What the table adds up. */
+  #costs = {};
   #pane;
   #catalog;
 
@@ -56,7 +58,7 @@ export class Comparison {
     const key = JSON.stringify([measure, picked, rank]);
     if (key === this.#key) return;
     this.#key = key;
-    this.#metric = measure.metric;
+    this.#costs = { metric: measure.metric, at: measure.at };
     const [older, newer] = picked;
     const runs = picked.map((point) => runLine(point, measure.unit));
     const clear = iconButton('close', 'Pick no run', () => navigate({ run: '', rank: null }));
@@ -109,7 +111,7 @@ export class Comparison {
     const { stepCount: oldSteps = 1 } = older;
     const { stepCount: newSteps = 1 } = newer;
     const isPerStep = oldSteps !== newSteps;
-    const rows = top.rows.map((row) => {
+    const rows = joinNumbered(top.rows).map((row) => {
       const before = (row.base_self ?? 0) / (isPerStep ? oldSteps : 1);
       const after = (row.new_self ?? 0) / (isPerStep ? newSteps : 1);
       return { ...row, before, after, self: after - before };
@@ -151,15 +153,14 @@ function runLine(point, unit) {
  * @param {string | null} rank
  * @param {AbortSignal} signal
  */
-async function fetchChanges({ kind, metric, frame }, older, newer, rank, signal) {
+async function fetchChanges({ metric, at, frame }, older, newer, rank, signal) {
   /** @param {string | null} focus */
   const compare = async (focus) => {
-    const at = kind === 'peak' ? 'peak' : null;
     const options = withChanges({ base: older.id, metric, at, rank, focus });
     const top = await fetchTop(newer.id, withChanges({ limit: MAX_ROWS }, options), signal);
     return { top, options };
   };
-  return compare(frame && exactPattern(frame.name ?? '')).catch((error) => {
+  return compare(frame && namePattern(frame.name)).catch((error) => {
     if (frame && error instanceof ApiError && error.code === 'needs_stacks') return compare(null);
     throw error;
   });
@@ -177,7 +178,7 @@ async function fetchWaiting(older, newer, signal) {
     [older, newer].map(({ id }) => textRows(id, WAITING, signal)),
   );
   const rank = /^rank (\d+)$/.exec(label ?? '')?.[1];
-  if (!old || !rank || Number(after) <= Number(old[0])) return false;
+  if (!old || !rank || Number(after) <= MIN_WAITING_RATIO * Number(old[0])) return false;
   const waits = changeText(Number(old[0]), Number(after), 'ns');
   return remark(
     `Waiting in collectives: ${waits}. In ${newer.name}, ${label} caused the most. `,

@@ -26,7 +26,7 @@ export class MeasureBar {
   #kinds = new SegmentedControl('What to plot', Object.entries(KINDS), (plot) =>
     navigate({ plot }),
   );
-  #metrics = dropDown('Metric', [], (metric) => navigate({ metric }));
+  #metrics = dropDown('Metric', [], (metric) => navigate({ metric, at: null }));
   #function = button([], () => this.#pickFunction(), { class: 'pick', title: 'Choose a function' });
   #costs = new SegmentedControl(
     'Cost',
@@ -43,7 +43,7 @@ export class MeasureBar {
   /** @type {Editor | null} Made on first use, since it loads CodeMirror. */
   #editor = null;
   #sql = '';
-  /** @type {{trace: Trace, metric: string} | null} Whose functions are offered. */
+  /** @type {{trace: Trace, metric: string, at: string | null} | null} Whose functions are offered. */
   #source = null;
 
   element = div(
@@ -63,10 +63,10 @@ export class MeasureBar {
    * @param {Measure} measure
    * @param {Trace[]} traces the chosen ones, the most recently recorded first
    */
-  show({ kind, metric, unit, frame, cost, sql }, traces) {
+  show({ kind, metric, at, unit, frame, cost, sql }, traces) {
     const names = new Set([...traces.flatMap(({ metrics }) => metrics.map((m) => m.name)), metric]);
     const trace = traces.find((trace) => hasMetric(trace, metric));
-    this.#source = trace ? { trace, metric } : null;
+    this.#source = trace ? { trace, metric, at } : null;
     this.#kinds.show(kind);
     fill(this.#metrics, ...[...names].map((name) => new Option(name))).value = metric;
     this.#metrics.hidden = kind !== 'total' && kind !== 'function';
@@ -93,7 +93,7 @@ export class MeasureBar {
 
   #pickFunction() {
     if (!this.#source) return;
-    const { trace, metric } = this.#source;
+    const { trace, metric, at } = this.#source;
     const lifetime = new AbortController();
     const pane = new Pane('function-list', lifetime.signal);
     /** @type {TopRow[]} */
@@ -107,7 +107,7 @@ export class MeasureBar {
     const grid = new Grid('Functions', { open: choose });
     /** @param {string | null} text */
     const list = (text) => {
-      const query = withChanges({ metric, search: searchPattern(text), limit: MAX_FUNCTIONS });
+      const query = withChanges({ metric, at, search: searchPattern(text), limit: MAX_FUNCTIONS });
       pane.load(
         String(query),
         (signal) => {

@@ -1,6 +1,7 @@
 // The measure: which figure of each trace is plotted. It is stored in the address.
 import { addressOfFunction, functionInAddress } from '../functions/identity.js';
 import { readAddress, withChanges } from '../lib/address.js';
+import { capitalized } from '../lib/format.js';
 import { fetchTop } from '../server/analysis.js';
 import { readTorchFeatures } from '../server/schema.js';
 import { hasMetric } from '../server/traces.js';
@@ -13,6 +14,7 @@ import { hasMetric } from '../server/traces.js';
  * @property {string} kind a key of KINDS
  * @property {string} metric what is added up, and what two runs are compared by
  * @property {string | null} unit
+ * @property {'peak' | null} at the moment at which live bytes are taken
  * @property {Frame | null} frame the function, for that kind
  * @property {'self' | 'total'} cost of the function
  * @property {string} sql the query, for that kind
@@ -28,7 +30,7 @@ export const KINDS = {
 };
 
 export const MEASURE_KEYS = [
-  ...['plot', 'metric', 'cost', 'sql', 'unit'],
+  ...['plot', 'metric', 'at', 'cost', 'sql', 'unit'],
   ...Object.keys(addressOfFrame(null)),
 ];
 
@@ -58,14 +60,17 @@ export async function readMeasure(traces, signal) {
     kind = isTraining ? 'step' : 'total';
   }
   const { name: metric, unit } = metricFor(kind, address, traces);
+  const isAtPeak = kind === 'function' && metric === 'live_bytes' && address.get('at') === 'peak';
+  const at = kind === 'peak' || isAtPeak ? 'peak' : null;
   const newest = traces.find((trace) => hasMetric(trace, metric));
   if (kind === 'function' && !frame && newest) {
-    const [row] = (await fetchTop(newest.id, withChanges({ metric, limit: '1' }), signal)).rows;
+    const [row] = (await fetchTop(newest.id, withChanges({ metric, at, limit: '1' }), signal)).rows;
     frame = row ? { ...row, module: row.module ?? null } : null;
   }
   return {
     kind,
     metric,
+    at,
     unit: kind === 'query' ? address.get('unit') || null : unit,
     frame: kind === 'function' ? frame : null,
     cost: address.get('cost') === 'total' ? 'total' : 'self',
@@ -101,11 +106,10 @@ async function hasSteps(trace, signal) {
 }
 
 /** @param {Measure} measure */
-export function titleOf({ kind, metric, frame, cost }) {
+export function titleOf({ kind, metric, at, frame, cost }) {
   if (kind === 'total') return `Total ${metric}`;
   if (kind === 'step') return 'Median step time';
   if (kind === 'query') return 'The query’s value';
-  if (kind === 'function')
-    return `${cost === 'self' ? 'Self' : 'Total'} ${metric} of ${frame?.name}`;
-  return KINDS[kind];
+  if (kind === 'peak') return 'Peak memory';
+  return `${capitalized(cost)} ${metric} of ${frame?.name}${at ? ' at the peak' : ''}`;
 }

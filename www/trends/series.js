@@ -1,10 +1,10 @@
 // Measures each chosen trace, and finds the steps among the values.
 import { withChanges } from '../lib/address.js';
 import { capitalized, counted } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
 import { fetchEachTop, queryEachForRow } from '../server/each.js';
 import { cellText } from '../server/query.js';
 import { findSegments } from './change-points.js';
+import { joinNumbered, namePattern } from './numbered.js';
 import { followFunction } from './same-function.js';
 
 /** @import { Summary } from '../server/analysis.js' */
@@ -68,18 +68,20 @@ export async function fetchSeries(selectors, measure, signal) {
  * @param {Measure} measure
  * @param {AbortSignal} signal
  */
-async function measureByTop(selectors, { kind, metric, unit, frame, cost }, signal) {
+async function measureByTop(selectors, { kind, metric, at, unit, frame, cost }, signal) {
   const options = withChanges(
     {
       metric,
-      at: kind === 'peak' ? 'peak' : null,
-      search: frame && exactPattern(frame.name ?? ''),
+      at,
+      search: frame && namePattern(frame.name),
       limit: frame ? '0' : '1',
     },
     selectors,
   );
   const traces = await fetchEachTop(options, signal);
-  const tables = traces.map(({ rows }) => rows);
+  const tables = traces.map(({ rows }) =>
+    frame?.name?.endsWith('#*') ? joinNumbered(rows) : rows,
+  );
   const matches = frame ? followFunction(frame, tables) : [];
   return traces.map((trace, index) => {
     if (trace.unit !== unit) return runOf(trace, `Its ${metric} is in ${unitsOf(trace, unit)}`);
