@@ -3,9 +3,12 @@ import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
+import { makeRanks } from '../e2e/ranks.js';
+import { tokenFile, WRITER } from '../support/tokens.js';
 import { EXAMPLE } from '../support/traced.js';
 import { slice } from '../support/traces.js';
 import {
+  answer,
   clipboard,
   downloaded,
   eventually,
@@ -13,10 +16,12 @@ import {
   expectText,
   gridRows,
   openPage,
+  openView,
   pick,
   press,
   recording,
   settled,
+  signIn,
   startQuery,
   useBrowser,
 } from './browser.js';
@@ -26,6 +31,53 @@ const small = [slice('outer', 0, 10), slice('inner', 1, 2), slice('inner', 4, 1)
 const SMALL = { traces: { small }, address: 'view=sql' };
 const ENDLESS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
 const STATUS = '.toolbar [role=status]';
+
+async function run(page, sql) {
+  await startQuery(page, sql);
+  await expectText(page, STATUS, /rows? in/);
+  await settled(page);
+}
+
+async function type(page, sql) {
+  await page.locator('.editor[aria-busy=false]').click();
+  await page.keyboard.press('Control+a');
+  await page.keyboard.insertText(sql);
+}
+
+function expectEditor(page, expected) {
+  const read = () => page.locator('.CodeMirror').evaluate((node) => node.CodeMirror.getValue());
+  return eventually(read, expected);
+}
+
+/** The titles of the result's columns that have links. */
+function linkedColumns(page) {
+  return page.getByRole('grid').evaluate((grid) => {
+    const titles = [...grid.querySelectorAll('[role=columnheader]')];
+    const hasLink = (_, index) => grid.querySelector(`.body > * > :nth-child(${index + 1}) > a`);
+    return titles.filter(hasLink).map((title) => title.textContent);
+  });
+}
+
+/** The horizontal stretches in which the chart has a series' colour, with their heights in pixels. */
+async function chartShapes(page) {
+  await settled(page);
+  return page.getByLabel('Chart').evaluate((canvas) => {
+    const { data, width, height } = canvas
+      .getContext('2d')
+      .getImageData(0, 0, canvas.width, canvas.height);
+    const heights = [];
+    let isInside = false;
+    for (let x = 0; x < width; x++) {
+      let count = 0;
+      for (let y = 26, at = 4 * (y * width + x); y < height - 44; y++, at += 4 * width) {
+        if (data[at + 2] - data[at] > 40) count++;
+      }
+      if (count && !isInside) heights.push(count);
+      isInside = count > 0;
+    }
+    return heights;
+  });
+}
 
 describe('the SQL view', () => {
   useBrowser();
@@ -88,9 +140,11 @@ describe('the SQL view', () => {
     await page.reload();
     await page.getByText('slices', { exact: true }).click();
     await settled(page);
-    await page.getByLabel('SQL query').fill('SELECT ');
+    await page.getByLabel('SQL query').fill('SELECT');
     await press(page, 'self_dur');
-    await page.keyboard.type(' FROM slices');
+    await page.keyboard.type('FROM slices');
+    await page.reload();
+    await settled(page);
     await press(page, 'Run');
     await expectRows(page, 'Result', [['7000'], ['2000'], ['1000']]);
   });
@@ -116,7 +170,179 @@ describe('the SQL view', () => {
     await startQuery(page, `${ENDLESS} SELECT count(*) FROM n`);
     await press(page, 'Cancel');
     await expectText(page, STATUS, 'Cancelled.');
+    await expectText(page, ':focus', 'Run');
     await startQuery(page, 'SELECT 1');
     await expectRows(page, 'Result', [['1']]);
+  });
+
+  it('links the ids of slices, wherever they come from, and no other ids', async (t) => {
+    const { traces } = makeRanks({ ranks: 2, steps: 2, seed: 1 });
+    const flow = { cat: 'c', name: 'f', id: 1, pid: 100, tid: 100, bp: 'e' };
+    const { ts } = traces[0].traceEvents.find(({ name }) => name.startsWith('ProfilerStep'));
+    traces[0].traceEvents.push({ ...flow, ph: 's', ts: ts + 1 }, { ...flow, ph: 'f', ts: ts + 30 });
+    const { page, api, url } = await openPage(t, {
+      traces: Object.fromEntries(traces.map((trace, rank) => [rank, JSON.stringify(trace)])),
+    });
+    const ids = (await (await fetch(`${api}/traces`)).json()).traces.map(({ id }) => id);
+    const body = JSON.stringify({ traces: ids });
+    const merge = await (await fetch(`${api}/merges?wait=1`, { method: 'POST', body })).json();
+    await page.goto(`${url}#trace=${merge.id}&view=sql`);
+    for (const [sql, expected] of [
+      ['SELECT t.id, t.id slice_id, s.id a FROM slices s JOIN tracks t ON t.id = track_id', ['a']],
+      ['/* from tracks */ SELECT * FROM (SELECT * FROM thread_slices)', ['id', 'parent_id']],
+      ['SELECT id + 1 AS id, min(id) AS slice_id FROM slices', ['slice_id']],
+      ['SELECT id FROM slices UNION ALL SELECT id FROM tracks', []],
+      ['SELECT * FROM stacks', []],
+      ['SELECT * FROM flow', ['slice_out', 'slice_in']],
+      ['SELECT * FROM torch_gpu_launches', ['id', 'launch_id']],
+      ['SELECT * FROM torch_gpu_gap_causes', ['next_id', 'launch_id', 'host_id']],
+      ['SELECT * FROM torch_stragglers, torch_gpu_kernels', ['worst_id', 'longest_id']],
+    ]) {
+      await run(page, sql);
+      assert.deepEqual(await linkedColumns(page), expected, sql);
+    }
+  });
+
+  it('has one Tab stop for the result, in which Enter follows a link', async (t) => {
+    const { page } = await openPage(t, SMALL);
+    await run(page, 'SELECT name, id, parent_id FROM slices');
+    const focused = () => page.evaluate(() => document.activeElement.role);
+    await page.getByRole('button', { name: 'Bars' }).focus();
+    await page.keyboard.press('Tab');
+    assert.equal(await focused(), 'grid');
+    assert.equal(await page.locator('.grid a:not([tabindex="-1"])').count(), 0);
+    for (const key of ['End', 'Enter']) await page.keyboard.press(key);
+    assert.equal((await shownDetails(page)).Start, '4 µs');
+    await page.goBack();
+    for (const key of ['ArrowRight', 'ArrowRight']) await page.getByRole('grid').press(key);
+    await expectText(page, '.grid .cursor', '1');
+    await page.keyboard.press('Enter');
+    await eventually(async () => (await shownDetails(page)).Duration, '10 µs');
+  });
+
+  it('completes columns, also after an alias, and inserts them with spaces', async (t) => {
+    const { page } = await openPage(t, SMALL);
+    await expectText(page, '[aria-label=Examples]', /Longest/);
+    const complete = async (before, after) => {
+      await type(page, before + after);
+      for (let i = 0; i < after.length; i++) await page.keyboard.press('ArrowLeft');
+      await page.keyboard.press('Control+Space');
+    };
+    await complete('SELECT self_', ' FROM slices');
+    await expectEditor(page, 'SELECT self_dur FROM slices');
+    await complete('SELECT * FROM slices s, -- tracks s\n tracks AS t WHERE s.d', '');
+    await expectText(page, '.CodeMirror-hint', 'dur\ndepth');
+    await page.keyboard.press('Escape');
+    await complete('SELECT T.k', '\nFROM tracks t');
+    await expectEditor(page, 'SELECT T.kind\nFROM tracks t');
+    await complete('SELECT * FROM ancestor_slice(7) a WHERE a.par', '');
+    await expectEditor(page, /a\.parent_id$/);
+    await complete('SELECT 1 FROM thread_s', '');
+    await expectEditor(page, 'SELECT 1 FROM thread_slices');
+    await complete('SELEC', '');
+    await expectEditor(page, 'SELECT');
+    await page.getByText('slices', { exact: true }).click();
+    await press(page, 'self_dur');
+    await page.keyboard.type('FROM');
+    await expectEditor(page, 'SELECT self_dur FROM');
+  });
+
+  it('keeps a draft through any navigation, until signing out', async (t) => {
+    const args = ['--token-file', tokenFile()];
+    const { page, url } = await openPage(t, { ...SMALL, traces: { other: small, small }, args });
+    await signIn(page, WRITER);
+    await run(page, 'SELECT 1');
+    await type(page, 'SELECT secret');
+    await expectText(page, '.edited', 'Edited since it ran');
+    await openView(page, 'Functions');
+    await page.goBack();
+    await page.reload();
+    await expectEditor(page, 'SELECT secret');
+    await expectRows(page, 'Result', [['1']]);
+    await press(page, 'Longest slices');
+    await expectEditor(page, /LIMIT 50$/);
+    await page.goBack();
+    await expectEditor(page, 'SELECT secret');
+
+    for (const [name, draft, next] of [
+      ['other', 'SELECT secret', 'SELECT another'],
+      ['small', /LIMIT 50$/, 'SELECT third'],
+      ['other', 'SELECT another', 'SELECT another'],
+    ]) {
+      await page.goto(`${url}#view=library`);
+      await page.getByRole('link', { name, exact: true }).click();
+      await openView(page, 'SQL');
+      await expectEditor(page, draft);
+      await type(page, next);
+    }
+    await press(page, 'History');
+    await expectText(page, '.menu .label', /^SELECT third\nSELECT secret\n.*SELECT 1$/s);
+    await pick(page, 'SELECT secret');
+    await expectEditor(page, 'SELECT secret');
+
+    await run(page, 'SELECT 2');
+    await press(page, 'training');
+    await Promise.all([page.waitForEvent('load'), pick(page, 'Sign out')]);
+    assert.doesNotMatch(await page.evaluate(() => JSON.stringify([localStorage, location])), /SEL/);
+  });
+
+  it('saves the result on screen as CSV, or says why it cannot', async (t) => {
+    const { page } = await openPage(t, { ...SMALL, refusals: [400] });
+    const csv = async () => String(await downloaded(page, () => press(page, 'CSV')));
+    await type(page, 'SELECT nmae');
+    await press(page, 'CSV');
+    await expectText(page, 'dialog [role=alert]', 'No such column: nmae');
+    await answer(page, 'Close');
+    await expectText(page, ':focus', 'CSV');
+    await run(page, `SELECT count(*) AS n FROM slices -- ${'long '.repeat(2000)}`);
+    await type(page, 'SELECT 2');
+    assert.equal(await csv(), 'n\n3\n');
+
+    // Too large for the page to hold, so the browser fetches it.
+    await startQuery(page, `${ENDLESS} SELECT hex(zeroblob(500000)) AS h FROM n LIMIT 18`);
+    await expectText(page, STATUS, /^The first|^18 rows/);
+    const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'CSV')]);
+    assert.match(file.url(), /^http/);
+    assert.equal(file.suggestedFilename(), 'query.csv');
+    assert.equal(readFileSync(await file.path()).length, 2 + 18 * 1_000_001);
+  });
+
+  it('draws a result as a line or as bars, exactly, and leaves out NULLs', async (t) => {
+    const { page } = await openPage(t, SMALL);
+    const pointAt = async (...keys) => {
+      for (const key of keys) await page.getByLabel('Chart').press(key);
+      return page.locator('.result .announcement').textContent();
+    };
+    const values = '(5, 20), (1, 40), (2, 0), (3, NULL), (4, 10), (NULL, 5)';
+    await run(page, `WITH v(i, n) AS (VALUES ${values}) SELECT (1 << 62) + i AS ts, n FROM v`);
+    await press(page, 'Line');
+    await expectText(page, '.omitted', /1 row whose ts is NULL.* 1 value of NULL/);
+    // Rounded times would all lie on one spot, and a NULL drawn as 0 would join the two lines.
+    assert.equal((await chartShapes(page)).length, 2);
+    assert.equal(await pointAt('Home'), 'n: 40, ts: 4611686018427387905');
+    assert.equal(await pointAt('ArrowRight', 'ArrowRight'), 'n: NULL, ts: 4611686018427387907');
+
+    await press(page, 'Bars');
+    await page.reload();
+    const heights = await chartShapes(page);
+    assert.deepEqual(
+      heights.map((height) => Math.round((40 * height) / heights[1])),
+      [20, 40, 0, 10, 5],
+    );
+    await run(page, `${ENDLESS} SELECT i, i % 9 AS rank, i * i AS square FROM n LIMIT 500`);
+    await expectText(page, '.omitted', 'Only the first 200 of 500 rows are drawn.');
+    await press(page, 'Values');
+    await pick(page, 'square');
+    await expectText(page, '.series li', 'rank\nsquare');
+    await press(page, 'Values');
+    await pick(page, 'rank');
+    await press(page, 'Line');
+    await page.getByLabel('A line for each').selectOption('rank');
+    await expectText(page, '.omitted', 'Only the first 8 of 9 series are drawn.');
+    assert.equal(await pointAt('End'), 'square: 250000, i: 500, rank: 5');
+    await run(page, `SELECT 'text'`);
+    await expectText(page, '.notice h2', 'Nothing to draw');
+    await press(page, 'Table');
+    await expectRows(page, 'Result', [['text']]);
   });
 });

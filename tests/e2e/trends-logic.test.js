@@ -1,7 +1,8 @@
 // The parts of the trends view that need no browser.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { areBunched, timeAxis, valueTicks } from '../../www/trends/axes.js';
+import { valueTicks } from '../../www/canvas/chart.js';
+import { areBunched, timeAxis } from '../../www/trends/axes.js';
 import { findSegments } from '../../www/trends/change-points.js';
 import { followFunction } from '../../www/trends/same-function.js';
 import { suspectsFirst } from '../../www/trends/suspects.js';

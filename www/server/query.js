@@ -4,9 +4,12 @@ import { request } from './requests.js';
 
 /** @typedef {string | null | {digits: string}} Cell A number keeps the text that the server wrote. */
 
+/** @typedef {{table: string, column: string}} Origin */
+
 /**
  * @typedef {object} QueryResult
  * @property {string[]} columns
+ * @property {(Origin | null)[]} [origins] for each column, if the parameters ask for them
  * @property {Cell[][]} rows
  * @property {boolean} isCut whether the query has more rows than were read
  * @property {{message: string}} [error] a failure that came after these rows
@@ -19,10 +22,12 @@ const MAX_CHARACTERS = 16 << 20;
  * @param {string} traceId
  * @param {string} sql
  * @param {AbortSignal} signal
+ * @param {{origins?: '1'}} [query]
  * @returns {Promise<QueryResult>}
  */
-export async function runQuery(traceId, sql, signal) {
-  const response = await request(`traces/${traceId}/query`, { method: 'POST', body: sql, signal });
+export async function runQuery(traceId, sql, signal, query) {
+  const options = { method: 'POST', body: sql, query, signal };
+  const response = await request(`traces/${traceId}/query`, options);
   if (!response.body) throw new Error('The reply is empty.');
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   // The columns are on the first line and each row has its own, so the JSON can be cut at any line.

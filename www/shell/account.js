@@ -1,7 +1,9 @@
 // The button that says who is signed in, and signs out.
+import { linkWith } from '../lib/address.js';
 import { failure, span } from '../lib/dom.js';
 import { messageOf } from '../lib/format.js';
 import { currentSession, onSessionChange, signOut } from '../server/session.js';
+import { forgetSql } from '../sql/history.js';
 import { openDialog } from '../widgets/dialog.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
@@ -28,6 +30,8 @@ export function accountButton() {
 async function leave() {
   try {
     await signOut();
+    forgetSql();
+    history.replaceState(null, '', linkWith({ sql: null }));
     // Reload, so that no trace data stays in this tab.
     location.reload();
   } catch (error) {

@@ -9,6 +9,7 @@ import { stateLink } from '../widgets/controls.js';
 import { copy } from '../widgets/dialog.js';
 import { Grid } from '../widgets/grid.js';
 import { openMenu } from '../widgets/menu.js';
+import { holdsSliceIds } from './links.js';
 
 /** @import { Cell } from '../server/query.js' */
 
@@ -19,18 +20,12 @@ const CHARACTER_WIDTH = 7.3;
 const MIN_TEXT_WIDTH = 200;
 const CELL_PADDING = 26;
 
-const SLICE_COLUMN = /^(slice_id|slice_in|slice_out|launch_id|next_id)$/;
-const SLICE_TABLE =
-  /^((thread_)?slices?|(ancestor|descendant)_slice|torch_(steps|gpu_work|gpu_launches))$/i;
-
-/**
- * @param {string} sql
- * @param {import('../server/query.js').QueryResult} result
- */
-export function resultGrid(sql, { columns, rows }) {
+/** @param {import('../server/query.js').QueryResult} result */
+export function resultGrid({ columns, origins, rows }) {
   const sample = rows.slice(0, MEASURED_ROWS);
   /** @type {Grid<Cell[]>} */
   const grid = new Grid('Result', {
+    hasCellCursor: true,
     menu(row, at) {
       const items = columns.map((name, index) => {
         const text = cellText(row[index]);
@@ -44,7 +39,7 @@ export function resultGrid(sql, { columns, rows }) {
     const length = Math.max(title.length, ...cells.map((cell) => cellText(cell).length));
     const width = Math.ceil(clamp(length, 6, MAX_COLUMN_WIDTH) * CHARACTER_WIDTH) + CELL_PADDING;
     const isNumeric = typeof cells.find((cell) => cell !== null) === 'object';
-    const isLink = holdsSliceIds(sql, title);
+    const isLink = holdsSliceIds(title, origins?.[index] ?? null);
     return {
       title,
       // Text columns may shrink, so that the numbers beside them stay visible.
@@ -57,19 +52,6 @@ export function resultGrid(sql, { columns, rows }) {
 }
 
 /**
- * A result does not say which table a column comes from, so `id` and `parent_id` count as slice ids
- * only if the query's first table holds slices.
- * @param {string} sql
- * @param {string} column
- */
-function holdsSliceIds(sql, column) {
-  const firstTable = /\bfrom\s+(\w+)/i.exec(sql)?.[1] ?? '';
-  return (
-    SLICE_COLUMN.test(column) || (/^(parent_)?id$/.test(column) && SLICE_TABLE.test(firstTable))
-  );
-}
-
-/**
  * @param {Cell} cell
  * @param {boolean} isLink
  */
@@ -79,7 +61,7 @@ function cellContent(cell, isLink) {
     const text = clipped(cell, MAX_CELL_LENGTH);
     return element('span', { title: text }, text);
   }
-  if (!isLink) return cell.digits;
+  if (!isLink || !/^[1-9]\d*$/.test(cell.digits)) return cell.digits;
   const slice = addressOfSlice({ id: Number(cell.digits) });
   const changes = { view: 'timeline', ...slice, from: null, to: null };
   return stateLink(cell.digits, changes, 'Show on the timeline');

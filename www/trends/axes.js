@@ -1,6 +1,6 @@
-// The chart's scales and ticks.
+// The chart's time axis.
 
-/** @typedef {{x: number, label: string}} Tick */
+/** @import { Tick } from '../canvas/chart.js' */
 
 const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
 const TIME_INTERVALS = [
@@ -11,28 +11,6 @@ const TIME_INTERVALS = [
 ];
 const MIN_TICK_PIXELS = 100;
 const MAX_NUDGE_PIXELS = 10;
-/** The value axis covers at least this share of the values, so that slight noise looks slight. */
-const MIN_RANGE = 0.1;
-
-/**
- * Round values, in ascending order, whose first and last enclose all `values`.
- * @param {number[]} values
- * @param {string | null} unit
- * @param {number} count roughly how many
- */
-export function valueTicks(values, unit, count) {
-  const lowest = values.reduce((a, b) => Math.min(a, b));
-  const highest = values.reduce((a, b) => Math.max(a, b));
-  const range = Math.max(highest - lowest, MIN_RANGE * Math.max(highest, -lowest)) || 1;
-  const margin = (1.1 * range - (highest - lowest)) / 2;
-  const least = Math.max(range / count, values.every(Number.isInteger) ? 1 : 0);
-  const [base, factors] = unit === 'bytes' ? [2, [1, 2]] : [10, [1, 2, 5, 10]];
-  const power = base ** Math.floor(Math.log(least) / Math.log(base));
-  const interval = power * (factors.find((factor) => factor * power >= least) ?? base);
-  const from = Math.floor(Math.max(lowest - margin, lowest < 0 ? -Infinity : 0) / interval);
-  const to = Math.ceil((highest + margin) / interval);
-  return Array.from({ length: to - from + 1 }, (_, index) => (from + index) * interval);
-}
 
 /**
  * Whether a time axis would put most points on top of each other.

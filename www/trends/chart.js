@@ -1,17 +1,17 @@
 // The chart: a point for each run, over the levels between its steps.
+import { MARGIN, paintTicks, paintValueAxis, plotHeight, valueTicks } from '../canvas/chart.js';
 import { bindGestures } from '../canvas/gestures.js';
 import { Surface } from '../canvas/surface.js';
 import { linkTo } from '../lib/address.js';
 import { element } from '../lib/dom.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { clamp } from '../lib/numbers.js';
-import { orderAxis, timeAxis, valueTicks } from './axes.js';
+import { orderAxis, timeAxis } from './axes.js';
 import { describePoint, localTime, percentChange, shortValue } from './describe.js';
 
 /** @import { CanvasPoint } from '../canvas/surface.js' */
 /** @import { Point, Series } from './series.js' */
 
-const MARGIN = { left: 84, right: 16, top: 26, bottom: 28 };
 /** Between the plot's edges and its first and last point. */
 const INSET = 20;
 const VALUE_TICK_PIXELS = 48;
@@ -119,53 +119,19 @@ export class Chart {
     if (!this.#series) return;
     const { width, height } = this.#surface;
     const { points, measure } = this.#series;
-    const plotHeight = Math.max(height - MARGIN.top - MARGIN.bottom, 1);
     const plotWidth = Math.max(width - MARGIN.left - MARGIN.right - 2 * INSET, 1);
     const values = points.map(({ value }) => value);
-    const lines = valueTicks(values, measure.unit, Math.max(plotHeight / VALUE_TICK_PIXELS, 1));
-    const [lowest, highest] = [lines[0], lines[lines.length - 1]];
-    /** @param {number} value */
-    const yOf = (value) => MARGIN.top + (plotHeight * (highest - value)) / (highest - lowest);
+    const count = Math.max(plotHeight(height) / VALUE_TICK_PIXELS, 1);
+    const lines = valueTicks(values, measure.unit, count);
+    const yOf = paintValueAxis(this.#surface, lines, (value) => shortValue(value, measure.unit));
     const times = points.map(localTime);
     const { xs, ticks } = (this.#isByOrder ? orderAxis : timeAxis)(times, plotWidth);
     this.#positions = xs.map((x, i) => ({ x: MARGIN.left + INSET + x, y: yOf(values[i]) }));
 
-    this.#paintValueAxis(lines, yOf, measure.unit);
-    this.#paintTimeAxis(ticks);
+    const placed = ticks.map(({ x, label }) => ({ x: MARGIN.left + INSET + x, label }));
+    paintTicks(this.#surface, placed);
     this.#paintLevels(this.#series, yOf);
     this.#paintPoints(points, clamp(plotWidth / points.length / 3, 1.5, 3.5));
-  }
-
-  /**
-   * @param {number[]} lines
-   * @param {(value: number) => number} yOf
-   * @param {string | null} unit
-   */
-  #paintValueAxis(lines, yOf, unit) {
-    const { renderer, width } = this.#surface;
-    const { grid, border, muted } = renderer.colors;
-    const across = width - MARGIN.left - MARGIN.right;
-    for (const value of lines) {
-      const label = shortValue(value, unit);
-      const left = Math.max(MARGIN.left - 8 - renderer.measure(label), 2);
-      renderer.box(value === lines[0] ? border : grid, MARGIN.left, yOf(value), across, 1);
-      renderer.text(muted, label, left, yOf(value), width);
-    }
-  }
-
-  /** @param {import('./axes.js').Tick[]} ticks */
-  #paintTimeAxis(ticks) {
-    const { renderer, width, height } = this.#surface;
-    const bottom = height - MARGIN.bottom;
-    let free = 0;
-    for (const tick of ticks) {
-      const x = MARGIN.left + INSET + tick.x;
-      const size = renderer.measure(tick.label);
-      renderer.box(renderer.colors.border, x, bottom, 1, 5);
-      if (x - size / 2 < free || x + size / 2 > width) continue;
-      renderer.text(renderer.colors.muted, tick.label, x - size / 2, bottom + 15, width);
-      free = x + size / 2 + 8;
-    }
   }
 
   /**

@@ -1,7 +1,7 @@
 // The controls that choose what is plotted.
 import { figureColumns, nameColumn } from '../functions/columns.js';
 import { navigate, withChanges } from '../lib/address.js';
-import { div, fill, hint, notice, span } from '../lib/dom.js';
+import { display, div, fill, hint, notice, span } from '../lib/dom.js';
 import { shownName } from '../lib/format.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { searchPattern } from '../lib/patterns.js';
@@ -82,13 +82,15 @@ export class MeasureBar {
     for (const node of queryParts) node.hidden = kind !== 'query';
     if (kind !== 'query') return;
     this.#units.value = unit ?? '';
-    if (!this.#editor)
-      fill(this.queryArea, (this.#editor = new Editor(() => this.#submit())).element);
-    if (sql !== this.#sql) this.#sql = this.#editor.text = sql;
+    this.#editor ??= new Editor('trends', { run: () => this.#submit() });
+    display(this.queryArea, this.#editor.element);
+    if (sql !== this.#sql) this.#editor.show((this.#sql = sql));
   }
 
   #submit() {
-    navigate({ sql: this.#editor?.text ?? null });
+    if (!this.#editor) return;
+    this.#editor.markAsRun(this.#editor.text);
+    navigate({ sql: this.#editor.text });
   }
 
   #pickFunction() {

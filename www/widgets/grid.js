@@ -22,10 +22,14 @@ import { icon } from './icons.js';
  * @property {(row: Row) => void} [select] by a click or an arrow key
  * @property {(row: Row) => void} [open] by a click, or by Enter
  * @property {(row: Row, at: {x: number, y: number}) => void} [menu]
+ * @property {boolean} [hasCellCursor] whether the arrow keys go from cell to cell. Enter then follows
+ *   a link, and Tab passes them all
  */
 
 const ROW_HEIGHT = 26;
 const SPARE_ROWS = 10;
+
+let gridCount = 0;
 
 /** @template Row */
 export class Grid {
@@ -38,6 +42,9 @@ export class Grid {
   /** @type {Map<number, HTMLElement>} By row index. Reused, or scrolling would cancel a click. */
   #drawn = new Map();
   #selected = -1;
+  /** The column of the cell cursor. */
+  #column = 0;
+  #cursorId = `grid-cursor-${++gridCount}`;
   #listener;
 
   /**
@@ -65,6 +72,13 @@ export class Grid {
       const row = this.#rows[this.#selected];
       if (key === 'Enter' && target === this.element && row) listener.open?.(row);
     });
+    if (listener.hasCellCursor) {
+      bindFocusKeys(this.element, {
+        ArrowLeft: () => this.#stepAcross(-1),
+        ArrowRight: () => this.#stepAcross(1),
+        Enter: () => this.#followLink(),
+      });
+    }
     this.element.addEventListener('contextmenu', (event) => this.#openMenu(event));
   }
 
@@ -76,6 +90,8 @@ export class Grid {
     this.#columns = columns;
     this.#rows = rows;
     this.#selected = -1;
+    this.#column = 0;
+    this.#keepFocusFrom(this.#body);
     this.#drawn.clear();
     this.element.ariaRowCount = String(rows.length + 1);
     this.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
@@ -93,6 +109,11 @@ export class Grid {
   select(index) {
     if (index === this.#selected) return;
     this.#selected = index;
+    this.#reveal(index);
+  }
+
+  /** @param {number} index */
+  #reveal(index) {
     const { scrollTop, clientHeight } = this.element;
     const top = index * ROW_HEIGHT;
     if (index >= 0 && clientHeight) {
@@ -104,6 +125,32 @@ export class Grid {
   /** @param {number} count */
   #step(count) {
     if (this.#rows.length) this.#choose(clamp(this.#selected + count, 0, this.#rows.length - 1));
+  }
+
+  /** @param {number} count */
+  #stepAcross(count) {
+    if (this.#selected >= 0)
+      this.#column = clamp(this.#column + count, 0, this.#columns.length - 1);
+    this.#step(0);
+    this.#reveal(this.#selected);
+    this.#cursorCell()?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  }
+
+  #cursorCell() {
+    return this.#drawn.get(this.#selected)?.children[this.#column];
+  }
+
+  /** The link at the cursor, or else the first one in its row. */
+  #followLink() {
+    this.#step(0);
+    this.#reveal(this.#selected);
+    const cell = this.#cursorCell();
+    (cell?.querySelector('a') ?? cell?.parentElement?.querySelector('a'))?.click();
+  }
+
+  /** @param {Element} node which is about to go */
+  #keepFocusFrom(node) {
+    if (node.contains(document.activeElement)) this.element.focus({ preventScroll: true });
   }
 
   /** @param {number} index */
@@ -128,6 +175,7 @@ export class Grid {
     const to = Math.min(from + count, this.#rows.length);
     for (const [index, node] of this.#drawn) {
       if (index >= from && index < to) continue;
+      this.#keepFocusFrom(node);
       node.remove();
       this.#drawn.delete(index);
     }
@@ -136,6 +184,18 @@ export class Grid {
       const node = this.#drawn.get(index) ?? this.#addRow(index);
       node.ariaSelected = String(index === this.#selected);
     }
+    if (this.#listener.hasCellCursor) this.#drawCursor();
+  }
+
+  #drawCursor() {
+    const cell = this.#cursorCell();
+    const previous = this.#body.querySelector('.cursor');
+    if (cell === previous) return;
+    previous?.classList.remove('cursor');
+    previous?.removeAttribute('id');
+    cell?.classList.add('cursor');
+    cell?.setAttribute('id', this.#cursorId);
+    this.element.setAttribute('aria-activedescendant', cell ? this.#cursorId : '');
   }
 
   /** @param {number} index */
@@ -146,8 +206,14 @@ export class Grid {
     );
     const node = element('div', { role: 'row', 'aria-rowindex': String(index + 2) }, ...cells);
     node.style.top = `${index * ROW_HEIGHT}px`;
-    node.addEventListener('click', () => {
+    if (this.#listener.hasCellCursor) {
+      for (const link of node.querySelectorAll('a')) link.tabIndex = -1;
+    }
+    node.addEventListener('click', (event) => {
+      const column = cells.findIndex((cell) => event.composedPath().includes(cell));
+      if (column >= 0) this.#column = column;
       this.#choose(index);
+      this.#draw();
       this.#listener.open?.(row);
     });
     this.#drawn.set(index, node);
