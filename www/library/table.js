@@ -197,9 +197,7 @@ function originalButton(trace) {
 /** @param {Trace} trace */
 function stateCell(trace) {
   const className = trace.state === 'failed' ? 'state failure' : 'state hint';
-  const node = cell(className, describeState(trace), isPending(trace) && importProgress(trace));
-  node.title = describeState(trace);
-  return node;
+  return cell(className, describeState(trace), isPending(trace) && importProgress(trace));
 }
 
 /**
