@@ -65,7 +65,8 @@ function glooJob(lateness, hasRanks = true) {
 async function openSummary(page, api, name) {
   const { id } = (await storedTraces(api)).find((trace) => trace.name === name);
   await page.evaluate((hash) => (location.hash = hash), `trace=${id}&view=summary`);
-  await expectText(page, '.report h2', name);
+  await eventually(() => page.title(), `${name} – traced`);
+  await page.locator('.cards').waitFor();
   await settled(page);
 }
 
@@ -86,6 +87,7 @@ describe('the summary', () => {
     const { compute } = ranks[straggler];
     const usual = median(ranks.map((rank) => rank.compute));
     const evidence = [short(total('waited')), '3 of 3', `+${share(compute - usual, usual)}`];
+    await expectText(page, '.report h2', 'Trace of 240 ranks');
     await expectText(page, '.finding h4', `rank ${straggler} is the straggler`);
     await expectText(page, '.finding li a', evidence.join('\n'));
     await settled(page);
@@ -127,7 +129,11 @@ describe('the summary', () => {
     const [collective] = await gridRows(page, 'Collectives');
     assert.deepEqual(collective.slice(1, 4), ['4 MiB', short(total('waited')), '720']);
     assert.equal(collective[5], `${short(total('communication'))} 100.0%`);
-    assert.equal((await gridRows(page, 'Idle gaps'))[0][2], '100 µs');
+    assert.deepEqual((await gridRows(page, 'Idle gaps'))[0].slice(2, 5), [
+      '100 µs',
+      '65 µs',
+      'Was launched late',
+    ]);
 
     // Twice, since the second time the slice is selected already.
     for (let round = 0; round < 2; round++) {
@@ -143,13 +149,18 @@ describe('the summary', () => {
 
     // A bar puts its device at the top.
     await card(page, 'GPU time').getByRole('grid').press('End');
-    for (let i = 0; i < 20; i++) await page.keyboard.press('ArrowUp');
+    await page.keyboard.press('PageUp');
+    const [label] = await legend();
     await page.keyboard.press('Enter');
     await page.waitForURL(/scroll_from/);
-    const { x, y } = await pointAt(page, 0.1, 60);
+    const [from, to] = ['from', 'to'].map((key) =>
+      Number(new URLSearchParams(page.url()).get(key)),
+    );
+    const gemm = traces[label.slice(5)].traceEvents.find(({ name }) => name === 'gemm');
+    const { x, y } = await pointAt(page, (1000 * (gemm.ts + 500) - from) / (to - from), 60);
     await page.mouse.click(x, y);
     const { name, Process } = await shownDetails(page);
-    assert.deepEqual([name, Process.split(' · ')[0]], ['gemm', 'rank 219']);
+    assert.deepEqual([name, Process.split(' · ')[0]], ['gemm', label]);
     await goBack(page);
 
     await card(page, 'Longest idle gaps').getByRole('link').nth(1).click();

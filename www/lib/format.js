@@ -33,6 +33,13 @@ export function shortTime(ns) {
   return exactTime(((ns + step / 2n) / step) * step);
 }
 
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+/** @param {string} time in ISO 8601 */
+export function shortDate(time) {
+  return DATE.format(new Date(time));
+}
+
 const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB'];
 const FOUR_DIGITS = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 4 });
 const TWO_DECIMALS = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });

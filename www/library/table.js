@@ -1,7 +1,7 @@
 // The table of stored traces.
 import { linkTo } from '../lib/address.js';
 import { element, fill, span } from '../lib/dom.js';
-import { amount } from '../lib/format.js';
+import { amount, shortDate } from '../lib/format.js';
 import { mayWrite } from '../server/session.js';
 import { isPending, originalPath } from '../server/traces.js';
 import { iconButton } from '../widgets/controls.js';
@@ -21,7 +21,6 @@ import { tagButton } from './tags.js';
 /** @import { Trace } from '../server/traces.js' */
 
 const NAMES = new Intl.Collator(undefined, { numeric: true });
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 /** @param {Trace} trace */
 const sizeOf = ({ counts }) => (counts ? counts.slices + counts.samples + counts.allocations : 0);
@@ -159,8 +158,8 @@ export class TraceTable {
       cell('', format && span('label-box', format)),
       stateCell(trace),
       cell('hint', describeLength(trace)),
-      cell('recorded hint', DATE.format(new Date(recorded))),
-      cell('hint', DATE.format(new Date(created))),
+      cell('recorded hint', shortDate(recorded)),
+      cell('hint', shortDate(created)),
       cell('actions', originalButton(trace), ...(mayWrite() ? this.#changeButtons(trace) : [])),
     ];
   }

@@ -205,16 +205,17 @@ ORDER BY total_dur DESC`,
 
 export const GAPS = {
   sql: `-- A few for each cause, or one gap that every rank has would fill the list.
-SELECT rank, device, ts, dur, next_id, cause, host_id, host_name
+SELECT rank, device, ts, dur, next_id, cause, host_id, host_name,
+  (SELECT max(min(s.ts + s.dur - g.ts, g.dur), 0) FROM slices s WHERE id = launch_id) AS until_launch
 FROM (
   SELECT *, row_number() OVER (PARTITION BY cause, host_name ORDER BY dur DESC, rank, ts) AS nth
   FROM torch_gpu_gap_causes
-)
+) g
 WHERE nth <= ${MAX_GAPS_PER_CAUSE}
 ORDER BY dur DESC, rank, ts
 LIMIT ${MAX_ROWS}`,
   /** @param {string[]} cells */
-  parse: ([rank, device, ts, dur, nextId, cause, hostId, hostName]) => ({
+  parse: ([rank, device, ts, dur, nextId, cause, hostId, hostName, untilLaunch]) => ({
     rank,
     device,
     ts: BigInt(ts),
@@ -223,6 +224,7 @@ LIMIT ${MAX_ROWS}`,
     cause,
     hostId,
     hostName,
+    untilLaunch: numberOrNull(untilLaunch),
   }),
 };
 

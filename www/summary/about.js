@@ -1,37 +1,36 @@
 // What the file is, and what its import had to repair.
 import { definitions, div, element } from '../lib/dom.js';
-import { amount, grouped } from '../lib/format.js';
+import { amount, counted, grouped, shortDate } from '../lib/format.js';
 import { describeLength, warningList } from '../library/describe.js';
 import { section } from './section.js';
 
-/** @import { Trace } from '../server/traces.js' */
+/** @import { TraceContext } from '../shell/workspace.js' */
 
-const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
-
-/** @param {Trace} trace */
-export function traceHeader(trace) {
-  const { name, format, counts, metrics, upload, recorded, tags } = trace;
-  /** @param {string} what */
-  const count = (what, least = 1) => (counts?.[what] ?? 0) >= least && grouped(counts?.[what] ?? 0);
+/** @param {TraceContext} context */
+export function traceHeader({ trace, contents: { ranks } }) {
+  const { format, counts, metrics, upload, recorded } = trace;
+  const { sources = 1, threads = 0, slices = 0 } = counts ?? {};
+  const kind = slices ? 'Trace' : 'Profile';
+  const parts = ranks.length === sources ? 'rank' : 'file';
   const facts = {
     Format: format,
-    Recorded: recorded && DATE.format(new Date(recorded)),
+    Recorded: shortDate(recorded),
     Length: describeLength(trace),
     Size: upload && amount(upload.size, 'bytes'),
-    Files: count('sources', 2),
-    Threads: count('threads'),
-    Slices: count('slices'),
+    Rank: ranks.length === 1 && ranks[0],
+    Threads: threads && grouped(threads),
+    Slices: slices && grouped(slices),
     Metrics: metrics.map(({ name }) => name).join(', '),
-    Tags: tags.join(', '),
   };
   const known = Object.entries(facts).flatMap(([term, value]) =>
     value ? [definitions([[term, value]])] : [],
   );
-  return element('header', {}, element('h2', {}, name), div('facts', ...known));
+  const title = sources > 1 ? `${kind} of ${counted(sources, parts)}` : `${kind} summary`;
+  return element('header', {}, element('h2', {}, title), div('facts', ...known));
 }
 
-/** @param {Trace} trace */
-export function warningsSection({ warnings }) {
+/** @param {TraceContext} context */
+export function warningsSection({ trace: { warnings } }) {
   const heading = { title: 'Warnings', remark: 'What the import repaired or dropped' };
   return warnings.length > 0 && section(heading, warningList(warnings));
 }

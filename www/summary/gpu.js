@@ -16,9 +16,6 @@ import { countColumn, linkedGrid, shareColumn, textColumn, timeColumn } from './
 
 const NAME_WIDTH = 'minmax(120px, 1fr)';
 
-/** @type {Record<string, string>} */
-const CAUSES = { host: 'Launched late', queued: 'Waited on the device' };
-
 /**
  * @param {SummaryContext} context
  * @param {Kernel[]} kernels
@@ -80,9 +77,18 @@ export function gapsContent({ trace, links }, gaps) {
     textColumn('Rank', 'minmax(100px, 220px)', deviceLabeller(gaps)),
     { title: 'At', width: '92px', isNumeric: true, cell: ({ ts }) => shortTime(ts - first) },
     timeColumn('Idle', ({ dur }) => dur),
-    textColumn('The next work', '180px', ({ cause }) => CAUSES[cause] ?? 'Has no recorded launch'),
+    timeColumn('Until launch', ({ untilLaunch }) => untilLaunch),
+    textColumn('The next work', '210px', causeOf),
     { title: 'On the host', width: NAME_WIDTH, cell: host },
   ];
   const rows = gaps.map((gap) => ({ ...gap, href: links.timeline(gap, { slice: gap.nextId }) }));
   return linkedGrid('Idle gaps', columns, rows).element;
+}
+
+/** @param {Gap} gap */
+function causeOf({ cause, dur, untilLaunch }) {
+  if (!cause) return 'Has no recorded launch';
+  if (cause === 'queued') return 'Waited on the device';
+  // A launch early in a long gap explains little of it.
+  return (untilLaunch ?? 0) < dur / 2 ? 'Mostly waited on the device' : 'Was launched late';
 }

@@ -33,11 +33,11 @@ export class SummaryView {
           // On a GPU's trace, this would rank host and device time against each other.
           !features.includes('torch_gpu_work') && functionsSection(context),
           allocatorsSection(context),
-          warningsSection(trace),
+          warningsSection(context),
         ),
     );
     this.#selection = selection;
-    const report = div('report', traceHeader(trace), sections.element);
+    const report = div('report', traceHeader(context), sections.element);
     this.element = div('view', this.#remark, div('summary-view', report));
   }
 
