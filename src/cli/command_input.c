@@ -27,17 +27,25 @@ static bool open_operands(CommandInput *input, const Options *options, size_t co
   return found && (input->analysis.trace = operand_open_trace(options, store, entry, error));
 }
 
+static bool open_base(CommandInput *input, const Options *options, Error *error) {
+  Entry *base = &input->base_entry;
+  Buffer compared = {0};
+  buffer_add(&compared, text_of(input->entry.id.text));
+  bool ok = trace_set_list_ids(&input->chosen.set, &compared, error) &&
+            operand_find_trace(options, input->store, options->base, compared.data, base, error) &&
+            (input->analysis.base = operand_open_trace(options, input->store, base, error));
+  buffer_free(&compared);
+  return ok;
+}
+
 bool command_input_open(CommandInput *input, const Options *options, Store *store, size_t count,
                         bool listed, Error *error) {
-  AnalysisRequest *analysis = &input->analysis;
-  Entry *base = &input->base_entry;
   input->store = store;
   input->progress.report = console_report;
-  *analysis = (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
+  input->analysis =
+      (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
   return open_operands(input, options, count, listed, error) &&
-         (!options->base ||
-          (operand_find_trace(options, store, options->base, &input->entry, base, error) &&
-           (analysis->base = operand_open_trace(options, store, base, error))));
+         (!options->base || open_base(input, options, error));
 }
 
 static void release(Store *store, Entry *entry, Trace *trace) {

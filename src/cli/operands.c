@@ -154,7 +154,7 @@ static bool import_now(OperandImport import, const char *const *operands, size_t
 }
 
 bool operand_find_trace(const Options *options, Store *store, const char *operand,
-                        const Entry *compared, Entry *entry, Error *error) {
+                        const char *compared, Entry *entry, Error *error) {
   if (!is_id(operand))
     return import_now((OperandImport){options, .store = store}, &operand, 1, false, entry, error);
   if (!catalog_find_base(store_catalog(store), id_of(operand), compared, entry, error))

@@ -48,9 +48,9 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
 void operand_log_if_label(const char *operand, const Entry *entry);
 
 // Finds an operand that is an id, and imports a file or directory into the cache. `compared` is
-// NULL, unless the operand is a base.
+// NULL, unless the operand is a base; see catalog_find_base.
 bool operand_find_trace(const Options *options, Store *store, const char *operand,
-                        const Entry *compared, Entry *entry, Error *error);
+                        const char *compared, Entry *entry, Error *error);
 
 // Merges the first `count` operands. Unless `listed`, the merge is only cached.
 bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,

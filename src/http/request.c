@@ -134,12 +134,12 @@ bool request_read_selection(Request *request, unsigned use, const char *const *o
   return !error_occurred(error);
 }
 
-bool request_open_base(Request *request, Error *error) {
+bool request_open_base(Request *request, const char *compared, Error *error) {
   const Service *service = request->service;
   const char *base = request_parameter(request, "base");
   return !base ||
-         (catalog_find_base(store_catalog(service->store), base, &request->entry,
-                            &request->base_entry, error) &&
+         (catalog_find_base(store_catalog(service->store), base, compared, &request->base_entry,
+                            error) &&
           (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));
 }
 
@@ -151,7 +151,7 @@ bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
     return false;
   }
   request->analysis.trace = request->trace;
-  return request_open_base(request, error);
+  return request_open_base(request, request->entry.id.text, error);
 }
 
 Text request_sql(const Request *request) {

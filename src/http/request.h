@@ -94,7 +94,8 @@ bool request_prepare_analysis(Request *request, unsigned use, Error *error);
 // ends with NULL, and names the parameters that are accepted besides the selection options.
 bool request_read_selection(Request *request, unsigned use, const char *const *others,
                             Error *error);
-bool request_open_base(Request *request, Error *error);
+// `compared` is as for catalog_find_base.
+bool request_open_base(Request *request, const char *compared, Error *error);
 
 // The body, or else the `sql` parameter.
 Text request_sql(const Request *request);

@@ -67,6 +67,13 @@ void trace_set_sort(TraceSet *set) {
     qsort(set->members.data, trace_set_count(set), sizeof(Member), oldest_first);
 }
 
+bool trace_set_list_ids(const TraceSet *set, Buffer *ids, Error *error) {
+  for (size_t i = 0; i < trace_set_count(set); i++) {
+    buffer_printf(ids, i ? " %s" : "%s", BUFFER_ITEMS(Member, &set->members)[i].id.text);
+  }
+  return buffer_pad(ids) || FAIL_MEMORY(error);
+}
+
 Trace *trace_set_open(const TraceSet *set, Entry *entry, Error *error) {
   bool checks_warnings = set->options.strict && entry->state == STATE_READY;
   if (checks_warnings && !import_check_strict(entry, error)) return NULL;

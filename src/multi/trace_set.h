@@ -41,6 +41,9 @@ size_t trace_set_count(const TraceSet *set);
 // Fails with ERROR_NOT_FOUND if the set is empty.
 bool trace_set_check_any(const TraceSet *set, Error *error);
 
+// Appends the ids, joined by spaces, as catalog_find_base takes them. `ids` ends with a NUL.
+bool trace_set_list_ids(const TraceSet *set, Buffer *ids, Error *error);
+
 // Opens a trace as the set opens its own: it is rebuilt if it has been evicted.
 Trace *trace_set_open(const TraceSet *set, Entry *entry, Error *error);
 

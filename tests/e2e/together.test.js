@@ -120,6 +120,8 @@ test('the sum has the figures of the merge', async (t) => {
     assert.equal(file.text, String(exported(store, 'folded', [merge])));
     const gate = await api.get(`top?tag=runs&together=1&base=${ids[0]}&fail_above=5`);
     assert.equal(gate.status, 412);
+    const earlier = await api.read('top?tag=runs&last=2&together=1&base=tag:runs');
+    assert.equal(earlier.base_total, (await api.read(`traces/${ids[1]}/top`)).total);
     assertError(await api.get('flamegraph?tag=none'), 404, 'not_found');
   });
 });

@@ -26,8 +26,7 @@ static enum MHD_Result read_trace(void *context, enum MHD_ValueKind kind, const 
   return ok ? MHD_YES : MHD_NO;
 }
 
-// The caller frees the set, even after a failure.
-static bool choose_traces(Request *request, TraceSet *set, Error *error) {
+static bool fill_set(Request *request, TraceSet *set, Error *error) {
   const Service *service = request->service;
   *set = (TraceSet){
       service->store,
@@ -40,6 +39,15 @@ static bool choose_traces(Request *request, TraceSet *set, Error *error) {
   if (!trace_set_count(set)) return trace_set_select(set, &selector, error);
   return selector_is_empty(&selector) ||
          FAIL(error, ERROR_USAGE, "give either trace, or selectors such as tag, but not both");
+}
+
+// Also opens the base. The caller frees the set, even after a failure.
+static bool choose_traces(Request *request, TraceSet *set, Error *error) {
+  Buffer ids = {0};
+  bool ok = fill_set(request, set, error) && trace_set_list_ids(set, &ids, error) &&
+            request_open_base(request, ids.data, error);
+  buffer_free(&ids);
+  return ok;
 }
 
 typedef struct {
@@ -80,7 +88,7 @@ static bool write_each(Request *request, const EachQuery *query, Output *output,
   TraceSet set;
   Outcomes outcomes = {0};
   EachRequest each = {&set, request->rows.format, output, .outcomes = &outcomes};
-  const Entry *base = request->analysis.base ? &request->base_entry : NULL;
+  const Entry *base = request_parameter(request, "base") ? &request->base_entry : NULL;
   bool ok = choose_traces(request, &set, error) &&
             (query ? each_query(&each, *query, error)
                    : each_top(&each, &request->selection, base, error)) &&
@@ -117,10 +125,11 @@ typedef struct {
 
 static bool plan_together(Together *together, Request *request, const ExportFormat *format,
                           Error *error) {
+  if (!choose_traces(request, &together->set, error)) return false;
   together->analysis = request->analysis;
   together->sum = (TraceSum){&together->set, &request->selection, format,
                              .has_base = request->analysis.base != NULL};
-  return choose_traces(request, &together->set, error) && trace_sum_plan(&together->sum, error);
+  return trace_sum_plan(&together->sum, error);
 }
 
 static bool open_together(Together *together, Error *error) {
@@ -181,8 +190,7 @@ bool route_top_of_many(Request *request, Error *error) {
   if (!request_integer(request, "each", 0, 1, &is_each, error) ||
       !request_integer(request, "together", 0, 1, &is_together, error) ||
       !read_top_output(request, &output, &type, error) ||
-      !request_read_selection(request, FOR_TOP, PARAMETERS, error) ||
-      !request_open_base(request, error)) {
+      !request_read_selection(request, FOR_TOP, PARAMETERS, error)) {
     return false;
   }
   if (is_each && is_together) return FAIL(error, ERROR_USAGE, "give each or together, not both");
@@ -212,7 +220,7 @@ bool route_flame_graph_together(Request *request, Error *error) {
   CachedFlame *cached = NULL;
   Buffer body = {0};
   bool ok = request_read_selection(request, FOR_FLAME_GRAPH, SUM_PARAMETERS, error) &&
-            request_open_base(request, error) && plan_together(&together, request, NULL, error) &&
+            plan_together(&together, request, NULL, error) &&
             (cached = take_flame(cache, &together, error));
   if (ok) write_flame_graph(&cached->flame, &request->selection, &body);
   flame_cache_give_back(cache, cached);
@@ -246,7 +254,6 @@ bool route_export_together(Request *request, Error *error) {
   const ExportFormat *format = request_export_format(request, error);
   flame_cache_drop_large(request->service->flames);
   return format && request_read_selection(request, FOR_EXPORT, SUM_PARAMETERS, error) &&
-         request_open_base(request, error) &&
          download_start(request, format->media_type, write_export_together, error) &&
          reply_as_file(request, TEXT("together"), format->suffix, error);
 }

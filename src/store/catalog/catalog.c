@@ -254,24 +254,26 @@ bool catalog_is_label(const char *id) {
          text_starts_with(text_of(id), TEXT("tag:"));
 }
 
-static bool find_labelled(Catalog *catalog, const char *label, const Entry *compared, Entry *entry,
+static bool find_labelled(Catalog *catalog, const char *label, const char *compared, Entry *entry,
                           Error *error) {
   static const char FIND[] =
       SELECT_ENTRY "WHERE listed AND state = 'ready' AND iif(?1, name = ?2, has_tags(tags, ?2))"
-                   " AND id IS NOT ?3" NEWEST_RECORDED_FIRST " LIMIT 1";
+                   " AND NOT instr(coalesce(?3, ''), id)" NEWEST_RECORDED_FIRST " LIMIT 1";
   bool is_name = *label == 'n';
   const char *kind = is_name ? "name" : "tag";
   const char *wanted = strchr(label, ':') + 1;
   if (!*wanted) return FAIL(error, ERROR_USAGE, "%s needs a %s after it", label, kind);
   return select_entry(catalog, FIND,
-                      VALUES(integer_value(is_name), string_value(wanted),
-                             string_value(compared ? compared->id.text : NULL)),
+                      VALUES(integer_value(is_name), string_value(wanted), string_value(compared)),
                       entry, error) ||
          FAIL(error, ERROR_NOT_FOUND, "no ready trace%s has the %s %s",
-              compared ? " other than the one compared" : "", kind, wanted);
+              !compared               ? ""
+              : strchr(compared, ' ') ? " other than those compared"
+                                      : " other than the one compared",
+              kind, wanted);
 }
 
-bool catalog_find_base(Catalog *catalog, const char *id, const Entry *compared, Entry *entry,
+bool catalog_find_base(Catalog *catalog, const char *id, const char *compared, Entry *entry,
                        Error *error) {
   return catalog_is_label(id) ? find_labelled(catalog, id, compared, entry, error)
                               : catalog_find(catalog, id, entry, error);

@@ -35,9 +35,9 @@ bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Err
 // label: name:X or tag:X, for the most recently recorded ready trace with that name or tag.
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error);
 
-// Like catalog_find, for the base of a comparison. A label passes over `compared`, which may be
-// NULL.
-bool catalog_find_base(Catalog *catalog, const char *id, const Entry *compared, Entry *entry,
+// Like catalog_find, for the base of a comparison. A label passes over the ids in `compared`,
+// which are joined by spaces. It may be NULL.
+bool catalog_find_base(Catalog *catalog, const char *id, const char *compared, Entry *entry,
                        Error *error);
 
 // Whether `id` starts with "name:" or "tag:".
