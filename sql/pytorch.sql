@@ -1,4 +1,4 @@
--- Views for traces of PyTorch's profiler, and for merges of them. docs/sql.md explains them.
+-- Views for traces of PyTorch's profiler, and for merges of them. docs/training.md explains them.
 -- Names that start with _ are only parts of the others. src/sql/torch computes the tables among
 -- them anew for each scan. So a view that passes on their rows ends in LIMIT -1, which makes a join
 -- copy and index those rows once.

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/assets.h"
+#include "sql/functions/natural_order.h"
 #include "sql/functions/percentile.h"
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
@@ -94,6 +95,7 @@ static int register_extensions(sqlite3 *db, SqlSession *session) {
       {stack_text_register, true},       {time_guards_register, false},
       {sums_table_register, true},       {torch_tables_register, true},
       {extract_arg_register, true},      {tag_value_register, false},
+      {natural_order_register, false},
   };
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {

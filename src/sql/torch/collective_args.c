@@ -182,7 +182,7 @@ static bool read_callers(CollectiveReader *reader, int64_t id, CollectiveArgs *a
 // Lower-case letters only, so that all_reduce, allreduce and AllReduce are one kind.
 static Text kind_of(Text name, Buffer *out) {
   out->size = 0;
-  for (size_t i = 0; i < name.size; i++) {
+  for (size_t i = 0; name.data && i < name.size; i++) {
     char c = name.data[i];
     if (isalpha((unsigned char)c)) buffer_add_char(out, (char)tolower(c));
   }

@@ -26,8 +26,7 @@ extern const TorchTable TORCH_GAP_CAUSES;                   // gap_causes.c
 extern const TorchTable TORCH_KERNEL_SUMS;                  // kernels.c
 extern const TorchTable TORCH_COLLECTIVES;                  // collectives.c
 
-// Also registers the collation `natural_order`, which sorts "rank 2" before "rank 10". Returns
-// SQLite's status.
+// Returns SQLite's status.
 int torch_tables_register(sqlite3 *db, SqlSession *session);
 
 #endif

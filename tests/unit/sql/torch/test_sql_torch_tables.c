@@ -155,7 +155,36 @@ START_TEST(joins_compute_a_view_once) {
 }
 END_TEST
 
+// With its automatic index, a join on `rank` is not quadratic.
+START_TEST(ranks_join_by_index) {
+  random_seed(0);
+  const char *plan =
+      rows(import_random_rank(0), "EXPLAIN QUERY PLAN SELECT * FROM torch_gpu_gaps g"
+                                  " LEFT JOIN torch_gpu_breakdown b USING (rank)"
+                                  " LEFT JOIN torch_collectives c ON c.rank = g.rank");
+  ck_assert_ptr_nonnull(strstr(plan, "SEARCH b USING AUTOMATIC"));
+  ck_assert_ptr_nonnull(strstr(plan, "SEARCH c USING AUTOMATIC"));
+}
+END_TEST
+
+// Sorting and indexes need this of a collation.
+START_TEST(natural_order_is_a_total_order) {
+  static const char SQL[] =
+      "WITH letters (letter) AS (VALUES (' '), ('0'), ('1'), ('9'), ('a')),"
+      "  texts (t) AS ("
+      "    SELECT '' UNION ALL SELECT t || letter FROM texts, letters WHERE length(t) < 3),"
+      "  sorted AS MATERIALIZED (SELECT t COLLATE natural_order AS t,"
+      "    row_number() OVER (ORDER BY t COLLATE natural_order) AS n FROM texts)"
+      " SELECT count(*), sum((a.t < b.t) <> (a.n < b.n) OR (a.t = b.t) <> (a.n = b.n)),"
+      "  'a9a' < 'a10' COLLATE natural_order FROM sorted a, sorted b";
+  random_seed(0);
+  ck_assert_str_eq(rows(import_random_rank(0), SQL), format("[%d,0,1]", 156 * 156));
+}
+END_TEST
+
 TEST_FILE(sql_torch_tables) {
   tcase_add_loop_test(tests, views_equal_plain_sql, 0, 6);
   tcase_add_test(tests, joins_compute_a_view_once);
+  tcase_add_test(tests, ranks_join_by_index);
+  tcase_add_test(tests, natural_order_is_a_total_order);
 }
