@@ -1,5 +1,5 @@
 // The benchmark; docs/performance.md explains it. `make bench` runs it, and may set
-// GPU_TRACE, PERFETTO, BASELINE, PARTS, ROUNDS and DATA. Operands are real traces.
+// GPU_TRACE, PERFETTO, HTA, BASELINE, PARTS, ROUNDS, RANKS and DATA. Operands are real traces.
 import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -33,6 +33,7 @@ import {
   traced,
   withDaemon,
 } from './tools.js';
+import { training } from './training.js';
 
 /** @typedef {import('./tools.js').Input} Input */
 
@@ -204,6 +205,7 @@ const PARTS = {
   growth,
   large,
   merge,
+  training,
   runs: manyRuns,
   baseline,
 };
