@@ -132,6 +132,11 @@ describe('the order of a comparison', () => {
     const undone = rows.map(({ name, before, after }) => ({ name, before: after, after: before }));
     assert.deepEqual(order(undone, -1), ['cause', 'wait', 'tiny', 'less']);
   });
+
+  it('goes by size if the change is spread thin, as in a profile of few samples', () => {
+    const strays = Array.from({ length: 30 }, () => ({ name: 'stray', before: 0, after: 1 }));
+    assert.equal(order([...strays, { name: 'hot', before: 5, after: 8 }], 1)[0], 'hot');
+  });
 });
 
 describe('the axes of a trend', () => {

@@ -13,7 +13,7 @@ function chosenDay(key) {
 }
 
 /**
- * The first and the last moment of the chosen days. They are local days, like the times in the table.
+ * The first and last moment of the chosen days. They are local days, like the times in the table.
  */
 export function chosenMoments() {
   const [since, until] = [chosenDay('since'), chosenDay('until')];

@@ -32,7 +32,7 @@ export async function fetchEachTop(query, signal) {
 }
 
 /**
- * Each chosen trace, oldest first, with the number of rows that `sql` gives for it, and one of them.
+ * Each chosen trace, oldest first, with the number of its rows from `sql`, and one of them.
  * The server drops the other rows, which may be many.
  * @param {URLSearchParams} selectors
  * @param {string} sql

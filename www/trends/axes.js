@@ -23,8 +23,8 @@ export function areBunched(times) {
 }
 
 /**
- * Positions from 0 to `width` in proportion to time. Points of nearly equal time are moved apart, so
- * that each can be seen and clicked.
+ * Positions from 0 to `width` in proportion to time. Points of nearly equal time are moved apart,
+ * so that each can be seen and clicked.
  * @param {number[]} times ascending
  * @param {number} width
  * @returns {{xs: number[], ticks: Tick[]}}

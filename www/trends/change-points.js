@@ -5,7 +5,7 @@ import { median, quantile, sum } from '../lib/numbers.js';
 
 /** An error counts as at most this many standard deviations. */
 const MAX_ERROR = 3;
-/** Less noise than this share of the values is not believed, or any change at all would be a step. */
+/** As a share of the values. Without this floor, any change of an exact figure would be a step. */
 const MIN_NOISE = 0.003;
 /** The candidate levels are this many standard deviations apart. */
 const LEVEL_SPACING = 0.25;
@@ -66,7 +66,7 @@ function noiseOf(series) {
  * @param {number[]} series with a standard deviation of 1
  */
 function partition(series) {
-  // More than the loss of one outlier, and growing with the chances that noise has to look like a step.
+  // More than one outlier's loss. A longer series has more chances to show a step by accident.
   const penalty = MAX_ERROR ** 2 + 1.5 * Math.log(series.length);
   const levels = candidateLevels(series);
   // For each level: the least cost so far of ending on it, and where that last segment starts.

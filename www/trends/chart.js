@@ -77,6 +77,7 @@ export class Chart {
   show(series, picked, isByOrder) {
     if (series !== this.#series) {
       this.#positions = [];
+      this.#announcement.textContent = '';
       this.#moveCursor(-1);
     }
     this.#series = series;

@@ -43,7 +43,7 @@ export class MeasureBar {
   /** @type {Editor | null} Made on first use, since it loads CodeMirror. */
   #editor = null;
   #sql = '';
-  /** @type {{trace: Trace, metric: string, at: string | null} | null} Whose functions are offered. */
+  /** @type {{trace: Trace, metric: string, at: string | null} | null} For the picker. */
   #source = null;
 
   element = div(

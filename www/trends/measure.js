@@ -56,7 +56,8 @@ export async function readMeasure(traces, signal) {
   let frame = named && { ...named, module: address.get('module') };
   let kind = address.get('plot') ?? '';
   if (!Object.hasOwn(KINDS, kind)) {
-    const isTraining = !address.has('metric') && (await hasSteps(traces[0], signal));
+    const ready = traces.find(({ state }) => state === 'ready');
+    const isTraining = !address.has('metric') && ready && (await hasSteps(ready, signal));
     kind = isTraining ? 'step' : 'total';
   }
   const { name: metric, unit } = metricFor(kind, address, traces);

@@ -116,7 +116,7 @@ async function measureByQuery(selectors, { kind, sql }, signal) {
     if (cell === null) {
       return runOf(
         trace,
-        kind === 'step' ? 'No profiler steps were recorded' : 'The value is NULL',
+        kind === 'step' ? 'No profiler steps were recorded' : 'The value is NULL or infinite',
       );
     }
     const digits = cellText(cell).replace(/\.0$/, '');
