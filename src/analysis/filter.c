@@ -147,7 +147,7 @@ static bool keeps_stackless(const Selection *selection) {
 bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error) {
   const Selection *selection = scope->selection;
-  size_t focus_count = BUFFER_COUNT(Pattern *, &selection->patterns[MATCH_FOCUS]);
+  size_t focus_count = selection_count(selection, MATCH_FOCUS);
   StackFilter filter = {selection, tree, mappings,
                         .all_focus = (uint32_t)((1ULL << focus_count) - 1)};
   bool ok = frame_matches_find(&filter.matches, scope, omission, &tree->items, error);

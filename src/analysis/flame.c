@@ -36,23 +36,55 @@ static bool weigh_nodes(Flame *flame, Error *error) {
   return call_tree_sum_totals(&flame->tree, &flame->absolute_values, error);
 }
 
+// Returns a box of the node's item. An inverted one is reached from a stack through the node.
+static Box box_for_node(const Layout *layout, NodeId node) {
+  const CallTree *tree = &layout->flame->tree;
+  const Tallies *weights = layout->flame->weights;
+  Box box = {.node = node, .depth = 1};
+  if (!layout->selection->invert) {
+    while ((node = call_tree_node(tree, node).parent)) box.depth++;
+    return box;
+  }
+  for (;; box.depth++) {
+    NodeId heaviest = 0;
+    Amount weight = amounts_get(&weights->self, box.node);
+    for (NodeId id = call_tree_first_child(tree, box.node); id;
+         id = call_tree_next_sibling(tree, id)) {
+      if (amounts_get(&weights->total, id) <= weight) continue;
+      heaviest = id;
+      weight = amounts_get(&weights->total, id);
+    }
+    if (!heaviest) return box;
+    box.node = heaviest;
+  }
+}
+
 static bool search(Layout *layout, Error *error) {
   Flame *flame = layout->flame;
   const Items *items = &flame->tree.items;
-  flame->matched = 0;
+  flame->matched[NEW] = flame->matched[BASE] = 0;
+  flame->match = (Box){0};
   if (!selection_has(layout->selection, MATCH_SEARCH)) return true;
   if (!buffer_zero_extend(&layout->matches, items_count(items) + 1)) return FAIL_MEMORY(error);
   if (!call_tree_link(&flame->tree, error)) return false;
   bool *matches = BUFFER_ITEMS(bool, &layout->matches);
   for (ItemId item = 1; item <= items_count(items); item++) {
-    Frame frame = item_frame(items, item);
-    matches[item] = frame_matches(layout->selection, MATCH_SEARCH, &frame, error);
+    matches[item] = item_matches_search(items, item, layout->selection, error);
   }
+  NodeId heaviest = 0;
+  Amount weight = 0;
   for (TreeStep step = {0}; call_tree_step(&flame->tree, &step);) {
     if (step.is_leaving || !matches[call_tree_node(&flame->tree, step.node).item]) continue;
-    flame->matched += amounts_get(&flame->profile.sides[NEW].tallies.total, step.node);
+    for (int side = 0; side < flame->profile.side_count; side++) {
+      flame->matched[side] += amounts_get(&flame->profile.sides[side].tallies.total, step.node);
+    }
+    if (amounts_get(&flame->weights->total, step.node) > weight) {
+      heaviest = step.node;
+      weight = amounts_get(&flame->weights->total, heaviest);
+    }
     step.is_leaving = true;  // its total includes the matches among its callees
   }
+  if (heaviest) flame->match = box_for_node(layout, heaviest);
   return !error_occurred(error);
 }
 

@@ -30,9 +30,10 @@ typedef struct {
   // negative values.
   const Tallies *weights;
   Tallies absolute_values;
-  Buffer boxes;    // Box, depth first and heaviest first
-  size_t zoomed;   // the index of the zoomed box; the root and its nearest ancestors precede it
-  Amount matched;  // the total of the stacks that match the search
+  Buffer boxes;       // Box, depth first and heaviest first
+  size_t zoomed;      // the index of the zoomed box; the root and its nearest ancestors precede it
+  Amount matched[2];  // by side: the total of the stacks that match the search
+  Box match;  // only the `node` and `depth` of a heavy match, even a folded one; 0 if there is none
 } Flame;
 
 // The result borrows nothing from the request.

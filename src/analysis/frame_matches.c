@@ -13,6 +13,7 @@ static bool is_omitted(const Frame *frame, Omission omission) {
 }
 
 typedef struct {
+  const Scope *scope;
   StoredFrame stored;
   Frame counterpart;  // in a comparison, so that a filter treats both sides of a match alike
   bool has_selected_category;
@@ -34,17 +35,27 @@ static bool pattern_matches_frame(Pattern *pattern, const FrameInfo *info, bool 
          pattern_matches_fields(pattern, &info->counterpart, name_only, error);
 }
 
+static bool has_identity(const FrameInfo *info, const IdentityFilter *identity) {
+  const Scope *scope = info->scope;
+  Frame function = info->stored.frame;
+  function.name = info->stored.function_name;
+  return identity_matches_frame(identity, &function) ||
+         identity_matches_frame(identity, &info->stored.frame) ||
+         (scope->matching && matching_has_identity(scope->matching, scope->side,
+                                                   info->stored.function, function, identity));
+}
+
 // For MATCH_FOCUS, returns a bit for each matching pattern. Otherwise returns 1 if any pattern
 // matches.
 static inline uint32_t match_patterns(const Selection *selection, Match match,
                                       const FrameInfo *info, Error *error) {
-  const Buffer *patterns = &selection->patterns[match];
   uint32_t bits = 0;
-  for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-    if (!pattern_matches_frame(BUFFER_ITEMS(Pattern *, patterns)[i], info,
-                               match == MATCH_PRUNE_FROM, error)) {
-      continue;
-    }
+  for (size_t i = 0; i < selection_count(selection, match); i++) {
+    const Criterion *criterion = selection_criterion(selection, match, i);
+    bool matches = criterion->identity ? has_identity(info, criterion->identity)
+                                       : pattern_matches_frame(criterion->pattern, info,
+                                                               match == MATCH_PRUNE_FROM, error);
+    if (!matches) continue;
     if (match != MATCH_FOCUS) return 1;
     bits |= 1U << i;
   }
@@ -90,7 +101,7 @@ static bool match_page(FrameMatches *matches, const Scope *scope, const FrameRea
                        Omission omission, Items *items, Error *error) {
   enum { FRAMES_BETWEEN_REPORTS = 64 };  // few, because a pattern may be slow
   enum { PREFETCH_DISTANCE = 8 };
-  FrameInfo info = {0};
+  FrameInfo info = {.scope = scope};
   for (size_t row = 0; row < reader->page.count && !error_occurred(error); row++) {
     if (row + PREFETCH_DISTANCE < reader->page.count) {
       items_prefetch_name(items, packed_text(reader->names, row + PREFETCH_DISTANCE));

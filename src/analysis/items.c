@@ -43,6 +43,7 @@ static Fields intern_fields(Items *items, const Frame *frame, Text function_name
                     [ITEM_START_COLUMN] = (uint32_t)frame->start_column}};
   fields.of[ITEM_NAME] = intern(items, name_to_show(items, frame, file, function_name), error);
   fields.of[ITEM_FILE] = intern(items, file, error);
+  if (items->by == GROUP_BY_LINE) fields.of[ITEM_FUNCTION_FILE] = intern(items, frame->file, error);
   fields.of[ITEM_MODULE] = intern(items, frame->module, error);
   fields.of[ITEM_CATEGORY] = intern(items, frame->category, error);
   return fields;
@@ -126,16 +127,32 @@ Frame item_frame(const Items *items, ItemId id) {
                  .start_column = field_of(items, id, ITEM_START_COLUMN)};
 }
 
+Frame item_function(const Items *items, ItemId id) {
+  Frame frame = item_frame(items, id);
+  if (items->by == GROUP_BY_LINE)
+    frame.file = interner_key(&items->strings, field_of(items, id, ITEM_FUNCTION_FILE));
+  return frame;
+}
+
 int64_t item_frame_id(const Items *items, ItemId id) {
   assert(items->by == GROUP_BY_FRAME);
   return id_array_get(&items->frame_ids, id);
 }
 
-bool frame_matches(const Selection *selection, Match match, const Frame *frame, Error *error) {
-  return selection_has(selection, match) &&
-         (selection_matches(selection, match, frame->name, error) ||
-          selection_matches(selection, match, frame->file, error) ||
-          selection_matches(selection, match, frame->module, error));
+bool item_matches_search(const Items *items, ItemId id, const Selection *selection, Error *error) {
+  Frame frame = item_frame(items, id);
+  for (size_t i = 0; i < selection_count(selection, MATCH_SEARCH); i++) {
+    const Criterion *criterion = selection_criterion(selection, MATCH_SEARCH, i);
+    if (criterion->identity) {
+      Frame function = item_function(items, id);
+      if (identity_matches_frame(criterion->identity, &function)) return true;
+    } else if (pattern_matches(criterion->pattern, frame.name, error) ||
+               pattern_matches(criterion->pattern, frame.file, error) ||
+               pattern_matches(criterion->pattern, frame.module, error)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void items_free(Items *items) {

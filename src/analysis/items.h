@@ -13,12 +13,13 @@
 
 typedef uint32_t ItemId;  // from 1
 
-// The first four are ids in Items.strings.
+// The first five are ids in Items.strings.
 typedef enum {
   ITEM_NAME,
   ITEM_FILE,
   ITEM_MODULE,
   ITEM_CATEGORY,
+  ITEM_FUNCTION_FILE,  // only for GROUP_BY_LINE, where ITEM_FILE is that of the line
   ITEM_LINE,
   ITEM_START_LINE,
   ITEM_START_COLUMN,
@@ -62,11 +63,14 @@ static inline Text item_name(const Items *items, ItemId id) {
 // items_add.
 Frame item_frame(const Items *items, ItemId id);
 
+// The same, but with the file of the function instead of that of the line.
+Frame item_function(const Items *items, ItemId id);
+
 // Returns the `frame_id` with which the item was first added. Only for GROUP_BY_FRAME.
 int64_t item_frame_id(const Items *items, ItemId id);
 
-// Whether a pattern matches the frame's name, file or module, as in pprof.
-bool frame_matches(const Selection *selection, Match match, const Frame *frame, Error *error);
+// Whether the selection's search names the item's function, or matches its name, file or module.
+bool item_matches_search(const Items *items, ItemId id, const Selection *selection, Error *error);
 
 void items_free(Items *items);
 

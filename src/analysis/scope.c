@@ -37,8 +37,18 @@ static bool find_metric(Scope *scope, bool is_base, Text name, Error *error) {
   return !error_occurred(error);
 }
 
+bool criterion_matches_row(const Criterion *criterion, Match match, sqlite3_stmt *row, int first,
+                           Error *error) {
+  int end = sqlite3_column_count(row) - (match == MATCH_THREAD ? THREAD_IDENTITY_COLUMN_COUNT : 0);
+  if (criterion->identity) return identity_matches_thread(criterion->identity, row, end);
+  for (int i = first; i < end; i++) {
+    if (pattern_matches(criterion->pattern, db_column_text(row, i), error)) return true;
+  }
+  return false;
+}
+
 // Fills `entries` from the rows of `sql`, whose columns are those of the enum below. An entry is
-// included if a `match` pattern matches one of its names, or there is no such pattern, and if
+// included if a value of the option `match` matches it, or there is no such value, and if
 // `owners` is NULL or includes its owner.
 static bool load_entries(Scope *scope, const char *sql, Match match, const Buffer *owners,
                          Buffer *entries, Error *error) {
@@ -52,8 +62,9 @@ static bool load_entries(Scope *scope, const char *sql, Match match, const Buffe
       break;
     }
     bool matches = !selection_has(scope->selection, match);
-    for (int i = FIRST_NAME; !matches && i < sqlite3_column_count(rows); i++) {
-      matches = selection_matches(scope->selection, match, db_column_text(rows, i), error);
+    for (size_t i = 0; !matches && i < selection_count(scope->selection, match); i++) {
+      matches = criterion_matches_row(selection_criterion(scope->selection, match, i), match, rows,
+                                      FIRST_NAME, error);
     }
     entry = (ScopeEntry){
         matches && (!owners || scope_includes(owners, sqlite3_column_int64(rows, OWNER))),
@@ -92,11 +103,12 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
   static const char RANKS[] = "SELECT id, 0, 0, 0, label FROM sources ORDER BY id";
   static const char SOURCES[] = "SELECT id, 0, 0, id, name, label FROM sources ORDER BY id";
   static const char THREADS[] =
-      "SELECT t.id, 0, 0, source_id, t.name, CAST(tid AS TEXT), p.name"
+      "SELECT t.id, 0, 0, source_id, t.name, CAST(tid AS TEXT), p.name, " THREAD_IDENTITY_COLUMNS
       " FROM threads t JOIN processes p ON p.id = process_id ORDER BY t.id";
   static const char TRACKS[] =
       "SELECT k.id, kind = 'thread', overflow_of IS NOT NULL, k.source_id,"
-      " coalesce(t.name, k.name), CAST(tid AS TEXT), p.name FROM tracks k"
+      " coalesce(t.name, k.name), CAST(tid AS TEXT), p.name, " THREAD_IDENTITY_COLUMNS
+      " FROM tracks k"
       " LEFT JOIN threads t ON t.id = thread_id LEFT JOIN processes p ON p.id = k.process_id"
       " ORDER BY k.id";
   static const char HEAPS[] = "SELECT id, 0, 0, 0, name FROM heaps ORDER BY id";

@@ -40,6 +40,11 @@ bool scope_check_options(const Selection *selection, bool has_base, Error *error
 bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Text metric,
                 Error *error);
 
+// Whether a criterion of the option `match` matches a row, whose columns from `first` on are names.
+// Those of MATCH_THREAD are followed by THREAD_IDENTITY_COLUMNS.
+bool criterion_matches_row(const Criterion *criterion, Match match, sqlite3_stmt *row, int first,
+                           Error *error);
+
 static inline ScopeEntry scope_entry(const Buffer *entries, int64_t id) {
   return (uint64_t)id < BUFFER_COUNT(ScopeEntry, entries) ? BUFFER_ITEMS(ScopeEntry, entries)[id]
                                                           : (ScopeEntry){0};

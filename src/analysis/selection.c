@@ -17,6 +17,7 @@ typedef enum {
   LIMIT,
   SORT,
   WIDE,
+  DEFINITIONS,
   CALLERS_OF,
   CALLEES_OF,
   IN_FILE,
@@ -53,6 +54,7 @@ static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [LIMIT] = {"limit", true, FOR_TOP},
     [SORT] = {"sort", true, FOR_TOP},
     [WIDE] = {"wide", false, FOR_TOP},
+    [DEFINITIONS] = {"definitions", false, FOR_TOP},
     [CALLERS_OF] = {"callers-of", true, FOR_TOP},
     [CALLEES_OF] = {"callees-of", true, FOR_TOP},
     [IN_FILE] = {"in-file", true, FOR_TOP},
@@ -117,21 +119,41 @@ static int parse_choice(Setting setting, const char *const *names, const char *w
   return -1;
 }
 
-static bool add_pattern(Setting setting, Selection *selection, Match match, Text expression) {
-  Buffer *patterns = &selection->patterns[match];
-  if (match == MATCH_FOCUS && BUFFER_COUNT(Pattern *, patterns) == MAX_FOCUS_PATTERNS) {
+static bool fail_setting(Setting setting, const Error *cause) {
+  return FAIL(setting.error, cause->code, "%s: %s", setting.name, cause->message);
+}
+
+static bool takes_identity(Match match) {
+  return match < MATCH_CATEGORY || match == MATCH_THREAD || match == MATCH_SEARCH;
+}
+
+static bool add_criterion(Setting setting, Selection *selection, Match match, Text expression) {
+  Buffer *criteria = &selection->criteria[match];
+  if (match == MATCH_FOCUS && selection_count(selection, match) == MAX_FOCUS_PATTERNS) {
     return FAIL(setting.error, ERROR_USAGE, "focus can be given %d times at most",
                 MAX_FOCUS_PATTERNS);
   }
-  uint32_t value = interner_add(&selection->values, setting.value, setting.error);
-  if (!value || !BUFFER_PUSH(&selection->value_ids[match], value))
+  Criterion criterion = {.value = interner_add(&selection->values, setting.value, setting.error)};
+  if (!criterion.value || !buffer_reserve(criteria, sizeof criterion))
     return FAIL_MEMORY(setting.error);
   Error cause = {0};
-  Pattern *pattern = pattern_create(expression, &cause);
-  if (!pattern) return FAIL(setting.error, cause.code, "%s: %s", setting.name, cause.message);
-  if (buffer_append(patterns, &pattern, sizeof(Pattern *))) return true;
-  pattern_destroy(pattern);
-  return FAIL_MEMORY(setting.error);
+  if (takes_identity(match) && is_identity(expression)) {
+    IdentityKind kind = match == MATCH_THREAD ? IDENTITY_OF_THREAD : IDENTITY_OF_FUNCTION;
+    criterion.identity = identity_create(expression, kind, &cause);
+  } else {
+    criterion.pattern = pattern_create(expression, &cause);
+  }
+  return error_occurred(&cause) ? fail_setting(setting, &cause) : BUFFER_PUSH(criteria, criterion);
+}
+
+// MSVC's mangled names start with "?" too.
+static bool set_pivot(Setting setting, Selection *selection, Buffer *text) {
+  Error cause = {0};
+  identity_destroy(selection->pivot);
+  selection->pivot = text_starts_with(setting.value, TEXT("?name="))
+                         ? identity_create(setting.value, IDENTITY_OF_FUNCTION, &cause)
+                         : NULL;
+  return error_occurred(&cause) ? fail_setting(setting, &cause) : set_text(setting, text);
 }
 
 static bool write_rank_pattern(Text rank, Buffer *out) {
@@ -172,7 +194,7 @@ static bool add_list(Setting setting, Selection *selection, Match match,
     expression.size = 0;
     ok = (write_pattern(part.value, &expression) || refuse(setting, wanted)) &&
          buffer_check(&expression, setting.error) &&
-         add_pattern(part, selection, match, buffer_text(&expression));
+         add_criterion(part, selection, match, buffer_text(&expression));
   }
   buffer_free(&expression);
   return ok;
@@ -208,10 +230,12 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
       return !error_occurred(setting.error);
     case WIDE:
       return set_switch(setting, &selection->wide);
+    case DEFINITIONS:
+      return set_switch(setting, &selection->definitions);
     case CALLERS_OF:
-      return set_text(setting, &selection->callers_of);
+      return set_pivot(setting, selection, &selection->callers_of);
     case CALLEES_OF:
-      return set_text(setting, &selection->callees_of);
+      return set_pivot(setting, selection, &selection->callees_of);
     case IN_FILE:
       return set_text(setting, &selection->in_file);
     case WIDTH:
@@ -231,7 +255,7 @@ static bool set_value(Selection *selection, Option option, Setting setting) {
     return add_list(setting, selection, MATCH_CATEGORY, write_category_pattern,
                     "a name, or several joined by commas");
   }
-  return add_pattern(setting, selection, (Match)option, setting.value);
+  return add_criterion(setting, selection, (Match)option, setting.value);
 }
 
 static bool add_to_profile_key(Buffer *key, Option option, Text value, Error *error) {
@@ -265,9 +289,10 @@ bool selection_set(Selection *selection, Text name, Text value, Error *error) {
 }
 
 bool selection_matches(const Selection *selection, Match match, Text text, Error *error) {
-  const Buffer *patterns = &selection->patterns[match];
-  for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-    if (pattern_matches(BUFFER_ITEMS(Pattern *, patterns)[i], text, error)) return true;
+  assert(!takes_identity(match));
+  for (size_t i = 0; i < selection_count(selection, match); i++) {
+    if (pattern_matches(selection_criterion(selection, match, i)->pattern, text, error))
+      return true;
   }
   return false;
 }
@@ -281,12 +306,13 @@ bool selection_filters_frames(const Selection *selection) {
 
 void selection_free(Selection *selection) {
   for (Match match = 0; match < MATCH_COUNT; match++) {
-    Buffer *patterns = &selection->patterns[match];
-    for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-      pattern_destroy(BUFFER_ITEMS(Pattern *, patterns)[i]);
+    for (size_t i = 0; i < selection_count(selection, match); i++) {
+      pattern_destroy(selection_criterion(selection, match, i)->pattern);
+      identity_destroy(selection_criterion(selection, match, i)->identity);
     }
-    BUFFERS_FREE(patterns, &selection->value_ids[match]);
+    buffer_free(&selection->criteria[match]);
   }
+  identity_destroy(selection->pivot);
   interner_free(&selection->values);
   BUFFERS_FREE(&selection->metric, &selection->callers_of, &selection->callees_of,
                &selection->in_file, &selection->zoom, &selection->profile_key);

@@ -8,6 +8,7 @@
 #ifndef TRACED_ANALYSIS_SELECTION_H
 #define TRACED_ANALYSIS_SELECTION_H
 
+#include "analysis/identity.h"
 #include "base/interner.h"
 #include "base/numbers.h"
 #include "base/pattern.h"
@@ -46,6 +47,13 @@ typedef enum { SORT_SELF, SORT_TOTAL, SORT_COUNT, SORT_NAME } TopSort;
 
 enum { MAX_FOCUS_PATTERNS = 32 };  // other patterns are unlimited
 
+// One value of such an option. It has either a pattern or an identity.
+typedef struct {
+  Pattern *pattern;
+  IdentityFilter *identity;
+  uint32_t value;  // as it was given, in Selection.values
+} Criterion;
+
 // A text option is unset while its buffer's `data` is NULL.
 typedef struct {
   Buffer metric;
@@ -53,9 +61,8 @@ typedef struct {
   int64_t end;  // exclusive
   int64_t at;   // the moment for live bytes, or NO_TIME
   bool at_peak;
-  Buffer patterns[MATCH_COUNT];   // Pattern *
-  Interner values;                // of the patterns, as they were given
-  Buffer value_ids[MATCH_COUNT];  // uint32_t: the value of each pattern
+  Buffer criteria[MATCH_COUNT];  // Criterion
+  Interner values;
   bool collapse_recursion;
   bool invert;
   bool normalize;
@@ -68,8 +75,10 @@ typedef struct {
   int64_t limit;  // 0 for all
   TopSort sort;
   bool wide;
+  bool definitions;
   Buffer callers_of;
   Buffer callees_of;
+  IdentityFilter *pivot;  // if the value of one of those two is an identity
   Buffer in_file;
 
   // Options of flame graphs.
@@ -97,16 +106,24 @@ const SelectionOption *selection_option(Text name);
 bool selection_set(Selection *selection, Text name, Text value, Error *error);
 
 static inline bool selection_has(const Selection *selection, Match match) {
-  return selection->patterns[match].size > 0;
+  return selection->criteria[match].size > 0;
 }
 
-// Whether any pattern of the option `match` matches `text`.
+static inline size_t selection_count(const Selection *selection, Match match) {
+  return BUFFER_COUNT(Criterion, &selection->criteria[match]);
+}
+
+static inline const Criterion *selection_criterion(const Selection *selection, Match match,
+                                                   size_t index) {
+  return BUFFER_ITEMS(Criterion, &selection->criteria[match]) + index;
+}
+
+// Whether any pattern of the option `match` matches `text`. Not for one that takes identities.
 bool selection_matches(const Selection *selection, Match match, Text text, Error *error);
 
-// The value that the option's pattern number `index` was made from.
+// The value that the option's criterion number `index` was made from.
 static inline Text selection_value(const Selection *selection, Match match, size_t index) {
-  return interner_key(&selection->values,
-                      BUFFER_ITEMS(uint32_t, &selection->value_ids[match])[index]);
+  return interner_key(&selection->values, selection_criterion(selection, match, index)->value);
 }
 
 // Whether `rank` lets through a source with this label, as it does all if it was not given.

@@ -27,8 +27,10 @@ static bool add_rows(Top *top, Error *error) {
   if (!buffer_zero_extend(&top->rows, (count + 1) * sizeof(Row))) return FAIL_MEMORY(error);
   for (ItemId item = (ItemId)first; name && item <= count; item++) {
     Frame frame = item_frame(&top->tree.items, item);
+    Frame function = item_function(&top->tree.items, item);
     row_of(top, item)->is_pivot =
-        text_equal(frame.name, buffer_text(name)) &&
+        (selection->pivot ? identity_matches_frame(selection->pivot, &function)
+                          : text_equal(frame.name, buffer_text(name))) &&
         (!selection->in_file.data || text_equal(frame.file, buffer_text(&selection->in_file)));
   }
   return true;
@@ -179,9 +181,8 @@ bool top_lists(const Top *top, ItemId item, Error *error) {
   if (item == top->tree.items.other_categories && !top_selection(top)->callees_of.data)
     return false;
   if (!has_values(&top->sums[NEW], item) && !has_values(&top->sums[BASE], item)) return false;
-  if (!selection_has(top_selection(top), MATCH_SEARCH)) return true;
-  Frame frame = item_frame(&top->tree.items, item);
-  return frame_matches(top_selection(top), MATCH_SEARCH, &frame, error);
+  return !selection_has(top_selection(top), MATCH_SEARCH) ||
+         item_matches_search(&top->tree.items, item, top_selection(top), error);
 }
 
 bool top_knows_total(const Top *top, ItemId item) { return !row_of(top, item)->lacks_total; }
@@ -267,21 +268,27 @@ void top_describe_limit(const Top *top, Buffer *out) {
 
 // Leaves out the columns that were not asked for.
 static size_t pick_columns(const Top *top, const Value *all, Value *cells) {
-  enum { FIXED_COLUMNS = 5, BASE_COLUMNS = 4 };
+  const Selection *selection = top_selection(top);
+  const struct {
+    size_t size;
+    bool is_shown;
+  } groups[] = {{5, true},
+                {4, top->profile.side_count > BASE},
+                {2, selection->wide},
+                {DEFINITION_COLUMNS, selection->definitions}};
   size_t count = 0;
-  for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) {
-    if (i < FIXED_COLUMNS || (i < FIXED_COLUMNS + BASE_COLUMNS ? top->profile.side_count > BASE
-                                                               : top_selection(top)->wide)) {
-      cells[count++] = all[i];
-    }
+  for (size_t i = 0; i < COUNT_OF(groups); all += groups[i++].size) {
+    if (!groups[i].is_shown) continue;
+    memcpy(cells + count, all, groups[i].size * sizeof *all);
+    count += groups[i].size;
   }
   return count;
 }
 
 size_t top_header(const Top *top, Value cells[static MAX_TOP_COLUMNS]) {
   static const char *const NAMES[MAX_TOP_COLUMNS] = {
-      "name",     "file",       "self",      "total",  "count", "base_self",
-      "new_self", "base_total", "new_total", "module", "line"};
+      "name",       "file",      "self",   "total", "count",      "base_self",  "new_self",
+      "base_total", "new_total", "module", "line",  "start_file", "start_line", "start_column"};
   Value all[MAX_TOP_COLUMNS];
   for (size_t i = 0; i < MAX_TOP_COLUMNS; i++) all[i] = string_value(NAMES[i]);
   return pick_columns(top, all, cells);
@@ -300,6 +307,7 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
   ItemId item = top_item(top, index);
   const Row *row = row_of(top, item);
   Frame frame = item_frame(&top->tree.items, item);
+  Frame function = item_function(&top->tree.items, item);
   const Tally tallies[] = {change(top, item), tallies_get(&top->sums[BASE], item),
                            tallies_get(&top->sums[NEW], item)};
   Value self_values[COUNT_OF(tallies)];
@@ -320,7 +328,10 @@ size_t top_row(Top *top, size_t index, Value cells[static MAX_TOP_COLUMNS]) {
       total_values[1],
       total_values[2],
       text_value(frame.module),
-      id_value(top_selection(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line)};
+      id_value(top_selection(top)->by == GROUP_BY_LINE ? frame.line : frame.start_line),
+      text_value(function.file),
+      id_value(function.start_line),
+      id_value(function.start_column)};
   return pick_columns(top, all, cells);
 }
 

@@ -16,7 +16,8 @@ typedef struct {
   Buffer cell;       // holds the "file:line" of the last top_row
 } Top;
 
-enum { MAX_TOP_COLUMNS = 11 };
+// The columns of the option `definitions` come last.
+enum { MAX_TOP_COLUMNS = 14, DEFINITION_COLUMNS = 3 };
 
 bool top_build(Top *top, const AnalysisRequest *analysis, Error *error);
 

@@ -31,9 +31,10 @@ static const OptionQuery QUERIES[] = {
      "SELECT id, coalesce(label || ' (' || name || ')', name), name, label FROM sources"
      " ORDER BY " SOURCE_RANK ", id"},
     {MATCH_THREAD, "thread", "threads",
-     "SELECT source_id, coalesce(nullif(t.name, ''), tid), t.name, CAST(tid AS TEXT), p.name"
-     " FROM threads t JOIN processes p ON p.id = process_id"
-     " UNION ALL SELECT k.source_id, NULL, k.name, NULL, p.name FROM tracks k"
+     "SELECT source_id, coalesce(nullif(t.name, ''), tid), t.name, CAST(tid AS TEXT), p.name,"
+     " " THREAD_IDENTITY_COLUMNS " FROM threads t JOIN processes p ON p.id = process_id"
+     " UNION ALL SELECT k.source_id, NULL, k.name, NULL, p.name, NULL, NULL, NULL, NULL"
+     " FROM tracks k"
      " LEFT JOIN processes p ON p.id = process_id WHERE thread_id IS NULL"},
     {MATCH_HEAP, "heap", "heaps", "SELECT NULL, name, name FROM heaps"},
     {MATCH_CATEGORY, "category", "categories",
@@ -58,23 +59,22 @@ static bool is_row_selected(const Scope *scope, Match match, sqlite3_stmt *row, 
          scope_includes(&scope->sources, sqlite3_column_int64(row, SOURCE));
 }
 
-static void match_row(Candidates *candidates, const Buffer *patterns, sqlite3_stmt *row,
+static void match_row(Candidates *candidates, const Selection *selection, sqlite3_stmt *row,
                       Error *error) {
+  Match match = candidates->query->match;
   bool *is_matched = BUFFER_ITEMS(bool, &candidates->is_matched);
-  for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-    for (int name = FIRST_NAME; !is_matched[i] && name < sqlite3_column_count(row); name++) {
-      is_matched[i] =
-          pattern_matches(BUFFER_ITEMS(Pattern *, patterns)[i], db_column_text(row, name), error);
-      candidates->unmatched_count -= is_matched[i];
-    }
+  for (size_t i = 0; i < selection_count(selection, match); i++) {
+    if (is_matched[i]) continue;
+    is_matched[i] = criterion_matches_row(selection_criterion(selection, match, i), match, row,
+                                          FIRST_NAME, error);
+    candidates->unmatched_count -= is_matched[i];
   }
 }
 
 // Stops as soon as every value has matched.
 static bool read_candidates(Candidates *candidates, const Scope *scope, Error *error) {
   Match match = candidates->query->match;
-  const Buffer *patterns = &scope->selection->patterns[match];
-  candidates->unmatched_count = BUFFER_COUNT(Pattern *, patterns);
+  candidates->unmatched_count = selection_count(scope->selection, match);
   if (!buffer_zero_extend(&candidates->is_matched, candidates->unmatched_count)) {
     return FAIL_MEMORY(error);
   }
@@ -84,7 +84,7 @@ static bool read_candidates(Candidates *candidates, const Scope *scope, Error *e
       candidates->is_narrowed = true;
       continue;
     }
-    match_row(candidates, patterns, rows, error);
+    match_row(candidates, scope->selection, rows, error);
     Text title = db_column_text(rows, TITLE);
     if (title.size) interner_add(&candidates->titles, title, error);
   }

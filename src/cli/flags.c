@@ -98,7 +98,7 @@ const Flag FLAGS[] = {
     SELECTION("--category", "NAME[,...]", FOR_ANALYSES,
               "only these categories, such as kernel or cpu_op"),
 
-    HEADING("Filters, which match a frame's name, file or module"),
+    HEADING("Filters, which match a frame's name, file or module, or take ?name=N&file=F"),
     SELECTION("--focus", "REGEX", FOR_ANALYSES, "only stacks with a match"),
     SELECTION("--ignore", "REGEX", FOR_ANALYSES, "only stacks without a match"),
     SELECTION("--hide", "REGEX", FOR_ANALYSES, "remove these frames, and charge their callers"),

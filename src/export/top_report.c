@@ -66,6 +66,7 @@ void top_report_row(Top *top, const Gate *gate, size_t index, ReportRow *row) {
   enum { NAME_CELL, FILE_CELL, SELF_CELL, TOTAL_CELL, COUNT_CELL };
   Value cells[MAX_TOP_COLUMNS];
   size_t cell_count = top_row(top, index, cells);
+  if (top_selection(top)->definitions) cell_count -= DEFINITION_COLUMNS;
   Value self = cells[SELF_CELL];
   Value total = cells[TOTAL_CELL];
   Value count = cells[COUNT_CELL];

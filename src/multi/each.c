@@ -87,23 +87,26 @@ static void spool_top(Top *top, bool is_report, TraceRows *result) {
 // A pattern serves one thread at a time. `copy` shares all else, and only its patterns are freed.
 static bool copy_patterns(const Selection *selection, Selection *copy, Error *error) {
   *copy = *selection;
-  memset(copy->patterns, 0, sizeof copy->patterns);
+  memset(copy->criteria, 0, sizeof copy->criteria);
   for (Match match = 0; match < MATCH_COUNT; match++) {
-    const Buffer *patterns = &selection->patterns[match];
-    for (size_t i = 0; i < BUFFER_COUNT(Pattern *, patterns); i++) {
-      Pattern *pattern = pattern_copy(BUFFER_ITEMS(Pattern *, patterns)[i], error);
-      if (pattern && buffer_append(&copy->patterns[match], &pattern, sizeof(Pattern *))) continue;
-      pattern_destroy(pattern);
+    for (size_t i = 0; i < selection_count(selection, match); i++) {
+      Criterion criterion = *selection_criterion(selection, match, i);
+      if (criterion.pattern) criterion.pattern = pattern_copy(criterion.pattern, error);
+      if (!error_occurred(error) && BUFFER_PUSH(&copy->criteria[match], criterion)) continue;
+      pattern_destroy(criterion.pattern);
       return FAIL_MEMORY(error);
     }
   }
   return true;
 }
 
-static void free_patterns(const Selection *copy) {
-  Selection owned = {0};
-  memcpy(owned.patterns, copy->patterns, sizeof owned.patterns);
-  selection_free(&owned);
+static void free_patterns(Selection *copy) {
+  for (Match match = 0; match < MATCH_COUNT; match++) {
+    for (size_t i = 0; i < selection_count(copy, match); i++) {
+      pattern_destroy(selection_criterion(copy, match, i)->pattern);
+    }
+    buffer_free(&copy->criteria[match]);
+  }
 }
 
 static Trace *open_base(const Each *each, Error *error) {

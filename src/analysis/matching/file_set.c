@@ -36,6 +36,12 @@ static bool starts_separated_version(Text text) {
   return digits && (digits == text.size || !isalpha((unsigned char)text.data[digits]));
 }
 
+Text without_directory(Text path) {
+  size_t start = path.size;
+  while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\') start--;
+  return start ? text_after(path, start) : path;
+}
+
 Text without_version(Text name) {
   for (size_t i = 0; i < name.size;) {
     Text rest = text_after(name, i);

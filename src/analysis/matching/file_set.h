@@ -43,6 +43,8 @@ static inline void file_set_pair(FileSet *set, FileId a, FileId b) {
   file_entry(set, b)->partner = a;
 }
 
+Text without_directory(Text path);
+
 // Cuts a directory's or module's name where its version starts: "rack-3.0.8" gives "rack".
 Text without_version(Text name);
 

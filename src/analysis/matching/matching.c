@@ -149,6 +149,29 @@ Frame matching_counterpart(const Matching *matching, int side, int64_t function)
                  .module = interner_key(&symbols->modules.names, key.module)};
 }
 
+bool matching_has_identity(const Matching *matching, int side, int64_t function, Frame frame,
+                           const IdentityFilter *identity) {
+  const Symbols *symbols = &matching->symbols;
+  const Symbol *own = symbol_for(matching, side, function);
+  if (!own) return false;
+  Frame shown = matching_frame(matching, side, function, frame);
+  // In a pool, the partner is any of several functions.
+  SymbolKey key = own->pool ? own->key : partner_of(matching, own)->key;
+  if (own->pool || !own->partner) {
+    FileId file = file_partner(&symbols->files, key.file);
+    FileId module = file_partner(&symbols->modules, key.module);
+    if (file) key.file = file;
+    if (module) key.module = module;
+  }
+  Frame other = {.name = interner_key(&symbols->names, key.name),
+                 .file = interner_key(&symbols->files.names, key.file),
+                 .module = interner_key(&symbols->modules.names, key.module),
+                 .start_line = key.line,
+                 .start_column = key.column,
+                 .line_file = frame.line_file};
+  return identity_matches_frame(identity, &shown) || identity_matches_frame(identity, &other);
+}
+
 void matching_destroy(Matching *matching) {
   if (!matching) return;
   symbols_free(&matching->symbols);

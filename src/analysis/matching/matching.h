@@ -27,6 +27,10 @@ Frame matching_frame(const Matching *matching, int side, int64_t function, Frame
 // matched them. Other members are unknown.
 Frame matching_counterpart(const Matching *matching, int side, int64_t function);
 
+// Whether the identity names the function as a comparison shows it, or as the other side has it.
+bool matching_has_identity(const Matching *matching, int side, int64_t function, Frame frame,
+                           const IdentityFilter *identity);
+
 // Accepts NULL.
 void matching_destroy(Matching *matching);
 

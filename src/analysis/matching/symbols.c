@@ -2,13 +2,6 @@
 
 #include "builder/name_location.h"
 
-// Two builds of a program are rarely in the same directory.
-static Text without_directory(Text path) {
-  size_t start = path.size;
-  while (start && path.data[start - 1] != '/' && path.data[start - 1] != '\\') start--;
-  return start ? text_after(path, start) : path;
-}
-
 SymbolId symbols_add(Symbols *symbols, Frame function, int side, Error *error) {
   NameLocation location = {0};
   bool is_located = name_location(function.name, &location);
@@ -17,6 +10,7 @@ SymbolId symbols_add(Symbols *symbols, Frame function, int side, Error *error) {
   key.name = interner_add(&symbols->names, function.name.data ? function.name : TEXT(""), error);
   key.file = file_set_add(&symbols->files, function.file.size ? function.file : location.file, side,
                           error);
+  // Two builds of a program are rarely in the same directory.
   key.module = file_set_add(&symbols->modules, without_directory(function.module), side, error);
   SymbolId id = error_occurred(error) ? 0 : interner_add(&symbols->keys, KEY_OF(key), error);
   if (id > symbols_count(symbols)) {

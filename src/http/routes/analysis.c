@@ -57,13 +57,17 @@ bool route_top(Request *request, Error *error) {
   return finish(request, status, type, &body, error);
 }
 
+static void put_box_id(JsonWriter *json, const char *key, const Box *box) {
+  char id[sizeof "4294967295.4294967295"];
+  snprintf(id, sizeof id, "%u.%u", box->node, box->depth);
+  json_put_string(json, key, id);
+}
+
 static void put_box(const Flame *flame, const Box *box, JsonWriter *json) {
   const Profile *profile = &flame->profile;
   Frame frame = box->item ? item_frame(&flame->tree.items, box->item) : (Frame){0};
-  char id[sizeof "4294967295.4294967295"];
-  snprintf(id, sizeof id, "%u.%u", box->node, box->depth);
   json_begin_object(json, NULL);
-  json_put_string(json, "id", id);
+  put_box_id(json, "id", box);
   json_put_int(json, "depth", box->depth);
   json_put_text(json, "name", frame.name);
   if (frame.file.data) json_put_text(json, "file", frame.file);
@@ -71,6 +75,7 @@ static void put_box(const Flame *flame, const Box *box, JsonWriter *json) {
   if (frame.line || frame.start_line) {
     json_put_int(json, "line", frame.line ? frame.line : frame.start_line);
   }
+  if (frame.start_column) json_put_int(json, "start_column", frame.start_column);
   profile_put_amount(profile, json, "weight", box->weight);
   profile_put_amount(profile, json, "self", box->sides[NEW].self);
   profile_put_amount(profile, json, "total", box->sides[NEW].total);
@@ -95,7 +100,10 @@ void write_flame_graph(const Flame *flame, const Selection *selection, Buffer *b
   profile_summary_json(&flame->profile, &json);
   json_put_int(&json, "zoomed", (int64_t)flame->zoomed);
   if (selection_has(selection, MATCH_SEARCH)) {
-    profile_put_amount(&flame->profile, &json, "matched", flame->matched);
+    profile_put_amount(&flame->profile, &json, "matched", flame->matched[NEW]);
+    if (flame->profile.side_count > BASE)
+      profile_put_amount(&flame->profile, &json, "base_matched", flame->matched[BASE]);
+    if (flame->match.depth) put_box_id(&json, "match", &flame->match);
   }
   json_begin_array(&json, "boxes");
   for (size_t i = 0; i < BUFFER_COUNT(Box, &flame->boxes); i++) {

@@ -116,9 +116,18 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
     build(&whole, model.trace, base, options);
     const char **paths = check_boxes(&whole, &selection, sums, width);
     REQUIRE(selection.by == GROUP_BY_FILE || selection.by == GROUP_BY_MODULE ||
-            whole.matched == (Amount)matched);
+            whole.matched[NEW] == (Amount)matched);
 
     Flame part;
+    bool has_match = whole.matched[NEW] + whole.matched[BASE] > 0;
+    REQUIRE(has_match == (whole.match.depth > 0));
+    if (has_match) {
+      build(&part, model.trace, base,
+            format("%s zoom=%u.%u", options, whole.match.node, whole.match.depth));
+      REQUIRE(box_at(&part, part.zoomed)->matches);
+      flame_free(&part);
+    }
+
     size_t chosen = (size_t)random_below((int64_t)box_count(&whole));
     const Box *box = box_at(&whole, chosen);
     build(&part, model.trace, base, format("%s zoom=%u.%u", options, box->node, box->depth));
@@ -127,7 +136,7 @@ START_TEST(agrees_with_stacks_that_are_spelled_out) {
 
     options = format("%s zoom=%u.%u", options, box->node, box->depth);
     REQUIRE(flame_lay_out_again(&whole, analysis_of(model.trace, base, options), &(Error){0}));
-    REQUIRE(box_count(&whole) == box_count(&part) && whole.matched == part.matched);
+    REQUIRE(box_count(&whole) == box_count(&part) && whole.matched[NEW] == part.matched[NEW]);
     ck_assert_str_eq(check_boxes(&whole, &selection, sums, width)[whole.zoomed], paths[chosen]);
     flame_free(&part);
     flame_free(&whole);
