@@ -117,6 +117,7 @@ test('the command line', async (t) => {
       [['query', '--each', 'SELECT absent'], /^traced: no such column: absent\n$/, 1],
       [['query', '--each', DURATION, '--then', 'SELECT 1 FROM slices'], /no such table/, 1],
       [['top', '--each', '--tag=absent'], /no stored trace matches/, 1],
+      [['top', '--each', '--normalize'], /^traced: normalize needs a base/, 2],
       [['top', '--tag=ci'], /add --each or --together/, 2],
       [['query', '--last=1', DURATION], /add --each/, 2],
       [['export', '--format=folded', '--name=*'], /add --together/, 2],

@@ -140,6 +140,14 @@ for (const [what, args] of Object.entries({
     FROM slice JOIN args USING (arg_set_id) WHERE slice.id < 100`),
   top: ['top', TORCH, '--preset=pytorch', '--hide=aten', '--limit=0'],
   'top of live bytes': ['top', TORCH, '--metric=live_bytes', '--at=peak', '--format=json'],
+  'a query of each trace': [
+    'query',
+    '--each',
+    'SELECT name FROM frames',
+    '--then',
+    'SELECT max(name) FROM results',
+  ],
+  'a sum': ['top', '--together', GO, LATER],
   'a comparison': ['top', LATER, '--base', GO, '--by=line', '--format=csv'],
 })) {
   testCommand(what, args, OF_ANSWERS, digest);
