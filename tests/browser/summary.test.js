@@ -268,4 +268,23 @@ describe('the rule for stragglers', () => {
     const slowHost = (rank) => noisy() + (rank < 3 ? 400 : 0);
     assert.deepEqual(namedAmong(24, 60, slowHost), [0, 1, 2]);
   });
+
+  it('passes over a rank that the straggler held up in another group', () => {
+    const rank = (name, caused, arrivedLast, waited) => ({
+      name,
+      caused,
+      arrivedLast,
+      waited,
+      matched: 9,
+      worstCaused: caused / 3,
+      compute: null,
+    });
+    const ranks = [
+      rank('peer', 1800, 4, 600),
+      rank('slow', 1500, 5, 30),
+      rank('a', 9, 2, 1300),
+      rank('b', 0, 0, 1300),
+    ];
+    assert.deepEqual(findStragglers(ranks, 750), [ranks[1]]);
+  });
 });

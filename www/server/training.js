@@ -85,7 +85,7 @@ export const GPU_RANKS = {
   sql: `WITH first_tracks AS MATERIALIZED (
   SELECT p.source_id, p.pid AS device, min(k.id) AS track_id
   FROM tracks k CROSS JOIN processes p ON p.id = k.process_id
-  GROUP BY p.id
+  GROUP BY p.source_id, p.pid
 )
 SELECT source_id, rank, device, track_id, ts, span, compute,
   compute - overlap AS compute_only, overlap, communication - overlap AS communication_only,

@@ -65,11 +65,16 @@ export function stragglerContent(finding, { collectives, job, hasGpu }, links) {
   const which = matched
     ? `${grouped(unmatched)} of ${grouped(matched + unmatched)} collectives could not`
     : 'No collective could';
+  const [latest] = ranks;
   const caveats = [
+    stragglers.length &&
+      latest.waited > stragglers[0].waited &&
+      !stragglers.includes(latest) &&
+      `${latest.rank} caused more waiting, but was itself kept waiting for ${amount(latest.waited, 'ns')}.`,
     unmatched && `${which} be matched across ranks (${reasons}).`,
     job.present < job.size &&
       `This trace has ${grouped(job.present)} of the job’s ${counted(job.size, 'rank')}. ` +
-        'Waiting for the others cannot be seen.',
+        'A straggler among the missing ones cannot be seen.',
   ];
   const [title, explanation] = headline(finding);
   const text = div(
@@ -119,8 +124,12 @@ function evidence(rank, { medianCompute }, hasGpu, links) {
   return element(
     'ul',
     { 'aria-label': 'Evidence' },
-    item(amount(caused, 'ns'), 'that the others waited for it, added up', exactDuration(caused)),
-    item(`${grouped(arrivedLast)} of ${grouped(matched)}`, 'matched collectives had it last', ''),
+    item(amount(caused, 'ns'), 'of waiting caused in all other ranks', exactDuration(caused)),
+    item(
+      `${grouped(arrivedLast)} of ${grouped(matched)}`,
+      'matched collectives in which it came last',
+      '',
+    ),
     compute !== null &&
       item(
         `${compute < medianCompute ? '−' : '+'}${share(compute - medianCompute, medianCompute)}`,

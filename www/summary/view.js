@@ -30,10 +30,10 @@ export class SummaryView {
         div(
           'cards',
           ...trainingSections(context, features),
+          warningsSection(context),
           // On a GPU's trace, this would rank host and device time against each other.
           !features.includes('torch_gpu_work') && functionsSection(context),
           allocatorsSection(context),
-          warningsSection(context),
         ),
     );
     this.#selection = selection;
