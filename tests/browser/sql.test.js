@@ -213,6 +213,7 @@ describe('the SQL view', () => {
     assert.equal(await page.locator('.grid a:not([tabindex="-1"])').count(), 0);
     for (const key of ['End', 'Enter']) await page.keyboard.press(key);
     assert.equal((await shownDetails(page)).Start, '4 µs');
+    await expectText(page, ':focus', 'Timeline');
     await page.goBack();
     for (const key of ['ArrowRight', 'ArrowRight']) await page.getByRole('grid').press(key);
     await expectText(page, '.grid .cursor', '1');
@@ -237,6 +238,8 @@ describe('the SQL view', () => {
     await expectEditor(page, 'SELECT T.kind\nFROM tracks t');
     await complete('SELECT * FROM ancestor_slice(7) a WHERE a.par', '');
     await expectEditor(page, /a\.parent_id$/);
+    await complete('SELECT t.tot', ` FROM top('by=file') t`);
+    await expectEditor(page, /t\.total FROM/);
     await complete('SELECT 1 FROM thread_s', '');
     await expectEditor(page, 'SELECT 1 FROM thread_slices');
     await complete('SELEC', '');
@@ -279,6 +282,13 @@ describe('the SQL view', () => {
     await expectText(page, '.menu .label', /^SELECT third\nSELECT secret\n.*SELECT 1$/s);
     await pick(page, 'SELECT secret');
     await expectEditor(page, 'SELECT secret');
+
+    await page.goto(`${url}#view=trends&plot=query`);
+    await type(page, 'SELECT fourth');
+    await page.reload();
+    await expectEditor(page, 'SELECT fourth');
+    await page.goto(`${url}#view=sql`);
+    await page.reload();
 
     await run(page, 'SELECT 2');
     await press(page, 'training');

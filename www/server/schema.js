@@ -10,7 +10,9 @@ import { textRows } from './query.js';
  * @returns {Promise<Schema>}
  */
 export async function readSchema(traceId, signal) {
-  const sql = `SELECT t.name, c.name FROM pragma_table_list t, pragma_table_info(t.name) c
+  // SQLite does not list `top`, which is a function.
+  const sql = `SELECT t.name, c.name
+    FROM (SELECT name FROM pragma_table_list UNION SELECT 'top') t, pragma_table_info(t.name) c
     WHERE t.name NOT GLOB '_*' AND t.name NOT GLOB 'sqlite_*' ORDER BY t.name, c.cid`;
   const [columns, torchFeatures] = await Promise.all([
     textRows(traceId, sql, signal),

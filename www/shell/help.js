@@ -30,13 +30,17 @@ const SHEET = {
     ['`P`', 'Pin the selection’s track'],
     ['`Enter`, `Shift` `Enter`', 'Next or previous match'],
   ],
-  'Flame graph and SQL': [
+  'Flame graph': [
     ['Wheel', 'Scroll, or zoom with Ctrl'],
     ['`←` `→` `↑` `↓`', 'Move the selection'],
     ['`Enter`', 'Zoom to the selection'],
     ['`I`', 'Invert'],
+  ],
+  SQL: [
     ['`Ctrl` `Enter`', 'Run the query'],
     ['`Ctrl` `Space`', 'Complete a name'],
+    ['`←` `→` `↑` `↓`', 'Move in the result'],
+    ['`Enter`', 'Follow the result’s link'],
   ],
   Trends: [
     ['`←` `→` `Home` `End`', 'Move between runs'],

@@ -24,7 +24,7 @@ export const SERIES_COLORS = [255, 55, 160, 350, 300, 105, 205, 25].map(
 );
 const TICK_PIXELS = { x: 110, y: 48 };
 const MIN_LABEL_LENGTH = 14;
-const CHARACTER_WIDTH = 7;
+const CHARACTER_WIDTH = 7.5;
 const MAX_POINTS_WITH_DOTS = 300;
 const INSET = 12;
 const PAGE = 10;
@@ -142,7 +142,8 @@ function horizontalAxis({ points, labels, x: axis }, canvasWidth) {
     /** @param {number} row */
     const xOf = (row) => left + (row + 0.5) * slot;
     const length = Math.max(Math.floor(slot / CHARACTER_WIDTH) - 2, MIN_LABEL_LENGTH);
-    const every = Math.ceil(24 / slot);
+    const longest = labels.reduce((most, label) => Math.max(most, label.length), 0);
+    const every = Math.ceil((CHARACTER_WIDTH * (Math.min(longest, length) + 2)) / slot);
     const ticks = labels.flatMap((label, row) =>
       row % every ? [] : { x: xOf(row), label: clipped(label, length) },
     );

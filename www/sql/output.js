@@ -1,6 +1,6 @@
 // The result of a query, as a table or as the chart that the address chooses.
 import { navigate, readAddress } from '../lib/address.js';
-import { display, div, element, failure, fill, hint, notice, span } from '../lib/dom.js';
+import { display, div, element, failure, fill, hint, isShown, notice, span } from '../lib/dom.js';
 import { clipped } from '../lib/format.js';
 import { dropDown, SegmentedControl } from '../widgets/controls.js';
 import { menuButton } from '../widgets/menu.js';
@@ -72,10 +72,13 @@ export class Output {
     if (state === this.#state) return;
     this.#state = state;
     const choice = this.#choice();
+    const focused = document.activeElement;
+    const hadFocus = focused && this.element.contains(focused);
     this.#kinds.show(choice?.kind ?? '');
     this.#x.hidden = this.#values.hidden = !choice;
     this.#by.hidden = choice?.kind !== 'line';
     display(this.#stage, choice ? this.#drawn(choice) : this.#grid);
+    if (hadFocus && !isShown(focused)) this.#kinds.buttons[0].focus();
   }
 
   /** @param {ChartChoice} choice */

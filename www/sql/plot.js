@@ -41,12 +41,16 @@ import { cellText } from '../server/query.js';
  * @property {(point: PlotPoint) => string[]} describe
  */
 
-export const MAX_SERIES = 8;
+const MAX_SERIES = 8;
 const MAX_BAR_ROWS = 200;
-/** Values that are this many times further from 0 than from each other are shown as offsets. */
+/** Large values that are this many times further from 0 than from each other become offsets. */
 const MIN_DISTANCE_FOR_BASE = 1000n;
+/** Labels have room for the digits of numbers between these. */
+const [MIN_PLAIN, MAX_PLAIN] = [1e-5, 1e8];
 const TIME_COLUMN = /^(ts|(self_|min_|max_)?dur)$/;
-const SHORT = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 7 });
+const [PLAIN, WITH_EXPONENT] = /** @type {const} */ (['standard', 'engineering']).map(
+  (notation) => new Intl.NumberFormat('en-US', { notation, maximumSignificantDigits: 12 }),
+);
 
 /** @param {Cell} cell */
 const isNumber = (cell) => cell !== null && typeof cell === 'object';
@@ -83,9 +87,11 @@ export function plotOf(result, choice) {
   let unplaced = 0;
   for (const [row, cells] of rows.entries()) {
     const position = isByRow ? row : offsetOf(cells[x], xAxis);
-    if (position === null) unplaced++;
+    if (position === null) {
+      unplaced++;
+      continue;
+    }
     for (const column of ys) {
-      if (position === null) break;
       const key = JSON.stringify([column, cells[by]]);
       const index = indexes.get(key) ?? series.push(seriesName(columns, choice, cells, column)) - 1;
       indexes.set(key, index);
@@ -99,7 +105,7 @@ export function plotOf(result, choice) {
     rows.length < result.rows.length
       ? `Only the first ${grouped(rows.length)} of ${all} rows are drawn.`
       : (result.isCut || result.error) &&
-        `Only the first ${counted(rows.length, 'row')} are drawn.`,
+        `The result is incomplete: it stops after ${counted(rows.length, 'row')}.`,
     series.length > MAX_SERIES &&
       `Only the first ${MAX_SERIES} of ${grouped(series.length)} series are drawn.`,
     unplaced && `Left out: ${counted(unplaced, 'row')} whose ${columns[x]} is NULL or text.`,
@@ -126,7 +132,10 @@ export function plotOf(result, choice) {
  * @param {Axis} axis
  */
 export function tickLabel(offset, { base, isTime }) {
-  const text = isTime && offset ? exactTime(BigInt(Math.round(offset))) : SHORT.format(offset);
+  const size = Math.abs(offset);
+  const format = size >= MAX_PLAIN || (size && size < MIN_PLAIN) ? WITH_EXPONENT : PLAIN;
+  const isWholeTime = isTime && size && Number.isInteger(offset);
+  const text = isWholeTime ? exactTime(BigInt(offset)) : format.format(offset).toLowerCase();
   return `${base && offset >= 0 ? '+' : ''}${text.replace('-', '−')}`;
 }
 
@@ -178,7 +187,8 @@ function wholePart({ digits }) {
 function baseOf(values) {
   const lowest = values.reduce((a, b) => (b < a ? b : a), values[0] ?? 0n);
   const span = values.reduce((a, b) => (b > a ? b : a), lowest) - lowest;
-  if ((lowest < 0n ? -lowest : lowest) <= MIN_DISTANCE_FOR_BASE * (span + 1n)) return 0n;
+  const distance = lowest < 0n ? -lowest : lowest;
+  if (distance < MAX_PLAIN || distance <= MIN_DISTANCE_FOR_BASE * span) return 0n;
   const period = 10n ** BigInt(String(span).length);
   return lowest - (((lowest % period) + period) % period);
 }
@@ -189,10 +199,5 @@ function baseOf(values) {
  */
 function offsetOf(cell, { base }) {
   if (!isNumber(cell)) return null;
-  return base ? Number(wholePart(cell) - base) + fractionOf(cell) : Number(cell.digits);
-}
-
-/** @param {{digits: string}} number */
-function fractionOf({ digits }) {
-  return Number(digits) % 1;
+  return Number(wholePart(cell) - base) + (Number(cell.digits) % 1);
 }

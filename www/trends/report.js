@@ -187,7 +187,12 @@ function runColumns({ measure }) {
     return element('span', { class: 'reason' in run ? 'reason' : 'hint', title: text }, text);
   };
   return [
-    { title: 'Run', width: 'minmax(110px, 1fr)', cell: traceLink },
+    // Tab passes the links. Enter picks a run, whose panel has its link.
+    {
+      title: 'Run',
+      width: 'minmax(110px, 1fr)',
+      cell: (run) => Object.assign(traceLink(run), { tabIndex: -1 }),
+    },
     { title: 'Recorded', width: '168px', cell: timeOf },
     {
       title: 'Value',
