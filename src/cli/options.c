@@ -195,7 +195,7 @@ static bool read_selector(Options *options, Error *error) {
     bool ok =
         !options->recorded || date_parse("--recorded", text_of(options->recorded), &span, error);
     options->recorded_ms = span.first_ms;
-    return ok;
+    return ok && entry_check_name(options->name, error);
   }
   Selector *selector = &options->selector;
   *selector = (Selector){options->tags, .name = options->name};

@@ -48,7 +48,7 @@ static enum MHD_Result write_form_part(void *context, enum MHD_ValueKind kind, c
     error_set(&upload->failure, ERROR_USAGE, "the form has several files; send one at a time");
     return MHD_NO;
   }
-  if (filename && *filename && !upload->has_file) {
+  if (filename && !upload->has_file && entry_check_name(filename, &(Error){0})) {
     snprintf(upload->name, sizeof upload->name, "%s", filename);
   }
   upload->has_file = true;

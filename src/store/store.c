@@ -207,13 +207,14 @@ bool store_keep(Store *store, Entry *entry, Naming naming, Error *error) {
                           catalog_list_as_latest(store->catalog, entry->id, error));
 }
 
-bool store_rename(Store *store, Entry *entry, Naming naming, Error *error) {
+bool store_rename(Store *store, Entry *entry, Naming naming, const TagEdit *edit, Error *error) {
   if (entry->state != STATE_READY) {
     return FAIL(error, ERROR_NOT_READY, "a trace can be renamed or tagged once it is ready");
   }
   int lock = lock_entry(store, entry->id, entry, error);
   if (naming.tags) entry->tags = *naming.tags;
-  return unlock(lock, lock >= 0 && save_naming(store, entry, naming, error));
+  return unlock(lock, lock >= 0 && (!edit || tags_edit(&entry->tags, edit, error)) &&
+                          save_naming(store, entry, naming, error));
 }
 
 bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *error) {

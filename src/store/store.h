@@ -57,9 +57,10 @@ typedef struct {
 // those that it has. Fails with ERROR_CANCELLED if it has been removed.
 bool store_keep(Store *store, Entry *entry, Naming naming, Error *error);
 
-// Replaces what `naming` has, and rewrites the sidecar. Fails with ERROR_NOT_READY unless
-// the entry is ready, and with ERROR_CANCELLED if it has been removed.
-bool store_rename(Store *store, Entry *entry, Naming naming, Error *error);
+// Replaces what `naming` has, applies `edit` unless it is NULL, and rewrites the sidecar, all under
+// the store's lock. Fails with ERROR_NOT_READY unless the entry is ready, and with ERROR_CANCELLED
+// if it has been removed.
+bool store_rename(Store *store, Entry *entry, Naming naming, const TagEdit *edit, Error *error);
 
 // Reads an entry under the store's lock, so that no change is half done. Fails with ERROR_CANCELLED
 // if it has been removed.

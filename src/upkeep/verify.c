@@ -37,7 +37,8 @@ static Verdict verify_sidecar(Store *store, Entry *entry, Verdict verdict, Error
   bool is_intact = sidecar_read(store_paths(store), entry->id, &from_sidecar, problem);
   entry_clear(&from_sidecar);
   if (is_intact) return verdict;
-  return store_rename(store, entry, (Naming){0}, &(Error){0}) ? VERDICT_REPAIRED : VERDICT_DAMAGED;
+  return store_rename(store, entry, (Naming){0}, NULL, &(Error){0}) ? VERDICT_REPAIRED
+                                                                    : VERDICT_DAMAGED;
 }
 
 static Verdict verify_eviction(Store *store, Entry *entry, Error *problem) {

@@ -13,6 +13,25 @@ function namesOf(traces) {
   return traces.map((trace) => trace.name);
 }
 
+test('a name of only spaces is refused', async (t) => {
+  const api = await Api.start(t);
+  const { id } = (await api.post('traces?wait=1&name=+é+', SMALL)).json;
+  const file = scratchFile(SMALL);
+  for (const name of [' ', '\t\n', '\u00a0\u3000\u200b', `${' '.repeat(600)}cut`]) {
+    const body = JSON.stringify({ name, traces: [id] });
+    assertError(
+      await api.post(`traces?${new URLSearchParams({ name })}`, SMALL),
+      400,
+      'bad_request',
+    );
+    assertError(await api.post('merges', body), 400, 'bad_request');
+    assertError(await api.send('PATCH', `traces/${id}`, body), 400, 'bad_request');
+    for (const command of ['import', 'merge'])
+      assertFails(api.store.run([command, file, '--name', name]), /only spaces/, 2);
+  }
+  assert.deepEqual(namesOf(await api.list()), [' é ']);
+});
+
 test('tags', async (t) => {
   const api = await Api.start(t);
   const post = async (parameters) => (await api.post(`traces?wait=1&${parameters}`, SMALL)).json;
@@ -43,13 +62,28 @@ test('tags', async (t) => {
     assert.deepEqual([renamed.name, renamed.tags], ['uno', ['kept']]);
   });
 
+  await t.test('are added and removed singly, by many clients at once', async () => {
+    const added = Array.from({ length: 12 }, (_, i) => `tag${i}`);
+    const bodies = added.map((tag) => ({ add_tags: [tag] }));
+    bodies.splice(6, 0, { name: 'eins' }, { remove_tags: ['kept', 'absent'] });
+    await Promise.all(bodies.map((body) => patch(one.id, body)));
+    const { name, tags } = (await patch(one.id, { add_tags: ['tag0'] })).json;
+    assert.deepEqual([name, tags.sort()], ['eins', added.sort()]);
+    const all = { tags: ['a', 'b', 'c'], remove_tags: ['a', 'b'], add_tags: ['a'] };
+    assert.deepEqual((await patch(one.id, all)).json.tags, ['c', 'a']);
+  });
+
   await t.test('are checked', async () => {
     const many = Array.from({ length: 33 }, (_, i) => String(i).padEnd(60, 'x'));
     for (const tags of [[''], ['a b'], ['a,b'], ['\n'], ['x'.repeat(129)], [7], 'a', many]) {
-      assertError(await patch(one.id, { tags }), 400, 'bad_request');
+      for (const key of ['tags', 'add_tags', 'remove_tags'])
+        assertError(await patch(one.id, { [key]: tags }), 400, 'bad_request');
     }
     assertError(await api.post('traces?tag=%FF', SMALL), 400, 'bad_request');
     assert.deepEqual((await patch(one.id, { tags: many.slice(1) })).json.tags, many.slice(1));
+    assertError(await patch(one.id, { name: 'full', add_tags: ['a'] }), 400, 'bad_request');
+    const swapped = (await patch(one.id, { remove_tags: [many[1]], add_tags: ['a'] })).json;
+    assert.deepEqual([swapped.name, swapped.tags], ['eins', [...many.slice(2), 'a']]);
   });
 
   await t.test('outlast the catalog', async () => {
@@ -67,7 +101,10 @@ test('the command line gives and selects tags', () => {
   const id = outputOf(store.run(['import', file, '--tag', 'a'])).trim();
   outputOf(store.run(['import', file, '--tag', 'b']));
   const { rows } = JSON.parse(outputOf(store.run(['list', '--tag=b', '--format=json'])));
-  assert.deepEqual(rows.map((row) => [row[0], row[7]]), [[id, 'a,b']]);
+  assert.deepEqual(
+    rows.map((row) => [row[0], row[7]]),
+    [[id, 'a,b']],
+  );
   assertFails(store.run(['import', file, '--tag', 'a b']), /a tag is/, 2);
 });
 

@@ -23,6 +23,7 @@ static bool read_intake(const Request *request, Intake *intake, Error *error) {
                                      recorded ? &intake->recorded.first_ms : NULL},
                                     .is_durable = true};
   return request_integer(request, "wait", 0, 1, &intake->waits, error) &&
+         entry_check_name(intake->submission.naming.name, error) &&
          (!recorded || date_parse("recorded", text_of(recorded), &intake->recorded, error)) &&
          request_tags(request, &intake->tags, error);
 }
@@ -123,6 +124,7 @@ bool route_merge(Request *request, Error *error) {
   Text body = request_json(request, error);
   char name[NAME_CAPACITY];
   if (small_json_string(small_json_get(body, "name"), name, sizeof name).data) {
+    if (!entry_check_name(name, error)) return false;
     intake.submission.naming.name = name;
   }
   MergePlan plan = {.is_volatile = true};  // never reuse an earlier merge

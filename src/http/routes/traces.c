@@ -68,28 +68,40 @@ bool route_get_trace(Request *request, Error *error) {
   return request_find_entry(request, error) && reply_entry(request, MHD_HTTP_OK, error);
 }
 
+// `array` may be missing.
+static bool read_tags(Text array, Tags *tags, Error *error) {
+  return !array.data || tags_add_json(tags, array, error);
+}
+
 bool route_rename_trace(Request *request, Error *error) {
   Text body = request_json(request, error);
   Text name_value = small_json_get(body, "name");
   Text tags_value = small_json_get(body, "tags");
+  Text added_value = small_json_get(body, "add_tags");
+  Text removed_value = small_json_get(body, "remove_tags");
   Text recorded_value = small_json_get(body, "recorded");
   char name[NAME_CAPACITY];
   char date[64];
   Tags tags = {0};
+  TagEdit edit = {0};
   DateSpan recorded;
   Naming naming = {small_json_string(name_value, name, sizeof name).data,
                    tags_value.data ? &tags : NULL, recorded_value.data ? &recorded.first_ms : NULL};
-  if (name_value.data ? !*name : !tags_value.data && !recorded_value.data) {
-    return FAIL(error, ERROR_USAGE,
-                "the body must be JSON such as {\"name\": \"run 2\"}, {\"tags\": [\"nightly\"]} or "
-                "{\"recorded\": \"2025-03-01\"}");
+  bool has_tags = tags_value.data || added_value.data || removed_value.data;
+  if (name_value.data ? !naming.name : !has_tags && !recorded_value.data) {
+    return FAIL(
+        error, ERROR_USAGE,
+        "the body must be JSON such as {\"name\": \"run 2\"}, {\"add_tags\": [\"nightly\"]} or "
+        "{\"recorded\": \"2025-03-01\"}");
   }
-  return (!tags_value.data || tags_add_json(&tags, tags_value, error)) &&
+  return entry_check_name(naming.name, error) && read_tags(tags_value, &tags, error) &&
+         read_tags(added_value, &edit.added, error) &&
+         read_tags(removed_value, &edit.removed, error) &&
          (!recorded_value.data ||
           date_parse("recorded", small_json_string(recorded_value, date, sizeof date), &recorded,
                      error)) &&
          request_find_entry(request, error) &&
-         store_rename(request->service->store, &request->entry, naming, error) &&
+         store_rename(request->service->store, &request->entry, naming, &edit, error) &&
          reply_entry(request, MHD_HTTP_OK, error);
 }
 

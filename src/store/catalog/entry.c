@@ -41,6 +41,21 @@ const char *trace_state_name(TraceState state) {
   return NAMES[state];
 }
 
+bool entry_check_name(const char *name, Error *error) {
+  static const char WIDE_SPACES[] =
+      "\u00A0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200A\u200B"
+      "\u2028\u2029\u202F\u205F\u3000\uFEFF";
+  if (!name) return true;
+  Text rest = {name, strnlen(name, NAME_CAPACITY - 1)};  // the part that is stored
+  for (size_t size; rest.size; rest = text_after(rest, size)) {
+    size = utf8_length(rest);
+    bool is_space = (unsigned char)*rest.data <= ' ' ||
+                    (size && memmem(WIDE_SPACES, sizeof WIDE_SPACES, rest.data, size));
+    if (!is_space) return true;
+  }
+  return FAIL(error, ERROR_USAGE, "a name cannot be empty or only spaces");
+}
+
 void entry_set_name(Entry *entry, Text name) {
   // Room for every byte to be replaced, so that nothing is allocated and nothing can fail.
   enum { MAX_READ = NAME_CAPACITY + 3 };

@@ -68,6 +68,10 @@ bool trace_id_parse(Text text, TraceId *id);
 
 const char *trace_state_name(TraceState state);
 
+// Fails with ERROR_USAGE if a name that a user gave is empty or all white space, since nobody could
+// see or click it. NULL, for no name, passes.
+bool entry_check_name(const char *name, Error *error);
+
 // Replaces invalid UTF-8, and cuts a long name after a whole character.
 void entry_set_name(Entry *entry, Text name);
 

@@ -66,6 +66,16 @@ bool tags_add_json(Tags *tags, Text array, Error *error) {
   return true;
 }
 
+bool tags_edit(Tags *tags, const TagEdit *edit, Error *error) {
+  Tags edited = {0};
+  for (Text rest = text_of(tags->text), tag; next_tag(&rest, &tag);) {
+    if (!has(text_of(edit->removed.text), tag) && !add(&edited, tag, error)) return false;
+  }
+  if (!tags_add_list(&edited, text_of(edit->added.text), error)) return false;
+  *tags = edited;
+  return true;
+}
+
 void tags_put_json(const Tags *tags, JsonWriter *json, const char *key) {
   json_begin_array(json, key);
   for (Text rest = text_of(tags->text), tag; next_tag(&rest, &tag);) json_put_text(json, NULL, tag);

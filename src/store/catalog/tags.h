@@ -14,6 +14,15 @@ typedef struct {
 bool tags_add_list(Tags *tags, Text joined_by_commas, Error *error);
 bool tags_add_json(Tags *tags, Text array, Error *error);  // a value from input/json/small_json.h
 
+// A change that leaves other tags alone, so that two users' changes both take effect.
+typedef struct {
+  Tags removed;
+  Tags added;
+} TagEdit;
+
+// Removes first, and then adds. Fails with ERROR_USAGE, changing nothing, if that gives too many.
+bool tags_edit(Tags *tags, const TagEdit *edit, Error *error);
+
 // Writes an array of strings.
 void tags_put_json(const Tags *tags, JsonWriter *json, const char *key);
 
