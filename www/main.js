@@ -1,12 +1,8 @@
 // The page's entry point. Shows the library, the trends, a trace or a notice, as the address says.
-import {
-  onAddressChange,
-  LIBRARY_LINK,
-  linkTo,
-  readAddress,
-  recordInAddress,
-} from './lib/address.js';
+import { onAddressChange, LIBRARY_LINK, readAddress, recordInAddress } from './lib/address.js';
 import { display, div, element, failure, hint, notice } from './lib/dom.js';
+import { ignoreStrayDoubleClicks } from './lib/double-clicks.js';
+import { keepFocus } from './lib/focus.js';
 import { startTheme } from './lib/theme.js';
 import { Catalog } from './library/catalog.js';
 import { describeState, importProgress } from './library/describe.js';
@@ -21,11 +17,7 @@ import { Lazy } from './widgets/lazy.js';
 /** @import { Trace } from './server/traces.js' */
 
 const catalog = new Catalog(render);
-const uploads = new Uploads((trace, isAlone) => {
-  if (isAlone) location.hash = linkTo({ trace: trace.id });
-  else if (readAddress().get('view') !== 'library') location.hash = LIBRARY_LINK;
-  catalog.put(trace);
-});
+const uploads = new Uploads(catalog);
 const header = new Header(catalog, () => uploads.pick());
 const pageLifetime = new AbortController().signal;
 const library = new Lazy(
@@ -88,14 +80,18 @@ function open(trace) {
 }
 
 /**
- * Fills in what the address leaves out. A missing trace, or `latest`, means the newest trace.
+ * Fills in what the address leaves out. `latest` means the newest trace, as in the API. No trace at
+ * all means the newest that has not failed, or else the library.
  * @param {Trace[]} traces
  */
-function completeAddress([newest]) {
+function completeAddress(traces) {
   const address = readAddress();
   if (['library', 'trends'].includes(address.get('view') ?? '')) return;
-  if (newest && (address.get('trace') ?? 'latest') === 'latest')
-    recordInAddress({ trace: newest.id });
+  if (traces.length && address.get('trace') === 'latest') recordInAddress({ trace: traces[0].id });
+  if (traces.length && !address.has('trace')) {
+    const usable = traces.find(({ state }) => state !== 'failed');
+    recordInAddress(usable ? { trace: usable.id } : { view: 'library' });
+  }
   // With no view and no other option, `start` and `end` set the timeline's window.
   const keys = [...address.keys()].filter((key) => key !== 'trace');
   if (keys.length && keys.every((key) => ['start', 'end', 'slice'].includes(key))) {
@@ -113,6 +109,8 @@ function unreadyNotice(trace) {
 }
 
 startTheme();
+keepFocus(main);
+ignoreStrayDoubleClicks();
 document.body.append(header.element, connection, main, uploads.element);
 onAddressChange(() => {
   render();

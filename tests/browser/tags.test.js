@@ -61,6 +61,23 @@ describe('tags', () => {
     assert.deepEqual(stored, ['three', 'two', 'one a b']);
   });
 
+  it('that somebody else changes meanwhile stay changed, as does the name', async (t) => {
+    const { page, api } = await openPage(t, LIBRARY);
+    const { id } = (await storedTraces(api)).at(-1);
+    const patch = (body) =>
+      fetch(`${api}/traces/${id}`, { method: 'PATCH', body: JSON.stringify(body) });
+    await press(page, 'Edit the tags of one');
+    await patch({ name: 'uno', tags: ['gpu', 'theirs'] });
+    await page.getByRole('textbox', { name: 'Tags' }).fill('nightly mine');
+    await answer(page, 'Save');
+    await expectText(page, '.traces > :last-child :is(a, .tag)', 'uno\ntheirs\nmine');
+    await press(page, 'Rename uno');
+    await patch({ add_tags: ['later'] });
+    await page.keyboard.type('eins');
+    await answer(page, 'Rename');
+    await expectText(page, '.traces > :last-child :is(a, .tag)', 'eins\ntheirs\nmine\nlater');
+  });
+
   it('stay text, whatever they hold', async (t) => {
     const HTML = '<img/src=x/onerror=alert(1)><b>&tag=#+%20"</b>';
     const { page } = await openPage(t, { ...LIBRARY, tags: { two: [HTML] } });

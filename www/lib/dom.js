@@ -86,3 +86,14 @@ export function definitions(pairs) {
 export function isShown(node) {
   return node.isConnected && !node.closest('[hidden]');
 }
+
+/**
+ * Whether two controls look the same to the user, as a control and its replacement do.
+ * @param {Element} a
+ * @param {Element} b
+ */
+export function isAlike(a, b) {
+  /** @param {Element} node */
+  const labelOf = (node) => node.getAttribute('aria-label') ?? node.textContent;
+  return a.localName === b.localName && labelOf(a) === labelOf(b);
+}

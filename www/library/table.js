@@ -7,7 +7,8 @@ import { isPending, originalPath } from '../server/traces.js';
 import { iconButton } from '../widgets/controls.js';
 import { download } from '../widgets/download.js';
 import { columnHeader } from '../widgets/grid.js';
-import { editTags, remove, rename } from './actions.js';
+import { editTags, rename } from './actions.js';
+import { confirmDeletion, deleteTraces } from './deletion.js';
 import {
   describeLength,
   describeState,
@@ -120,6 +121,7 @@ export class TraceTable {
     if (shown !== row.shown) fill(row.node, ...this.#cells(trace, row.box));
     if (isPending(trace)) row.node.querySelector('.state')?.replaceWith(stateCell(trace));
     row.shown = shown;
+    row.box.checked = this.checked.has(trace.id);
     const isExpanded = String(this.#runFiles.isExpanded(trace));
     row.node.querySelector('.expander')?.setAttribute('aria-expanded', isExpanded);
     return row.node;
@@ -128,7 +130,6 @@ export class TraceTable {
   /** @param {string} id */
   #addRow(id) {
     const box = element('input', { type: 'checkbox' });
-    box.checked = this.checked.has(id);
     box.addEventListener('change', () => {
       if (!this.checked.delete(id)) this.checked.add(id);
       this.#listener.check();
@@ -178,10 +179,11 @@ export class TraceTable {
     const { name } = trace;
     const isReady = trace.state === 'ready';
     const removal = `${isPending(trace) ? 'Cancel the import of' : 'Delete'} ${name}`;
+    const remove = async () => (await confirmDeletion([trace])) && deleteTraces(catalog, [trace]);
     return [
       isReady && iconButton('tag', `Edit the tags of ${name}`, () => editTags(catalog, trace)),
       isReady && iconButton('edit', `Rename ${name}`, () => rename(catalog, trace)),
-      iconButton(isPending(trace) ? 'close' : 'trash', removal, () => remove(catalog, [trace])),
+      iconButton(isPending(trace) ? 'close' : 'trash', removal, remove),
     ];
   }
 }

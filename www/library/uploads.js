@@ -1,6 +1,8 @@
-// Takes files from the picker or a drop, and shows each upload until the server has it.
+// Takes files from the picker or a drop, and shows each upload until the server has it. It then opens
+// the upload for a user who is waiting, and offers a link to one who has gone on to something else.
+import { LIBRARY_LINK, linkTo, readAddress } from '../lib/address.js';
 import { div, element, failure, fill, hint, span } from '../lib/dom.js';
-import { messageOf, percent } from '../lib/format.js';
+import { counted, messageOf, percent } from '../lib/format.js';
 import { ApiError } from '../server/client.js';
 import { mayWrite } from '../server/session.js';
 import { uploadTrace } from '../server/upload.js';
@@ -24,20 +26,37 @@ export class Uploads {
   // Uploads run one at a time: a browser opens six connections to a host, and the timeline needs
   // some.
   #queue = Promise.resolve();
-  #onUploaded;
+  #unfinished = 0;
+  /** Counts what the user does elsewhere on the page. */
+  #activity = 0;
+  /** @type {Trace[]} Those that `#offer` links to. */
+  #unopened = [];
+  #offer = element('li', { role: 'status' });
+  #catalog;
 
-  /** @param {(trace: Trace, isAlone: boolean) => void} onUploaded */
-  constructor(onUploaded) {
-    this.#onUploaded = onUploaded;
+  /** @param {import('./catalog.js').Catalog} catalog */
+  constructor(catalog) {
+    this.#catalog = catalog;
     this.#picker.addEventListener('change', () => {
       this.#addAll([...(this.#picker.files ?? [])]);
       this.#picker.value = '';
     });
     this.#acceptDrops();
+    this.#watchActivity();
   }
 
   pick() {
     this.#picker.click();
+  }
+
+  #watchActivity() {
+    /** @param {Event} event */
+    const count = ({ target }) => {
+      // Signing in may be part of uploading.
+      if (!(target instanceof Element && target.closest('.uploads, .sign-in'))) this.#activity++;
+    };
+    for (const type of ['pointerdown', 'keydown', 'beforeinput', 'wheel', 'popstate'])
+      addEventListener(type, count, { capture: true, passive: true });
   }
 
   #acceptDrops() {
@@ -84,11 +103,13 @@ export class Uploads {
       progress.value = fraction;
       state.textContent = `Uploading, ${percent(fraction)}`;
     };
+    const activity = this.#activity;
+    this.#countUnfinished(1);
     this.#queue = this.#queue.then(async () => {
       try {
         const trace = await uploadTrace(file, showProgress, abort.signal);
         entry.remove();
-        this.#onUploaded(trace, isAlone);
+        this.#finish(trace, isAlone, activity === this.#activity);
       } catch (error) {
         const retry = () => {
           entry.remove();
@@ -97,8 +118,54 @@ export class Uploads {
         fill(report, name, ...explainFailure(error, retry));
         cancel.ariaLabel = cancel.title = 'Dismiss';
       }
+      this.#countUnfinished(-1);
     });
   }
+
+  /** @param {1 | -1} change */
+  #countUnfinished(change) {
+    this.#unfinished += change;
+    // The listener would keep the page out of the browser's back-forward cache.
+    if (this.#unfinished) addEventListener('beforeunload', askBeforeLeaving);
+    else removeEventListener('beforeunload', askBeforeLeaving);
+  }
+
+  /**
+   * @param {Trace} trace
+   * @param {boolean} isAlone
+   * @param {boolean} isAwaited
+   */
+  #finish(trace, isAlone, isAwaited) {
+    const view = readAddress().get('view');
+    // An empty store shows the library, though the address does not say so.
+    const isInLibrary = view === 'library' || (view !== 'trends' && !this.#catalog.traces?.length);
+    if (isAwaited && isAlone) location.hash = linkTo({ trace: trace.id });
+    else if (!isAwaited && !isInLibrary) this.#offerToOpen(trace);
+    else if (view !== 'library') location.hash = LIBRARY_LINK;
+    this.#catalog.put(trace);
+  }
+
+  /** @param {Trace} trace */
+  #offerToOpen(trace) {
+    const count = this.#unopened.push(trace);
+    const [title, text, href] =
+      count === 1
+        ? [trace.name, 'Open it', linkTo({ trace: trace.id })]
+        : [counted(count, 'trace'), 'Go to the library', LIBRARY_LINK];
+    const dismiss = () => {
+      this.#unopened = [];
+      this.#offer.remove();
+    };
+    const link = element('a', { href }, text);
+    link.addEventListener('click', dismiss);
+    const report = div('', span('name', title), hint('Uploaded. ', link));
+    this.#list.prepend(fill(this.#offer, report, iconButton('close', 'Dismiss', dismiss)));
+  }
+}
+
+/** @param {BeforeUnloadEvent} event */
+function askBeforeLeaving(event) {
+  event.preventDefault();
 }
 
 /**

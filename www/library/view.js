@@ -1,13 +1,14 @@
 // The library: the stored traces, to search, sort and act on.
 import { amendAddress, readAddress } from '../lib/address.js';
-import { display, div, element, failure, hint } from '../lib/dom.js';
+import { display, div, element, failure, hint, isShown } from '../lib/dom.js';
 import { counted, grouped } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { mayWrite } from '../server/session.js';
 import { button, SearchBox } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
-import { compare, merge, remove } from './actions.js';
+import { compare, merge } from './actions.js';
 import { DateFilter, withinChosenDays } from './dates.js';
+import { confirmDeletion, deleteTraces } from './deletion.js';
 import { RunFiles } from './run-files.js';
 import { byRecording, sorted, TraceTable } from './table.js';
 import { chosenTags, TagFilter } from './tags.js';
@@ -24,11 +25,15 @@ export class LibraryView {
   #dateFilter = new DateFilter();
   #count = hint();
   #problem = failure();
-  #compare = button('Compare', () => compare(this.#checked()), { title: 'Select two traces' });
-  #merge = button('Merge', () => merge(this.#catalog, this.#checked()), {
-    title: 'Select two or more traces',
+  #compare = this.#action('Compare', 'Select two traces', compare);
+  #merge = this.#action('Merge', 'Select two or more traces', (traces) =>
+    merge(this.#catalog, traces),
+  );
+  #delete = this.#action('Delete', 'Select one or more traces', async (traces) => {
+    const isConfirmed = await confirmDeletion(traces);
+    if (isConfirmed) deleteTraces(this.#catalog, traces);
+    return isConfirmed;
   });
-  #delete = button('Delete', () => remove(this.#catalog, this.#checked()));
   #noMatch = hint('No trace matches.');
   #more = button('Show more', () => {
     this.#limit += PAGE_SIZE;
@@ -69,7 +74,12 @@ export class LibraryView {
       this.#add,
     );
     const footer = element('footer', {}, this.#noMatch, this.#more);
-    const filters = div('filters', this.#tagFilter.element, this.#problem, this.#dateFilter.element);
+    const filters = div(
+      'filters',
+      this.#tagFilter.element,
+      this.#problem,
+      this.#dateFilter.element,
+    );
     this.#listing = div('listing', header, filters, this.#table.element, footer);
     bindPageKeys(this.#listing, undefined, this.#search.shortcuts);
   }
@@ -104,6 +114,21 @@ export class LibraryView {
   }
 
   /**
+   * A button that acts on the checked traces, and then unchecks all.
+   * @param {string} label
+   * @param {string} title
+   * @param {(traces: Trace[]) => boolean | Promise<boolean>} act gives false if it did nothing
+   */
+  #action(label, title, act) {
+    const onClick = async () => {
+      if (!(await act(this.#checked()))) return;
+      this.#table.checked.clear();
+      if (isShown(this.element)) this.update();
+    };
+    return button(label, onClick, { title });
+  }
+
+  /**
    * A run's file is among the matches only if the run itself is not.
    * @param {string} search an id, or words that are each part of the name, the format or a tag
    */
@@ -126,13 +151,16 @@ export class LibraryView {
     return [...traces, ...files].filter(isInTime);
   }
 
-  /** The earliest recorded first. A run stands for its files, whether they are checked or not. */
+  /**
+   * The checked traces that the table shows, the earliest recorded first. A run stands for its
+   * files, whether they are checked or not.
+   */
   #checked() {
-    const { checked } = this.#table;
-    const files = this.#rows.filter(({ run }) => run && !checked.has(run));
-    const traces = [...(this.#catalog.traces ?? []), ...files];
-    return traces
-      .filter(({ id }) => checked.has(id))
+    const rows = this.#rows.filter(({ id }) => this.#table.checked.has(id));
+    const ids = new Set(rows.map(({ id }) => id));
+    const files = rows.filter(({ run }) => run && !ids.has(run));
+    // The catalog's order settles ties, whatever the table's is.
+    return [...(this.#catalog.traces ?? []).filter(({ id }) => ids.has(id)), ...files]
       .reverse()
       .sort(byRecording);
   }

@@ -88,7 +88,7 @@ export async function findTraces(query) {
 
 /**
  * @param {string} id
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Trace>}
  */
 export function getTrace(id, signal) {
@@ -111,7 +111,7 @@ export function deleteTrace(id) {
 
 /**
  * @param {string} id
- * @param {{name?: string, tags?: string[]}} changes
+ * @param {{name?: string, add_tags?: string[], remove_tags?: string[]}} changes
  * @returns {Promise<Trace>}
  */
 export function changeTrace(id, changes) {

@@ -2,6 +2,7 @@
 // from the address.
 import { linkWith } from '../lib/address.js';
 import { div, element } from '../lib/dom.js';
+import { moveFocusTo } from '../lib/focus.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { Debouncer } from '../lib/timing.js';
 import { icon } from './icons.js';
@@ -101,7 +102,7 @@ export class SearchBox {
     bindFocusKeys(input, {
       Escape: () => {
         input.value = '';
-        input.blur();
+        moveFocusTo(this.element); // out of the field, so that the page's keys work again
         this.#typed.cancel();
         onSearch(null);
       },

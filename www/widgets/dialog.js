@@ -28,6 +28,26 @@ export function openDialog(title, ...children) {
  * @returns {Promise<boolean>}
  */
 export function ask(title, verb, ...children) {
+  return openForm(title, verb, children).answer;
+}
+
+/**
+ * Like `ask`, but Cancel has the focus, so that a held or repeated Enter destroys nothing.
+ * @type {typeof ask}
+ */
+export function askToDestroy(title, verb, ...children) {
+  const { answer, accept, cancel } = openForm(title, verb, children);
+  accept.classList.add('danger');
+  cancel.focus();
+  return answer;
+}
+
+/**
+ * @param {string} title
+ * @param {string} verb
+ * @param {Child[]} children
+ */
+function openForm(title, verb, children) {
   const accept = element('button', { class: 'primary', value: 'yes', autofocus: '' }, verb);
   const cancel = button('Cancel', () => dialog.close());
   const footer = element('footer', {}, cancel, accept);
@@ -35,7 +55,8 @@ export function ask(title, verb, ...children) {
   const form = element('form', {}, ...children, footer);
   const dialog = openDialog(title, form);
   form.querySelector('input')?.select();
-  return new Promise((resolve) => {
+  /** @type {Promise<boolean>} */
+  const answer = new Promise((resolve) => {
     form.addEventListener('submit', (event) => {
       event.preventDefault();
       dialog.close();
@@ -43,6 +64,7 @@ export function ask(title, verb, ...children) {
     });
     dialog.addEventListener('close', () => resolve(false));
   });
+  return { answer, accept, cancel };
 }
 
 /**

@@ -1,5 +1,6 @@
 // Pop-up menus.
 import { element, span } from '../lib/dom.js';
+import { moveFocusTo } from '../lib/focus.js';
 import { clipped } from '../lib/format.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { clamp } from '../lib/numbers.js';
@@ -25,11 +26,11 @@ const MAX_TEXT_LENGTH = 200;
  * @param {{x: number, y: number}} at in the window
  */
 export function openMenu(items, at) {
-  const opener = document.activeElement;
   const backdrop = element('div', { class: 'backdrop' });
+  const opener = document.activeElement;
   const close = () => {
     backdrop.remove();
-    if (opener instanceof HTMLElement) opener.focus();
+    moveFocusTo(opener);
   };
   const entries = items.flatMap((item) => (item === false ? [] : menuEntry(item, close)));
   const menu = element('div', { class: 'menu', role: 'menu', tabindex: '-1' }, ...entries);
