@@ -38,9 +38,11 @@ bool event_export_open(EventExport *events, const Export *export, const char *fo
   const AnalysisRequest *analysis = export->analysis;
   *events = (EventExport){export, .tree = profile_tree(analysis, GROUP_BY_FRAME)};
   if (!event_export_supports(analysis)) {
+    const char *totals = analysis->base                ? "a comparison"
+                         : analysis->selection->invert ? "inverted stacks"
+                                                       : "the memory that is live at one moment";
     return FAIL(export->error, ERROR_USAGE,
-                "%s holds events, so it takes no base, invert or at; try folded, pprof or svg",
-                format);
+                "%s holds events, so it cannot hold %s; try folded, pprof or svg", format, totals);
   }
   return scope_open(&events->scope, analysis, analysis->trace,
                     buffer_text(&analysis->selection->metric), export->error) &&

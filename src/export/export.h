@@ -40,7 +40,8 @@ const ExportFormat *export_format_named(const char *name);
 // traced cannot export that format.
 const ExportFormat *export_format_of(Trace *trace, Error *error);
 
-// Writes the export under a query budget, and calls output_finish.
+// Writes the export under a query budget, and calls output_finish. Fails with ERROR_NOT_FOUND if
+// the exporter never called output_note_data.
 bool export_run(const ExportFormat *format, const Export *export);
 
 bool export_chrome(const Export *export);

@@ -59,6 +59,7 @@ static bool write_one_column(Writer *writer, NodeId node, Buffer *out) {
     writer->numbered_lines += !writer->is_for_flamegraph;
   }
   writer->negative_lines += value < 0;
+  output_note_data(writer->export->output);
   add_value(value, out);
   buffer_add_char(out, '\n');
   return true;
@@ -71,6 +72,7 @@ static bool write_two_columns(Writer *writer, NodeId node, Buffer *out) {
   if (node && !before && !after) return true;
   if (!add_stack(writer, node, out)) return false;
   writer->negative_lines += before < 0 || after < 0;
+  if (before || after) output_note_data(writer->export->output);
   add_value(before, out);
   add_value(after, out);
   buffer_add_char(out, '\n');

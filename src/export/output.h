@@ -11,6 +11,8 @@ typedef struct {
   void *context;
   Buffer pending;
   struct z_stream_s *gzip;
+  // While set, headers stay in `pending`, so that an empty export can fail before its first byte.
+  bool awaits_data;
 } Output;
 
 // Turns on gzip for everything that is flushed from now on. A second call does nothing.
@@ -18,11 +20,14 @@ bool output_compress(Output *output, Error *error);
 
 bool output_flush(Output *output, Error *error);
 
+// Call this on writing an event or a value, as opposed to a header or a name.
+static inline void output_note_data(Output *output) { output->awaits_data = false; }
+
 // Call this between records. Returns false if the flush fails or `error` is already set.
 static inline bool output_flush_if_full(Output *output, Error *error) {
   enum { CHUNK_SIZE = 256 << 10 };
   return !error_occurred(error) &&
-         (output->pending.size < CHUNK_SIZE || output_flush(output, error));
+         (output->pending.size < CHUNK_SIZE || output->awaits_data || output_flush(output, error));
 }
 
 // Flushes what is pending and ends the gzip stream, if any.

@@ -37,6 +37,7 @@ static void begin_profile(Writer *writer, ProfileType type, int64_t start) {
   json_put_string(json, "unit", writer->unit);
   json_put_int(json, "startValue", start);
   json_begin_array(json, type == EVENTED ? "events" : "samples");
+  output_note_data(writer->events.export->output);
   writer->has_begun = true;
   writer->end_value = (Amount)start;
 }

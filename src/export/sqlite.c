@@ -214,6 +214,17 @@ static bool write_events(Writer *writer, EventKind kind, bool (*write)(Writer *w
   return ok;
 }
 
+static bool note_data(Writer *writer) {
+  static const char HAS_DATA[] =
+      "SELECT EXISTS (SELECT 1 FROM slices UNION ALL SELECT 1 FROM counters UNION ALL"
+      " SELECT 1 FROM samples UNION ALL SELECT 1 FROM allocations UNION ALL"
+      " SELECT 1 FROM function_totals)";
+  int64_t has_data;
+  if (!db_get_integer(writer->tables.db, HAS_DATA, &has_data, writer->error)) return false;
+  if (has_data) output_note_data(writer->events.export->output);
+  return true;
+}
+
 static bool build(Writer *writer, const char *path) {
   static const char BEGIN[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
   static const char END[] = "DELETE FROM flows WHERE slice_out NOT IN (SELECT id FROM slices)"
@@ -225,7 +236,8 @@ static bool build(Writer *writer, const char *path) {
             write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
-            write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error);
+            write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error) &&
+            note_data(writer);
   inserter_free(&writer->tables);
   sqlite3_close(db);
   return ok;
@@ -255,7 +267,7 @@ bool export_sqlite(const Export *export) {
              scope_check_stacks(&writer.events.scope, export->error)) &&
             build(&writer, path.text);
   unlink(path.text);
-  ok = ok && send_file(fd, export->output, export->error);
+  ok = ok && (export->output->awaits_data || send_file(fd, export->output, export->error));
   close(fd);
   event_scan_stop(&writer.scan);
   BUFFERS_FREE(&writer.open, &writer.json);

@@ -121,6 +121,7 @@ static bool draw(const Export *export, const Flame *flame) {
 
   profile_summary_text(&flame->profile, export->note);
   add_header(export, levels);
+  if (BUFFER_ITEMS(Box, &flame->boxes)->weight > 0) output_note_data(export->output);
   double width = (double)export->analysis->selection->width;
   Drawing drawing = {flame, zoomed, zoomed->weight > 0 ? width / (double)zoomed->weight : 0,
                      &export->output->pending};

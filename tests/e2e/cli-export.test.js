@@ -48,7 +48,7 @@ test('a failed export leaves no file, and an earlier one as it was', () => {
   for (const [args, message, status] of [
     [['missing', '--format=folded'], /No such file/, 1],
     [[fixture('stackprof-graph.dump.gz'), '--format=svg'], /needs full stacks/, 1],
-    [[profile, '--format=chrome', '--invert'], /takes no base, invert or at/, 2],
+    [[profile, '--format=chrome', '--invert'], /cannot hold inverted stacks/, 2],
     [[late, '--format=speedscope'], /negative values/, 2],
   ]) {
     for (const output of [earlier, join(directory, 'new')]) {
@@ -171,4 +171,18 @@ test('hostile names stay text', async (t) => {
       );
     }
   });
+});
+
+test('an empty range or selection is refused in every format, with the reason', () => {
+  const id = store.import(scratchFile(chromeTrace([slice('a', 0, 1), slice('b', 9, 1)])));
+  const refusal = (format, ...args) => store.run(['export', id, '--format', format, ...args]);
+  for (const format of FORMATS) {
+    const result = refusal(format, '--start=2000', '--end=3000');
+    assertFails(result, /nothing to export: the selection is empty in this time range/, 1);
+    assert.equal(result.stdout, '');
+    assertFails(refusal(format, '--focus=c'), /nothing to export: the selection is empty\n/, 1);
+  }
+  assertFails(refusal('chrome', '--thread=x'), /nothing to export: thread .*matches nothing/, 1);
+  for (const format of ['folded', 'pprof', 'speedscope'])
+    assertFails(refusal(format, '--base', id), /the same as in the base/, 1);
 });

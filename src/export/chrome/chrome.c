@@ -50,6 +50,7 @@ static void begin_event(Writer *writer, char phase, EventName event, int64_t ts)
 
 static bool end_event(Writer *writer, Error *error) {
   json_end_object(&writer->json);
+  output_note_data(writer->events.export->output);
   return output_flush_if_full(writer->events.export->output, error);
 }
 

@@ -73,6 +73,7 @@ static bool write_sample(Writer *writer, PathId path, DetailsId labels, const Am
     encoder->inner.size = 0;
     return buffer_check(&encoder->inner, encoder->error);
   }
+  output_note_data(encoder->output);
   encode_bytes(&encoder->message, PPROF_SAMPLE_LOCATION,
                paths_encode(writer->paths, path, encoder->error));
   encode_message(&encoder->message, PPROF_SAMPLE_VALUE, &encoder->inner);

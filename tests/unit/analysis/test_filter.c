@@ -18,7 +18,7 @@ static const struct {
     // Focus and ignore see what is hidden; the later steps do not.
     {"a;M;b 1\na;b 2\n", "hide=M focus=M", "a;b 1"},
     {"a;M;b 1\na;c 2\n", "hide=M ignore=M", "a;c 2"},
-    {"a;M;b 1\n", "hide=M show-from=M", ""},
+    {"a;M;b 1\n", "hide=M show-from=M", "nothing to export: the selection is empty"},
     {"a;M;b 1\n", "hide=M prune-from=M", "a;b 1"},
     {"M;a;b 1\n", "show-from=a prune-from=M", "a;b 1"},
     {"a;M;a 1\n", "hide=M collapse-recursion", "a 1"},

@@ -5,11 +5,17 @@
 
 static const char *const READABLE[] = {"folded", "pprof", "speedscope", "chrome"};
 
-// The stacks with a frame and a value, as by folded().
-static const char *stacks_in(Text file) {
+// NO_TEXT if the export is refused as empty.
+static Text exported_if_any(Trace *trace, const char *format_name, const char *options) {
   Error error = {0};
-  Trace *trace = try_import(file, 1 << 16, &error);
-  REQUIRE(trace || error.code == ERROR_BAD_INPUT);
+  Text file = try_export(analysis_of(trace, NULL, options), format_name, &error);
+  if (error.code != ERROR_NOT_FOUND) ASSERT_OK(&error);
+  return file;
+}
+
+// The stacks with a frame and a value, as by folded(). Any file that was written must import.
+static const char *stacks_in(Text file) {
+  Trace *trace = file.data ? import(file) : NULL;
   if (!trace || !strcmp(rows(trace, "SELECT count(*) FROM metrics"), "[0]")) return "";
   const char *name = rows(trace, "SELECT name FROM metrics WHERE is_default");
   const char *stacks = folded(trace, format("%.*s", (int)strlen(name) - 4, name + 2));
@@ -19,6 +25,7 @@ static const char *stacks_in(Text file) {
 
 // The first cell of a query on an exported database.
 static const char *cell_in(Text file, const char *sql) {
+  if (!file.data) return "";
   Error error = {0};
   const char *path = new_path();
   int fd = file_create(path, &error);
@@ -86,11 +93,11 @@ START_TEST(keeps_the_value_of_every_stack) {
     const char *options = format("%s invert=%d", selection_as_options(&selection), inverts);
     for (size_t i = 0; i < COUNT_OF(READABLE) - inverts; i++) {
       selection.by = i ? GROUP_BY_FUNCTION : GROUP_BY_NAME;
-      check_equal(stacks_in(exported(model.trace, READABLE[i], options)),
+      check_equal(stacks_in(exported_if_any(model.trace, READABLE[i], options)),
                   expected_stacks(&model, &selection, inverts), READABLE[i], options);
     }
     if (inverts) continue;
-    check_equal(cell_in(exported(model.trace, "sqlite", options), TABLES_AS_STACKS),
+    check_equal(cell_in(exported_if_any(model.trace, "sqlite", options), TABLES_AS_STACKS),
                 expected_stacks(&model, &selection, false), "sqlite", options);
   }
 }
