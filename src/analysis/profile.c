@@ -92,8 +92,12 @@ static bool charge_slices(Side *side, bool of_overflow, CallTree *tree, Error *e
 static bool charge_samples(Side *side, CallTree *tree, Error *error) {
   int64_t end = side->scope.selection->end;
   if (side->moment != NO_TIME) end = min_int64(end, saturating_add(side->moment, 1));
+  Selection selection = *side->scope.selection;  // shallow copies
+  Scope scope = side->scope;
+  scope.selection = &selection;
+  if (selection.peak_counts_earlier) selection.start = INT64_MIN;
   StackCosts costs = {0};
-  costs_of_samples(&side->scope, end, (CostSink){add_stack_costs, &costs}, error);
+  costs_of_samples(&scope, end, (CostSink){add_stack_costs, &costs}, error);
   return charge_costs(side, &costs, OMIT_NOTHING, tree, error);
 }
 
@@ -105,10 +109,11 @@ static bool find_moment(Side *side, Error *error) {
   if (!scope_metric_is(scope, "live_bytes")) {
     return FAIL(error, ERROR_USAGE, "at is for the metric live_bytes, not %s", scope->metric.name);
   }
-  MemoryPeak peak = {NO_TIME, 0};
-  if (selection->at_peak && !memory_over_time(scope, false, NULL, &peak, error)) return false;
-  if (selection->at_peak) side->moment = peak.ts;
-  return true;
+  if (!selection->at_peak) return true;
+  MemoryPeak peak;
+  bool ok = memory_over_time(scope, selection->peak_counts_earlier, NULL, &peak, error);
+  side->moment = peak.ts;
+  return ok;
 }
 
 static bool add_call_graph_totals(Side *side, Error *error) {

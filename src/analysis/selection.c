@@ -105,9 +105,10 @@ static bool set_time(Setting setting, int64_t *time) {
 
 static bool set_moment(Setting setting, Selection *selection) {
   selection->at = NO_TIME;
-  selection->at_peak = text_equal(setting.value, TEXT("peak"));
+  selection->peak_counts_earlier = text_equal(setting.value, TEXT("range-peak"));
+  selection->at_peak = selection->peak_counts_earlier || text_equal(setting.value, TEXT("peak"));
   return selection->at_peak || text_to_int64(setting.value, &selection->at) ||
-         refuse(setting, "peak or a whole number of nanoseconds");
+         refuse(setting, "peak, range-peak or a whole number of nanoseconds");
 }
 
 // Returns the value's index in `names`. Fails and returns -1 if it is not there.

@@ -61,6 +61,7 @@ typedef struct {
   int64_t end;  // exclusive
   int64_t at;   // the moment for live bytes, or NO_TIME
   bool at_peak;
+  bool peak_counts_earlier;      // what was allocated before `start` counts too
   Buffer criteria[MATCH_COUNT];  // Criterion
   Interner values;
   bool collapse_recursion;

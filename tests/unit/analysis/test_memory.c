@@ -130,6 +130,10 @@ START_TEST(agrees_with_a_list_of_allocations) {
                      rows_at(made, part, at, true));
     ck_assert_str_eq(top_of(trace, format("%s at=peak", options)),
                      rows_at(made, part, peak_between(made, part, part.start, end), true));
+    Part from_zero = {part.thread, part.heap, 0};
+    ck_assert_str_eq(
+        top_of(trace, format("%s at=range-peak", options)),
+        rows_at(made, from_zero, peak_between(made, from_zero, part.start, end), true));
     check_curve(analysis_of(trace, NULL, options), made, part);
   }
 }
