@@ -86,7 +86,7 @@ export class FlameGraph {
   menuOf(box) {
     const zoomOut = { label: 'Zoom out fully', action: () => this.zoomTo(null) };
     if (!box.depth) return [zoomOut];
-    const [heading, ...commands] = frameMenu(this.#context, box, this.flame?.metric);
+    const [heading, ...commands] = frameMenu(this.#context, box);
     const zoomIn = { label: 'Zoom to it', action: () => this.zoomTo(box) };
     return [heading, zoomIn, this.isZoomed && zoomOut, '', ...commands];
   }

@@ -5,11 +5,15 @@
 
 // Browsers reject history updates that come much faster than this, as they would from a held key.
 const REWRITE_INTERVAL_MS = 120;
+// Browsers keep only the last 50 history entries.
+const MAX_UNDO_DISTANCE = 40;
 
 const listeners = new EventTarget();
 /** @type {{link: string, replaces: string} | null} An update that the throttle is holding back. */
 let waiting = null;
 let isThrottled = false;
+/** @type {(() => void) | null} Set while the browser goes back for an undo. */
+let finishUndo = null;
 
 export function readAddress() {
   return new URLSearchParams(currentLink().slice(1));
@@ -53,12 +57,57 @@ export const LIBRARY_LINK = linkTo({ view: 'library' });
 /**
  * Changes the address as a new history entry, which Back undoes, and notifies the listeners.
  * @param {Changes} changes
+ * @param {{isUndoable?: boolean}} options whether `undo` takes the change back too
  */
-export function navigate(changes) {
+export function navigate(changes, { isUndoable = false } = {}) {
   const link = linkWith(changes);
+  const distance = undoDistance() && undoDistance() + 1;
+  finishUndo = null;
   rewrite();
-  if (link !== location.hash) history.pushState(null, '', link);
+  if (link !== location.hash) history.pushState({ undo: isUndoable ? 1 : distance }, '', link);
   notifyListeners();
+}
+
+/**
+ * How many history entries back the state before the last undoable change is, or 0. Each entry
+ * stores this, so that it stays right after Back, Forward and a reload.
+ * @returns {number}
+ */
+function undoDistance() {
+  const distance = history.state?.undo ?? 0;
+  return distance > MAX_UNDO_DISTANCE ? 0 : distance;
+}
+
+export function canUndo() {
+  return undoDistance() > 0;
+}
+
+/**
+ * Goes back to before the last undoable change. If other navigation has followed that change, such
+ * as to another view, it is then made again.
+ * @param {string[]} keys those that undoable changes set
+ */
+export function undo(keys) {
+  const distance = undoDistance();
+  if (!distance || finishUndo) return;
+  rewrite();
+  const present = readAddress();
+  finishUndo = () => {
+    if (distance === 1) return;
+    const others = [...readAddress().keys(), ...present.keys()].filter((k) => !keys.includes(k));
+    navigate(valuesOf(others, present));
+  };
+  history.go(-distance);
+}
+
+addEventListener('popstate', () => {
+  finishUndo?.();
+  finishUndo = null;
+});
+
+/** @param {string[]} keys */
+export function valuesOf(keys, address = readAddress()) {
+  return Object.fromEntries(keys.map((key) => [key, address.getAll(key)]));
 }
 
 /**
@@ -89,7 +138,7 @@ function currentLink() {
 }
 
 function rewrite() {
-  if (currentLink() !== location.hash) history.replaceState(null, '', currentLink());
+  if (currentLink() !== location.hash) history.replaceState(history.state, '', currentLink());
   waiting = null;
 }
 

@@ -22,7 +22,7 @@ export class Curve {
   /** @type {ReturnType<typeof memorySteps>} */
   #steps = [];
   /** @type {MemoryCurve['peak']} */
-  peak = null;
+  #peak = null;
   /** @type {Interval | null} */
   #range = null;
   #hasFrees = false;
@@ -54,7 +54,7 @@ export class Curve {
   show(curve, range, peak) {
     this.#steps = memorySteps(curve);
     this.#hasFrees = curve.peak !== null;
-    this.peak = peak;
+    this.#peak = peak;
     this.#showRange(range);
   }
 
@@ -117,7 +117,8 @@ export class Curve {
       RULER_HEIGHT / 2,
       AXIS_WIDTH,
     );
-    if (this.peak) this.#paintPeak(this.#xOf(this.peak.ts), yOf(this.peak.live), this.peak.live);
+    const peak = this.#peak;
+    if (peak) this.#paintPeak(this.#xOf(peak.ts), yOf(peak.live), peak.live);
     if (this.#range) paintRange(renderer, frame, this.#range);
   }
 

@@ -2,7 +2,7 @@
 import { hasMetric } from '../server/traces.js';
 
 /** @import { Trace } from '../server/traces.js' */
-/** @typedef {{name: string, title: string, metric: string, at?: string}} MemoryMode */
+/** @typedef {import('../selection/selection.js').Measure & {name: string, title: string}} MemoryMode */
 
 /**
  * The modes whose metrics the trace has. The list may be empty.
@@ -10,13 +10,17 @@ import { hasMetric } from '../server/traces.js';
  * @returns {MemoryMode[]}
  */
 export function memoryModes(trace) {
-  const modes = [
+  /** @type {MemoryMode[]} */
+  const all = [
     { name: 'allocated', title: 'Allocated', metric: 'alloc_bytes' },
     { name: 'allocated', title: 'Allocated', metric: 'alloc_space' },
     { name: 'peak', title: 'Live at the peak', metric: 'live_bytes', at: 'peak' },
     { name: 'live', title: 'Not freed', metric: 'live_bytes' },
     { name: 'in-use', title: 'In use', metric: 'inuse_space' },
-  ].filter(({ metric, at }) => hasMetric(trace, metric) && (!at || hasCurve(trace)));
+  ];
+  const modes = all.filter(
+    ({ metric, at }) => hasMetric(trace, metric) && (!at || hasCurve(trace)),
+  );
   return modes.filter(({ name }, index) => name !== modes[index - 1]?.name);
 }
 

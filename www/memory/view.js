@@ -1,10 +1,12 @@
 // The memory view: the curve over time, and which functions allocated or hold the memory.
-import { withChanges, readAddress } from '../lib/address.js';
+import { navigate, readAddress, valuesOf, withChanges } from '../lib/address.js';
 import { div } from '../lib/dom.js';
+import { addressOfFunction } from '../functions/identity.js';
 import { Breakdown } from '../selection/breakdown.js';
 import { FilterBar } from '../selection/filter-bar.js';
+import { measureTitle } from '../selection/selection.js';
 import { fetchMemory } from '../server/analysis.js';
-import { SegmentedControl } from '../widgets/controls.js';
+import { dropDown, SegmentedControl } from '../widgets/controls.js';
 import { Pane } from '../widgets/pane.js';
 import { Curve } from './curve.js';
 import { hasCurve, memoryModes } from './modes.js';
@@ -13,7 +15,11 @@ const CURVE_WIDTH = '2048';
 
 export class MemoryView {
   #context;
-  #modes;
+  #grouping = dropDown(
+    'Group by',
+    ['function', 'line'].map((by) => [by, `By ${by}`]),
+    (by) => navigate({ by, ...addressOfFunction(null) }),
+  );
   #choice;
   #filters;
   #curve;
@@ -23,20 +29,20 @@ export class MemoryView {
   /** @param {import('../shell/workspace.js').TraceContext} context */
   constructor(context) {
     this.#context = context;
-    this.#modes = memoryModes(context.trace);
+    const modes = memoryModes(context.trace);
     this.#choice = new SegmentedControl(
       'Which memory',
-      this.#modes.map(({ name, title }) => [name, title]),
-      (memory) => context.selection.change({ memory }),
+      modes.map((mode) => [measureTitle(mode), mode.title]),
+      (title) => context.selection.setMeasure(title),
     );
-    this.#choice.element.hidden = this.#modes.length < 2;
+    this.#choice.element.hidden = modes.length < 2;
     this.#filters = new FilterBar(context, { hasMetric: false });
     this.#curve = new Curve(context);
     this.#curvePane = new Pane('curve', context.closed);
     this.#breakdown = new Breakdown(context, 'memory');
     this.element = div(
       'view memory',
-      div('toolbar', this.#choice.element, this.#filters.element),
+      div('toolbar', this.#choice.element, this.#filters.element, this.#grouping),
       hasCurve(context.trace) && this.#curvePane.element,
       this.#breakdown.element,
       div('status-bar', this.#breakdown.summary),
@@ -45,40 +51,19 @@ export class MemoryView {
 
   update() {
     const { trace, selection } = this.#context;
-    const { name, metric, at = null } = this.#mode;
-    this.#choice.show(name);
+    this.#choice.show(measureTitle(selection.measure));
     this.#filters.update();
     if (hasCurve(trace)) this.#loadCurve();
-    if (at && selection.range) this.#showPeakOfRange();
-    else this.#breakdown.show(selection.query({ metric, at }));
-  }
-
-  get #mode() {
-    const chosen = this.#modes.find(({ name }) => name === readAddress().get('memory'));
-    return chosen ?? this.#modes[0];
-  }
-
-  /**
-   * With a range, `at=peak` would leave out allocations made before the range. So this takes the
-   * peak's time from the curve, and queries that moment without the range.
-   */
-  async #showPeakOfRange() {
-    await this.#curvePane.loaded;
-    const { selection } = this.#context;
-    const { metric, at } = this.#mode;
-    if (!at || !selection.range || this.#curvePane.element.ariaBusy === 'true') return;
-    const moment = this.#curve.peak?.ts ?? String(selection.range.start);
-    this.#breakdown.show(selection.query({ metric, at: moment, start: null, end: null }));
+    const by = readAddress().get('by') === 'line' ? 'line' : 'function';
+    this.#grouping.value = by;
+    this.#breakdown.show(selection.query(), by);
   }
 
   #loadCurve() {
     const { trace, selection } = this.#context;
     const { range } = selection;
-    const scope = ['thread', 'source', 'rank', 'heap'].map((key) => [
-      key,
-      readAddress().getAll(key),
-    ]);
-    const whole = withChanges({ ...Object.fromEntries(scope), width: CURVE_WIDTH });
+    const scope = valuesOf(['thread', 'source', 'rank', 'heap']);
+    const whole = withChanges({ ...scope, width: CURVE_WIDTH });
     const part = withChanges(range ? { start: `${range.start}`, end: `${range.end}` } : {}, whole);
     this.#curvePane.load(
       String(part),

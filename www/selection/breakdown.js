@@ -17,7 +17,6 @@ const MAX_ROWS = '500';
 export class Breakdown {
   /** The line with the total. The owner of the Breakdown adds it to the document. */
   summary = div('status');
-  #query = new URLSearchParams();
   #traceId;
   #table;
   #graph;
@@ -33,21 +32,19 @@ export class Breakdown {
     this.#table = new Pane('top', context.closed, () => fill(this.summary));
     this.#graph = new FlameGraph(context, name);
     this.#grid = new Grid('Top functions', {
-      menu: (row, at) => openMenu(frameMenu(context, row, this.#query.get('metric')), at),
+      menu: (row, at) => openMenu(frameMenu(context, row), at),
     });
     this.element = div('breakdown', this.#table.element, this.#graph.element);
   }
 
-  /** @param {URLSearchParams} query */
-  show(query) {
-    this.#query = query;
-    this.#graph.show(query);
-    this.#loadTable();
-  }
-
-  #loadTable() {
+  /**
+   * @param {URLSearchParams} selected the selection's query
+   * @param {'function' | 'line'} by what a row of the table is
+   */
+  show(selected, by = 'function') {
+    this.#graph.show(selected);
     const sort = readAddress().get('sort') ?? 'self';
-    const query = withChanges({ sort, limit: MAX_ROWS }, this.#query);
+    const query = withChanges({ by, sort, limit: MAX_ROWS }, selected);
     this.#table.load(
       String(query),
       (signal) => fetchTop(this.#traceId, query, signal),
@@ -57,7 +54,8 @@ export class Breakdown {
         /** @type {import('../functions/columns.js').Sorting} */
         const sorting = { sort, onSort: (sort) => amendAddress({ sort }) };
         const figures = figureColumns(top, sorting).slice(0, 2);
-        return this.#grid.show([nameColumn('Function', sorting), ...figures], top.rows);
+        const title = by === 'line' ? 'Line' : 'Function';
+        return this.#grid.show([nameColumn(title, sorting), ...figures], top.rows);
       },
     );
   }

@@ -1,17 +1,19 @@
 // The menus that save the selection, or the upload, as a file.
-import { readAddress } from '../lib/address.js';
+import { readAddress, readInterval, valuesOf, withChanges } from '../lib/address.js';
 import { amount } from '../lib/format.js';
+import { searchPattern } from '../lib/patterns.js';
 import { originalPath } from '../server/traces.js';
 import { download } from '../widgets/download.js';
-import { FILTER_KEYS } from './selection.js';
+import { FILTER_KEYS, measureTitle } from './selection.js';
 
+/** `compares` is set if the format can hold a comparison. */
 const FORMATS = [
   { format: 'chrome', label: 'Chrome trace', detail: 'For Perfetto' },
   { format: 'speedscope', label: 'speedscope', detail: 'JSON' },
-  { format: 'pprof', label: 'pprof', detail: 'For go tool pprof' },
-  { format: 'folded', label: 'Folded stacks', detail: 'Text' },
-  { format: 'flamegraph', label: 'Stacks for flamegraph.pl', detail: 'Text' },
-  { format: 'svg', label: 'Flame graph', detail: 'SVG' },
+  { format: 'pprof', label: 'pprof', detail: 'For go tool pprof', compares: true },
+  { format: 'folded', label: 'Folded stacks', detail: 'Text', compares: true },
+  { format: 'flamegraph', label: 'Stacks for flamegraph.pl', detail: 'Text', compares: true },
+  { format: 'svg', label: 'Flame graph', detail: 'SVG', compares: true },
   { format: 'sqlite', label: 'SQLite database', detail: 'Plain tables' },
 ];
 
@@ -20,18 +22,44 @@ const FORMATS = [
  * @returns {import('../widgets/menu.js').MenuItem[]}
  */
 export function downloadMenu({ trace, selection, contents }) {
-  const isFiltered = FILTER_KEYS.some((key) => readAddress().has(key));
+  const query = showsSelection() ? selection.query() : new URLSearchParams();
   const formats = FORMATS.filter(({ format }) => contents.hasStacks || format === 'sqlite');
+  /**
+   * @param {string} subject
+   * @param {typeof FORMATS} members
+   * @param {import('../lib/address.js').Changes} changes
+   */
+  const group = (subject, members, changes = {}) => {
+    const measure = query.has('metric') ? ` (${measureTitle(selection.measure)})` : '';
+    const commands = members.map(({ format, label, detail }) => {
+      const options = { format, ...changes, ...(format === 'svg' && pictureOptions()) };
+      const action = () => download(`traces/${trace.id}/export`, withChanges(options, query));
+      return { label, detail, action };
+    });
+    return commands.length ? [`${subject}${measure}, as`, ...commands] : [];
+  };
+  const subject = FILTER_KEYS.some((key) => query.has(key)) ? 'The selection' : 'The whole trace';
+  if (!query.has('base')) return group(subject, formats);
+  const comparing = formats.filter(({ compares }) => compares);
+  const others = formats.filter(({ compares }) => !compares);
   return [
-    isFiltered ? 'The selection, as' : 'The whole trace, as',
-    ...formats.map(({ format, label, detail }) => {
-      // Only the SVG can show a comparison, or benefits from being inverted.
-      const ofPicture = { invert: readAddress().get('invert') };
-      const changes = format === 'svg' ? ofPicture : { base: null, normalize: null };
-      const query = selection.query({ format, ...changes });
-      return { label, detail, action: () => download(`traces/${trace.id}/export`, query) };
-    }),
+    ...group('The comparison', comparing),
+    ...group(`${subject} without the comparison`, others, { base: null, normalize: null }),
   ];
+}
+
+/** Elsewhere the filters stay in the address, but neither apply nor show. */
+function showsSelection() {
+  const view = readAddress().get('view') ?? '';
+  if (view === 'timeline') return readInterval('start', 'end') !== null;
+  return ['flame', 'functions', 'memory'].includes(view);
+}
+
+/** How the flame graph view draws the selection, if it is on screen. */
+function pictureOptions() {
+  const address = readAddress();
+  if (address.get('view') !== 'flame') return {};
+  return { ...valuesOf(['invert', 'zoom']), search: searchPattern(address.get('search')) };
 }
 
 /** @type {typeof downloadMenu} */

@@ -1,5 +1,5 @@
 // Shows the active filters as chips, with controls to add, remove and undo them.
-import { readAddress } from '../lib/address.js';
+import { canUndo, readAddress } from '../lib/address.js';
 import { div, element, fill, span } from '../lib/dom.js';
 import { clipped, exactTime, shortTime } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
@@ -9,7 +9,7 @@ import { button, dropDown, iconButton } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
 import { compareMenu, filterMenu } from './filter-menu.js';
-import { EXACT_FILTERS, FILTER_KEYS, PATTERN_FILTERS } from './selection.js';
+import { EXACT_FILTERS, FILTER_KEYS, measureTitle, PATTERN_FILTERS } from './selection.js';
 
 /** @import { TraceContext } from '../shell/workspace.js' */
 
@@ -30,8 +30,8 @@ export class FilterBar {
     const { trace, selection, closed } = (this.#context = context);
     this.#metric = dropDown(
       'Metric',
-      trace.metrics.map(({ name }) => [name, name]),
-      (metric) => selection.change({ metric }),
+      selection.measures.map(measureTitle).map((title) => [title, title]),
+      (title) => selection.setMeasure(title),
     );
     this.#metric.hidden = !hasMetric || trace.metrics.length < 2;
     this.#undo = iconButton('undo', 'Undo (Ctrl+Z)', () => selection.undo());
@@ -53,8 +53,8 @@ export class FilterBar {
   update() {
     const { selection } = this.#context;
     const query = selection.query();
-    this.#metric.value = selection.metric;
-    this.#undo.hidden = !selection.canUndo;
+    this.#metric.value = measureTitle(selection.measure);
+    this.#undo.hidden = !canUndo();
     if (String(query) === this.#shown) return;
     this.#shown = String(query);
     const filters = [...this.#rangeChips(), ...this.#filterChips()];

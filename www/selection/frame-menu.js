@@ -1,5 +1,5 @@
 // The context menu of a function, shared by all views.
-import { navigate, readAddress } from '../lib/address.js';
+import { readAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
 import { exactPattern } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
@@ -11,10 +11,9 @@ import { fileOf, lastPart, libraryOf } from './libraries.js';
 /**
  * @param {import('../shell/workspace.js').TraceContext} context
  * @param {import('../server/analysis.js').Frame} frame
- * @param {string | null} [metric] the metric shown, if it may differ from the selection's
  * @returns {MenuItem[]}
  */
-export function frameMenu({ selection, contents }, frame, metric) {
+export function frameMenu({ selection, contents }, frame) {
   const name = frame.name ?? '';
   // It is no function, so no pattern would match it.
   if (name === '(other categories)' && readAddress().has('category')) {
@@ -47,11 +46,8 @@ export function frameMenu({ selection, contents }, frame, metric) {
     recursionCommand(selection),
     '',
   ];
-  const showCallers = () => {
-    const changes = { view: 'functions', by: null, search: null, ...addressOfFunction(frame) };
-    if (metric && metric !== selection.metric) selection.change({ ...changes, metric });
-    else navigate(changes);
-  };
+  const showCallers = () =>
+    selection.follow({ view: 'functions', by: null, search: null, ...addressOfFunction(frame) });
   return [
     shownName(name),
     ...(contents.hasStacks ? filters : []),

@@ -1,7 +1,16 @@
 // The selection: the metric, range and filters of docs/analysis.md. They are stored in the address
 // under the API's parameter names.
-import { withChanges, navigate, readAddress, readInterval } from '../lib/address.js';
+import {
+  navigate,
+  readAddress,
+  readInterval,
+  recordInAddress,
+  undo,
+  valuesOf,
+  withChanges,
+} from '../lib/address.js';
 import { zoomKeys } from '../flame/zoom-keys.js';
+import { memoryModes } from '../memory/modes.js';
 
 /** @import { Changes, Interval } from '../lib/address.js' */
 
@@ -26,43 +35,75 @@ export const FILTER_KEYS = [
   ...Object.keys(EXACT_FILTERS),
   ...['collapse_recursion', 'start', 'end'],
 ];
-const KEYS = [...FILTER_KEYS, 'metric', 'base', 'normalize'];
+const KEYS = [...FILTER_KEYS, 'metric', 'at', 'base', 'normalize'];
+
+/**
+ * @typedef {object} Measure What is added up.
+ * @property {string} metric
+ * @property {'peak'} [at] for the bytes that are live at the highest point of the range
+ */
 
 export class Selection {
-  /** @type {URLSearchParams[]} The undo history. The last entry is the current selection. */
-  #history = [];
-
-  #defaultMetric;
+  #metrics;
+  #memoryModes;
 
   /** @param {import('../server/traces.js').Trace} trace */
-  constructor({ metrics }) {
-    this.#defaultMetric = metrics[0]?.name;
+  constructor(trace) {
+    this.#metrics = trace.metrics.map(({ name }) => name);
+    this.#memoryModes = memoryModes(trace);
   }
 
   /** Call this after each change of the address. */
   update() {
-    const query = this.query();
-    if (String(query) !== String(this.#history.at(-1))) this.#history.push(query);
+    // A link to the memory view may name a mode instead of a measure.
+    const mode = this.#memoryModes.find(({ name }) => name === readAddress().get('memory'));
+    if (mode && isMemoryView()) recordInAddress({ ...addressOf(mode), memory: null });
   }
 
   /**
-   * The selection as request parameters, with `changes` applied.
+   * The selection as request parameters, with `changes` applied. Every view and download asks with
+   * these.
    * @param {Changes} [changes]
    */
   query(changes = {}) {
-    return withChanges({ ...valuesIn(readAddress()), ...changes });
+    const { metric, at } = this.measure;
+    return withChanges({
+      ...valuesOf(KEYS),
+      // Without a metric, an export holds all that its format can.
+      metric: at || isMemoryView() || readAddress().has('metric') ? metric : null,
+      at: at && !('metric' in changes) ? 'range-peak' : null,
+      ...changes,
+    });
+  }
+
+  /** @returns {Measure[]} */
+  get measures() {
+    return this.#metrics.flatMap((metric) => [
+      { metric },
+      ...this.#memoryModes.filter((mode) => mode.at && mode.metric === metric),
+    ]);
+  }
+
+  /**
+   * The measure on screen. The memory view replaces one that is not of memory by its first.
+   * @returns {Measure}
+   */
+  get measure() {
+    const isAtPeak = readAddress().get('at') === 'peak';
+    const metric = readAddress().get('metric') ?? (isAtPeak ? 'live_bytes' : null);
+    const modes = this.#memoryModes.filter((mode) => mode.metric === metric);
+    return (
+      modes.find(({ at }) => Boolean(at) === isAtPeak) ??
+      (isMemoryView() ? this.#memoryModes.at(0) : null) ?? { metric: metric ?? this.#metrics[0] }
+    );
   }
 
   get metric() {
-    return readAddress().get('metric') ?? this.#defaultMetric;
+    return this.measure.metric;
   }
 
   get range() {
     return readInterval('start', 'end');
-  }
-
-  get canUndo() {
-    return this.#history.length > 1;
   }
 
   /**
@@ -81,7 +122,24 @@ export class Selection {
   /** @param {Changes} changes */
   change(changes) {
     // Box ids are not valid across selections, so the flame graphs' zoom is reset.
-    navigate({ ...changes, ...Object.fromEntries(zoomKeys().map((key) => [key, null])) });
+    const zoom = Object.fromEntries(zoomKeys().map((key) => [key, null]));
+    navigate({ ...changes, ...zoom }, { isUndoable: true });
+  }
+
+  /** @param {string} title as by measureTitle */
+  setMeasure(title) {
+    const measure = this.measures.find((measure) => measureTitle(measure) === title);
+    if (measure) this.change(addressOf(measure));
+  }
+
+  /**
+   * Goes to another view, which then adds up the same as this one.
+   * @param {Changes} changes
+   */
+  follow(changes) {
+    const { measure } = this;
+    if (measure.metric === (readAddress().get('metric') ?? this.#metrics[0])) navigate(changes);
+    else this.change({ ...changes, ...addressOf(measure) });
   }
 
   /**
@@ -115,13 +173,20 @@ export class Selection {
   }
 
   undo() {
-    if (!this.canUndo) return;
-    this.#history.pop();
-    this.change(valuesIn(this.#history[this.#history.length - 1]));
+    undo([...KEYS, 'invert', 'trace', ...zoomKeys()]);
   }
 }
 
-/** @param {URLSearchParams} address */
-function valuesIn(address) {
-  return Object.fromEntries(KEYS.map((key) => [key, address.getAll(key)]));
+/** @param {Measure} measure */
+export function measureTitle({ metric, at }) {
+  return at ? `${metric} at the peak` : metric;
+}
+
+/** @param {Measure} measure */
+function addressOf({ metric, at }) {
+  return { metric, at: at ?? null };
+}
+
+function isMemoryView() {
+  return readAddress().get('view') === 'memory';
 }

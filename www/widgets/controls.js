@@ -1,6 +1,6 @@
 // Buttons and fields. Controls with a `show` method do not keep their own state: their view sets it
 // from the address.
-import { linkWith } from '../lib/address.js';
+import { linkWith, navigate } from '../lib/address.js';
 import { div, element } from '../lib/dom.js';
 import { moveFocusTo } from '../lib/focus.js';
 import { bindFocusKeys } from '../lib/keys.js';
@@ -40,9 +40,14 @@ export function iconButton(name, label, action) {
  */
 export function stateLink(text, changes, title) {
   const link = element('a', { href: linkWith(changes), title }, text);
-  for (const type of ['pointerdown', 'click']) {
-    link.addEventListener(type, () => (link.href = linkWith(changes)));
-  }
+  link.addEventListener('pointerdown', () => (link.href = linkWith(changes)));
+  link.addEventListener('click', (event) => {
+    link.href = linkWith(changes);
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    // The browser's own navigation would forget what there is to undo.
+    event.preventDefault();
+    navigate(changes);
+  });
   return link;
 }
 
