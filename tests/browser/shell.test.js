@@ -149,6 +149,7 @@ describe('the page', () => {
       }
     };
     await inspect(`Delete ${name}`, `Edit the tags of ${name}`, 'Keys and gestures (?)');
+    assert.ok((await page.locator('.traces .state').boundingBox()).width > 150);
     await page.getByRole('link', { name }).click();
     await inspect('Download', name, '1 warning', 'training');
   });

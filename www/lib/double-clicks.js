@@ -8,8 +8,7 @@ export function ignoreStrayDoubleClicks() {
   /** @param {MouseEvent} event */
   const inspect = (event) => {
     const { target, detail: clickCount } = event;
-    const control =
-      target instanceof Element ? target.closest('a, button, label, [type=checkbox]') : null;
+    const control = target instanceof Element ? target.closest('a, button, [type=checkbox]') : null;
     if (clickCount === 1) first = control;
     if (clickCount < 2 || !control || control === first || isReplacement(control, first)) return;
     event.preventDefault();

@@ -1,5 +1,5 @@
 // Renaming, tagging, merging and comparing stored traces.
-import { linkTo } from '../lib/address.js';
+import { linkTo, readAddress } from '../lib/address.js';
 import { failure, hint } from '../lib/dom.js';
 import { capitalized, clipped, messageOf } from '../lib/format.js';
 import { changeTrace, mergeTraces } from '../server/traces.js';
@@ -63,7 +63,8 @@ export function merge(catalog, traces) {
     async () => {
       const merged = await mergeTraces(ids, field.value);
       catalog.put(merged);
-      location.hash = linkTo({ trace: merged.id });
+      // The reply may be slow, and the user elsewhere by then.
+      if (readAddress().get('view') === 'library') location.hash = linkTo({ trace: merged.id });
     },
   );
 }
