@@ -92,6 +92,8 @@ async function measureSummary(page) {
       document.querySelector('.cards') &&
       !document.querySelector('[aria-busy=true]') &&
       performance.now(),
+    null,
+    { polling: 20 },
   );
   return {
     'summary complete': `${(await complete.jsonValue()).toFixed(0)} ms`,
