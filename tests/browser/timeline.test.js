@@ -143,6 +143,29 @@ describe('the timeline', () => {
     assert.equal((await shownDetails(page)).Duration, 'About 85 ms');
   });
 
+  it('gives a sampled frame the same figures at any zoom', async (t) => {
+    const samples = times(6000, (i) => [0, i >= 1000 && i < 5000 ? 1 : 2 + (i % 2)]);
+    const weights = samples.map((_, i) => (i === 301 ? 2 : 1));
+    const frames = ['main', 'solve', 'read', 'parse'].map((name) => ({ name }));
+    const profiles = [{ type: 'sampled', unit: 'milliseconds', startValue: 0, samples, weights }];
+    const traces = { sampled: JSON.stringify({ shared: { frames }, profiles }) };
+    const { page } = await openPage(t, { traces, address: 'view=timeline' });
+    const whole = await clickSlice(page, /^solve\nAbout 4 s/);
+    assert.deepEqual([whole.Start, whole.Duration], ['1.001 s', 'About 4 s']);
+    await page.keyboard.press('Escape');
+    for (let step = 0; step < 8; step++) await page.keyboard.press('+');
+    await hoverOver(page, /^main\nAbout 6\.001 s/);
+    assert.deepEqual(await clickSlice(page, /^solve\nAbout 4 s/), whole);
+
+    await page.keyboard.press('0');
+    const narrow = await clickSlice(page, /^\d+ frames in .*\nLongest: parse/, 0.056);
+    assert.deepEqual([narrow.Start, narrow.Duration], ['301 ms', 'About 2 ms']);
+    // A link of the first release holds the part of a frame that was on screen.
+    await page.goto(page.url().replace(/sample=[\d.]+/, 'sample=1.1.2000000000.65000000'));
+    await expectText(page, '.details h3', 'main');
+    assert.equal((await shownDetails(page)).Duration, 'About 6.001 s');
+  });
+
   // Written as text, since these numbers would not survive being JavaScript's.
   const epoch = `[
     {"ph":"X","name":"year","pid":1,"tid":1,"ts":1750000000000000,"dur":31536000000000},

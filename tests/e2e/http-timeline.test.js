@@ -231,7 +231,7 @@ test('samples make a flame chart whose size follows the width', async (t) => {
     '1 120+10 b',
   ]);
   assert.deepEqual(await chart(threads[1], 'start=300105&end=300115&width=10'), [
-    '0 300100+20 main',
+    '0 100+500000 main',
     '1 300100+10 a',
     '1 300110+10 b',
   ]);

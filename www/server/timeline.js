@@ -36,17 +36,19 @@ import { getJson } from './requests.js';
  */
 
 /**
- * @typedef {object} VisibleSlice A slice, a run of narrow ones, or a frame that samples share.
+ * @typedef {object} VisibleSlice A slice or a frame that samples share, or a run of narrow ones.
  * @property {string} ts
  * @property {string} dur
  * @property {number} depth
  * @property {string | null} name
- * @property {number} [id] only slices have `id`, `track_id`, `count` and `unfinished`
+ * @property {number} count
+ * @property {number} [id] only slices have `id`, `track_id` and `unfinished`
  * @property {number} [track_id]
- * @property {number} [count]
  * @property {boolean} [unfinished]
  * @property {number} [thread_id] only sampled frames have `thread_id` and `stack_id`
  * @property {number} [stack_id]
+ * @property {string} [longest_ts] of a run of sampled frames
+ * @property {string} [longest_dur]
  */
 
 /**
@@ -67,6 +69,33 @@ import { getJson } from './requests.js';
  */
 export function listTracks(traceId, query, signal) {
   return getJson(`traces/${traceId}/tracks`, query, signal);
+}
+
+/**
+ * The frame of a stack that a thread's samples share at a time, with its whole extent.
+ * @param {string} traceId
+ * @param {{threadId: number, stackId: number, ts: bigint}} at
+ * @param {AbortSignal} signal
+ * @returns {Promise<VisibleSlice>}
+ */
+export async function findSampledFrame(traceId, { threadId, stackId, ts }, signal) {
+  const frames = await fetchSampledFrames(traceId, threadId, { start: ts, end: ts + 1n }, signal);
+  const frame = frames.find(({ stack_id: id }) => id === stackId);
+  if (!frame) throw new Error(`Stack ${stackId} was not sampled at ${ts} ns.`);
+  return frame;
+}
+
+/**
+ * A thread's flame chart, as if the window were one pixel wide.
+ * @param {string} traceId
+ * @param {number} threadId
+ * @param {import('../lib/address.js').Interval} window
+ * @param {AbortSignal} signal
+ * @returns {Promise<VisibleSlice[]>}
+ */
+async function fetchSampledFrames(traceId, threadId, { start, end }, signal) {
+  const query = { thread: String(threadId), start: String(start), end: String(end), width: '1' };
+  return (await getJson(`traces/${traceId}/samples`, query, signal)).slices;
 }
 
 /**

@@ -18,10 +18,11 @@ export function describeHit({ lane: { title, track }, isTitle, isPin, box, point
 }
 
 /** @param {Box} box */
-function describeBox({ name, dur, count, unfinished }) {
+function describeBox({ id, name, dur, count, unfinished }) {
   const time = shortTime(BigInt(dur));
-  if (count === undefined) return [shownName(name), `About ${time}, by samples`];
-  if (count > 1) return [`${counted(count, 'slice')} in ${time}`, `Longest: ${shownName(name)}`];
+  const noun = id === undefined ? 'frame' : 'slice';
+  if (count > 1) return [`${counted(count, noun)} in ${time}`, `Longest: ${shownName(name)}`];
+  if (id === undefined) return [shownName(name), `About ${time}, by samples`];
   if (unfinished) return [shownName(name), `At least ${time}: it never ends`];
   return [shownName(name), dur === '0' ? 'Instant' : time];
 }

@@ -89,7 +89,7 @@ function panel(name, { item, run, fit, chooseAsRange, close }, ...columns) {
     'header',
     {},
     element('h3', { title: shownName(name) }, shownName(name)),
-    run && hint(`The longest of ${counted(run.count, 'slice')} drawn as one`),
+    run && hint(`The longest of ${counted(run.count, item.id ? 'slice' : 'frame')} drawn as one`),
     run && button('Zoom to all of them', () => fit(run)),
     button('Zoom to it', () => fit(item), { title: 'F' }),
     item.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),

@@ -1,9 +1,9 @@
 // Looks up the item that the address selects, outlines it on the timeline, and shows its details.
 import { amendAddress, readAddress } from '../lib/address.js';
-
 import { bindPageKeys } from '../lib/keys.js';
 import { findStack } from '../server/samples.js';
 import { findSlice } from '../server/slice.js';
+import { findSampledFrame } from '../server/timeline.js';
 import { Pane } from '../widgets/pane.js';
 import { sampleDetails, sliceDetails } from './details.js';
 import {
@@ -61,7 +61,6 @@ export class Inspector {
 
   /** @param {ItemAddress} address of an item that may be off screen */
   goTo(address) {
-    this.#run = null;
     this.#cause = 'step';
     amendAddress(address);
     const { selection } = this.#timeline.highlights;
@@ -95,17 +94,17 @@ export class Inspector {
   }
 
   /** @param {import('../server/samples.js').SampledRun} run */
-  #loadSamples({ threadId, stackId, ts, dur }) {
+  #loadSamples(run) {
     this.pane.load(
       `samples ${readAddress().get('sample')}`,
-      async (signal) => {
-        await this.#timeline.list.find([samplesKey(threadId)]);
-        return findStack(this.#traceId, stackId, signal);
-      },
-      (stack) => {
-        const item = { track: samplesKey(threadId), depth: stack[0].depth, ts, dur };
-        return sampleDetails(stack, this.#present(item, null));
-      },
+      // The extent comes from the server, since an older link has only the part that was on screen.
+      (signal) =>
+        Promise.all([
+          findStack(this.#traceId, run.stackId, signal),
+          findSampledFrame(this.#traceId, run, signal),
+          this.#timeline.list.find([samplesKey(run.threadId)]),
+        ]),
+      ([stack, frame]) => sampleDetails(stack, this.#present(itemOfBox(frame), null)),
     );
   }
 
@@ -129,12 +128,13 @@ export class Inspector {
     const track = timeline.list.tracks.get(item.track);
     // A step to a track that the search for tracks leaves out ends that search.
     if (this.#cause === 'step' && track?.position === null) amendAddress({ tracks: null });
+    const run = this.#cause === 'click' ? this.#run : null;
     this.#cause = 'link';
     return {
       item,
       track,
       traceStart: timeline.viewport.first,
-      run: this.#run?.id === item.id ? this.#run : null,
+      run,
       goTo: (ref) => this.goTo(addressOfSlice(ref)),
       fit: (target) => timeline.fit(target),
       chooseAsRange: () => this.#chooseRange({ start: item.ts, end: item.ts + item.dur }),

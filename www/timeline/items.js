@@ -53,7 +53,8 @@ export function addressOfSamples({ threadId, stackId, ts, dur }) {
 /** @param {import('../server/timeline.js').VisibleSlice} box */
 export function addressOfBox(box) {
   if (box.id !== undefined) return addressOfSlice(box);
-  return addressOfSamples({ ...box, threadId: box.thread_id, stackId: box.stack_id });
+  const { longest_ts: ts = box.ts, longest_dur: dur = box.dur } = box;
+  return addressOfSamples({ threadId: box.thread_id, stackId: box.stack_id, ts, dur });
 }
 
 /** @returns {{sliceId: bigint} | SampledRun | null} */

@@ -56,7 +56,7 @@ export function paintSlices(renderer, scene, lane, tile) {
 }
 
 /** @param {import('./tiles.js').Box} box */
-function isRun({ count = 1 }) {
+function isRun({ count }) {
   return count > 1;
 }
 

@@ -1,50 +1,5 @@
-#include <assert.h>
-
+#include "analysis/timeline/downsampler.h"
 #include "analysis/timeline/window_reader.h"
-#include "base/numbers.h"
-
-typedef struct {
-  Trace *trace;
-  TimeWindow window;
-  uint64_t pixel;
-  Buffer *out;
-  Buffer runs;  // size_t, by depth: 1 + the index in `out` of the run that may still grow, or 0
-} Downsampler;
-
-static uint64_t distance(int64_t from, int64_t to) { return (uint64_t)to - (uint64_t)from; }
-
-// An instant at the very start of the window is visible.
-static bool is_visible(TimeWindow window, int64_t ts, int64_t dur) {
-  return ts < window.end && (ts >= window.start || saturating_add(ts, dur) > window.start);
-}
-
-// Returns false if the slice, or run of slices, cannot join `run`.
-static inline bool join_run(VisibleSlice *run, const VisibleSlice *slice, uint64_t pixel) {
-  uint64_t offset = distance(run->ts, slice->ts);
-  if (!joins_run(offset, run->dur, slice->dur, pixel)) return false;
-  if ((uint64_t)slice->longest_dur > (uint64_t)run->longest_dur) {
-    if ((uint64_t)slice->longest_dur >= pixel) return false;
-    run->id = slice->id;
-    run->stack = slice->stack;
-    run->longest_dur = slice->longest_dur;
-  }
-  run->dur = (int64_t)(offset + (uint64_t)slice->dur);
-  run->count += slice->count;
-  run->unfinished = false;
-  return true;
-}
-
-static inline bool add_slice(Downsampler *downsampler, const VisibleSlice *slice) {
-  size_t depth = stack_entry(&downsampler->trace->stacks, slice->stack)->depth;
-  if (!buffer_zero_extend(&downsampler->runs, (depth + 1) * sizeof(size_t))) return false;
-  assert(downsampler->runs.data);
-  size_t *open = BUFFER_ITEMS(size_t, &downsampler->runs) + depth;
-  VisibleSlice *out = BUFFER_ITEMS(VisibleSlice, downsampler->out);
-  if (*open && join_run(out + (*open - 1), slice, downsampler->pixel)) return true;
-  bool is_narrow = (uint64_t)slice->longest_dur < downsampler->pixel;
-  *open = is_narrow ? BUFFER_COUNT(VisibleSlice, downsampler->out) + 1 : 0;
-  return BUFFER_PUSH(downsampler->out, *slice);
-}
 
 static bool read_rows(Block *block, SliceColumns *rows, Error *error) {
   *rows = (SliceColumns){

@@ -26,7 +26,11 @@ static inline uint64_t time_window_pixel_of(TimeWindow window, int64_t ts) {
 
 // One slice, or a run of neighbours at one depth that are each narrower than a pixel.
 typedef struct {
-  int64_t id;  // `id`, `stack` and `longest_dur` are those of the run's longest slice
+  // The first three members are those of the run's longest slice.
+  union {
+    int64_t id;
+    int64_t longest_ts;  // in a flame chart of samples, whose slices have no ids
+  };
   int64_t stack;
   int64_t longest_dur;
   int64_t track;
@@ -58,7 +62,9 @@ typedef struct {
 bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSlice *found,
                      Error *error);
 
-// Appends the flame chart of a thread's samples, as slices whose `track` is the thread.
+// Appends the flame chart of a thread's samples, as slices whose `track` is the thread. A slice is
+// a frame that consecutive samples share. It has its whole extent, whatever the window and its
+// width.
 bool timeline_samples(Trace *trace, int64_t thread, TimeWindow window, Buffer *out, Error *error);
 
 // Fills `counts` with an int64_t for each pixel: the number of slices, samples and allocations that

@@ -151,6 +151,10 @@ static void put_sample_members(const StackTable *stacks, const VisibleSlice *sli
   json_put_int(json, "stack_id", slice->stack);
   json_put_int(json, "thread_id", slice->track);
   put_span_members(stacks, slice, json);
+  json_put_int(json, "count", slice->count);
+  if (slice->count == 1) return;
+  json_put_int_as_string(json, "longest_ts", slice->longest_ts);
+  json_put_int_as_string(json, "longest_dur", slice->longest_dur);
 }
 
 // A part of the array of slices.

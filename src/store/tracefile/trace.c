@@ -197,7 +197,7 @@ void trace_close(Trace *trace) {
   if (!trace) return;
   details_reader_destroy(trace->details);
   block_reader_destroy(trace->blocks);
-  buffer_free(&trace->sorted_tracks);
+  BUFFERS_FREE(&trace->sorted_tracks, &trace->chart_checkpoints, &trace->chart_frames);
   interner_free(&trace->thread_metrics);
   interner_free(&trace->heaps);
   stack_table_free(&trace->stacks);

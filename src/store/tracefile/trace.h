@@ -33,6 +33,8 @@ typedef struct {
   // analysis/timeline fills these on first use.
   Buffer sorted_tracks;
   Interner thread_metrics;
+  Buffer chart_checkpoints;
+  Buffer chart_frames;
 } Trace;
 
 // Returns whether a file that starts with `head` may be a stored trace.

@@ -165,12 +165,67 @@ START_TEST(a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel) {
                              "'samples':[[0],[1],[0]],'weights':[1,500,1]}]}"));
   Buffer *visible = new_buffer();
   REQUIRE(timeline_samples(trace, 1, (TimeWindow){0, 1000, 100}, visible, &(Error){0}));
-  const VisibleSlice *first = BUFFER_ITEMS(VisibleSlice, visible);
-  ck_assert_int_eq(first->dur, 501);
+  ck_assert_int_eq(BUFFER_COUNT(VisibleSlice, visible), 3);
+  const VisibleSlice *second = BUFFER_ITEMS(VisibleSlice, visible) + 1;
+  ck_assert_int_eq(second->dur, 500);
   ck_assert_str_eq(rows(trace, format("SELECT name FROM stacks s JOIN frames f ON f.id = frame_id"
                                       " WHERE s.id = %lld",
-                                      (long long)first->stack)),
+                                      (long long)second->stack)),
                    "['long']");
+}
+END_TEST
+
+enum { CHART_SAMPLES = 5 * BLOCK_ROWS, CHART_DEPTHS = 4, SAMPLE_NS = 10 };
+
+// Deeper frames change more often. Each sample's frame at a depth is 0 or 1.
+static Trace *import_chart(int frames[CHART_SAMPLES][CHART_DEPTHS]) {
+  static const int CHANGES_ONCE_IN[CHART_DEPTHS] = {9000, 2000, 50, 2};
+  Buffer *samples = new_buffer();
+  Buffer *weights = new_buffer();
+  for (int i = 0; i < CHART_SAMPLES; i++) {
+    for (int depth = 0; depth < CHART_DEPTHS; depth++) {
+      frames[i][depth] = (i && frames[i - 1][depth]) != !random_below(CHANGES_ONCE_IN[depth]);
+      buffer_printf(samples, "%s%d", depth ? "," : i ? "],[" : "[", frames[i][depth]);
+    }
+    buffer_printf(weights, "%s%d", i ? "," : "", SAMPLE_NS);
+  }
+  return import(json(format("{'shared':{'frames':[{'name':'a'},{'name':'b'}]},'profiles':[{"
+                            "'type':'sampled','unit':'nanoseconds','startValue':0,"
+                            "'samples':[%s]],'weights':[%s]}]}",
+                            samples->data, weights->data)));
+}
+
+START_TEST(a_sampled_frame_has_its_whole_extent_in_any_window) {
+  static int frames[CHART_SAMPLES][CHART_DEPTHS];
+  Trace *trace = import_chart(frames);
+  for (int round = 0; round < 60; round++) {
+    TimeWindow window = random_window(trace, round);
+    Buffer *visible = new_buffer();
+    REQUIRE(timeline_samples(trace, 1, window, visible, &(Error){0}));
+    const VisibleSlice *slices = BUFFER_ITEMS(VisibleSlice, visible);
+    size_t count = BUFFER_COUNT(VisibleSlice, visible);
+    for (size_t depth = 0; depth < CHART_DEPTHS; depth++) {
+      size_t at = 0;
+      int64_t seen = 0;  // of the frames in slices[at]
+      for (int64_t first = 0, next = 1; first < CHART_SAMPLES; first = next++) {
+        while (next < CHART_SAMPLES &&
+               !memcmp(frames[first], frames[next], (depth + 1) * sizeof(int))) {
+          next++;
+        }
+        if (first * SAMPLE_NS >= window.end || next * SAMPLE_NS <= window.start) continue;
+        while (at < count && stack_entry(&trace->stacks, slices[at].stack)->depth != depth) at++;
+        REQUIRE(at < count && (seen || slices[at].ts == first * SAMPLE_NS));
+        if (slices[at].longest_ts == first * SAMPLE_NS)
+          REQUIRE(slices[at].longest_dur == (next - first) * SAMPLE_NS);
+        if (++seen < slices[at].count) continue;
+        REQUIRE(slices[at].ts + slices[at].dur == next * SAMPLE_NS);
+        seen = 0;
+        at++;
+      }
+      for (; at < count; at++)
+        REQUIRE(stack_entry(&trace->stacks, slices[at].stack)->depth != depth);
+    }
+  }
 }
 END_TEST
 
@@ -222,6 +277,7 @@ TEST_FILE(timeline) {
   tcase_add_test(tests, a_distant_view_reads_no_rows);
   tcase_add_test(tests, a_coarse_timer_makes_no_pauses_but_a_long_gap_does);
   tcase_add_test(tests, a_long_sample_is_not_skipped_for_a_short_one_in_its_pixel);
+  tcase_add_test(tests, a_sampled_frame_has_its_whole_extent_in_any_window);
   tcase_add_test(tests, a_counter_keeps_its_extremes_and_the_value_before_the_window);
   tcase_add_test(tests, a_huge_id_of_a_track_or_thread_is_damage);
 }
