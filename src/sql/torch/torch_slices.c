@@ -197,6 +197,7 @@ bool source_scan_next(SourceScan *scan) {
   while (end <= last && end->source == scan->tracks->source) end++;
   scan->track_count = (size_t)(end - scan->tracks);
   if (!scan->track_count) return false;
+  if (scan->source) details_reader_clear(scan->session->trace->details);
   scan->source = scan->tracks->source;
   return list_blocks(scan, error);
 }

@@ -83,10 +83,16 @@ bool details_cache_switch(DetailsCache *cache, int64_t id, Error *error) {
   return true;
 }
 
-void details_cache_close(DetailsCache *cache) {
+void details_cache_clear(DetailsCache *cache) {
   for (size_t i = 0; i < BUFFER_COUNT(CachedChunk, &cache->chunks); i++) {
     details_chunk_destroy(BUFFER_ITEMS(CachedChunk, &cache->chunks)[i].chunk);
   }
+  cache->chunks.size = 0;
+  cache->current = (CachedChunk){0};
+}
+
+void details_cache_close(DetailsCache *cache) {
+  details_cache_clear(cache);
   BUFFERS_FREE(&cache->chunks, &cache->decoder.scratch);
   codec_free(&cache->decoder.codec);
   sqlite3_finalize(cache->select);

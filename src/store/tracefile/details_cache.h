@@ -39,6 +39,9 @@ static inline bool details_cache_seek(DetailsCache *cache, int64_t id, Error *er
   return cached_chunk_holds(&cache->current, id) || details_cache_switch(cache, id, error);
 }
 
+// Frees every chunk. The cache stays usable.
+void details_cache_clear(DetailsCache *cache);
+
 void details_cache_close(DetailsCache *cache);
 
 #endif

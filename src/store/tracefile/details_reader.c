@@ -187,6 +187,8 @@ bool details_verify(DetailsReader *reader, Error *error) {
   return !error_occurred(error);
 }
 
+void details_reader_clear(DetailsReader *reader) { details_cache_clear(&reader->cache); }
+
 void details_reader_destroy(DetailsReader *reader) {
   if (!reader) return;
   details_cache_close(&reader->cache);

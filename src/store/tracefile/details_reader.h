@@ -70,6 +70,10 @@ int64_t details_last_id(DetailsReader *reader, Error *error);
 // Decodes every column of every chunk.
 bool details_verify(DetailsReader *reader, Error *error);
 
+// Frees the cached records, and the texts given so far. A scan that will not come back to them
+// calls this, so that their memory is reused.
+void details_reader_clear(DetailsReader *reader);
+
 // Accepts NULL.
 void details_reader_destroy(DetailsReader *reader);
 
