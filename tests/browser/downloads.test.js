@@ -213,6 +213,7 @@ describe('Undo', () => {
     await undo();
     await expectTotal('700 B → 750 B');
     assert.equal(await shown(page, '[aria-label^=Undo]').count(), 0);
+    await eventually(() => page.evaluate(() => document.activeElement === document.body), false);
 
     await press(page, 'Not freed');
     await openView(page, 'Flame graph');
