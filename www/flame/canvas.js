@@ -82,6 +82,7 @@ export class FlameCanvas {
   goTo(box) {
     if (!box) return;
     this.#listener.select(box);
+    this.viewport.reveal(box);
     this.#scroller.reveal(box.row * ROW_HEIGHT, this.#surface.height - ROW_HEIGHT);
   }
 

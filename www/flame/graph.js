@@ -73,7 +73,7 @@ export class FlameGraph {
     this.#load();
   }
 
-  /** @param {PositionedBox | null} box */
+  /** @param {Pick<PositionedBox, 'id' | 'depth'> | null} box */
   zoomTo(box) {
     this.canvas.viewport.reset();
     navigate({ [this.#keys.zoom]: box?.depth ? box.id : null, [this.#keys.viewport]: null });

@@ -1,4 +1,5 @@
 // Paints the boxes of a flame graph that are on screen.
+import { identityOf, isFunction } from '../functions/identity.js';
 import { amount, signedAmount } from '../lib/format.js';
 import { firstWhere } from '../lib/search.js';
 import { boxName } from './describe.js';
@@ -50,8 +51,9 @@ export function paintFlame(renderer, scene) {
     if (across > 0) renderer.outline(color, x + 1, y + 1, across - 2, BOX_HEIGHT - 2);
   };
   // Outline every box of the function under the pointer.
+  const identity = hovered && identityOf(hovered);
   for (const box of boxes) {
-    if (box.name === hovered?.name && box.file === hovered.file)
+    if (identity && box.name === hovered.name && isFunction(box, identity))
       outline(box, renderer.colors.muted);
   }
   if (selected) outline(selected, renderer.colors.text);

@@ -1,11 +1,12 @@
 // The flame graph view: the graph, its controls, and the figures of the selected box.
+import { pathSpan } from '../functions/columns.js';
 import { amendAddress, readAddress } from '../lib/address.js';
 import { definitions, div, element, fill, hint, span } from '../lib/dom.js';
 import { amount, share } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { searchPattern } from '../lib/patterns.js';
 import { FilterBar } from '../selection/filter-bar.js';
-import { locationOf } from '../selection/libraries.js';
+import { locationOf, startsWithPath } from '../selection/libraries.js';
 import { summaryLine } from '../selection/summary.js';
 import { mayHaveStacks } from '../server/traces.js';
 import { button, SearchBox, SegmentedControl } from '../widgets/controls.js';
@@ -14,6 +15,8 @@ import { menuButton } from '../widgets/menu.js';
 import { needsStacksNotice } from '../widgets/pane.js';
 import { boxFigures, boxName } from './describe.js';
 import { FlameGraph } from './graph.js';
+
+/** @import { Flame } from '../server/analysis.js' */
 
 export class FlameView {
   #search = new SearchBox(
@@ -82,11 +85,27 @@ export class FlameView {
     this.#describe();
   }
 
-  /** @param {1 | -1} direction */
+  /**
+   * If no box on screen matches, it zooms out. If all matches are too narrow to have a box then, it
+   * zooms to one.
+   * @param {1 | -1} direction
+   */
   async #stepToMatch(direction) {
-    const { canvas } = this.#graph;
-    await this.#graph.loaded;
-    canvas.goTo(canvas.layout?.matchAfter(canvas.selected, direction));
+    const graph = this.#graph;
+    const { canvas } = graph;
+    const isHidden = () => graph.flame?.match && !hasMatchingBox(graph.flame);
+    await graph.loaded;
+    if (isHidden() && graph.flame?.zoomed) {
+      graph.zoomTo(null);
+      await graph.loaded;
+    }
+    if (isHidden()) {
+      graph.zoomTo({ id: graph.flame?.match ?? '', depth: 1 });
+      await graph.loaded;
+      canvas.goTo(canvas.layout?.zoomedBox);
+    } else {
+      canvas.goTo(canvas.layout?.matchAfter(canvas.selected, direction));
+    }
   }
 
   #describe() {
@@ -97,22 +116,41 @@ export class FlameView {
     this.#search.status.value = matchedText(flame);
     this.#details.hidden = !box;
     if (!flame) return void fill(this.#status);
-    const guide = hint('Double-click to zoom · right-click to hide or focus');
-    fill(this.#status, summaryLine(flame), flame.base_total === undefined ? guide : legend());
+    fill(this.#status, summaryLine(flame), guideText(flame));
     if (!box) return;
+    const name = boxName(box);
+    const heading = element('h3', {}, startsWithPath(name) ? pathSpan('', name) : name);
     fill(
       this.#figures,
-      div('title', element('h3', {}, boxName(box)), hint(locationOf(box))),
+      div('title', heading, pathSpan('hint', locationOf(box))),
       definitions(boxFigures(box, flame)),
     );
   }
 }
 
-/** @param {import('../server/analysis.js').Flame | null} flame */
+/** @param {Flame} flame */
+function hasMatchingBox({ boxes }) {
+  return boxes.some(({ matches }) => matches);
+}
+
+/** @param {Flame | null} flame */
 function matchedText(flame) {
   if (flame?.matched === undefined) return '';
-  const { matched, total, unit } = flame;
-  return matched ? `${amount(matched, unit)} · ${share(matched, total)}` : 'No match';
+  const { matched, base_matched: before, match, total, unit } = flame;
+  if (!match) return 'No match';
+  return before === undefined
+    ? `${amount(matched, unit)} · ${share(matched, total)}`
+    : `${amount(before, unit)} → ${amount(matched, unit)}`;
+}
+
+/** @param {Flame} flame */
+function guideText(flame) {
+  if (flame.match && !hasMatchingBox(flame)) {
+    const reason = flame.zoomed ? 'outside this zoom, or too narrow' : 'too narrow';
+    return hint(`The matches are ${reason} · Enter in the search shows one`);
+  }
+  if (flame.base_total !== undefined) return legend();
+  return hint('Double-click to zoom · right-click to hide or focus');
 }
 
 function legend() {

@@ -39,6 +39,15 @@ export class FlameViewport extends Viewport {
     return (/** @type {number} */ fraction) => origin + fraction * scale;
   }
 
+  /**
+   * Pans to a part of the zoomed box, if none of it is in view.
+   * @param {{left: number, right: number}} part
+   */
+  reveal({ left, right }) {
+    const xOf = this.projection();
+    if (xOf(right) < 1 || xOf(left) > this.width - 1) this.pan(xOf(left));
+  }
+
   /** @param {number} x */
   fractionAt(x) {
     return (x - this.xOf(0n)) / (UNITS * this.pixelsPerNs);

@@ -1,24 +1,45 @@
 // The columns shared by all tables of functions.
 import { element, span } from '../lib/dom.js';
 import { amount, grouped, share, shownName, signedAmount } from '../lib/format.js';
-import { lastPart, locationOf } from '../selection/libraries.js';
+import { locationOf, shortLocations, startsWithPath } from '../selection/libraries.js';
 
 /** @import { Top, TopRow } from '../server/analysis.js' */
 /** @typedef {import('../widgets/grid.js').Column<TopRow>} Column */
 /** @typedef {{sort: string, onSort: (sort: string) => void}} Sorting */
 
 /**
+ * Text that is cut at its front if there is no room.
+ * @param {string} className
+ * @param {string} path
+ */
+export function pathSpan(className, path) {
+  return span(`path ${className}`, element('bdi', {}, path));
+}
+
+/**
  * @param {string} title
+ * @param {TopRow[]} rows
  * @param {Sorting} [sorting]
  * @returns {Column}
  */
-export function nameColumn(title, sorting) {
+export function nameColumn(title, rows, sorting) {
+  const shortLocation = shortLocations(rows);
   /** @param {TopRow} row */
   const cell = (row) => {
     const name = shownName(row.name);
     const source = row.file === row.name || row.module === row.name ? '' : locationOf(row);
-    const remark = source ? span('hint', lastPart(source)) : null;
-    return element('span', { class: 'function', title: `${name}\n${source}`.trim() }, name, remark);
+    const remark = source && shortLocation(row);
+    // Some profilers write the location into the name.
+    const isRepeated = name
+      .replace(/\((\d+)\): /, ':$1 ')
+      .split(/[\s()/\\]/)
+      .includes(remark);
+    return element(
+      'span',
+      { class: 'function', title: `${name}\n${source}`.trim() },
+      startsWithPath(name) ? pathSpan('', name) : span('', name),
+      remark && !isRepeated ? pathSpan('hint', remark) : null,
+    );
   };
   return { title, width: 'minmax(160px, 1fr)', cell, ...sortedBy('name', sorting) };
 }

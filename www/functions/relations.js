@@ -2,14 +2,15 @@
 import { withChanges } from '../lib/address.js';
 import { div, element, hint } from '../lib/dom.js';
 import { shownName } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
+import { identityText } from '../lib/patterns.js';
 import { frameMenu } from '../selection/frame-menu.js';
 import { locationOf } from '../selection/libraries.js';
 import { fetchTop } from '../server/analysis.js';
 import { Grid } from '../widgets/grid.js';
 import { iconMenuButton, openMenu } from '../widgets/menu.js';
 import { Pane } from '../widgets/pane.js';
-import { barColumn, nameColumn } from './columns.js';
+import { barColumn, nameColumn, pathSpan } from './columns.js';
+import { frameOf } from './identity.js';
 
 /** @import { Frame, Top, TopRow } from '../server/analysis.js' */
 /** @import { TraceContext } from '../shell/workspace.js' */
@@ -31,19 +32,19 @@ export class Relations {
   }
 
   /**
-   * @param {Frame} frame
-   * @param {URLSearchParams} query the query that returned the frame's row
+   * @param {import('../lib/patterns.js').Identity} identity of the chosen row
+   * @param {URLSearchParams} query the query that returned that row
    */
-  show(frame, query) {
-    const name = frame.name ?? '';
-    const by = query.get('by') ?? 'function';
-    const inFile = (by === 'function' && frame.file) || null;
+  show(identity, query) {
+    const frame = frameOf(identity);
+    const by = query.get('by')?.replace('line', 'function') ?? 'function';
+    const chosen = identityText(by === 'function' ? identity : { name: identity.name });
     /**
      * @param {import('../lib/address.js').Changes} changes
      * @param {AbortSignal} signal
      */
     const top = (changes, signal) => {
-      const common = { limit: MAX_ROWS, sort: 'total', search: null };
+      const common = { by, limit: MAX_ROWS, sort: 'total', search: null };
       return fetchTop(
         this.#context.trace.id,
         withChanges({ ...common, ...changes }, query),
@@ -51,19 +52,19 @@ export class Relations {
       );
     };
     this.pane.load(
-      JSON.stringify([String(query), name, frame.file, frame.line]),
+      JSON.stringify([String(query), chosen]),
       (signal) =>
         Promise.all([
-          top({ callers_of: name, in_file: inFile }, signal),
-          top({ callees_of: name, in_file: inFile }, signal),
-          inFile ? top({ by: 'line', search: exactPattern(name) }, signal) : null,
+          top({ callers_of: chosen }, signal),
+          top({ callees_of: chosen }, signal),
+          by === 'function' && frame.file ? top({ by: 'line', search: chosen }, signal) : null,
         ]),
       ([callers, callees, lines]) =>
         div(
           'sections',
           this.#heading(frame, by === 'function'),
-          this.#neighbours('Callers', callers, 'Nothing calls it.'),
-          this.#neighbours('Callees', callees, 'It calls nothing.'),
+          this.#neighbours('Callers', callers, by, 'Nothing calls it.'),
+          this.#neighbours('Callees', callees, by, 'It calls nothing.'),
           lines && linesSection(frame, lines),
         ),
     );
@@ -86,32 +87,37 @@ export class Relations {
   /**
    * @param {string} title
    * @param {Top} top
+   * @param {string} by
    * @param {string} ifNone
    */
-  #neighbours(title, top, ifNone) {
+  #neighbours(title, top, by, ifNone) {
     if (!top.rows.length) return element('p', { class: 'none hint' }, ifNone);
     /** @type {Grid<TopRow>} */
     const grid = new Grid(title, {
       open: (row) => this.#onChoose(row),
-      menu: (row, at) => openMenu(frameMenu(this.#context, row), at),
+      menu: (row, at) => openMenu(frameMenu(this.#context, row, by), at),
     });
-    return grid.show([nameColumn(title), barColumn('Total', 'total', top)], top.rows);
+    return grid.show([nameColumn(title, top.rows), barColumn('Total', 'total', top)], top.rows);
   }
 }
 
 /**
  * @param {Frame} frame
- * @param {Top} top the rows by line of all functions with that name
+ * @param {Top} top its rows by line
  */
-function linesSection({ name, file }, top) {
-  const rows = top.rows.filter((row) => row.name === name && row.file === file && row.line);
+function linesSection({ file }, top) {
+  const rows = top.rows.filter((row) => row.line);
   if (!rows.length) return null;
+  /** @param {TopRow} row which may be of code that was inlined from another file */
+  const cell = (row) => (row.file === file ? `Line ${row.line}` : pathSpan('', locationOf(row)));
   /** @type {import('./columns.js').Column[]} */
   const columns = [
-    { title: 'Lines', width: 'minmax(60px, 1fr)', cell: ({ line }) => `Line ${line}` },
+    { title: 'Lines', width: 'minmax(60px, 1fr)', cell },
     barColumn('Self', 'self', top),
     barColumn('Total', 'total', top),
   ];
-  rows.sort((a, b) => Number(a.line) - Number(b.line));
+  rows.sort(
+    (a, b) => String(a.file).localeCompare(String(b.file)) || Number(a.line) - Number(b.line),
+  );
   return new Grid('Lines').show(columns, rows);
 }

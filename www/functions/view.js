@@ -6,6 +6,7 @@ import { bindPageKeys } from '../lib/keys.js';
 import { searchPattern } from '../lib/patterns.js';
 import { FilterBar } from '../selection/filter-bar.js';
 import { frameMenu } from '../selection/frame-menu.js';
+import { locationOf } from '../selection/libraries.js';
 import { nothingNotice, summaryLine } from '../selection/summary.js';
 import { fetchTop } from '../server/analysis.js';
 import { dropDown, SearchBox } from '../widgets/controls.js';
@@ -13,14 +14,20 @@ import { Grid } from '../widgets/grid.js';
 import { openMenu } from '../widgets/menu.js';
 import { NO_STACKS, Pane } from '../widgets/pane.js';
 import { figureColumns, nameColumn } from './columns.js';
-import { addressOfFunction, functionInAddress, isFunction } from './identity.js';
+import { addressOfFunction, functionInAddress, identityOf, isFunction } from './identity.js';
 import { Relations } from './relations.js';
 
 /** @import { Top, TopRow } from '../server/analysis.js' */
 
 const MAX_ROWS = '10000';
 /** @type {Record<string, string>} */
-const GROUPINGS = { function: 'Function', name: 'Name', file: 'File', module: 'Module' };
+const GROUPINGS = {
+  function: 'Function',
+  line: 'Line',
+  name: 'Name',
+  file: 'File',
+  module: 'Module',
+};
 
 export class FunctionsView {
   #search = new SearchBox('Find functions', (search) => amendAddress({ search }));
@@ -48,8 +55,11 @@ export class FunctionsView {
       navigate({ ...addressOfFunction(frame), search: null }),
     );
     this.#grid = new Grid('Functions', {
-      select: (row) => amendAddress(addressOfFunction(row)),
-      menu: (row, at) => openMenu(frameMenu(context, row), at),
+      select: (row) => {
+        const line = this.#shownGrouping === 'line' ? locationOf(row) : null;
+        amendAddress({ ...addressOfFunction(row), at_line: line });
+      },
+      menu: (row, at) => openMenu(frameMenu(context, row, this.#shownGrouping), at),
     });
     this.element = div(
       'view functions',
@@ -80,6 +90,10 @@ export class FunctionsView {
     );
   }
 
+  get #shownGrouping() {
+    return this.#loaded?.query.get('by') ?? 'function';
+  }
+
   #forget() {
     this.#loaded = null;
     this.#relations.pane.element.hidden = true;
@@ -100,12 +114,12 @@ export class FunctionsView {
     fill(this.#status, summaryLine(top), hint(extent));
     /** @type {import('./columns.js').Sorting} */
     const sorting = { sort: query.get('sort') ?? '', onSort: (sort) => navigate({ sort }) };
-    const columns = [nameColumn(title, sorting), ...figureColumns(top, sorting)];
+    const columns = [nameColumn(title, top.rows, sorting), ...figureColumns(top, sorting)];
     const table = this.#grid.show(columns, top.rows);
     // Wait until the table is in the document, so that it can scroll to the row.
     queueMicrotask(() => this.#showChosen());
     if (top.rows.length) return table;
-    return query.has('search') && top.total
+    return query.has('search') && (top.total || top.base_total)
       ? notice('Nothing matches the search')
       : nothingNotice(top);
   }
@@ -114,11 +128,23 @@ export class FunctionsView {
     if (!this.#loaded) return;
     const { query, top } = this.#loaded;
     const wanted = functionInAddress();
-    const index = wanted ? top.rows.findIndex((row) => isFunction(row, wanted)) : -1;
+    const index = wanted ? indexOf(wanted, top.rows) : -1;
     const mayLieBeyond = index < 0 && wanted !== null && top.rows.length < top.row_count;
-    const chosen = mayLieBeyond ? wanted : top.rows[Math.max(index, 0)];
+    const row = top.rows.at(Math.max(index, 0));
+    const chosen = mayLieBeyond ? wanted : row && identityOf(row);
     this.#grid.select(mayLieBeyond ? -1 : Math.max(index, 0));
     this.#relations.pane.element.hidden = !chosen;
     if (chosen) this.#relations.show(chosen, query);
   }
+}
+
+/**
+ * The row of a function: that of the line in the address if there is one, or else its first.
+ * @param {import('../lib/patterns.js').Identity} wanted
+ * @param {TopRow[]} rows
+ */
+function indexOf(wanted, rows) {
+  const line = readAddress().get('at_line');
+  const index = rows.findIndex((row) => locationOf(row) === line && isFunction(row, wanted));
+  return index < 0 ? rows.findIndex((row) => isFunction(row, wanted)) : index;
 }

@@ -55,7 +55,7 @@ export class Breakdown {
         const sorting = { sort, onSort: (sort) => amendAddress({ sort }) };
         const figures = figureColumns(top, sorting).slice(0, 2);
         const title = by === 'line' ? 'Line' : 'Function';
-        return this.#grid.show([nameColumn(title, sorting), ...figures], top.rows);
+        return this.#grid.show([nameColumn(title, top.rows, sorting), ...figures], top.rows);
       },
     );
   }

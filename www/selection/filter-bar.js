@@ -1,14 +1,15 @@
 // Shows the active filters as chips, with controls to add, remove and undo them.
 import { canUndo, readAddress } from '../lib/address.js';
 import { div, element, fill, span } from '../lib/dom.js';
-import { clipped, exactTime, shortTime } from '../lib/format.js';
+import { clipped, exactTime, shortTime, shownName } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
-import { readable } from '../lib/patterns.js';
+import { parseIdentity, readable } from '../lib/patterns.js';
 import { boundsOf, mayHaveStacks } from '../server/traces.js';
 import { button, dropDown, iconButton } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
 import { compareMenu, filterMenu } from './filter-menu.js';
+import { lastPart, startsWithPath } from './libraries.js';
 import { EXACT_FILTERS, FILTER_KEYS, measureTitle, PATTERN_FILTERS } from './selection.js';
 
 /** @import { TraceContext } from '../shell/workspace.js' */
@@ -73,7 +74,7 @@ export class FilterBar {
       readAddress()
         .getAll(key)
         .map((value) =>
-          chip(kind, key in EXACT_FILTERS ? value : readable(value), () =>
+          chip(kind, key in EXACT_FILTERS ? value : valueText(value), () =>
             selection.remove(key, value),
           ),
         ),
@@ -126,13 +127,28 @@ export class FilterBar {
 }
 
 /**
+ * A pattern or an identity in short, such as "run app.js:6" or "worker, tid 7".
+ * @param {string} value
+ */
+function valueText(value) {
+  const identity = parseIdentity(value);
+  if (!identity) return readable(value);
+  const { name, file, module, line } = identity;
+  const ids = ['tid', 'pid', 'id'].flatMap((id) => (identity[id] ? `${id} ${identity[id]}` : []));
+  if (name === undefined) return file || module || ids.join(', ') || '(none)';
+  const path = lastPart(file || module || '');
+  const location = name.includes(path) ? '' : ` ${path}${line ? `:${line}` : ''}`;
+  return [shownName(name) + location, ...ids].join(', ');
+}
+
+/**
  * @param {string} kind
  * @param {string} text
  * @param {() => void} remove
  */
 function chip(kind, text, remove) {
   // The end of a path says more than its start.
-  const isLongPath = text.length > MAX_CHIP_LENGTH && text.startsWith('/');
+  const isLongPath = text.length > MAX_CHIP_LENGTH && startsWithPath(text);
   const shown = isLongPath ? `…${text.slice(-MAX_CHIP_LENGTH)}` : clipped(text, MAX_CHIP_LENGTH);
   return element(
     'li',

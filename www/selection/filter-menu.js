@@ -1,7 +1,8 @@
 // The menus that add to the selection: presets, categories, ranks, threads and patterns, and a trace
 // to compare with.
 import { div, hint } from '../lib/dom.js';
-import { exactPattern } from '../lib/patterns.js';
+import { grouped } from '../lib/format.js';
+import { exactPattern, identityText } from '../lib/patterns.js';
 import { dropDown } from '../widgets/controls.js';
 import { ask, textField } from '../widgets/dialog.js';
 import { recursionCommand } from './frame-menu.js';
@@ -36,11 +37,7 @@ export function filterMenu({ selection, contents, presets }) {
    */
   const group = (title, key, names) => {
     const toggles = names.map((name) =>
-      toggle(
-        key,
-        key in PATTERN_FILTERS ? exactPattern(name) : name,
-        key === 'rank' ? `rank ${name}` : name,
-      ),
+      toggle(key, valueFor(key, name), key === 'rank' ? `rank ${name}` : name),
     );
     // One source is still a choice beside ranks, and so is one rank beside other sources.
     const choices =
@@ -64,13 +61,26 @@ export function filterMenu({ selection, contents, presets }) {
 }
 
 /**
+ * The value of an option that selects what has this name.
+ * @param {string} key
+ * @param {string} name
+ */
+function valueFor(key, name) {
+  // A pattern would also select every thread of a process with that name.
+  if (key === 'thread') return identityText({ name });
+  return key in PATTERN_FILTERS ? exactPattern(name) : name;
+}
+
+/**
  * @param {TraceContext} context
  * @returns {MenuItem[]}
  */
 export function compareMenu({ trace, selection, catalog }) {
   const { metric } = selection;
+  const unit = trace.metrics.find(({ name }) => name === metric)?.unit;
   const others = (catalog.traces ?? []).filter(
-    ({ id, metrics }) => id !== trace.id && metrics.some(({ name }) => name === metric),
+    ({ id, metrics }) =>
+      id !== trace.id && metrics.some((other) => other.name === metric && other.unit === unit),
   );
   const choices = others.slice(0, MAX_TRACES).map(({ id, name, created }) => ({
     label: name,
@@ -78,7 +88,13 @@ export function compareMenu({ trace, selection, catalog }) {
     isChecked: selection.has('base', id),
     action: () => selection.change({ base: selection.has('base', id) ? null : id }),
   }));
-  return [others.length ? 'Show the change from' : `No other trace has “${metric}”`, ...choices];
+  if (!others.length) return [`No other trace has “${metric}”`];
+  const rest = others.length - choices.length;
+  return [
+    'Show the change from',
+    ...choices,
+    rest > 0 && `To compare with one of ${grouped(rest)} more, tick both in the library`,
+  ];
 }
 
 /** @param {Selection} selection */

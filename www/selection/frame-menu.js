@@ -1,9 +1,9 @@
 // The context menu of a function, shared by all views.
 import { readAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
+import { identityText } from '../lib/patterns.js';
 import { copy } from '../widgets/dialog.js';
-import { addressOfFunction } from '../functions/identity.js';
+import { addressOfFunction, identityOf } from '../functions/identity.js';
 import { fileOf, lastPart, libraryOf } from './libraries.js';
 
 /** @import { MenuItem } from '../widgets/menu.js' */
@@ -11,17 +11,21 @@ import { fileOf, lastPart, libraryOf } from './libraries.js';
 /**
  * @param {import('../shell/workspace.js').TraceContext} context
  * @param {import('../server/analysis.js').Frame} frame
+ * @param {string} [by] the grouping of its row
  * @returns {MenuItem[]}
  */
-export function frameMenu({ selection, contents }, frame) {
+export function frameMenu({ selection, contents }, frame, by = 'function') {
   const name = frame.name ?? '';
   // It is no function, so no pattern would match it.
   if (name === '(other categories)' && readAddress().has('category')) {
     const action = () => selection.change({ category: null });
     return [name, { label: 'Show all categories', action }];
   }
-  const file = fileOf(frame);
-  const library = libraryOf(frame);
+  const kind = by === 'line' ? 'function' : by;
+  const identity = identityOf(frame);
+  const own = identityText(kind === 'function' ? identity : { [kind]: identity[kind] });
+  const file = kind === 'file' || kind === 'module' ? null : fileOf(frame);
+  const library = kind === 'module' ? null : libraryOf(frame);
   /**
    * @param {string} label
    * @param {string} key
@@ -35,14 +39,14 @@ export function frameMenu({ selection, contents }, frame) {
   });
   /** @type {MenuItem[]} */
   const filters = [
-    filter('Hide this function', 'hide', exactPattern(name)),
+    filter(`Hide this ${kind}`, 'hide', own),
     file !== null && filter('Hide its file', 'hide', file.pattern, lastPart(file.name)),
     library !== null && filter('Hide its library', 'hide', library.pattern, library.name),
     '',
-    filter('Focus on its stacks', 'focus', exactPattern(name)),
-    filter('Start stacks from it', 'show_from', exactPattern(name)),
-    filter('Drop its stacks', 'ignore', exactPattern(name)),
-    filter('Drop what it calls', 'prune_from', exactPattern(name)),
+    filter('Focus on its stacks', 'focus', own),
+    filter('Start stacks from it', 'show_from', own),
+    filter('Drop its stacks', 'ignore', own),
+    filter('Drop what it calls', 'prune_from', own),
     recursionCommand(selection),
     '',
   ];
@@ -55,6 +59,12 @@ export function frameMenu({ selection, contents }, frame) {
       label: 'Show callers and callees',
       action: showCallers,
     },
+    readAddress().get('view') !== 'flame' &&
+      contents.hasStacks &&
+      kind === 'function' && {
+        label: 'Find it in the flame graph',
+        action: () => selection.follow({ view: 'flame', search: own }),
+      },
     { label: 'Copy name', action: () => copy(name, 'Name') },
   ];
 }

@@ -1,10 +1,10 @@
 // Infers a frame's file and library from its path or name.
-import { exactPattern, escapePattern } from '../lib/patterns.js';
+import { exactPattern, escapePattern, identityText } from '../lib/patterns.js';
 
 /** @import { Frame } from '../server/analysis.js' */
 /**
- * @typedef {{name: string, pattern: string}} Origin A file or library, with a pattern for its
- * frames.
+ * @typedef {{name: string, pattern: string}} Origin A file or library, with the value of a
+ * filter for its frames.
  */
 
 // Each matches a library's folder, and captures its name.
@@ -44,9 +44,9 @@ export function libraryOf(frame) {
   }
   const prefix = path ? PYTHON_PACKAGE.exec(path) : NAMESPACE.exec(frame.name ?? '');
   if (prefix) return { name: prefix[1], pattern: `^${escapePattern(prefix[0])}` };
-  return frame.module
-    ? { name: lastPart(frame.module), pattern: exactPattern(frame.module) }
-    : null;
+  const { module } = frame;
+  // A comparison shows modules without their directories, which no exact pattern would match.
+  return module ? { name: lastPart(module), pattern: identityText({ module }) } : null;
 }
 
 /**
@@ -69,4 +69,41 @@ export function lastPart(path) {
  */
 export function locationOf({ file, line, module }) {
   return file ? file + (line ? `:${line}` : '') : (module ?? '');
+}
+
+/**
+ * Returns a function that gives the location of one of these frames: its last part, and as much
+ * more as tells it from the others of its name.
+ * @param {Frame[]} frames
+ * @returns {(frame: Frame) => string}
+ */
+export function shortLocations(frames) {
+  /** @param {Frame} frame */
+  const keyOf = (frame) => `${frame.name}\n${lastPart(locationOf(frame))}`;
+  /** @type {Map<string, Frame[]>} */
+  const alike = new Map();
+  for (const frame of frames) {
+    const key = keyOf(frame);
+    if (!alike.get(key)?.push(frame)) alike.set(key, [frame]);
+  }
+  return (frame) => {
+    const location = locationOf(frame);
+    const others = (alike.get(keyOf(frame)) ?? []).filter((other) => other !== frame);
+    const paths = others.map(locationOf).filter((other) => other !== location);
+    const parts = location.split(/(?<=[/\\])/);
+    let end = parts.pop() ?? '';
+    while (parts.length && paths.some((other) => other.endsWith(end))) end = parts.pop() + end;
+    if (paths.length === others.length) return end;
+    const { file, module, start_column: column } = frame;
+    const differs = file && module && others.some((other) => other.module !== module);
+    return differs ? `${end} in ${lastPart(module)}` : end + (column ? `:${column}` : '');
+  };
+}
+
+/**
+ * Whether a name starts with a path, so that its end says more than its start.
+ * @param {string} name
+ */
+export function startsWithPath(name) {
+  return /^[^\s(<]*[/\\]/.test(name);
 }

@@ -19,7 +19,10 @@ import { getJson } from './requests.js';
  * @property {string | null} name
  * @property {string | null} [file]
  * @property {string | null} [module]
- * @property {number | null} [line]
+ * @property {number | null} [line] where the function starts, unless it is a row of one line
+ * @property {string | null} [start_file] of the function. Only rows have this and `start_line`
+ * @property {number | null} [start_line]
+ * @property {number | null} [start_column]
  */
 
 /**
@@ -52,7 +55,15 @@ import { getJson } from './requests.js';
  */
 
 /** @typedef {Frame & BoxFigures} FlameBox */
-/** @typedef {Summary & {boxes: FlameBox[], zoomed: number, matched?: number}} Flame */
+
+/**
+ * @typedef {object} Matches What a search found.
+ * @property {number} [matched]
+ * @property {number} [base_matched]
+ * @property {string} [match] a zoom that shows one, if there is any
+ */
+
+/** @typedef {Summary & Matches & {boxes: FlameBox[], zoomed: number}} Flame */
 
 /**
  * @typedef {object} MemoryPoint All but `allocated` are null if frees are not recorded.
@@ -66,6 +77,9 @@ import { getJson } from './requests.js';
 /** @typedef {{peak: {ts: string, live: number} | null, points: MemoryPoint[]}} MemoryCurve */
 /** @typedef {{name: string, description: string}} Preset */
 
+/** The options that give rows all the members of a Frame. */
+export const ALL_COLUMNS = { wide: '1', definitions: '1' };
+
 /**
  * @param {string} traceId
  * @param {URLSearchParams} query
@@ -74,7 +88,7 @@ import { getJson } from './requests.js';
  */
 export async function fetchTop(traceId, query, signal) {
   /** @type {Summary & {columns: string[], rows: unknown[][], row_count: number}} */
-  const reply = await getJson(`traces/${traceId}/top`, withChanges({ wide: '1' }, query), signal);
+  const reply = await getJson(`traces/${traceId}/top`, withChanges(ALL_COLUMNS, query), signal);
   const rows = reply.rows.map(
     (cells) =>
       /** @type {TopRow} */ (Object.fromEntries(reply.columns.map((name, i) => [name, cells[i]]))),

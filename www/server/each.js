@@ -1,6 +1,7 @@
 // The routes that work on each of several traces, which selectors choose.
 import { withChanges } from '../lib/address.js';
 import { parseKeepingDigits } from '../lib/exact-json.js';
+import { ALL_COLUMNS } from './analysis.js';
 import { getJson, request } from './requests.js';
 
 /** @import { Summary, TopRow } from './analysis.js' */
@@ -25,7 +26,7 @@ const TRACE_COLUMNS = 3;
  * @returns {Promise<(ChosenTrace & Summary & {rows: TopRow[]})[]>}
  */
 export async function fetchEachTop(query, signal) {
-  const reply = await getJson('top', withChanges({ each: '1', wide: '1' }, query), signal);
+  const reply = await getJson('top', withChanges({ each: '1', ...ALL_COLUMNS }, query), signal);
   /** @type {string[]} */
   const names = reply.columns.slice(TRACE_COLUMNS);
   return withRows(reply, (cells) => Object.fromEntries(names.map((name, i) => [name, cells[i]])));

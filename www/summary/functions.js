@@ -58,7 +58,7 @@ function topSection({ trace, contents, links, closed }, title, metric, views) {
         href: links.view('functions', { metric, ...addressOfFunction(row) }),
       }));
       const figures = [barColumn('Self', 'self', top), barColumn('Total', 'total', top)];
-      return linkedGrid(title, [nameColumn('Function'), ...figures], rows).element;
+      return linkedGrid(title, [nameColumn('Function', rows), ...figures], rows).element;
     },
   );
 }

@@ -1,6 +1,7 @@
 // The timeline's context menu.
 import { amendAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
+import { showThreadGraph } from '../selection/threads.js';
 import { copy } from '../widgets/dialog.js';
 import { itemOfBox } from './items.js';
 import { ALL_GROUPS } from './layout.js';
@@ -16,7 +17,7 @@ import { ALL_GROUPS } from './layout.js';
  * @param {import('./picking.js').Hit | null} hit
  * @returns {MenuItem[]}
  */
-export function timelineMenu(timeline, { selection }, actions, hit) {
+export function timelineMenu(timeline, context, actions, hit) {
   const { layout, list } = timeline;
   const groups = list.isPaged
     ? [ALL_GROUPS]
@@ -26,7 +27,6 @@ export function timelineMenu(timeline, { selection }, actions, hit) {
   const track = hit?.lane.track;
   if (track) {
     const { key, title, thread } = track;
-    const showGraph = () => selection.change({ view: 'flame', ...thread });
     items.push(
       title,
       {
@@ -34,7 +34,10 @@ export function timelineMenu(timeline, { selection }, actions, hit) {
         isChecked: layout.pinned.has(key),
         action: () => timeline.togglePin(key),
       },
-      thread !== null && { label: 'Flame graph of this thread', action: showGraph },
+      thread !== null && {
+        label: 'Flame graph of this thread',
+        action: () => showThreadGraph(context, thread),
+      },
       '',
     );
   }

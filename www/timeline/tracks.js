@@ -1,10 +1,8 @@
 // Describes the server's tracks, the sampled threads and the memory curves in one form.
 import { counted } from '../lib/format.js';
-import { exactPattern } from '../lib/patterns.js';
 import { hasCurve } from '../memory/modes.js';
 import { hasMetric } from '../server/traces.js';
 
-/** @import { Changes } from '../lib/address.js' */
 /** @import { Owner, TrackPage } from '../server/timeline.js' */
 /** @import { TraceContext } from '../shell/workspace.js' */
 
@@ -29,7 +27,7 @@ import { hasMetric } from '../server/traces.js';
  * @property {boolean} [isEmpty] it takes a position, but is not shown
  * @property {number} rows 0 for a curve
  * @property {string | null} continues the key of the track that it overflows from
- * @property {Changes | null} thread the options that select its thread
+ * @property {number | null} thread the id of the thread whose stacks it shows
  */
 
 const MAX_HEAPS = 16;
@@ -78,7 +76,7 @@ export function tracksOfPage(context, { tracks, sampled_threads: sampled }) {
       isEmpty: !count,
       rows: isCounter ? 0 : track.max_depth + 1,
       continues: continues === null ? null : trackKey(continues),
-      thread: kind === 'thread' ? threadOptions(context, track, name || tid) : null,
+      thread: kind === 'thread' ? track.thread_id : null,
     };
   });
   /** @type {Track[]} */
@@ -92,7 +90,7 @@ export function tracksOfPage(context, { tracks, sampled_threads: sampled }) {
     position: thread.position,
     rows: thread.max_depth + 1,
     continues: null,
-    thread: threadOptions(context, thread, thread.name || thread.tid),
+    thread: thread.thread_id,
   }));
   return [...events, ...charts];
 }
@@ -120,21 +118,6 @@ export function memoryTracks({ trace, contents: { heaps } }) {
     continues: null,
     thread: null,
   }));
-}
-
-/**
- * The ranks of a job have threads of the same names, so in a merge the source is selected too.
- * @param {TraceContext} context
- * @param {Owner} owner
- * @param {string | null} thread its name or tid
- * @returns {Changes}
- */
-function threadOptions({ trace, contents }, { source_label: label, source_name: name }, thread) {
-  const isMerge = (trace.counts?.sources ?? 0) > 1;
-  const isUnique = isMerge && label && !contents.sharedLabels.includes(label);
-  const rank = (isUnique && /^rank (\d+)$/.exec(label)?.[1]) || null;
-  const source = isMerge && !rank ? exactPattern(name ?? '') : null;
-  return { thread: exactPattern(thread ?? ''), rank, source };
 }
 
 /**

@@ -1,8 +1,10 @@
 // The panel for the picked runs. With two, it lists the functions that explain their difference.
 import { barColumn, nameColumn } from '../functions/columns.js';
+import { addressOfFunction, identityOf } from '../functions/identity.js';
 import { linkTo, navigate, readAddress, withChanges } from '../lib/address.js';
 import { div, element, fill, hint, notice } from '../lib/dom.js';
 import { amount, counted, grouped, messageOf } from '../lib/format.js';
+import { identityText } from '../lib/patterns.js';
 import { changeText } from '../selection/summary.js';
 import { fetchTop } from '../server/analysis.js';
 import { ApiError } from '../server/client.js';
@@ -11,7 +13,6 @@ import { button, iconButton } from '../widgets/controls.js';
 import { Grid } from '../widgets/grid.js';
 import { Pane } from '../widgets/pane.js';
 import { exactValue, percentChange, timeOf, traceLink, valueTags } from './describe.js';
-import { addressOfFrame } from './measure.js';
 import { joinNumbered, namePattern } from './numbered.js';
 import { suspectsFirst } from './suspects.js';
 
@@ -31,7 +32,7 @@ export class Comparison {
   #key = '';
   /** @type {Grid<Row>} */
   #grid = new Grid('Changed functions', {
-    open: (row) => navigate({ plot: 'function', ...this.#costs, ...addressOfFrame(row) }),
+    open: (row) => navigate({ plot: 'function', ...this.#costs, ...addressOfFunction(row) }),
   });
   /** @type {import('../lib/address.js').Changes} What the table adds up. */
   #costs = {};
@@ -153,14 +154,18 @@ function runLine(point, unit) {
  * @param {string | null} rank
  * @param {AbortSignal} signal
  */
-async function fetchChanges({ metric, at, frame }, older, newer, rank, signal) {
+async function fetchChanges({ metric, at }, older, newer, rank, signal) {
+  const { frame } = newer;
   /** @param {string | null} focus */
   const compare = async (focus) => {
     const options = withChanges({ base: older.id, metric, at, rank, focus });
     const top = await fetchTop(newer.id, withChanges({ limit: MAX_ROWS }, options), signal);
     return { top, options };
   };
-  return compare(frame && namePattern(frame.name)).catch((error) => {
+  // A row that joins numbered names stands for several functions.
+  const isJoined = frame?.name?.endsWith('#*');
+  const focus = frame && (isJoined ? namePattern(frame.name) : identityText(identityOf(frame)));
+  return compare(focus ?? null).catch((error) => {
     if (frame && error instanceof ApiError && error.code === 'needs_stacks') return compare(null);
     throw error;
   });
@@ -206,7 +211,7 @@ function totalLine({ metric, unit, total, base_total: base = 0 }, options) {
   return element(
     'p',
     { class: 'summary' },
-    options.has('focus') ? `${what} in stacks with this name ` : `${what} `,
+    options.has('focus') ? `${what} in stacks with this function ` : `${what} `,
     element('strong', {}, changeText(base, total, unit)),
   );
 }
@@ -240,7 +245,7 @@ function columnsOf(top) {
    */
   const figure = (title, cell) => ({ title, width: '92px', isNumeric: true, cell });
   return [
-    nameColumn('Function'),
+    nameColumn('Function', top.rows),
     barColumn('Self', 'self', top),
     figure('Percent', ({ before, after }) => percentChange(before, after) || 'new'),
     figure('Before', ({ before }) => amount(before, top.unit)),

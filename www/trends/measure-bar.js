@@ -1,5 +1,6 @@
 // The controls that choose what is plotted.
 import { figureColumns, nameColumn } from '../functions/columns.js';
+import { addressOfFunction } from '../functions/identity.js';
 import { navigate, withChanges } from '../lib/address.js';
 import { display, div, fill, hint, notice, span } from '../lib/dom.js';
 import { shownName } from '../lib/format.js';
@@ -14,7 +15,7 @@ import { openDialog } from '../widgets/dialog.js';
 import { Grid } from '../widgets/grid.js';
 import { icon } from '../widgets/icons.js';
 import { Pane } from '../widgets/pane.js';
-import { addressOfFrame, KINDS } from './measure.js';
+import { KINDS } from './measure.js';
 
 /** @import { TopRow } from '../server/analysis.js' */
 /** @import { Trace } from '../server/traces.js' */
@@ -103,7 +104,7 @@ export class MeasureBar {
     /** @param {TopRow} row */
     const choose = (row) => {
       dialog.close();
-      navigate(addressOfFrame(row));
+      navigate(addressOfFunction(row));
     };
     /** @type {Grid<TopRow>} */
     const grid = new Grid('Functions', { open: choose });
@@ -118,7 +119,7 @@ export class MeasureBar {
         },
         (top) => {
           rows = top.rows;
-          const columns = [nameColumn('Function'), ...figureColumns(top).slice(0, 2)];
+          const columns = [nameColumn('Function', top.rows), ...figureColumns(top).slice(0, 2)];
           return rows.length ? grid.show(columns, rows) : notice('No such function');
         },
       );

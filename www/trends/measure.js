@@ -1,5 +1,5 @@
 // The measure: which figure of each trace is plotted. It is stored in the address.
-import { addressOfFunction, functionInAddress } from '../functions/identity.js';
+import { addressOfFunction, frameOf, functionInAddress } from '../functions/identity.js';
 import { readAddress, withChanges } from '../lib/address.js';
 import { capitalized } from '../lib/format.js';
 import { fetchTop } from '../server/analysis.js';
@@ -31,18 +31,10 @@ export const KINDS = {
 
 export const MEASURE_KEYS = [
   ...['plot', 'metric', 'at', 'cost', 'sql', 'unit'],
-  ...Object.keys(addressOfFrame(null)),
+  ...Object.keys(addressOfFunction(null)),
 ];
 
 const EXAMPLE_QUERY = 'SELECT count(*) FROM slices';
-
-/**
- * Native functions of one name may have no file, so the module is stored too.
- * @param {Frame | null} frame
- */
-export function addressOfFrame(frame) {
-  return { ...addressOfFunction(frame), module: frame?.module ?? null };
-}
 
 /**
  * The measure in the address. What that leaves out is chosen to suit the newest trace.
@@ -53,7 +45,7 @@ export function addressOfFrame(frame) {
 export async function readMeasure(traces, signal) {
   const address = readAddress();
   const named = functionInAddress();
-  let frame = named && { ...named, module: address.get('module') };
+  let frame = named && frameOf(named);
   let kind = address.get('plot') ?? '';
   if (!Object.hasOwn(KINDS, kind)) {
     const ready = traces.find(({ state }) => state === 'ready');
@@ -66,7 +58,7 @@ export async function readMeasure(traces, signal) {
   const newest = traces.find((trace) => hasMetric(trace, metric));
   if (kind === 'function' && !frame && newest) {
     const [row] = (await fetchTop(newest.id, withChanges({ metric, at, limit: '1' }), signal)).rows;
-    frame = row ? { ...row, module: row.module ?? null } : null;
+    frame = row ?? null;
   }
   return {
     kind,

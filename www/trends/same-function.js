@@ -13,7 +13,7 @@ import { lastPart, locationOf } from '../selection/libraries.js';
  */
 export function followFunction(wanted, tables) {
   const namesakes = tables.map((rows) => rows.filter(({ name }) => name === wanted.name));
-  const isLocated = Boolean(wanted.file || wanted.module);
+  const isLocated = wanted.file !== undefined || wanted.module !== undefined;
   const target =
     (!isLocated && namesakes.filter((rows) => rows.length === 1).at(-1)?.[0]) || wanted;
   // A file that some run has beside the wanted one is not that file in another directory.
@@ -28,8 +28,8 @@ export function followFunction(wanted, tables) {
     if (exact.length) return exact;
     return rows.filter(({ file }) => !filesBeside.has(file) && endOf(file) === endOf(target.file));
   });
-  // The module and the line may change between builds, so they count only if they are needed.
-  for (const keyOf of [moduleOf, lineOf]) {
+  // The module, line and column may change between builds, so they count only if they are needed.
+  for (const keyOf of [moduleOf, lineOf, columnOf]) {
     if (!keyOf(target) || matches.every((rows) => new Set(rows.map(keyOf)).size < 2)) continue;
     matches = matches.map((rows) => rows.filter((row) => keyOf(row) === keyOf(target)));
   }
@@ -50,6 +50,11 @@ function moduleOf({ module }) {
 /** @param {Frame} frame */
 function lineOf({ line }) {
   return line ? String(line) : '';
+}
+
+/** @param {Frame} frame */
+function columnOf({ start_column: column }) {
+  return column ? String(column) : '';
 }
 
 /**

@@ -17,6 +17,7 @@ import { followFunction } from './same-function.js';
  * @property {number} value
  * @property {string} digits the value as the server wrote it
  * @property {number} [stepCount] for step time, over all ranks
+ * @property {import('../server/analysis.js').Frame} [frame] the function, as this trace has it
  */
 
 /** @typedef {ChosenTrace & Figure} Point */
@@ -89,7 +90,8 @@ async function measureByTop(selectors, { kind, metric, at, unit, frame, cost }, 
     const match = matches[index] ?? 'No function was recorded';
     if (typeof match === 'string') return runOf(trace, match);
     const value = match[cost];
-    return runOf(trace, value === null ? `Its ${cost} cost was not recorded` : figureOf(value));
+    if (value === null) return runOf(trace, `Its ${cost} cost was not recorded`);
+    return runOf(trace, { ...figureOf(value), frame: match });
   });
 }
 
