@@ -252,7 +252,9 @@ describe('the SQL view', () => {
 
   it('keeps a draft through any navigation, until signing out', async (t) => {
     const args = ['--token-file', tokenFile()];
-    const { page, url } = await openPage(t, { ...SMALL, traces: { other: small, small }, args });
+    const traces = { other: small, small };
+    // The page may ask for the list of traces while it signs out.
+    const { page, url } = await openPage(t, { ...SMALL, traces, args, refusals: [401] });
     await signIn(page, WRITER);
     await run(page, 'SELECT 1');
     await type(page, 'SELECT secret');
