@@ -4,6 +4,7 @@ import { describe, it } from 'node:test';
 import { slice } from '../support/traces.js';
 import {
   downloaded,
+  eventually,
   expectRows,
   expectText,
   openPage,
@@ -84,14 +85,21 @@ describe('the timeline', () => {
     assert.equal((await shownDetails(page)).name, 'step');
   });
 
-  it('steps along a row by key, and clears the selection', async (t) => {
-    const row = [slice('first', 0, 10), slice('child', 1, 2), slice('second', 20, 10)];
+  it('steps along a row by key, beyond the screen, and clears the selection', async (t) => {
+    const row = [slice('first', 0, 10), slice('child', 1, 2), slice('second', 40, 9)];
+    row.push(slice('tiny', 49.998, 0.001), slice('last', 49.999, 0.001));
     const { page } = await openPage(t, { traces: { row } });
-    await clickSlice(page, /^first/, 0.2);
-    await page.keyboard.press('.');
-    assert.equal((await shownDetails(page)).name, 'second');
-    await page.keyboard.press(',');
-    assert.equal((await shownDetails(page)).name, 'first');
+    await clickSlice(page, /^first/, 0.15);
+    for (let step = 0; step < 3; step++) await page.keyboard.press('+');
+    for (const [keys, name] of [
+      ['.', 'second'],
+      ['..', 'last'],
+      [',', 'tiny'],
+      [',,', 'first'],
+    ]) {
+      await page.keyboard.type(keys);
+      await expectText(page, '.details h3', name);
+    }
     await page.keyboard.press('Escape');
     await expectText(page, '.details', '');
     await page.waitForURL((url) => !url.hash.includes('slice='));
@@ -121,6 +129,26 @@ describe('the timeline', () => {
       slices,
       ['step', 'forward', 'matmul'].map((name) => [name, 1300, 150.5]),
     );
+  });
+
+  it('zooms and pans by two fingers', async (t) => {
+    const { page } = await openPage(t, { traces: { NESTED }, screen: { hasTouch: true } });
+    assert.equal(await timeInView(page), '1.013 ms');
+    const { x, y } = await hoverOver(page, /^matmul/, 0.35);
+    const session = await page.context().newCDPSession(page);
+    const touch = (type, ...offsets) => {
+      const touchPoints = offsets.map((offset, id) => ({ x: Math.round(x) + offset, y, id }));
+      return session.send('Input.dispatchTouchEvent', { type, touchPoints });
+    };
+    await touch('touchStart', -40);
+    await touch('touchStart', -40, 40);
+    await touch('touchMove', -80, 80);
+    await touch('touchMove', 240, 560);
+    await touch('touchEnd');
+    await eventually(() => timeInView(page), '253.3 µs');
+    await expectText(page, '.details', '');
+    await hoverOver(page, /^matmul/, 0.9);
+    await hoverOver(page, /^forward/, 0.2);
   });
 
   it('moves by the overview', async (t) => {
@@ -160,6 +188,14 @@ describe('the timeline', () => {
     await page.keyboard.press('0');
     const narrow = await clickSlice(page, /^\d+ frames in .*\nLongest: parse/, 0.056);
     assert.deepEqual([narrow.Start, narrow.Duration], ['301 ms', 'About 2 ms']);
+    for (const [key, start] of [
+      ['.', '303 ms'],
+      [',', '301 ms'],
+      [',', '300 ms'],
+    ]) {
+      await page.keyboard.press(key);
+      await eventually(async () => (await shownDetails(page)).Start, start);
+    }
     // A link of the first release holds the part of a frame that was on screen.
     await page.goto(page.url().replace(/sample=[\d.]+/, 'sample=1.1.2000000000.65000000'));
     await expectText(page, '.details h3', 'main');
@@ -281,6 +317,21 @@ describe('the timeline', () => {
     assert.equal((await shownDetails(page)).name, 'level 60');
     assert.equal(await page.locator('.columns').evaluate((panel) => panel.scrollTop), 0);
     await hoverOver(page, /^level 60\n/);
+  });
+
+  it('zooms to a box on a double click that the panel gets in the way of', async (t) => {
+    const { page } = await openPage(t, { traces: { deep: deep.slice(0, 60) } });
+    await hoverOver(page, /^level 0\n/);
+    await page.keyboard.press('+');
+    await pointAt(page, 0.7, 24 + 24 + 30 * 18 + 12);
+    for (const clickCount of [1, 2]) {
+      await page.mouse.down({ clickCount });
+      await page.mouse.up({ clickCount });
+      assert.equal((await shownDetails(page)).name, 'level 30');
+    }
+    assert.equal(await timeInView(page), '1.013 s');
+    assert.equal((await shownDetails(page)).name, 'level 30');
+    assert.equal(await page.evaluate(() => String(getSelection())), '');
   });
 
   it('says when loading fails, and tries again', async (t) => {

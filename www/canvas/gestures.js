@@ -9,7 +9,7 @@
  */
 
 /**
- * @typedef {object} Wheel A wheel event, with distances in pixels.
+ * @typedef {object} Wheel A turn of the wheel or a move of two fingers, in pixels.
  * @property {number} across
  * @property {number} down
  * @property {number} zoom `down`, converted to a zoom factor
@@ -29,7 +29,7 @@
 
 const DRAG_THRESHOLD = 4;
 const ZOOM_PER_WHEEL_PIXEL = 0.003;
-// A pinch arrives as Ctrl + wheel, in much smaller steps than a wheel's.
+// A pinch on a touchpad arrives as Ctrl + wheel, in much smaller steps than a wheel's.
 const PINCH_GAIN = 4;
 const MAX_WHEEL_STEP = 240;
 const PIXELS_PER_LINE = 32;
@@ -50,9 +50,11 @@ export function bindGestures(canvas, gestures) {
     if (!menu) return;
     event.preventDefault();
     gestures.hover(null);
-    menu(event.button === 2 || event.ctrlKey ? pointOf(event) : null);
+    const isTouch = event instanceof PointerEvent && event.pointerType === 'touch';
+    menu(event.button === 2 || event.ctrlKey || isTouch ? pointOf(event) : null);
   });
   if (!wheel) return;
+  bindPinch(canvas, wheel);
   /** @param {WheelEvent} event */
   const onWheel = (event) => {
     event.preventDefault();
@@ -69,15 +71,21 @@ function bindPresses(canvas, gestures) {
   /** @type {{at: CanvasPoint, drag?: Drag} | null} */
   let press = null;
 
+  function cancel() {
+    press?.drag?.end?.();
+    press = null;
+  }
+
   canvas.addEventListener('pointerdown', (event) => {
-    if (event.button !== 0 || !event.isPrimary) return;
+    if (!event.isPrimary) return cancel(); // a second finger begins a pinch
+    if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
     press = { at: pointOf(event) };
   });
   canvas.addEventListener('pointermove', (event) => {
     const at = pointOf(event);
     if (!event.isPrimary) return;
-    if (!press) return gestures.hover(at);
+    if (!press) return gestures.hover(event.pointerType === 'touch' ? null : at);
     if (!press.drag && Math.hypot(at.x - press.at.x, at.y - press.at.y) < DRAG_THRESHOLD) return;
     gestures.hover(null);
     press.drag ??= gestures.drag(press.at, event.shiftKey);
@@ -90,10 +98,39 @@ function bindPresses(canvas, gestures) {
     press = null;
     gestures.hover(pointOf(event));
   });
-  canvas.addEventListener('pointercancel', () => {
-    press?.drag?.end?.();
-    press = null;
+  canvas.addEventListener('pointercancel', cancel);
+}
+
+/**
+ * Two fingers pan and zoom as they do on a touchpad, so that what they touch stays under them.
+ * @param {HTMLCanvasElement} canvas
+ * @param {NonNullable<Gestures['wheel']>} wheel
+ */
+function bindPinch(canvas, wheel) {
+  /** @type {Map<number, CanvasPoint>} */
+  const fingers = new Map();
+  const measure = () => {
+    const [a, b] = fingers.values();
+    const apart = Math.max(Math.hypot(a.x - b.x, a.y - b.y), 1);
+    return { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, apart };
+  };
+  canvas.addEventListener('pointerdown', (event) => {
+    if (event.isPrimary) fingers.clear();
+    if (event.pointerType === 'touch') fingers.set(event.pointerId, pointOf(event));
   });
+  canvas.addEventListener('pointermove', (event) => {
+    if (!fingers.has(event.pointerId)) return;
+    const from = fingers.size === 2 && measure();
+    fingers.set(event.pointerId, pointOf(event));
+    if (!from) return;
+    const to = measure();
+    const still = { across: 0, down: 0, zoom: 1, isPinch: false, isShifted: false };
+    wheel(to, { ...still, across: from.x - to.x });
+    wheel(to, { ...still, zoom: to.apart / from.apart, isPinch: true });
+  });
+  for (const type of /** @type {const} */ (['pointerup', 'pointercancel'])) {
+    canvas.addEventListener(type, ({ pointerId }) => fingers.delete(pointerId));
+  }
 }
 
 /**

@@ -44,6 +44,16 @@ export class Scroller {
     this.#onChange();
   }
 
+  /**
+   * Moves to a position that may lie beyond the range until the next setRange.
+   * @param {number} position
+   */
+  restore(position) {
+    this.#range = Infinity;
+    this.position = this.#clamped(position);
+    this.#onChange();
+  }
+
   /** @param {number} pixels */
   moveBy(pixels) {
     this.moveTo(this.position + pixels);

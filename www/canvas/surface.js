@@ -33,6 +33,13 @@ export class Surface {
     this.#observeScreen();
   }
 
+  /** Takes up a new size now, since a resize is only reported after the next frame is drawn. */
+  measure() {
+    if (!this.height) return;
+    this.height = this.element.getBoundingClientRect().height;
+    this.invalidate();
+  }
+
   invalidate() {
     this.element.ariaBusy = 'true';
     if (this.#isScheduled) return;

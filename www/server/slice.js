@@ -1,4 +1,4 @@
-// Looks up one slice with its ancestors and flows, through SQL.
+// Looks up one slice with its ancestors, flows and launch, through SQL.
 import { textRows } from './query.js';
 
 /**
@@ -14,12 +14,20 @@ import { textRows } from './query.js';
 /** @typedef {{from: SliceRef, to: SliceRef}} Flow */
 
 /**
+ * @typedef {object} Launch
+ * @property {SliceRef[]} stack the call that launched some GPU work, then its nearest ancestors
+ * @property {SliceRef | undefined} operator the innermost among them
+ */
+
+/**
  * @typedef {object} SliceFacts
  * @property {string} category
  * @property {bigint} selfDur
  * @property {boolean} unfinished
  * @property {string} args JSON, or empty
  * @property {SliceRef[]} ancestors nearest first
+ * @property {boolean} isGpuWork
+ * @property {Launch | null} launch of GPU work, if it was recorded
  * @property {Flow[]} incoming
  * @property {Flow[]} outgoing the slice's own flows, then those of its descendants
  */
@@ -41,24 +49,30 @@ const refColumnsOf = (table) => REF_COLUMNS.map((column) => `${table}.${column}`
  */
 export async function findSlice(traceId, id, signal) {
   const queries = [
-    `WITH RECURSIVE stack AS (
-       SELECT ${refColumnsOf('s')}, s.parent_id FROM slices s WHERE id = ${id}
-       UNION ALL
-       SELECT ${refColumnsOf('s')}, s.parent_id
-       FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
-       LIMIT ${MAX_ANCESTORS + 1})
-     SELECT * FROM stack ORDER BY depth DESC`,
-    `SELECT category, self_dur, unfinished, args FROM slices WHERE id = ${id}`,
+    stackSql(id),
+    `SELECT category, self_dur, unfinished, args, is_work, is_launch
+     FROM slices LEFT JOIN _torch_categories USING (category) WHERE id = ${id}`,
     flowsSql(`slice_in = ${id}`),
     // A slice's descendants have the next higher ids, so this also finds their flows.
     flowsSql(`slice_out >= ${id}`),
   ];
-  const [stack, facts, incoming, following] = await Promise.all(
+  const [stack, facts, arriving, following] = await Promise.all(
     queries.map((sql) => textRows(traceId, sql, signal)),
   );
   if (!facts.length) throw new Error(`This trace has no slice ${id}.`);
   const [slice, ...ancestors] = stack.map(refOf);
-  const [category, selfDur, unfinished, args] = facts[0];
+  const [category, selfDur, unfinished, args, isWork, isLaunch] = facts[0];
+  const incoming = arriving.map(flowOf);
+  const outgoing = following.map(flowOf).filter(({ from }) => isWithin(from, slice));
+  // The first release stored no flows for a file that had none.
+  if (isWork === '1' && !incoming.length) {
+    const [from] = await findCorrelated(traceId, slice, 'is_launch', signal);
+    if (from) incoming.push({ from, to: slice });
+  } else if (isLaunch === '1' && !outgoing.length) {
+    const work = await findCorrelated(traceId, slice, 'is_work', signal);
+    outgoing.push(...work.map((to) => ({ from: slice, to })));
+  }
+  const launcher = isWork === '1' && incoming[0]?.from;
   return {
     ...slice,
     category,
@@ -66,9 +80,68 @@ export async function findSlice(traceId, id, signal) {
     unfinished: unfinished === '1',
     args,
     ancestors,
-    incoming: incoming.map(flowOf),
-    outgoing: following.map(flowOf).filter(({ from }) => isWithin(from, slice)),
+    isGpuWork: isWork === '1',
+    launch: launcher ? await findLaunch(traceId, launcher.id, signal) : null,
+    incoming,
+    outgoing,
   };
+}
+
+/**
+ * The slice after or before another in its row. Ids ascend with time within a track.
+ * @param {string} traceId
+ * @param {Pick<SliceRef, 'id' | 'trackId' | 'depth'>} slice
+ * @param {1 | -1} direction
+ * @param {AbortSignal} signal
+ */
+export async function findNextSlice(traceId, { id, trackId, depth }, direction, signal) {
+  const [beyond, order] = direction > 0 ? ['>', 'ASC'] : ['<', 'DESC'];
+  const sql = `SELECT ${refColumnsOf('s')} FROM slices s
+    WHERE track_id = ${trackId} AND depth = ${depth} AND id ${beyond} ${id}
+    ORDER BY id ${order} LIMIT 1`;
+  return (await textRows(traceId, sql, signal)).map(refOf).at(0);
+}
+
+/**
+ * The launches or the GPU work with a slice's correlation id, in its source.
+ * @param {string} traceId
+ * @param {SliceRef} slice
+ * @param {'is_launch' | 'is_work'} role
+ * @param {AbortSignal} signal
+ */
+async function findCorrelated(traceId, { id, trackId }, role, signal) {
+  const correlation = "json_extract(args, '$.correlation')";
+  const sql = `SELECT ${refColumnsOf('s')} FROM tracks t CROSS JOIN slices s ON s.track_id = t.id
+    WHERE t.source_id = (SELECT source_id FROM tracks WHERE id = ${trackId})
+      AND category IN (SELECT category FROM _torch_categories WHERE ${role})
+      AND ${correlation} = (SELECT ${correlation} FROM slices WHERE id = ${id})
+    LIMIT ${MAX_FLOWS}`;
+  return (await textRows(traceId, sql, signal)).map(refOf);
+}
+
+/**
+ * @param {string} traceId
+ * @param {number} id of the launching call
+ * @param {AbortSignal} signal
+ * @returns {Promise<Launch>}
+ */
+async function findLaunch(traceId, id, signal) {
+  const rows = await textRows(traceId, stackSql(id), signal);
+  const stack = rows.map(refOf);
+  return { stack, operator: stack[rows.findIndex((row) => row.at(-1) === '1')] };
+}
+
+/**
+ * A slice and its ancestors. The last column says whether each is an operator.
+ * @param {bigint | number} id
+ */
+function stackSql(id) {
+  const columns = `${refColumnsOf('s')}, s.parent_id, s.category`;
+  return `WITH RECURSIVE stack AS (
+      SELECT ${columns} FROM slices s WHERE id = ${id}
+      UNION ALL SELECT ${columns} FROM stack CROSS JOIN slices s ON s.id = stack.parent_id
+      LIMIT ${MAX_ANCESTORS + 1})
+    SELECT *, category IN _torch_operator_categories FROM stack ORDER BY depth DESC`;
 }
 
 /** @param {string} condition */

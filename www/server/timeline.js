@@ -33,6 +33,8 @@ import { getJson } from './requests.js';
  * @property {Owner[]} sampled_threads
  * @property {number} total
  * @property {number} matched
+ * @property {string} work_start
+ * @property {string} work_end
  */
 
 /**
@@ -93,7 +95,7 @@ export async function findSampledFrame(traceId, { threadId, stackId, ts }, signa
  * @param {AbortSignal} signal
  * @returns {Promise<VisibleSlice[]>}
  */
-async function fetchSampledFrames(traceId, threadId, { start, end }, signal) {
+export async function fetchSampledFrames(traceId, threadId, { start, end }, signal) {
   const query = { thread: String(threadId), start: String(start), end: String(end), width: '1' };
   return (await getJson(`traces/${traceId}/samples`, query, signal)).slices;
 }

@@ -28,6 +28,7 @@ const SHEET = {
     ['`U`', 'The slice’s parent'],
     ['`[` `]`', 'Follow a flow back or on'],
     ['`P`', 'Pin the selection’s track'],
+    ['`C`', 'Collapse or expand all'],
     ['`Enter`, `Shift` `Enter`', 'Next or previous match'],
   ],
   'Flame graph': [

@@ -35,12 +35,12 @@ export class AddressSync {
     const [folded, pinned] = ['fold', 'pin'].map((key) => address.get(key)?.split('.') ?? []);
     const window = readInterval('from', 'to');
     if (window) timeline.viewport.show(window.start, window.end);
-    else timeline.viewport.reset();
+    else timeline.showWork();
     timeline.layout.pinned = new Set(pinned);
     timeline.fold(folded);
     const offset = Number(address.get('scroll')) || 0;
     const position = parseInteger(address.get('scroll_from'));
-    if (position === null) timeline.scroller.moveTo(offset);
+    if (position === null) timeline.scroller.restore(offset);
     else timeline.scrollToPlace({ position: Number(position), offset });
     timeline.scrollToGroupOf(address.get('track'));
     this.#debouncedWrite.cancel();
@@ -48,15 +48,18 @@ export class AddressSync {
   }
 
   #write() {
-    const { viewport, scroller, layout, element, place, wantedTrack } = this.#timeline;
+    const { viewport, scroller, layout, element, place, wantedTrack, highlights } = this.#timeline;
     if (!isShown(element)) return;
     // Beyond the first page, a height depends on which tracks happen to have been loaded.
     const isRelative = place.position >= PAGE_SIZE;
     const scroll = isRelative ? place.offset : scroller.position;
+    // Without a position, a link would move the receiver's timeline to the selection.
+    const hasSelection = highlights.selection !== null;
+    const hasWindow = hasSelection || !this.#timeline.showsWork;
     recordInAddress({
-      from: viewport.isWhole ? null : String(viewport.start),
-      to: viewport.isWhole ? null : String(viewport.end),
-      scroll: scroll ? String(Math.round(scroll)) : null,
+      from: hasWindow ? String(viewport.start) : null,
+      to: hasWindow ? String(viewport.end) : null,
+      scroll: scroll || hasSelection ? String(Math.round(scroll)) : null,
       scroll_from: isRelative ? String(place.position) : null,
       fold: [...layout.folded].join('.') || null,
       pin: [...layout.pinned].join('.') || null,

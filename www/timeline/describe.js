@@ -7,14 +7,26 @@ import { amount, counted, grouped, shortTime, shownName } from '../lib/format.js
  * @param {import('./picking.js').Hit} hit
  * @returns {string[] | null}
  */
-export function describeHit({ lane: { title, track }, isTitle, isPin, box, point }) {
+export function describeHit({
+  lane: { title, track, cutRows = 0 },
+  isTitle,
+  isPin,
+  isCut,
+  box,
+  point,
+}) {
   if (box) return describeBox(box);
   if (!track) return null;
+  if (isCut) return [counted(cutRows, 'more row'), `Click to scroll to them in ${title}`];
   if (isPin) return ['Pin to the top, or unpin'];
   if (point && track.route === 'memory') return [title, amount(point.value ?? 0, 'bytes')];
   if (point) return [title, describePoint(point)];
   if (!isTitle) return null;
-  return [title, track.remark + (track.continues ? ', overlapping those above' : '')];
+  return [
+    title,
+    track.remark + (track.continues ? ', overlapping those above' : ''),
+    track.group.title,
+  ];
 }
 
 /** @param {Box} box */

@@ -35,6 +35,7 @@ export function sliceDetails(slice, context) {
     ['Duration', exactTime(slice.dur) + remark],
     ['Self time', exactTime(slice.selfDur)],
     ['Category', slice.category],
+    ['Operator', slice.launch?.operator?.name ?? ''],
     ['Slice id', String(slice.id)],
   ]);
   /** @param {SliceRef} ref */
@@ -46,7 +47,8 @@ export function sliceDetails(slice, context) {
       shortTime(ref.dur),
     );
   };
-  const { incoming, outgoing } = slice;
+  const { launch, outgoing } = slice;
+  const incoming = slice.incoming.filter(({ from }) => from.id !== launch?.stack[0].id);
   const flows = [
     incoming.length > 0 &&
       list(
@@ -58,10 +60,14 @@ export function sliceDetails(slice, context) {
         'Flows to',
         outgoing.map(({ to }) => link(to)),
       ),
-    Math.max(incoming.length, outgoing.length) === MAX_FLOWS && hint('There may be more.'),
+    Math.max(slice.incoming.length, outgoing.length) === MAX_FLOWS && hint('There may be more.'),
   ];
-  const stack = stackSection(slice.ancestors.map(link), slice.depth);
-  return panel(slice.name, context, facts, argsSection(slice.args), div('', ...flows, stack));
+  const stacks = [
+    launch && stackSection(launch.stack.map(link), launch.stack[0].depth + 1, 'Launched by'),
+    slice.isGpuWork && !launch && section('Launched by', hint('Its launch was not recorded')),
+    (!slice.isGpuWork || slice.depth > 0) && stackSection(slice.ancestors.map(link), slice.depth),
+  ];
+  return panel(slice.name, context, facts, argsSection(slice.args), div('', ...flows, ...stacks));
 }
 
 /**
@@ -133,8 +139,8 @@ function argsSection(args) {
  * @param {HTMLElement[]} entries
  * @param {number} depth
  */
-function stackSection(entries, depth) {
-  const node = entries.length ? list('Stack', entries) : section('Stack', hint('Nothing calls it'));
+function stackSection(entries, depth, title = 'Stack') {
+  const node = entries.length ? list(title, entries) : section(title, hint('Nothing calls it'));
   if (depth > entries.length)
     node.append(hint(`and ${counted(depth - entries.length, 'more level')}`));
   return node;

@@ -5,9 +5,10 @@ import { rangeDrag } from '../canvas/range.js';
 import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { bindFocusKeys, bindPageKeys } from '../lib/keys.js';
 import { openMenu } from '../widgets/menu.js';
-import { itemOfBox } from './items.js';
+import { BoxClicks } from './box-clicks.js';
+import { itemOfBox, selectedInAddress } from './items.js';
 import { timelineMenu } from './menu.js';
-import { neighbour, pick } from './picking.js';
+import { firstOnScreen, pick } from './picking.js';
 
 /** @import { CanvasPoint } from '../canvas/surface.js' */
 /** @import { TraceContext } from '../shell/workspace.js' */
@@ -16,6 +17,7 @@ import { neighbour, pick } from './picking.js';
 /**
  * @typedef {object} SelectionActions
  * @property {(box: import('./tiles.js').Box | undefined) => void} choose
+ * @property {(direction: 1 | -1) => void} step selects the next or previous item in the row
  * @property {(range: import('../lib/address.js').Interval | null) => void} chooseRange
  */
 
@@ -30,6 +32,9 @@ export function bindPointer(timeline, context, actions) {
   const { viewport, scroller, surface } = timeline;
   /** @param {CanvasPoint} at */
   const hitAt = (at) => pick(timeline.scene(), at);
+  const clicks = new BoxClicks(surface.canvas, context.closed, (box) =>
+    timeline.fit(itemOfBox(box)),
+  );
   bindGestures(surface.canvas, {
     hover(at) {
       // Only titles change on hover, so a move elsewhere needs no redraw.
@@ -40,15 +45,14 @@ export function bindPointer(timeline, context, actions) {
       if (isOverTitles) surface.invalidate();
     },
     click(at) {
+      if (clicks.isSecond) return;
       const hit = hitAt(at);
+      clicks.box = hit?.box;
       if (at.y < RULER_HEIGHT) actions.chooseRange(null);
+      else if (hit?.isCut) timeline.revealCutRows(hit.lane);
       else if (!hit?.isTitle) actions.choose(hit?.box);
       else if (hit.isPin && hit.lane.track) timeline.togglePin(hit.lane.track.key);
       else if (hit.lane.foldKey) timeline.toggleFold(hit.lane.foldKey);
-    },
-    doubleClick(at) {
-      const box = hitAt(at)?.box;
-      if (box) timeline.fit(itemOfBox(box));
     },
     drag(at, isShifted) {
       if (!isShifted && at.y >= RULER_HEIGHT) return panDrag(surface.canvas, viewport, scroller);
@@ -61,12 +65,12 @@ export function bindPointer(timeline, context, actions) {
       const point = at ?? { x: 0, y: timeline.scene().lanesTop };
       openMenu(timelineMenu(timeline, context, actions, hitAt(point)), surface.toWindow(point));
     },
-    wheel({ x }, { across, down, zoom, isShifted }) {
+    wheel({ x }, { across, down, zoom, isPinch, isShifted }) {
       // Some systems turn the wheel sideways while Shift is down.
       if (isShifted) scroller.moveBy(down || across);
-      else if (x < timeline.gutter) scroller.moveBy(down);
+      else if (x < timeline.gutter && !isPinch) scroller.moveBy(down);
       else if (Math.abs(across) > Math.abs(down)) viewport.pan(across);
-      else viewport.zoom(zoom, x - timeline.gutter);
+      else viewport.zoom(zoom, Math.max(x - timeline.gutter, 0));
     },
   });
 }
@@ -76,27 +80,24 @@ export function bindPointer(timeline, context, actions) {
  * @param {TraceContext} context
  * @param {SelectionActions} actions
  */
-export function bindKeys(timeline, { closed }, { choose, chooseRange }) {
+export function bindKeys(timeline, { closed }, { choose, step, chooseRange }) {
   const { viewport, scroller, element, highlights } = timeline;
   /** @param {1 | -1} direction */
-  const step = (direction) => {
-    const box = neighbour(timeline.scene(), direction);
-    if (!box) return;
-    choose(box);
-    timeline.approach(itemOfBox(box));
-  };
+  const move = (direction) =>
+    selectedInAddress() ? step(direction) : choose(firstOnScreen(timeline.scene()));
   bindMovementKeys(element, closed, viewport, () =>
     timeline.pointer ? Math.max(timeline.pointer.x - timeline.gutter, 0) : undefined,
   );
   bindPageKeys(element, closed, {
     0: () => viewport.reset(),
-    ',': () => step(-1),
-    '.': () => step(1),
+    ',': () => move(-1),
+    '.': () => move(1),
+    c: () => timeline.toggleAllFolds(),
     f() {
       const { selection, range } = highlights;
       if (selection) timeline.fit(selection);
       else if (range) viewport.fit(range.start, range.end - range.start);
-      else viewport.reset();
+      else timeline.showWork();
     },
     m() {
       const { ts, dur } = highlights.selection ?? {

@@ -1,9 +1,11 @@
 // Looks up the item that the address selects, outlines it on the timeline, and shows its details.
 import { amendAddress, readAddress } from '../lib/address.js';
+import { messageOf } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { findStack } from '../server/samples.js';
 import { findSlice } from '../server/slice.js';
 import { findSampledFrame } from '../server/timeline.js';
+import { toast } from '../widgets/dialog.js';
 import { Pane } from '../widgets/pane.js';
 import { sampleDetails, sliceDetails } from './details.js';
 import {
@@ -14,10 +16,14 @@ import {
   itemOfSlice,
   NO_ITEM,
 } from './items.js';
+import { findNeighbour } from './neighbours.js';
 import { samplesKey, trackKey } from './tracks.js';
 
 /** @import { Slice } from '../server/slice.js' */
 /** @import { TimelineItem, ItemAddress } from './items.js' */
+
+// How many presses of a held key may wait for the server.
+const MAX_WAITING_STEPS = 4;
 
 export class Inspector {
   /** @type {Slice | null} */
@@ -26,7 +32,12 @@ export class Inspector {
   #run = null;
   /** @type {'click' | 'step' | 'link'} How the item being looked up was selected. */
   #cause = 'link';
+  /** @type {{hasWindow: boolean, hasScroll: boolean}} What the link to that item had. */
+  #link = { hasWindow: false, hasScroll: false };
+  /** @type {(1 | -1)[]} */
+  #steps = [];
   #timeline;
+  #closed;
   #traceId;
   #chooseRange;
 
@@ -37,6 +48,7 @@ export class Inspector {
    */
   constructor(timeline, { trace, closed }, chooseRange) {
     this.#timeline = timeline;
+    this.#closed = closed;
     this.#traceId = trace.id;
     this.#chooseRange = chooseRange;
     this.pane = new Pane('details', closed);
@@ -67,11 +79,31 @@ export class Inspector {
     if (selection && this.pane.element.ariaBusy === 'false') this.#timeline.approach(selection);
   }
 
+  /** @param {1 | -1} direction along the selected item's row */
+  async step(direction) {
+    const steps = this.#steps;
+    if (steps.length === MAX_WAITING_STEPS || steps.push(direction) > 1) return;
+    const timeline = this.#timeline;
+    for (; steps.length; steps.shift()) {
+      await this.pane.loaded;
+      const item = timeline.highlights.selection;
+      if (!item) continue;
+      try {
+        const next = await findNeighbour(this.#traceId, timeline, item, steps[0], this.#closed);
+        if (next && item === timeline.highlights.selection) this.goTo(next);
+      } catch (error) {
+        if (!this.#closed.aborted) toast(messageOf(error));
+      }
+    }
+  }
+
   /** @param {boolean} hasMoved whether the address has just moved the timeline */
   update(hasMoved) {
     const selected = selectedInAddress();
+    const [hasWindow, hasScroll] = ['from', 'scroll'].map((key) => readAddress().has(key));
+    this.#link = { hasWindow, hasScroll };
     // A link to the item that is selected already has to bring it into view again.
-    if (hasMoved && !readAddress().has('scroll')) this.pane.clear();
+    if (hasMoved && !(hasWindow && hasScroll)) this.pane.clear();
     this.pane.element.hidden = !selected;
     if (!selected) {
       this.#timeline.highlight({ selection: null, flows: [] });
@@ -121,10 +153,10 @@ export class Inspector {
     }));
     this.#slice = slice;
     timeline.highlight({ selection: item, flows });
-    // A link that gives no window should pan to its item.
-    const isFar = this.#cause === 'link' ? !readAddress().has('from') : this.#cause === 'step';
-    if (isFar) timeline.approach(item);
-    else timeline.reveal(item);
+    // A link brings its item into view only in the directions in which it gives no position.
+    const isLink = this.#cause === 'link';
+    if (isLink ? !this.#link.hasWindow : this.#cause === 'step') timeline.approach(item);
+    else if (!isLink || !this.#link.hasScroll) timeline.reveal(item);
     const track = timeline.list.tracks.get(item.track);
     // A step to a track that the search for tracks leaves out ends that search.
     if (this.#cause === 'step' && track?.position === null) amendAddress({ tracks: null });

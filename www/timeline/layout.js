@@ -1,5 +1,6 @@
 // The vertical layout of headings and tracks, and which of them are folded or pinned. Tracks that
 // have not been loaded leave a gap, as high as if each had one row.
+import { counted } from '../lib/format.js';
 import { clamp } from '../lib/numbers.js';
 import { firstWhere } from '../lib/search.js';
 
@@ -14,6 +15,7 @@ import { firstWhere } from '../lib/search.js';
  * @property {string | null} foldKey what a click on the title folds, if anything
  * @property {boolean} isFolded
  * @property {number} rows
+ * @property {number} [cutRows] how many more a pinned track has. A further row says so
  * @property {number} top
  * @property {number} height
  */
@@ -42,6 +44,8 @@ export class Layout {
   pinned = new Set();
   /** @type {Map<string, Lane>} */
   #lanesByKey = new Map();
+  /** @type {Map<string, number>} By a track's key, the rows of the tracks that continue it. */
+  #overflowRows = new Map();
   #list;
 
   /** @param {import('./track-list.js').TrackList} list */
@@ -49,6 +53,10 @@ export class Layout {
     this.#list = list;
     this.tracks = list.tracks;
     this.arrange();
+  }
+
+  get isAllFolded() {
+    return this.lanes.every(({ track }) => !track) && this.lanes.some((lane) => lane.isFolded);
   }
 
   /**
@@ -124,19 +132,29 @@ export class Layout {
   }
 
   /**
-   * The lanes of the pinned tracks, cut to the rows that fit. The tracks also stay in `lanes`.
+   * The lanes of the pinned tracks. The deepest are cut until all fit, and a last lane counts the
+   * tracks that even then do not. The tracks also stay in `lanes`.
    * @param {number} room
    * @returns {Lane[]}
    */
   pinnedLanes(room) {
     const tracks = [...this.pinned].flatMap((key) => this.tracks.get(key) ?? []);
-    const maxRows = Math.max(Math.floor(room / tracks.length / ROW_HEIGHT), 1);
-    let top = 0;
-    return tracks.map((track) => {
-      const lane = trackLane(track, Math.min(track.rows, maxRows), top);
-      top += lane.height;
-      return lane;
-    });
+    /** @type {Lane[]} */
+    let lanes = [];
+    for (let maxRows = Math.max(Math.floor(room / ROW_HEIGHT), 2); maxRows >= 2; maxRows--) {
+      let top = 0;
+      lanes = tracks.map((track) => {
+        const lane = pinnedLane(track, this.#overflowRows.get(track.key) ?? 0, maxRows, top);
+        top += lane.height;
+        return lane;
+      });
+      if (top <= room) return lanes;
+    }
+    const fitting = lanes.filter(({ top, height }) => !top || top + height + TITLE_HEIGHT <= room);
+    const next = lanes.at(fitting.length);
+    if (!next) return fitting;
+    const title = `No room for ${counted(lanes.length - fitting.length, 'more pinned track')}`;
+    return [...fitting, { ...next, track: null, title, rows: 0, cutRows: 0, height: TITLE_HEIGHT }];
   }
 
   /** Call this after a change to `folded` or to the list. */
@@ -146,7 +164,10 @@ export class Layout {
     this.#lanesByKey.clear();
     const listed = [...this.tracks.values()].filter(({ position }) => position !== null);
     listed.sort((a, b) => Number(a.position) - Number(b.position));
-    const continued = new Set(listed.map((track) => track.continues));
+    this.#overflowRows.clear();
+    for (const { continues: key, rows } of this.tracks.values()) {
+      if (key) this.#overflowRows.set(key, (this.#overflowRows.get(key) ?? 0) + rows);
+    }
     let next = 0; // the positions before it have been dealt with
     /** @type {(from: number, to: number) => void} */
     const cover = (from, to) => {
@@ -162,7 +183,7 @@ export class Layout {
         this.#addHeading(group, isFolded);
       }
       cover(position, position + 1);
-      if (!isEmpty && !isFolded) this.#addTrack(track, continued.has(key));
+      if (!isEmpty && !isFolded) this.#addTrack(track, this.#overflowRows.has(key));
     }
     cover(this.#list.matched, this.#list.matched);
   }
@@ -229,6 +250,24 @@ function trackLane(track, rows, top) {
   const height = rows ? rows * ROW_HEIGHT + 2 * LANE_PADDING : CURVE_HEIGHT;
   const position = Number(track.position);
   return { track, position, title: track.title, foldKey: null, isFolded: false, rows, top, height };
+}
+
+/**
+ * @param {Track} track
+ * @param {number} overflowRows
+ * @param {number} maxRows including the one that counts the cut rows
+ * @param {number} top
+ * @returns {Lane}
+ */
+function pinnedLane(track, overflowRows, maxRows, top) {
+  const isCut = overflowRows > 0 || track.rows > maxRows;
+  const lane = trackLane(track, isCut ? Math.min(track.rows, maxRows - 1) : track.rows, top);
+  return {
+    ...lane,
+    title: [track.group.source, track.title].filter(Boolean).join(' · '),
+    cutRows: track.rows + overflowRows - lane.rows,
+    height: lane.height + (isCut ? ROW_HEIGHT : 0),
+  };
 }
 
 /**

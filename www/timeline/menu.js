@@ -18,10 +18,7 @@ import { ALL_GROUPS } from './layout.js';
  * @returns {MenuItem[]}
  */
 export function timelineMenu(timeline, context, actions, hit) {
-  const { layout, list } = timeline;
-  const groups = list.isPaged
-    ? [ALL_GROUPS]
-    : [...layout.tracks.values()].map(({ group }) => group.key);
+  const { layout } = timeline;
   /** @type {MenuItem[]} */
   const items = hit?.box ? boxItems(timeline, actions, hit.box) : [];
   const track = hit?.lane.track;
@@ -50,7 +47,7 @@ export function timelineMenu(timeline, context, actions, hit) {
           action: () => timeline.toggleFold(foldKey),
         }
       : false,
-    { label: 'Collapse all', action: () => timeline.fold(groups) },
+    { label: 'Collapse all', action: () => timeline.fold([ALL_GROUPS]) },
     { label: 'Expand all', action: () => timeline.fold([]) },
   ];
 }

@@ -1,12 +1,13 @@
 // Paints one frame: the lanes with their titles, the ruler, and what is selected.
 import { paintRange } from '../canvas/range.js';
 import { paintGrid, paintRuler, RULER_HEIGHT } from '../canvas/ruler.js';
+import { counted } from '../lib/format.js';
 import { ROW_HEIGHT, TITLE_HEIGHT } from './layout.js';
 import { paintCounter } from './paint-counter.js';
 import { paintFlows, paintSelection } from './paint-selection.js';
 import { paintSlices } from './paint-slices.js';
 import { PIN_WIDTH, titleMiddle } from './picking.js';
-import { screenX } from './scene.js';
+import { rowTop, screenX } from './scene.js';
 
 /** @import { Renderer } from '../canvas/renderer.js' */
 /** @import { Lane } from './layout.js' */
@@ -109,6 +110,10 @@ function paintTitle(renderer, scene, lane, isHovered) {
       isPinned ? colors.accent : colors.muted,
       PIN.map(([a, b]) => [scene.gutter - PIN_WIDTH / 2 + a, middle + b]),
     );
+  }
+  if (lane.cutRows) {
+    const text = `${counted(lane.cutRows, 'more row')}…`;
+    renderer.text(colors.accent, text, x, rowTop(lane, lane.rows) + ROW_HEIGHT / 2, room);
   }
   if (scene.loader.tilesOf(track)?.latest.isPartial && lane.rows > 1) {
     renderer.text(colors.warning, 'Incomplete: zoom in', x, middle + ROW_HEIGHT, room);

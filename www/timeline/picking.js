@@ -1,4 +1,4 @@
-// Finds what lies under the pointer, or next to the selection, among the loaded tiles.
+// Finds what lies under the pointer, among the loaded tiles.
 import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { firstWhere } from '../lib/search.js';
 import { TITLE_HEIGHT } from './layout.js';
@@ -9,7 +9,15 @@ import { depthAt, projection } from './scene.js';
 /** @import { Scene } from './scene.js' */
 /** @import { Box, Point } from './tiles.js' */
 
-/** @typedef {{lane: Lane, isTitle?: boolean, isPin?: boolean, box?: Box, point?: Point}} Hit */
+/**
+ * @typedef {object} Hit
+ * @property {Lane} lane
+ * @property {boolean} [isTitle]
+ * @property {boolean} [isPin]
+ * @property {boolean} [isCut] the line that stands for the rows that a pinned lane leaves out
+ * @property {Box} [box]
+ * @property {Point} [point]
+ */
 
 export const PIN_WIDTH = 24;
 
@@ -33,6 +41,7 @@ export function pick(scene, { x, y }) {
   const lane = lanes.find(({ top, height }) => y < top + height);
   if (!lane || y < RULER_HEIGHT) return null;
   if (!lane.track) return { lane, isTitle: true };
+  if (lane.cutRows && depthAt(lane, y) >= lane.rows) return { lane, isCut: true };
   if (x < scene.gutter) {
     const isBesideTitle = Math.abs(y - titleMiddle(scene, lane)) < TITLE_HEIGHT / 2;
     return { lane, isTitle: true, isPin: isBesideTitle && x > scene.gutter - PIN_WIDTH };
@@ -59,23 +68,16 @@ export function pick(scene, { x, y }) {
 }
 
 /**
- * The box after or before the selection in its row. Without a selection, the first on screen.
+ * The first box on screen, in the top row of a track.
  * @param {Scene} scene
- * @param {1 | -1} direction
- * @returns {Box | undefined}
  */
-export function neighbour({ pinned, lanes, loader, selection }, direction) {
-  for (const { track } of [...pinned, ...lanes]) {
-    if (!track || (selection && selection.track !== track.key)) continue;
-    const row = loader.tilesOf(track)?.latest.rows.get(selection?.depth ?? 0);
-    if (!row) continue;
-    if (!selection) return row[0];
-    // Ids ascend with time, and also order instants that have the same timestamp.
-    const own = selection.id ?? selection.ts;
-    /** @param {Box} box */
-    const orderOf = (box) => box.id ?? BigInt(box.ts);
-    if (direction > 0) return row[firstWhere(row, (box) => orderOf(box) > own)];
-    return row[firstWhere(row, (box) => orderOf(box) >= own) - 1];
+export function firstOnScreen(scene) {
+  for (const { track } of [...scene.pinned, ...scene.lanes]) {
+    const tile = track && scene.loader.tilesOf(track)?.latest;
+    if (!tile) continue;
+    const xOf = projection(scene, tile);
+    const box = tile.rows.get(0)?.find(({ to }) => xOf(to) >= scene.gutter);
+    if (box && xOf(box.from) < scene.width) return box;
   }
   return undefined;
 }

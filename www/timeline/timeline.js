@@ -3,11 +3,12 @@ import { RULER_HEIGHT } from '../canvas/ruler.js';
 import { Scroller } from '../canvas/scroller.js';
 import { Surface } from '../canvas/surface.js';
 import { Viewport } from '../canvas/viewport.js';
+import { amendAddress } from '../lib/address.js';
 import { div, failure } from '../lib/dom.js';
 import { boundsOf } from '../server/traces.js';
 import { button } from '../widgets/controls.js';
 import { describeHit } from './describe.js';
-import { Layout, ROW_HEIGHT } from './layout.js';
+import { ALL_GROUPS, Layout, ROW_HEIGHT } from './layout.js';
 import { Loader } from './loader.js';
 import { paint } from './paint.js';
 import { pick } from './picking.js';
@@ -25,6 +26,8 @@ const MAX_PINNED_FRACTION = 0.5;
 // side.
 const MIN_ITEM_WIDTH = 2;
 const SURROUNDINGS = 4n;
+// The timeline opens on the whole trace if the work fills more than this fraction of it.
+const MAX_WORK_FRACTION = 0.9;
 
 export class Timeline {
   /** @type {Highlights} */
@@ -46,6 +49,8 @@ export class Timeline {
   #wantedPlace = null;
   /** @type {string | null} The key of a track whose group goes to the top once it has loaded. */
   wantedTrack = null;
+  /** @type {import('../lib/address.js').Interval | null} The first window, unless it is whole. */
+  #work = null;
   #trackSearch;
   #loader;
   #onMove;
@@ -62,6 +67,11 @@ export class Timeline {
     this.surface = new Surface('Timeline', closed, () => this.#draw());
     this.scroller = new Scroller(() => this.#moved());
     this.viewport = new Viewport(first, last, () => this.#moved());
+    const { start, end } = list.work;
+    if (start < end && Number(end - start) < MAX_WORK_FRACTION * Number(last - first)) {
+      const work = new Viewport(start, end, () => {});
+      this.#work = { start: work.start, end: work.end };
+    }
     this.list = list;
     this.layout = new Layout(list);
     this.#trackSearch = list.search;
@@ -84,6 +94,17 @@ export class Timeline {
   get place() {
     const { position } = this.scroller;
     return this.#wantedPlace ?? this.layout.placeOf(position, position + this.surface.height);
+  }
+
+  /** Whether the window is the one that the timeline opens on. */
+  get showsWork() {
+    const { start, end, isWhole } = this.viewport;
+    return this.#work ? start === this.#work.start && end === this.#work.end : isWhole;
+  }
+
+  showWork() {
+    if (this.#work) this.viewport.show(this.#work.start, this.#work.end);
+    else this.viewport.reset();
   }
 
   /** @param {Place} place */
@@ -134,6 +155,16 @@ export class Timeline {
     this.reveal(item, true);
   }
 
+  /**
+   * Scrolls to the rows that a pinned lane leaves out, where its track is listed.
+   * @param {import('./layout.js').Lane} lane
+   */
+  revealCutRows({ track, rows }) {
+    if (!track) return;
+    if (track.position === null) amendAddress({ tracks: null });
+    this.reveal({ track: track.key, depth: rows, ts: 0n, dur: 0n });
+  }
+
   /** @param {string} key */
   togglePin(key) {
     const { pinned } = this.layout;
@@ -151,6 +182,11 @@ export class Timeline {
     this.scroller.moveTo(Math.min(this.scroller.position, top));
   }
 
+  /** Folds all groups, or else unfolds everything if all groups are folded. */
+  toggleAllFolds() {
+    this.fold(this.layout.isAllFolded ? [] : [ALL_GROUPS]);
+  }
+
   /** @param {string[]} keys the groups and tracks to fold; all others are unfolded */
   fold(keys) {
     this.layout.folded = new Set(keys);
@@ -162,7 +198,7 @@ export class Timeline {
   hover(at) {
     this.pointer = at;
     const hit = at && pick(this.scene(), at);
-    const isLink = hit?.box || hit?.isPin || (hit?.isTitle && hit.lane.foldKey);
+    const isLink = hit?.box || hit?.isPin || hit?.isCut || (hit?.isTitle && hit.lane.foldKey);
     const isRuler = at && at.y < RULER_HEIGHT && at.x > this.gutter;
     this.surface.showTooltip(at, hit && describeHit(hit));
     this.surface.canvas.style.cursor = isLink ? 'pointer' : isRuler ? 'text' : '';

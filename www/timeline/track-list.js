@@ -14,6 +14,8 @@ export class TrackList {
   search = '';
   total = 0;
   matched = 0;
+  /** The part of the trace's time that holds its work. */
+  work = { start: 0n, end: 0n };
   /** @type {string | null} Why loading stopped. */
   error = null;
   isBusy = false;
@@ -32,6 +34,13 @@ export class TrackList {
     return this.total > PAGE_SIZE;
   }
 
+  /** Unlike `total` and `matched`, these include the memory curves. */
+  get counts() {
+    const curves = [...this.tracks.values()].filter(({ route }) => route === 'memory');
+    const listed = curves.filter(({ position }) => position !== null);
+    return { total: this.total + curves.length, matched: this.matched + listed.length };
+  }
+
   /**
    * Loads the first page of the tracks that match.
    * @param {string} search
@@ -41,9 +50,10 @@ export class TrackList {
     this.search = search;
     this.total = page.total;
     this.matched = page.matched;
+    this.work = { start: BigInt(page.work_start), end: BigInt(page.work_end) };
     this.#answered.clear();
     for (const track of this.tracks.values()) track.position = null;
-    this.#add([...memoryTracks(this.#context), ...tracksOfPage(this.#context, page)]);
+    this.#add([...memoryTracks(this.#context, search), ...tracksOfPage(this.#context, page)]);
     return this;
   }
 

@@ -10,6 +10,7 @@ import { hasMetric } from '../server/traces.js';
  * @typedef {object} Group Tracks under one heading, such as those of a process.
  * @property {string} key
  * @property {string} title
+ * @property {string | null} [source] what its source is called, in a merge
  * @property {number} start the position of its first track
  * @property {number} end the position after its last
  */
@@ -97,23 +98,28 @@ export function tracksOfPage(context, { tracks, sampled_threads: sampled }) {
 
 /**
  * @param {TraceContext} context
+ * @param {string} search
  * @returns {Track[]}
  */
-export function memoryTracks({ trace, contents: { heaps } }) {
+export function memoryTracks({ trace, contents: { heaps } }, search) {
   if (!hasCurve(trace)) return [];
   const hasFrees = hasMetric(trace, 'live_bytes');
   const isByHeap = hasFrees && heaps.length > 0 && heaps.length <= MAX_HEAPS;
   const what = hasFrees ? 'Live' : 'Allocated so far';
   const curves = isByHeap ? heaps : [''];
-  const start = -curves.length;
+  const title = `Memory · ${what.toLowerCase()}`;
+  const matches = curves.filter((heap) =>
+    `${title} ${heap}`.toLowerCase().includes(search.toLowerCase()),
+  );
+  const start = -matches.length;
   return curves.map((heap, index) => ({
     key: `m${index}`,
     route: 'memory',
     id: heap,
     title: heap || 'All heaps',
     remark: `${what}, in bytes`,
-    group: { key: 'memory', title: `Memory · ${what.toLowerCase()}`, start, end: 0 },
-    position: start + index,
+    group: { key: 'memory', title, start, end: 0 },
+    position: matches.includes(heap) ? start + matches.indexOf(heap) : null,
     rows: 0,
     continues: null,
     thread: null,
@@ -137,14 +143,15 @@ function sourceTitle({ contents }, { source_label: label, source_name: name }) {
 function groupOf(context, owner) {
   const isMerge = (context.trace.counts?.sources ?? 0) > 1;
   const isGlobal = owner.process_id === null;
+  const source = isMerge ? sourceTitle(context, owner) : null;
   const parts = [
-    isMerge && sourceTitle(context, owner),
+    source,
     isGlobal ? 'Global' : withId(owner.process_name, 'Process', owner.pid),
     owner.process_labels,
   ];
   const key = isGlobal ? `g${owner.source_id}` : `p${owner.process_id}`;
   const title = parts.filter(Boolean).join(' · ');
-  return { key, title, start: owner.group_start, end: owner.group_end };
+  return { key, title, source, start: owner.group_start, end: owner.group_end };
 }
 
 /**

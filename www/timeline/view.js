@@ -4,7 +4,7 @@ import { amendAddress, readAddress } from '../lib/address.js';
 import { div, hint, notice, span } from '../lib/dom.js';
 import { counted, grouped, shortTime } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
-import { iconButton, SearchBox } from '../widgets/controls.js';
+import { button, iconButton, SearchBox } from '../widgets/controls.js';
 import { drawer } from '../widgets/drawer.js';
 import { Lazy } from '../widgets/lazy.js';
 import { Finder } from './finder.js';
@@ -42,6 +42,7 @@ class LoadedView {
   #trackSearch = new SearchBox('Find tracks', (tracks) =>
     amendAddress({ tracks, scroll: null, scroll_from: null }),
   );
+  #foldAll = button('Collapse all', () => this.#timeline.toggleAllFolds(), { title: 'C' });
   #selection;
   #timeline;
   #addressSync;
@@ -61,6 +62,7 @@ class LoadedView {
     /** @type {import('./input.js').SelectionActions} */
     const actions = {
       choose: (box) => this.#inspector.choose(box),
+      step: (direction) => this.#inspector.step(direction),
       chooseRange: (range) => selection.setRange(range, NO_ITEM),
     };
     this.#selection = selection;
@@ -94,14 +96,17 @@ class LoadedView {
     this.#drawer.hidden = !hasItem && !range;
     this.#range.element.hidden = hasItem || !range;
     if (!this.#range.element.hidden) this.#range.update();
+    // The address's scroll position may only be possible beside its panel.
+    if (hasMoved) this.#timeline.surface.measure();
   }
 
   #toolbar() {
-    const { viewport, list } = this.#timeline;
+    const { viewport } = this.#timeline;
     return div(
       'toolbar',
       this.#finder.element,
-      (list.isPaged || Boolean(list.search)) && this.#trackSearch.element,
+      this.#trackSearch.element,
+      this.#foldAll,
       span('guide hint', 'Drag along the ruler, or with Shift, to select a range'),
       this.#span,
       iconButton('minus', 'Zoom out', () => viewport.zoom(1 / STEP_ZOOM)),
@@ -113,8 +118,10 @@ class LoadedView {
   #onMove() {
     const { span } = this.#timeline.viewport;
     this.#span.textContent = `${shortTime(BigInt(Math.round(span)))} in view`;
-    const { search, matched, total } = this.#timeline.list;
-    this.#trackSearch.status.value = search
+    const { list, layout } = this.#timeline;
+    const { matched, total } = list.counts;
+    this.#foldAll.textContent = layout.isAllFolded ? 'Expand all' : 'Collapse all';
+    this.#trackSearch.status.value = list.search
       ? `${grouped(matched)} of ${grouped(total)}`
       : counted(total, 'track');
     this.#overview.surface.invalidate();

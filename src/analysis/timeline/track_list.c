@@ -132,3 +132,51 @@ bool track_list_page(Trace *trace, const TrackQuery *query, Buffer *out, TrackCo
   BUFFERS_FREE(&pager.flags[0], &pager.flags[1], &pager.groups);
   return ok;
 }
+
+typedef struct {
+  int64_t start;
+  int64_t end;
+} WorkExtent;
+
+static void widen(WorkExtent *extent, int64_t start, int64_t end) {
+  *extent = (WorkExtent){min_int64(extent->start, start), max_int64(extent->end, end)};
+}
+
+// Adds either the tracks that have several slices, or those that have only one.
+static void add_slice_tracks(const Trace *trace, bool are_single, WorkExtent *work) {
+  const BlockIndex *index = &trace->indexes[EVENTS_SLICES];
+  const WorkExtent rest = *work;
+  for (size_t i = 0; i < block_index_owner_count(index); i++) {
+    BlockRange blocks = BUFFER_ITEMS(BlockRange, &index->owners)[i];
+    WorkExtent track = {INT64_MAX, INT64_MIN};
+    int64_t longest = 0;
+    for (const BlockInfo *info = blocks.at; info < blocks.end; info++) {
+      widen(&track, info->first_key, info->latest_end);
+      longest = max_int64(longest, info->longest_dur);
+    }
+    if (!longest || (blocks.end - blocks.at == 1 && blocks.at->count == 1) != are_single) continue;
+    if (!are_single || track.start > rest.start || track.end < rest.end) {
+      widen(work, track.start, track.end);
+    }
+  }
+}
+
+void track_list_work(const Trace *trace, int64_t *start, int64_t *end) {
+  *start = trace->start_ts;
+  *end = trace->end_ts;
+  // The index does not say where a sample ends.
+  if (trace->indexes[EVENTS_SAMPLES].event_count) return;
+  WorkExtent work = {INT64_MAX, INT64_MIN};
+  add_slice_tracks(trace, false, &work);
+  if (work.start > work.end) return;
+  add_slice_tracks(trace, true, &work);
+  static const EventKind KINDS[] = {EVENTS_COUNTERS, EVENTS_ALLOCATIONS};
+  for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+    BlockRange blocks = block_index_all(&trace->indexes[KINDS[i]]);
+    for (; blocks.at < blocks.end; blocks.at++) {
+      widen(&work, blocks.at->first_key, blocks.at->last_key);
+    }
+  }
+  *start = max_int64(work.start, *start);
+  *end = min_int64(work.end, *end);
+}

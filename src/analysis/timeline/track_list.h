@@ -45,4 +45,8 @@ typedef struct {
 bool track_list_page(Trace *trace, const TrackQuery *query, Buffer *out, TrackCounts *counts,
                      Error *error);
 
+// Finds the time that holds the trace's work. That leaves out what profilers add around it: tracks
+// of nothing but instants, and a track's only slice if it encloses the rest.
+void track_list_work(const Trace *trace, int64_t *start, int64_t *end);
+
 #endif

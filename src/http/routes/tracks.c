@@ -139,6 +139,14 @@ static void put_counts(JsonWriter *json, const TrackQuery *query, TrackCounts co
   }
 }
 
+static void put_work(JsonWriter *json, const Trace *trace) {
+  int64_t start;
+  int64_t end;
+  track_list_work(trace, &start, &end);
+  json_put_int_as_string(json, "work_start", start);
+  json_put_int_as_string(json, "work_end", end);
+}
+
 static bool find_page(Request *request, TrackStream *stream, Error *error) {
   TrackQuery query = {request_parameter(request, "search"), .limit = DEFAULT_PAGE_SIZE};
   TrackCounts counts;
@@ -148,6 +156,7 @@ static bool find_page(Request *request, TrackStream *stream, Error *error) {
             request_ids(request, "thread", &query.thread_ids, error) &&
             track_list_page(request->trace, &query, &stream->rows, &counts, error);
   if (ok) put_counts(&stream->json, &query, counts);
+  if (ok) put_work(&stream->json, request->trace);
   BUFFERS_FREE(&query.track_ids, &query.thread_ids);
   return ok;
 }

@@ -12,11 +12,13 @@ static bool next_category(void *state, SqlSession *session, Value *row) {
   row[0] = string_value(category->name);
   row[1] = integer_value((category->roles & ROLE_OPERATOR) != 0);
   row[2] = integer_value((category->roles & ROLE_WORK) != 0);
+  row[3] = integer_value((category->roles & ROLE_LAUNCH) != 0);
   return category->name != NULL;
 }
 
 static const TorchTable CATEGORIES = {
-    "_torch_categories", "CREATE TABLE x (category TEXT, is_operator INTEGER, is_work INTEGER)",
+    "_torch_categories",
+    "CREATE TABLE x (category TEXT, is_operator INTEGER, is_work INTEGER, is_launch INTEGER)",
     sizeof(size_t), .next = next_category};
 
 static const TorchTable *const TABLES[] = {
