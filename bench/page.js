@@ -4,7 +4,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { launchChromium, settled } from '../tests/browser/chromium.js';
+import { launchBrowser, settled } from '../tests/browser/launch.js';
 
 const SCREEN = { width: 1600, height: 900 };
 const PATIENCE_MS = 300_000;
@@ -128,7 +128,7 @@ if (!id) {
   console.error('usage: node bench/page.js TRACED STORE TRACE_ID');
   process.exit(2);
 }
-const browser = await launchChromium();
+const browser = await launchBrowser();
 const daemon = spawn(traced, ['--httpd', '--log-requests=no', '--http-port=0', '--store', store], {
   stdio: ['ignore', 'pipe', 'inherit'],
 });

@@ -1,4 +1,4 @@
-// Opens the page in headless Chromium against a daemon of its own, and reads what it shows.
+// Opens the page in a headless browser against a daemon of its own, and reads what it shows.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before } from 'node:test';
@@ -8,7 +8,7 @@ import { bearer, WRITER } from '../support/tokens.js';
 import { startDaemon } from '../support/traced.js';
 import { fixture, scratchFile } from '../support/traces.js';
 import { until } from '../support/until.js';
-import { launchChromium, settled } from './chromium.js';
+import { launchBrowser, settled } from './launch.js';
 
 export { settled };
 
@@ -19,7 +19,7 @@ let browser;
 
 /** Call this inside a `describe`: in Node 18 a top-level `after` waits for the browser to exit. */
 export function useBrowser() {
-  before(async () => (browser = await launchChromium()));
+  before(async () => (browser = await launchBrowser()));
   after(() => browser?.close());
 }
 
