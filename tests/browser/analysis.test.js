@@ -130,7 +130,7 @@ describe('the functions', () => {
   it('are where a trace without stacks opens, which has no timeline either', async (t) => {
     const traces = { graph: recording('stackprof-graph.dump.gz') };
     const { page } = await openPage(t, { traces });
-    await expectText(page, 'nav a', 'Flame graph\nFunctions\nSQL');
+    await expectText(page, 'nav a', 'Flame graph\nFunctions\nSQL\nSummary');
     const names = async () => (await gridRows(page, 'Functions')).map(([name]) => name);
     await eventually(async () => (await names())[1], 'JSON::Ext::Parser#parse <cfunc>');
     await page.getByText('JSON::Ext::Parser#parse').click();

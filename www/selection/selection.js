@@ -90,7 +90,8 @@ export class Selection {
    */
   get measure() {
     const isAtPeak = readAddress().get('at') === 'peak';
-    const metric = readAddress().get('metric') ?? (isAtPeak ? 'live_bytes' : null);
+    const implied = this.#memoryModes.find(({ at }) => at && isAtPeak)?.metric;
+    const metric = readAddress().get('metric') ?? implied;
     const modes = this.#memoryModes.filter((mode) => mode.metric === metric);
     return (
       modes.find(({ at }) => Boolean(at) === isAtPeak) ??

@@ -7,7 +7,7 @@ const SHEET = {
   Everywhere: [
     ['`1` to `6`', 'Switch views'],
     ['`/` or `Ctrl` `F`', 'Search'],
-    ['`Ctrl` `Z`', 'Undo a change of filters'],
+    ['`Ctrl` `Z`', 'Undo a change of the selection'],
     ['`R`', 'Collapse recursion'],
     ['Right-click or `Menu`', 'Hide, focus, pin and more'],
     ['`?`', 'This sheet'],
