@@ -13,15 +13,25 @@ typedef struct {
   Error *error;
 } TraceReader;
 
+// An empty selector, such as a script's unset variable gives, must not mean all traces.
+static enum MHD_Result refuse_empty(void *error, enum MHD_ValueKind kind, const char *key,
+                                    const char *value) {
+  static const char *const KEYS[] = {CHOOSING_PARAMETERS};
+  (void)kind;
+  for (size_t i = 0; i < COUNT_OF(KEYS) && !text_of(value).size; i++) {
+    if (!strcmp(key, KEYS[i])) error_set(error, ERROR_USAGE, "%s needs a value", key);
+  }
+  return error_occurred(error) ? MHD_NO : MHD_YES;
+}
+
 static enum MHD_Result read_trace(void *context, enum MHD_ValueKind kind, const char *key,
                                   const char *value) {
   (void)kind;
   const TraceReader *reader = context;
   if (strcmp(key, "trace") != 0) return MHD_YES;
   Entry entry = {0};
-  bool ok =
-      catalog_find(store_catalog(reader->set->store), value ? value : "", &entry, reader->error) &&
-      trace_set_add(reader->set, &entry, reader->error);
+  bool ok = catalog_find(store_catalog(reader->set->store), value, &entry, reader->error) &&
+            trace_set_add(reader->set, &entry, reader->error);
   entry_clear(&entry);
   return ok ? MHD_YES : MHD_NO;
 }
@@ -32,7 +42,8 @@ static bool fill_set(Request *request, TraceSet *set, Error *error) {
       service->store,
       .options = {.jobs = worker_job_count(service->worker), request_is_wanted, request}};
   Selector selector;
-  if (!request_selector(request, &selector, error)) return false;
+  MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, refuse_empty, error);
+  if (error_occurred(error) || !request_selector(request, &selector, error)) return false;
   MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, read_trace,
                             &(TraceReader){set, error});
   if (error_occurred(error)) return false;
