@@ -63,6 +63,8 @@ static void check_header(Collector *collector, TraceJob *job, RowCursor *header,
     if (!collector->report && row_cursor_prepend(header, TRACE_HEADER, TRACE_COLUMNS)) {
       collector_add_row(collector, header->cells, header->count, error);
     }
+    if (collector->check_columns && !error_occurred(error))
+      collector->check_columns(collector, error);
   }
 }
 

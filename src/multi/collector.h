@@ -16,11 +16,15 @@ typedef struct {
   bool is_invalid_sql;
 } TraceRows;
 
-typedef struct {
+typedef struct Collector Collector;
+
+struct Collector {
   const EachRequest *request;
   // Runs on another thread, and fills `result` or the job's `failure`.
   void (*work)(const void *context, TraceJob *job, TraceRows *result);
   const void *context;
+  // Runs once the names of the columns have been added, and may end the whole work. May be NULL.
+  void (*check_columns)(const Collector *collector, Error *error);
   Results *results;     // takes the rows instead of `writer`, if it is not NULL
   FittedTable *report;  // likewise, for top on a terminal or in Markdown
 
@@ -29,7 +33,7 @@ typedef struct {
   bool has_columns;
   Buffer columns;
   Metric metric;
-} Collector;
+};
 
 bool collector_run(Collector *collector, Error *error);
 

@@ -22,13 +22,26 @@ static void query_trace(const void *context, TraceJob *job, TraceRows *result) {
   spool_query(job->trace, query->sql, options, &result->rows);
 }
 
+static QueryOptions options_for_then(const Collector *collector) {
+  const EachQuery *query = collector->context;
+  return (QueryOptions){.time_limit = query->time_limit,
+                        .progress = trace_set_progress(collector->request->set),
+                        .create_tables = results_create_tables,
+                        .context = collector->results};
+}
+
+// Finds a mistake in `then` after the first trace, and not after the last.
+static void compile_then(const Collector *collector, Error *error) {
+  const EachQuery *query = collector->context;
+  QueryOptions options = options_for_then(collector);
+  options.only_compiles = true;
+  query_destroy(query_start(NULL, query->then, options, error));
+}
+
 // The rows are spooled, so that a failure leaves none, and a slow reader uses none of the time.
 static bool query_results(Collector *collector, const EachQuery *query, Error *error) {
   const TraceSet *set = collector->request->set;
-  QueryOptions options = {.time_limit = query->time_limit,
-                          .progress = trace_set_progress(set),
-                          .create_tables = results_create_tables,
-                          .context = collector->results};
+  QueryOptions options = options_for_then(collector);
   collector->results = NULL;
   // Unless a trace has succeeded, the columns of `results` are unknown, and the SQL cannot run.
   if (!collector->has_columns) return collector_add_row(collector, NO_VALUES, error);
@@ -45,8 +58,11 @@ static bool query_results(Collector *collector, const EachQuery *query, Error *e
 bool each_query(const EachRequest *request, EachQuery query, Error *error) {
   Results results;
   results_init(&results, store_work_directory(request->set->store));
-  Collector collector = {request, query_trace, &query,
-                         .results = query.then.data ? &results : NULL};
+  Collector collector = {request, query_trace, .context = &query};
+  if (query.then.data) {
+    collector.results = &results;
+    collector.check_columns = compile_then;
+  }
   bool ok = collector_run(&collector, error) &&
             (!query.then.data || query_results(&collector, &query, error)) &&
             collector_finish(&collector, error);

@@ -107,6 +107,7 @@ static bool prepare_last_statement(Query *query, const char *sql, Error *error) 
   for (bool is_first = true;; is_first = false) {
     int result = sqlite3_prepare_v2(query->db, sql, -1, &query->statement, &sql);
     if (result != SQLITE_OK) return fail_query(query, result, error) || note_invalid(query, error);
+    if (query->options.only_compiles) return true;
     if (!*(sql = next_statement(sql))) {
       return !is_first || !query->session.trace || prefer_totals(query, error);
     }

@@ -11,10 +11,11 @@ typedef struct Query Query;
 
 typedef struct {
   RowFormat format;
-  double time_limit;  // seconds of work, not counting time between calls; 0 for no limit
-  Progress progress;  // only for cancelling: the fraction reported is always 0
-  bool with_origins;  // JSON only: adds the member that origins.h describes
-  bool *is_invalid;   // if not NULL, it is set when a statement does not compile
+  double time_limit;   // seconds of work, not counting time between calls; 0 for no limit
+  Progress progress;   // only for cancelling: the fraction reported is always 0
+  bool with_origins;   // JSON only: adds the member that origins.h describes
+  bool *is_invalid;    // if not NULL, it is set when a statement does not compile
+  bool only_compiles;  // query_start compiles the first statement, and runs none
   // For a query without a trace: makes the temporary tables that it reads.
   bool (*create_tables)(void *context, sqlite3 *db, Error *error);
   void *context;

@@ -1,5 +1,6 @@
 // --each and --then: the rows of several traces, kept apart.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { realpathSync, rmSync } from 'node:fs';
 import { test } from 'node:test';
 
@@ -104,6 +105,13 @@ test('the command line', async (t) => {
     assert.deepEqual(JSON.parse(failed.stdout).rows.flat(), ['night-1', 'night-3']);
   });
 
+  await t.test('compiles --then after the first trace, but runs it only at the end', () => {
+    const endless = `${counting('(SELECT iif(dur = 2000, -1, 1) FROM slices)')} SELECT max(i) FROM n`;
+    assertFails(each('query', endless, '--then', 'SELECT absent FROM results'), /no such column/);
+    const needsRows = `SELECT json(iif(count(*), '1', '[')) FROM results; SELECT 7`;
+    assert.deepEqual(rowsOf('query', DURATION, '--then', needsRows), [[7]]);
+  });
+
   await t.test('holds --then to the limits and the sandbox', () => {
     const wide = `${counting(6000)} SELECT printf('%1000d', i) FROM n`;
     const count = ['--then', 'SELECT count(*) FROM results'];
@@ -142,6 +150,13 @@ test('the command line', async (t) => {
       assertFails(result, message);
       assert.deepEqual(own(JSON.parse(result.stdout).rows), [['step', null, 1000, 1000, 1]]);
     }
+  });
+
+  await t.test('never puts rows under other columns', () => {
+    execFileSync('sqlite3', [store.fileOf(ids[1]), 'ALTER TABLE trace_bounds ADD COLUMN extra']);
+    const result = each('query', 'SELECT * FROM main.trace_bounds');
+    assertFails(result, /night-2 .*: it gives other columns than the first trace/);
+    assert.deepEqual(own(JSON.parse(result.stdout).rows), [[0, 1000], [0, 3000]]);
   });
 });
 
@@ -198,6 +213,12 @@ test('the routes', async (t) => {
     assertError(await api.get(`top?tag=ci&trace=${ids[0]}`), 400, 'bad_request');
     assertError(await api.get(`top?base=${ids[0]}&fail_above=5`), 400, 'bad_request');
     assertError(await api.get('top?trace=absent'), 404, 'not_found');
+    for (const path of ['query?sql=SELECT+1&tag=', 'top?name=', 'top?tag=ci&tag', 'top?trace=']) {
+      assertError(await api.get(path), 400, 'bad_request');
+    }
+    for (const path of ['top?together=1&since=', 'flamegraph?until=', 'export?format=folded&last=']) {
+      assert.match((await api.get(path)).json.error.message, /^\w+ needs a value$/);
+    }
   });
 
   await t.test('stop when the client leaves', async () => {
