@@ -24,8 +24,9 @@ import { suspectsFirst } from './suspects.js';
 const MAX_ROWS = '10000';
 const MIN_WAITING_RATIO = 1.05;
 const ORDER = 'Large changes come first, by percent: a cause grows faster than what waits for it.';
+// By `caused`, a rank that only passes on another's delay might come first.
 const WAITING = `SELECT (SELECT sum(waited) FROM torch_stragglers), rank
-  FROM torch_stragglers WHERE caused > 0 ORDER BY caused DESC LIMIT 1`;
+  FROM torch_stragglers WHERE own_delay > 0 ORDER BY own_delay DESC LIMIT 1`;
 
 export class Comparison {
   #header = element('header');
