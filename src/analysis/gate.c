@@ -78,6 +78,8 @@ static bool judge_rows(Gate *gate, Top *top, bool has_rows[static 2], Error *err
     }
     GateStatus status = gate_row_status(gate, top, item);
     gate->rows[status]++;
+    gate->has_changes |=
+        amounts_get(&top->sums[NEW].total, item) != amounts_get(&top->sums[BASE].total, item);
     if (status == GATE_FAILED) top_put_first(top, item);
     for (int side = NEW; side <= BASE; side++) {
       has_rows[side] |= amounts_get(&top->sums[side].total, item) != 0;

@@ -26,6 +26,7 @@ typedef struct {
   GateStatus whole;                // skipped if `search` narrows the gate
   size_t rows[GATE_STATUS_COUNT];  // how many have each status, whatever the limit
   bool rows_are_gone;              // only the base has the rows that `search` matches
+  bool has_changes;                // the total of some row differs from the base's
   // For each side, a warning that says that part of it was lost, or WARNING_KIND_COUNT.
   WarningKind losses[2];
 } Gate;

@@ -27,11 +27,21 @@ static bool open_operands(CommandInput *input, const Options *options, size_t co
   return found && (input->analysis.trace = operand_open_trace(options, store, entry, error));
 }
 
-static bool open_base(CommandInput *input, const Options *options, Error *error) {
+// The ids of all that is compared, as catalog_find_base takes them.
+static bool list_compared(const CommandInput *input, const Options *options, size_t count,
+                          Buffer *ids, Error *error) {
+  buffer_add(ids, text_of(input->entry.id.text));
+  bool is_merge = count > 1 && !options->each && !options->together;
+  for (size_t i = 0; is_merge && i < count; i++) {
+    if (!operand_list_ids(input->store, options->operands[i], ids, error)) return false;
+  }
+  return trace_set_list_ids(&input->chosen.set, ids, error);
+}
+
+static bool open_base(CommandInput *input, const Options *options, size_t count, Error *error) {
   Entry *base = &input->base_entry;
   Buffer compared = {0};
-  buffer_add(&compared, text_of(input->entry.id.text));
-  bool ok = trace_set_list_ids(&input->chosen.set, &compared, error) &&
+  bool ok = list_compared(input, options, count, &compared, error) &&
             operand_find_trace(options, input->store, options->base, compared.data, base, error) &&
             (input->analysis.base = operand_open_trace(options, input->store, base, error));
   buffer_free(&compared);
@@ -45,7 +55,7 @@ bool command_input_open(CommandInput *input, const Options *options, Store *stor
   input->analysis =
       (AnalysisRequest){.selection = &options->selection, .progress = &input->progress};
   return open_operands(input, options, count, listed, error) &&
-         (!options->base || open_base(input, options, error));
+         (!options->base || open_base(input, options, count, error));
 }
 
 static void release(Store *store, Entry *entry, Trace *trace) {

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "cli/console.h"
 #include "import/import.h"
+#include "import/origin.h"
 
 #define ID_PREFIX TEXT("id:")
 
@@ -161,6 +162,44 @@ bool operand_find_trace(const Options *options, Store *store, const char *operan
     return false;
   if (compared) operand_log_if_label(operand, entry);
   return check_strict(options, entry, error) || operand_prefix_error(operand, error);
+}
+
+typedef struct {
+  Entry input;
+  Buffer *ids;
+} IdSearch;
+
+static bool add_id_if_unchanged(void *context, Entry *earlier, Error *error) {
+  const IdSearch *search = context;
+  if (!strcmp(earlier->fingerprint, search->input.fingerprint))
+    buffer_printf(search->ids, " %s", earlier->id.text);
+  return buffer_check(search->ids, error);
+}
+
+// Sets the path and fingerprint that an import of this file or directory has.
+static void identify_input(const char *path, Entry *entry, Error *error) {
+  MergePlan plan = {0};
+  struct stat status;
+  if (stat(path, &status) != 0) return;
+  origin_identify_file(path, &status, entry);
+  if (S_ISDIR(status.st_mode) && merge_plan_add_path(&plan, path, error))
+    merge_plan_describe(&plan, entry);
+  merge_plan_free(&plan);
+}
+
+bool operand_list_ids(Store *store, const char *operand, Buffer *ids, Error *error) {
+  IdSearch search = {.ids = ids};
+  Entry *input = &search.input;
+  if (!is_id(operand)) {
+    identify_input(operand, input, error);
+    if (*input->path.text)
+      catalog_visit_path(store_catalog(store), input->path.text, add_id_if_unchanged, &search,
+                         error);
+  } else if (operand_find_id(store, operand, input, error)) {
+    buffer_printf(ids, " %s", input->id.text);
+  }
+  entry_clear(input);
+  return buffer_check(ids, error) && !error_occurred(error);
 }
 
 bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,

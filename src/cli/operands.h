@@ -52,6 +52,10 @@ void operand_log_if_label(const char *operand, const Entry *entry);
 bool operand_find_trace(const Options *options, Store *store, const char *operand,
                         const char *compared, Entry *entry, Error *error);
 
+// Appends the id that the operand stands for, or the ids of earlier imports of its unchanged file
+// or directory, each after a space. It imports nothing.
+bool operand_list_ids(Store *store, const char *operand, Buffer *ids, Error *error);
+
 // Merges the first `count` operands. Unless `listed`, the merge is only cached.
 bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,
                     Error *error);

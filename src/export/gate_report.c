@@ -94,6 +94,8 @@ GateWarnings gate_warnings(const Gate *gate, const Top *top) {
     warn(&warnings, "Only the base has rows that match the search.");
   } else if (!judged_any) {
     warn(&warnings, "No row was large enough to judge; lower min-share.");
+  } else if (!gate->has_changes && gate->whole != GATE_FAILED) {
+    warn(&warnings, "No row differs from the base, so both may be the same recording.");
   }
   return warnings;
 }

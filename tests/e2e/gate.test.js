@@ -71,6 +71,7 @@ test('a pass that proves little comes with a warning', () => {
   );
   assert.match(report(before, after, '--search=cache'), /^Warning: Only the base has rows/m);
   assert.match(report(after, before, '--search=tiny'), /^Warning: No row was large enough/m);
+  assert.match(report(scratchFile(BEFORE), before), /^Warning: No row differs from the base/m);
 });
 
 test('no live bytes is a measurement, and not an empty selection', () => {

@@ -111,6 +111,15 @@ test('a run is the merge of its files as they are now', async (t) => {
     await assertGemm(job.ranks.slice(0, 3));
   });
 
+  await t.test('and its files are not each other’s base by a label', async () => {
+    const file = await api.read(`traces/${other}`);
+    for (const [trace, base] of [[run, file], [file, run]]) {
+      const query = new URLSearchParams({ base: `name:${base.name}` });
+      const { error } = (await api.get(`traces/${trace.id}/top?${query}`)).json;
+      assert.match(error.message, /other than the one compared/);
+    }
+  });
+
   await t.test('keeps its id, name and tags over a restart and the loss of the catalog', async () => {
     await api.send('PATCH', `traces/${run.id}`, '{"name": "bert", "tags": ["main"]}');
     await api.daemon.stop();

@@ -87,6 +87,29 @@ test('stored traces', async (t) => {
   });
 });
 
+test('a labelled base is no part or copy of what is compared', () => {
+  const store = new Store();
+  const add = (input, name, day) => {
+    const flags = ['--tag=main', `--name=${name}`, `--recorded=2025-03-0${day}`];
+    return outputOf(store.run(['import', input, ...flags])).trim();
+  };
+  const baseOf = (...operands) =>
+    /tag:main is (\w+)/.exec(store.run(['top', ...operands, '--base=tag:main']).stderr)[1];
+  const profile = (value, folder = scratchDirectory()) =>
+    scratchFile(`main ${value}\n`, 'profile', folder);
+  const [file, folder] = [profile(2), scratchDirectory()];
+  profile(3, folder);
+  const [oldest, ...parts] = [profile(1), file, folder].map((input, i) => add(input, i, i + 1));
+  assert.equal(baseOf(...parts), oldest);
+  assert.equal(baseOf(file, folder), oldest);
+  assert.equal(baseOf(parts[1], profile(9)), parts[0]);
+
+  const [, repeated] = [4, 5].map((day) => add(profile(4), 'build-4', day));
+  assert.equal(baseOf(repeated), parts[1]);
+  // Another build may give the same figures.
+  assert.equal(baseOf(add(profile(4), 'build-6', 6)), repeated);
+});
+
 test('rm removes by selector only with --yes', () => {
   const { store, ids } = storeWithRuns();
   const old = ['rm', '--format=json', '--tag=main', '--until=2025-03-02'];

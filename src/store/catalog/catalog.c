@@ -256,9 +256,16 @@ bool catalog_is_label(const char *id) {
 
 static bool find_labelled(Catalog *catalog, const char *label, const char *compared, Entry *entry,
                           Error *error) {
+  // clang-format off
   static const char FIND[] =
-      SELECT_ENTRY "WHERE listed AND state = 'ready' AND iif(?1, name = ?2, has_tags(tags, ?2))"
-                   " AND NOT instr(coalesce(?3, ''), id)" NEWEST_RECORDED_FIRST " LIMIT 1";
+      "WITH compared AS MATERIALIZED (SELECT id, run_id, checksum, name, tags FROM traces"
+      " WHERE id IN (SELECT value FROM json_each('[\"' || replace(?3, ' ', '\",\"') || '\"]'))) "
+      SELECT_ENTRY "AS t WHERE listed AND state = 'ready'"
+      " AND iif(?1, name = ?2, has_tags(tags, ?2))"
+      " AND NOT EXISTS (SELECT 1 FROM compared AS c WHERE t.id IN (c.id, c.run_id)"
+      "  OR t.run_id = c.id OR (t.checksum = c.checksum AND t.name = c.name AND t.tags IS c.tags))"
+      NEWEST_RECORDED_FIRST " LIMIT 1";
+  // clang-format on
   bool is_name = *label == 'n';
   const char *kind = is_name ? "name" : "tag";
   const char *wanted = strchr(label, ':') + 1;
@@ -457,8 +464,8 @@ bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {
   return catalog_change(
       catalog,
       "UPDATE traces SET state = 'ready', progress = 1, importer = NULL, summary = ?,"
-      " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ?, recorded_ms = ? WHERE id = "
-      "?",
+      " recipe = NULL, fingerprint = ?, checksum = ?, source_name = ?, recorded_ms = ?"
+      " WHERE id = ?",
       VALUES(text_value(buffer_text(&entry->summary)), optional_string(entry->fingerprint),
              optional_string(entry->checksum.text), optional_string(entry->source_name),
              integer_value(entry->recorded_ms), string_value(entry->id.text)),

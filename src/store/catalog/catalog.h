@@ -36,7 +36,9 @@ bool catalog_add(Catalog *catalog, const Entry *entry, const char *importer, Err
 bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error);
 
 // Like catalog_find, for the base of a comparison. A label passes over the ids in `compared`,
-// which are joined by spaces. It may be NULL.
+// which are joined by spaces, and over a run that holds one, a file that one holds, and a trace
+// with the same contents, name and tags as one, such as a repeated job leaves.
+// `compared` may be NULL.
 bool catalog_find_base(Catalog *catalog, const char *id, const char *compared, Entry *entry,
                        Error *error);
 
