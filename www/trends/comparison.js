@@ -187,7 +187,7 @@ async function fetchWaiting(older, newer, signal) {
   if (!old || !rank || Number(after) <= MIN_WAITING_RATIO * Number(old[0])) return false;
   const waits = changeText(Number(old[0]), Number(after), 'ns');
   return remark(
-    `Waiting in collectives: ${waits}. In ${newer.name}, ${label} caused the most. `,
+    `Waiting in collectives: ${waits}. In ${newer.name}, ${label} held the others up most. `,
     button(`Compare only ${label}`, () => navigate({ rank }), { class: 'link' }),
   );
 }
