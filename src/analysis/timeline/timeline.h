@@ -4,7 +4,6 @@
 #ifndef TRACED_ANALYSIS_TIMELINE_TIMELINE_H
 #define TRACED_ANALYSIS_TIMELINE_TIMELINE_H
 
-#include "base/progress.h"
 #include "store/tracefile/trace.h"
 
 typedef struct {
@@ -48,19 +47,6 @@ bool timeline_slices(Trace *trace, int64_t track, TimeWindow window, Buffer *out
 // stopping when `out` holds `limit`. The window's width is ignored.
 bool timeline_page(Trace *trace, int64_t track, TimeWindow window, int64_t after_id, size_t limit,
                    Buffer *out, Error *error);
-
-// A search for the slices whose name contains `text`, ignoring ASCII case.
-typedef struct {
-  Text text;
-  int64_t from_id;  // continue from this slice, or 0
-  bool backwards;
-  Progress *progress;
-} SliceSearch;
-
-// Counts the matches, and finds the next one by time and then id, wrapping around. `found->id` is 0
-// if nothing matches.
-bool timeline_search(Trace *trace, SliceSearch search, int64_t *count, VisibleSlice *found,
-                     Error *error);
 
 // Appends the flame chart of a thread's samples, as slices whose `track` is the thread. A slice is
 // a frame that consecutive samples share. It has its whole extent, whatever the window and its

@@ -3,6 +3,8 @@
 #ifndef TRACED_HTTP_ROUTES_ROUTES_H
 #define TRACED_HTTP_ROUTES_ROUTES_H
 
+#include "analysis/timeline/timeline.h"
+#include "base/json_writer.h"
 #include "export/top_rows.h"
 #include "http/reply.h"
 
@@ -29,7 +31,14 @@ bool route_slices(Request *request, Error *error);
 bool route_counters(Request *request, Error *error);
 bool route_samples(Request *request, Error *error);
 bool route_overview(Request *request, Error *error);
+// The members of a slice and of a sampled frame, which search.c shares.
+void put_slice_members(const StackTable *stacks, const VisibleSlice *slice, JsonWriter *json);
+void put_sample_members(const StackTable *stacks, const VisibleSlice *slice, JsonWriter *json);
+
+// search.c
 bool route_search(Request *request, Error *error);
+// Runs the search that the parameters describe, on the request's open trace. NULL on failure.
+const SearchMatches *run_search(Request *request, Error *error);
 
 // analysis.c
 bool route_top(Request *request, Error *error);

@@ -1,7 +1,8 @@
-// The routes of the timeline view: slices, counters, samples, overview and search. docs/http.md
+// The routes of the timeline view: slices, counters, samples and overview. docs/http.md
 // describes their replies.
 #include <stdlib.h>
 
+#include "analysis/timeline/bit_set.h"
 #include "analysis/timeline/timeline.h"
 #include "base/background.h"
 #include "base/json_writer.h"
@@ -137,8 +138,7 @@ static void put_span_members(const StackTable *stacks, const VisibleSlice *slice
   json_put_text(json, "name", stack_name(stacks, slice->stack));
 }
 
-static void put_slice_members(const StackTable *stacks, const VisibleSlice *slice,
-                              JsonWriter *json) {
+void put_slice_members(const StackTable *stacks, const VisibleSlice *slice, JsonWriter *json) {
   json_put_int(json, "id", slice->id);
   json_put_int(json, "track_id", slice->track);
   put_span_members(stacks, slice, json);
@@ -146,8 +146,7 @@ static void put_slice_members(const StackTable *stacks, const VisibleSlice *slic
   if (slice->unfinished) json_put_bool(json, "unfinished", true);
 }
 
-static void put_sample_members(const StackTable *stacks, const VisibleSlice *slice,
-                               JsonWriter *json) {
+void put_sample_members(const StackTable *stacks, const VisibleSlice *slice, JsonWriter *json) {
   json_put_int(json, "stack_id", slice->stack);
   json_put_int(json, "thread_id", slice->track);
   put_span_members(stacks, slice, json);
@@ -160,11 +159,23 @@ static void put_sample_members(const StackTable *stacks, const VisibleSlice *sli
 // A part of the array of slices.
 typedef struct {
   const StackTable *stacks;
-  void (*put_members)(const StackTable *, const VisibleSlice *, JsonWriter *);
+  bool are_sampled;
+  const SearchMatches *matches;  // or NULL
   const VisibleSlice *slices;
   size_t count;
   JsonWriter json;
 } SlicePart;
+
+static void put_slice(const SlicePart *part, const VisibleSlice *slice, JsonWriter *json) {
+  const SearchMatches *matches = part->matches;
+  json_begin_object(json, NULL);
+  (part->are_sampled ? put_sample_members : put_slice_members)(part->stacks, slice, json);
+  if (matches && (part->are_sampled ? bit_set_has(&matches->sampled_stacks, slice->stack)
+                                    : bit_set_has(&matches->slices, slice->id))) {
+    json_put_bool(json, "matches", true);
+  }
+  json_end_object(json);
+}
 
 static bool put_part(void *argument, Error *error) {
   enum { PREFETCH_DISTANCE = 8 };
@@ -178,22 +189,25 @@ static bool put_part(void *argument, Error *error) {
       __builtin_prefetch(stack_entry(part.stacks, part.slices[i + PREFETCH_DISTANCE].stack));
     }
     json_break_line(&json);
-    json_begin_object(&json, NULL);
-    part.put_members(part.stacks, &part.slices[i], &json);
-    json_end_object(&json);
+    put_slice(&part, &part.slices[i], &json);
   }
   *part.json.out = out;
   return buffer_check(&out, error);
 }
 
 // The second half of a long array is written on another thread.
-static void put_slices(View *view,
-                       void (*put_members)(const StackTable *, const VisibleSlice *, JsonWriter *),
-                       Error *error) {
+static void put_slices(Request *request, View *view, EventKind kind, Error *error) {
   enum { MIN_PARALLEL_SLICES = 4096, USUAL_SLICE_BYTES = 128 };
+  bool has_search = request_parameter(request, "text") || request_parameter(request, "name_of");
+  const SearchMatches *matches = has_search ? run_search(request, error) : NULL;
+  if (has_search && !matches) return;
   json_begin_array(&view->json, "slices");
-  SlicePart first = {&view->trace->stacks, put_members, BUFFER_ITEMS(VisibleSlice, &view->items),
-                     BUFFER_COUNT(VisibleSlice, &view->items), view->json};
+  SlicePart first = {&view->trace->stacks,
+                     kind == EVENTS_SAMPLES,
+                     matches,
+                     BUFFER_ITEMS(VisibleSlice, &view->items),
+                     BUFFER_COUNT(VisibleSlice, &view->items),
+                     view->json};
   SlicePart second = first;
   Buffer rest = {0};
   buffer_reserve(&view->body, first.count * USUAL_SLICE_BYTES);
@@ -250,7 +264,7 @@ bool route_slices(Request *request, Error *error) {
       (view.window.width
            ? find_visible(request, &view, sizeof(VisibleSlice), timeline_slices, error)
            : find_page(request, &view, error))) {
-    put_slices(&view, put_slice_members, error);
+    put_slices(request, &view, EVENTS_SLICES, error);
   }
   return close_view(request, &view, error);
 }
@@ -268,7 +282,7 @@ bool route_samples(Request *request, Error *error) {
   View view = {.window.width = DEFAULT_WIDTH};
   if (open_view(request, EVENTS_SAMPLES, &view, error) &&
       find_visible(request, &view, sizeof(VisibleSlice), timeline_samples, error)) {
-    put_slices(&view, put_sample_members, error);
+    put_slices(request, &view, EVENTS_SAMPLES, error);
   }
   return close_view(request, &view, error);
 }
@@ -285,33 +299,4 @@ bool route_overview(Request *request, Error *error) {
     json_end_array(&view.json);
   }
   return close_view(request, &view, error);
-}
-
-bool route_search(Request *request, Error *error) {
-  Progress progress = {.report = request_is_wanted, .context = request};
-  SliceSearch search = {text_of(request_parameter(request, "name")), 0,
-                        request_parameter(request, "before") != NULL, &progress};
-  int64_t count;
-  VisibleSlice found;
-  if (!search.text.size) return FAIL(error, ERROR_USAGE, "name must be the text to search for");
-  if (!request_integer(request, search.backwards ? "before" : "after", 1, INT64_MAX,
-                       &search.from_id, error) ||
-      !request_open_trace(request, error) ||
-      !timeline_search(request->trace, search, &count, &found, error)) {
-    return false;
-  }
-  Buffer body = {0};
-  JsonWriter json = json_writer(&body);
-  json_begin_object(&json, NULL);
-  json_put_int(&json, "count", count);
-  if (found.id) {
-    json_begin_object(&json, "slice");
-    put_slice_members(&request->trace->stacks, &found, &json);
-    json_end_object(&json);
-  } else {
-    json_put_value(&json, "slice", NULL_VALUE);
-  }
-  json_end_object(&json);
-  buffer_add_char(&body, '\n');
-  return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
 }

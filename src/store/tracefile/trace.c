@@ -199,6 +199,7 @@ void trace_close(Trace *trace) {
   block_reader_destroy(trace->blocks);
   BUFFERS_FREE(&trace->sorted_tracks, &trace->chart_checkpoints, &trace->chart_frames);
   interner_free(&trace->thread_metrics);
+  for (size_t i = 0; i < COUNT_OF(trace->searches); i++) search_matches_free(&trace->searches[i]);
   interner_free(&trace->heaps);
   stack_table_free(&trace->stacks);
   packed_reader_destroy(trace->packed);

@@ -14,6 +14,17 @@
 #include "store/tracefile/details_reader.h"
 #include "store/tracefile/stack_table.h"
 
+// What a search of the timeline has found. The sets are those of analysis/timeline/bit_set.h.
+typedef struct {
+  Buffer key;  // what was searched for; empty if nothing was
+  Buffer slices;
+  Buffer sampled_stacks;  // those whose frames match in a flame chart of samples
+} SearchMatches;
+
+static inline void search_matches_free(SearchMatches *matches) {
+  BUFFERS_FREE(&matches->key, &matches->slices, &matches->sampled_stacks);
+}
+
 typedef struct {
   Path path;
   int fd;  // the same file as `db`, for flock
@@ -35,6 +46,7 @@ typedef struct {
   Interner thread_metrics;
   Buffer chart_checkpoints;
   Buffer chart_frames;
+  SearchMatches searches[2];  // the last for a text, and the last for a whole name
 } Trace;
 
 // Returns whether a file that starts with `head` may be a stored trace.
