@@ -73,11 +73,12 @@ export class FilterBar {
     const chips = Object.entries({ ...EXACT_FILTERS, ...PATTERN_FILTERS }).flatMap(([key, kind]) =>
       readAddress()
         .getAll(key)
-        .map((value) =>
-          chip(kind, key in EXACT_FILTERS ? value : valueText(value), () =>
-            selection.remove(key, value),
-          ),
-        ),
+        .map((value) => {
+          const text = key in EXACT_FILTERS ? value : valueText(value);
+          const node = chip(kind, text, () => selection.remove(key, value));
+          if (parseIdentity(value)) node.title = value;
+          return node;
+        }),
     );
     if (!selection.isOn('collapse_recursion')) return chips;
     return [...chips, chip('Recursion', 'collapsed', () => selection.flip('collapse_recursion'))];
