@@ -127,3 +127,19 @@ test('sampled threads are paged with the tracks of their process', async (t) => 
   const { thread_id: last } = page.sampled_threads[1];
   assert.deepEqual(rowsOf(await list(`thread=${last}`)), ['3 timer 1']);
 });
+
+test('the work leaves out only what encloses it, and tracks of instants', async (t) => {
+  const api = await Api.start(t);
+  const work = [slice('a', 40, 5), slice('b', 50, 10)];
+  const span = slice('span', 0, 100, { tid: 2 });
+  for (const [events, expected] of [
+    [[...work, span, { ph: 'i', s: 'g', name: 'end', ts: 900 }], '40000 60000'],
+    [[...work, span, slice('late', 70, 10, { tid: 3 })], '40000 80000'],
+    [[...work, span, { ph: 'C', name: 'c', pid: 1, ts: 20, args: { v: 1 } }], '20000 60000'],
+    [[span, slice('lone', 70, 10)], '0 100000'],
+  ]) {
+    await api.upload(chromeTrace(events));
+    const page = await api.read('traces/latest/tracks?limit=1');
+    assert.equal(`${page.work_start} ${page.work_end}`, expected);
+  }
+});

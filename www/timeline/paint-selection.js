@@ -40,7 +40,7 @@ export function paintFlows(renderer, scene) {
     // A flow's target may begin before its source slice has ended.
     const start = anchor(scene, from, clamp(to.ts, from.ts, from.ts + from.dur));
     const end = anchor(scene, to, to.ts);
-    if (!start || !end) continue;
+    if (!start || !end || (start.y === scene.lanesTop && end.y === start.y)) continue;
     context.beginPath();
     context.moveTo(start.x, start.y);
     context.bezierCurveTo(start.x + BEND, start.y, end.x - BEND, end.y, end.x - 2, end.y);
@@ -66,8 +66,10 @@ function anchor(scene, { track, depth }, ts) {
   const lane = pinned ?? scene.layout.laneOf(track);
   if (!lane) return null;
   const y = rowTop(lane, depth < lane.rows ? depth : 0) + ROW_HEIGHT / 2;
+  // An arrow from a track that has scrolled under the pinned ones must not seem to be theirs.
+  const top = scene.pinned.length && !pinned ? scene.lanesTop : -MAX_OFFSCREEN_PIXELS;
   return {
     x: clamp(screenX(scene, ts), -MAX_OFFSCREEN_PIXELS, MAX_OFFSCREEN_PIXELS),
-    y: clamp(pinned ? y : y + scene.shift, -MAX_OFFSCREEN_PIXELS, MAX_OFFSCREEN_PIXELS),
+    y: clamp(pinned ? y : y + scene.shift, top, MAX_OFFSCREEN_PIXELS),
   };
 }

@@ -91,7 +91,8 @@ function paintTitle(renderer, scene, lane, isHovered) {
   if (!isContinued) renderer.box(track ? colors.grid : colors.border, 0, top - 1, scene.width, 1);
 
   const middle = titleMiddle(scene, lane);
-  const x = track ? 32 : 24;
+  // A pinned lane has no heading to be indented under, and needs the room for its rank.
+  const x = scene.pinned.includes(lane) ? 12 : track ? 32 : 24;
   const room = (track ? scene.gutter - PIN_WIDTH : scene.width) - x;
   if (isContinued) renderer.text(colors.muted, '↳ overlapping', x, middle, room);
   else renderer.text(colors.text, lane.title, x, middle, room);
