@@ -15,7 +15,8 @@ bool command_each(const Options *options, Store *store, Text sql, Error *error) 
   CommandInput input = {0};
   Output output = {.write = write_to_stdout};
   Outcomes outcomes = {0};
-  EachRequest request = {&input.chosen.set, options->format, &output, &outcomes, console_width()};
+  EachRequest request = {&input.chosen.set, options->format, &output,
+                         &outcomes,         console_width(), .logs_unmatched = true};
   const Entry *base = options->base ? &input.base_entry : NULL;
   bool ok =
       command_input_open(&input, options, store, options_trace_count(options), false, error) &&

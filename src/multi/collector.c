@@ -1,5 +1,6 @@
 #include "multi/collector.h"
 
+#include "base/log.h"
 #include "multi/row_spool.h"
 
 enum { TRACE_COLUMNS = 3, MAX_ROWS_IN_REPORT = 10000 };
@@ -87,6 +88,8 @@ static void add_rows(Collector *collector, TraceJob *job, Error *error) {
       }
     }
     if (collector->results) results_add_trace(collector->results, entry, error);
+    if (collector->request->logs_unmatched && *result->unmatched.message)
+      log_line("%s (%s): %s", entry->name, entry->id.text, result->unmatched.message);
   }
   row_cursor_free(&rows);
 }

@@ -3,16 +3,18 @@
 #ifndef TRACED_MULTI_COLLECTOR_H
 #define TRACED_MULTI_COLLECTOR_H
 
+#include "analysis/unmatched.h"
 #include "export/top_report.h"
 #include "multi/each.h"
 #include "multi/results.h"
 
 // What one trace gave. The collector owns it.
 typedef struct {
-  Spool rows;          // the first one has the names of the columns
-  Buffer summary;      // JSON members
-  Metric metric;       // for top
-  ReportRow last_row;  // for the columns of a report
+  Spool rows;           // the first one has the names of the columns
+  Buffer summary;       // JSON members
+  Metric metric;        // for top
+  Unmatched unmatched;  // for top
+  ReportRow last_row;   // for the columns of a report
   bool is_invalid_sql;
 } TraceRows;
 

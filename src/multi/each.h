@@ -17,6 +17,7 @@ typedef struct {
   Output *output;
   Outcomes *outcomes;
   size_t terminal_width;  // 0 unless the output goes to a terminal
+  bool logs_unmatched;    // top says on standard error which values match nothing in a trace
 } EachRequest;
 
 typedef struct {

@@ -25,6 +25,7 @@ static void spool_top(Top *top, bool is_report, TraceRows *result) {
   json_put_int(&json, "row_count", (int64_t)top->unlimited);
   buffer_check(&result->summary, result->rows.error);
   result->metric = *profile_metric(&top->profile);
+  result->unmatched = top->profile.unmatched;
 }
 
 // A pattern serves one thread at a time. `copy` shares all else, and only its patterns are freed.

@@ -90,6 +90,12 @@ test('the command line', async (t) => {
     assertFails(each('top', '--thread', 'absent'), /3 of 3 traces failed/);
   });
 
+  await t.test('says which values match nothing in a trace that still has rows', () => {
+    const result = each('top', '--last=1', '--thread=.', '--thread=absent');
+    assert.deepEqual(own(JSON.parse(outputOf(result)).rows), [['step', null, 3000, 3000, 1]]);
+    assert.match(result.stderr, /^traced: night-3 \(\w+\): thread 'absent' matches nothing/);
+  });
+
   await t.test('gives --then exact values, the traces and our functions', () => {
     const values = `SELECT 9007199254740993 AS a, 1.0 AS A, '1' AS a, x'00' AS "b""", NULL AS recorded`;
     const types = `SELECT DISTINCT CAST(a AS TEXT), typeof("a:1"), typeof("a:2"), quote("b"""),
