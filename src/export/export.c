@@ -26,26 +26,28 @@ const ExportFormat *export_format_of(Trace *trace, Error *error) {
   return format;
 }
 
-// No reader takes a profile without data, so none is written.
-static bool check_has_data(const Export *export) {
+static bool report_empty(const Export *export) {
   const AnalysisRequest *analysis = export->analysis;
-  if (!export->output->awaits_data) return true;
   Unmatched unmatched = {0};
-  if (!unmatched_find(&unmatched, analysis, export->error)) return false;
+  if (export->refuses_empty && !unmatched_find(&unmatched, analysis, export->error)) return false;
   const char *reason = unmatched.selects_nothing ? unmatched.message
                        : analysis->base ? "the selection is empty, or the same as in the base"
                        : selection_has_range(analysis->selection)
                            ? "the selection is empty in this time range"
                            : "the selection is empty";
-  return FAIL(export->error, ERROR_NOT_FOUND, "nothing to export: %s", reason);
+  if (export->refuses_empty)
+    return FAIL(export->error, ERROR_NOT_FOUND, "nothing to export: %s", reason);
+  buffer_printf(export->note, "%sthe file holds no data: %s", export->note->size ? "; " : "",
+                reason);
+  return true;
 }
 
 bool export_run(const ExportFormat *format, const Export *export) {
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
   export->output->awaits_data = true;
-  bool ok = format->write(export) && buffer_check(export->note, export->error) &&
-            budget_check(export->error) && check_has_data(export) &&
+  bool ok = format->write(export) && (!export->output->awaits_data || report_empty(export)) &&
+            buffer_check(export->note, export->error) && budget_check(export->error) &&
             output_finish(export->output, export->error);
   return budget_end(&budget, export->error) && ok;
 }

@@ -21,6 +21,7 @@ typedef struct {
   Buffer *note;  // receives a summary for the user, such as totals, if there is one
   Error *error;
   bool prefers_totals;  // a format that can hold either events or totals gets the totals
+  bool refuses_empty;   // fail instead of writing a file without data, which no reader takes
 } Export;
 
 typedef struct {
@@ -40,8 +41,8 @@ const ExportFormat *export_format_named(const char *name);
 // traced cannot export that format.
 const ExportFormat *export_format_of(Trace *trace, Error *error);
 
-// Writes the export under a query budget, and calls output_finish. Fails with ERROR_NOT_FOUND if
-// the exporter never called output_note_data.
+// Writes the export under a query budget, and calls output_finish. If the exporter never calls
+// output_note_data, the note says so, or with `refuses_empty` this fails with ERROR_NOT_FOUND.
 bool export_run(const ExportFormat *format, const Export *export);
 
 bool export_chrome(const Export *export);

@@ -267,7 +267,8 @@ bool export_sqlite(const Export *export) {
              scope_check_stacks(&writer.events.scope, export->error)) &&
             build(&writer, path.text);
   unlink(path.text);
-  ok = ok && (export->output->awaits_data || send_file(fd, export->output, export->error));
+  bool is_refused = export->refuses_empty && export->output->awaits_data;
+  ok = ok && (is_refused || send_file(fd, export->output, export->error));
   close(fd);
   event_scan_stop(&writer.scan);
   BUFFERS_FREE(&writer.open, &writer.json);

@@ -146,10 +146,12 @@ bool request_open_base(Request *request, const char *compared, Error *error) {
 bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
   static const char *const OTHERS[] = {"base", "format", NULL};
   static const char *const OTHERS_OF_TOP[] = {"base", "format", "fail_above", "min_share", NULL};
-  if (!request_read_selection(request, use, use == FOR_TOP ? OTHERS_OF_TOP : OTHERS, error) ||
-      !request_open_trace(request, error)) {
+  static const char *const OTHERS_OF_EXPORT[] = {"base", "format", "refuse_empty", NULL};
+  const char *const *others = use == FOR_TOP      ? OTHERS_OF_TOP
+                              : use == FOR_EXPORT ? OTHERS_OF_EXPORT
+                                                  : OTHERS;
+  if (!request_read_selection(request, use, others, error) || !request_open_trace(request, error))
     return false;
-  }
   request->analysis.trace = request->trace;
   return request_open_base(request, request->entry.id.text, error);
 }

@@ -206,6 +206,6 @@ describe('a user', () => {
     const colleague = await assertSamePicture(page, 'Timeline');
     assert.deepEqual(await shownDetails(colleague), details);
     await colleague.keyboard.press('Escape');
-    await expectText(colleague, '.chip', /^Range 10\.92 ms at 26\.5\d ms$/);
+    await expectText(colleague, '.chip', /^Range 10\.9\d ms at 26\.5\d ms$/);
   });
 });

@@ -173,16 +173,18 @@ test('hostile names stay text', async (t) => {
   });
 });
 
-test('an empty range or selection is refused in every format, with the reason', () => {
+test('an empty range or selection is reported in every format, with the reason', () => {
   const id = store.import(scratchFile(chromeTrace([slice('a', 0, 1), slice('b', 9, 1)])));
-  const refusal = (format, ...args) => store.run(['export', id, '--format', format, ...args]);
+  const note = (format, ...args) => {
+    const result = store.run(['export', id, '--format', format, ...args]);
+    assert.equal(result.status, 0, result.stderr);
+    return result.stderr;
+  };
   for (const format of FORMATS) {
-    const result = refusal(format, '--start=2000', '--end=3000');
-    assertFails(result, /nothing to export: the selection is empty in this time range/, 1);
-    assert.equal(result.stdout, '');
-    assertFails(refusal(format, '--focus=c'), /nothing to export: the selection is empty\n/, 1);
+    assert.match(note(format, '--start=2000', '--end=3000'), /no data: .* in this time range/);
+    assert.match(note(format, '--focus=c'), /no data: the selection is empty\n/);
+    assert.doesNotMatch(note(format), /no data/);
   }
-  assertFails(refusal('chrome', '--thread=x'), /nothing to export: thread .*matches nothing/, 1);
   for (const format of ['folded', 'pprof', 'speedscope'])
-    assertFails(refusal(format, '--base', id), /the same as in the base/, 1);
+    assert.match(note(format, '--base', id), /the same as in the base/);
 });

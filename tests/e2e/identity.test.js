@@ -33,10 +33,10 @@ test('a field that is left out matches anything, and an empty one what lacks it'
     [`${F}&line=6&column=40&module=`, 'two;f;y 16'],
     ['?name=f&file=', 'five;f 2'],
     ['?file=/new/lib/c.js', 'four;f 4'],
+    ['?name=F', ''],
   ]) {
     assert.equal(folded(functions, '--metric', 'samples', '--focus', identity), expected, identity);
   }
-  assert.deepEqual(top(functions, '--metric', 'samples', '--focus', '?name=F'), []);
 });
 
 test('each filter, the search, callers and callees take an identity', () => {

@@ -214,10 +214,7 @@ describe('the OpenAPI document', () => {
         for (const parameters of [special[parameter.name] ?? plain].flat()) {
           const isOfMany = operation.tags.includes('Several traces');
           const chosen = isOfMany ? choosingOne(parameters) : parameters;
-          const call = usualCall(operation, chosen);
-          const { status, text } = await client.send(...call);
-          const isEmptyExport = status === 404 && text.includes('nothing to export');
-          assert.ok(status === 200 || isEmptyExport, `${JSON.stringify(call)}: ${text}`);
+          await client.expect(200, ...usualCall(operation, chosen));
         }
       }
     }

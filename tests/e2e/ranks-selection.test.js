@@ -90,10 +90,10 @@ test('a value that matches nothing is reported with what there is, and the statu
     assert.deepEqual([status, stderr.split('\n').at(-2)], [0, `traced: ${message}`]);
   }
   const { status, stderr } = traced('export', other, '--thread', 'main', '--format', 'chrome');
-  assert.equal(status, 1);
+  assert.equal(status, 0);
   assert.match(
     stderr,
-    /^traced: nothing to export: thread 'main' .*\(threads: '\\x1b\[2Jé0', '\\x1b\[2Jé+\.\.\.é+1', .* and 87 more\)\n$/,
+    /\ntraced: thread 'main' .*\(threads: '\\x1b\[2Jé0', '\\x1b\[2Jé+\.\.\.é+1', .* and 87 more\)\n$/,
   );
   assert.equal(
     traced('top', directory, '--rank', '1', '--thread', '7', '--format', 'csv').stderr,

@@ -64,7 +64,6 @@ void exercise_trace(Trace *trace, Text input, bool may_be_damaged) {
   Error error = {0};
   OPERATIONS[choose(input, "use", COUNT_OF(OPERATIONS))](trace, input, &error);
   bool is_allowed = error.code == ERROR_USAGE || error.code == ERROR_NEEDS_STACKS ||
-                    error.code == ERROR_NOT_FOUND ||  // an empty export
                     (may_be_damaged && error.code == ERROR_DAMAGED_STORE);
   if (!is_allowed) REQUIRE_OK(&error);
 }

@@ -32,7 +32,8 @@ export function downloadMenu({ trace, selection, contents }) {
   const group = (subject, members, changes = {}) => {
     const measure = query.has('metric') ? ` (${measureTitle(selection.measure)})` : '';
     const commands = members.map(({ format, label, detail }) => {
-      const options = { format, ...changes, ...(format === 'svg' && pictureOptions()) };
+      const picture = format === 'svg' && pictureOptions();
+      const options = { format, refuse_empty: '1', ...changes, ...picture };
       const action = () => download(`traces/${trace.id}/export`, withChanges(options, query));
       return { label, detail, action };
     });

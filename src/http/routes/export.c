@@ -9,7 +9,10 @@ static bool write_export(Request *request, Output *output, Error *error) {
                    output,
                    &note,
                    .error = error};
-  bool ok = export_run(request_export_format(request, error), &export);
+  int64_t refuses_empty = 0;
+  bool ok = request_integer(request, "refuse_empty", 0, 1, &refuses_empty, error);
+  export.refuses_empty = refuses_empty;
+  ok = ok && export_run(request_export_format(request, error), &export);
   buffer_free(&note);
   return ok;
 }

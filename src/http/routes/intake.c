@@ -123,7 +123,7 @@ bool route_merge(Request *request, Error *error) {
   if (!read_intake(request, &intake, error) || !check_queue(request->service, error)) return false;
   Text body = request_json(request, error);
   char name[NAME_CAPACITY];
-  if (small_json_string(small_json_get(body, "name"), name, sizeof name).data) {
+  if (small_json_string(small_json_get(body, "name"), name, sizeof name).size) {
     if (!entry_check_name(name, error)) return false;
     intake.submission.naming.name = name;
   }

@@ -62,7 +62,8 @@ static bool collect(void *out, Text bytes, Error *error) {
 Text try_export(const AnalysisRequest *analysis, const char *format_name, Error *error) {
   Buffer *out = new_buffer();
   Output output = {collect, .context = out};
-  Export export = {analysis, "test", scratch_directory(), &output, new_buffer(), .error = error};
+  Export export = {analysis,     "test",         scratch_directory(),  &output,
+                   new_buffer(), .error = error, .refuses_empty = true};
   bool ok = analysis && export_run(export_format_named(format_name), &export) && buffer_pad(out);
   output_free(&output);
   return ok ? buffer_text(out) : NO_TEXT;
