@@ -52,6 +52,7 @@ test('analysis', async (t) => {
       ...SUMMARY,
       zoomed: 0,
       matched: 5,
+      match: '3.3',
       boxes: [
         box('0.0', null, 0, 10),
         box('1.1', 'main', 1, 10),
