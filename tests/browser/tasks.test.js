@@ -195,6 +195,7 @@ describe('a user', () => {
 
   it('reopens a copied link to the timeline', async (t) => {
     const { page } = await openPage(t, { traces: { torch: readFileSync(EXAMPLE) } });
+    await press(page, 'Whole trace');
     await dragAcross(page, 0.25, 0.35, 10);
     const details = await clickSlice(page, /: step\n28\.06 ms/, 0.3);
     await page.keyboard.press('f');

@@ -4,6 +4,7 @@
 // A frame may begin long before a window and end long after it. So the first window that needs it
 // reads the whole thread, and keeps a checkpoint for the start of each block. Later windows read
 // only their own blocks.
+#include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/timeline/downsampler.h"
@@ -111,6 +112,7 @@ static bool close_frame(FlameChart *chart, const ChartFrame *frame, int64_t end,
 // Closes the frames from `depth` down.
 static bool close_frames(FlameChart *chart, size_t depth, int64_t end, Error *error) {
   for (size_t i = depth; i < BUFFER_COUNT(ChartFrame, &chart->open); i++) {
+    assert(chart->open.data);
     if (!close_frame(chart, BUFFER_ITEMS(ChartFrame, &chart->open) + i, end, error)) return false;
   }
   chart->open.size = min_size(chart->open.size, depth * sizeof(ChartFrame));
@@ -128,11 +130,9 @@ static bool draw_sample(FlameChart *chart, Error *error) {
   if (!buffer_zero_extend(&chart->open, levels * sizeof(ChartFrame))) return FAIL_MEMORY(error);
   for (size_t depth = levels; depth-- > 0; stack = stack_entry(stacks, stack)->parent) {
     ChartFrame *frame = BUFFER_ITEMS(ChartFrame, &chart->open) + depth;
+    if (!stack_table_get(stacks, stack, error)) return false;
     if (frame->stack == stack) break;
-    if (!stack_table_get(stacks, stack, error) ||
-        (frame->stack && !close_frame(chart, frame, ts, error))) {
-      return false;
-    }
+    if (frame->stack && !close_frame(chart, frame, ts, error)) return false;
     *frame = (ChartFrame){.stack = stack, .ts = ts};
   }
   return true;
@@ -262,6 +262,7 @@ static bool restore_checkpoint(FlameChart *chart, const BlockInfo *info, Error *
     const ChartFrame *frame = kept_frame(chart, number);
     size_t depth = stack_entry(&chart->trace->stacks, frame->stack)->depth;
     if (!buffer_zero_extend(&chart->open, (depth + 1) * sizeof *frame)) return FAIL_MEMORY(error);
+    assert(chart->open.data);
     BUFFER_ITEMS(ChartFrame, &chart->open)[depth] = *frame;
   }
   return true;
