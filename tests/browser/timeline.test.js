@@ -167,7 +167,7 @@ describe('the timeline', () => {
     await page.getByLabel('Find by name').fill('grow');
     await page.keyboard.press('Enter');
     await expectText(page, '.details h3', 'grow');
-    await expectText(page, '.search output', '1 match');
+    await expectText(page, '.finder output', '1 of 1');
     assert.equal((await shownDetails(page)).Duration, 'About 85 ms');
   });
 

@@ -44,6 +44,7 @@ import { getJson } from './requests.js';
  * @property {number} depth
  * @property {string | null} name
  * @property {number} count
+ * @property {boolean} [matches] the request's search
  * @property {number} [id] only slices have `id`, `track_id` and `unfinished`
  * @property {number} [track_id]
  * @property {boolean} [unfinished]
@@ -108,14 +109,4 @@ export async function fetchSampledFrames(traceId, threadId, { start, end }, sign
  */
 export async function fetchOverview(traceId, width, signal) {
   return (await getJson(`traces/${traceId}/overview`, { width: String(width) }, signal)).counts;
-}
-
-/**
- * @param {string} traceId
- * @param {{name: string, after: string | null, before: string | null}} query
- * @param {AbortSignal} signal
- * @returns {Promise<{count: number, slice: VisibleSlice | null}>}
- */
-export function searchSlices(traceId, query, signal) {
-  return getJson(`traces/${traceId}/search`, query, signal);
 }

@@ -16,6 +16,7 @@ import { button, iconButton } from '../widgets/controls.js';
  * @property {import('./tracks.js').Track | undefined} track
  * @property {bigint} traceStart
  * @property {(TimelineItem & {count: number}) | null} run the merged run whose longest slice this is
+ * @property {HTMLElement} sameName how it ranks among those of its name
  * @property {(ref: SliceRef) => void} goTo
  * @property {(item: TimelineItem) => void} fit
  * @property {() => void} chooseAsRange
@@ -90,7 +91,7 @@ export function sampleDetails([frame, ...callers], context) {
  * @param {DetailsContext} context
  * @param {Child[]} columns
  */
-function panel(name, { item, run, fit, chooseAsRange, close }, ...columns) {
+function panel(name, { item, run, sameName, fit, chooseAsRange, close }, ...columns) {
   const header = element(
     'header',
     {},
@@ -101,7 +102,7 @@ function panel(name, { item, run, fit, chooseAsRange, close }, ...columns) {
     item.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),
     iconButton('close', 'Close (Esc)', close),
   );
-  return div('panel', header, div('columns', ...columns));
+  return div('panel', header, sameName, div('columns', ...columns));
 }
 
 /**

@@ -1,105 +1,121 @@
-// Steps through what matches a search, across the whole trace.
+// Steps through what matches a search, across the whole trace, and opens the list of the matches.
 import { amendAddress, readAddress } from '../lib/address.js';
 import { div } from '../lib/dom.js';
 import { grouped, messageOf } from '../lib/format.js';
-import { cycled } from '../lib/search.js';
 import { LatestRequest } from '../lib/timing.js';
-import { searchSamples } from '../server/samples.js';
-import { searchSlices } from '../server/timeline.js';
-import { iconButton, SearchBox } from '../widgets/controls.js';
-import { addressOfSamples, addressOfSlice } from './items.js';
+import { searchTimeline } from '../server/search.js';
+import { button, iconButton, SearchBox } from '../widgets/controls.js';
+import { addressOfBox } from './items.js';
+import { countedMatches, MatchList } from './match-list.js';
+import {
+  ALL_DURATIONS,
+  isListed,
+  listOptions,
+  NO_LIST,
+  searchedFor,
+  selectedKey,
+} from './search-state.js';
 
 /** @import { ItemAddress } from './items.js' */
-/** @typedef {{count: number, match: ItemAddress | null}} Found */
 
 export class Finder {
   box = new SearchBox(
-    'Find by name',
-    (find) => amendAddress({ find }),
-    (direction) => this.step(direction),
+    'Find by name, category or argument',
+    (find) => this.#search(find),
+    (direction) => this.#step(direction),
   );
+  #listButton = button('List', () => this.#toggleList(), { title: 'List the matches' });
   element = div(
     'finder',
     this.box.element,
-    iconButton('back', 'Previous match (Shift+Enter)', () => this.step(-1)),
-    iconButton('next', 'Next match (Enter)', () => this.step(1)),
+    iconButton('back', 'Previous match (Shift+Enter)', () => this.#step(-1)),
+    iconButton('next', 'Next match (Enter)', () => this.#step(1)),
+    this.#listButton,
   );
-  text = '';
-  /** @type {{text: string, runs: ItemAddress[]} | null} */
-  #sampled = null;
-  #trace;
+  /** What the status is for. */
+  #counted = { query: '', at: /** @type {string | null} */ (null) };
+  /** Each step starts where the one before it has ended. */
+  #steps = Promise.resolve();
+  #context;
   #requests;
   #onMatch;
 
   /**
    * @param {import('../shell/workspace.js').TraceContext} context
+   * @param {import('./timeline.js').Timeline} timeline
    * @param {(match: ItemAddress) => void} onMatch
    */
-  constructor({ trace, closed }, onMatch) {
-    this.#trace = trace;
-    this.#requests = new LatestRequest(closed);
+  constructor(context, timeline, onMatch) {
+    this.#context = context;
+    this.#requests = new LatestRequest(context.closed);
     this.#onMatch = onMatch;
+    this.list = new MatchList(context, timeline, onMatch, () => this.#toggleList());
+    this.box.input.title = 'Part of a name, a category or an argument’s value; or key=value';
   }
 
   update() {
-    const text = readAddress().get('find') ?? '';
-    this.box.show(text);
-    if (text === this.text) return;
-    this.text = text;
-    this.step(0);
+    this.box.show(readAddress().get('find'));
+    this.#listButton.ariaPressed = String(isListed());
+    this.list.update();
+    this.#count();
   }
 
-  /** @param {1 | 0 | -1} direction 0 only counts the matches */
-  async step(direction) {
+  /** @param {string | null} find */
+  #search(find) {
+    if (find === readAddress().get('find')) return;
+    amendAddress(find ? { find, name_of: null, ...ALL_DURATIONS } : { find, ...NO_LIST });
+  }
+
+  #toggleList() {
+    amendAddress(isListed() ? NO_LIST : { matches: '-dur' });
+    (searchedFor() ? this.#listButton : this.box.input).focus();
+  }
+
+  async #count() {
+    const query = currentQuery();
+    const [previous, at] = [this.#counted, selectedKey()];
+    this.#counted = { query: JSON.stringify(query), at };
+    const isNew = this.#counted.query !== previous.query;
+    if (!isNew && at === previous.at) return;
     const signal = this.#requests.begin();
     const { status } = this.box;
-    if (!this.text || !direction) status.value = this.text && 'Searching…';
-    if (!this.text) return;
+    if (isNew) status.value = query ? 'Searching…' : '';
+    if (!query) return;
     try {
-      let found = await this.#amongSlices(direction, signal);
-      if (!found.count && this.#trace.counts?.samples) {
-        found = await this.#amongSamples(direction, signal);
-      }
+      const reply = await searchTimeline(this.#context.trace.id, { ...query, at }, signal);
       signal.throwIfAborted();
-      const { count, match } = found;
-      status.value = count ? `${grouped(count)} ${count === 1 ? 'match' : 'matches'}` : 'No match';
-      if (match && direction) this.#onMatch(match);
+      status.value =
+        at && reply.slice
+          ? `${grouped(reply.position + 1)} of ${grouped(reply.count)}`
+          : countedMatches(reply.count);
     } catch (error) {
       if (!signal.aborted) status.value = messageOf(error);
     }
   }
 
-  /**
-   * @param {number} direction
-   * @param {AbortSignal} signal
-   * @returns {Promise<Found>}
-   */
-  async #amongSlices(direction, signal) {
-    const id = readAddress().get('slice');
-    const from = { after: direction > 0 ? id : null, before: direction < 0 ? id : null };
-    const { count, slice } = await searchSlices(
-      this.#trace.id,
-      { name: this.text, ...from },
-      signal,
-    );
-    return { count, match: slice && addressOfSlice(slice) };
+  /** @param {1 | -1} direction */
+  #step(direction) {
+    const { trace, closed } = this.#context;
+    const query = currentQuery();
+    const isCurrent = () => !closed.aborted && JSON.stringify(query) === this.#counted.query;
+    this.#steps = this.#steps.then(async () => {
+      if (!query || !isCurrent()) return;
+      const from = selectedKey();
+      // With nothing selected, a step back goes to the first match of the opposite order.
+      const where = from
+        ? { [direction > 0 ? 'after' : 'before']: from }
+        : { sort: direction > 0 ? query.sort : `-${query.sort}`.replace('--', '') };
+      try {
+        const { slice } = await searchTimeline(trace.id, { ...query, ...where }, closed);
+        if (slice && isCurrent()) this.#onMatch(addressOfBox(slice));
+      } catch (error) {
+        if (isCurrent()) this.box.status.value = messageOf(error);
+      }
+    });
   }
+}
 
-  /**
-   * @param {number} direction
-   * @param {AbortSignal} signal
-   * @returns {Promise<Found>}
-   */
-  async #amongSamples(direction, signal) {
-    const { text } = this;
-    if (this.#sampled?.text !== text) {
-      const runs = await searchSamples(this.#trace.id, text, signal);
-      this.#sampled = { text, runs: runs.map(addressOfSamples) };
-    }
-    const { runs } = this.#sampled;
-    const selected = readAddress().get('sample');
-    const index = runs.findIndex(({ sample }) => sample === selected);
-
-    return { count: runs.length, match: cycled(runs, index, direction) ?? null };
-  }
+function currentQuery() {
+  const searched = searchedFor();
+  return searched && { ...searched, ...listOptions() };
 }

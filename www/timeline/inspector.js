@@ -17,6 +17,8 @@ import {
   NO_ITEM,
 } from './items.js';
 import { findNeighbour } from './neighbours.js';
+import { SameName } from './same-name.js';
+import { keyOfMatch } from './search-state.js';
 import { samplesKey, trackKey } from './tracks.js';
 
 /** @import { Slice } from '../server/slice.js' */
@@ -40,6 +42,7 @@ export class Inspector {
   #closed;
   #traceId;
   #chooseRange;
+  #sameName;
 
   /**
    * @param {import('./timeline.js').Timeline} timeline
@@ -51,6 +54,7 @@ export class Inspector {
     this.#closed = closed;
     this.#traceId = trace.id;
     this.#chooseRange = chooseRange;
+    this.#sameName = new SameName(trace.id, closed);
     this.pane = new Pane('details', closed);
     /** @param {import('../server/slice.js').SliceRef | undefined} ref */
     const follow = (ref) => ref && this.goTo(addressOfSlice(ref));
@@ -121,7 +125,7 @@ export class Inspector {
         await this.#timeline.list.find([trackKey(slice.trackId)]);
         return slice;
       },
-      (slice) => sliceDetails(slice, this.#present(itemOfSlice(slice), slice)),
+      (slice) => sliceDetails(slice, this.#present(itemOfSlice(slice), slice, String(id))),
     );
   }
 
@@ -136,16 +140,18 @@ export class Inspector {
           findSampledFrame(this.#traceId, run, signal),
           this.#timeline.list.find([samplesKey(run.threadId)]),
         ]),
-      ([stack, frame]) => sampleDetails(stack, this.#present(itemOfBox(frame), null)),
+      ([stack, frame]) =>
+        sampleDetails(stack, this.#present(itemOfBox(frame), null, keyOfMatch(frame))),
     );
   }
 
   /**
    * @param {TimelineItem} item
    * @param {Slice | null} slice
+   * @param {string} key as the server's search takes it
    * @returns {import('./details.js').DetailsContext}
    */
-  #present(item, slice) {
+  #present(item, slice, key) {
     const timeline = this.#timeline;
     const flows = (slice ? [...slice.incoming, ...slice.outgoing] : []).map(({ from, to }) => ({
       from: itemOfSlice(from),
@@ -167,6 +173,7 @@ export class Inspector {
       track,
       traceStart: timeline.viewport.first,
       run,
+      sameName: this.#sameName.sectionFor(key),
       goTo: (ref) => this.goTo(addressOfSlice(ref)),
       fit: (target) => timeline.fit(target),
       chooseAsRange: () => this.#chooseRange({ start: item.ts, end: item.ts + item.dur }),

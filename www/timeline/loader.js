@@ -60,14 +60,16 @@ export class Loader {
    * Starts to load what is missing from the screen.
    * @param {Track[]} tracks
    * @param {Viewport} viewport
+   * @param {string} search
    */
-  want(tracks, viewport) {
+  want(tracks, viewport, search) {
     this.#onScreen = tracks;
-    const needed = extentOf(viewport, 0);
+    const needed = extentOf(viewport, 0, search);
     const missing = tracks.filter((track) => !serves(this.tilesOf(track)?.latest, needed));
     for (const [batch, { extent, tracks: coming, abort }] of this.#pending) {
       const overlaps = extent.start < needed.end && needed.start < extent.end;
-      const isUseful = overlaps && zoomBetween(extent, needed) < STALE_ZOOM;
+      const isUseful =
+        overlaps && extent.search === search && zoomBetween(extent, needed) < STALE_ZOOM;
       if (isUseful && coming.some((track) => missing.includes(track))) continue;
       abort.abort();
       this.#pending.delete(batch);
@@ -75,7 +77,7 @@ export class Loader {
     for (const batch of new Set(missing.map(batchOf))) {
       if (this.error || this.#pending.has(batch)) continue;
       const members = missing.filter((track) => batchOf(track) === batch);
-      this.#load(batch, members, extentOf(viewport, OVERSCAN));
+      this.#load(batch, members, extentOf(viewport, OVERSCAN, search));
     }
   }
 
@@ -92,7 +94,7 @@ export class Loader {
       abort.signal.throwIfAborted();
       for (const [{ key }, tile] of tiles) {
         const old = this.#cache.get(key)?.widest;
-        const isWider = old && old.end - old.start > tile.end - tile.start;
+        const isWider = old?.search === tile.search && old.end - old.start > tile.end - tile.start;
         this.#cache.set(key, { latest: tile, widest: isWider ? old : tile });
       }
       this.#evict();
@@ -117,13 +119,19 @@ export class Loader {
  * The part of the trace that is on screen. It is never empty.
  * @param {Viewport} viewport
  * @param {number} overscan
+ * @param {string} search
  * @returns {Extent}
  */
-function extentOf({ start, end, first, last, span, pixelsPerNs }, overscan) {
+function extentOf({ start, end, first, last, span, pixelsPerNs }, overscan, search) {
   const extra = BigInt(Math.ceil(span * overscan));
   const limit = last < INT64_MAX ? last + 1n : last;
   const from = clamp(start - extra, first, limit - 1n);
-  return { start: from, end: clamp(end + extra, from + 1n, limit), nsPerPixel: 1 / pixelsPerNs };
+  return {
+    start: from,
+    end: clamp(end + extra, from + 1n, limit),
+    nsPerPixel: 1 / pixelsPerNs,
+    search,
+  };
 }
 
 /**
@@ -132,7 +140,7 @@ function extentOf({ start, end, first, last, span, pixelsPerNs }, overscan) {
  */
 function serves(tile, needed) {
   if (!tile || tile.start > needed.start || tile.end < needed.end) return false;
-  return zoomBetween(tile, needed) < ZOOM_TOLERANCE;
+  return tile.search === needed.search && zoomBetween(tile, needed) < ZOOM_TOLERANCE;
 }
 
 /**

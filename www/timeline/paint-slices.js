@@ -67,7 +67,7 @@ function isRun({ count }) {
  */
 function shapesOf(scene, lane, tile) {
   const xOf = projection(scene, tile);
-  const { search } = scene;
+  const hasSearch = scene.search !== '' && tile.search !== '';
   // A canvas draws huge coordinates badly, so boxes end just off screen.
   const leftmost = scene.gutter - INSTANT_RADIUS;
   const rightmost = scene.width + 2 * TORN_EDGE;
@@ -84,7 +84,7 @@ function shapesOf(scene, lane, tile) {
       const full = Math.min(xOf(box.to), rightmost) - x;
       // A gap tells neighbours of one colour apart.
       const width = !isRun(box) && full > 4 ? full - 1 : Math.max(full, 1);
-      const isDimmed = search !== '' && !box.name?.toLowerCase().includes(search);
+      const isDimmed = hasSearch && !box.matches;
       if (full >= 0) shapes.push({ box, x, y, width, isDimmed });
     }
   }

@@ -9,7 +9,7 @@ import { LANE_PADDING, ROW_HEIGHT } from './layout.js';
  * @property {TimelineItem | null} selection
  * @property {{from: TimelineItem, to: TimelineItem}[]} flows
  * @property {import('../lib/address.js').Interval | null} range
- * @property {string} search in lower case; boxes whose names lack it are dimmed
+ * @property {string} search as a URL's query; boxes that do not match it are dimmed
  */
 
 /**

@@ -1,4 +1,5 @@
 // Fetches tiles. A tile is what one track shows in one window, arranged for drawing.
+import { withChanges } from '../lib/address.js';
 import { clamp } from '../lib/numbers.js';
 import { exactPattern } from '../lib/patterns.js';
 import { fetchMemory, memorySteps } from '../server/analysis.js';
@@ -7,7 +8,8 @@ import { getJson } from '../server/requests.js';
 /** @import { VisibleCounter, VisibleSlice } from '../server/timeline.js' */
 /** @import { Track } from './tracks.js' */
 
-/** @typedef {{start: bigint, end: bigint, nsPerPixel: number}} Extent */
+// `search` is a URL's query, by which the server tells the boxes that match.
+/** @typedef {{start: bigint, end: bigint, nsPerPixel: number, search: string}} Extent */
 
 // `from` and `to` count nanoseconds from the tile's start, so drawing needs no BigInt.
 /** @typedef {VisibleSlice & {from: number, to: number}} Box */
@@ -58,7 +60,7 @@ export async function fetchTiles(traceId, tracks, extent, signal) {
  * @param {AbortSignal} signal
  * @returns {Promise<Reply>}
  */
-async function fetchReply(traceId, tracks, { start, end, nsPerPixel }, signal) {
+async function fetchReply(traceId, tracks, { start, end, nsPerPixel, search }, signal) {
   const pixels = Math.ceil(Number(end - start) / nsPerPixel);
   const width = clamp(pixels, MIN_REQUEST_WIDTH, MAX_REQUEST_WIDTH);
   const query = { start: String(start), end: String(end), width: String(width) };
@@ -73,7 +75,11 @@ async function fetchReply(traceId, tracks, { start, end, nsPerPixel }, signal) {
     return { counters: memorySteps(curve) };
   }
   const owner = route === 'samples' ? 'thread' : 'track';
-  return getJson(`traces/${traceId}/${route}`, { ...query, [owner]: ids }, signal);
+  return getJson(
+    `traces/${traceId}/${route}`,
+    withChanges({ ...query, [owner]: ids }, new URLSearchParams(search)),
+    signal,
+  );
 }
 
 /**

@@ -314,7 +314,7 @@ export class Timeline {
     const scene = this.scene();
     const loader = this.#loader;
     const tracks = [...scene.pinned, ...scene.lanes].flatMap(({ track }) => track ?? []);
-    loader.want([...new Set(tracks)], this.viewport);
+    loader.want([...new Set(tracks)], this.viewport, this.highlights.search);
     this.#wantTracks();
     const hit = this.pointer && this.hover(this.pointer);
     paint(this.surface.renderer, scene, hit?.isTitle ? hit.lane.track : null);

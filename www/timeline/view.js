@@ -1,6 +1,6 @@
 // The timeline view: the canvas, with its controls above and the selection's panel below.
 import { STEP_ZOOM } from '../canvas/movement.js';
-import { amendAddress, readAddress } from '../lib/address.js';
+import { amendAddress, readAddress, withChanges } from '../lib/address.js';
 import { div, hint, notice, span } from '../lib/dom.js';
 import { counted, grouped, shortTime } from '../lib/format.js';
 import { bindPageKeys } from '../lib/keys.js';
@@ -13,6 +13,7 @@ import { Inspector } from './inspector.js';
 import { NO_ITEM } from './items.js';
 import { Overview } from './overview.js';
 import { AddressSync } from './address-sync.js';
+import { searchedFor } from './search-state.js';
 import { Timeline } from './timeline.js';
 import { TrackList } from './track-list.js';
 
@@ -70,7 +71,7 @@ class LoadedView {
     this.#addressSync = new AddressSync(timeline);
     this.#overview = new Overview(timeline, context);
     this.#inspector = new Inspector(timeline, context, actions.chooseRange);
-    this.#finder = new Finder(context, (match) => this.#inspector.goTo(match));
+    this.#finder = new Finder(context, timeline, (match) => this.#inspector.goTo(match));
     this.#range = new Lazy(
       closed,
       () => import('./range-panel.js'),
@@ -78,7 +79,9 @@ class LoadedView {
     );
     this.#drawer = drawer('Selection', this.#inspector.pane.element, this.#range.element);
     const overview = this.#overview.surface.element;
-    this.element = div('view', this.#toolbar(), overview, timeline.element, this.#drawer);
+    const tracks = div('view', overview, timeline.element, this.#drawer);
+    const body = div('view side-by-side', tracks, this.#finder.list.element);
+    this.element = div('view', this.#toolbar(), body);
     bindPointer(timeline, context, actions);
     bindKeys(timeline, context, actions);
     bindPageKeys(this.element, closed, this.#finder.box.shortcuts);
@@ -91,7 +94,7 @@ class LoadedView {
     this.#timeline.searchTracks(trackSearchInAddress());
     this.#finder.update();
     this.#inspector.update(hasMoved);
-    this.#timeline.highlight({ range, search: this.#finder.text.toLowerCase() });
+    this.#timeline.highlight({ range, search: String(withChanges(searchedFor() ?? {})) });
     const hasItem = !this.#inspector.pane.element.hidden;
     this.#drawer.hidden = !hasItem && !range;
     this.#range.element.hidden = hasItem || !range;

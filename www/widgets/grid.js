@@ -22,6 +22,7 @@ import { icon } from './icons.js';
  * @property {(row: Row) => void} [select] by a click or an arrow key
  * @property {(row: Row) => void} [open] by a click, or by Enter
  * @property {(row: Row, at: {x: number, y: number}) => void} [menu]
+ * @property {() => void} [reachEnd] when the last row is in sight, or nearly
  * @property {boolean} [hasCellCursor] whether the arrow keys go from cell to cell. Enter then follows
  *   a link, and Tab passes them all
  */
@@ -88,18 +89,24 @@ export class Grid {
    */
   show(columns, rows) {
     this.#columns = columns;
-    this.#rows = rows;
     this.#selected = -1;
     this.#column = 0;
     this.#keepFocusFrom(this.#body);
     this.#drawn.clear();
-    this.element.ariaRowCount = String(rows.length + 1);
     this.element.style.setProperty('--columns', columns.map(({ width }) => width).join(' '));
     fill(this.#head, ...columns.map(columnHeader));
-    fill(this.#body).style.height = `${rows.length * ROW_HEIGHT}px`;
+    fill(this.#body);
     this.element.scrollTop = 0;
-    this.#draw();
+    this.extend(rows);
     return this.element;
+  }
+
+  /** @param {Row[]} rows that start with those shown, which keep their position */
+  extend(rows) {
+    this.#rows = rows;
+    this.element.ariaRowCount = String(rows.length + 1);
+    this.#body.style.height = `${rows.length * ROW_HEIGHT}px`;
+    this.#draw();
   }
 
   /**
@@ -185,6 +192,7 @@ export class Grid {
       node.ariaSelected = String(index === this.#selected);
     }
     if (this.#listener.hasCellCursor) this.#drawCursor();
+    if (to === this.#rows.length) this.#listener.reachEnd?.();
   }
 
   #drawCursor() {
