@@ -17,10 +17,19 @@ let paths = [];
 
 /** @param {HTMLElement} fallback takes the focus if nothing nearer can */
 export function keepFocus(fallback) {
-  const check = () => isLost() && restore(fallback);
+  // The body has the focus while it moves, and a handler of `blur` may change the page just then.
+  let isMoving = false;
+  const check = () => !isMoving && isLost() && restore(fallback);
+  const checkWhenArrived = () => {
+    isMoving = false;
+    check();
+  };
+  addEventListener('blur', ({ relatedTarget }) => (isMoving = Boolean(relatedTarget)), true);
   addEventListener('focusin', ({ target }) => target instanceof HTMLElement && remember(target));
   // Both come before the focus has arrived where it is going.
-  for (const type of ['focusout', 'focus']) addEventListener(type, () => setTimeout(check));
+  for (const type of ['focusout', 'focus']) {
+    addEventListener(type, () => setTimeout(checkWhenArrived));
+  }
   // A click on plain content then focuses that content, from where Tab and scrolling go on.
   addEventListener('mousedown', ({ target }) => {
     const node = target instanceof SVGElement ? target.closest('svg')?.parentElement : target;
