@@ -103,7 +103,10 @@ describe('the search of the timeline', () => {
     await press(page, 'Next match (Enter)');
     await expectText(page, '.finder output', '4 of 100');
     await expectText(page, '.same-name p:not(.hint)', /^The 348th longest of 450/);
-    await hoverOver(page, /^work\n103 µs/);
+    await eventually(() => {
+      const keys = new URLSearchParams(new URL(page.url()).hash.slice(1));
+      return keys.get('from') < 336_103_000 && keys.get('to') > 336_000_000;
+    }, true);
     await press(page, 'Show all');
     await expectText(page, '.finder output', '103 of 450');
   });
