@@ -213,6 +213,7 @@ test('reading over HTTP', async (t) => {
     samples: `${profile}/samples?thread=1&width=800`,
     'the overview': `${trace}/overview?width=100`,
     'a search': `${trace}/search?name=mm`,
+    'a list of matches': `${trace}/search?text=1&limit=5&histogram=1`,
     top: `${trace}/top?preset=pytorch`,
     'a flame graph': `${trace}/flamegraph?search=mm&base=${trace.split('/')[1]}`,
     'a memory curve': `${trace}/memory?width=100`,

@@ -65,16 +65,10 @@ test('what a search matches', async (t) => {
       expected,
     );
   }
-  for (const query of [
-    'name=a&text=a',
-    'text=a&in=x',
-    'text=a&sort=x',
-    'text=a&at=1.2',
-    'text=%FF',
-  ]) {
+  for (const query of ['text=a&in=x', 'text=a&sort=x', 'text=a&item=1.2', 'text=%FF']) {
     assertError(await api.get(`traces/latest/search?${query}`), 400, 'bad_request');
   }
-  for (const query of ['name_of=99', 'text=a&at=1.99.0.0']) {
+  for (const query of ['name_of=99', 'text=a&item=1.99.0.0']) {
     assertError(await api.get(`traces/latest/search?${query}`), 404, 'not_found');
   }
 });
@@ -108,7 +102,7 @@ test('counts, pages, positions and histograms agree with SQL', async (t) => {
     const [ids, durations] = [0, 1].map((column) => rows.map((row) => row[column]));
     assert.deepEqual((await allPages(search, { ...query, limit: 500 })).map(keyOf), ids);
 
-    const { histogram, ...reply } = await search({ ...query, histogram: 1, at: ids[100] });
+    const { histogram, ...reply } = await search({ ...query, histogram: 1, item: ids[100] });
     assert.deepEqual(
       [reply.count, reply.position, reply.longer, +reply.min_dur, +reply.max_dur, +reply.total_dur],
       [
@@ -161,6 +155,6 @@ test('sampled frames are found with the lengths that are drawn', async (t) => {
   assert.ok(drawn.length > 2 && drawn.length < slices.length);
   const found = await allPages(search, { text: 'R', sort: '-dur', limit: 2 });
   assert.deepEqual(found.map(keyOf).sort(), drawn.sort());
-  assert.equal((await search({ text: 'R', sort: '-dur', at: keyOf(found[2]) })).position, 2);
+  assert.equal((await search({ text: 'R', sort: '-dur', item: keyOf(found[2]) })).position, 2);
   assert.equal((await search({ name: 'R' })).count, 0);
 });

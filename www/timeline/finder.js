@@ -33,7 +33,7 @@ export class Finder {
     this.#listButton,
   );
   /** What the status is for. */
-  #counted = { query: '', at: /** @type {string | null} */ (null) };
+  #counted = { query: '', item: /** @type {string | null} */ (null) };
   /** Each step starts where the one before it has ended. */
   #steps = Promise.resolve();
   #context;
@@ -73,19 +73,19 @@ export class Finder {
 
   async #count() {
     const query = currentQuery();
-    const [previous, at] = [this.#counted, selectedKey()];
-    this.#counted = { query: JSON.stringify(query), at };
+    const [previous, item] = [this.#counted, selectedKey()];
+    this.#counted = { query: JSON.stringify(query), item };
     const isNew = this.#counted.query !== previous.query;
-    if (!isNew && at === previous.at) return;
+    if (!isNew && item === previous.item) return;
     const signal = this.#requests.begin();
     const { status } = this.box;
     if (isNew) status.value = query ? 'Searching…' : '';
     if (!query) return;
     try {
-      const reply = await searchTimeline(this.#context.trace.id, { ...query, at }, signal);
+      const reply = await searchTimeline(this.#context.trace.id, { ...query, item }, signal);
       signal.throwIfAborted();
       status.value =
-        at && reply.slice
+        item && reply.slice
           ? `${grouped(reply.position + 1)} of ${grouped(reply.count)}`
           : countedMatches(reply.count);
     } catch (error) {

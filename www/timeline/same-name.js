@@ -32,7 +32,7 @@ export class SameName {
   sectionFor(key) {
     const section = div('same-name', hint('Comparing it with those of its name…'));
     const signal = this.#requests.begin();
-    searchTimeline(this.#traceId, { name_of: key, at: key }, signal).then(
+    searchTimeline(this.#traceId, { name_of: key, item: key }, signal).then(
       (reply) => fill(section, ...describe(reply)),
       (error) => signal.aborted || fill(section, failure(messageOf(error))),
     );

@@ -6,7 +6,7 @@
 enum { MAX_PAGE_SIZE = 10000 };
 
 // Where the reply's `slice` lies, from the slice or frame that the request names.
-typedef enum { STEP_AFTER, STEP_BEFORE, STEP_AT } SearchStep;
+typedef enum { STEP_AFTER, STEP_BEFORE, STEP_NONE } SearchStep;
 
 // Leaves `index` alone if the parameter is absent. `choices` ends with NULL.
 static bool read_choice(const Request *request, const char *name, const char *const *choices,
@@ -77,15 +77,14 @@ static bool read_search(const Request *request, TimelineSearch *search, Error *e
                                        NULL};
   const char *name = request_parameter(request, "name");
   const char *text = request_parameter(request, "text");
-  const char *name_of = request_parameter(request, "name_of");
   size_t kind = SEARCH_ALL;
-  if ((name != NULL) + (text != NULL) + (name_of != NULL) != 1) {
-    return FAIL(error, ERROR_USAGE, "give one of name, text and name_of to search for");
+  if (!name && !text && !request_parameter(request, "name_of")) {
+    return FAIL(error, ERROR_USAGE, "name or text must be the text to search for");
   }
   if (!read_choice(request, "in", FIELDS, &kind, error)) return false;
   search->kind = name ? SEARCH_SLICE_NAMES : (SearchKind)kind;
   search->text = text_of(name ? name : text);
-  if (!name_of) return true;
+  if (name || text) return true;
   SearchMatch item;
   if (!read_item(request, "name_of", &item, &search->text, error)) return false;
   search->kind = item.id ? SEARCH_SAME_SLICES : SEARCH_SAME_FRAMES;
@@ -129,7 +128,7 @@ static bool put_match(JsonWriter *json, const char *key, Trace *trace, SearchMat
 
 static bool put_step(JsonWriter *json, Trace *trace, const MatchList *list, SearchStep step,
                      const SearchMatch *anchor, Error *error) {
-  if (step == STEP_AT ? !list->has_anchor : !list->count) {
+  if (step == STEP_NONE ? !list->has_anchor : !list->count) {
     json_put_value(json, "slice", NULL_VALUE);
     return true;
   }
@@ -195,10 +194,10 @@ static bool reply_with_list(Request *request, const MatchList *list,
 }
 
 bool route_search(Request *request, Error *error) {
-  static const char *const STEPS[] = {"after", "before", "at"};
+  static const char *const STEPS[] = {"after", "before", "item"};
   Progress progress = {.report = request_is_wanted, .context = request};
   MatchListOptions options = {.dur = UNBOUNDED, .progress = &progress};
-  SearchStep step = request_parameter(request, "at")       ? STEP_AT
+  SearchStep step = request_parameter(request, "item")     ? STEP_NONE
                     : request_parameter(request, "before") ? STEP_BEFORE
                                                            : STEP_AFTER;
   SearchMatch anchor;
