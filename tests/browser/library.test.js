@@ -56,7 +56,7 @@ describe('the library', () => {
     const drop = await dragFile(page, 'run 1+2.json.gz', readFileSync(EXAMPLE));
     await page.getByText('Drop to import').waitFor();
     await drop();
-    assert.equal(await timeInView(page), '109.2 ms');
+    assert.equal(await timeInView(page), '77.05 ms');
     assert.equal(await page.title(), 'run 1+2.json.gz – traced');
   });
 

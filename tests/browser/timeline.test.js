@@ -22,6 +22,7 @@ import {
   shownDetails,
   timeInView,
 } from './canvas.js';
+import { USES_FIREFOX } from './launch.js';
 
 const NESTED = [
   { ph: 'M', name: 'process_name', pid: 1, args: { name: 'trainer' } },
@@ -131,7 +132,8 @@ describe('the timeline', () => {
     );
   });
 
-  it('zooms and pans by two fingers', async (t) => {
+  const skip = USES_FIREFOX && 'only Chromium can be sent touches';
+  it('zooms and pans by two fingers', { skip }, async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, screen: { hasTouch: true } });
     assert.equal(await timeInView(page), '1.013 ms');
     const { x, y } = await hoverOver(page, /^matmul/, 0.35);
