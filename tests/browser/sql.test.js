@@ -213,7 +213,7 @@ describe('the SQL view', () => {
     assert.equal(await page.locator('.grid a:not([tabindex="-1"])').count(), 0);
     for (const key of ['End', 'Enter']) await page.keyboard.press(key);
     assert.equal((await shownDetails(page)).Start, '4 µs');
-    await expectText(page, ':focus', 'Timeline');
+    await page.locator('main :focus').waitFor();
     await page.goBack();
     for (const key of ['ArrowRight', 'ArrowRight']) await page.getByRole('grid').press(key);
     await expectText(page, '.grid .cursor', '1');

@@ -72,7 +72,7 @@ export class Workspace {
     const context = this.#context;
     if (!context) return;
     const wanted = [readAddress().get('view'), ...preferredViews(context)];
-    const [{ name, load, link }] = wanted.flatMap((name) =>
+    const [{ name, load }] = wanted.flatMap((name) =>
       this.#tabs.filter((tab) => tab.name === name),
     );
     if (name !== wanted[0]) recordInAddress({ view: name });
@@ -80,10 +80,6 @@ export class Workspace {
     for (const tab of this.#tabs) tab.link.ariaCurrent = tab.name === name ? 'page' : null;
     const view =
       this.#views.get(name) ?? new Lazy(context.closed, load, (View) => new View(context));
-    // A link or a key may have left a view that has the focus.
-    const isSwitch = [...this.#views.values()].some((it) => it !== view && !it.element.hidden);
-    const { activeElement, body } = document;
-    if (isSwitch && (activeElement === body || this.#stage.contains(activeElement))) link.focus();
     if (!this.#views.has(name)) this.#stage.append(view.element);
     this.#views.set(name, view);
     for (const other of this.#views.values()) other.element.hidden = other !== view;
