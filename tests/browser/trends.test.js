@@ -236,8 +236,8 @@ describe('trends', () => {
       '.comparison .summary',
       'Live at the peak 3 KiB → 7 KiB (+4 KiB, +133.3%)',
     );
-    await page.getByRole('link', { name: 'Flame graph and functions' }).click();
-    await expectText(page, '.memory .summary', /3 KiB → 7 KiB/);
+    await page.getByRole('link', { name: 'Flame graph' }).click();
+    await expectText(page, '.status-bar .summary', /3 KiB → 7 KiB/);
 
     await page.goBack();
     await canvas(page, 'Trend').press('Home');

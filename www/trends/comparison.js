@@ -223,16 +223,10 @@ function totalLine({ metric, unit, total, base_total: base = 0 }, options) {
  * @param {URLSearchParams} options
  */
 function links({ id }, options) {
-  const { at, ...selection } = Object.fromEntries(options);
-  /**
-   * @param {string} title
-   * @param {Record<string, string>} state
-   */
-  const link = (title, state) =>
-    element('a', { href: linkTo({ trace: id, ...state, ...selection }) }, title);
-  // Only the memory view can show the moment of the peak.
-  if (at) return [link('Flame graph and functions', { view: 'memory', memory: 'peak' })];
-  return [link('Flame graph', { view: 'flame' }), link('Functions', { view: 'functions' })];
+  const selection = Object.fromEntries(options);
+  return Object.entries({ flame: 'Flame graph', functions: 'Functions' }).map(([view, title]) =>
+    element('a', { href: linkTo({ trace: id, view, ...selection }) }, title),
+  );
 }
 
 /**
