@@ -40,7 +40,9 @@ static const struct {
     {SIGNATURE("version https://git-lfs."),
      "a Git LFS pointer, not the file itself; run `git lfs pull`"},
     {SIGNATURE("<?xml"), "XML, not a trace; a failed download may have saved an error message"},
-    {SIGNATURE("SQLite format 3"), "an SQLite database, but not one that traced wrote"},
+    {SIGNATURE("SQLite format 3"),
+     "an SQLite database, but not a trace from a store; `--format sqlite` exports plain tables for "
+     "sqlite3, which traced does not read back"},
     {SIGNATURE("PERFILE2"), PERF_DATA},
     {SIGNATURE("2ELIFREP"), PERF_DATA},
     {SIGNATURE("FLR\0"), "a Java Flight Recorder (JFR) file; convert it with async-profiler's "

@@ -28,6 +28,7 @@ static const struct {
     {BYTES("memray\0\x0c\0\0\0"), "memray transform"},
     {BYTES("\x04\x22\x4D\x18\x40\x40\xC0\x20\0\0\0\xF0\x01memray\0\x0c"), "memray transform"},
     {BYTES("\x04\x22\x4D\x18\x40\x40\xC0\x20\0\0\0\xF0\x01[{\"ph\":\"X\""), "lz4 -dc"},
+    {BYTES("SQLite format 3\0\x10\0"), "does not read back"},
     {BYTES("MOJ\x03\x01"), "mojo2austin"},
     {BYTES("heap_v2/524288\n  t*: 1: 2 [0: 0]\n"), "jeprof"},
     {BYTES("7z\xBC\xAF\x27\x1C\0\x04"), "7z x"},
