@@ -91,6 +91,12 @@ describe('the summary', () => {
     await expectText(page, '.finding h4', `rank ${straggler} is the straggler`);
     await expectText(page, '.finding li a', evidence.join('\n'));
     await settled(page);
+    const window = page.viewportSize();
+    await page.setViewportSize({ width: 800, height: 800 });
+    const tooWide = (grids) =>
+      grids.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.ariaLabel);
+    await eventually(() => page.getByRole('grid').evaluateAll(tooWide), []);
+    await page.setViewportSize(window);
 
     // The GPU is idle for 100 µs between steps.
     const figuresOf = (rank) => {

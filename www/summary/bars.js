@@ -46,7 +46,7 @@ export class Bars {
     /** @type {import('../widgets/grid.js').Column<Bar>[]} */
     const columns = [
       textColumn(noun, `min(${labelLength + 5}ch, 260px)`, ({ label }) => label),
-      { title: '', width: 'minmax(160px, 1fr)', cell: (bar) => this.#stack(bar, colors, longest) },
+      { title: '', width: 'minmax(96px, 1fr)', cell: (bar) => this.#stack(bar, colors, longest) },
       ...figures.map(({ title }, i) =>
         timeColumn(title, (/** @type {Bar} */ bar) => bar.values[i]),
       ),

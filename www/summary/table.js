@@ -68,8 +68,11 @@ export function timeColumn(title, time) {
     if (ns === null) return span('hint', '–');
     return element('span', { title: exactDuration(ns), class: ns ? '' : 'hint' }, amount(ns, 'ns'));
   };
-  // Wide enough for the title, and for a time of four digits.
-  return { title, width: `max(92px, ${title.length * 8.5 + 24}px)`, isNumeric: true, cell };
+  // Wide enough for a time of four digits, and for the title, which wraps if it must.
+  const longestWord = Math.max(...title.split(' ').map(({ length }) => length));
+  const least = Math.max(78, longestWord * 8.5 + 12);
+  const most = Math.max(92, title.length * 8.5 + 24);
+  return { title, width: `minmax(${least}px, ${most}px)`, isNumeric: true, cell };
 }
 
 /**
