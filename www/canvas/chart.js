@@ -1,11 +1,13 @@
-// The axes of a chart.
+// The axes of a chart, and how its points are chosen.
 
+/** @import { CanvasPoint } from './surface.js' */
 /** @typedef {{x: number, label: string}} Tick */
 /** @typedef {{renderer: import('./renderer.js').Renderer, width: number, height: number}} ChartArea */
 
 export const MARGIN = { left: 84, right: 16, top: 26, bottom: 28 };
 /** The value axis covers at least this share of the values, so that slight noise looks slight. */
 const MIN_RANGE = 0.1;
+const POINTS_PER_PAGE = 10;
 
 /**
  * The smallest round number that is at least `least`.
@@ -78,4 +80,31 @@ export function paintTicks({ renderer, width, height }, ticks) {
     renderer.text(renderer.colors.muted, label, x - size / 2, bottom + 15, width);
     free = x + size / 2 + 8;
   }
+}
+
+/**
+ * The index of the position nearest to the pointer, or -1.
+ * @param {CanvasPoint[]} positions
+ * @param {CanvasPoint} at
+ * @param {number} [maxDistance]
+ */
+export function nearestIndex(positions, at, maxDistance = Infinity) {
+  // Height counts for less, so that moving along the chart visits every point.
+  const distances = positions.map(({ x, y }) => Math.hypot(x - at.x, (y - at.y) / 8 || 0));
+  return distances.indexOf(distances.reduce((a, b) => Math.min(a, b), maxDistance));
+}
+
+/**
+ * The keys that move along a chart's points.
+ * @param {(count: number) => void} step
+ */
+export function steppingKeys(step) {
+  return {
+    ArrowLeft: () => step(-1),
+    ArrowRight: () => step(1),
+    PageUp: () => step(-POINTS_PER_PAGE),
+    PageDown: () => step(POINTS_PER_PAGE),
+    Home: () => step(-Infinity),
+    End: () => step(Infinity),
+  };
 }

@@ -21,7 +21,7 @@
  * @typedef {object} Gestures
  * @property {(at: CanvasPoint | null) => void} hover
  * @property {(at: CanvasPoint) => void} click
- * @property {(at: CanvasPoint, isShifted: boolean) => Drag} drag
+ * @property {(at: CanvasPoint, isShifted: boolean) => Drag} [drag]
  * @property {(at: CanvasPoint) => void} [doubleClick]
  * @property {(at: CanvasPoint | null) => void} [menu] `at` is null if the keyboard opened the menu
  * @property {(at: CanvasPoint, wheel: Wheel) => void} [wheel]
@@ -88,7 +88,7 @@ function bindPresses(canvas, gestures) {
     if (!press) return gestures.hover(event.pointerType === 'touch' ? null : at);
     if (!press.drag && Math.hypot(at.x - press.at.x, at.y - press.at.y) < DRAG_THRESHOLD) return;
     gestures.hover(null);
-    press.drag ??= gestures.drag(press.at, event.shiftKey);
+    press.drag ??= gestures.drag?.(press.at, event.shiftKey) ?? { move() {} };
     press.drag.move(at, press.at);
     press.at = at;
   });

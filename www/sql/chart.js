@@ -1,10 +1,12 @@
 // Draws a result as lines or bars.
 import {
   MARGIN,
+  nearestIndex,
   paintTicks,
   paintValueAxis,
   plotHeight,
   roundInterval,
+  steppingKeys,
   valueTicks,
 } from '../canvas/chart.js';
 import { bindGestures } from '../canvas/gestures.js';
@@ -27,7 +29,6 @@ const MIN_LABEL_LENGTH = 14;
 const CHARACTER_WIDTH = 7.5;
 const MAX_POINTS_WITH_DOTS = 300;
 const INSET = 12;
-const PAGE = 10;
 
 export class ResultChart {
   /** @type {Plot | null} */
@@ -46,15 +47,11 @@ export class ResultChart {
     this.element.append(this.#announcement);
     /** @param {CanvasPoint | null} at */
     const point = (at) => this.#moveCursor(at ? this.#nearest(at) : -1);
-    bindGestures(canvas, { hover: point, click: point, drag: () => ({ move() {} }) });
-    bindFocusKeys(canvas, {
-      ArrowLeft: () => this.#step(-1),
-      ArrowRight: () => this.#step(1),
-      PageUp: () => this.#step(-PAGE),
-      PageDown: () => this.#step(PAGE),
-      Home: () => this.#step(-Infinity),
-      End: () => this.#step(Infinity),
-    });
+    bindGestures(canvas, { hover: point, click: point });
+    bindFocusKeys(
+      canvas,
+      steppingKeys((count) => this.#step(count)),
+    );
     canvas.addEventListener('blur', () => point(null));
   }
 
@@ -68,12 +65,8 @@ export class ResultChart {
 
   /** @param {CanvasPoint} at */
   #nearest(at) {
-    // Height counts for less, so that moving along the chart visits every point.
-    const weight = this.#plot?.kind === 'bar' ? 0 : 1 / 8;
-    const distances = this.#positions.map(({ x, y }) =>
-      Math.hypot(x - at.x, (y - at.y) * weight || 0),
-    );
-    return distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity));
+    // A bar is chosen at any height.
+    return nearestIndex(this.#positions, this.#plot?.kind === 'bar' ? { x: at.x, y: NaN } : at);
   }
 
   /** @param {number} count */

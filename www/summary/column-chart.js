@@ -1,4 +1,5 @@
 // Any number of stacked bars, upright and side by side.
+import { steppingKeys } from '../canvas/chart.js';
 import { bindGestures } from '../canvas/gestures.js';
 import { roundStep } from '../canvas/ruler.js';
 import { Surface } from '../canvas/surface.js';
@@ -50,15 +51,11 @@ export class ColumnChart {
         surface.showTooltip(null, null);
         if (bar) open(bar);
       },
-      drag: () => ({ move() {} }),
     });
     /** @param {number} count */
-    const step = (count) => () => point(bars[clamp(this.#current + count, 0, bars.length - 1)]);
+    const step = (count) => point(bars[clamp(this.#current + count, 0, bars.length - 1)]);
     bindFocusKeys(surface.canvas, {
-      ArrowLeft: step(-1),
-      ArrowRight: step(1),
-      Home: step(-Infinity),
-      End: step(Infinity),
+      ...steppingKeys(step),
       Enter: () => open(bars[this.#current]),
     });
   }

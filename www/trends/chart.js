@@ -1,5 +1,13 @@
 // The chart: a point for each run, over the levels between its steps.
-import { MARGIN, paintTicks, paintValueAxis, plotHeight, valueTicks } from '../canvas/chart.js';
+import {
+  MARGIN,
+  nearestIndex,
+  paintTicks,
+  paintValueAxis,
+  plotHeight,
+  steppingKeys,
+  valueTicks,
+} from '../canvas/chart.js';
 import { bindGestures } from '../canvas/gestures.js';
 import { Surface } from '../canvas/surface.js';
 import { linkTo } from '../lib/address.js';
@@ -16,7 +24,6 @@ import { describePoint, localTime, percentChange, shortValue } from './describe.
 const INSET = 20;
 const VALUE_TICK_PIXELS = 48;
 const MAX_POINTER_DISTANCE = 40;
-const PAGE = 10;
 
 export class Chart {
   /** @type {Series | null} */
@@ -53,15 +60,9 @@ export class Chart {
         pick();
       },
       doubleClick: open,
-      drag: () => ({ move: () => {} }),
     });
     bindFocusKeys(surface.canvas, {
-      ArrowLeft: () => this.#step(-1),
-      ArrowRight: () => this.#step(1),
-      PageUp: () => this.#step(-PAGE),
-      PageDown: () => this.#step(PAGE),
-      Home: () => this.#step(-Infinity),
-      End: () => this.#step(Infinity),
+      ...steppingKeys((count) => this.#step(count)),
       ' ': pick,
       Enter: open,
       Escape: listener.clear,
@@ -88,9 +89,7 @@ export class Chart {
 
   /** @param {CanvasPoint} at */
   #nearest(at) {
-    // Height counts for less, so that moving along the chart visits every point.
-    const distances = this.#positions.map(({ x, y }) => Math.hypot(x - at.x, (y - at.y) / 8));
-    return distances.indexOf(distances.reduce((a, b) => Math.min(a, b), MAX_POINTER_DISTANCE));
+    return nearestIndex(this.#positions, at, MAX_POINTER_DISTANCE);
   }
 
   /**
