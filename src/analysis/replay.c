@@ -16,6 +16,7 @@ typedef struct {
   size_t open;     // how many of `visible` the visitor has open
   int64_t now;
   Error *error;
+  bool has_stackless;
 } Player;
 
 static Span *span_at(const Player *player, size_t index) {
@@ -126,6 +127,7 @@ static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, 
     player->now = ts == NO_TIME ? 0 : ts;
   }
   NodeId leaf = mapping.is_kept ? mapping.node : 0;
+  player->has_stackless |= mapping.is_kept && !leaf;
   size_t depth = call_tree_depth(tree, leaf);
   size_t shared = depth;
   for (NodeId node = leaf;
@@ -142,10 +144,12 @@ static bool play_sample(void *context, int64_t ts, int64_t stack, Amount value, 
   return !error_occurred(error);
 }
 
-bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, Error *error) {
+bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, bool *has_stackless,
+                    Error *error) {
   Player player = {.replay = replay, .now = NO_TIME, .error = error};
   if (visit_samples(replay->scope, thread, metric, play_sample, &player, error))
     set_open_spans(&player, 0);
+  *has_stackless |= player.has_stackless;
   buffer_free(&player.visible);
   return !error_occurred(error);
 }

@@ -31,7 +31,9 @@ typedef struct {
 bool replay_slices(const Replay *replay, int64_t track, Error *error);
 
 // A sample starts at its timestamp, or at the end of the previous sample if that is later or there
-// is no timestamp. Its value is its duration in nanoseconds.
-bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, Error *error);
+// is no timestamp. Its value is its duration in nanoseconds. A selected sample without a stack
+// opens no span, and sets `has_stackless`.
+bool replay_samples(const Replay *replay, int64_t thread, int64_t metric, bool *has_stackless,
+                    Error *error);
 
 #endif

@@ -71,7 +71,8 @@ bool event_export_replay_samples(EventExport *events, int64_t thread, int64_t me
                                  SpanVisitor visitor) {
   Replay replay = {&events->scope, &events->tree, event_export_mappings(events, OMIT_NOTHING),
                    visitor};
-  return replay.mappings && replay_samples(&replay, thread, metric, events->export->error);
+  return replay.mappings &&
+         replay_samples(&replay, thread, metric, &events->has_stackless, events->export->error);
 }
 
 bool event_export_wants_slices(const EventExport *events) {

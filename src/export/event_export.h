@@ -12,6 +12,7 @@ typedef struct {
   Scope scope;
   CallTree tree;
   StackMappings mappings[OMIT_ON_OVERFLOW + 1];  // by Omission; computed on first use
+  bool has_stackless;                            // whether a sample without a stack was replayed
 } EventExport;
 
 // Fails if event_export_supports is false, or if a time range is selected and some samples or

@@ -123,6 +123,14 @@ describe('a download', () => {
     assert.equal(await totalOf(opened, 'folded'), 100_000);
   });
 
+  it('says what a Chrome trace lacks', async (t) => {
+    const opened = await openPage(t, { traces: { partly: 'main;work 30\n 10\nmain 20\n' } });
+    await expectText(opened.page, '.summary', 'Total 60 samples · 16.7% has no stack');
+    assert.equal(await totalOf(opened, 'speedscope'), 60);
+    assert.equal(await totalOf(opened, 'chrome'), 50);
+    await expectText(opened.page, 'dialog .hint', /^10 of 60 has no stack/);
+  });
+
   it('holds a comparison, or says that it does not', async (t) => {
     const opened = await openPage(t, { traces: { old: job(), new: job(150) } });
     const { page, api } = opened;

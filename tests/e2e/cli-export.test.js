@@ -173,6 +173,12 @@ test('hostile names stay text', async (t) => {
   });
 });
 
+test('chrome says that it has no slice for a sample without a stack', () => {
+  const args = ['export', scratchFile('main 3\n 1\n'), '--format=chrome'];
+  assert.match(store.run(args).stderr, /samples without a stack became gaps/);
+  assert.doesNotMatch(store.run([...args, '--focus=main']).stderr, /gaps/);
+});
+
 test('an empty range or selection is reported in every format, with the reason', () => {
   const id = store.import(scratchFile(chromeTrace([slice('a', 0, 1), slice('b', 9, 1)])));
   const note = (format, ...args) => {

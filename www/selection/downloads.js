@@ -1,8 +1,11 @@
 // The menus that save the selection, or the upload, as a file.
 import { readAddress, readInterval, valuesOf, withChanges } from '../lib/address.js';
+import { hint } from '../lib/dom.js';
 import { amount } from '../lib/format.js';
 import { searchPattern } from '../lib/patterns.js';
+import { fetchTop } from '../server/analysis.js';
 import { originalPath } from '../server/traces.js';
+import { openDialog } from '../widgets/dialog.js';
 import { download } from '../widgets/download.js';
 import { FILTER_KEYS, measureTitle } from './selection.js';
 
@@ -34,7 +37,10 @@ export function downloadMenu({ trace, selection, contents }) {
     const commands = members.map(({ format, label, detail }) => {
       const picture = format === 'svg' && pictureOptions();
       const options = { format, refuse_empty: '1', ...changes, ...picture };
-      const action = () => download(`traces/${trace.id}/export`, withChanges(options, query));
+      const action = async () => {
+        const isSaved = await download(`traces/${trace.id}/export`, withChanges(options, query));
+        if (isSaved && format === 'chrome') await reportGaps(trace, withChanges(changes, query));
+      };
       return { label, detail, action };
     });
     return commands.length ? [`${subject}${measure}, as`, ...commands] : [];
@@ -47,6 +53,21 @@ export function downloadMenu({ trace, selection, contents }) {
     ...group('The comparison', comparing),
     ...group(`${subject} without the comparison`, others, { base: null, normalize: null }),
   ];
+}
+
+/**
+ * A Chrome trace has only slices, and a sample without a stack gives none.
+ * @param {import('../server/traces.js').Trace} trace
+ * @param {URLSearchParams} query the selection that was saved
+ */
+async function reportGaps({ id, counts }, query) {
+  if (!counts?.samples) return;
+  const top = await fetchTop(id, withChanges({ limit: '1' }, query)).catch(() => null);
+  if (!top?.stackless) return;
+  const { stackless, total, unit } = top;
+  const lack = `${amount(stackless, unit)} of ${amount(total, unit)} has no stack`;
+  const advice = 'The pprof, speedscope and folded formats hold all of it.';
+  openDialog('The file has gaps', hint(`${lack}, and so no slice in a Chrome trace. ${advice}`));
 }
 
 /** Elsewhere the filters stay in the address, but neither apply nor show. */

@@ -83,7 +83,7 @@ export const ALL_COLUMNS = { wide: '1', definitions: '1' };
 /**
  * @param {string} traceId
  * @param {URLSearchParams} query
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<Top>}
  */
 export async function fetchTop(traceId, query, signal) {

@@ -12,7 +12,7 @@ const BLOB_LIFETIME_MS = 60_000;
 
 /**
  * A link to the file would fail unseen, so the page fetches it. If it turns out to be large, the
- * browser fetches it anew, straight to disk, and shows its progress.
+ * browser fetches it anew, straight to disk, and shows its progress. Resolves to whether it is saved.
  * @param {string} path
  * @param {import('../server/client.js').Query} [query]
  * @param {object} [options]
@@ -30,8 +30,10 @@ export async function download(path, query = {}, { name = '', body } = {}) {
     const disposition = response.headers.get('Content-Disposition') ?? '';
     element('a', { href, download: /filename="(.*)"/.exec(disposition)?.[1] ?? name }).click();
     if (file) setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFETIME_MS);
+    return true;
   } catch (error) {
     openDialog('The download failed', failure(messageOf(error)));
+    return false;
   } finally {
     clearTimeout(notice);
   }

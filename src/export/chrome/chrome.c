@@ -239,6 +239,9 @@ static bool write_samples(Writer *writer, Error *error) {
     buffer_printf(note, "%ssamples were left out; name their metric to export them",
                   note->size ? "; " : "");
   }
+  if (events->has_stackless) {
+    buffer_printf(note, "%ssamples without a stack became gaps", note->size ? "; " : "");
+  }
   return !error_occurred(error);
 }
 
