@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { ROW_HEIGHT } from '../../www/timeline/layout.js';
 import { settled, shown } from './browser.js';
+import { USES_FIREFOX } from './launch.js';
 
 const GUTTERS = { Timeline: 220, Overview: 220, 'Flame graph': 0, 'Memory over time': 76 };
 
@@ -45,6 +46,10 @@ export async function hoverOver(page, pattern, across = 0.5, name = 'Timeline') 
 export async function clickFrame(page, pattern, across, options) {
   const { x, y } = await hoverOver(page, pattern, across, 'Flame graph');
   await page.mouse.click(x, y, options);
+  if (USES_FIREFOX && options?.clickCount === 2) {
+    // Firefox's driver sends two single clicks, on any page.
+    await canvas(page, 'Flame graph').dispatchEvent('dblclick', { clientX: x, clientY: y });
+  }
 }
 
 /** Clicks the slice whose tooltip matches, and gives its details. */
