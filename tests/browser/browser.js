@@ -1,25 +1,27 @@
 // Opens the page in a headless browser against a daemon of its own, and reads what it shows.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { behindNginx, PREFIX } from '../support/nginx.js';
 import { bearer, WRITER } from '../support/tokens.js';
-import { startDaemon } from '../support/traced.js';
+import { scratchDirectory, startDaemon } from '../support/traced.js';
 import { fixture, scratchFile } from '../support/traces.js';
 import { until } from '../support/until.js';
-import { launchBrowser, settled } from './launch.js';
+import { launchBrowser, settled, USES_FIREFOX } from './launch.js';
 
 export { settled };
 
 const PATIENCE_MS = 30_000;
 
 const foreignTabs = new WeakSet();
+const downloadsPath = scratchDirectory();
 let browser;
 
 /** Call this inside a `describe`: in Node 18 a top-level `after` waits for the browser to exit. */
 export function useBrowser() {
-  before(async () => (browser = await launchBrowser()));
+  before(async () => (browser = await launchBrowser({ downloadsPath })));
   after(() => browser?.close());
 }
 
@@ -161,13 +163,15 @@ export async function signIn(page, token) {
 
 /** `files` maps names to events or file contents. */
 export async function pickFiles(page, files) {
+  // As paths, since large contents take long to hand over.
+  const paths = Object.entries(files).map(([name, data]) => scratchFile(fileContent(data), name));
+  // Firefox's driver does not intercept the file dialog.
+  if (USES_FIREFOX) return page.locator('input[type=file]').setInputFiles(paths);
   const [chooser] = await Promise.all([
     page.waitForEvent('filechooser'),
     press(page, 'Add traces…'),
   ]);
-  // As paths, since large contents take long to hand over.
-  const entries = Object.entries(files);
-  await chooser.setFiles(entries.map(([name, content]) => scratchFile(fileContent(content), name)));
+  await chooser.setFiles(paths);
 }
 
 /** Holds a file over the page. Gives a function that lets it go. */
@@ -198,10 +202,27 @@ export function clipboard(page) {
   return page.evaluate(() => navigator.clipboard.readText());
 }
 
-/** The bytes of the file that `act` downloads. */
+/** The name and bytes of the file that `act` downloads. */
+export async function savedFile(page, act) {
+  if (!USES_FIREFOX) {
+    const [download] = await Promise.all([page.waitForEvent('download'), act()]);
+    return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+  }
+  // The driver does not report a blob. Firefox makes an empty file, and moves a .part over it.
+  await act();
+  let names;
+  await until('the file is saved', () => {
+    names = readdirSync(downloadsPath).filter((name) => !name.endsWith('.part'));
+    return names.length === 1 && statSync(join(downloadsPath, names[0])).size > 0;
+  });
+  const path = join(downloadsPath, names[0]);
+  const bytes = readFileSync(path);
+  rmSync(path);
+  return { name: names[0], bytes };
+}
+
 export async function downloaded(page, act) {
-  const [download] = await Promise.all([page.waitForEvent('download'), act()]);
-  return readFileSync(await download.path());
+  return (await savedFile(page, act)).bytes;
 }
 
 /** Types over the SQL view's query and runs it. */

@@ -1,7 +1,6 @@
 // What is downloaded, followed or undone is what is on screen.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
 import { scratchFile, slice } from '../support/traces.js';
 import {
@@ -16,6 +15,7 @@ import {
   recording,
   shown,
   storedTraces,
+  savedFile,
   useBrowser,
 } from './browser.js';
 
@@ -44,8 +44,7 @@ const LABELS = {
 
 async function save(page, format) {
   await press(page, 'Download');
-  const [file] = await Promise.all([page.waitForEvent('download'), pick(page, LABELS[format])]);
-  return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+  return savedFile(page, () => pick(page, LABELS[format]));
 }
 
 async function expectRefusal(page, format, reason) {

@@ -5,6 +5,9 @@ import { chromium, firefox } from 'playwright-core';
 
 export const USES_FIREFOX = process.env.TEST_BROWSER === 'firefox';
 
+/** The options of a test that needs double clicks, touch or a file dialog from the driver. */
+export const chromiumOnly = { skip: USES_FIREFOX };
+
 /** The program that `variable` names, or else the first of `names` on the PATH. */
 function findProgram(variable, names) {
   const directories = process.env.PATH.split(delimiter);
@@ -14,14 +17,14 @@ function findProgram(variable, names) {
   return path;
 }
 
-export function launchBrowser() {
+export function launchBrowser(options) {
   if (USES_FIREFOX) {
     // This channel drives an ordinary Firefox, through WebDriver BiDi.
     const executablePath = findProgram('FIREFOX', ['firefox-esr', 'firefox']);
-    return firefox.launch({ executablePath, channel: 'moz-firefox' });
+    return firefox.launch({ ...options, executablePath, channel: 'moz-firefox' });
   }
   const executablePath = findProgram('CHROMIUM', ['chromium-headless-shell', 'chromium']);
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({ ...options, executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
 /** Waits until everything in sight has loaded and been drawn. */

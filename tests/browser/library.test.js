@@ -20,6 +20,7 @@ import {
   useBrowser,
 } from './browser.js';
 import { clickSlice, hoverOver, timeInView } from './canvas.js';
+import { chromiumOnly } from './launch.js';
 
 const ONE = [slice('one', 0, 10)];
 const TWO = [slice('two', 0, 20)];
@@ -210,56 +211,64 @@ describe('the library', () => {
     assert.equal((await storedTraces(api)).length, 3);
   });
 
-  it('passes over failed uploads, and deletes none by a double click or a held key', async (t) => {
-    const { page, api, url } = await openPage(t, { address });
-    await uploadBroken(api, 'bad1');
-    await page.goto(url);
-    await page.waitForURL(/#view=library$/);
-    await fetch(`${api}/traces?name=good&wait=1`, { method: 'POST', body: JSON.stringify(ONE) });
-    await uploadBroken(api, 'bad2');
-    await page.goto(url);
-    await expectText(page, '.switcher', 'good');
+  it(
+    'passes over failed uploads, and deletes none by a double click or a held key',
+    chromiumOnly,
+    async (t) => {
+      const { page, api, url } = await openPage(t, { address });
+      await uploadBroken(api, 'bad1');
+      await page.goto(url);
+      await page.waitForURL(/#view=library$/);
+      await fetch(`${api}/traces?name=good&wait=1`, { method: 'POST', body: JSON.stringify(ONE) });
+      await uploadBroken(api, 'bad2');
+      await page.goto(url);
+      await expectText(page, '.switcher', 'good');
 
-    await page.getByRole('link', { name: 'traced' }).click();
-    const remove = page.getByRole('button', { name: 'Delete bad2' });
-    await remove.press('Enter');
-    await expectText(page, `dialog h2, ${LISTED}`, 'Delete bad2?\nbad2');
-    await page.keyboard.press('Enter');
-    await expectText(page, 'dialog', '');
-    // The second click of a double click, wherever the dialog's button happens to be.
-    await remove.click();
-    const box = await page.locator('dialog .primary').boundingBox();
-    await page.mouse.move(box.x + 5, box.y + 5);
-    await page.mouse.down({ clickCount: 2 });
-    await page.mouse.up({ clickCount: 2 });
-    await expectText(page, 'dialog h2', 'Delete bad2?');
-    assert.deepEqual(await storedNames(api), ['bad2', 'good', 'bad1']);
-    await page.locator('dialog .primary').dblclick();
-    await expectText(page, NAMES, 'good\nbad1');
-    await expectText(page, 'dialog', '');
-  });
+      await page.getByRole('link', { name: 'traced' }).click();
+      const remove = page.getByRole('button', { name: 'Delete bad2' });
+      await remove.press('Enter');
+      await expectText(page, `dialog h2, ${LISTED}`, 'Delete bad2?\nbad2');
+      await page.keyboard.press('Enter');
+      await expectText(page, 'dialog', '');
+      // The second click of a double click, wherever the dialog's button happens to be.
+      await remove.click();
+      const box = await page.locator('dialog .primary').boundingBox();
+      await page.mouse.move(box.x + 5, box.y + 5);
+      await page.mouse.down({ clickCount: 2 });
+      await page.mouse.up({ clickCount: 2 });
+      await expectText(page, 'dialog h2', 'Delete bad2?');
+      assert.deepEqual(await storedNames(api), ['bad2', 'good', 'bad1']);
+      await page.locator('dialog .primary').dblclick();
+      await expectText(page, NAMES, 'good\nbad1');
+      await expectText(page, 'dialog', '');
+    },
+  );
 
-  it('warns on leaving during an upload, and lets whoever works meanwhile go on', async (t) => {
-    const { page } = await openPage(t, { traces: { one: ONE } });
-    const held = new Promise((resolve) => page.route(/name=late/, resolve));
-    await press(page, 'one');
-    const chooser = page.waitForEvent('filechooser');
-    await pick(page, 'Add traces…');
-    assert.equal(await warnsOnLeaving(page), false);
-    await (await chooser).setFiles(scratchFile(JSON.stringify(TWO), 'late'));
-    await openView(page, 'SQL');
-    await page.locator('.editor[aria-busy=false]').click();
-    await page.keyboard.press('Control+a');
-    await page.keyboard.type('SELECT 4');
-    assert.equal(await warnsOnLeaving(page), true);
-    await (await held).continue();
-    await expectText(page, '.uploads li', 'lateUploaded. Open it');
-    assert.equal(await warnsOnLeaving(page), false);
-    await page.keyboard.type('2');
-    await page.keyboard.press('Control+Enter');
-    await expectRows(page, 'Result', [['42']]);
-    await expectText(page, '.switcher', 'one');
-    await page.getByRole('link', { name: 'Open it' }).click();
-    await expectText(page, '.switcher, .uploads li', 'late');
-  });
+  it(
+    'warns on leaving during an upload, and lets whoever works meanwhile go on',
+    chromiumOnly,
+    async (t) => {
+      const { page } = await openPage(t, { traces: { one: ONE } });
+      const held = new Promise((resolve) => page.route(/name=late/, resolve));
+      await press(page, 'one');
+      const chooser = page.waitForEvent('filechooser');
+      await pick(page, 'Add traces…');
+      assert.equal(await warnsOnLeaving(page), false);
+      await (await chooser).setFiles(scratchFile(JSON.stringify(TWO), 'late'));
+      await openView(page, 'SQL');
+      await page.locator('.editor[aria-busy=false]').click();
+      await page.keyboard.press('Control+a');
+      await page.keyboard.type('SELECT 4');
+      assert.equal(await warnsOnLeaving(page), true);
+      await (await held).continue();
+      await expectText(page, '.uploads li', 'lateUploaded. Open it');
+      assert.equal(await warnsOnLeaving(page), false);
+      await page.keyboard.type('2');
+      await page.keyboard.press('Control+Enter');
+      await expectRows(page, 'Result', [['42']]);
+      await expectText(page, '.switcher', 'one');
+      await page.getByRole('link', { name: 'Open it' }).click();
+      await expectText(page, '.switcher, .uploads li', 'late');
+    },
+  );
 });

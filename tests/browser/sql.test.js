@@ -22,6 +22,7 @@ import {
   recording,
   settled,
   signIn,
+  savedFile,
   startQuery,
   useBrowser,
 } from './browser.js';
@@ -313,10 +314,10 @@ describe('the SQL view', () => {
     // Too large for the page to hold, so the browser fetches it.
     await startQuery(page, `${ENDLESS} SELECT hex(zeroblob(500000)) AS h FROM n LIMIT 18`);
     await expectText(page, STATUS, /^The first|^18 rows/);
-    const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'CSV')]);
-    assert.match(file.url(), /^http/);
-    assert.equal(file.suggestedFilename(), 'query.csv');
-    assert.equal(readFileSync(await file.path()).length, 2 + 18 * 1_000_001);
+    const started = page.waitForEvent('download');
+    const { name, bytes } = await savedFile(page, () => press(page, 'CSV'));
+    assert.match((await started).url(), /^http/);
+    assert.deepEqual([name, bytes.length], ['query.csv', 2 + 18 * 1_000_001]);
   });
 
   it('draws a result as a line or as bars, exactly, and leaves out NULLs', async (t) => {

@@ -22,7 +22,7 @@ import {
   shownDetails,
   timeInView,
 } from './canvas.js';
-import { USES_FIREFOX } from './launch.js';
+import { chromiumOnly } from './launch.js';
 
 const NESTED = [
   { ph: 'M', name: 'process_name', pid: 1, args: { name: 'trainer' } },
@@ -132,8 +132,7 @@ describe('the timeline', () => {
     );
   });
 
-  const skip = USES_FIREFOX && 'only Chromium can be sent touches';
-  it('zooms and pans by two fingers', { skip }, async (t) => {
+  it('zooms and pans by two fingers', chromiumOnly, async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, screen: { hasTouch: true } });
     assert.equal(await timeInView(page), '1.013 ms');
     const { x, y } = await hoverOver(page, /^matmul/, 0.35);
@@ -321,20 +320,24 @@ describe('the timeline', () => {
     await hoverOver(page, /^level 60\n/);
   });
 
-  it('zooms to a box on a double click that the panel gets in the way of', async (t) => {
-    const { page } = await openPage(t, { traces: { deep: deep.slice(0, 60) } });
-    await hoverOver(page, /^level 0\n/);
-    await page.keyboard.press('+');
-    await pointAt(page, 0.7, 24 + 24 + 30 * 18 + 12);
-    for (const clickCount of [1, 2]) {
-      await page.mouse.down({ clickCount });
-      await page.mouse.up({ clickCount });
+  it(
+    'zooms to a box on a double click that the panel gets in the way of',
+    chromiumOnly,
+    async (t) => {
+      const { page } = await openPage(t, { traces: { deep: deep.slice(0, 60) } });
+      await hoverOver(page, /^level 0\n/);
+      await page.keyboard.press('+');
+      await pointAt(page, 0.7, 24 + 24 + 30 * 18 + 12);
+      for (const clickCount of [1, 2]) {
+        await page.mouse.down({ clickCount });
+        await page.mouse.up({ clickCount });
+        assert.equal((await shownDetails(page)).name, 'level 30');
+      }
+      assert.equal(await timeInView(page), '1.013 s');
       assert.equal((await shownDetails(page)).name, 'level 30');
-    }
-    assert.equal(await timeInView(page), '1.013 s');
-    assert.equal((await shownDetails(page)).name, 'level 30');
-    assert.equal(await page.evaluate(() => String(getSelection())), '');
-  });
+      assert.equal(await page.evaluate(() => String(getSelection())), '');
+    },
+  );
 
   it('says when loading fails, and tries again', async (t) => {
     const { page } = await openPage(t, { traces: { NESTED }, refusals: [500] });
