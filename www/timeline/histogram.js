@@ -54,7 +54,6 @@ export class Histogram {
         point(at);
         choose();
       },
-      drag: () => ({ move() {} }),
     });
     bindFocusKeys(canvas, {
       ArrowLeft: () => this.#step(-1),

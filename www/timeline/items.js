@@ -46,7 +46,7 @@ export function addressOfSlice({ id }) {
  * @param {{threadId?: number, stackId?: number, ts: bigint | string, dur: bigint | string}} run
  * @returns {ItemAddress}
  */
-export function addressOfSamples({ threadId, stackId, ts, dur }) {
+function addressOfSamples({ threadId, stackId, ts, dur }) {
   return { ...NO_ITEM, sample: [threadId, stackId, ts, dur].join('.') };
 }
 

@@ -181,7 +181,7 @@ export class MatchList {
      */
     const timeColumn = (title, orders, timeOf) => ({
       title,
-      width: '96px',
+      width: '90px',
       isNumeric: true,
       cell: (match) => titled(exactTime(timeOf(match)), shortTime(timeOf(match))),
       sort: () => amendAddress({ matches: orders[Number(sort === orders[0])] }),
@@ -200,7 +200,7 @@ export class MatchList {
       },
       timeColumn('Start', ['ts', '-ts'], ({ ts }) => BigInt(ts) - viewport.first),
       timeColumn('Duration', ['-dur', 'dur'], ({ dur }) => BigInt(dur)),
-      { title: 'Track', width: 'minmax(64px, 2fr)', cell: trackCell },
+      { title: 'Track', width: 'minmax(64px, 3fr)', cell: trackCell },
     ];
   }
 }

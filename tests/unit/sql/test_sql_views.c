@@ -77,14 +77,13 @@ static const char *as_hex(Text bytes) {
 // This also compiles each view, which SQLite otherwise leaves until it is used.
 START_TEST(the_manual_names_every_table_and_column) {
   Trace *trace = import(TEXT("main 1\n"));
-  Text manual = read_source_file("docs/sql.md");
   const char *sql =
       format("SELECT t.name, c.name FROM pragma_table_list t LEFT JOIN pragma_table_info(t.name) c,"
-             " (SELECT CAST(x'%s' AS TEXT) AS manual)"
+             " (SELECT CAST(x'%s%s' AS TEXT) AS manual)"
              " WHERE t.name NOT REGEXP '^(_|sqlite_)' AND (c.name IS NULL"
              " OR manual NOT REGEXP '`' || t.name || '\\b' OR manual NOT REGEXP '\\b' || c.name || "
              "'[,`]')",
-             as_hex(manual));
+             as_hex(read_source_file("docs/sql.md")), as_hex(read_source_file("docs/training.md")));
   ck_assert_str_eq(rows(trace, sql), "");
 }
 END_TEST
