@@ -59,12 +59,12 @@ static CollectiveSeries series_of(const Numbering *numbering, const CollectiveCa
   const JobRank *rank = numbering->rank;
   const RunFacts *run = BUFFER_ITEMS(RunFacts, &numbering->runs) + rank->run;
   uint32_t group = process_groups_resolve(&numbering->order->calls.groups, call->group);
-  Unmatched unmatched = call->args.is_point_to_point ? UNMATCHED_POINT_TO_POINT
-                        : !rank->label               ? UNMATCHED_NO_RANK
-                        : run->rank_count == 1       ? UNMATCHED_ALONE
-                        : run->has_repeats           ? UNMATCHED_REPEATED_RANK
-                        : !group                     ? UNMATCHED_NO_GROUP
-                                                     : MATCHED;
+  UnmatchedReason unmatched = call->args.is_point_to_point ? UNMATCHED_POINT_TO_POINT
+                              : !rank->label               ? UNMATCHED_NO_RANK
+                              : run->rank_count == 1       ? UNMATCHED_ALONE
+                              : run->has_repeats           ? UNMATCHED_REPEATED_RANK
+                              : !group                     ? UNMATCHED_NO_GROUP
+                                                           : MATCHED;
   // Each group has its own sequence numbers, so they are of use only where it is named.
   Batching batching = call->args.sequence >= 0 && call->args.group_name ? BATCH_BY_SEQUENCE
                       : unmatched || run->lacks_steps                   ? BATCH_WHOLE

@@ -24,7 +24,7 @@ typedef enum {
   UNMATCHED_SIZES,
   UNMATCHED_TIMES,
   UNMATCHED_UNFINISHED,
-} Unmatched;
+} UnmatchedReason;
 
 typedef enum { BATCH_BY_SEQUENCE, BATCH_BY_STEP, BATCH_WHOLE } Batching;
 
@@ -33,7 +33,7 @@ typedef struct {
   uint32_t group;  // an id in the groups of `calls`, or 0
   uint32_t is_on_host;
   Batching batching;
-  Unmatched unmatched;  // what is known before the ranks are compared
+  UnmatchedReason unmatched;  // what is known before the ranks are compared
 } CollectiveSeries;
 
 // What one rank has in a batch.

@@ -27,14 +27,14 @@ typedef struct {
   ProcessGroup group;
   Buffer members;  // Bounds: the batches that each rank of the series recorded
 
-  Unmatched batch_unmatched;
+  UnmatchedReason batch_unmatched;
   int64_t batch_start;  // how many collectives of the series come before the batch
   int64_t batch_end;
 
   // One collective, on each of its ranks.
   Buffer same;  // OrderedCollective
   size_t rows_read;
-  Unmatched unmatched;
+  UnmatchedReason unmatched;
   int64_t shortest;
   int64_t total_waited;
 } Matcher;
@@ -81,7 +81,7 @@ static size_t count_recording_ranks(const Matcher *matcher, int64_t batch) {
   return count;
 }
 
-static Unmatched read_outlines(Matcher *matcher, SqlSession *session) {
+static UnmatchedReason read_outlines(Matcher *matcher, SqlSession *session) {
   OrderedCollective first = *matcher->next;
   bool counts_differ = false;
   bool kinds_differ = false;

@@ -5,6 +5,9 @@
 #include "store/catalog/catalog.h"
 #include "store/db/db.h"
 
+// Opens a second connection, which the caller closes.
+sqlite3 *catalog_connect_again(Catalog *catalog, Error *error);
+
 // Keeps other threads off the connection until catalog_unlock. Calls may nest.
 sqlite3 *catalog_lock(Catalog *catalog);
 void catalog_unlock(Catalog *catalog);
