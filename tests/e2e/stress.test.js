@@ -34,8 +34,10 @@ async function startWithTokens(t, args = []) {
   return { writer, reader, daemon: writer.daemon, pid: writer.daemon.child.pid };
 }
 
+// Closing a descriptor would drop the process's locks on its file, so SQLite keeps those of closed
+// catalog connections for reuse. A connection that leaks still shows, by its -wal file.
 function holdings(pid) {
-  const files = openFiles(pid);
+  const files = openFiles(pid).filter((file) => !file.endsWith('/catalog.db'));
   return { descriptors: files.length, threads: threadCount(pid), files };
 }
 

@@ -23,9 +23,11 @@ static bool has_plain_rowids(StoredTableId table) { return table != TABLE_stack_
 
 static void count_plain_rows(sqlite3 *db, StoredTableId table, int64_t *count, Error *error) {
   const char *name = SCHEMA[table].name;
-  if (sqlite3_table_column_metadata(db, "main", name, NULL, NULL, NULL, NULL, NULL, NULL) ==
-      SQLITE_ERROR) {
-    return;  // a later format added the table
+  int result = sqlite3_table_column_metadata(db, "main", name, NULL, NULL, NULL, NULL, NULL, NULL);
+  if (result == SQLITE_ERROR) return;  // a later format added the table
+  if (result != SQLITE_OK) {
+    db_fail(db, result, error);
+    return;
   }
   Path sql =
       path_format("SELECT %s FROM %s", has_plain_rowids(table) ? "max(rowid)" : "count(*)", name);
