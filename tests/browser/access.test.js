@@ -17,6 +17,7 @@ import {
   pick,
   pickFiles,
   press,
+  reload,
   shown,
   signIn,
   startQuery,
@@ -51,7 +52,7 @@ describe('a daemon with tokens', () => {
     assert.equal(await page.getByLabel('Token').getAttribute('aria-invalid'), 'true');
     await signIn(page, ` ${WRITER} `);
     await expectRows(page, 'Functions', [['step', '70 µs 70.0%', '100 µs 100.0%', '1']]);
-    await page.reload();
+    await reload(page);
     await expectText(page, '.chip', 'Hide save');
     await expectText(page, '.account .name', 'training');
   });

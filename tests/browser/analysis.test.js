@@ -13,6 +13,7 @@ import {
   pick,
   press,
   recording,
+  reload,
   useBrowser,
 } from './browser.js';
 import { canvas, clickFrame, dragAcross, hoverOver, pointAt } from './canvas.js';
@@ -89,7 +90,7 @@ describe('the flame graph', () => {
     for (let turn = 0; turn < 5; turn++) await page.mouse.wheel(0, -100);
     await page.keyboard.up('Control');
     await page.waitForURL(/lens=/);
-    await page.reload();
+    await reload(page);
     await hoverOver(page, /^idle/, 0.1, FLAME);
   });
 

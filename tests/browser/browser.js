@@ -109,6 +109,17 @@ export async function eventually(read, expected) {
   }
 }
 
+/** The page throttles changes to its URL, and a test can be quicker than that. */
+export async function reload(page) {
+  await until('the URL is up to date', () =>
+    page.evaluate(async () => {
+      const { shareableAddress } = await import(new URL('lib/address.js', location.href).href);
+      return shareableAddress() === location.href;
+    }),
+  );
+  await page.reload();
+}
+
 /** Views that were left stay in the document, hidden. */
 export function shown(page, selector) {
   return page.locator(selector).filter({ visible: true });

@@ -13,9 +13,10 @@ import {
   pick,
   press,
   recording,
+  reload,
+  savedFile,
   shown,
   storedTraces,
-  savedFile,
   useBrowser,
 } from './browser.js';
 
@@ -225,7 +226,7 @@ describe('Undo', () => {
     await press(page, 'Not freed');
     await openView(page, 'Flame graph');
     await press(page, 'Inverted');
-    await page.reload();
+    await reload(page);
     await undo();
     await expectText(page, '.segments [aria-pressed=true]', 'Top-down');
     await expectTotal('300 B → 350 B');

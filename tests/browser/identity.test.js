@@ -14,6 +14,7 @@ import {
   pick,
   press,
   recording,
+  reload,
   storedTraces,
   useBrowser,
 } from './browser.js';
@@ -56,7 +57,7 @@ describe('functions of one name', () => {
       await grid(page).press('ArrowDown');
     }
     await rowOf(page, ':6:40').click();
-    await page.reload();
+    await reload(page);
     await expectText(page, '[aria-selected=true] .function', 'fa&b.js:6:40');
     await eventually(() => gridRows(page, 'Callees'), [['y', '16 25.4%']]);
 
@@ -163,7 +164,7 @@ describe('the table of functions', () => {
       ['fib work.R', '5 ms 0.4%', '5 ms 0.4%'],
     ]);
     await grid(page).press('ArrowDown');
-    await page.reload();
+    await reload(page);
     await expectText(page, '[aria-selected=true] .function', 'fibwork.R');
     await expectRows(page, 'Lines', [['Line 1', '80 ms 6.8%', '95 ms 8.1%']]);
     await chooseForRow(page, 'work.R:1', 'Focus on its stacks');

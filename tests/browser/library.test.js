@@ -16,6 +16,7 @@ import {
   pick,
   pickFiles,
   press,
+  reload,
   storedTraces,
   useBrowser,
 } from './browser.js';
@@ -92,7 +93,7 @@ describe('the library', () => {
     await page.keyboard.type('run 11');
     await page.keyboard.press('Enter');
     await expectText(page, NAMES, 'run 11\nrun 10');
-    await page.reload();
+    await reload(page);
     await expectText(page, NAMES, 'run 11\nrun 10');
   });
 
@@ -106,7 +107,7 @@ describe('the library', () => {
       const reply = await (await fetch(`${api}/traces?${parameters}`)).json();
       await route.fulfill({ json: { ...reply, traces: [{ ...reply.traces[0], ...progress }] } });
     });
-    await page.reload();
+    await reload(page);
     await page.getByRole('button', { name: 'Cancel the import of one' }).waitFor();
     await page.getByRole('link', { name: 'two' }).click();
     await expectText(page, '.notice p', 'Importing, 40%');

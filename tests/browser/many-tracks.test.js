@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { slice } from '../support/traces.js';
-import { expectText, openPage, pick, settled, useBrowser } from './browser.js';
+import { expectText, openPage, pick, reload, settled, useBrowser } from './browser.js';
 import { canvas, clickSlice, hoverOver, pointAt, shownDetails } from './canvas.js';
 
 const THREADS = 3000;
@@ -38,7 +38,7 @@ describe('a timeline of many tracks', () => {
     const { y } = await hoverOver(page, /^job 2990\./);
     assert.deepEqual(cursors, ['cursor=2500']);
     await page.waitForURL(/scroll_from=29/);
-    await page.reload();
+    await reload(page);
     assert.equal((await hoverOver(page, /^job 2990\./)).y, y);
 
     const point = await pointAt(page, 0.5, 100);

@@ -9,6 +9,7 @@ import {
   expectText,
   openForeignTab,
   openPage,
+  reload,
   signIn,
   storedTraces,
   useBrowser,
@@ -48,7 +49,7 @@ async function visit(t, { host, nginx }) {
   const before = await storedTraces(api);
   const assertUnchanged = async () => {
     assert.deepEqual(await storedTraces(api), before);
-    await page.reload();
+    await reload(page);
     await expectText(page, '.account .name', 'training');
   };
   return { page, other, otherUrl, api, url, assertUnchanged };

@@ -9,6 +9,7 @@ import {
   gridRows,
   openPage,
   press,
+  reload,
   useBrowser,
 } from './browser.js';
 import { colorAt, hoverOver } from './canvas.js';
@@ -99,7 +100,7 @@ describe('the search of the timeline', () => {
     await expectText(page, ':focus', 'Duration');
     await grid.getByText('102 µs').click();
     await expectText(page, '.finder output', '3 of 100');
-    await page.reload();
+    await reload(page);
     await press(page, 'Next match (Enter)');
     await expectText(page, '.finder output', '4 of 100');
     await expectText(page, '.same-name p:not(.hint)', /^The 348th longest of 450/);

@@ -12,6 +12,7 @@ import {
   openView,
   pick,
   press,
+  reload,
   signIn,
   startQuery,
   storedTraces,
@@ -58,7 +59,7 @@ describe('the page', () => {
     await page.emulateMedia({ colorScheme: 'dark' });
     await eventually(() => colorAt(page, empty), DARK);
     await press(page, 'Switch between light and dark');
-    await page.reload();
+    await reload(page);
     await eventually(() => colorAt(page, empty), WHITE);
   });
 

@@ -20,9 +20,10 @@ import {
   pick,
   press,
   recording,
+  reload,
+  savedFile,
   settled,
   signIn,
-  savedFile,
   startQuery,
   useBrowser,
 } from './browser.js';
@@ -128,7 +129,7 @@ describe('the SQL view', () => {
     await page.getByRole('link', { name: '3', exact: true }).click();
     assert.equal((await shownDetails(page)).Start, '4 µs');
     await page.goBack();
-    await page.reload();
+    await reload(page);
     await expectRows(page, 'Result', [['3', '1000']]);
     await press(page, 'History');
     await pick(page, 'SELECT 1 + 1');
@@ -138,13 +139,13 @@ describe('the SQL view', () => {
   it('works from the schema, also without CodeMirror', async (t) => {
     const { page } = await openPage(t, SMALL);
     await page.route('**/info', (route) => route.fulfill({ json: { codemirror: false } }));
-    await page.reload();
+    await reload(page);
     await page.getByText('slices', { exact: true }).click();
     await settled(page);
     await page.getByLabel('SQL query').fill('SELECT');
     await press(page, 'self_dur');
     await page.keyboard.type('FROM slices');
-    await page.reload();
+    await reload(page);
     await settled(page);
     await press(page, 'Run');
     await expectRows(page, 'Result', [['7000'], ['2000'], ['1000']]);
@@ -262,7 +263,7 @@ describe('the SQL view', () => {
     await expectText(page, '.edited', 'Edited since it ran');
     await openView(page, 'Functions');
     await page.goBack();
-    await page.reload();
+    await reload(page);
     await expectEditor(page, 'SELECT secret');
     await expectRows(page, 'Result', [['1']]);
     await press(page, 'Longest slices');
@@ -288,10 +289,10 @@ describe('the SQL view', () => {
 
     await page.goto(`${url}#view=trends&plot=query`);
     await type(page, 'SELECT fourth');
-    await page.reload();
+    await reload(page);
     await expectEditor(page, 'SELECT fourth');
     await page.goto(`${url}#view=sql`);
-    await page.reload();
+    await reload(page);
 
     await run(page, 'SELECT 2');
     await press(page, 'training');
@@ -336,7 +337,7 @@ describe('the SQL view', () => {
     assert.equal(await pointAt('ArrowRight', 'ArrowRight'), 'n: NULL, ts: 4611686018427387907');
 
     await press(page, 'Bars');
-    await page.reload();
+    await reload(page);
     const heights = await chartShapes(page);
     assert.deepEqual(
       heights.map((height) => Math.round((40 * height) / heights[1])),

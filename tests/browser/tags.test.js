@@ -2,7 +2,16 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { SMALL } from '../support/traces.js';
-import { answer, expectText, openPage, pick, press, storedTraces, useBrowser } from './browser.js';
+import {
+  answer,
+  expectText,
+  openPage,
+  pick,
+  press,
+  reload,
+  storedTraces,
+  useBrowser,
+} from './browser.js';
 
 const NAMES = '.traces a';
 const LIBRARY = {
@@ -25,7 +34,7 @@ describe('tags', () => {
     await expectText(page, NAMES, 'two\none');
     await clickTag(page, 'gpu');
     await page.waitForURL(/#view=library&tag=nightly&tag=gpu$/);
-    await page.reload();
+    await reload(page);
     await expectText(page, NAMES, 'one');
     await expectText(page, '.chip', 'Tag nightly\nTag gpu');
     await page.goBack();
@@ -83,7 +92,7 @@ describe('tags', () => {
     const { page } = await openPage(t, { ...LIBRARY, tags: { two: [HTML] } });
     await clickTag(page, HTML);
     await expectText(page, '.chip', `Tag ${HTML}`);
-    await page.reload();
+    await reload(page);
     await expectText(page, `${NAMES}, .tag`, `two\n${HTML}`);
     assert.equal(await page.locator('b, main img').count(), 0);
   });

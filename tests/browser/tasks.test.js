@@ -15,6 +15,7 @@ import {
   pick,
   press,
   recording,
+  reload,
   settled,
   useBrowser,
 } from './browser.js';
@@ -202,7 +203,7 @@ describe('a user', () => {
     await page.keyboard.press('p');
     await page.waitForURL(/from=.*pin=/);
     // The address has whole nanoseconds, and so has a page that starts from it.
-    await page.reload();
+    await reload(page);
     await shownDetails(page);
     const colleague = await assertSamePicture(page, 'Timeline');
     assert.deepEqual(await shownDetails(colleague), details);

@@ -8,6 +8,7 @@ import {
   expectText,
   openPage,
   press,
+  reload,
   settled,
   shown,
   storedTraces,
@@ -63,7 +64,7 @@ describe('the timeline of a job', () => {
     assert.equal(await timeInView(page), '1.013 ms');
     await press(page, 'Whole trace');
     await page.waitForURL(/from=/);
-    await page.reload();
+    await reload(page);
     assert.equal(await timeInView(page), '10.13 ms');
     await page.keyboard.press('f');
     assert.equal(await timeInView(page), '1.013 ms');

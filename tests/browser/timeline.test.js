@@ -11,6 +11,7 @@ import {
   pick,
   press,
   recording,
+  reload,
   useBrowser,
 } from './browser.js';
 import {
@@ -56,7 +57,7 @@ describe('the timeline', () => {
     assert.deepEqual(await clickSlice(page, /^forward\n400 µs/), expected);
     await page.keyboard.press('f');
     await page.waitForURL(/from=1150000&to=1650000/);
-    await page.reload();
+    await reload(page);
     assert.deepEqual(await shownDetails(page), expected);
     assert.equal(await timeInView(page), '500 µs');
     await page.getByRole('button', { name: 'step' }).click();
@@ -277,7 +278,7 @@ describe('the timeline', () => {
     await canvas(page).click({ button: 'right' });
     await pick(page, 'Collapse all');
     await page.waitForURL(/fold=/);
-    await page.reload();
+    await reload(page);
     await hoverOver(page, /^job 0\n/);
     await assert.rejects(hoverOver(page, /^job 1\n/), /no tooltip/);
   });

@@ -14,6 +14,7 @@ import {
   openPage,
   pick,
   press,
+  reload,
   settled,
   useBrowser,
 } from './browser.js';
@@ -115,7 +116,7 @@ describe('trends', () => {
     await expectText(page, '.comparison h2', 'Click another point to compare');
     const first = await pointAtRun(page, 'night-1', 0);
     await page.mouse.click(first.x, first.y);
-    await page.reload();
+    await reload(page);
     await expectRows(page, 'Changed functions', [
       ['gemm', ...figures(nights[0].gemm, nights[29].gemm)],
     ]);
