@@ -7,6 +7,7 @@ import {
   eventually,
   expectRows,
   expectText,
+  expectUrl,
   gridRows,
   openPage,
   openView,
@@ -89,7 +90,7 @@ describe('the flame graph', () => {
     await page.keyboard.down('Control');
     for (let turn = 0; turn < 5; turn++) await page.mouse.wheel(0, -100);
     await page.keyboard.up('Control');
-    await page.waitForURL(/lens=/);
+    await expectUrl(page, /lens=/);
     await reload(page);
     await hoverOver(page, /^idle/, 0.1, FLAME);
   });

@@ -109,6 +109,34 @@ export async function eventually(read, expected) {
   }
 }
 
+// Firefox's driver now and then misses a navigation within the page, and waits for it in vain. So
+// these ask the page itself.
+
+/** Goes to an address, as when a user edits the URL's fragment. */
+export function goTo(page, address) {
+  return page.evaluate((hash) => void (location.hash = hash), address);
+}
+
+export const goBack = (page) => traverseHistory(page, -1);
+export const goForward = (page) => traverseHistory(page, 1);
+
+function traverseHistory(page, delta) {
+  return page.evaluate(async (delta) => {
+    await new Promise((resolve) => {
+      addEventListener('popstate', resolve, { once: true });
+      history.go(delta);
+    });
+  }, delta);
+}
+
+export function currentUrl(page) {
+  return page.evaluate(() => location.href);
+}
+
+export function expectUrl(page, pattern) {
+  return eventually(() => currentUrl(page), pattern);
+}
+
 /** The page throttles changes to its URL, and a test can be quicker than that. */
 export async function reload(page) {
   await until('the URL is up to date', () =>

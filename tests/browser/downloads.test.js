@@ -7,6 +7,9 @@ import {
   eventually,
   expectRows,
   expectText,
+  goBack,
+  goForward,
+  goTo,
   gridRows,
   openPage,
   openView,
@@ -78,10 +81,10 @@ async function totalOf({ page, api }, format) {
 }
 
 /** Gives a function that shows a state of the newest trace, and waits for its total. */
-async function stage({ page, api, url }) {
+async function stage({ page, api }) {
   const [{ id }] = await storedTraces(api);
   return async (address, summary) => {
-    await page.goto(`${url}#trace=${id}&${address}`);
+    await goTo(page, `trace=${id}&${address}`);
     await expectText(page, '.summary', summary);
   };
 }
@@ -214,9 +217,9 @@ describe('Undo', () => {
     await expectTotal('550 B → 500 B');
     await undo();
     await expectTotal('500 B → 550 B');
-    await page.goForward();
+    await goForward(page);
     await expectTotal('550 B → 500 B');
-    await page.goBack();
+    await goBack(page);
     await expectTotal('500 B → 550 B');
     await undo();
     await expectTotal('700 B → 750 B');

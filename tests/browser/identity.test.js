@@ -8,6 +8,9 @@ import {
   eventually,
   expectRows,
   expectText,
+  expectUrl,
+  goBack,
+  goTo,
   gridRows,
   openPage,
   openView,
@@ -68,7 +71,7 @@ describe('functions of one name', () => {
     ]) {
       await chooseForRow(page, ':6:40', command);
       await expectText(page, '.summary', new RegExp(`^Total ${total} samples`));
-      await page.goBack();
+      await goBack(page);
     }
     await chooseForRow(page, ':6:40', 'Find it in the flame graph');
     await expectText(page, '.search output', '16 · 25.4%');
@@ -94,7 +97,7 @@ describe('functions of one name', () => {
       old: namesakeFunctions({ root: '/old', scale: 3 }),
       new: namesakeFunctions(),
     };
-    const { page, url } = await openPage(t, { traces, address: 'view=functions&metric=samples' });
+    const { page } = await openPage(t, { traces, address: 'view=functions&metric=samples' });
     await press(page, 'Compare');
     await pick(page, 'old');
     await expectText(page, '.summary', /^Total 189 → 63 /);
@@ -106,7 +109,7 @@ describe('functions of one name', () => {
     await expectText(page, '.summary', /^Total 16 → 48 /);
 
     const f = 'function=f&in_file=/new/src/a%26b.js&line=6&column=40';
-    await page.goto(`${url}#view=trends&plot=function&metric=samples&cost=total&${f}`);
+    await goTo(page, `view=trends&plot=function&metric=samples&cost=total&${f}`);
     for (const name of ['old', 'new']) {
       await page.getByRole('row').filter({ hasText: name }).getByRole('gridcell').last().click();
     }
@@ -193,7 +196,7 @@ describe('the flame graph’s search', () => {
     const traces = { old: `${kept}main;gone 20000\n`, new: kept };
     const { page, api } = await openPage(t, { traces });
     await clickFrame(page, /^left/, 0.1, { clickCount: 2 });
-    await page.waitForURL(/zoom=/);
+    await expectUrl(page, /zoom=/);
     await page.getByRole('searchbox').fill('inner');
     await expectText(page, '.status-bar .hint', /^The matches are outside this zoom/);
     for (const [name, total] of [
@@ -205,7 +208,7 @@ describe('the flame graph’s search', () => {
     }
 
     const { id } = (await storedTraces(api)).find(({ name }) => name === 'old');
-    await page.evaluate((base) => (location.hash = `view=flame&base=${base}`), id);
+    await goTo(page, `view=flame&base=${id}`);
     await expectText(page, '.summary', /^Total 100,001 → 80,001/);
     await search(page, 'gone');
     await expectText(page, '.search output', '20,000 → 0');

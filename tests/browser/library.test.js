@@ -11,6 +11,8 @@ import {
   eventually,
   expectRows,
   expectText,
+  expectUrl,
+  goBack,
   openPage,
   openView,
   pick,
@@ -68,13 +70,13 @@ describe('the library', () => {
     await expectText(page, '.traces .state', '1 slice\n1 slice');
     await page.getByRole('link', { name: 'one.json' }).click();
     await hoverOver(page, /^one/);
-    await page.goBack();
+    await goBack(page);
     await expectText(page, NAMES, 'two.json\none.json');
   });
 
   it('opens the file that the daemon was started on', async (t) => {
     const { page } = await openPage(t, { args: [EXAMPLE] });
-    await page.waitForURL(/#trace=\w+&view=timeline$/);
+    await expectUrl(page, /#trace=\w+&view=timeline$/);
     assert.equal(await page.title(), 'pytorch-training.json.gz – traced');
   });
 
@@ -158,12 +160,12 @@ describe('the library', () => {
     await press(page, 'Merge');
     await answer(page, 'Merge');
     await expectText(page, '.switcher', 'a + b');
-    await page.goBack();
+    await goBack(page);
     await expectText(page, '.listing header p', '4 traces');
     await tick(page, 'a', 'b');
     await press(page, 'Compare');
     await expectText(page, '.switcher', 'b');
-    await page.goBack();
+    await goBack(page);
     await expectText(page, '.listing header p', '4 traces');
 
     await tick(page, 'a', 'b');
@@ -219,7 +221,7 @@ describe('the library', () => {
       const { page, api, url } = await openPage(t, { address });
       await uploadBroken(api, 'bad1');
       await page.goto(url);
-      await page.waitForURL(/#view=library$/);
+      await expectUrl(page, /#view=library$/);
       await fetch(`${api}/traces?name=good&wait=1`, { method: 'POST', body: JSON.stringify(ONE) });
       await uploadBroken(api, 'bad2');
       await page.goto(url);

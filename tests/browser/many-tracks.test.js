@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { slice } from '../support/traces.js';
-import { expectText, openPage, pick, reload, settled, useBrowser } from './browser.js';
+import { expectText, expectUrl, openPage, pick, reload, settled, useBrowser } from './browser.js';
 import { canvas, clickSlice, hoverOver, pointAt, shownDetails } from './canvas.js';
 
 const THREADS = 3000;
@@ -37,19 +37,19 @@ describe('a timeline of many tracks', () => {
     await canvas(page).press('End');
     const { y } = await hoverOver(page, /^job 2990\./);
     assert.deepEqual(cursors, ['cursor=2500']);
-    await page.waitForURL(/scroll_from=29/);
+    await expectUrl(page, /scroll_from=29/);
     await reload(page);
     assert.equal((await hoverOver(page, /^job 2990\./)).y, y);
 
     const point = await pointAt(page, 0.5, 100);
     await page.mouse.click(point.x, point.y, { button: 'right' });
     await pick(page, 'Collapse all');
-    await page.waitForURL(/fold=all/);
+    await expectUrl(page, /fold=all/);
     await page.getByLabel('Find by name').fill('job 1200.');
     await page.keyboard.press('Enter');
     assert.equal((await shownDetails(page)).Thread, 'Thread 1200');
     await hoverOver(page, /^job 1200\./);
-    await page.waitForURL(/fold=all\.p2/);
+    await expectUrl(page, /fold=all\.p2/);
   });
 
   it('reaches other tracks by link, pin, search and flow', async (t) => {

@@ -8,6 +8,8 @@ import {
   eventually,
   expectRows,
   expectText,
+  expectUrl,
+  goTo,
   openPage,
   press,
   storedTraces,
@@ -28,15 +30,15 @@ describe('runs of ranks', () => {
     writeNew((rank) => rank < 3);
     writeJob(directory, (rank) => `old/rank${rank}.json`, { ranks: 2 });
     const args = ['--watch', directory, '--watch-quiet=0'];
-    const { page, api, url } = await openPage(t, { args, screen, address: 'view=library' });
+    const { page, api } = await openPage(t, { args, screen, address: 'view=library' });
 
     await press(page, 'Recorded');
     await expectText(page, STATES, '3 of 4 ranks, steps 5–6\n2 of 2 ranks, steps 1–2');
     await expectText(page, '.traces .recorded', /^Jun 20, 2025.*\nJun 16, 2025/);
     await page.getByLabel('Recorded until').fill('2025-06-16');
     await expectText(page, NAMES, 'old');
-    await eventually(() => page.url(), /until=2025-06-16/);
-    await page.goto(`${url}#view=library&since=2025-06-17`);
+    await expectUrl(page, /until=2025-06-16/);
+    await goTo(page, 'view=library&since=2025-06-17');
     await expectText(page, NAMES, 'new');
     assert.equal(await page.getByLabel('Recorded from').inputValue(), '2025-06-17');
 
@@ -54,8 +56,8 @@ describe('runs of ranks', () => {
     // The page's request for the merge is held back, so that the notice can be seen.
     const { run } = (await storedTraces(api)).find(({ name }) => name === 'new/rank0.json');
     const held = new Promise((resolve) => page.route('**/query*', resolve, { times: 1 }));
-    await page.goto(`${url}#view=library`);
-    await page.goto(`${url}#trace=${run}&view=sql&sql=SELECT+count(*)+FROM+sources`);
+    await goTo(page, 'view=library');
+    await goTo(page, `trace=${run}&view=sql&sql=SELECT+count(*)+FROM+sources`);
     await page.getByText('Merging 3 ranks of new…').waitFor();
     await page.getByLabel('Merge progress').waitFor();
     await (await held).continue();
@@ -63,7 +65,7 @@ describe('runs of ranks', () => {
     writeNew((rank) => rank === 3);
     await expectRows(page, 'Result', [['4']]);
 
-    await page.goto(`${url}#view=library`);
+    await goTo(page, 'view=library');
     await press(page, 'Delete new');
     await page.getByText('This deletes the traces of 4 ranks.').waitFor();
     await answer(page, 'Delete');

@@ -5,6 +5,7 @@ import { makeRanks } from '../e2e/ranks.js';
 import {
   eventually,
   expectText,
+  goTo,
   gridRows,
   openPage,
   openView,
@@ -23,13 +24,13 @@ describe('a merge of ranks', () => {
     const traces = Object.fromEntries(
       job.traces.map((trace, rank) => [rank, JSON.stringify(trace)]),
     );
-    const { page, api, url } = await openPage(t, { traces, address: 'view=library' });
+    const { page, api } = await openPage(t, { traces, address: 'view=library' });
     const ids = (await storedTraces(api)).map(({ id }) => id);
     const merge = { method: 'POST', body: JSON.stringify({ traces: ids }) };
     const { id } = await (await fetch(`${api}/merges?wait=1`, merge)).json();
     const counts = async () => (await gridRows(page, 'Functions')).map((row) => row.at(-1));
 
-    await page.goto(`${url}#trace=${id}&view=functions`);
+    await goTo(page, `trace=${id}&view=functions`);
     await press(page, 'Filter');
     const offered = await page.getByRole('menuitemcheckbox', { name: /^rank/ }).allTextContents();
     assert.deepEqual(
@@ -43,9 +44,9 @@ describe('a merge of ranks', () => {
     await expectText(page, '.chip', 'Rank 1\nCategory kernel');
     await eventually(counts, ['3', '3', '3']);
 
-    await page.goto(`${url}#trace=${id}&view=flame&rank=12`);
+    await goTo(page, `trace=${id}&view=flame&rank=12`);
     await expectText(page, '.notice p', 'rank 12 matches nothing in the trace (ranks: 0 to 11)');
-    await page.goto(`${url}#trace=${id}&view=flame&rank=1,12&category=cpu_op`);
+    await goTo(page, `trace=${id}&view=flame&rank=1,12&category=cpu_op`);
     await expectText(
       page,
       '.summary',

@@ -14,6 +14,8 @@ import {
   eventually,
   expectRows,
   expectText,
+  goBack,
+  goTo,
   gridRows,
   openPage,
   openView,
@@ -128,7 +130,7 @@ describe('the SQL view', () => {
     await startQuery(page, 'SELECT id, dur FROM slices ORDER BY dur');
     await page.getByRole('link', { name: '3', exact: true }).click();
     assert.equal((await shownDetails(page)).Start, '4 µs');
-    await page.goBack();
+    await goBack(page);
     await reload(page);
     await expectRows(page, 'Result', [['3', '1000']]);
     await press(page, 'History');
@@ -182,13 +184,13 @@ describe('the SQL view', () => {
     const flow = { cat: 'c', name: 'f', id: 1, pid: 100, tid: 100, bp: 'e' };
     const { ts } = traces[0].traceEvents.find(({ name }) => name.startsWith('ProfilerStep'));
     traces[0].traceEvents.push({ ...flow, ph: 's', ts: ts + 1 }, { ...flow, ph: 'f', ts: ts + 30 });
-    const { page, api, url } = await openPage(t, {
+    const { page, api } = await openPage(t, {
       traces: Object.fromEntries(traces.map((trace, rank) => [rank, JSON.stringify(trace)])),
     });
     const ids = (await (await fetch(`${api}/traces`)).json()).traces.map(({ id }) => id);
     const body = JSON.stringify({ traces: ids });
     const merge = await (await fetch(`${api}/merges?wait=1`, { method: 'POST', body })).json();
-    await page.goto(`${url}#trace=${merge.id}&view=sql`);
+    await goTo(page, `trace=${merge.id}&view=sql`);
     for (const [sql, expected] of [
       ['SELECT t.id, t.id slice_id, s.id a FROM slices s JOIN tracks t ON t.id = track_id', ['a']],
       ['/* from tracks */ SELECT * FROM (SELECT * FROM thread_slices)', ['id', 'parent_id']],
@@ -216,7 +218,7 @@ describe('the SQL view', () => {
     for (const key of ['End', 'Enter']) await page.keyboard.press(key);
     assert.equal((await shownDetails(page)).Start, '4 µs');
     await page.locator('main :focus').waitFor();
-    await page.goBack();
+    await goBack(page);
     for (const key of ['ArrowRight', 'ArrowRight']) await page.getByRole('grid').press(key);
     await expectText(page, '.grid .cursor', '1');
     await page.keyboard.press('Enter');
@@ -256,19 +258,19 @@ describe('the SQL view', () => {
     const args = ['--token-file', tokenFile()];
     const traces = { other: small, small };
     // The page may ask for the list of traces while it signs out.
-    const { page, url } = await openPage(t, { ...SMALL, traces, args, refusals: [401] });
+    const { page } = await openPage(t, { ...SMALL, traces, args, refusals: [401] });
     await signIn(page, WRITER);
     await run(page, 'SELECT 1');
     await type(page, 'SELECT secret');
     await expectText(page, '.edited', 'Edited since it ran');
     await openView(page, 'Functions');
-    await page.goBack();
+    await goBack(page);
     await reload(page);
     await expectEditor(page, 'SELECT secret');
     await expectRows(page, 'Result', [['1']]);
     await press(page, 'Longest slices');
     await expectEditor(page, /LIMIT 50$/);
-    await page.goBack();
+    await goBack(page);
     await expectEditor(page, 'SELECT secret');
 
     for (const [name, draft, next] of [
@@ -276,7 +278,7 @@ describe('the SQL view', () => {
       ['small', /LIMIT 50$/, 'SELECT third'],
       ['other', 'SELECT another', 'SELECT another'],
     ]) {
-      await page.goto(`${url}#view=library`);
+      await goTo(page, 'view=library');
       await page.getByRole('link', { name, exact: true }).click();
       await openView(page, 'SQL');
       await expectEditor(page, draft);
@@ -287,11 +289,11 @@ describe('the SQL view', () => {
     await pick(page, 'SELECT secret');
     await expectEditor(page, 'SELECT secret');
 
-    await page.goto(`${url}#view=trends&plot=query`);
+    await goTo(page, 'view=trends&plot=query');
     await type(page, 'SELECT fourth');
     await reload(page);
     await expectEditor(page, 'SELECT fourth');
-    await page.goto(`${url}#view=sql`);
+    await goTo(page, 'view=sql');
     await reload(page);
 
     await run(page, 'SELECT 2');

@@ -8,6 +8,7 @@ import {
   answer,
   downloaded,
   expectText,
+  goBack,
   openPage,
   pick,
   pickFiles,
@@ -101,7 +102,7 @@ describe('an evicted trace', () => {
     await expectText(page, '.notice h2', 'Importing SMALL again…');
     await (await held).continue();
     await hoverOver(page, /^step/);
-    await page.goBack();
+    await goBack(page);
     await expectText(page, '.traces .name', 'SMALL');
   });
 });

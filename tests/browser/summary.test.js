@@ -10,9 +10,13 @@ import { Random } from '../support/random.js';
 import { scratchDirectory } from '../support/traced.js';
 import { CUT_SHORT, scratchFile, slice } from '../support/traces.js';
 import {
+  currentUrl,
   eventually,
   expectRows,
   expectText,
+  expectUrl,
+  goBack,
+  goTo,
   gridRows,
   openPage,
   press,
@@ -64,14 +68,14 @@ function glooJob(lateness, hasRanks = true) {
 
 async function openSummary(page, api, name) {
   const { id } = (await storedTraces(api)).find((trace) => trace.name === name);
-  await page.evaluate((hash) => (location.hash = hash), `trace=${id}&view=summary`);
+  await goTo(page, `trace=${id}&view=summary`);
   await eventually(() => page.title(), `${name} – traced`);
   await page.locator('.cards').waitFor();
   await settled(page);
 }
 
-async function goBack(page) {
-  await page.goBack();
+async function backToSummary(page) {
+  await goBack(page);
   await expectText(page, 'nav [aria-current]', 'Summary');
 }
 
@@ -149,8 +153,8 @@ describe('the summary', () => {
       assert.equal(details.Duration, '300 µs');
       // The others' all-reduces take three times as long.
       await hoverOver(page, /^ncclDevKernel.*\n300 µs$/, 0.75);
-      await page.waitForURL(/scroll_from/);
-      await goBack(page);
+      await expectUrl(page, /scroll_from/);
+      await backToSummary(page);
     }
 
     // A bar puts its device at the top.
@@ -158,21 +162,20 @@ describe('the summary', () => {
     await page.keyboard.press('PageUp');
     const [label] = await legend();
     await page.keyboard.press('Enter');
-    await page.waitForURL(/scroll_from/);
-    const [from, to] = ['from', 'to'].map((key) =>
-      Number(new URLSearchParams(page.url()).get(key)),
-    );
+    await expectUrl(page, /scroll_from/);
+    const address = new URLSearchParams(await currentUrl(page));
+    const [from, to] = ['from', 'to'].map((key) => Number(address.get(key)));
     const gemm = traces[label.slice(5)].traceEvents.find(({ name }) => name === 'gemm');
     const { x, y } = await pointAt(page, (1000 * (gemm.ts + 500) - from) / (to - from), 60);
     await page.mouse.click(x, y);
     const { name, Process } = await shownDetails(page);
     assert.deepEqual([name, Process.split(' · ')[0]], ['gemm', label]);
-    await goBack(page);
+    await backToSummary(page);
 
     await card(page, 'Longest idle gaps').getByRole('link').nth(1).click();
     assert.equal((await shownDetails(page)).name, 'gemm');
     assert.equal(await timeInView(page), '150 µs');
-    await goBack(page);
+    await backToSummary(page);
     await card(page, 'Top kernels').getByRole('link', { name: 'SQL' }).click();
     await expectText(page, '.toolbar [role=status]', /^3 rows in/);
   });

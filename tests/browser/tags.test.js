@@ -5,6 +5,8 @@ import { SMALL } from '../support/traces.js';
 import {
   answer,
   expectText,
+  expectUrl,
+  goBack,
   openPage,
   pick,
   press,
@@ -33,11 +35,11 @@ describe('tags', () => {
     await clickTag(page, 'nightly');
     await expectText(page, NAMES, 'two\none');
     await clickTag(page, 'gpu');
-    await page.waitForURL(/#view=library&tag=nightly&tag=gpu$/);
+    await expectUrl(page, /#view=library&tag=nightly&tag=gpu$/);
     await reload(page);
     await expectText(page, NAMES, 'one');
     await expectText(page, '.chip', 'Tag nightly\nTag gpu');
-    await page.goBack();
+    await goBack(page);
     await expectText(page, NAMES, 'two\none');
     await press(page, 'Stop filtering by nightly');
     await expectText(page, NAMES, 'three\ntwo\none');
@@ -64,7 +66,7 @@ describe('tags', () => {
     await pick(page, 'Edit tags');
     await field.clear();
     await answer(page, 'Save');
-    await page.goBack();
+    await goBack(page);
     await expectText(page, '.tag', 'a\nb');
     const stored = (await storedTraces(api)).map(({ name, tags }) => [name, ...tags].join(' '));
     assert.deepEqual(stored, ['three', 'two', 'one a b']);

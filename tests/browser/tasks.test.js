@@ -6,9 +6,13 @@ import { EXAMPLE } from '../support/traced.js';
 import { slice } from '../support/traces.js';
 import {
   clipboard,
+  currentUrl,
   eventually,
   expectRows,
   expectText,
+  expectUrl,
+  goBack,
+  goTo,
   gridRows,
   openPage,
   openView,
@@ -159,7 +163,7 @@ describe('a user', () => {
     await select(page, 'before', 'after');
     await press(page, 'Compare');
     await expectText(page, '.summary', 'Total 200 µs → 400 µs (+200 µs, +100.0%)');
-    await page.goto(`${page.url()}&start=200000&end=400000`);
+    await goTo(page, `${new URL(await currentUrl(page)).hash}&start=200000&end=400000`);
     await expectText(page, '.summary', 'Total 100 µs → 200 µs (+100 µs, +100.0%)');
     await press(page, 'Swap');
     await expectText(page, '.summary', 'Total 200 µs → 100 µs (−100 µs, −50.0%)');
@@ -188,9 +192,9 @@ describe('a user', () => {
     await expectText(page, '.search output', '52 · 23.7%');
     const colleague = await assertSamePicture(page, 'Flame graph');
     await expectText(colleague, '.box-details dd', '152 (69.4%)\n11 (5.0%)');
-    await page.goBack();
+    await goBack(page);
     await hoverOver(page, /^PostsController#create\nTotal 60 \(/, 0.8, 'Flame graph');
-    await page.goBack();
+    await goBack(page);
     await expectText(page, '.summary', 'Total 219 ms');
   });
 
@@ -201,7 +205,7 @@ describe('a user', () => {
     const details = await clickSlice(page, /: step\n28\.06 ms/, 0.3);
     await page.keyboard.press('f');
     await page.keyboard.press('p');
-    await page.waitForURL(/from=.*pin=/);
+    await expectUrl(page, /from=.*pin=/);
     // The address has whole nanoseconds, and so has a page that starts from it.
     await reload(page);
     await shownDetails(page);

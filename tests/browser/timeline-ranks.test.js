@@ -4,8 +4,11 @@ import { describe, it } from 'node:test';
 import { ROW_HEIGHT } from '../../www/timeline/layout.js';
 import { slice } from '../support/traces.js';
 import {
+  currentUrl,
   eventually,
   expectText,
+  expectUrl,
+  goTo,
   openPage,
   press,
   reload,
@@ -39,7 +42,7 @@ function rankTrace(rank) {
 
 async function openJob(t) {
   const traces = { a: rankTrace(0), b: rankTrace(1) };
-  const { page, api, url } = await openPage(t, { traces, address: 'view=library' });
+  const { page, api } = await openPage(t, { traces, address: 'view=library' });
   const ids = (await storedTraces(api)).map(({ id }) => id);
   const reply = await fetch(`${api}/merges?wait=1`, {
     method: 'POST',
@@ -47,7 +50,7 @@ async function openJob(t) {
   });
   const { id, counts } = await reply.json();
   assert.equal(counts.flows, 2);
-  await page.goto(`${url}#trace=${id}&view=timeline`);
+  await goTo(page, `trace=${id}&view=timeline`);
   return page;
 }
 
@@ -63,7 +66,7 @@ describe('the timeline of a job', () => {
     const page = await openJob(t);
     assert.equal(await timeInView(page), '1.013 ms');
     await press(page, 'Whole trace');
-    await page.waitForURL(/from=/);
+    await expectUrl(page, /from=/);
     await reload(page);
     assert.equal(await timeInView(page), '10.13 ms');
     await page.keyboard.press('f');
@@ -121,8 +124,8 @@ describe('the timeline of a job', () => {
         await canvas(page).press(each);
         await settled(page);
       }
-      await page.waitForURL(address);
-      await receiver.goto(page.url());
+      await expectUrl(page, address);
+      await receiver.goto(await currentUrl(page));
       assert.equal(await timeInView(receiver), '10.13 ms');
       assert.ok((await picture(receiver)) === (await picture(page)), `after ${key}`);
     }

@@ -7,6 +7,7 @@ import {
   eventually,
   expectRows,
   expectText,
+  expectUrl,
   openPage,
   pick,
   press,
@@ -56,7 +57,7 @@ describe('the timeline', () => {
     };
     assert.deepEqual(await clickSlice(page, /^forward\n400 µs/), expected);
     await page.keyboard.press('f');
-    await page.waitForURL(/from=1150000&to=1650000/);
+    await expectUrl(page, /from=1150000&to=1650000/);
     await reload(page);
     assert.deepEqual(await shownDetails(page), expected);
     assert.equal(await timeInView(page), '500 µs');
@@ -69,7 +70,7 @@ describe('the timeline', () => {
     const whole = await timeInView(page);
     const { x, y } = await hoverOver(page, /^matmul/, 0.35);
     await page.mouse.wheel(0, -200);
-    await page.waitForURL(/from=/);
+    await expectUrl(page, /from=/);
     assert.equal(await timeInView(page), '556.1 µs');
     await hoverOver(page, /^matmul/, 0.35);
 
@@ -277,7 +278,7 @@ describe('the timeline', () => {
     await hoverOver(page, /^job 2999\n/);
     await canvas(page).click({ button: 'right' });
     await pick(page, 'Collapse all');
-    await page.waitForURL(/fold=/);
+    await expectUrl(page, /fold=/);
     await reload(page);
     await hoverOver(page, /^job 0\n/);
     await assert.rejects(hoverOver(page, /^job 1\n/), /no tooltip/);

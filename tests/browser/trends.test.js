@@ -10,6 +10,8 @@ import {
   eventually,
   expectRows,
   expectText,
+  goBack,
+  goTo,
   gridRows,
   openPage,
   pick,
@@ -79,7 +81,7 @@ describe('trends', () => {
     const longer = night(31, 6);
     // The newest night is uploaded first, so only the time of recording gives the order.
     const uploads = nights.map(({ name, archive }) => [name, archive]).reverse();
-    const { page, url } = await openPage(t, {
+    const { page } = await openPage(t, {
       traces: { longer: longer.archive, ...Object.fromEntries(uploads) },
       tags: Object.fromEntries(
         nights.map(({ name }, i) => [name, ['nightly', `commit=c${i + 1}`]]),
@@ -135,7 +137,7 @@ describe('trends', () => {
       '.steps p',
       `No step stands out from the noise. The median is ${level}.`,
     );
-    await page.goBack();
+    await goBack(page);
     await page.getByLabel('Recorded until').fill('2025-07-06');
     await expectText(page, '.caption > *', 'Total duration of gemm\n21 runs');
 
@@ -144,7 +146,7 @@ describe('trends', () => {
     await expectText(page, '.switcher', 'night-19');
     await expectText(page, '.functions .summary strong', change(before.gemm, after.gemm));
 
-    await page.goto(`${url}#view=trends&plot=step`);
+    await goTo(page, 'view=trends&plot=step');
     await expectText(page, '.caption > *', 'Median step time\n31 runs');
     await page.getByRole('grid', { name: 'Runs' }).press('Home');
     for (const key of ['Enter', 'End', 'Enter']) await page.keyboard.press(key);
@@ -231,7 +233,7 @@ describe('trends', () => {
     assert.equal((await gridRows(page, 'Changed functions')).length, 1);
     await page.getByRole('gridcell', { name: 'cache' }).click();
     await expectText(page, '.comparison .runs strong', '2,048 bytes\n6,144 bytes');
-    await page.goBack();
+    await goBack(page);
     await expectText(
       page,
       '.comparison .summary',
@@ -240,7 +242,7 @@ describe('trends', () => {
     await page.getByRole('link', { name: 'Flame graph' }).click();
     await expectText(page, '.status-bar .summary', /3 KiB → 7 KiB/);
 
-    await page.goBack();
+    await goBack(page);
     await canvas(page, 'Trend').press('Home');
     await page.keyboard.press('Enter');
     await expectText(page, '.switcher', 'small');
