@@ -12,6 +12,20 @@ static inline size_t event_record_words(uint32_t columns) {
   return 1 + (size_t)__builtin_popcount(columns);
 }
 
+// A position is a block's number times BLOCK_ROWS, plus a row. Positions are in the order of ids.
+static inline int64_t block_position(const BlockIndex *index, const BlockInfo *info) {
+  return (info - BUFFER_ITEMS(BlockInfo, &index->blocks)) * BLOCK_ROWS;
+}
+
+static inline const BlockInfo *block_at_position(const BlockIndex *index, int64_t position) {
+  return BUFFER_ITEMS(BlockInfo, &index->blocks) + (size_t)position / BLOCK_ROWS;
+}
+
+static inline int64_t event_position(const EventScan *event) {
+  return block_position(&event->trace->indexes[event->kind], event->block->info) +
+         (int64_t)event->row;
+}
+
 bool event_record_fill(int64_t *record, const EventScan *event, uint32_t columns, Error *error);
 
 // It points into itself, so it must not be moved while it is shown.

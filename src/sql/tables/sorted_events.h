@@ -17,17 +17,18 @@ typedef struct {
   size_t first_rows;  // how many may be all that is read, or 0 if all will be read
 } SortRequest;
 
-// A place in the order: a rank of the first term, and an id to break ties if that is the only term.
-typedef struct {
-  int64_t rank;
-  int64_t id;
-} SortKey;
+// An event's place in the order: the rank of each term, and then its position.
+enum { MAX_SORT_KEY_WORDS = MAX_ORDER_TERMS + 1 };
 
+// The first rows are found in one pass. The others are sorted only if they are read.
 typedef struct {
-  Sorter *sorter;  // NULL while inactive
   SqlSession *session;
   SortRequest request;
-  SortKey last;  // the sorter holds events up to this one; the rest are sorted on demand
+  Buffer first_rows;
+  size_t read_size;  // of first_rows
+  bool is_partial;   // so other rows may follow `last`, the key of the last of first_rows
+  int64_t last[MAX_SORT_KEY_WORDS];
+  Sorter *others;
 } SortedEvents;
 
 bool sorted_events_start(SortedEvents *sorted, const SortRequest *request, SqlSession *session);
