@@ -182,6 +182,20 @@ describe('the library', () => {
     assert.equal(await page.locator(':checked').count(), 0);
   });
 
+  it('returns at once on Back, before the trace that was left can change the address', async (t) => {
+    const { page } = await openPage(t, { traces: { a: ONE }, address });
+    await page.locator(NAMES).click();
+    await expectText(page, '.switcher', 'a');
+    const isListed = await page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          addEventListener('popstate', () => resolve(!!document.querySelector('main .listing')));
+          history.back();
+        }),
+    );
+    assert.ok(isListed);
+  });
+
   it('deletes the rest when one trace is missing or refused, and says which', async (t) => {
     const traces = { gone: ONE, refused: ONE, c: ONE, d: ONE };
     const { page, api } = await openPage(t, { traces, address, refusals: [404, 503] });

@@ -100,9 +100,12 @@ export function undo(keys) {
   history.go(-distance);
 }
 
+// This fires with any change of the fragment. `hashchange` comes later, and a view that finished
+// loading in between would write its state into another view's address.
 addEventListener('popstate', () => {
   finishUndo?.();
   finishUndo = null;
+  notifyListeners();
 });
 
 /** @param {string[]} keys */
@@ -155,7 +158,6 @@ function rewriteThrottled() {
 /** @param {() => void} listener */
 export function onAddressChange(listener) {
   listeners.addEventListener('change', listener);
-  addEventListener('hashchange', listener);
 }
 
 function notifyListeners() {
