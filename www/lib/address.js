@@ -100,8 +100,8 @@ export function undo(keys) {
   history.go(-distance);
 }
 
-// This fires with any change of the fragment. `hashchange` comes later, and a view that finished
-// loading in between would write its state into another view's address.
+// `popstate` fires as soon as a link, Back or the user changes the fragment. `hashchange` is too
+// late: a view that finishes loading before it would write its state into another view's address.
 addEventListener('popstate', () => {
   finishUndo?.();
   finishUndo = null;

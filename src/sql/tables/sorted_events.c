@@ -1,4 +1,5 @@
-// A record has an event's ranks and then its copy, and so starts with its key.
+// A record holds an event's ranks, and then its copy (event_copy.h). The copy starts with the
+// event's position, so the record starts with the whole sort key.
 #include "sql/tables/sorted_events.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ static inline int compare_with_last(const SortedEvents *sorted, const int64_t *k
 
 // Moves to the next event of the scan's block that passes the filter, from the current one on, and
 // reads its key.
-static inline bool read_key(const SortedEvents *sorted, EventScan *scan, int64_t *key) {
+static inline bool find_next_key(const SortedEvents *sorted, EventScan *scan, int64_t *key) {
   const EventOrder *order = sorted->request.order;
   Error *error = &sorted->session->error;
   scan->row = row_filter_next(sorted->request.filter, scan, scan->row, sorted->session);
@@ -45,33 +46,33 @@ static bool copy_event(const SortedEvents *sorted, const EventScan *scan, int64_
 // Sorts the candidates for the first rows, and drops those that are too many.
 static void trim_first_rows(SortedEvents *sorted) {
   RecordShape shape = record_shape(&sorted->request);
-  Buffer *rows = &sorted->first_rows;
+  Buffer *rows = &sorted->first_records;
   size_t wanted_words = sorted->request.first_rows * shape.words;
   sort_records(rows, shape);
   if (BUFFER_COUNT(int64_t, rows) < wanted_words) return;
   rows->size = wanted_words * sizeof(int64_t);
   memcpy(sorted->last, BUFFER_ITEMS(int64_t, rows) + wanted_words - shape.words,
          shape.key_words * sizeof(int64_t));
-  sorted->is_partial = true;
+  sorted->has_last = true;
 }
 
 static bool add_candidates(SortedEvents *sorted, EventScan *scan) {
   Error *error = &sorted->session->error;
   size_t size = record_shape(&sorted->request).words * sizeof(int64_t);
   int64_t record[MAX_RECORD_WORDS];
-  for (; read_key(sorted, scan, record); scan->row++) {
-    if (sorted->is_partial && compare_with_last(sorted, record) > 0) continue;
+  for (; find_next_key(sorted, scan, record); scan->row++) {
+    if (sorted->has_last && compare_with_last(sorted, record) > 0) continue;
     if (!copy_event(sorted, scan, record)) return false;
-    if (!buffer_append(&sorted->first_rows, record, size)) return FAIL_MEMORY(error);
-    if (sorted->first_rows.size == 2 * sorted->request.first_rows * size) trim_first_rows(sorted);
+    if (!buffer_append(&sorted->first_records, record, size)) return FAIL_MEMORY(error);
+    if (sorted->first_records.size == 2 * sorted->request.first_rows * size)
+      trim_first_rows(sorted);
   }
   return !error_occurred(error) && progress_update(&sorted->session->progress, 0, error);
 }
 
-// Fills `keys` with a key for each block that the request may read, sorted. No event of the block
-// comes before it.
-static bool rank_blocks(const SortRequest *request, const BlockIndex *index, Buffer *keys,
-                        Error *error) {
+// Fills `keys` with a lower bound of the keys in each block that the request may read, sorted.
+static bool sort_block_keys(const SortRequest *request, const BlockIndex *index, Buffer *keys,
+                            Error *error) {
   size_t terms = request->order->count;
   Bounds owner = request->range.owner;
   BlockRange rest =
@@ -97,10 +98,10 @@ static bool find_first_rows(SortedEvents *sorted) {
   size_t terms = request->order->count;
   EventScan scan = {0};
   Buffer keys = {0};
-  bool ok = rank_blocks(request, index, &keys, error);
+  bool ok = sort_block_keys(request, index, &keys, error);
   for (size_t at = 0; ok && at < BUFFER_COUNT(int64_t, &keys); at += terms + 1) {
     const int64_t *lowest = BUFFER_ITEMS(int64_t, &keys) + at;
-    if (sorted->is_partial && compare_with_last(sorted, lowest) > 0) break;
+    if (sorted->has_last && compare_with_last(sorted, lowest) > 0) break;
     const BlockInfo *info = block_at_position(index, lowest[terms]);
     EventFilter range = request->range;
     range.id = (Bounds){max_int64(range.id.low, info->first_id),
@@ -117,8 +118,8 @@ static bool find_first_rows(SortedEvents *sorted) {
 static bool add_others(SortedEvents *sorted, EventScan *scan) {
   Error *error = &sorted->session->error;
   int64_t record[MAX_RECORD_WORDS];
-  for (; read_key(sorted, scan, record); scan->row++) {
-    if (sorted->is_partial && compare_with_last(sorted, record) <= 0) continue;
+  for (; find_next_key(sorted, scan, record); scan->row++) {
+    if (sorted->has_last && compare_with_last(sorted, record) <= 0) continue;
     if (!copy_event(sorted, scan, record) || !sorter_add(sorted->others, record, error)) {
       return false;
     }
@@ -126,7 +127,7 @@ static bool add_others(SortedEvents *sorted, EventScan *scan) {
   return !error_occurred(error) && progress_update(&sorted->session->progress, 0, error);
 }
 
-// The sorter is stable and a scan is in order of position, so the ranks are key enough.
+// The sorter is stable and a scan is in order of position, so it need only compare the ranks.
 static bool sort_others(SortedEvents *sorted) {
   const SortRequest *request = &sorted->request;
   SqlSession *session = sorted->session;
@@ -151,10 +152,10 @@ bool sorted_events_start(SortedEvents *sorted, const SortRequest *request, SqlSe
 
 const int64_t *sorted_events_next(SortedEvents *sorted) {
   const int64_t *record = NULL;
-  if (sorted->read_size < sorted->first_rows.size) {
-    record = BUFFER_ITEMS(int64_t, &sorted->first_rows) + sorted->read_size / sizeof *record;
+  if (sorted->read_size < sorted->first_records.size) {
+    record = BUFFER_ITEMS(int64_t, &sorted->first_records) + sorted->read_size / sizeof *record;
     sorted->read_size += record_shape(&sorted->request).words * sizeof *record;
-  } else if (sorted->others || (sorted->is_partial && sort_others(sorted))) {
+  } else if (sorted->others || (sorted->has_last && sort_others(sorted))) {
     record = sorter_next(sorted->others, &sorted->session->error);
   }
   return record ? record + sorted->request.order->count : NULL;
@@ -162,6 +163,6 @@ const int64_t *sorted_events_next(SortedEvents *sorted) {
 
 void sorted_events_stop(SortedEvents *sorted) {
   sorter_destroy(sorted->others);
-  buffer_free(&sorted->first_rows);
+  buffer_free(&sorted->first_records);
   *sorted = (SortedEvents){0};
 }

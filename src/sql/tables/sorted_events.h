@@ -24,11 +24,11 @@ enum { MAX_SORT_KEY_WORDS = MAX_ORDER_TERMS + 1 };
 typedef struct {
   SqlSession *session;
   SortRequest request;
-  Buffer first_rows;
-  size_t read_size;  // of first_rows
-  bool is_partial;   // so other rows may follow `last`, the key of the last of first_rows
-  int64_t last[MAX_SORT_KEY_WORDS];
-  Sorter *others;
+  Buffer first_records;
+  size_t read_size;  // how many bytes of first_records have been returned
+  bool has_last;     // whether request.first_rows were found, so that others may follow
+  int64_t last[MAX_SORT_KEY_WORDS];  // the key of the last of them
+  Sorter *others;                    // NULL until a row after the first ones is read
 } SortedEvents;
 
 bool sorted_events_start(SortedEvents *sorted, const SortRequest *request, SqlSession *session);
