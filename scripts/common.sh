@@ -2,7 +2,9 @@
 
 BUILD_PACKAGES='build-essential autoconf automake pkg-config libmicrohttpd-dev zlib1g-dev
   libsqlite3-dev libzstd-dev libxxhash-dev libarchive-dev libpcre2-dev libgnutls28-dev
-  libsystemd-dev libjs-codemirror check libjansson-dev'
+  libdw-dev libiberty-dev libsystemd-dev libjs-codemirror check libjansson-dev'
+# Debian's variants of this package conflict, and any of them will do.
+pkg-config --exists libcurl 2>/dev/null || BUILD_PACKAGES="$BUILD_PACKAGES libcurl4-gnutls-dev"
 case $(dpkg --print-architecture 2>/dev/null) in
   amd64 | arm64) BUILD_PACKAGES="$BUILD_PACKAGES libisal-dev" ;;
 esac
