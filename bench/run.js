@@ -1,11 +1,12 @@
 // The benchmark; docs/performance.md explains it. `make bench` runs it, and may set
-// GPU_TRACE, PERFETTO, HTA, BASELINE, PARTS, ROUNDS, RANKS and DATA. Operands are real traces.
+// GPU_TRACE, PERFETTO, HTA, BASELINE, PARTS, ROWS, ROUNDS, RANKS and DATA. Operands are real traces.
 import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 import { compareWithBaseline } from './baseline.js';
+import { native } from './native.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import { CALL_QUERIES, gpu, queries } from './queries.js';
 import { manyRuns } from './runs.js';
@@ -202,6 +203,7 @@ const PARTS = {
   shapes,
   tenfold,
   readers,
+  native,
   growth,
   large,
   merge,
