@@ -37,6 +37,7 @@ include src/merge/files.am
 include src/multi/files.am
 include src/sql/files.am
 include src/store/files.am
+include src/symbols/files.am
 include src/upkeep/files.am
 include bench/files.am
 include install/files.am

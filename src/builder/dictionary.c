@@ -1,5 +1,7 @@
 #include "builder/dictionary.h"
 
+#include "builder/address_name.h"
+
 StringId dictionary_string(Dictionary *dictionary, Text text, Error *error) {
   return text.data ? interner_add(&dictionary->strings, text, error) : 0;
 }
@@ -46,9 +48,11 @@ static inline uint32_t add_definition(Dictionary *dictionary, const Definition *
 
 static inline FrameId add_variant(Dictionary *dictionary, FunctionId function,
                                   const FrameVariant *variant, Error *error) {
-  bool is_zero = !variant->category && !variant->file && !variant->line && !variant->has_own_name;
-  Pair frame = {function,
-                is_zero ? 0 : interner_add(&dictionary->variants, KEY_OF(*variant), error)};
+  bool is_zero = !variant->category && !variant->file && !variant->line && !variant->has_own_name &&
+                 !variant->mapping;
+  Text key = KEY_OF(*variant);
+  if (!variant->mapping) key.size = offsetof(FrameVariant, mapping);
+  Pair frame = {function, is_zero ? 0 : interner_add(&dictionary->variants, key, error)};
   return error_occurred(error) ? 0 : pair_table_add(&dictionary->frames, frame, error);
 }
 
@@ -66,15 +70,34 @@ static FrameId add_frame(Dictionary *dictionary, StringId name, const Definition
                      error);
 }
 
+MappingId dictionary_mapping(Dictionary *dictionary, const Mapping *mapping, Error *error) {
+  if (!mapping->file.size) return 0;
+  MappingKey key = {dictionary_string(dictionary, mapping->file, error),
+                    .is_virtual = mapping->is_virtual};
+  if (mapping->build_id.size)
+    key.build_id = dictionary_string(dictionary, mapping->build_id, error);
+  return error_occurred(error) ? 0 : interner_add(&dictionary->mappings, KEY_OF(key), error);
+}
+
+static StringId name_after_address(Dictionary *dictionary, const Frame *frame, Error *error) {
+  Text name = address_name(frame->mapping.file, frame->address, &dictionary->scratch);
+  return buffer_check(&dictionary->scratch, error) ? dictionary_string(dictionary, name, error) : 0;
+}
+
 FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error) {
   Definition definition = {.start_line = line_or_column(frame->start_line),
                            .start_column = line_or_column(frame->start_column)};
-  FrameVariant variant = {.line = line_or_column(frame->line)};
-  StringId name = dictionary_string(dictionary, frame->name, error);
+  FrameVariant variant = {.line = line_or_column(frame->line),
+                          .mapping = dictionary_mapping(dictionary, &frame->mapping, error),
+                          .address = frame->address};
+  bool lacks_symbol = variant.mapping && !frame->name.size;
+  StringId name = lacks_symbol ? name_after_address(dictionary, frame, error)
+                               : dictionary_string(dictionary, frame->name, error);
+  Text module = lacks_symbol && !frame->module.size ? frame->mapping.file : frame->module;
   variant.category = dictionary_string(dictionary, frame->category, error);
   if (frame->line_file.size) variant.file = dictionary_string(dictionary, frame->line_file, error);
   if (frame->file.size) definition.file = dictionary_string(dictionary, frame->file, error);
-  if (frame->module.size) definition.module = dictionary_string(dictionary, frame->module, error);
+  if (module.size) definition.module = dictionary_string(dictionary, module, error);
   return add_frame(dictionary, name, &definition, &variant, error);
 }
 
@@ -132,6 +155,16 @@ FrameId dictionary_frame_in_file(Dictionary *dictionary, FrameId frame, StringId
   return add_variant(dictionary, old.first, &variant, error);
 }
 
+FrameId dictionary_frame_at_address(Dictionary *dictionary, FrameId frame, MappingId mapping,
+                                    uint64_t address, Error *error) {
+  if (!frame) return 0;
+  Pair old = pair_table_get(&dictionary->frames, frame);
+  FrameVariant variant = dictionary_variant(dictionary, old.second);
+  variant.mapping = mapping;
+  variant.address = address;
+  return add_variant(dictionary, old.first, &variant, error);
+}
+
 FunctionId dictionary_function_of(const Dictionary *dictionary, FrameId frame) {
   return frame ? pair_table_get(&dictionary->frames, frame).first : 0;
 }
@@ -140,6 +173,7 @@ void dictionary_seal(Dictionary *dictionary) {
   interner_seal(&dictionary->strings);
   interner_seal(&dictionary->definitions);
   interner_seal(&dictionary->variants);
+  interner_seal(&dictionary->mappings);
   pair_table_seal(&dictionary->functions);
   pair_table_seal(&dictionary->frames);
   pair_table_seal(&dictionary->stacks);
@@ -150,6 +184,7 @@ void dictionary_free(Dictionary *dictionary) {
   interner_free(&dictionary->strings);
   interner_free(&dictionary->definitions);
   interner_free(&dictionary->variants);
+  interner_free(&dictionary->mappings);
   pair_table_free(&dictionary->functions);
   pair_table_free(&dictionary->frames);
   pair_table_free(&dictionary->stacks);

@@ -18,6 +18,15 @@ typedef struct {
   uint32_t start_column;
 } Definition;
 
+typedef uint32_t MappingId;
+
+// A Mapping, with its texts interned.
+typedef struct {
+  StringId file;
+  StringId build_id;
+  uint32_t is_virtual;
+} MappingKey;
+
 // What a frame has besides its function.
 typedef struct {
   StringId category;
@@ -25,6 +34,8 @@ typedef struct {
   uint32_t line;
   uint32_t has_own_name;  // whether its name differs from the function's
   StringId own_name;
+  MappingId mapping;  // if 0, the key ends before it
+  uint64_t address;
 } FrameVariant;
 
 // Functions and frames are pairs, so that a new name takes little memory and is hashed only once.
@@ -33,6 +44,7 @@ typedef struct {
   Interner strings;
   Interner definitions;  // Definition
   Interner variants;     // FrameVariant
+  Interner mappings;     // MappingKey
   PairTable functions;   // pairs of name and definition
   PairTable frames;      // pairs of function and variant
   PairTable stacks;      // pairs of parent and frame
@@ -47,7 +59,16 @@ static inline Value dictionary_value(const Dictionary *dictionary, StringId id) 
   return text_value(interner_key(&dictionary->strings, id));
 }
 
+// A frame that has an address but no name is named after the address, as in "libc.so.6+0x1327", and
+// its module is the mapping's file unless it has another.
 FrameId dictionary_frame(Dictionary *dictionary, const Frame *frame, Error *error);
+
+// Returns 0 for a mapping without a file, without an error.
+MappingId dictionary_mapping(Dictionary *dictionary, const Mapping *mapping, Error *error);
+
+// Returns a copy of `frame` with another address. This spares interning its texts again.
+FrameId dictionary_frame_at_address(Dictionary *dictionary, FrameId frame, MappingId mapping,
+                                    uint64_t address, Error *error);
 
 // Fast paths for a frame that has only a name and a category.
 FrameId dictionary_slice_frame(Dictionary *dictionary, StringId name, StringId category,
@@ -74,7 +95,8 @@ static inline Definition dictionary_definition(const Dictionary *dictionary, uin
 
 static inline FrameVariant dictionary_variant(const Dictionary *dictionary, uint32_t id) {
   FrameVariant variant = {0};
-  if (id) INTERNER_GET(&dictionary->variants, id, variant);
+  Text key = interner_key(&dictionary->variants, id);
+  if (id) memcpy(&variant, key.data, key.size);
   return variant;
 }
 

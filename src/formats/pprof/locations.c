@@ -8,10 +8,10 @@
 // That is why this is lower than MAX_STACK_FRAMES, the limit where each frame takes up input.
 enum { MAX_EXPANDED_FRAMES = 1 << 20 };
 
-// In Mapping and Function, `name` and `file` are ids in the file's `texts`.
+// In PprofMapping and Function, `name` and `file` are ids in the file's `texts`.
 typedef struct {
   uint32_t file;
-} Mapping;
+} PprofMapping;
 
 typedef struct {
   uint32_t name;
@@ -56,7 +56,7 @@ static void read_mappings(PprofLocations *locations) {
   SpoolCursor list = pprof_list(file, PPROF_MAPPING);
   uint64_t fields[PPROF_MAPPING_FIELDS];
   for (Text message; pprof_next_record(file, &list, &message, fields, COUNT_OF(fields));) {
-    Mapping mapping = {pprof_string(file, fields[PPROF_MAPPING_FILE])};
+    PprofMapping mapping = {pprof_string(file, fields[PPROF_MAPPING_FILE])};
     table_add(file, &locations->mappings, fields[PPROF_ID], KEY_OF(mapping));
   }
   spool_cursor_free(&list);
@@ -88,8 +88,8 @@ static void read_functions(PprofLocations *locations) {
   if (has_raw_names) pprof_add_metadata(file, "has_raw_names", integer_value(1));
 }
 
-static void add_frame(PprofLocations *locations, const Mapping *mapping, const Function *function,
-                      int64_t line, bool is_inlined) {
+static void add_frame(PprofLocations *locations, const PprofMapping *mapping,
+                      const Function *function, int64_t line, bool is_inlined) {
   const PprofFile *file = locations->file;
   Frame frame = {.name = pprof_text(file, function->name),
                  .file = pprof_text(file, function->file),
@@ -107,7 +107,7 @@ static void add_frame(PprofLocations *locations, const Mapping *mapping, const F
 }
 
 // Returns whether the profile drops the line's function.
-static bool add_line(PprofLocations *locations, const Mapping *mapping, Text message,
+static bool add_line(PprofLocations *locations, const PprofMapping *mapping, Text message,
                      bool is_inlined) {
   const PprofFile *file = locations->file;
   uint64_t fields[PPROF_LINE_FIELDS];
@@ -134,7 +134,7 @@ static Text next_line(Text *message) {
 
 // A location has a Line for each inlined function, then one for the function that contains them.
 static void add_location(PprofLocations *locations, Text message, const uint64_t *fields) {
-  const Mapping *mapping =
+  const PprofMapping *mapping =
       table_find(&locations->mappings, fields[PPROF_LOCATION_MAPPING], sizeof *mapping);
   size_t start = locations->frames.size;
   Location location = {.start = start};
