@@ -52,6 +52,14 @@ unpack_package() (
   dpkg-deb --extract ./*.deb "$target"
 )
 
+# install_python_packages: makes build/venv anew whenever tests/requirements.txt has changed.
+install_python_packages() {
+  ! cmp -s tests/requirements.txt build/venv/requirements.txt || return 0
+  python3 -m venv --clear build/venv
+  build/venv/bin/pip install --quiet --no-deps --requirement tests/requirements.txt >&2
+  cp tests/requirements.txt build/venv
+}
+
 # build [CONFIGURE_OPTION...]: configures if need be, and builds src/traced.
 build() {
   [ -x configure ] || autoreconf --install >&2
