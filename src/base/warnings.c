@@ -96,6 +96,18 @@ static const struct {
     [WARNING_MISSING_START] =
         {"missing_start",
          "a profile has no start time, so its samples are timed from its first chunk, or from 0"},
+    [WARNING_OTHER_BUILD] = {"other_build",
+                             "a binary or debug file has the name of a module but a different "
+                             "build id, so it was not used"},
+    [WARNING_AMBIGUOUS_BINARY] = {"ambiguous_binary",
+                                  "several different files of symbols have the name of a module, "
+                                  "and no build id tells them apart, so none was used"},
+    [WARNING_MISSING_SUPPLEMENT] = {"missing_supplement",
+                                    "a debug file needs a supplementary file (.gnu_debugaltlink) "
+                                    "that was not found, so lines and inlined frames are missing"},
+    [WARNING_DEBUGINFOD_FAILED] = {"debuginfod_failed",
+                                   "the --debuginfod server could not be reached or failed, so "
+                                   "symbols may be missing"},
     [WARNING_SKIPPED_FILE] = {"skipped_file", "a file that is no trace was skipped"},
     [WARNING_DAMAGED_ARCHIVE] =
         {"damaged_archive", "the archive is damaged or cut short; what could be read was kept"},

@@ -29,6 +29,7 @@ static bool run(const Options *options, Error *error) {
   };
   if (options->command >= COMMAND_HELP) return print_help_or_version(options, error);
   limits = options->limits;
+  symbol_settings = options->symbols;
   console_catch_signals();
   Store *store = store_open(options->store.text, options->command == COMMAND_CHECK, error);
   if (!store) return false;

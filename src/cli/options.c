@@ -206,6 +206,23 @@ static bool read_selector(Options *options, Error *error) {
          (!options->last || selector_set(selector, "--last", options->last, error));
 }
 
+static bool read_symbol_settings(Options *options, Error *error) {
+  SymbolSettings *symbols = &options->symbols;
+  symbols->directories = BUFFER_ITEMS(const char *, &options->symbol_directories);
+  symbols->directory_count = BUFFER_COUNT(const char *, &options->symbol_directories);
+  // `check --repair` reads what others have uploaded.
+  symbols->trusts_input = options->command != COMMAND_HTTPD && options->command != COMMAND_CHECK;
+  for (size_t i = 0; i < symbols->directory_count; i++) {
+    if (!is_directory(symbols->directories[i]))
+      return FAIL(error, ERROR_USAGE, "--symbols needs a directory, and %.200s is none",
+                  symbols->directories[i]);
+  }
+  Text url = text_of(symbols->debuginfod);
+  return !url.data || text_starts_with(url, TEXT("http://")) ||
+         text_starts_with(url, TEXT("https://")) ||
+         FAIL(error, ERROR_USAGE, "--debuginfod needs a URL that starts with http:// or https://");
+}
+
 // Each source overrides the one before: the defaults, the settings file, the command line.
 static bool read_settings(const Parser *parser, Error *error) {
   Options *options = parser->options;
@@ -239,9 +256,10 @@ static bool parse(Parser *parser, char **words, Error *error) {
     return true;
   }
   return choose_command(options, error) && check_against_command(parser, error) &&
-         read_settings(parser, error) && read_format(options->format_name, options, error) &&
-         read_tags(options, error) && read_selector(options, error) &&
-         check_several_traces(options, error) && check_operand_count(options, error) &&
+         read_settings(parser, error) && read_symbol_settings(options, error) &&
+         read_format(options->format_name, options, error) && read_tags(options, error) &&
+         read_selector(options, error) && check_several_traces(options, error) &&
+         check_operand_count(options, error) &&
          choose_store(options->store_name, &options->store, error);
 }
 
@@ -258,5 +276,6 @@ void options_free(Options *options) {
   free(options->operands);
   selection_free(&options->selection);
   BUFFERS_FREE(&options->server.allowed_hosts, &options->server.allowed_paths,
-               &options->maintenance.watched, &options->tag_words, &options->settings_text);
+               &options->maintenance.watched, &options->tag_words, &options->symbol_directories,
+               &options->settings_text);
 }

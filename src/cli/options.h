@@ -9,6 +9,7 @@
 #include "export/rows.h"
 #include "http/settings.h"
 #include "store/catalog/selector.h"
+#include "symbols/settings.h"
 #include "upkeep/maintenance.h"
 
 typedef enum {
@@ -36,6 +37,7 @@ typedef struct {
   bool strict;
   int64_t jobs;
   Limits limits;
+  SymbolSettings symbols;
   RowFormat format;
   const char *sql_file;
   bool each;
@@ -66,7 +68,8 @@ typedef struct {
   bool wants_daemon;
   const char *store_name;
   const char *format_name;
-  Buffer tag_words;  // const char *
+  Buffer tag_words;           // const char *
+  Buffer symbol_directories;  // const char *
   const char *since;
   const char *until;
   const char *last;

@@ -34,6 +34,7 @@
 #include "formats/head.h"
 #include "input/json/reader.h"
 #include "input/lines.h"
+#include "symbols/symbols.h"
 
 // What a reader works with. It borrows every member, and frees none.
 typedef struct {
@@ -41,6 +42,7 @@ typedef struct {
   Builder *builder;
   Warnings *warnings;
   Error *error;
+  Symbols *symbols;  // NULL finds none
 } Reading;
 
 // The caller frees the JsonReader, LineReader or Spool that these three functions return.

@@ -55,7 +55,10 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   Builder *builder =
       builder_create(conversion->output, conversion->space, warnings, conversion->progress, error);
   if (builder) builder_source(builder)->name = conversion->source_name;
-  bool ok = builder && format_read(format, &(Reading){input, builder, warnings, error});
+  Symbols *symbols = symbols_create(NULL, conversion->space.directory, warnings, error);
+  bool ok = builder && symbols &&
+            format_read(format, &(Reading){input, builder, warnings, error, symbols});
+  symbols_destroy(symbols);
   window_close(input);  // its thread must be gone before this one reports progress
   ok = ok && builder_finish(builder, error);
   if (builder && error->code == ERROR_NO_MEMORY)

@@ -13,7 +13,7 @@ static bool import(const Format *format, Window window, size_t run_size, const c
   Builder *builder =
       builder_create(path, (SortSpace){scratch_directory(), run_size}, &warnings, &progress, error);
   REQUIRE_OK(error);
-  bool ok = format_read(format, &(Reading){&window, builder, &warnings, error}) &&
+  bool ok = format_read(format, &(Reading){&window, builder, &warnings, error, NULL}) &&
             builder_finish(builder, error);
   window_close(&window);
   builder_destroy(builder);

@@ -70,7 +70,7 @@ Trace *import_in_chunks(Text bytes, size_t chunk_size) {
       builder_create(path, (SortSpace){scratch_directory(), 4096}, &warnings, &progress, &error);
   window = window_open(memory_stream(bytes, chunk_size));
   if (window_skip(&window, start, &error) &&
-      format_read(found, &(Reading){&window, builder, &warnings, &error})) {
+      format_read(found, &(Reading){&window, builder, &warnings, &error, NULL})) {
     builder_finish(builder, &error);
   }
   window_close(&window);

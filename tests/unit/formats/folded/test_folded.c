@@ -106,7 +106,7 @@ START_TEST(cuts_a_stack_at_the_depth_limit) {
   ASSERT_OK(&error);
   Window window =
       window_open(memory_stream(text_of(format("%sa;%s", at_limit, at_limit)), SIZE_MAX));
-  folded_read(&(Reading){&window, builder, &warnings, &error});
+  folded_read(&(Reading){&window, builder, &warnings, &error, NULL});
   window_close(&window);
   builder_destroy(builder);
   ASSERT_OK(&error);

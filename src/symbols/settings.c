@@ -1,0 +1,3 @@
+#include "symbols/settings.h"
+
+SymbolSettings symbol_settings;

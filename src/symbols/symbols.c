@@ -1,0 +1,188 @@
+#include "symbols/symbols.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/interner.h"
+#include "symbols/search.h"
+#include "symbols/settings.h"
+#include "symbols/text_tables.h"
+
+typedef Module *(*Finder)(Symbols *symbols, const char *path, const BuildId *build_id,
+                          Error *error);
+typedef bool (*TableReader)(Text text, SymbolTable *table, Error *error);
+
+struct Symbols {
+  SearchPlaces places;
+  const char *scratch_directory;
+  FileIndex *directories;  // --symbols, listed when first needed
+  Interner requests;
+  Buffer answers;  // Module *, for each of `requests`
+};
+
+Symbols *symbols_create(FileIndex *attached, const char *scratch_directory, Warnings *warnings,
+                        Error *error) {
+  Symbols *symbols = allocate(sizeof *symbols, error);
+  if (!symbols) return NULL;
+  symbols->places = (SearchPlaces){.indexes = {attached}, .warnings = warnings};
+  symbols->scratch_directory = scratch_directory;
+  return symbols;
+}
+
+static bool list_directories(Symbols *symbols, Error *error) {
+  if (symbols->directories) return true;
+  symbols->directories = file_index_create(symbols->scratch_directory, error);
+  symbols->places.indexes[1] = symbols->directories;
+  bool ok = symbols->directories;
+  for (size_t i = 0; ok && i < symbol_settings.directory_count; i++)
+    ok = file_index_add_directory(symbols->directories, symbol_settings.directories[i], error);
+  return ok;
+}
+
+// Calls `find`, unless it was asked for the same before. `kind` tells the finders apart.
+static Module *find_once(Symbols *symbols, char kind, Finder find, Text path, Text build_id,
+                         Error *error) {
+  BuildId id = build_id_of_text(build_id);
+  // No file can be checked against an id that is not a GNU build id.
+  if (!symbols || (build_id.size && !id.text[0]) || path.size >= PATH_MAX) return NULL;
+  if (!id.text[strspn(id.text, "0")]) id = (BuildId){0};
+  Path name = path_format("%.*s", (int)path.size, path.size ? path.data : "");
+  Path request = path_format("%c%s %s", kind, id.text, name.text);
+  uint32_t number = interner_add(&symbols->requests, text_of(request.text), error);
+  bool is_new = number > BUFFER_COUNT(Module *, &symbols->answers);
+  buffer_zero_extend(&symbols->answers, number * sizeof(Module *));
+  if (!number || !buffer_check(&symbols->answers, error)) return NULL;
+  Module **answer = &BUFFER_ITEMS(Module *, &symbols->answers)[number - 1];
+  if (is_new && list_directories(symbols, error)) *answer = find(symbols, name.text, &id, error);
+  return error_occurred(error) ? NULL : *answer;
+}
+
+static Module *find_binary(Symbols *symbols, const char *path, const BuildId *build_id,
+                           Error *error) {
+  ModuleFiles files = search_module(&symbols->places, path, *build_id, error);
+  return files.binary || files.debug ? module_from_files(files, error) : NULL;
+}
+
+Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error) {
+  // The kernel adds this to the path of a file that was replaced while it was mapped.
+  Text deleted = TEXT(" (deleted)");
+  if (path.size > deleted.size && text_equal(text_after(path, path.size - deleted.size), deleted))
+    path.size -= deleted.size;
+  return find_once(symbols, 'm', find_binary, path, build_id, error);
+}
+
+// Returns NULL if the text has no symbols.
+static Module *read_table(TableReader read, Text text, Error *error) {
+  SymbolTable table = {0};
+  if (read(text, &table, error) && table.ranges.items.size) return module_from_table(table, error);
+  symbol_table_free(&table);
+  return NULL;
+}
+
+// Takes over `view`.
+static Module *read_table_in(TableReader read, FileView view, Error *error) {
+  Module *module = read_table(read, file_view_text(view), error);
+  file_view_close(&view);
+  return module;
+}
+
+// Returns NULL, and warns, if several kallsyms files differ and none is known to be the right one.
+static Module *find_kallsyms(Symbols *symbols, FileIndex *index, const BuildId *build_id,
+                             Error *error) {
+  FileView chosen = {0};
+  bool has_rival = false;
+  for (size_t i = 0, count = file_index_count(index); i < count; i++) {
+    Path name = file_index_name(index, i);
+    if (!is_kallsyms_name(text_of(path_base_name(name.text)))) continue;
+    BuildId stated = build_id_in_cache_path(name.text);
+    bool is_right = build_id_matches(build_id, &stated);
+    if (!is_right && stated.text[0] && build_id->text[0]) continue;
+    FileView view = file_index_view(index, i, error);
+    if (is_right) {
+      file_view_close(&chosen);
+      return read_table_in(kallsyms_read, view, error);
+    }
+    // Source files and objects have such names too.
+    bool is_table = view.size > 8 && build_id_of_text((Text){view.data, 8}).text[0];
+    if (is_table && !chosen.size) {
+      chosen = view;
+      continue;
+    }
+    has_rival |= is_table && !text_equal(file_view_text(view), file_view_text(chosen));
+    file_view_close(&view);
+  }
+  if (has_rival) {
+    warnings_add(symbols->places.warnings, WARNING_AMBIGUOUS_BINARY, 0);
+    file_view_close(&chosen);
+  }
+  return read_table_in(kallsyms_read, chosen, error);
+}
+
+static Module *find_running_kernel(const BuildId *build_id, Error *error) {
+  Buffer text = {0};
+  file_load("/sys/kernel/notes", &text, &(Error){0});
+  BuildId running = build_id_in_notes(buffer_text(&text));
+  text.size = 0;
+  bool ok = build_id_matches(build_id, &running) && file_load("/proc/kallsyms", &text, &(Error){0});
+  Module *module = ok ? read_table(kallsyms_read, buffer_text(&text), error) : NULL;
+  buffer_check(&text, error);
+  buffer_free(&text);
+  return module;
+}
+
+static Module *find_kernel(Symbols *symbols, const char *path, const BuildId *build_id,
+                           Error *error) {
+  Module *module = NULL;
+  for (size_t i = 0; !module && i < COUNT_OF(symbols->places.indexes); i++)
+    if (symbols->places.indexes[i])
+      module = find_kallsyms(symbols, symbols->places.indexes[i], build_id, error);
+  if (!module && symbol_settings.trusts_input) {
+    Path cached = perf_cache_path(build_id, "kallsyms");
+    module = find_running_kernel(build_id, error);
+    if (!module)
+      module = read_table_in(kallsyms_read, file_view_of_path(cached.text, error), error);
+  }
+  return module ? module : find_binary(symbols, path, build_id, error);
+}
+
+Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error) {
+  return find_once(symbols, 'k', find_kernel, TEXT("vmlinux"), build_id, error);
+}
+
+static Module *find_jit_map(Symbols *symbols, const char *path, const BuildId *build_id,
+                            Error *error) {
+  (void)build_id;
+  Module *module = NULL;
+  for (size_t i = 0; !module && i < COUNT_OF(symbols->places.indexes); i++) {
+    FileIndex *index = symbols->places.indexes[i];
+    Buffer files = {0};
+    if (index) file_index_find_name(index, text_of(path_base_name(path)), &files);
+    if (buffer_check(&files, error) && files.size) {
+      FileView view = file_index_view(index, *BUFFER_ITEMS(size_t, &files), error);
+      module = read_table_in(jit_map_read, view, error);
+    }
+    buffer_free(&files);
+  }
+  // Anyone can write to /tmp, so another user's file is not believed.
+  struct stat status;
+  if (!module && symbol_settings.trusts_input && lstat(path, &status) == 0 &&
+      (status.st_uid == geteuid() || status.st_uid == 0 || geteuid() == 0))
+    module = read_table_in(jit_map_read, file_view_of_path(path, error), error);
+  return module;
+}
+
+Module *symbols_jit_map(Symbols *symbols, int64_t pid, Error *error) {
+  Path path = path_format("/tmp/perf-%lld.map", (long long)pid);
+  return find_once(symbols, 'j', find_jit_map, text_of(path.text), NO_TEXT, error);
+}
+
+void symbols_destroy(Symbols *symbols) {
+  if (!symbols) return;
+  for (size_t i = 0; i < BUFFER_COUNT(Module *, &symbols->answers); i++)
+    module_destroy(BUFFER_ITEMS(Module *, &symbols->answers)[i]);
+  file_index_destroy(symbols->directories);
+  interner_free(&symbols->requests);
+  buffer_free(&symbols->answers);
+  free(symbols);
+}

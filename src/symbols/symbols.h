@@ -1,0 +1,43 @@
+// Finds the files that name the code of a recording's modules, for one import.
+//
+//     Module *module = symbols_module(reading->symbols, path, build_id, error);
+//     uint64_t address;
+//     if (module && module_address_of_offset(module, file_offset, &address)) {
+//       FrameList found = module_frames(module, address, error);
+//       for (size_t i = 0; i < found.count; i++) use(&found.frames[i]);
+//     }
+//
+// It looks among the files that came with the recording, then under --symbols, then on this machine
+// if that is allowed, and last it asks debuginfod. A Symbols owns the modules that it returns, and
+// is for one thread at a time.
+#ifndef TRACED_SYMBOLS_SYMBOLS_H
+#define TRACED_SYMBOLS_SYMBOLS_H
+
+#include "base/warnings.h"
+#include "symbols/file_index.h"
+#include "symbols/module.h"
+
+typedef struct Symbols Symbols;
+
+// Borrows its arguments. `attached` has the files that came with the recording, or is NULL.
+// Downloads go to unlinked files in `scratch_directory`.
+Symbols *symbols_create(FileIndex *attached, const char *scratch_directory, Warnings *warnings,
+                        Error *error);
+
+// The functions below return NULL if nothing is found, which is no error, and on failure. They
+// remember their answers, and find nothing if `symbols` is NULL.
+
+// `path` is as the recording gives it. `build_id` is hexadecimal, or empty if it was not recorded.
+Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error);
+
+// A kallsyms file, which also covers the kernel's modules, or else vmlinux. Either may be from
+// another boot: compare module_find_symbol of `_text` with the recording's to relocate addresses.
+Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error);
+
+// The file perf-PID.map, in which a JIT lists its code by the addresses in its process.
+Module *symbols_jit_map(Symbols *symbols, int64_t pid, Error *error);
+
+// Accepts NULL.
+void symbols_destroy(Symbols *symbols);
+
+#endif
