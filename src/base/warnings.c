@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "base/numbers.h"
 #include "base/quantity.h"
 
 static const struct {
@@ -88,6 +89,14 @@ static const struct {
     [WARNING_JOINED_PROFILES] = {"joined_profiles",
                                  "the file holds several concatenated profiles, and only the first "
                                  "was read; pass them separately"},
+    [WARNING_LOST_SAMPLES] = {"lost_samples",
+                              "a record was lost while recording, so totals are too low; give "
+                              "perf a larger buffer (-m) or a lower rate (-F)"},
+    [WARNING_THROTTLED] = {"throttled", "the kernel paused sampling because it took too long, so "
+                                        "totals are too low; record at a lower rate (-F)"},
+    [WARNING_HARDWARE_TRACE] = {"hardware_trace",
+                                "a piece of a hardware trace (AUX data, such as Intel PT) was "
+                                "skipped; `perf script --itrace` decodes those"},
     [WARNING_UNUSABLE_PATTERN] = {"unusable_pattern",
                                   "the profile's drop_frames or keep_frames is not a usable "
                                   "pattern, so no frame was dropped"},
@@ -114,9 +123,15 @@ static const struct {
 };
 
 void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset) {
+  warnings_add_tally(warnings, kind, (WarningTally){1, offset});
+}
+
+void warnings_add_tally(Warnings *warnings, WarningKind kind, WarningTally added) {
   pthread_mutex_lock(&warnings->lock);
   WarningTally *tally = &warnings->tallies[kind];
-  if (!tally->count++ || offset < tally->first_offset) tally->first_offset = offset;
+  if (!tally->count || added.first_offset < tally->first_offset)
+    tally->first_offset = added.first_offset;
+  tally->count = saturating_add(tally->count, added.count);
   pthread_mutex_unlock(&warnings->lock);
 }
 

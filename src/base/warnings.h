@@ -48,6 +48,9 @@ typedef enum {
   WARNING_DEEP_STACK,
   WARNING_AMBIGUOUS_COUNT,
   WARNING_JOINED_PROFILES,
+  WARNING_LOST_SAMPLES,
+  WARNING_THROTTLED,
+  WARNING_HARDWARE_TRACE,
   WARNING_UNUSABLE_PATTERN,
   WARNING_UNCERTAIN_INTERVAL,
   WARNING_MISSING_START,
@@ -76,6 +79,9 @@ typedef struct {
 // `offset` is in compressed bytes for a warning about compression, and in decompressed bytes
 // otherwise.
 void warnings_add(Warnings *warnings, WarningKind kind, int64_t offset);
+
+// Adds many warnings of one kind at once.
+void warnings_add_tally(Warnings *warnings, WarningKind kind, WarningTally added);
 
 WarningTally warnings_tally(Warnings *warnings, WarningKind kind);
 

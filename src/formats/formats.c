@@ -4,6 +4,7 @@
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
 #include "formats/perf/perf.h"
+#include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
 #include "formats/preamble.h"
 #include "formats/r/rprof.h"
@@ -19,6 +20,7 @@ enum { MAX_PREAMBLE_SIZE = 64 << 20 };
 // Formats are tried in this order, so those with the most distinctive signatures come first.
 static const Format STRUCTURED_FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
+    {"perf_data", perf_data_recognise, perf_data_read},
     {"speedscope", speedscope_recognise, speedscope_read},
     {"firefox", firefox_recognise, firefox_read},
     {"stackprof", stackprof_recognise, stackprof_read},

@@ -10,8 +10,6 @@
 #define SIGNATURE(bytes) \
   { bytes, sizeof(bytes) - 1 }
 
-static const char PERF_DATA[] =
-    "perf.data, whose symbols only perf can find; try `perf script -i FILE | traced import -`";
 static const char MEMRAY[] =
     "a memray capture; convert it with `memray transform speedscope FILE`, "
     "which needs memray 1.20 or later";
@@ -29,8 +27,7 @@ static const char GO_TEXT[] =
     "a text profile from Go (debug=1) or gperftools; fetch it without debug=1, or convert it with "
     "`go tool pprof -proto BINARY FILE > out.pb.gz`";
 static const char PPROF_REPORT[] = "a report that pprof printed; import the profile itself";
-static const char PERF_REPORT[] =
-    "the output of `perf report`; try `perf script -i perf.data | traced import -`";
+static const char PERF_REPORT[] = "the output of `perf report`; import perf.data itself";
 static const char CALLGRIND[] = "a callgrind profile, which traced does not read";
 
 static const struct {
@@ -43,8 +40,8 @@ static const struct {
     {SIGNATURE("SQLite format 3"),
      "an SQLite database, but not a trace from a store; `--format sqlite` exports plain tables for "
      "sqlite3, which traced does not read back"},
-    {SIGNATURE("PERFILE2"), PERF_DATA},
-    {SIGNATURE("2ELIFREP"), PERF_DATA},
+    {SIGNATURE("2ELIFREP"),
+     "perf.data from a big-endian machine; try `perf script -i FILE | traced import -`"},
     {SIGNATURE("FLR\0"), "a Java Flight Recorder (JFR) file; convert it with async-profiler's "
                          "`jfrconv -o collapsed FILE out.folded`"},
     {SIGNATURE("memray\0"), MEMRAY},

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-// Returns NULL unless the file's first bytes show its kind, such as HTML or perf.data.
+// Returns NULL unless the file's first bytes show its kind, such as HTML or a 7z archive.
 const char *describe_by_signature(Text head);
 
 // Returns NULL unless the file's first lines show its kind, such as ftrace or heaptrack.

@@ -1,5 +1,7 @@
 #include "formats/perf/events.h"
 
+#include "base/json_writer.h"
+
 typedef struct {
   MetricId own;
   MetricId sum;  // over all types of core, or 0
@@ -103,7 +105,35 @@ void perf_events_add_sample(PerfEvents *events, uint32_t event, const Sample *sa
   builder_sample_values(reading->builder, sample, values, count, reading->error);
 }
 
+static DetailsId store_labels(PerfEvents *events, Text event, Value cpu, Text payload) {
+  bool has_cpu = cpu.type != VALUE_NULL;
+  if (!event.size && !has_cpu && !payload.size) return 0;
+  Buffer *labels = &events->scratch;
+  labels->size = 0;
+  JsonWriter json = json_writer(labels);
+  json_begin_object(&json, NULL);
+  if (event.size) json_put_text(&json, "event", event);
+  if (has_cpu) json_put_value(&json, "cpu", cpu);
+  if (payload.size) json_put_text(&json, "payload", payload);
+  json_end_object(&json);
+  Error *error = events->reading->error;
+  return buffer_check(labels, error)
+             ? builder_labels(events->reading->builder, buffer_text(labels), error)
+             : 0;
+}
+
+// Records without a payload have few distinct label sets, so those are cached.
+DetailsId perf_events_labels(PerfEvents *events, uint32_t event, Value cpu, Text payload) {
+  Text name = interner_key(&events->names, event);
+  if (payload.size) return store_labels(events, name, cpu, payload);
+  const int64_t key[] = {event, cpu.type, cpu.integer};
+  DetailsId *id = id_cache_slot(&events->label_ids, KEY_OF(key), events->reading->error);
+  if (id && !*id) *id = store_labels(events, name, cpu, NO_TEXT);
+  return id ? *id : 0;
+}
+
 void perf_events_free(PerfEvents *events) {
   interner_free(&events->names);
-  buffer_free(&events->metrics);
+  id_cache_free(&events->label_ids);
+  BUFFERS_FREE(&events->metrics, &events->scratch);
 }

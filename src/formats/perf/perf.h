@@ -1,6 +1,6 @@
 // Reads the text that Linux's `perf script` prints, with or without call graphs, source lines and
-// --header. It skips side-band records (PERF_RECORD_...) and source text, and does not read the
-// binary perf.data.
+// --header. It skips side-band records (PERF_RECORD_...) and source text. The binary
+// perf.data is read by formats/perf_data.
 //
 // The format is defined by the code that prints it: tools/perf/builtin-script.c in Linux's source.
 //

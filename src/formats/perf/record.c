@@ -1,7 +1,5 @@
 #include "formats/perf/record.h"
 
-#include "base/json_writer.h"
-
 static ThreadId find_thread(const Reading *reading, const PerfHeading *heading) {
   // Without thread ids, only the command tells threads apart.
   Value tid = heading->tid.type == VALUE_NULL ? text_value(heading->command) : heading->tid;
@@ -82,35 +80,6 @@ void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line) {
   *last = dictionary_frame_in_file(dictionary, *last, file_id, line, error);
 }
 
-// Returns 0 if the record has no labels, and on failure.
-static DetailsId store_labels(PerfRecord *record, Text payload) {
-  Text event = interner_key(&record->events.names, record->event);
-  bool has_cpu = record->cpu.type != VALUE_NULL;
-  if (!event.size && !has_cpu && !payload.size) return 0;
-  Buffer *labels = &record->scratch;
-  labels->size = 0;
-  JsonWriter json = json_writer(labels);
-  json_begin_object(&json, NULL);
-  if (event.size) json_put_text(&json, "event", event);
-  if (has_cpu) json_put_value(&json, "cpu", record->cpu);
-  if (payload.size) json_put_text(&json, "payload", payload);
-  json_end_object(&json);
-  Error *error = record->reading->error;
-  return buffer_check(labels, error)
-             ? builder_labels(record->reading->builder, buffer_text(labels), error)
-             : 0;
-}
-
-// Records without a payload have few distinct label sets, so those are cached.
-static DetailsId find_labels(PerfRecord *record) {
-  Text payload = trim_blanks(buffer_text(&record->rest));
-  if (payload.size) return store_labels(record, payload);
-  const int64_t key[] = {record->event, record->cpu.type, record->cpu.integer};
-  DetailsId *id = id_cache_slot(&record->label_ids, KEY_OF(key), record->reading->error);
-  if (id && !*id) *id = store_labels(record, NO_TEXT);
-  return id ? *id : 0;
-}
-
 void perf_record_close(PerfRecord *record) {
   const Reading *reading = record->reading;
   if (!record->is_open) return;
@@ -119,13 +88,13 @@ void perf_record_close(PerfRecord *record) {
   if (!buffer_check(&record->frames, reading->error)) return;
   record->sample.stack = reading_stack_from_leaf(reading, BUFFER_ITEMS(FrameId, &record->frames),
                                                  BUFFER_COUNT(FrameId, &record->frames));
-  record->sample.labels = find_labels(record);
+  record->sample.labels = perf_events_labels(&record->events, record->event, record->cpu,
+                                             trim_blanks(buffer_text(&record->rest)));
   perf_events_add_sample(&record->events, record->event, &record->sample, record->period);
 }
 
 void perf_record_free(PerfRecord *record) {
   perf_events_free(&record->events);
   id_cache_free(&record->frame_ids);
-  id_cache_free(&record->label_ids);
   BUFFERS_FREE(&record->rest, &record->frames, &record->scratch);
 }

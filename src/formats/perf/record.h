@@ -25,7 +25,6 @@ typedef struct {
   // State that is kept from one record to the next.
   PerfEvents events;
   IdCache frame_ids;
-  IdCache label_ids;
   Buffer scratch;
 } PerfRecord;
 

@@ -164,7 +164,7 @@ static const struct {
     {"Killed\n", "is plain text"},
     {"\x01\x02\x03", "is binary data"},
     {"\x1f\x8b\x08", "at byte 3, the compressed data is cut short"},
-    {"PERFILE2h", "perf script"},
+    {"2ELIFREP", "big-endian"},
     {"\n\x03\x40\x01\x02\n\x02\x40\x05", "traceconv json"},
 };
 

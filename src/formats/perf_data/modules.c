@@ -1,0 +1,147 @@
+#include "formats/perf_data/modules.h"
+
+#include "base/id_array.h"
+#include "formats/perf/frame.h"
+
+typedef struct {
+  ModuleKind kind;
+  int32_t pid;
+  size_t path_size;  // the module's key is its path, its build id and its kind
+  size_t build_id_size;
+  bool was_searched;
+  Module *symbols;  // or NULL
+  uint64_t shift;   // from the recording's addresses to those of `symbols`
+} RecordedModule;
+
+uint32_t modules_add(Modules *modules, const ModuleName *name) {
+  Error *error = modules->reading->error;
+  BuildId build_id =
+      name->build_id.text[0] ? name->build_id : header_build_id(modules->header, name->path);
+  Buffer *key = &modules->scratch;
+  key->size = 0;
+  buffer_add(key, name->path);
+  buffer_add(key, text_of(build_id.text));
+  buffer_add_char(key, (char)name->kind);
+  uint32_t id =
+      buffer_check(key, error) ? interner_add(&modules->keys, buffer_text(key), error) : 0;
+  if (id > BUFFER_COUNT(RecordedModule, &modules->modules)) {
+    RecordedModule module = {name->kind, name->pid, name->path.size,
+                             .build_id_size = strlen(build_id.text)};
+    BUFFER_PUSH(&modules->modules, module);
+  }
+  return buffer_check(&modules->modules, error) ? id : 0;
+}
+
+static RecordedModule *module_at(const Modules *modules, uint32_t id) {
+  return BUFFER_ITEMS(RecordedModule, &modules->modules) + (id - 1);
+}
+
+static Mapping mapping_of(const Modules *modules, uint32_t id) {
+  const RecordedModule *module = module_at(modules, id);
+  const char *key = interner_key(&modules->keys, id).data;
+  return (Mapping){.file = {key, module->path_size},
+                   .build_id = {key + module->path_size, module->build_id_size}};
+}
+
+// The kernel is moved as a whole at each boot, so symbols from another boot can be shifted. Its
+// modules are placed anew, so theirs cannot.
+static void search_kernel(const Modules *modules, RecordedModule *module, Text build_id) {
+  const Reading *reading = modules->reading;
+  module->symbols = symbols_kernel(reading->symbols, build_id, reading->error);
+  uint64_t address;
+  if (module->symbols && modules->landmark_address &&
+      module_find_symbol(module->symbols, text_of(modules->landmark), &address, reading->error)) {
+    module->shift = address - modules->landmark_address;
+  }
+  if (module->kind == MODULE_KERNEL_MODULE && module->shift) module->symbols = NULL;
+}
+
+static void search(const Modules *modules, RecordedModule *module, Mapping mapping) {
+  const Reading *reading = modules->reading;
+  module->was_searched = true;
+  if (module->kind == MODULE_FILE) {
+    module->symbols =
+        symbols_module(reading->symbols, mapping.file, mapping.build_id, reading->error);
+  } else if (module->kind == MODULE_JIT) {
+    module->symbols = symbols_jit_map(reading->symbols, module->pid, reading->error);
+  } else if (module->kind != MODULE_NAMED_CODE) {
+    search_kernel(modules, module, text_of(modules->kernel_build_id.text));
+  }
+}
+
+Module *modules_locate(Modules *modules, uint32_t id, uint64_t *address) {
+  RecordedModule *module = module_at(modules, id);
+  if (!module->was_searched) search(modules, module, mapping_of(modules, id));
+  *address += module->shift;
+  bool is_in_file = module->symbols && module->kind == MODULE_FILE;
+  return !is_in_file || module_address_of_offset(module->symbols, *address, address)
+             ? module->symbols
+             : NULL;
+}
+
+static void add_frame(Modules *modules, const Frame *frame) {
+  FrameId id = reading_frame(modules->reading, frame);
+  BUFFER_PUSH(&modules->frames, id);
+}
+
+// perf-map-agent lists inlined Java methods in one name, as "outer->inner".
+static void add_jit_frames(Modules *modules, Frame frame) {
+  Text names = frame.name;
+  bool has_inlined = perf_may_hold_inlined(&(PerfFrame){.symbol = names});
+  do {
+    if (has_inlined) frame.name = perf_take_innermost(&names);
+    add_frame(modules, &frame);
+  } while (has_inlined && names.size);
+}
+
+static void resolve(Modules *modules, uint32_t id, uint64_t address, bool is_return_address) {
+  const Reading *reading = modules->reading;
+  ModuleKind kind = module_at(modules, id)->kind;
+  uint64_t located = address - is_return_address;
+  Module *symbols = modules_locate(modules, id, &located);
+  FrameList found = symbols ? module_frames(symbols, located, reading->error) : (FrameList){0};
+  Mapping mapping = mapping_of(modules, id);
+  mapping.file = repair_utf8(mapping.file, &modules->scratch, reading->warnings, 0);
+  if (!buffer_check(&modules->scratch, reading->error)) return;
+  Frame bare = {.name = kind == MODULE_NAMED_CODE ? mapping.file : NO_TEXT};
+  if (!found.count) found = (FrameList){&bare, 1};
+  for (size_t i = 0; i < found.count; i++) {
+    Frame frame = found.frames[i];
+    frame.module = mapping.file;
+    frame.mapping = mapping;
+    frame.address = address;
+    if (kind == MODULE_JIT && frame.name.size) {
+      add_jit_frames(modules, frame);
+    } else {
+      add_frame(modules, &frame);
+    }
+  }
+}
+
+void modules_add_frames(Modules *modules, uint32_t module, uint64_t address, bool is_return_address,
+                        Buffer *frames) {
+  Error *error = modules->reading->error;
+  const uint64_t place[] = {module ? address : 0, (uint64_t)module << 1 | is_return_address};
+  uint32_t known = interner_count(&modules->places);
+  uint32_t id = interner_add(&modules->places, KEY_OF(place), error);
+  if (id > known) {
+    if (module) {
+      resolve(modules, module, address, is_return_address);
+    } else {
+      add_frame(modules, &(Frame){.name = TEXT("[unknown]")});
+    }
+    id_array_set(&modules->place_ends, id, (uint32_t)BUFFER_COUNT(FrameId, &modules->frames));
+    buffer_check(&modules->frames, error);
+    buffer_check(&modules->place_ends, error);
+  }
+  if (error_occurred(error)) return;
+  uint32_t first = id_array_get(&modules->place_ends, id - 1);
+  buffer_append(frames, BUFFER_ITEMS(FrameId, &modules->frames) + first,
+                (id_array_get(&modules->place_ends, id) - first) * sizeof(FrameId));
+}
+
+void modules_free(Modules *modules) {
+  interner_free(&modules->keys);
+  interner_free(&modules->places);
+  BUFFERS_FREE(&modules->modules, &modules->place_ends, &modules->frames, &modules->scratch);
+}
