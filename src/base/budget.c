@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/limits.h"
 #include "base/progress.h"
@@ -46,16 +47,17 @@ static bool record_exceeded(ExceededLimit exceeded) {
   return false;
 }
 
+bool budget_fail_time_limit(double seconds, Error *error) {
+  return FAIL(error, ERROR_TIME_LIMIT,
+              "the query ran past the time limit of %g s; --query-timeout raises it", seconds);
+}
+
 bool budget_check(Error *error) {
   ExceededLimit exceeded = current ? current->exceeded : EXCEEDED_NONE;
   if (!exceeded) return true;
   if (error->code == ERROR_OVER_LIMIT || error->code == ERROR_CANCELLED) return false;
   *error = (Error){0};
-  if (exceeded == EXCEEDED_TIME) {
-    return FAIL(error, ERROR_TIME_LIMIT,
-                "the query ran past the time limit of %g s; --query-timeout raises it",
-                current->time_limit);
-  }
+  if (exceeded == EXCEEDED_TIME) return budget_fail_time_limit(current->time_limit, error);
   if (exceeded == EXCEEDED_SYSTEM) {
     errno = current->spill_errno;
     return FAIL_ERRNO(error, "cannot write a scratch file in %s", limits.spill_directory);
@@ -69,15 +71,28 @@ bool budget_check(Error *error) {
               is_disk ? "disk" : "memory");
 }
 
+static double processor_seconds(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+  return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 void budget_limit_time(double seconds) {
   if (!current) return;
   current->time_limit = seconds;
-  current->deadline = monotonic_seconds() + seconds;
+  current->deadline = seconds ? processor_seconds() + seconds : 0;
+  current->next_time_check = 0;
 }
 
 bool budget_has_time(void) {
-  return !current || !current->time_limit || monotonic_seconds() <= current->deadline ||
-         record_exceeded(EXCEEDED_TIME);
+  // Unlike the monotonic clock, that of the processor takes a system call.
+  static const double SECONDS_BETWEEN_CHECKS = 1e-3;
+  if (!current || !current->time_limit) return true;
+  double now = monotonic_seconds();
+  if (now < current->next_time_check) return true;
+  if (processor_seconds() > current->deadline) return record_exceeded(EXCEEDED_TIME);
+  current->next_time_check = now + SECONDS_BETWEEN_CHECKS;
+  return true;
 }
 
 // Adds `size` to the usage, and returns false if that exceeds the limit.

@@ -47,7 +47,8 @@ typedef struct Budget {
   ResourceUsage memory;
   ResourceUsage disk;
   double time_limit;               // 0 for none
-  _Atomic double deadline;         // in monotonic_seconds(); the owner may extend it
+  _Atomic double deadline;         // in seconds of processor time
+  _Atomic double next_time_check;  // in monotonic_seconds()
   _Atomic ExceededLimit exceeded;  // the first limit that was exceeded
   _Atomic int spill_errno;         // for EXCEEDED_SYSTEM
   struct Budget *outer;            // the budget that budget_end restores
@@ -71,10 +72,14 @@ Budget *budget_current(void);
 // "out of memory", is replaced by one that names the limit.
 bool budget_check(Error *error);
 
-// Sets a time limit, counted from now. Large allocations call budget_has_time, which also stops
-// code that never checks the time itself.
+// Limits the processor time from now on. That of the whole process counts, so this is for a process
+// that does nothing else. Large allocations call budget_has_time, which also stops code that never
+// checks the time itself.
 void budget_limit_time(double seconds);
 bool budget_has_time(void);
+
+// The error of budget_check for such a limit. Always returns false.
+bool budget_fail_time_limit(double seconds, Error *error);
 
 // Call this before an allocation changes size. `old_size` is 0 for a new allocation, and `new_size`
 // is 0 for one that is being freed. The first argument, which is kept with the allocation, records

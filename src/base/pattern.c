@@ -9,17 +9,11 @@
 
 enum { MAX_STEPS = 2000000, MAX_HEAP_KIB = 16 << 10 };
 
-// PCRE2 counts steps anew at each starting offset, so on a long text a match can be slow despite
-// MAX_STEPS. From LONG_TEXT bytes on, callouts also check the time limit.
-enum { LONG_TEXT = 1 << 10, CALLOUTS_BETWEEN_CHECKS = 16 };
-
 struct Pattern {
   pcre2_code *code;
-  pcre2_code *timed_code;  // with callouts that check the time; NULL until a long text needs it
   Buffer source;
   pcre2_match_data *match;
   pcre2_match_context *limits;
-  unsigned callouts;
   char excerpt[128];  // the start of the source, for error messages
 };
 
@@ -33,18 +27,11 @@ static void free_memory(void *memory, void *unused) {
   budget_free(memory);
 }
 
-static int check_time(pcre2_callout_block *block, void *argument) {
-  (void)block;
-  Pattern *pattern = argument;
-  return ++pattern->callouts % CALLOUTS_BETWEEN_CHECKS || budget_has_time() ? 0
-                                                                            : PCRE2_ERROR_CALLOUT;
-}
-
-static pcre2_code *compile(const Pattern *pattern, uint32_t options, Error *error) {
+static pcre2_code *compile(const Pattern *pattern, Error *error) {
   int problem;
   PCRE2_SIZE offset;
   Text source = buffer_text(&pattern->source);
-  options |= PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY;
+  uint32_t options = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | PCRE2_DOLLAR_ENDONLY;
   pcre2_code *code =
       pcre2_compile((PCRE2_SPTR)source.data, source.size, options, &problem, &offset, NULL);
   if (code) {
@@ -69,7 +56,6 @@ static bool prepare_matching(Pattern *pattern, Error *error) {
   if (!pattern->match || !pattern->limits) return FAIL_MEMORY(error);
   pcre2_set_match_limit(pattern->limits, MAX_STEPS);
   pcre2_set_heap_limit(pattern->limits, MAX_HEAP_KIB);
-  pcre2_set_callout(pattern->limits, check_time, pattern);
   return true;
 }
 
@@ -80,7 +66,7 @@ Pattern *pattern_create(Text source, Error *error) {
     memcpy(pattern->excerpt, source.data, min_size(source.size, sizeof pattern->excerpt - 1));
   }
   if ((buffer_add(&pattern->source, source) || FAIL_MEMORY(error)) &&
-      (pattern->code = compile(pattern, 0, error)) && prepare_matching(pattern, error)) {
+      (pattern->code = compile(pattern, error)) && prepare_matching(pattern, error)) {
     return pattern;
   }
   pattern_destroy(pattern);
@@ -91,29 +77,15 @@ Pattern *pattern_copy(const Pattern *pattern, Error *error) {
   return pattern_create(buffer_text(&pattern->source), error);
 }
 
-// Chooses between the plain and the timed code. Returns NULL on failure.
-static const pcre2_code *code_for(Pattern *pattern, Text text, Error *error) {
-  if (text.size < LONG_TEXT || !budget_current() || !budget_current()->time_limit) {
-    return pattern->code;
-  }
-  if (!pattern->timed_code) pattern->timed_code = compile(pattern, PCRE2_AUTO_CALLOUT, &(Error){0});
-  // Callouts can make a pattern too large to compile. It then runs without them.
-  if (!pattern->timed_code) pattern->timed_code = pcre2_code_copy(pattern->code);
-  if (!pattern->timed_code) (void)FAIL_MEMORY(error);
-  return pattern->timed_code;
-}
-
-static int match(Pattern *pattern, const pcre2_code *code, Text text, uint32_t options) {
-  return pcre2_match(code, (PCRE2_SPTR)text.data, text.size, 0, options, pattern->match,
+static int match(Pattern *pattern, Text text, uint32_t options) {
+  return pcre2_match(pattern->code, (PCRE2_SPTR)text.data, text.size, 0, options, pattern->match,
                      pattern->limits);
 }
 
 bool pattern_matches(Pattern *pattern, Text text, Error *error) {
   if (!text.data || error_occurred(error)) return false;
-  const pcre2_code *code = code_for(pattern, text, error);
-  if (!code) return false;
-  int result = match(pattern, code, text, 0);
-  if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = match(pattern, code, text, PCRE2_NO_JIT);
+  int result = match(pattern, text, 0);
+  if (result == PCRE2_ERROR_JIT_STACKLIMIT) result = match(pattern, text, PCRE2_NO_JIT);
   if (result >= 0 || result == PCRE2_ERROR_NOMATCH) return result >= 0;
   if (!budget_check(error)) return false;
   if (result == PCRE2_ERROR_NOMEMORY) return FAIL_MEMORY(error);
@@ -128,7 +100,6 @@ void pattern_destroy(Pattern *pattern) {
   pcre2_match_context_free(pattern->limits);
   pcre2_match_data_free(pattern->match);
   pcre2_code_free(pattern->code);
-  pcre2_code_free(pattern->timed_code);
   buffer_free(&pattern->source);
   free(pattern);
 }

@@ -3,6 +3,7 @@
 #define TRACED_CLI_COMMANDS_H
 
 #include "cli/options.h"
+#include "multi/each.h"
 #include "store/store.h"
 
 bool command_httpd(const Options *options, Store *store, Error *error);
@@ -15,7 +16,7 @@ bool command_list(const Options *options, Store *store, Error *error);
 bool command_rm(const Options *options, Store *store, Error *error);
 bool command_check(const Options *options, Store *store, Error *error);
 
-// query --each, or top --each if `sql` is NO_TEXT.
-bool command_each(const Options *options, Store *store, Text sql, Error *error);
+// query --each, or top --each if `query` is NULL.
+bool command_each(const Options *options, Store *store, const EachQuery *query, Error *error);
 
 #endif

@@ -11,7 +11,7 @@ static bool write_to_stdout(void *context, Text bytes, Error *error) {
   return console_write(STDOUT_FILENO, bytes, error);
 }
 
-bool command_each(const Options *options, Store *store, Text sql, Error *error) {
+bool command_each(const Options *options, Store *store, const EachQuery *query, Error *error) {
   CommandInput input = {0};
   Output output = {.write = write_to_stdout};
   Outcomes outcomes = {0};
@@ -20,8 +20,8 @@ bool command_each(const Options *options, Store *store, Text sql, Error *error) 
   const Entry *base = options->base ? &input.base_entry : NULL;
   bool ok =
       command_input_open(&input, options, store, options_trace_count(options), false, error) &&
-      (sql.data ? each_query(&request, (EachQuery){sql, .then = text_of(options->then_sql)}, error)
-                : each_top(&request, &options->selection, base, error));
+      (query ? each_query(&request, *query, error)
+             : each_top(&request, &options->selection, base, error));
   ok = report_failed_traces(&outcomes, error) && ok;
   outcomes_free(&outcomes);
   output_free(&output);

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/usage.h"
+#include "sql/process/child.h"
 #include "sql/sandbox.h"
 
 static bool print_help_or_version(const Options *options, Error *error) {
@@ -41,6 +42,7 @@ static bool run(const Options *options, Error *error) {
 }
 
 int main(int argc, char **argv) {
+  if (argc == 2 && !strcmp(argv[1], SQL_CHILD_ARGUMENT)) return sql_child_main();
   Options options;
   Error error = {0};
   bool ok = options_parse(argc, argv, &options, &error) && run(&options, &error);

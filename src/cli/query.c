@@ -28,9 +28,10 @@ static bool read_sql(const Options *options, Buffer *sql, Error *error) {
   return ok || operand_prefix_error(file, error);
 }
 
-static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
-  QueryOptions options = {.format = format, .progress.report = console_report};
-  Query *query = query_start(trace, sql, options, error);
+static bool print_rows(Trace *trace, const EachQuery *asked, RowFormat format, Error *error) {
+  QueryOptions options = {format, asked->pool, asked->time_limit,
+                          .progress.report = console_report};
+  Query *query = query_start(trace, asked->sql, options, error);
   Buffer out = {0};
   bool ok = query != NULL;
   for (bool is_first = true; ok && !query_is_finished(query); is_first = false) {
@@ -42,18 +43,25 @@ static bool print_rows(Trace *trace, Text sql, RowFormat format, Error *error) {
   return ok;
 }
 
-static bool query_operands(const Options *options, Store *store, Text sql, Error *error) {
+static bool query_operands(const Options *options, Store *store, const EachQuery *query,
+                           Error *error) {
   CommandInput input = {0};
   bool ok =
       command_input_open(&input, options, store, options_trace_count(options), false, error) &&
-      print_rows(input.analysis.trace, sql, options->format, error);
+      print_rows(input.analysis.trace, query, options->format, error);
   return command_input_close(&input, error) && ok;
 }
 
 bool command_query(const Options *options, Store *store, Error *error) {
   Buffer sql = {0};
-  bool ok = read_sql(options, &sql, error) && (options->each ? command_each : query_operands)(
-                                                  options, store, buffer_text(&sql), error);
+  EachQuery query = {.then = text_of(options->then_sql),
+                     .time_limit = options->server.query_timeout};
+  // Only in a process of its own can a query be ended at any point.
+  bool ok = read_sql(options, &sql, error) &&
+            (!query.time_limit || (query.pool = sql_pool_create(error)));
+  query.sql = buffer_text(&sql);
+  ok = ok && (options->each ? command_each : query_operands)(options, store, &query, error);
+  sql_pool_destroy(query.pool);
   buffer_free(&sql);
   return ok;
 }

@@ -42,7 +42,7 @@ static bool print_top(const Options *options, Top *top, const Gate *gate, const 
 }
 
 bool command_top(const Options *options, Store *store, Error *error) {
-  if (options->each) return command_each(options, store, NO_TEXT, error);
+  if (options->each) return command_each(options, store, NULL, error);
   CommandInput input = {0};
   Top top = {0};
   Gate gate;

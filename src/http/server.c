@@ -43,7 +43,7 @@ static bool set_up_service(Service *service, Error *error) {
          (!settings->token_file ||
           (service->tokens = tokens_create(settings->token_file, error))) &&
          (service->traces = trace_pool_create(service->worker, error)) &&
-         (service->flames = flame_cache_create(error)) &&
+         (service->sql = sql_pool_create(error)) && (service->flames = flame_cache_create(error)) &&
          (service->statistics = statistics_create(error));
 }
 
@@ -112,6 +112,7 @@ const char *server_url(const Server *server) { return server->url.text; }
 
 void server_sweep(Server *server) {
   trace_pool_sweep(server->service.traces);
+  sql_pool_sweep(server->service.sql);
   flame_cache_drop_expired(server->service.flames);
 }
 
@@ -121,6 +122,7 @@ void server_stop(Server *server) {
   if (server->daemon) MHD_stop_daemon(server->daemon);
   statistics_destroy(server->service.statistics);
   flame_cache_destroy(server->service.flames);
+  sql_pool_destroy(server->service.sql);
   trace_pool_destroy(server->service.traces);
   tokens_destroy(server->service.tokens);
   tls_files_free(&server->tls);

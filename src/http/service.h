@@ -9,6 +9,7 @@
 #include "http/statistics.h"
 #include "http/tokens.h"
 #include "http/trace_pool.h"
+#include "sql/process/pool.h"
 #include "upkeep/quota.h"
 
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
   Quota *quota;
   Tokens *tokens;  // NULL without a token file
   TracePool *traces;
+  SqlPool *sql;
   FlameCache *flames;
   Statistics *statistics;
   atomic_int_fast64_t connections;

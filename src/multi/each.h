@@ -10,6 +10,7 @@
 #include "analysis/selection.h"
 #include "export/rows.h"
 #include "multi/outcomes.h"
+#include "sql/process/pool.h"
 
 typedef struct {
   TraceSet *set;  // is sorted
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
   Text sql;
   Text then;          // NO_TEXT, or the SQL whose rows are written instead; see results.h
+  SqlPool *pool;      // as in QueryOptions
   double time_limit;  // for each trace, and for `then`
 } EachQuery;
 

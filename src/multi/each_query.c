@@ -16,7 +16,8 @@ static bool spool_query(Trace *trace, Text sql, QueryOptions options, Spool *row
 
 static void query_trace(const void *context, TraceJob *job, TraceRows *result) {
   const EachQuery *query = context;
-  QueryOptions options = {.time_limit = query->time_limit,
+  QueryOptions options = {.pool = query->pool,
+                          .time_limit = query->time_limit,
                           .progress = progress_within(&job->progress),
                           .is_invalid = &result->is_invalid_sql};
   spool_query(job->trace, query->sql, options, &result->rows);
@@ -24,7 +25,8 @@ static void query_trace(const void *context, TraceJob *job, TraceRows *result) {
 
 static QueryOptions options_for_then(const Collector *collector) {
   const EachQuery *query = collector->context;
-  return (QueryOptions){.time_limit = query->time_limit,
+  return (QueryOptions){.pool = query->pool,
+                        .time_limit = query->time_limit,
                         .progress = trace_set_progress(collector->request->set),
                         .create_tables = results_create_tables,
                         .context = collector->results};

@@ -65,10 +65,11 @@ static void add_column(Buffer *sql, Text name, Interner *taken, Error *error) {
 }
 
 // The columns have no declared types, so that SQLite converts no value.
-static bool create_results(sqlite3 *db, const RowCursor *header, Error *error) {
-  int limit = sqlite3_limit(db, SQLITE_LIMIT_COLUMN, -1);
-  if (header->count > (size_t)limit) {
-    return FAIL(error, ERROR_SQL, "the table results cannot have more than %d columns", limit);
+static bool create_results(SetUp *set_up, const RowCursor *header, Error *error) {
+  enum { MAX_COLUMNS = 2000 };  // SQLite's limit
+  if (header->count > MAX_COLUMNS) {
+    return FAIL(error, ERROR_SQL, "the table results cannot have more than %d columns",
+                MAX_COLUMNS);
   }
   Buffer sql = {0};
   Interner taken = {0};
@@ -77,43 +78,44 @@ static bool create_results(sqlite3 *db, const RowCursor *header, Error *error) {
     add_column(&sql, header->cells[i].text, &taken, error);
   }
   buffer_printf(&sql, ")");
-  bool ok = buffer_check(&sql, error) && !error_occurred(error) && db_exec(db, sql.data, error);
+  bool ok = buffer_check(&sql, error) && !error_occurred(error) &&
+            set_up_execute(set_up, sql.data, error);
   interner_free(&taken);
   buffer_free(&sql);
   return ok;
 }
 
-static sqlite3_stmt *prepare_insert(sqlite3 *db, const char *table, size_t count, Error *error) {
+static bool prepare_insert(SetUp *set_up, const char *table, size_t count, Error *error) {
   Buffer sql = {0};
   buffer_printf(&sql, "INSERT OR IGNORE INTO %s VALUES (?", table);
   for (size_t i = 1; i < count; i++) buffer_add(&sql, TEXT(", ?"));
   buffer_printf(&sql, ")");
-  sqlite3_stmt *insert =
-      buffer_check(&sql, error) ? db_prepare(db, sql.data, NO_VALUES, error) : NULL;
+  bool ok = buffer_check(&sql, error) && set_up->prepare(set_up, sql.data, error);
   buffer_free(&sql);
-  return insert;
+  return ok;
 }
 
-static bool insert_rows(sqlite3 *db, const char *table, RowCursor *rows, Error *error) {
-  sqlite3_stmt *insert = NULL;
-  while (!error_occurred(error) && row_cursor_next(rows)) {
-    if (!insert) insert = prepare_insert(db, table, rows->count, error);
-    if (insert && db_bind(insert, rows->cells, rows->count, error)) db_step(insert, error);
+static bool insert_rows(SetUp *set_up, const char *table, RowCursor *rows, Error *error) {
+  bool ok = true;
+  for (bool is_first = true; ok && row_cursor_next(rows); is_first = false) {
+    ok = (!is_first || prepare_insert(set_up, table, rows->count, error)) &&
+         set_up->run(set_up, rows->cells, rows->count, error);
   }
-  sqlite3_finalize(insert);
-  return !error_occurred(error);
+  return ok;
 }
 
-bool results_create_tables(void *context, sqlite3 *db, Error *error) {
-  static const char BEGIN[] =
-      "BEGIN; CREATE TEMP TABLE traces (id TEXT UNIQUE, name TEXT, recorded TEXT, created TEXT,"
+bool results_create_tables(void *context, SetUp *set_up, Error *error) {
+  static const char CREATE_TRACES[] =
+      "CREATE TEMP TABLE traces (id TEXT UNIQUE, name TEXT, recorded TEXT, created TEXT,"
       " format TEXT, tags TEXT)";
   Results *results = context;
   RowCursor rows = row_spool_read(&results->rows);
   RowCursor traces = row_spool_read(&results->traces);
-  bool ok = db_exec(db, BEGIN, error) && insert_rows(db, "traces", &traces, error) &&
-            row_cursor_next(&rows) && create_results(db, &rows, error) &&
-            insert_rows(db, "results", &rows, error) && db_exec(db, "COMMIT", error);
+  bool ok = set_up_execute(set_up, "BEGIN", error) &&
+            set_up_execute(set_up, CREATE_TRACES, error) &&
+            insert_rows(set_up, "traces", &traces, error) && row_cursor_next(&rows) &&
+            create_results(set_up, &rows, error) && insert_rows(set_up, "results", &rows, error) &&
+            set_up_execute(set_up, "COMMIT", error);
   row_cursor_free(&rows);
   row_cursor_free(&traces);
   return error_occurred(&results->failure) ? FAIL_WITH(error, &results->failure) : ok;

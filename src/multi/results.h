@@ -5,6 +5,7 @@
 #define TRACED_MULTI_RESULTS_H
 
 #include "base/spool.h"
+#include "sql/set_up.h"
 #include "store/catalog/entry.h"
 #include "store/db/db.h"
 
@@ -23,7 +24,7 @@ bool results_add_row(Results *results, const Value *cells, size_t count, Error *
 bool results_add_trace(Results *results, const Entry *entry, Error *error);
 
 // Creates and fills the tables. Its signature is that of QueryOptions.create_tables.
-bool results_create_tables(void *results, sqlite3 *db, Error *error);
+bool results_create_tables(void *results, SetUp *set_up, Error *error);
 
 void results_free(Results *results);
 

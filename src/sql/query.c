@@ -5,6 +5,7 @@
 #include "sql/advice.h"
 #include "sql/from_totals.h"
 #include "sql/origins.h"
+#include "sql/process/remote.h"
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
 
@@ -14,6 +15,7 @@ enum { STEPS_BETWEEN_CHECKS = 200 };
 struct Query {
   SqlSession session;
   QueryOptions options;
+  Remote *remote;  // if the SQL runs in a child process; the next three are then NULL
   sqlite3 *db;
   sqlite3_stmt *statement;  // produces the rows
   sqlite3_stmt *original;   // if `statement` is a rewrite, the original, for the column names
@@ -21,7 +23,6 @@ struct Query {
   Buffer origins;  // the JSON member
   Buffer cells;    // Value, one for each column
   Budget budget;
-  double paused_at;
   bool started;
   bool finished;
 };
@@ -118,11 +119,31 @@ static bool prepare_last_statement(Query *query, const char *sql, Error *error) 
   }
 }
 
+typedef struct {
+  SetUp set_up;  // first, so that its functions find the rest
+  sqlite3 *db;
+  sqlite3_stmt *statement;
+} LocalSetUp;
+
+static bool prepare_set_up(SetUp *set_up, const char *sql, Error *error) {
+  LocalSetUp *local = (LocalSetUp *)set_up;
+  sqlite3_finalize(local->statement);
+  return (local->statement = db_prepare(local->db, sql, NO_VALUES, error)) != NULL;
+}
+
+static bool run_set_up(SetUp *set_up, const Value *values, size_t count, Error *error) {
+  sqlite3_stmt *statement = ((LocalSetUp *)set_up)->statement;
+  if (db_bind(statement, values, count, error)) db_step(statement, error);
+  return !error_occurred(error);
+}
+
 // The time limit is for the user's SQL, so it does not count the time that this takes.
 static bool create_tables(Query *query, Error *error) {
   Error failure = {0};
   budget_limit_time(0);
-  bool ok = query->options.create_tables(query->options.context, query->db, &failure);
+  LocalSetUp local = {{prepare_set_up, run_set_up}, .db = query->db};
+  bool ok = query->options.create_tables(query->options.context, &local.set_up, &failure);
+  sqlite3_finalize(local.statement);
   budget_limit_time(query->options.time_limit);
   // SQLite only says that it was interrupted.
   return ok ||
@@ -136,8 +157,24 @@ static sqlite3_stmt *written_statement(const Query *query) {
 static bool find_origins(Query *query, const char *script, Error *error) {
   JsonWriter json = json_writer(&query->origins);
   origins_write(written_statement(query), script, &json);
-  query->writer.members = buffer_text(&query->origins);
   return buffer_check(&query->origins, error);
+}
+
+static bool start_here(Query *query, Text sql, Error *error) {
+  budget_limit_time(query->options.time_limit);
+  Buffer script = {0};
+  buffer_add(&script, sql);
+  bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
+            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte") ||
+             note_invalid(query, error));
+  if (ok) note_keywords(&query->session, script.data);
+  ok = ok && (query->db = sandbox_open(&query->session, error));
+  if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
+  ok = ok && (query->session.trace || create_tables(query, error)) &&
+       prepare_last_statement(query, script.data, error) &&
+       (!query->options.with_origins || find_origins(query, script.data, error));
+  buffer_free(&script);
+  return ok;
 }
 
 Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
@@ -148,20 +185,10 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
       .options = options,
       .writer = {.format = options.format}};
   budget_begin(&query->budget, BUDGET_QUERY);
-  budget_limit_time(options.time_limit);
-  Buffer script = {0};
-  buffer_add(&script, sql);
-  bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
-            (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte") ||
-             note_invalid(query, error));
-  if (ok) note_keywords(&query->session, script.data);
-  ok = ok && (query->db = sandbox_open(&query->session, error));
-  if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
-  ok = ok && (trace || create_tables(query, error)) &&
-       prepare_last_statement(query, script.data, error) &&
-       (!options.with_origins || find_origins(query, script.data, error));
-  buffer_free(&script);
-  query->paused_at = monotonic_seconds();
+  if (options.pool)
+    query->remote = remote_start(trace, sql, &query->options, &query->origins, error);
+  bool ok = options.pool ? query->remote != NULL : start_here(query, sql, error);
+  if (options.with_origins) query->writer.members = query_origins(query);
   if (budget_end(&query->budget, error) && ok) return query;
   advise(query, error);
   query_destroy(query);
@@ -181,11 +208,27 @@ static bool read_cells(Query *query, bool names, Error *error) {
   return budget_check(error) && (sqlite3_errcode(query->db) != SQLITE_NOMEM || FAIL_MEMORY(error));
 }
 
-static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
-  if (!read_cells(query, names, error)) return false;
+// Gives the names of the columns, and then each row. Returns false at the end, and on failure.
+static bool next_row(Query *query, const Value **cells, size_t *count, Error *error) {
+  if (query->remote) return remote_next(query->remote, cells, count, error);
+  bool is_first = !query->started;
+  query->started = true;
+  int result = is_first ? SQLITE_ROW : sqlite3_step(query->statement);
+  if (result != SQLITE_ROW) return result != SQLITE_DONE && fail_query(query, result, error);
+  if (!read_cells(query, is_first, error)) return false;
+  *cells = BUFFER_ITEMS(Value, &query->cells);
+  *count = BUFFER_COUNT(Value, &query->cells);
+  return true;
+}
+
+// With a few huge rows, SQLite takes too few steps to call the progress handler.
+static bool may_go_on(Query *query, Error *error) {
+  return !should_stop(query) || fail_query(query, SQLITE_INTERRUPT, error);
+}
+
+static bool write_row(Query *query, const Value *cells, size_t count, Buffer *out, Error *error) {
   size_t size = out->size;
-  rows_write(&query->writer, BUFFER_ITEMS(Value, &query->cells), BUFFER_COUNT(Value, &query->cells),
-             out);
+  rows_write(&query->writer, cells, count, out);
   if (!out->failed) return true;
   // Drop the partly written row, so that the output can still be closed properly.
   out->size = size;
@@ -196,54 +239,47 @@ static bool write_cells(Query *query, bool names, Buffer *out, Error *error) {
 
 bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   Budget *before = budget_switch(&query->budget);
-  query->budget.deadline = query->budget.deadline + (monotonic_seconds() - query->paused_at);
-  bool ok = query->started || write_cells(query, true, out, error);
-  query->started = true;
-  int result = SQLITE_ROW;
-  while (ok && out->size < size && (result = sqlite3_step(query->statement)) == SQLITE_ROW) {
-    ok = write_cells(query, false, out, error);
-  }
-  // Check the time once per batch too: with a few huge rows, SQLite takes too few steps to call the
-  // progress handler.
-  if (result == SQLITE_ROW ? should_stop(query) : result != SQLITE_DONE) {
-    ok = fail_query(query, result, error);
-  }
-  ok = budget_check(error) && ok;
+  const Value *cells;
+  size_t count;
+  bool has_more;
+  do {
+    has_more = next_row(query, &cells, &count, error) && write_row(query, cells, count, out, error);
+  } while (has_more && out->size < size);
+  if (has_more) may_go_on(query, error);
+  bool ok = budget_check(error) && !error_occurred(error);
   budget_switch(before);  // so that the error can be written even over the limit
   if (!ok) advise(query, error);
-  query->finished = !ok || result == SQLITE_DONE;
+  query->finished = !ok || !has_more;
   if (query->finished) rows_finish(&query->writer, ok ? NULL : error, out);
-  query->paused_at = monotonic_seconds();
   return buffer_check(out, error) && ok;
 }
 
 bool query_visit(Query *query, RowVisitor visit, void *context, Error *error) {
-  const Buffer *cells = &query->cells;
   Budget *before = budget_switch(&query->budget);
-  int result = SQLITE_ROW;
+  const Value *cells;
+  size_t count;
   bool ok = true;
-  for (bool names = true; ok && result == SQLITE_ROW; names = false) {
-    ok = read_cells(query, names, error) &&
-         visit(context, BUFFER_ITEMS(Value, cells), BUFFER_COUNT(Value, cells), error);
-    // With a few huge rows, SQLite takes too few steps to call the progress handler.
-    if (ok) result = should_stop(query) ? SQLITE_INTERRUPT : sqlite3_step(query->statement);
+  while (ok && next_row(query, &cells, &count, error)) {
+    ok = visit(context, cells, count, error) && may_go_on(query, error);
   }
-  if (ok && result != SQLITE_DONE) ok = fail_query(query, result, error);
-  ok = budget_check(error) && ok;
+  ok = budget_check(error) && !error_occurred(error) && ok;
   budget_switch(before);
   if (!ok) advise(query, error);
   query->finished = true;
   return ok;
 }
 
+Text query_origins(const Query *query) { return buffer_text(&query->origins); }
+
 bool query_is_finished(const Query *query) { return query->finished; }
 
 void query_destroy(Query *query) {
   if (!query) return;
+  remote_destroy(query->remote);
   sqlite3_finalize(query->statement);
   sqlite3_finalize(query->original);
   sqlite3_close(query->db);
-  if (query->session.trace) block_reader_shrink(query->session.trace->blocks);
+  if (query->db && query->session.trace) block_reader_shrink(query->session.trace->blocks);
   rows_free(&query->writer);
   BUFFERS_FREE(&query->origins, &query->cells);
   free(query);

@@ -1,23 +1,30 @@
-// Runs a user's SQL on a trace, and writes the last statement's rows a batch at a time. Each query
-// runs under its own budget. The owner calls query_destroy before closing the trace.
+// Runs a user's SQL on a trace, and gives the last statement's rows: as values with query_visit, or
+// as text, a batch at a time, with query_write. With a pool the SQL runs in a child process, whose
+// rows are streamed back; nothing else differs. Each query runs under its own budget. The owner
+// calls query_destroy before closing the trace.
 #ifndef TRACED_SQL_QUERY_H
 #define TRACED_SQL_QUERY_H
 
 #include "base/progress.h"
 #include "export/rows.h"
+#include "sql/process/pool.h"
+#include "sql/set_up.h"
 #include "store/tracefile/trace.h"
 
 typedef struct Query Query;
 
 typedef struct {
   RowFormat format;
-  double time_limit;   // seconds of work, not counting time between calls; 0 for no limit
+  SqlPool *pool;  // NULL runs the SQL in this process, which a crash then takes down
+  // Seconds of processor time; 0 for no limit. Without a pool, it counts all that the process does,
+  // and cannot end a single step of SQLite, such as a LIKE on a huge text.
+  double time_limit;
   Progress progress;   // only for cancelling: the fraction reported is always 0
   bool with_origins;   // JSON only: adds the member that origins.h describes
   bool *is_invalid;    // if not NULL, it is set when a statement does not compile
   bool only_compiles;  // query_start compiles the first statement, and runs none
   // For a query without a trace: makes the temporary tables that it reads.
-  bool (*create_tables)(void *context, sqlite3 *db, Error *error);
+  bool (*create_tables)(void *context, SetUp *set_up, Error *error);
   void *context;
 } QueryOptions;
 
@@ -33,6 +40,9 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error);
 // then with each row, until it fails.
 typedef bool (*RowVisitor)(void *context, const Value *cells, size_t count, Error *error);
 bool query_visit(Query *query, RowVisitor visit, void *context, Error *error);
+
+// The JSON member of `with_origins`, or else an empty text.
+Text query_origins(const Query *query);
 
 bool query_is_finished(const Query *query);
 

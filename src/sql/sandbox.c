@@ -8,7 +8,6 @@
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
 #include "sql/functions/tag_value.h"
-#include "sql/functions/time_guards.h"
 #include "sql/tables/args_table.h"
 #include "sql/tables/event_table.h"
 #include "sql/tables/extract_arg.h"
@@ -92,10 +91,9 @@ static int register_extensions(sqlite3 *db, SqlSession *session) {
       {event_tables_register, true},     {args_table_register, true},
       {relatives_tables_register, true}, {top_table_register, true},
       {percentile_register, false},      {regexp_register, false},
-      {stack_text_register, true},       {time_guards_register, false},
-      {sums_table_register, true},       {torch_tables_register, true},
-      {extract_arg_register, true},      {tag_value_register, false},
-      {natural_order_register, false},
+      {stack_text_register, true},       {sums_table_register, true},
+      {torch_tables_register, true},     {extract_arg_register, true},
+      {tag_value_register, false},       {natural_order_register, false},
   };
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {

@@ -1,38 +1,12 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { SMALL } from '../support/traces.js';
-import { until } from '../support/until.js';
 
 const NUMBERS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
 const ENDLESS = `${NUMBERS} SELECT count(*) FROM n`;
 const FAILS_LATE = `${NUMBERS} SELECT iif(i <= 30000, i, json('{')) AS i FROM n`;
-
-/** What each of the daemon's descriptors refers to. */
-function descriptors(api) {
-  const directory = `/proc/${api.daemon.child.pid}/fd`;
-  return readdirSync(directory).map((fd) => {
-    try {
-      return readlinkSync(`${directory}/${fd}`);
-    } catch {
-      return 'closed meanwhile';
-    }
-  });
-}
-
-async function startEndlessQuery(t) {
-  const api = await Api.start(t, ['--query-timeout', '0']);
-  const count = (prefix) => descriptors(api).filter((target) => target.startsWith(prefix)).length;
-  const idleSockets = count('socket:');
-  const file = realpathSync(api.store.fileOf((await api.upload(SMALL)).id));
-  const { outgoing, reply, leave } = api.open('POST', 'traces/latest/query');
-  outgoing.end(ENDLESS);
-  await until('the query opens the trace', () => count(file) > 0);
-  // The daemon closes a connection only once its query has ended.
-  return { api, reply, leave, isIdle: () => count('socket:') === idleSockets };
-}
 
 test('queries', async (t) => {
   const api = await Api.start(t);
@@ -101,16 +75,4 @@ test('--query-timeout stops a query, in any of its statements', async (t) => {
   for (const sql of [ENDLESS, `CREATE TEMP TABLE t AS ${ENDLESS}; SELECT 1`]) {
     assert.match(assertError(await api.query(sql), 422, 'time_limit'), /--query-timeout/);
   }
-});
-
-test('a query stops when its client leaves, and holds up no other', async (t) => {
-  const { api, isIdle, leave } = await startEndlessQuery(t);
-  assert.deepEqual(await api.rows('SELECT 1'), [[1]]);
-  await leave();
-  await until('the query stops', isIdle);
-});
-
-test('a running query does not keep the daemon from stopping', async (t) => {
-  const { api, reply } = await startEndlessQuery(t);
-  await Promise.all([api.daemon.stop(), reply.catch(() => {})]);
 });

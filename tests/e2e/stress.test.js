@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Api } from '../support/api.js';
 import { runClients, runReaders } from '../support/concurrent-clients.js';
-import { isSanitized, memoryMiB, openFiles, threadCount } from '../support/process.js';
+import { childrenOf, isSanitized, memoryMiB, openFiles, threadCount } from '../support/process.js';
 import { setting } from '../support/random.js';
 import { stepTrace } from '../support/step-traces.js';
 import { outputOf, Store } from '../support/store.js';
@@ -17,6 +17,7 @@ import { until } from '../support/until.js';
 
 const SECONDS = setting('STRESS_SECONDS', 4);
 const ROUNDS = 4;
+const PIPES_PER_PROCESS = 2;
 // The first half of the rounds is the warm-up, which a short run does not finish.
 const MAX_GROWTH_MIB = SECONDS < 100 ? 16 : 6;
 // As many heaps as two cores get. With more, the warm-up would be longer.
@@ -38,7 +39,8 @@ async function startWithTokens(t, args = []) {
 // catalog connections for reuse. A connection that leaks still shows, by its -wal file.
 function holdings(pid) {
   const files = openFiles(pid).filter((file) => !file.endsWith('/catalog.db'));
-  return { descriptors: files.length, threads: threadCount(pid), files };
+  const ofQueryProcesses = PIPES_PER_PROCESS * childrenOf(pid).length;
+  return { descriptors: files.length - ofQueryProcesses, threads: threadCount(pid), files };
 }
 
 test('32 clients get right answers, and the daemon does not grow', async (t) => {

@@ -1,9 +1,17 @@
 // The resources of a running process, read from /proc.
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
+function descriptorsOf(pid) {
+  try {
+    return readdirSync(`/proc/${pid}/fd`);
+  } catch {
+    return []; // the process has ended
+  }
+}
+
 /** The targets of the process's file descriptors. */
 export function openFiles(pid) {
-  return readdirSync(`/proc/${pid}/fd`).flatMap((fd) => {
+  return descriptorsOf(pid).flatMap((fd) => {
     try {
       return readlinkSync(`/proc/${pid}/fd/${fd}`);
     } catch {
@@ -12,8 +20,25 @@ export function openFiles(pid) {
   });
 }
 
+export function childrenOf(pid) {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((other) => other && statusOf(other)?.parent === pid);
+}
+
+/** Gives nothing for a process that has ended. `state` is a letter, such as R for running. */
+export function statusOf(pid) {
+  try {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+    const seconds = (Number(fields[11]) + Number(fields[12])) / 100;
+    return fields[0] === 'Z' ? undefined : { state: fields[0], parent: Number(fields[1]), seconds };
+  } catch {
+    return undefined;
+  }
+}
+
 export function holdsDeletedFile(pid) {
-  return openFiles(pid).some((file) => file.endsWith(' (deleted)'));
+  return [pid, ...childrenOf(pid)].flatMap(openFiles).some((file) => file.endsWith(' (deleted)'));
 }
 
 export function threadCount(pid) {

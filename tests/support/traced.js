@@ -30,9 +30,10 @@ export function run(args, options = {}) {
 }
 
 /** Starts a daemon on a free loopback port, and stops it when test `t` ends. */
-export async function startDaemon(t, args = [], store = scratchDirectory(), { env } = {}) {
+export async function startDaemon(t, args = [], store = scratchDirectory(), options = {}) {
+  const { env, program = TRACED } = options;
   const words = ['--httpd', '--http-port', '0', '--store', store, ...args];
-  const child = spawn(TRACED, words, { env: { ...process.env, ...env } });
+  const child = spawn(program, words, { env: { ...process.env, ...env } });
   let log = '';
   child.stderr.setEncoding('utf8').on('data', (text) => (log += text));
   const closed = once(child, 'close');

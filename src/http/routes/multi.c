@@ -111,7 +111,7 @@ static bool write_each(Request *request, const EachQuery *query, Output *output,
 
 static bool write_each_query(Request *request, Output *output, Error *error) {
   EachQuery query = {request_sql(request), text_of(request_parameter(request, "then")),
-                     request->service->settings->query_timeout};
+                     request->service->sql, request->service->settings->query_timeout};
   return write_each(request, &query, output, error);
 }
 

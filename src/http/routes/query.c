@@ -32,9 +32,9 @@ bool route_query(Request *request, Error *error) {
       !request_integer(request, "origins", 0, 1, &origins, error)) {
     return false;
   }
-  QueryOptions options = {stream->format, request->service->settings->query_timeout,
-                          .progress = {.report = request_is_wanted, .context = request},
-                          .with_origins = origins};
+  QueryOptions options = {
+      stream->format, request->service->sql, request->service->settings->query_timeout,
+      .progress = {.report = request_is_wanted, .context = request}, .with_origins = origins};
   if (!request_open_trace(request, error) ||
       !(stream->query = query_start(request->trace, request_sql(request), options, error)) ||
       !query_write(stream->query, &stream->batch, BATCH_SIZE, error)) {

@@ -110,6 +110,7 @@ bool route_delete_trace(Request *request, Error *error) {
             store_remove(request->service->store, request->entry.id, error);
   if (ok) worker_withdraw(request->service->worker, request->entry.id);
   trace_pool_sweep(request->service->traces);
+  sql_pool_sweep(request->service->sql);
   return ok;
 }
 

@@ -1,7 +1,5 @@
 #include "sql/tables/frame_test.h"
 
-#include "sql/functions/time_guards.h"
-
 static bool has_operand(int op) {
   return op != SQLITE_INDEX_CONSTRAINT_ISNULL && op != SQLITE_INDEX_CONSTRAINT_ISNOTNULL;
 }
@@ -52,8 +50,7 @@ void frame_test_set_list(FrameTest *test, const Interner *list) {
 static bool matches_wildcards(FrameTest *test, Text text, Error *error) {
   bool is_glob = test->op == SQLITE_INDEX_CONSTRAINT_GLOB;
   const char *pattern = test->operand.data;
-  return time_guards_allow_match(is_glob ? "glob" : "like", test->operand.size, text.size, error) &&
-         copy_padded(&test->subject, text, error) &&
+  return copy_padded(&test->subject, text, error) &&
          !(is_glob ? sqlite3_strglob(pattern, test->subject.data)
                    : sqlite3_strlike(pattern, test->subject.data, 0));
 }

@@ -572,73 +572,6 @@ START_TEST(disk_that_a_query_has_freed_does_not_count) {
 }
 END_TEST
 
-// Time
-
-// The CSV, or else the failure's message.
-static const char *timed_rows(Trace *trace, const char *sql, double time_limit, Error *error) {
-  Buffer *out = new_buffer();
-  QueryOptions options = {.format = ROWS_CSV, .time_limit = time_limit};
-  Query *query = query_start(trace, text_of(sql), options, error);
-  bool ok = query && query_write(query, out, SIZE_MAX, error) && buffer_pad(out);
-  query_destroy(query);
-  return ok ? out->data : format("%s", error->message);
-}
-
-// Unguarded, each would take from seconds to hours, in a single step.
-static const char *const ENDLESS_CALLS[] = {
-    "instr(a || a, a || 'b')",
-    "replace(a || a, a || 'b', '')",
-    "trim(a, printf('%.1000000c', 'b') || 'a')",
-    "a LIKE '%' || substr(a, 1, 1990) || 'b'",
-    "a LIKE '%' || substr(a, 1, 1990) || 'b' ESCAPE '!'",
-    "a GLOB '*' || substr(a, 1, 1990) || 'b'",
-    "a REGEXP '(?=a*b)a'",
-    "printf('%%%5s%.*c', 'x', 2e9, 'y')",
-    "format('%-3.2000000000c', 'y')",
-};
-
-START_TEST(one_call_does_not_outlast_the_time_limit) {
-  Error error = {0};
-  const char *sql =
-      format("SELECT %s FROM (SELECT printf('%%.10000000c', 'a') AS a)", ENDLESS_CALLS[_i]);
-  ck_assert_ptr_nonnull(strstr(timed_rows(small_trace(), sql, 0.5, &error), "--query-timeout"));
-  ck_assert_int_eq(error.code, ERROR_TIME_LIMIT);
-}
-END_TEST
-
-static const char *const GUARDED_CALLS[] = {
-    "a LIKE b",
-    "a GLOB b",
-    "a LIKE b ESCAPE '!'",
-    "a LIKE b ESCAPE 'no'",
-    "a LIKE printf('%.2001c', 'a')",
-    "instr(a, b)",
-    "replace(a, b, 'é')",
-    "replace(a, b, '')",
-    "replace('aaa' || a, 'aa', b)",
-    "instr('é' || a || b, b)",
-    "printf(a, b) || printf('%.3c %*d %q', a, 4, b, b) || quote(printf())",
-    "trim(a, b)",
-    "ltrim(a, b)",
-    "rtrim(a, b)",
-    "json_array(json_patch('{\"a\":1}', json_object('b', typeof(b))))",
-    "json_patch(a, b)",
-    "printf('%2000s', a) REGEXP '^ +(ab|é)C$'",
-};
-
-START_TEST(guarded_functions_answer_as_ever) {
-  Trace *trace = small_trace();
-  const char *sql =
-      format("WITH v(x) AS (VALUES (NULL), (''), (12), (1.5), (x'6162'), ('abC'), ('éC'), "
-             "('A%%'), ('_C'), ('a*'), ('[a-é]?'), ('!%%'), ('%%'), ('1'), ('a'), (CAST(x'a9' AS "
-             "TEXT)), (char(0, 97))) "
-             "SELECT quote(%s) FROM (SELECT x AS a FROM v), (SELECT x AS b FROM v)",
-             GUARDED_CALLS[_i]);
-  ck_assert_str_eq(timed_rows(trace, sql, 1000, &(Error){0}),
-                   timed_rows(trace, sql, 0, &(Error){0}));
-}
-END_TEST
-
 TEST_FILE(limits) {
   tcase_add_checked_fixture(tests, save_limits, restore_limits);
   tcase_add_test(tests, memory_is_refunded_only_to_its_payer);
@@ -671,6 +604,4 @@ TEST_FILE(limits) {
   ADD_EACH(tests, an_export_is_right_or_refused_under_any_memory_limit, EXPORTS);
   ADD_EACH(tests, a_query_stops_at_its_disk_limit, SPILLING_QUERIES);
   tcase_add_test(tests, disk_that_a_query_has_freed_does_not_count);
-  ADD_EACH(tests, one_call_does_not_outlast_the_time_limit, ENDLESS_CALLS);
-  ADD_EACH(tests, guarded_functions_answer_as_ever, GUARDED_CALLS);
 }
