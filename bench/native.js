@@ -1,9 +1,11 @@
 // The files that native, Java and Python profilers write, each at least 200 MB. Where a format has a
 // tool of its own, that tool reads the same file. ROWS, a regular expression, chooses rows by name.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { heaptrack } from './native/heaptrack.js';
+import { jfr } from './native/jfr.js';
 import {
   DATA,
   ROUNDS,
@@ -20,6 +22,7 @@ import {
  * @typedef {object} NativeFormat
  * @property {string} name
  * @property {string} file the recording's name, in a folder of its own under DATA
+ * @property {string} [needs] a program without which the format is left out
  * @property {(path: string) => unknown} write records or generates it; may put other files beside it
  * @property {(path: string) => string[]} [flags] more arguments for `traced import`
  * @property {{name: string, command: (path: string) => string[] | null}} [peer] its command is
@@ -29,6 +32,8 @@ import {
 /** @type {NativeFormat[]} Each is defined by a file in native/. */
 const FORMATS = [
   // One on each line.
+  jfr,
+  heaptrack,
 ];
 
 const MAX_PEER_ROUNDS = 3;
@@ -60,6 +65,10 @@ export async function native() {
   );
   const chosen = new RegExp(process.env.ROWS ?? '', 'i');
   for (const format of FORMATS.filter(({ name }) => chosen.test(name))) {
+    if (format.needs && spawnSync('which', [format.needs]).status !== 0) {
+      console.error(`${format.name} is left out: it needs ${format.needs}`);
+      continue;
+    }
     const path = await recording(format);
     const command = format.peer?.command(path);
     const [ours, theirs] = /** @type {import('./tools.js').Run[][]} */ ([[], []]);

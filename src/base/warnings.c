@@ -64,6 +64,9 @@ static const struct {
                                 "launch may be linked to another rank's work"},
     [WARNING_BROKEN_REST] = {"broken_rest",
                              "the file is damaged here, and the rest of it was skipped"},
+    [WARNING_DAMAGED_CHUNK] = {"damaged_chunk",
+                               "a chunk of the recording is damaged; part of it was skipped, and "
+                               "events just before may be wrong"},
     [WARNING_TRAILING_DATA] = {"trailing_data", "what follows the end of the profile was skipped"},
     [WARNING_BAD_LINE] = {"bad_line", "a line that does not fit the format was skipped"},
     [WARNING_BAD_RECORD] = {"bad_record", "a record with a missing or unusable field was dropped"},

@@ -17,6 +17,11 @@ typedef struct {
   uint32_t origin;  // as ALLOCATION_ORIGIN
 } Record;
 
+typedef struct {
+  int64_t allocated;
+  int64_t live;
+} Sums;
+
 bool allocations_open(Allocations *allocations, BuildState *state, Error *error) {
   allocations->state = state;
   allocations->by_offset = sorter_create(&state->space, sizeof(Record), 2, error);
@@ -57,6 +62,58 @@ bool allocations_add_with_stack(Allocations *allocations, int64_t ts, StackId st
          (record.address
               ? sort_by(allocations->by_address, record, record.heap, record.address, error)
               : sort_by(allocations->by_thread, record, record.thread, 0, error));
+}
+
+static bool add_to_sums(Allocations *allocations, const AllocationSeries *series, Error *error) {
+  allocations->series_thread = series->thread;
+  for (size_t i = 0; i < series->count; i++) {
+    if (!buffer_zero_extend(&allocations->series_sums,
+                            (series->stacks[i] + (size_t)1) * sizeof(Sums)))
+      return FAIL_MEMORY(error);
+    Sums *sums = BUFFER_ITEMS(Sums, &allocations->series_sums) + series->stacks[i];
+    sums->allocated = saturating_add(sums->allocated, max_int64(series->bytes[i], 0));
+    sums->live = saturating_add(sums->live, series->bytes[i]);
+  }
+  return true;
+}
+
+static bool charge_sums(Allocations *allocations, Error *error) {
+  StackTotals *totals = &allocations->state->totals;
+  ThreadId thread = allocations->series_thread;
+  for (StackId stack = 0; stack < BUFFER_COUNT(Sums, &allocations->series_sums); stack++) {
+    Sums sums = BUFFER_ITEMS(Sums, &allocations->series_sums)[stack];
+    if (sums.allocated && !(stack_totals_charge(totals, thread, stack, allocations->allocated,
+                                                (Number){sums.allocated, false}, error) &&
+                            stack_totals_charge(totals, thread, stack, allocations->live,
+                                                (Number){sums.live, false}, error))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool allocations_add_series(Allocations *allocations, const AllocationSeries *series,
+                            Error *error) {
+  allocations->has_frees = true;
+  uint32_t heap = interner_add(&allocations->heaps, series->heap, error);
+  if (!heap) return false;
+  ThreadId thread = series->thread;
+  EventBatch batch;
+  batch.count = series->count;
+  for (size_t i = 0; i < batch.count; i++) {
+    int64_t if_free = series->lifetimes[i] ? -1 : 0;  // a mask, since no branch could be predicted
+    batch.columns[ALLOCATION_TS][i] = series->times[i];
+    batch.columns[ALLOCATION_STACK][i] = series->stacks[i] & ~if_free;
+    batch.columns[ALLOCATION_BYTES][i] = series->bytes[i];
+    batch.columns[ALLOCATION_ADDRESS][i] = 0;
+    batch.columns[ALLOCATION_HEAP][i] = heap;
+    batch.columns[ALLOCATION_ORIGIN][i] = (series->stacks[i] + (int64_t)1) & if_free;
+    batch.columns[ALLOCATION_ORIGIN_THREAD][i] = thread & if_free;
+    batch.columns[ALLOCATION_LIFETIME][i] = series->lifetimes[i];
+  }
+  BuildState *state = allocations->state;
+  return trace_writer_add_batch(state->writer, EVENTS_ALLOCATIONS, thread, &batch, error) &&
+         add_to_sums(allocations, series, error);
 }
 
 bool allocations_attach(Allocations *allocations, int64_t offset, StackId stack, Error *error) {
@@ -105,8 +162,10 @@ static bool match_frees(Allocations *allocations, Error *error) {
       record.origin = live.stack + 1;
       record.origin_thread = live.thread;
       record.lifetime = saturating_subtract(record.ts, live.ts);
+      if (record.bytes == FREE_OF_UNKNOWN_SIZE) record.bytes = -live.bytes;
       live.address = 0;
     }
+    if (record.bytes == FREE_OF_UNKNOWN_SIZE) continue;
     if (!sort_by(allocations->by_thread, record, record.thread, 0, error)) break;
   }
   return !error_occurred(error);
@@ -142,12 +201,14 @@ bool allocations_write(Allocations *allocations, Error *error) {
   if (allocations->has_frees) {
     allocations->live = metrics_add(metrics, TEXT("live_bytes"), TEXT("bytes"), error);
   }
-  return !error_occurred(error) && join_with_stacks(allocations, error) &&
-         match_frees(allocations, error) && write_events(allocations, error);
+  return !error_occurred(error) && charge_sums(allocations, error) &&
+         join_with_stacks(allocations, error) && match_frees(allocations, error) &&
+         write_events(allocations, error);
 }
 
 void allocations_close(Allocations *allocations) {
   interner_free(&allocations->heaps);
+  buffer_free(&allocations->series_sums);
   sorter_destroy(allocations->by_offset);
   sorter_destroy(allocations->by_address);
   sorter_destroy(allocations->by_thread);

@@ -224,6 +224,13 @@ bool builder_allocation(Builder *builder, int64_t ts, StackId stack, const Alloc
          allocations_add_with_stack(&builder->allocations, ts, stack, allocation, error);
 }
 
+bool builder_allocation_series(Builder *builder, const AllocationSeries *series, Error *error) {
+  extend_bounds(&builder->state, series->times[0], series->times[series->count - 1]);
+  builder->has_events = true;
+  return builder_check_cancel(builder, error) &&
+         allocations_add_series(&builder->allocations, series, error);
+}
+
 static Value function_of(const Builder *builder, FrameId frame) {
   return id_value(dictionary_function_of(&builder->state.dictionary, frame));
 }

@@ -94,6 +94,10 @@ DetailsId builder_labels(Builder *builder, Text json, Error *error);
 bool builder_allocation(Builder *builder, int64_t ts, StackId stack, const Allocation *allocation,
                         Error *error);
 
+// Adds many allocations and frees at once, which is much faster. It is for a source that has no
+// others, and only one thread: each series must follow the one before in time.
+bool builder_allocation_series(Builder *builder, const AllocationSeries *series, Error *error);
+
 // For a source that records a call graph and no stacks.
 bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
                             int64_t total, Error *error);

@@ -3,6 +3,8 @@
 #include "formats/chrome/chrome.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
+#include "formats/heaptrack/heaptrack.h"
+#include "formats/jfr/jfr.h"
 #include "formats/perf/perf.h"
 #include "formats/perf_data/perf_data.h"
 #include "formats/pprof/pprof.h"
@@ -26,6 +28,8 @@ static const Format STRUCTURED_FORMATS[] = {
     {"stackprof", stackprof_recognise, stackprof_read},
     {"heapprofile", v8_recognise_heap, v8_read},
     {"cpuprofile", v8_recognise_cpu, v8_read},
+    {"jfr", jfr_recognise, jfr_read},
+    {"heaptrack", heaptrack_recognise, heaptrack_read},
     {"pprof", pprof_recognise, pprof_read},
     {0},
 };

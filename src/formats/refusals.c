@@ -42,8 +42,6 @@ static const struct {
      "sqlite3, which traced does not read back"},
     {SIGNATURE("2ELIFREP"),
      "perf.data from a big-endian machine; try `perf script -i FILE | traced import -`"},
-    {SIGNATURE("FLR\0"), "a Java Flight Recorder (JFR) file; convert it with async-profiler's "
-                         "`jfrconv -o collapsed FILE out.folded`"},
     {SIGNATURE("memray\0"), MEMRAY},
     {SIGNATURE("\x17\x08\x44tracing"), "an ftrace recording by trace-cmd; record with `perf record "
                                        "-e EVENT` instead, and import `perf script`"},
@@ -89,8 +87,6 @@ static const struct {
     {"* flat  flat% *", PPROF_REPORT},
     {"-----------+-------------------------------------------------------", PPROF_REPORT},
     {"heap_v2/[0-9]*", "a jemalloc profile; convert it with `jeprof --collapsed BINARY FILE`"},
-    {"v [1-9][0-9a-f][0-9a-f][0-9a-f][0-9a-f] [1-9]",
-     "a heaptrack recording; convert it with `heaptrack_print FILE --print-flamegraph out.folded`"},
     {"MOJ[\1-\7]*", "Austin's binary format; convert it with `mojo2austin FILE out.folded`"},
     {"# Total Lost Samples: *", PERF_REPORT},
     {"# Overhead  *", PERF_REPORT},

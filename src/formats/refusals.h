@@ -8,7 +8,7 @@
 // Returns NULL unless the file's first bytes show its kind, such as HTML or a 7z archive.
 const char *describe_by_signature(Text head);
 
-// Returns NULL unless the file's first lines show its kind, such as ftrace or heaptrack.
+// Returns NULL unless the file's first lines show its kind, such as ftrace or Massif.
 const char *describe_known_text(Text head);
 
 // Says only whether the file is markup, other text or binary.

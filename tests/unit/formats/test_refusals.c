@@ -24,7 +24,6 @@ static const struct {
     {BYTES("goroutine 1 [chan receive, 2 minutes]:\nmain.main()\n"), "without debug=2"},
     {BYTES("Comment: x\nPeriodType: cpu nanoseconds\nPeriod: 10\n"), "stackcollapse-go.pl"},
     {BYTES("Type: cpu\n      flat  flat%   sum%        cum   cum%\n"), "that pprof printed"},
-    {BYTES("v 10400 3\nX ./app 900\nI 1000 5\nt 1 2\n"), "heaptrack_print"},
     {BYTES("memray\0\x0c\0\0\0"), "memray transform"},
     {BYTES("\x04\x22\x4D\x18\x40\x40\xC0\x20\0\0\0\xF0\x01memray\0\x0c"), "memray transform"},
     {BYTES("\x04\x22\x4D\x18\x40\x40\xC0\x20\0\0\0\xF0\x01[{\"ph\":\"X\""), "lz4 -dc"},
