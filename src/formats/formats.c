@@ -22,7 +22,7 @@ enum { MAX_PREAMBLE_SIZE = 64 << 20 };
 // Formats are tried in this order, so those with the most distinctive signatures come first.
 static const Format STRUCTURED_FORMATS[] = {
     {"chrome", chrome_recognise, chrome_read},
-    {"perf_data", perf_data_recognise, perf_data_read},
+    {"perfdata", perf_data_recognise, perf_data_read},
     {"speedscope", speedscope_recognise, speedscope_read},
     {"firefox", firefox_recognise, firefox_read},
     {"stackprof", stackprof_recognise, stackprof_read},
