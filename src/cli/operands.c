@@ -171,7 +171,7 @@ typedef struct {
 
 static bool add_id_if_unchanged(void *context, Entry *earlier, Error *error) {
   const IdSearch *search = context;
-  if (!strcmp(earlier->fingerprint, search->input.fingerprint))
+  if (origin_is_same_input(earlier, &search->input))
     buffer_printf(search->ids, " %s", earlier->id.text);
   return buffer_check(search->ids, error);
 }

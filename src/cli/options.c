@@ -210,8 +210,7 @@ static bool read_symbol_settings(Options *options, Error *error) {
   SymbolSettings *symbols = &options->symbols;
   symbols->directories = BUFFER_ITEMS(const char *, &options->symbol_directories);
   symbols->directory_count = BUFFER_COUNT(const char *, &options->symbol_directories);
-  // `check --repair` reads what others have uploaded.
-  symbols->trusts_input = options->command != COMMAND_HTTPD && options->command != COMMAND_CHECK;
+  symbols->is_command = options->command != COMMAND_HTTPD;
   for (size_t i = 0; i < symbols->directory_count; i++) {
     if (!is_directory(symbols->directories[i]))
       return FAIL(error, ERROR_USAGE, "--symbols needs a directory, and %.200s is none",

@@ -128,6 +128,17 @@ const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
                      : detect_text(input, &head, warnings, error);
 }
 
+bool format_may_use_symbols(Window *input, Error *error) {
+  static const char *const NAMES[] = {"perf_data", "perfetto", "perf", "pprof", "firefox"};
+  Head head;
+  if (!head_fill(&head, input, error)) return false;
+  const Format *format = first_match(STRUCTURED_FORMATS, &head);
+  if (!format) format = first_match(LINE_FORMATS, &head);
+  for (size_t i = 0; format && i < COUNT_OF(NAMES); i++)
+    if (!strcmp(format->name, NAMES[i])) return true;
+  return false;
+}
+
 bool format_read(const Format *format, const Reading *reading) {
   builder_source(reading->builder)->format = format->name;
   if (!format->read(reading) || error_occurred(reading->error)) return false;

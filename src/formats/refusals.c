@@ -36,6 +36,8 @@ static const struct {
 } KNOWN_SIGNATURES[] = {
     {SIGNATURE("version https://git-lfs."),
      "a Git LFS pointer, not the file itself; run `git lfs pull`"},
+    {SIGNATURE("\177ELF"), "a program, library or debug file, not a recording; put it in one "
+                           "archive with the recording, or under --symbols"},
     {SIGNATURE("<?xml"), "XML, not a trace; a failed download may have saved an error message"},
     {SIGNATURE("SQLite format 3"),
      "an SQLite database, but not a trace from a store; `--format sqlite` exports plain tables for "

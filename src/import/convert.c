@@ -6,25 +6,45 @@
 #include <unistd.h>
 
 #include "formats/formats.h"
+#include "import/deferred.h"
 #include "import/links.h"
 #include "input/compression/archive.h"
+#include "input/file_stream.h"
 #include "input/unpack.h"
 #include "store/tracefile/trace.h"
+#include "symbols/stamp.h"
 
 static const double READING_FRACTION = 0.7;
+static const double DEFERRED_FRACTION = 0.95;
 
-enum { MAX_ARCHIVE_DEPTH = 4 };
+// An archive while its members are converted.
+typedef struct {
+  Conversion conversion;  // with the archive's own bundle
+  UnpackedSize *size;
+  Merge merge;
+  Links links;
+  Deferred deferred;
+  size_t deferred_done;
+  size_t part_count;
+  bool has_companions;
+  Buffer full_name;
+} Unpacking;
+
+// Where an input lies, and what became of it if that is no trace file.
+typedef struct {
+  UnpackedSize *archive_size;  // of the outermost archive around it, or NULL
+  // While its archive has more members to come: that archive, and the member's name in it.
+  Unpacking *unpacking;
+  const char *member_name;
+  const WarningTally *earlier_warnings;  // of a member that was deferred
+  UnpackedSize own_size;                 // outside an archive
+  bool is_companion;
+  bool is_deferred;
+} Input;
 
 // A trace file, such as a backup, needs no conversion: it is copied and verified.
 static bool copy_trace_file(Window *input, const char *output, Error *error) {
-  int fd = file_create(output, error);
-  if (fd < 0) return false;
-  while (window_size(input) && file_write(fd, window_text(input), error)) {
-    input->at = input->end;
-    if (!window_fill(input, 1, error)) break;
-  }
-  close(fd);
-  Trace *trace = error_occurred(error) ? NULL : trace_open(output, error);
+  Trace *trace = window_save(input, output, error) ? trace_open(output, error) : NULL;
   bool ok = trace && trace_verify(trace, error);
   trace_close(trace);
   return ok;
@@ -48,6 +68,15 @@ static void explain_out_of_memory(const Dictionary *dictionary, Error *error) {
   }
 }
 
+// Parts that saw different symbols leave a stamp that is never current.
+static void note_stamp(const Conversion *conversion, uint64_t stamp) {
+  uint64_t earlier = 0;
+  if (stamp && conversion->symbols_stamp &&
+      !atomic_compare_exchange_strong(conversion->symbols_stamp, &earlier, stamp) &&
+      earlier != stamp)
+    *conversion->symbols_stamp = STAMP_INCOMPLETE;
+}
+
 static bool build_trace_file(Window *input, const Conversion *conversion, Warnings *warnings,
                              Error *error) {
   const Format *format = format_detect(input, warnings, error);
@@ -55,9 +84,13 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   Builder *builder =
       builder_create(conversion->output, conversion->space, warnings, conversion->progress, error);
   if (builder) builder_source(builder)->name = conversion->source_name;
-  Symbols *symbols = symbols_create(NULL, conversion->space.directory, warnings, error);
+  Symbols *symbols =
+      symbols_create((SymbolRequest){conversion->bundle, conversion->is_upload,
+                                     conversion->space.directory, conversion->progress, warnings},
+                     error);
   bool ok = builder && symbols &&
             format_read(format, &(Reading){input, builder, warnings, error, symbols});
+  if (ok) note_stamp(conversion, symbols_stamp(symbols));
   symbols_destroy(symbols);
   window_close(input);  // its thread must be gone before this one reports progress
   ok = ok && builder_finish(builder, error);
@@ -67,7 +100,7 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
   return ok;
 }
 
-static bool convert_within(Stream *source, const Conversion *conversion, UnpackedSize *archive_size,
+static bool convert_within(Stream *source, const Conversion *conversion, Input *where,
                            Error *error);
 
 static Path part_path(const Conversion *whole, size_t index) {
@@ -75,22 +108,25 @@ static Path part_path(const Conversion *whole, size_t index) {
 }
 
 static void convert_part_within(Stream *source, const char *name, size_t index,
-                                const Conversion *whole, UnpackedSize *archive_size,
-                                ConvertedPart *part) {
+                                const Conversion *whole, Input *where, ConvertedPart *part) {
   *part = (ConvertedPart){.output = part_path(whole, index)};
-  Conversion conversion = {name, part->output.text, whole->space, whole->progress,
-                           whole->depth + 1};
-  if (!convert_within(source, &conversion, archive_size, &part->failure)) unlink(part->output.text);
+  Conversion conversion = *whole;
+  conversion.source_name = name;
+  conversion.output = part->output.text;
+  conversion.depth++;
+  if (!convert_within(source, &conversion, where, &part->failure)) unlink(part->output.text);
+  part->is_companion = where->is_companion && !error_occurred(&part->failure);
 }
 
 void convert_part(Stream *source, const char *name, size_t index, const Conversion *whole,
                   ConvertedPart *part) {
-  convert_part_within(source, name, index, whole, NULL, part);
+  convert_part_within(source, name, index, whole, &(Input){0}, part);
 }
 
 bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, PartKind kind,
                         Error *error) {
   const Error *cause = &part->failure;
+  if (part->is_companion) return true;
   if (!error_occurred(cause))
     return merge_add(merge, part->output.text, kind == PART_UNPACKED ? NULL : name, true, error);
   bool is_not_a_trace = cause->code == ERROR_BAD_INPUT || cause->code == ERROR_DAMAGED_STORE;
@@ -99,86 +135,186 @@ bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *nam
              : FAIL(error, cause->code, "%.200s: %s", name, cause->message);
 }
 
-// Archives that are merged or nested may have members of the same name, so there a member's name is
-// prefixed with its archive's.
-static void name_member(const Conversion *archive, const char *name, Buffer *out) {
-  out->size = 0;
-  if (!name || archive->depth) buffer_add(out, text_of(archive->source_name));
-  if (name && out->size) buffer_add_char(out, '/');
-  buffer_add(out, text_of(name));
-  buffer_pad(out);
+bool write_converted_parts(Merge *merge, bool has_companions, Warnings *warnings,
+                           const Conversion *conversion, Error *error) {
+  if (has_companions && merge_is_empty(merge) && !merge->skipped.size)
+    return FAIL(error, ERROR_BAD_INPUT, "it holds only binaries or symbols, and no recording");
+  return (has_companions && merge_adopt_only_part(merge, warnings, conversion->output)) ||
+         merge_write(merge, warnings, conversion->output, conversion->progress, error);
 }
 
-// Adds a link as part number `index`, with the trace file of its target. That file's size counts as
-// unpacked, since a small archive can hold many links.
-static bool add_link(Merge *merge, Link found, const char *name, size_t index,
-                     const Conversion *archive, UnpackedSize *size, Error *error) {
-  Path target = part_path(archive, found.part);
-  Path copy = part_path(archive, index);
+// Archives that are merged or nested may have members of the same name, so there a member's name is
+// prefixed with its archive's. Returns NULL on failure, and else text that lasts to the next call.
+static const char *name_member(Unpacking *unpacking, const char *name, Error *error) {
+  Buffer *out = &unpacking->full_name;
+  out->size = 0;
+  if (!name || unpacking->conversion.depth)
+    buffer_add(out, text_of(unpacking->conversion.source_name));
+  if (name && out->size) buffer_add_char(out, '/');
+  buffer_add(out, text_of(name));
+  return buffer_pad(out) || FAIL_MEMORY(error) ? out->data : NULL;
+}
+
+// Adds a link as a part, with the trace file of its target. That file's size counts as unpacked,
+// since a small archive can hold many links.
+static bool add_link(Unpacking *unpacking, Link found, Error *error) {
+  if (found.has_companion)
+    return bundle_add_link(unpacking->conversion.bundle, found.path, found.part, error);
+  // In the output of `perf archive`, these lead to directories.
+  if (!found.has_part && strstr(found.path, ".build-id/")) return true;
+  const char *name = name_member(unpacking, found.path, error);
+  if (!name) return false;
+  Path target = part_path(&unpacking->conversion, found.part);
+  Path copy = part_path(&unpacking->conversion, unpacking->part_count++);
   struct stat status;
   if (found.has_part && stat(target.text, &status) == 0 && link(target.text, copy.text) == 0) {
-    return merge_add(merge, copy.text, name, true, error) &&
-           unpacked_size_add(size, status.st_size, error);
+    return merge_add(&unpacking->merge, copy.text, name, true, error) &&
+           unpacked_size_add(unpacking->size, status.st_size, error);
   }
   Error reason = {0};
   error_set(&reason, ERROR_BAD_INPUT, "it is a link to %.200s, %s", found.target,
             found.has_part ? "and the store's file system has no hard links"
                            : "which is no trace that was read from the archive");
-  return merge_skip(merge, name, &reason, error);
+  return merge_skip(&unpacking->merge, name, &reason, error);
 }
 
-static bool merge_archive(Window *input, const Conversion *conversion, UnpackedSize *size,
+// A symbolic link can come before its target, so links are followed late: those to companions
+// before the deferred members need them, and the others after.
+static bool add_links(Unpacking *unpacking, bool to_companions, Error *error) {
+  for (size_t i = 0; i < links_count(&unpacking->links); i++) {
+    Link found = links_follow(&unpacking->links, i);
+    if (found.has_companion == to_companions && !add_link(unpacking, found, error)) return false;
+  }
+  return true;
+}
+
+// `name` is NULL if the archive is only a compressed file.
+static bool add_member(Unpacking *unpacking, Stream *member, const char *name, Error *error) {
+  Progress progress = progress_within(unpacking->conversion.progress);
+  Conversion within = unpacking->conversion;
+  within.progress = &progress;
+  const char *full_name = name_member(unpacking, name, error);
+  if (!full_name) return false;
+  Input where = {unpacking->size, name ? unpacking : NULL, .member_name = name};
+  ConvertedPart part;
+  convert_part_within(member, full_name, unpacking->part_count, &within, &where, &part);
+  unpacking->has_companions |= part.is_companion;
+  // A deferred member takes its place in the merge now, which keeps the archive's order.
+  bool has_part =
+      name && !error_occurred(&part.failure) && !where.is_companion && !where.is_deferred;
+  size_t index = unpacking->part_count++;
+  return add_converted_part(&unpacking->merge, &part, full_name, name ? PART_FOUND : PART_UNPACKED,
+                            error) &&
+         (!has_part || links_add_file(&unpacking->links, name, index, error));
+}
+
+static bool report_deferred(void *context, double done) {
+  const Unpacking *unpacking = context;
+  double fraction =
+      ((double)unpacking->deferred_done + done) / (double)deferred_count(&unpacking->deferred);
+  return progress_update(unpacking->conversion.progress, fraction, &(Error){0});
+}
+
+static bool add_deferred(Unpacking *unpacking, DeferredMember member, Error *error) {
+  Progress progress = {.report = report_deferred, .context = unpacking};
+  Conversion within = unpacking->conversion;
+  within.progress = &progress;
+  const char *full_name = name_member(unpacking, member.name, error);
+  int fd = full_name ? file_open_input(member.path, error) : -1;
+  if (fd < 0) return false;
+  Stream *source = file_stream_open(fd, &progress, error);
+  Input where = {unpacking->size, .earlier_warnings = member.warnings};
+  ConvertedPart part;
+  if (source) convert_part_within(source, full_name, member.index, &within, &where, &part);
+  close(fd);
+  if (!source) return false;
+  unpacking->has_companions |= part.is_companion;
+  if (!error_occurred(&part.failure) && !part.is_companion)
+    return links_add_file(&unpacking->links, member.name, member.index, error);
+  merge_withdraw(&unpacking->merge, part.output.text);
+  return add_converted_part(&unpacking->merge, &part, full_name, PART_FOUND, error);
+}
+
+static bool add_members(Unpacking *unpacking, Window *input, Warnings *warnings, Error *error) {
+  Archive *archive = archive_open(input, unpacking->size, warnings, error);
+  const char *name;
+  for (Stream *member;
+       archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
+    if (archive_link_target(archive)) {
+      links_add_link(&unpacking->links, name, archive_link_target(archive), error);
+    } else {
+      add_member(unpacking, member, name, error);
+    }
+  }
+  archive_close(archive);
+  window_close(input);
+  bool ok = !error_occurred(error) && add_links(unpacking, true, error);
+  size_t count = deferred_count(&unpacking->deferred);
+  if (count) progress_begin_stage(unpacking->conversion.progress, DEFERRED_FRACTION);
+  for (; ok && unpacking->deferred_done < count; unpacking->deferred_done++)
+    ok = add_deferred(unpacking, deferred_member(&unpacking->deferred, unpacking->deferred_done),
+                      error);
+  return ok && add_links(unpacking, false, error);
+}
+
+static bool merge_archive(Window *input, const Conversion *conversion, Input *where,
                           Warnings *warnings, Error *error) {
   if (conversion->depth == MAX_ARCHIVE_DEPTH) {
     return FAIL(error, ERROR_BAD_INPUT, "archives are nested more than %d deep in each other",
                 MAX_ARCHIVE_DEPTH);
   }
-  Merge merge = {0};
-  Archive *archive = archive_open(input, size, warnings, error);
-  const char *name;
-  Buffer full_name = {0};
-  Links links = {0};
-  size_t count = 0;
-  for (Stream *member;
-       archive && !error_occurred(error) && (member = archive_next(archive, &name, error));) {
-    if (archive_link_target(archive)) {
-      links_add_link(&links, name, archive_link_target(archive), error);
-      continue;
-    }
-    Progress progress = progress_within(conversion->progress);
-    Conversion within = *conversion;
-    within.progress = &progress;
-    name_member(conversion, name, &full_name);
-    if (!buffer_check(&full_name, error)) break;
-    ConvertedPart part;
-    convert_part_within(member, full_name.data, count, &within, size, &part);
-    add_converted_part(&merge, &part, full_name.data, name ? PART_FOUND : PART_UNPACKED, error);
-    if (name && !error_occurred(&part.failure)) links_add_file(&links, name, count, error);
-    count++;
-  }
-  // A symbolic link can come before its target, so links are added last.
-  for (size_t i = 0; !error_occurred(error) && i < links_count(&links); i++) {
-    Link found = links_follow(&links, i);
-    name_member(conversion, found.path, &full_name);
-    if (buffer_check(&full_name, error))
-      add_link(&merge, found, full_name.data, count + i, conversion, size, error);
-  }
-  links_free(&links);
-  buffer_free(&full_name);
-  archive_close(archive);
-  window_close(input);
-  bool ok = !error_occurred(error) &&
-            merge_write(&merge, warnings, conversion->output, conversion->progress, error);
-  merge_free(&merge);
+  Unpacking unpacking = {*conversion, .size = where->archive_size};
+  Bundle *bundle = bundle_create(conversion->bundle, conversion->space.directory, error);
+  unpacking.conversion.bundle = bundle;
+  bool ok = bundle && add_members(&unpacking, input, warnings, error);
+  bundle_destroy(bundle);
+  deferred_free(&unpacking.deferred);
+  links_free(&unpacking.links);
+  buffer_free(&unpacking.full_name);
+  where->is_companion =
+      conversion->depth && unpacking.has_companions && merge_is_empty(&unpacking.merge);
+  ok = ok &&
+       (where->is_companion || write_converted_parts(&unpacking.merge, unpacking.has_companions,
+                                                     warnings, conversion, error));
+  merge_free(&unpacking.merge);
   return ok;
 }
 
-static bool convert_unpacked(Window *input, const Conversion *conversion, UnpackedSize *size,
+// Outside an archive there is nothing to do: the bundle reads the file itself if it needs to.
+static bool keep_companion(Window *input, Input *where, Error *error) {
+  where->is_companion = true;
+  Unpacking *unpacking = where->unpacking;
+  size_t file;
+  return !unpacking || (bundle_add_member(unpacking->conversion.bundle, where->member_name, input,
+                                          &file, error) &&
+                        links_add_companion(&unpacking->links, where->member_name, file, error));
+}
+
+// An inner archive waits too. It may hold a recording, or the binaries of one.
+static bool defer(Window *input, const Conversion *conversion, Input *where, Warnings *warnings,
+                  Error *error) {
+  where->is_deferred = true;
+  Unpacking *unpacking = where->unpacking;
+  bool is_inner_archive = is_archive(window_text(input));
+  Path path = path_format("%s.deferred", conversion->output);
+  DeferredMember member = {where->member_name, path.text, unpacking->part_count, warnings->tallies};
+  return deferred_add(&unpacking->deferred, member, input, error) &&
+         (!is_inner_archive ||
+          bundle_add_file(unpacking->conversion.bundle, path.text, member.name, error));
+}
+
+static bool convert_unpacked(Window *input, const Conversion *conversion, Input *where,
                              Warnings *warnings, Error *error) {
   if (!window_fill(input, HEAD_SIZE, error)) return false;
   Text head = window_text(input);
   if (is_trace_file(head)) return copy_trace_file(input, conversion->output, error);
-  if (is_archive(head)) return merge_archive(input, conversion, size, warnings, error);
+  if (conversion->depth && !is_archive(head) && is_companion(conversion->source_name, head))
+    return keep_companion(input, where, error);
+  if (where->unpacking && (is_archive(head) || format_may_use_symbols(input, error)))
+    return defer(input, conversion, where, warnings, error);
+  if (error_occurred(error)) return false;
+  if (is_archive(window_text(input)))
+    return merge_archive(input, conversion, where, warnings, error);
   return build_trace_file(input, conversion, warnings, error);
 }
 
@@ -195,19 +331,19 @@ static void add_causes(Warnings *warnings, Error *error) {
   }
 }
 
-// `archive_size` counts the unpacked bytes of the outermost archive around `source`, or is NULL
-// outside an archive.
-static bool convert_within(Stream *source, const Conversion *conversion, UnpackedSize *archive_size,
+static bool convert_within(Stream *source, const Conversion *conversion, Input *where,
                            Error *error) {
   Warnings warnings = WARNINGS_INIT;
+  if (where->earlier_warnings)
+    memcpy(warnings.tallies, where->earlier_warnings, sizeof warnings.tallies);
   UnpackedSize raw_size = {0};  // applies the size limit to an uncompressed file
-  UnpackedSize own_size = {0};
-  UnpackedSize *size = archive_size ? archive_size : &own_size;
+  bool is_outermost = !where->archive_size;
+  if (is_outermost) where->archive_size = &where->own_size;
   Window input = window_open(source);
   progress_begin_stage(conversion->progress, READING_FRACTION);
-  bool ok = (archive_size || unpacked_size_watch(&raw_size, &input, error)) &&
-            unpack_window(&input, source, size, &warnings, error) &&
-            convert_unpacked(&input, conversion, size, &warnings, error);
+  bool ok = (!is_outermost || unpacked_size_watch(&raw_size, &input, error)) &&
+            unpack_window(&input, source, where->archive_size, &warnings, error) &&
+            convert_unpacked(&input, conversion, where, &warnings, error);
   window_close(&input);
   ok = budget_check(error) && ok;
   if (error->code == ERROR_BAD_INPUT) add_causes(&warnings, error);
@@ -215,6 +351,6 @@ static bool convert_within(Stream *source, const Conversion *conversion, Unpacke
 }
 
 bool convert(Stream *source, const Conversion *conversion, Error *error) {
-  return convert_within(source, conversion, NULL, error);
+  return convert_within(source, conversion, &(Input){0}, error);
 }
 // NOLINTEND(misc-no-recursion)

@@ -8,6 +8,7 @@
 #include "base/sorter.h"
 #include "input/stream.h"
 #include "merge/merge.h"
+#include "symbols/bundle.h"
 
 // Raise this when a reader or a merge gives a different result for the same input, so that cached
 // imports are redone.
@@ -18,7 +19,10 @@ typedef struct {
   const char *output;  // the file to write; the caller removes it after a failure
   SortSpace space;
   Progress *progress;
-  int depth;  // how many archives and merges enclose this input
+  int depth;       // how many archives and merges enclose this input
+  Bundle *bundle;  // the companions in the archive or directory around it, or NULL
+  bool is_upload;
+  _Atomic uint64_t *symbols_stamp;  // if not NULL, is set to that of any search for symbols
 } Conversion;
 
 // Takes ownership of `source`.
@@ -28,6 +32,7 @@ bool convert(Stream *source, const Conversion *conversion, Error *error);
 typedef struct {
   Path output;
   Error failure;
+  bool is_companion;  // it has only symbols for other parts, so there is no output
 } ConvertedPart;
 
 // Converts part number `index` of the merge that `whole` describes. May run on any thread.
@@ -43,5 +48,10 @@ typedef enum {
 // Adds the part to the merge, or fails with an error that names it.
 bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *name, PartKind kind,
                         Error *error);
+
+// Writes the merge to the conversion's output. One recording with its companions is not a merge,
+// and becomes the output as it is. `warnings` may be NULL.
+bool write_converted_parts(Merge *merge, bool has_companions, Warnings *warnings,
+                           const Conversion *conversion, Error *error);
 
 #endif

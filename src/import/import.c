@@ -32,8 +32,7 @@ static bool consider_earlier(void *context, Entry *earlier, Error *error) {
   Entry *wanted = lookup->wanted;
   if (earlier->state == STATE_FAILED) return store_remove(lookup->store, earlier->id, error);
   if (earlier->state != STATE_READY || wanted->state == STATE_READY) return true;
-  if (strcmp(earlier->fingerprint, wanted->fingerprint) != 0 ||
-      !is_usable(lookup->store, earlier)) {
+  if (!origin_is_current(earlier, wanted) || !is_usable(lookup->store, earlier)) {
     return earlier->listed || store_remove(lookup->store, earlier->id, error);
   }
   entry_move(wanted, earlier);
@@ -111,13 +110,16 @@ static bool report_progress(void *context, double done) {
          (!reporter->options.report || reporter->options.report(reporter->options.context, done));
 }
 
-static bool build(ImportSource source, const Conversion *conversion, size_t jobs,
-                  int64_t *recorded_ms, Error *error) {
+static bool build(ImportSource source, Conversion conversion, size_t jobs, Entry *entry,
+                  Error *error) {
+  _Atomic uint64_t stamp = 0;
+  conversion.symbols_stamp = &stamp;
   Budget budget;
   budget_begin(&budget, BUDGET_IMPORT);
-  Stream *stream = source.plan ? NULL : file_stream_open(source.fd, conversion->progress, error);
-  bool ok = source.plan ? merge_plan_run(source.plan, conversion, jobs, recorded_ms, error)
-                        : stream && convert(stream, conversion, error);
+  Stream *stream = source.plan ? NULL : file_stream_open(source.fd, conversion.progress, error);
+  bool ok = source.plan ? merge_plan_run(source.plan, &conversion, jobs, &entry->recorded_ms, error)
+                        : stream && convert(stream, &conversion, error);
+  origin_set_symbols(entry, stamp);
   return budget_end(&budget, error) && ok;
 }
 
@@ -125,7 +127,7 @@ static bool reuse_duplicate(Store *store, Entry *entry, const char *output) {
   if (!*entry->sha256.text) return false;
   origin_identify_upload(entry);
   dedup_upload(store, entry);
-  return dedup_trace(store, entry, output);
+  return dedup_trace(store, entry, origin_is_current, output);
 }
 
 bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions options,
@@ -135,9 +137,10 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
   Progress progress = {.report = report_progress, .context = &reporter};
   Path output = store_temporary_path(store_paths(store));
   SortSpace space = {store_work_directory(store), DEFAULT_RUN_SIZE};
-  Conversion conversion = {entry->name, output.text, space, &progress, 0};
+  Conversion conversion = {entry->name, output.text, space, &progress,
+                           .is_upload = *entry->sha256.text};
   bool ok = (reuse_duplicate(store, entry, output.text) ||
-             build(source, &conversion, options.jobs, &entry->recorded_ms, error)) &&
+             build(source, conversion, options.jobs, entry, error)) &&
             (source.plan || stated_time_read(output.text, &entry->recorded_ms, error)) &&
             entry_summarize(entry, output.text, error) &&
             (!options.strict || import_check_strict(entry, error)) &&

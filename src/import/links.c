@@ -3,6 +3,7 @@
 typedef struct {
   uint32_t target;  // a path id, if the member is a link
   bool has_part;
+  bool has_companion;
   size_t part;
 } Member;
 
@@ -41,6 +42,12 @@ bool links_add_file(Links *links, const char *path, size_t part, Error *error) {
   return id;
 }
 
+bool links_add_companion(Links *links, const char *path, size_t file, Error *error) {
+  uint32_t id = add_path(links, path, error);
+  if (id) *member_at(links, id) = (Member){.has_companion = true, .part = file};
+  return id;
+}
+
 bool links_add_link(Links *links, const char *path, const char *target, Error *error) {
   uint32_t id = add_path(links, path, error);
   uint32_t target_id = add_path(links, target, error);
@@ -58,7 +65,8 @@ Link links_follow(const Links *links, size_t index) {
     id = member_at(links, id)->target;
   }
   return (Link){interner_key(&links->paths, start).data, interner_key(&links->paths, id).data,
-                member_at(links, id)->has_part, member_at(links, id)->part};
+                member_at(links, id)->has_part, member_at(links, id)->has_companion,
+                member_at(links, id)->part};
 }
 
 void links_free(Links *links) {

@@ -11,15 +11,18 @@ typedef struct {
   Buffer links;    // uint32_t: the path id of each link
 } Links;
 
-// `path` and `target` start at the archive's root. `part` is the member's number.
+// `path` and `target` start at the archive's root. `part` is the member's number, and `file` its
+// number in the archive's Bundle.
 bool links_add_file(Links *links, const char *path, size_t part, Error *error);
+bool links_add_companion(Links *links, const char *path, size_t file, Error *error);
 bool links_add_link(Links *links, const char *path, const char *target, Error *error);
 
 typedef struct {
   const char *path;
   const char *target;
   bool has_part;  // it leads to a file that was added
-  size_t part;
+  bool has_companion;
+  size_t part;  // or the file of a companion
 } Link;
 
 static inline size_t links_count(const Links *links) {

@@ -66,7 +66,11 @@ static bool add_file(MergePlan *plan, Input input, const struct stat *status, Er
   return add_input(plan, input, known.recorded_ms ? known.recorded_ms : date_now_ms(), error);
 }
 
-static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+// Of the hidden files, only the directories in which gdb and perf keep symbols are read.
+static int is_visible(const struct dirent *entry) {
+  const char *name = entry->d_name;
+  return name[0] != '.' || !strcmp(name, ".debug") || !strcmp(name, ".build-id");
+}
 
 // Each file is named by its path from offset `name_start` on. Links to directories are not
 // followed.
@@ -87,7 +91,8 @@ static bool add_directory(MergePlan *plan, const char *path, size_t name_start, 
     if (lstat(inner.text, &status) == 0 && S_ISDIR(status.st_mode)) {
       add_directory(plan, inner.text, name_start, depth + 1, error);
     } else if (stat(inner.text, &status) != 0) {
-      error_set_errno(error, "cannot open %s/%s", path, entries[i]->d_name);
+      if (!strstr(inner.text, "/.build-id/"))
+        error_set_errno(error, "cannot open %s/%s", path, entries[i]->d_name);
     } else if (S_ISREG(status.st_mode)) {
       add_file(plan, (Input){FOUND_FILE, inner.text, inner.text + name_start}, &status, error);
     }
@@ -178,6 +183,7 @@ typedef struct {
   atomic_size_t ended;
   atomic_bool has_failed;
   Merge merge;
+  bool has_companions;
   int64_t earliest_ms;
   Error *error;
 } Run;
@@ -224,7 +230,7 @@ static void convert_file(void *argument) {
   Stream *source = file_stream_open(fd, &progress, failure);
   if (source) convert_part(source, job->name.data, job->index, &within, &job->part);
   close(fd);
-  if (!error_occurred(failure) &&
+  if (!error_occurred(failure) && !job->part.is_companion &&
       !stated_time_read(job->part.output.text, &job->recorded_ms, failure)) {
     unlink(job->part.output.text);
   }
@@ -239,7 +245,8 @@ static void end_part(void *context, void *argument) {
                 ? merge_add(&run->merge, job->input.path, name, false, run->error)
                 : add_converted_part(&run->merge, &job->part, name, kind, run->error);
   if (!ok) run->has_failed = true;
-  if (!error_occurred(&job->part.failure))
+  run->has_companions |= job->part.is_companion;
+  if (!error_occurred(&job->part.failure) && !job->part.is_companion)
     run->earliest_ms = min_int64(run->earliest_ms, job->recorded_ms);
   run->ended++;
   buffer_free(&job->name);
@@ -253,16 +260,28 @@ static bool has_files(const MergePlan *plan) {
   return false;
 }
 
+static bool add_to_bundle(const MergePlan *plan, Bundle *bundle, Error *error) {
+  Text rest = buffer_text(&plan->inputs);
+  for (Input input; next_input(&rest, &input);) {
+    if (is_stored(input) || !strcmp(input.path, "-")) continue;
+    if (!bundle_add_file(bundle, input.path, input.name, error)) return false;
+  }
+  return true;
+}
+
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
                     int64_t *recorded_ms, Error *error) {
-  Run run = {plan, conversion, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX,
-             .error = error};
+  Conversion whole = *conversion;
+  whole.bundle = bundle_create(conversion->bundle, conversion->space.directory, error);
+  Run run = {plan, &whole, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX, .error = error};
   progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
+      whole.bundle && add_to_bundle(plan, whole.bundle, error) &&
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
                         jobs, error) &&
-      !run.has_failed &&
-      merge_write(&run.merge, NULL, conversion->output, conversion->progress, error);
+      !run.has_failed;
+  bundle_destroy(whole.bundle);
+  ok = ok && write_converted_parts(&run.merge, run.has_companions, NULL, conversion, error);
   if (ok) *recorded_ms = run.earliest_ms;
   merge_free(&run.merge);
   return ok;

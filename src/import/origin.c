@@ -7,6 +7,10 @@
 #include <unistd.h>
 
 #include "import/convert.h"
+#include "symbols/settings.h"
+#include "symbols/stamp.h"
+
+#define STAMP_SEPARATOR "+"
 
 // The part of a fingerprint that survives a chmod, and a reboot that renumbers devices.
 static Path stable_fingerprint(const struct stat *status) {
@@ -32,6 +36,30 @@ void origin_identify_file(const char *path, const struct stat *status, Entry *en
 
 void origin_identify_upload(Entry *entry) {
   snprintf(entry->fingerprint, sizeof entry->fingerprint, "upload %d", READERS_VERSION);
+}
+
+static Text input_part(const Entry *entry) {
+  return (Text){entry->fingerprint, strcspn(entry->fingerprint, STAMP_SEPARATOR)};
+}
+
+void origin_set_symbols(Entry *entry, uint64_t stamp) {
+  size_t size = input_part(entry).size;
+  entry->fingerprint[size] = '\0';
+  if (stamp) {
+    snprintf(entry->fingerprint + size, sizeof entry->fingerprint - size, STAMP_SEPARATOR "%llx",
+             (unsigned long long)stamp);
+  }
+}
+
+bool origin_is_same_input(const Entry *a, const Entry *b) {
+  return text_equal(input_part(a), input_part(b));
+}
+
+bool origin_is_current(const Entry *earlier, const Entry *wanted) {
+  const char *stamp = earlier->fingerprint + input_part(earlier).size;
+  bool is_trusted = symbol_settings.is_command && !*wanted->sha256.text;
+  return origin_is_same_input(earlier, wanted) &&
+         (!*stamp || strtoull(stamp + 1, NULL, 16) == symbols_current_stamp(is_trusted));
 }
 
 static bool is_unchanged(const Entry *entry, const struct stat *status) {

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
+
 enum { POLL_MILLISECONDS = 100, PIPE_SIZE = 1 << 20 };
 
 typedef struct {
@@ -52,4 +54,14 @@ Stream *file_stream_open(int fd, Progress *progress, Error *error) {
     fcntl(fd, F_SETPIPE_SZ, PIPE_SIZE);
   }
   return &file->stream;
+}
+
+bool window_save(Window *window, const char *path, Error *error) {
+  int fd = file_create(path, error);
+  if (fd < 0) return false;
+  while (window_fill(window, 1, error) && window_size(window) &&
+         file_write(fd, window_text(window), error))
+    window->at = window->end;
+  close(fd);
+  return !error_occurred(error);
 }

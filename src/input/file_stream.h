@@ -9,4 +9,7 @@
 // idle.
 Stream *file_stream_open(int fd, Progress *progress, Error *error);
 
+// Writes the rest of `window` to a new file, which the caller removes after a failure.
+bool window_save(Window *window, const char *path, Error *error);
+
 #endif

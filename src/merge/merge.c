@@ -1,5 +1,6 @@
 #include "merge/merge.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "builder/dictionary_tables.h"
@@ -33,6 +34,14 @@ bool merge_add(Merge *merge, const char *path, const char *name, bool is_tempora
     return true;
   if (is_temporary) unlink(path);
   return false;
+}
+
+void merge_withdraw(Merge *merge, const char *path) {
+  uint32_t id = interner_find(&merge->strings, (Text){path, strlen(path) + 1});
+  size_t kept = 0;
+  for (size_t i = 0; i < part_count(merge); i++)
+    if (part_at(merge, i)->path != id) *part_at(merge, kept++) = *part_at(merge, i);
+  merge->parts.size = kept * sizeof(Part);
 }
 
 bool merge_skip(Merge *merge, const char *name, const Error *reason, Error *error) {
@@ -167,6 +176,13 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
   rank_order_free(&prescan.ranks);
   buffer_free(&order);
   return ok;
+}
+
+bool merge_adopt_only_part(Merge *merge, Warnings *warnings, const char *output) {
+  for (WarningKind kind = 0; warnings && kind < WARNING_KIND_COUNT; kind++)
+    if (warnings_tally(warnings, kind).count) return false;
+  return part_count(merge) == 1 && !merge->skipped.size && part_at(merge, 0)->is_temporary &&
+         rename(kept_string(merge, part_at(merge, 0)->path), output) == 0;
 }
 
 void merge_free(Merge *merge) {

@@ -28,6 +28,9 @@ typedef struct {
 // it. `name` may be NULL; source_names.h tells how it names the part's sources.
 bool merge_add(Merge *merge, const char *path, const char *name, bool is_temporary, Error *error);
 
+// Takes back the part at `path`, which did not come about after all.
+void merge_withdraw(Merge *merge, const char *path);
+
 // Records a warning that a file was left out.
 bool merge_skip(Merge *merge, const char *name, const Error *reason, Error *error);
 
@@ -35,6 +38,12 @@ bool merge_skip(Merge *merge, const char *name, const Error *reason, Error *erro
 // there is no part. The caller removes `output` after a failure.
 bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress *progress,
                  Error *error);
+
+// If there is one temporary part and nothing to warn about, renames that part to `output` and
+// returns true. `warnings` is as above.
+bool merge_adopt_only_part(Merge *merge, Warnings *warnings, const char *output);
+
+static inline bool merge_is_empty(const Merge *merge) { return !merge->parts.size; }
 
 void merge_free(Merge *merge);
 

@@ -6,6 +6,8 @@ typedef struct {
   const StorePaths *paths;
   const Entry *entry;
   const char *link;  // the path of the link to create
+  IsCurrent is_current;
+  Path fingerprint;  // of the duplicate
   bool is_found;
   bool has_source_name;
 } Search;
@@ -50,15 +52,17 @@ static bool try_trace(void *context, Entry *duplicate, Error *error) {
   (void)error;
   Search *search = context;
   search->has_source_name = *duplicate->source_name;
-  return duplicate->state != STATE_READY ||
-         strcmp(duplicate->fingerprint, search->entry->fingerprint) != 0 ||
+  search->fingerprint = path_format("%s", duplicate->fingerprint);
+  return duplicate->state != STATE_READY || !search->is_current(duplicate, search->entry) ||
          !link_if_intact(search, store_trace_path(search->paths, duplicate->id),
                          &duplicate->checksum, checksum_of_file);
 }
 
-bool dedup_trace(Store *store, Entry *entry, const char *output) {
-  Search search = {store_paths(store), entry, .link = output};
+bool dedup_trace(Store *store, Entry *entry, IsCurrent is_current, const char *output) {
+  Search search = {store_paths(store), entry, output, .is_current = is_current};
   catalog_visit_sha256(store_catalog(store), &entry->sha256, try_trace, &search, &(Error){0});
+  if (search.is_found)
+    memcpy(entry->fingerprint, search.fingerprint.text, sizeof entry->fingerprint);
   if (search.is_found && search.has_source_name && !*entry->source_name) {
     memcpy(entry->source_name, entry->name, sizeof entry->name);
   }

@@ -9,8 +9,10 @@
 // Replaces the entry's upload with a link to an identical upload, if that one is still intact.
 void dedup_upload(Store *store, const Entry *entry);
 
-// Looks for an identical upload whose trace file is intact and has the entry's fingerprint. If
-// there is one, links that file to `output`, sets the entry's source_name and returns true.
-bool dedup_trace(Store *store, Entry *entry, const char *output);
+typedef bool (*IsCurrent)(const Entry *earlier, const Entry *wanted);
+
+// Looks for an identical upload whose trace file is intact and passes `is_current`. If there is
+// one, links that file to `output`, sets the entry's source_name and fingerprint, and returns true.
+bool dedup_trace(Store *store, Entry *entry, IsCurrent is_current, const char *output);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/interner.h"
 #include "store/tracefile/frame.h"
 #include "symbols/ranges.h"
-#include "symbols/settings.h"
 
 // Entries that nest deeper are skipped, since stepping over one takes time for all that it holds.
 enum { MAX_DEPTH = 256 };
@@ -26,6 +25,7 @@ typedef struct {
 struct DebugInfo {
   Dwarf *dwarf;
   Dwarf *supplement;
+  bool is_trusted;
   BudgetId budget_id;
   size_t charged_size;  // of the sections that libdw decompressed
   bool has_listed_units;
@@ -58,10 +58,12 @@ static bool links_to_supplement(const ElfFile *file) {
   return false;
 }
 
-DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *supplement, Error *error) {
+DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *supplement, bool is_trusted,
+                           Error *error) {
   if (supplement ? links_to_supplement(supplement) : links_to_supplement(file)) return NULL;
   DebugInfo *info = allocate(sizeof *info, error);
   if (!info) return NULL;
+  info->is_trusted = is_trusted;
   size_t size =
       elf_file_decompressed_size(file) + (supplement ? elf_file_decompressed_size(supplement) : 0);
   if (budget_resize(&info->budget_id, 0, size) || FAIL_MEMORY(error)) {
@@ -125,17 +127,16 @@ static uint32_t add_scope(DebugInfo *info, Unit *unit, Scope found, int tag) {
 }
 
 // The entry whose children are the unit's functions. With split DWARF, that is in a .dwo file.
-static Dwarf_Die root_of(Unit *unit) {
+static Dwarf_Die root_of(const DebugInfo *info, Unit *unit) {
   Dwarf_Die split = {0};
-  if (symbol_settings.trusts_input)
-    dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+  if (info->is_trusted) dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
   return split.addr ? split : unit->entry;
 }
 
 static void index_unit(DebugInfo *info, Unit *unit, Error *error) {
   unit->is_indexed = true;
   Scope path[MAX_DEPTH] = {0};
-  Dwarf_Die root = root_of(unit);
+  Dwarf_Die root = root_of(info, unit);
   size_t depth = dwarf_child(&root, &path[0].entry) == 0;
   for (const char *previous = NULL; depth;) {
     Scope *at = &path[depth - 1];

@@ -18,7 +18,8 @@ typedef struct DebugInfo DebugInfo;
 bool debug_info_supplement(const ElfFile *file, Text *path, BuildId *build_id);
 
 // `supplement` may be NULL. Returns NULL on failure, and without an error if no DWARF is usable.
-DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *supplement, Error *error);
+DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *supplement, bool is_trusted,
+                           Error *error);
 
 // Appends the Frames at `address`, leaf first, with mangled names. The name of the last may be
 // unknown. Their texts are valid until the next call.

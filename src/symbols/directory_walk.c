@@ -14,7 +14,7 @@ static bool is_under(const char *path, const char *directory) {
 }
 
 static bool may_follow(const char *link) {
-  if (symbol_settings.trusts_input) return true;
+  if (symbol_settings.is_command) return true;
   Path target;
   if (!realpath(link, target.text)) return false;
   for (size_t i = 0; i < symbol_settings.directory_count; i++)

@@ -11,7 +11,7 @@ typedef bool (*FileVisitor)(void *context, const char *path, const struct stat *
 
 // Visits each regular file, hidden ones too, in the order of their names, and stops at the first
 // failure. It skips what it cannot read, and links to directories. A link to a file is followed if
-// it leads under --symbols, or if the input is trusted.
+// it leads under --symbols, and by a command wherever it leads.
 bool directory_walk(const char *directory, FileVisitor visit, void *context, Error *error);
 
 #endif

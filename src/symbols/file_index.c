@@ -68,15 +68,19 @@ static bool add_entry(FileIndex *index, const char *name, Entry entry, Error *er
   return buffer_check(&index->entries, error) && !error_occurred(error);
 }
 
-static bool add_file(void *index, const char *path, const struct stat *status, Error *error) {
-  return !status->st_size || add_entry(index, path, (Entry){0}, error);
+bool file_index_add_file(FileIndex *index, const char *path, Error *error) {
+  pthread_mutex_lock(&index->lock);
+  bool ok = add_entry(index, path, (Entry){0}, error);
+  pthread_mutex_unlock(&index->lock);
+  return ok;
+}
+
+static bool add_found(void *index, const char *path, const struct stat *status, Error *error) {
+  return !status->st_size || file_index_add_file(index, path, error);
 }
 
 bool file_index_add_directory(FileIndex *index, const char *directory, Error *error) {
-  pthread_mutex_lock(&index->lock);
-  bool ok = directory_walk(directory, add_file, index, error);
-  pthread_mutex_unlock(&index->lock);
-  return ok;
+  return directory_walk(directory, add_found, index, error);
 }
 
 static bool append(FileIndex *index, Text bytes, Error *error) {
@@ -112,13 +116,10 @@ static Entry *entry_at(const FileIndex *index, size_t file) {
   return &BUFFER_ITEMS(Entry, &index->entries)[file];
 }
 
-bool file_index_add_alias(FileIndex *index, const char *name, const char *target, Error *error) {
+bool file_index_add_alias(FileIndex *index, const char *name, size_t file, Error *error) {
   pthread_mutex_lock(&index->lock);
-  uint32_t wanted = interner_find(&index->texts, text_of(target));
-  size_t position = wanted ? BUFFER_COUNT(Entry, &index->entries) : 0;
-  while (position && entry_at(index, position - 1)->name != wanted) position--;
-  bool ok = position && entry_at(index, position - 1)->is_member &&
-            add_entry(index, name, *entry_at(index, position - 1), error);
+  assert(entry_at(index, file)->is_member);
+  bool ok = add_entry(index, name, *entry_at(index, file), error);
   pthread_mutex_unlock(&index->lock);
   return ok;
 }

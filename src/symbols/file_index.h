@@ -14,15 +14,15 @@ typedef struct FileIndex FileIndex;
 // Borrows `scratch_directory`, where it keeps an archive's members in one unlinked file.
 FileIndex *file_index_create(const char *scratch_directory, Error *error);
 
-// Adds the regular files under `directory`, hidden ones too, without opening them. A link to a file
-// that is elsewhere is followed only if the input is trusted, or if it leads under --symbols.
+// Both list files on disk without opening them. directory_walk.h says which are in a directory.
+bool file_index_add_file(FileIndex *index, const char *path, Error *error);
 bool file_index_add_directory(FileIndex *index, const char *directory, Error *error);
 
 // Copies the rest of `content` and lists it as `name`.
 bool file_index_add_member(FileIndex *index, const char *name, Window *content, Error *error);
 
-// Lists the member that was added as `target` under `name` too. Returns false if there is none.
-bool file_index_add_alias(FileIndex *index, const char *name, const char *target, Error *error);
+// Lists a member under a second name.
+bool file_index_add_alias(FileIndex *index, const char *name, size_t file, Error *error);
 
 // Files are numbered from 0, in the order in which they were added.
 size_t file_index_count(FileIndex *index);

@@ -82,8 +82,8 @@ static DebugInfo *debug_info_of(Module *module, Error *error) {
   const ModuleFiles *files = &module->files;
   if (!module->has_read_debug_info) {
     bool is_apart = files->debug && (files->debug->has_dwarf || !files->binary);
-    module->debug_info =
-        debug_info_open(is_apart ? files->debug : files->binary, files->supplement, error);
+    module->debug_info = debug_info_open(is_apart ? files->debug : files->binary, files->supplement,
+                                         files->is_trusted, error);
   }
   module->has_read_debug_info = true;
   return module->debug_info;

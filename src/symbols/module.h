@@ -17,6 +17,7 @@ typedef struct {
   ElfFile *binary;      // has the code, and usually .eh_frame
   ElfFile *debug;       // has what was stripped from it
   ElfFile *supplement;  // has the DWARF that dwz moved out of either, if any
+  bool is_trusted;      // the .dwo files that they name may be opened
 } ModuleFiles;
 
 // Both take over their argument, even after a failure.

@@ -6,8 +6,6 @@
 #include "symbols/debug_info.h"
 #include "symbols/settings.h"
 
-#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
-
 typedef struct {
   const SearchPlaces *places;
   const char *path;
@@ -155,8 +153,8 @@ static void search_index(Search *search, FileIndex *index) {
 }
 
 static void search_indexes(Search *search) {
-  for (size_t i = 0; i < COUNT_OF(search->places->indexes); i++)
-    if (search->places->indexes[i]) search_index(search, search->places->indexes[i]);
+  for (size_t i = 0; i < search->places->index_count; i++)
+    search_index(search, search->places->indexes[i]);
 }
 
 Path perf_cache_path(const BuildId *build_id, const char *name) {
@@ -187,12 +185,20 @@ static void search_machine(Search *search) {
                 path_format(SYSTEM_DEBUG_DIRECTORY "/%.*s%s", directory_size, path, name.text));
 }
 
+static void search_server(Search *search, const char *kind) {
+  consider(search,
+           debuginfod_fetch(search->places->server, &search->build_id, kind, search->error));
+}
+
 static void search_everywhere(Search *search) {
   search_indexes(search);
   bool had_any = has_any(search);
-  if (symbol_settings.trusts_input) search_machine(search);
+  if (search->places->is_trusted) search_machine(search);
   // The binary may have told the build id or the name of its debug file only now.
   if (!had_any && has_any(search)) search_indexes(search);
+  if (!is_over(search) && !file_with_dwarf(&search->found)) search_server(search, "debuginfo");
+  if (!is_over(search) && !search->found.binary && !search->is_for_supplement)
+    search_server(search, "executable");
 }
 
 static ElfFile *search_supplement(const Search *of) {
@@ -211,6 +217,7 @@ ModuleFiles search_module(const SearchPlaces *places, const char *path, BuildId 
                           Error *error) {
   Search search = {.places = places, .path = path, .build_id = build_id, .error = error};
   search_everywhere(&search);
+  search.found.is_trusted = places->is_trusted;
   search.found.supplement = search_supplement(&search);
   bool is_stripped = detail_of(search.found.binary) <= 0 && !search.found.debug;
   if (search.saw_other_build && is_stripped) warnings_add(places->warnings, WARNING_OTHER_BUILD, 0);

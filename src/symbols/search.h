@@ -3,12 +3,16 @@
 #define TRACED_SYMBOLS_SEARCH_H
 
 #include "base/warnings.h"
+#include "symbols/debuginfod.h"
 #include "symbols/file_index.h"
 #include "symbols/module.h"
 
-// Where to look, besides this machine's own files. It borrows every member.
+// Where to look, in this order. It borrows every member.
 typedef struct {
-  FileIndex *indexes[2];  // the files that came with the recording, and --symbols; or NULL
+  FileIndex *const *indexes;  // the files that came with the recording, and last --symbols
+  size_t index_count;
+  bool is_trusted;  // this machine's own files, and the paths in the input
+  Debuginfod *server;
   Warnings *warnings;
 } SearchPlaces;
 

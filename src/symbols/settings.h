@@ -6,13 +6,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
+
 typedef struct {
   const char *const *directories;  // --symbols
   size_t directory_count;
   const char *debuginfod;  // --debuginfod, or NULL
-  // Whether the input is the user's own, so that the paths in it and this machine's debug files may
-  // be opened. The daemon never sets this.
-  bool trusts_input;
+  // A command works for the user who runs it, so it may open the paths in that user's own files,
+  // and follow links out of --symbols. The daemon works for others.
+  bool is_command;
 } SymbolSettings;
 
 extern SymbolSettings symbol_settings;

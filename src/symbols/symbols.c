@@ -7,6 +7,7 @@
 #include "base/interner.h"
 #include "symbols/search.h"
 #include "symbols/settings.h"
+#include "symbols/stamp.h"
 #include "symbols/text_tables.h"
 
 typedef Module *(*Finder)(Symbols *symbols, const char *path, const BuildId *build_id,
@@ -14,29 +15,45 @@ typedef Module *(*Finder)(Symbols *symbols, const char *path, const BuildId *bui
 typedef bool (*TableReader)(Text text, SymbolTable *table, Error *error);
 
 struct Symbols {
+  SymbolRequest request;
+  Debuginfod server;
+  uint64_t stamp;          // 0 until the first search, which fills in the next three
+  FileIndex *directories;  // --symbols
+  Buffer indexes;          // FileIndex *
   SearchPlaces places;
-  const char *scratch_directory;
-  FileIndex *directories;  // --symbols, listed when first needed
-  Interner requests;
-  Buffer answers;  // Module *, for each of `requests`
+  Interner questions;
+  Buffer answers;  // Module *, for each of `questions`
 };
 
-Symbols *symbols_create(FileIndex *attached, const char *scratch_directory, Warnings *warnings,
-                        Error *error) {
+Symbols *symbols_create(SymbolRequest request, Error *error) {
   Symbols *symbols = allocate(sizeof *symbols, error);
   if (!symbols) return NULL;
-  symbols->places = (SearchPlaces){.indexes = {attached}, .warnings = warnings};
-  symbols->scratch_directory = scratch_directory;
+  symbols->request = request;
+  symbols->server =
+      (Debuginfod){.scratch_directory = request.scratch_directory, .progress = request.progress};
   return symbols;
 }
 
-static bool list_directories(Symbols *symbols, Error *error) {
-  if (symbols->directories) return true;
-  symbols->directories = file_index_create(symbols->scratch_directory, error);
-  symbols->places.indexes[1] = symbols->directories;
+static bool add_index(Symbols *symbols, FileIndex *index, Error *error) {
+  return index && (buffer_append(&symbols->indexes, (const void *)&index, sizeof(FileIndex *)) ||
+                   FAIL_MEMORY(error));
+}
+
+static bool list_places(Symbols *symbols, Error *error) {
+  if (symbols->stamp) return !error_occurred(error);
+  const SymbolRequest *request = &symbols->request;
+  bool is_trusted = symbol_settings.is_command && !request->is_upload;
+  symbols->stamp = symbols_current_stamp(is_trusted);
+  symbols->directories = file_index_create(request->scratch_directory, error);
   bool ok = symbols->directories;
+  for (Bundle *bundle = request->bundle; ok && bundle; bundle = bundle_outer(bundle))
+    ok = add_index(symbols, bundle_files(bundle, request->progress, error), error);
   for (size_t i = 0; ok && i < symbol_settings.directory_count; i++)
     ok = file_index_add_directory(symbols->directories, symbol_settings.directories[i], error);
+  ok = ok && add_index(symbols, symbols->directories, error);
+  symbols->places = (SearchPlaces){BUFFER_ITEMS(FileIndex *, &symbols->indexes),
+                                   BUFFER_COUNT(FileIndex *, &symbols->indexes), is_trusted,
+                                   &symbols->server, request->warnings};
   return ok;
 }
 
@@ -48,19 +65,22 @@ static Module *find_once(Symbols *symbols, char kind, Finder find, Text path, Te
   if (!symbols || (build_id.size && !id.text[0]) || path.size >= PATH_MAX) return NULL;
   if (!id.text[strspn(id.text, "0")]) id = (BuildId){0};
   Path name = path_format("%.*s", (int)path.size, path.size ? path.data : "");
-  Path request = path_format("%c%s %s", kind, id.text, name.text);
-  uint32_t number = interner_add(&symbols->requests, text_of(request.text), error);
+  Path question = path_format("%c%s %s", kind, id.text, name.text);
+  uint32_t number = interner_add(&symbols->questions, text_of(question.text), error);
   bool is_new = number > BUFFER_COUNT(Module *, &symbols->answers);
   buffer_zero_extend(&symbols->answers, number * sizeof(Module *));
   if (!number || !buffer_check(&symbols->answers, error)) return NULL;
   Module **answer = &BUFFER_ITEMS(Module *, &symbols->answers)[number - 1];
-  if (is_new && list_directories(symbols, error)) *answer = find(symbols, name.text, &id, error);
+  if (is_new && list_places(symbols, error)) *answer = find(symbols, name.text, &id, error);
   return error_occurred(error) ? NULL : *answer;
 }
 
 static Module *find_binary(Symbols *symbols, const char *path, const BuildId *build_id,
                            Error *error) {
+  bool had_failed = symbols->server.has_failed;
   ModuleFiles files = search_module(&symbols->places, path, *build_id, error);
+  if (symbols->server.has_failed && !had_failed)
+    warnings_add(symbols->request.warnings, WARNING_DEBUGINFOD_FAILED, 0);
   return files.binary || files.debug ? module_from_files(files, error) : NULL;
 }
 
@@ -103,8 +123,7 @@ static Module *find_kallsyms(Symbols *symbols, FileIndex *index, const BuildId *
       file_view_close(&chosen);
       return read_table_in(kallsyms_read, view, error);
     }
-    // Source files and objects have such names too.
-    bool is_table = view.size > 8 && build_id_of_text((Text){view.data, 8}).text[0];
+    bool is_table = is_kallsyms(text_of(path_base_name(name.text)), file_view_text(view));
     if (is_table && !chosen.size) {
       chosen = view;
       continue;
@@ -134,10 +153,9 @@ static Module *find_running_kernel(const BuildId *build_id, Error *error) {
 static Module *find_kernel(Symbols *symbols, const char *path, const BuildId *build_id,
                            Error *error) {
   Module *module = NULL;
-  for (size_t i = 0; !module && i < COUNT_OF(symbols->places.indexes); i++)
-    if (symbols->places.indexes[i])
-      module = find_kallsyms(symbols, symbols->places.indexes[i], build_id, error);
-  if (!module && symbol_settings.trusts_input) {
+  for (size_t i = 0; !module && i < symbols->places.index_count; i++)
+    module = find_kallsyms(symbols, symbols->places.indexes[i], build_id, error);
+  if (!module && symbols->places.is_trusted) {
     Path cached = perf_cache_path(build_id, "kallsyms");
     module = find_running_kernel(build_id, error);
     if (!module)
@@ -154,10 +172,10 @@ static Module *find_jit_map(Symbols *symbols, const char *path, const BuildId *b
                             Error *error) {
   (void)build_id;
   Module *module = NULL;
-  for (size_t i = 0; !module && i < COUNT_OF(symbols->places.indexes); i++) {
+  for (size_t i = 0; !module && i < symbols->places.index_count; i++) {
     FileIndex *index = symbols->places.indexes[i];
     Buffer files = {0};
-    if (index) file_index_find_name(index, text_of(path_base_name(path)), &files);
+    file_index_find_name(index, text_of(path_base_name(path)), &files);
     if (buffer_check(&files, error) && files.size) {
       FileView view = file_index_view(index, *BUFFER_ITEMS(size_t, &files), error);
       module = read_table_in(jit_map_read, view, error);
@@ -166,7 +184,7 @@ static Module *find_jit_map(Symbols *symbols, const char *path, const BuildId *b
   }
   // Anyone can write to /tmp, so another user's file is not believed.
   struct stat status;
-  if (!module && symbol_settings.trusts_input && lstat(path, &status) == 0 &&
+  if (!module && symbols->places.is_trusted && lstat(path, &status) == 0 &&
       (status.st_uid == geteuid() || status.st_uid == 0 || geteuid() == 0))
     module = read_table_in(jit_map_read, file_view_of_path(path, error), error);
   return module;
@@ -177,12 +195,17 @@ Module *symbols_jit_map(Symbols *symbols, int64_t pid, Error *error) {
   return find_once(symbols, 'j', find_jit_map, text_of(path.text), NO_TEXT, error);
 }
 
+uint64_t symbols_stamp(const Symbols *symbols) {
+  return symbols->server.has_failed ? STAMP_INCOMPLETE : symbols->stamp;
+}
+
 void symbols_destroy(Symbols *symbols) {
   if (!symbols) return;
   for (size_t i = 0; i < BUFFER_COUNT(Module *, &symbols->answers); i++)
     module_destroy(BUFFER_ITEMS(Module *, &symbols->answers)[i]);
   file_index_destroy(symbols->directories);
-  interner_free(&symbols->requests);
-  buffer_free(&symbols->answers);
+  interner_free(&symbols->questions);
+  debuginfod_close(&symbols->server);
+  BUFFERS_FREE(&symbols->indexes, &symbols->answers);
   free(symbols);
 }

@@ -14,15 +14,21 @@
 #define TRACED_SYMBOLS_SYMBOLS_H
 
 #include "base/warnings.h"
-#include "symbols/file_index.h"
+#include "symbols/bundle.h"
 #include "symbols/module.h"
 
 typedef struct Symbols Symbols;
 
-// Borrows its arguments. `attached` has the files that came with the recording, or is NULL.
-// Downloads go to unlinked files in `scratch_directory`.
-Symbols *symbols_create(FileIndex *attached, const char *scratch_directory, Warnings *warnings,
-                        Error *error);
+typedef struct {
+  Bundle *bundle;  // the files that came with the recording, or NULL
+  bool is_upload;  // the paths in it are never opened, not even by a command
+  const char *scratch_directory;
+  Progress *progress;  // is only asked whether to go on
+  Warnings *warnings;
+} SymbolRequest;
+
+// Borrows what `request` points to.
+Symbols *symbols_create(SymbolRequest request, Error *error);
 
 // The functions below return NULL if nothing is found, which is no error, and on failure. They
 // remember their answers, and find nothing if `symbols` is NULL.
@@ -36,6 +42,9 @@ Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error);
 
 // The file perf-PID.map, in which a JIT lists its code by the addresses in its process.
 Module *symbols_jit_map(Symbols *symbols, int64_t pid, Error *error);
+
+// The stamp (stamp.h) of the places that were searched, or 0 if nothing was asked for.
+uint64_t symbols_stamp(const Symbols *symbols);
 
 // Accepts NULL.
 void symbols_destroy(Symbols *symbols);

@@ -61,6 +61,11 @@ bool jit_map_read(Text text, SymbolTable *table, Error *error) {
 
 bool is_kallsyms_name(Text name) { return text_find(name, TEXT("kallsyms")); }
 
+bool is_kallsyms(Text name, Text head) {
+  uint64_t address;
+  return is_kallsyms_name(name) && take_hex(&head, &address) && take_until(&head, ' ').size == 1;
+}
+
 bool is_jit_map_name(Text name) {
   int64_t pid;
   return text_equal(take_until(&name, '-'), TEXT("perf")) &&

@@ -9,8 +9,8 @@
 bool kallsyms_read(Text text, SymbolTable *table, Error *error);
 bool jit_map_read(Text text, SymbolTable *table, Error *error);
 
-// Whether a file's base name is that of such a table. A kallsyms file may have more in its name,
-// as `kallsyms.txt` has.
+// `name` is a base name. That of a kallsyms file may have more in it, as `kallsyms.txt` has.
+bool is_kallsyms(Text name, Text head);
 bool is_kallsyms_name(Text name);
 bool is_jit_map_name(Text name);
 

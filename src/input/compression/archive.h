@@ -9,6 +9,9 @@
 
 typedef struct Archive Archive;
 
+// How deep archives may be nested in each other.
+enum { MAX_ARCHIVE_DEPTH = 4 };
+
 bool is_archive(Text head);
 
 // Borrows its arguments. Unpacked bytes are added to `size`, including those of skipped members.

@@ -120,7 +120,8 @@ Trace *open_trace(const char *path) {
 }
 
 Trace *try_import(Text bytes, size_t run_size, Error *error) {
-  Conversion conversion = {"test", new_path(), {directory.text, run_size}, &(Progress){0}, 0};
+  Conversion conversion = {
+      "test", new_path(), {directory.text, run_size}, .progress = &(Progress){0}};
   bool converted = convert(memory_stream(bytes, SIZE_MAX), &conversion, error);
   return converted ? try_open(conversion.output, error) : NULL;
 }
