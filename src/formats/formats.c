@@ -129,7 +129,7 @@ const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
 }
 
 bool format_may_use_symbols(Window *input, Error *error) {
-  static const char *const NAMES[] = {"perf_data", "perfetto", "perf", "pprof", "firefox"};
+  static const char *const NAMES[] = {"perfdata", "perfetto", "perf", "pprof", "firefox"};
   Head head;
   if (!head_fill(&head, input, error)) return false;
   const Format *format = first_match(STRUCTURED_FORMATS, &head);
