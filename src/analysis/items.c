@@ -4,10 +4,17 @@ typedef struct {
   uint32_t of[ITEM_FIELD_COUNT];
 } Fields;
 
+typedef struct {
+  uint64_t address;
+  uint32_t file;  // both are ids in Items.strings
+  uint32_t build_id;
+  uint64_t kind;
+} Address;
+
 // A bit for each field, besides the name, that tells the items of a grouping apart.
 enum {
   FUNCTION_KEY = 1 << ITEM_FILE | 1 << ITEM_MODULE | 1 << ITEM_START_LINE | 1 << ITEM_START_COLUMN,
-  LINE_KEY = FUNCTION_KEY | 1 << ITEM_LINE,
+  LINE_KEY = FUNCTION_KEY | 1 << ITEM_LINE | 1 << ITEM_ADDRESS,
   FRAME_KEY = LINE_KEY | 1 << ITEM_CATEGORY,
 };
 
@@ -34,6 +41,13 @@ static Text name_to_show(const Items *items, const Frame *frame, Text file, Text
   return name.data ? name : TEXT("");
 }
 
+static uint32_t intern_address(Items *items, const Frame *frame, Error *error) {
+  const Mapping *mapping = &frame->mapping;
+  Address address = {frame->address, intern(items, mapping->file, error),
+                     intern(items, mapping->build_id, error), mapping->kind};
+  return interner_add(&items->addresses, KEY_OF(address), error);
+}
+
 static Fields intern_fields(Items *items, const Frame *frame, Text function_name, Error *error) {
   bool is_of_line = is_in_key(items, ITEM_LINE);
   bool uses_line_file = frame->line_file.size && (is_of_line || items->by == GROUP_BY_FILE);
@@ -46,6 +60,9 @@ static Fields intern_fields(Items *items, const Frame *frame, Text function_name
   if (items->by == GROUP_BY_LINE) fields.of[ITEM_FUNCTION_FILE] = intern(items, frame->file, error);
   fields.of[ITEM_MODULE] = intern(items, frame->module, error);
   fields.of[ITEM_CATEGORY] = intern(items, frame->category, error);
+  if (items->keeps_addresses && is_of_line && frame->mapping.file.size) {
+    fields.of[ITEM_ADDRESS] = intern_address(items, frame, error);
+  }
   return fields;
 }
 
@@ -118,13 +135,19 @@ void items_prefetch_name(const Items *items, Text name) {
 
 Frame item_frame(const Items *items, ItemId id) {
   const Interner *strings = &items->strings;
+  Address address = {0};
+  uint32_t address_id = field_of(items, id, ITEM_ADDRESS);
+  if (address_id) INTERNER_GET(&items->addresses, address_id, address);
   return (Frame){.name = item_name(items, id),
                  .file = interner_key(strings, field_of(items, id, ITEM_FILE)),
                  .module = interner_key(strings, field_of(items, id, ITEM_MODULE)),
                  .category = interner_key(strings, field_of(items, id, ITEM_CATEGORY)),
                  .line = field_of(items, id, ITEM_LINE),
                  .start_line = field_of(items, id, ITEM_START_LINE),
-                 .start_column = field_of(items, id, ITEM_START_COLUMN)};
+                 .start_column = field_of(items, id, ITEM_START_COLUMN),
+                 .mapping = {interner_key(strings, address.file),
+                             interner_key(strings, address.build_id), (AddressKind)address.kind},
+                 .address = address.address};
 }
 
 Frame item_function(const Items *items, ItemId id) {
@@ -157,6 +180,7 @@ bool item_matches_search(const Items *items, ItemId id, const Selection *selecti
 
 void items_free(Items *items) {
   interner_free(&items->strings);
+  interner_free(&items->addresses);
   interner_free(&items->other_keys);
   for (ItemField field = 0; field < ITEM_FIELD_COUNT; field++) buffer_free(&items->fields[field]);
   BUFFERS_FREE(&items->frame_ids, &items->first_by_name, &items->other_items);

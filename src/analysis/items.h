@@ -2,7 +2,7 @@
 // or module, depending on the grouping. Items interns them, for one trace or for both sides of a
 // comparison, and owns copies of their strings.
 //
-// The owner sets the first two members, zeroes the rest, and calls items_free.
+// The owner sets the first three members, zeroes the rest, and calls items_free.
 #ifndef TRACED_ANALYSIS_ITEMS_H
 #define TRACED_ANALYSIS_ITEMS_H
 
@@ -23,16 +23,19 @@ typedef enum {
   ITEM_LINE,
   ITEM_START_LINE,
   ITEM_START_COLUMN,
+  ITEM_ADDRESS,  // an id in Items.addresses
   ITEM_FIELD_COUNT
 } ItemField;
 
 // All its Buffers are id arrays, so a field that no item has takes no memory.
 typedef struct {
   Grouping by;
-  bool is_comparison;  // if so, frames are named after their functions, without addresses
+  bool is_comparison;    // if so, frames are named after their functions, without addresses
+  bool keeps_addresses;  // whether they tell lines and frames apart, as an export may need
   uint32_t count;
   ItemId other_categories;  // or 0
   Interner strings;
+  Interner addresses;
   Buffer fields[ITEM_FIELD_COUNT];  // by item
   Buffer frame_ids;                 // by item, for GROUP_BY_FRAME
   Buffer first_by_name;             // the first item with each name

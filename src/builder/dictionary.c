@@ -1,7 +1,5 @@
 #include "builder/dictionary.h"
 
-#include "builder/address_name.h"
-
 StringId dictionary_string(Dictionary *dictionary, Text text, Error *error) {
   return text.data ? interner_add(&dictionary->strings, text, error) : 0;
 }
@@ -70,12 +68,23 @@ static FrameId add_frame(Dictionary *dictionary, StringId name, const Definition
                      error);
 }
 
+static StringId add_build_id(Dictionary *dictionary, Text build_id, Error *error) {
+  Buffer *lowercase = &dictionary->scratch;
+  lowercase->size = 0;
+  for (size_t i = 0; i < build_id.size; i++) {
+    int digit = hex_digit(build_id.data[i]);
+    if (digit < 0) return dictionary_string(dictionary, build_id, error);
+    buffer_add_char(lowercase, "0123456789abcdef"[digit]);
+  }
+  return buffer_check(lowercase, error)
+             ? dictionary_string(dictionary, buffer_text(lowercase), error)
+             : 0;
+}
+
 MappingId dictionary_mapping(Dictionary *dictionary, const Mapping *mapping, Error *error) {
   if (!mapping->file.size) return 0;
-  MappingKey key = {dictionary_string(dictionary, mapping->file, error),
-                    .is_virtual = mapping->is_virtual};
-  if (mapping->build_id.size)
-    key.build_id = dictionary_string(dictionary, mapping->build_id, error);
+  MappingKey key = {dictionary_string(dictionary, mapping->file, error), .kind = mapping->kind};
+  if (mapping->build_id.size) key.build_id = add_build_id(dictionary, mapping->build_id, error);
   return error_occurred(error) ? 0 : interner_add(&dictionary->mappings, KEY_OF(key), error);
 }
 

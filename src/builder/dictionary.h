@@ -24,7 +24,7 @@ typedef uint32_t MappingId;
 typedef struct {
   StringId file;
   StringId build_id;
-  uint32_t is_virtual;
+  AddressKind kind;
 } MappingKey;
 
 // What a frame has besides its function.

@@ -61,11 +61,13 @@ static bool write_frame(const Dictionary *dictionary, FrameId id, const Frame *f
   FrameVariant variant = dictionary_variant(dictionary, frame.second);
   Text name = variant.has_own_name ? interner_key(strings, variant.own_name) : function->name;
   Text file = variant.file ? interner_key(strings, variant.file) : function->file;
-  StoredRow row = STORED_ROW(frames, .id = id_value(id), .function_id = id_value(frame.first),
-                             .name = text_value(name), .file = text_value(file),
-                             .line = id_value(variant.line ? variant.line : function->line),
-                             .module = text_value(function->module),
-                             .category = dictionary_value(dictionary, variant.category));
+  StoredRow row = STORED_ROW(
+      frames, .id = id_value(id), .function_id = id_value(frame.first), .name = text_value(name),
+      .file = text_value(file), .line = id_value(variant.line ? variant.line : function->line),
+      .module = text_value(function->module),
+      .category = dictionary_value(dictionary, variant.category),
+      .address = variant.mapping ? integer_value((int64_t)variant.address) : NULL_VALUE,
+      .mapping_id = id_value(variant.mapping));
   return trace_writer_insert(writer, row, error);
 }
 
@@ -83,6 +85,20 @@ static bool write_frames(const Dictionary *dictionary, TraceWriter *writer, Erro
     ok = ok && write_frame(dictionary, id, &function, writer, error);
   }
   buffer_free(&memory);
+  return ok;
+}
+
+static bool write_mappings(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
+  bool ok = true;
+  for (MappingId id = 1; ok && id <= interner_count(&dictionary->mappings); id++) {
+    MappingKey key;
+    INTERNER_GET(&dictionary->mappings, id, key);
+    StoredRow row =
+        STORED_ROW(mappings, .id = id_value(id), .file = dictionary_value(dictionary, key.file),
+                   .build_id = dictionary_value(dictionary, key.build_id),
+                   .address_kind = string_value(address_kind_name(key.kind)));
+    ok = trace_writer_insert(writer, row, error);
+  }
   return ok;
 }
 
@@ -115,6 +131,6 @@ static bool write_stacks(const PairTable *stacks, TraceWriter *writer, Error *er
 }
 
 bool dictionary_write(const Dictionary *dictionary, TraceWriter *writer, Error *error) {
-  return write_frames(dictionary, writer, error) &&
+  return write_frames(dictionary, writer, error) && write_mappings(dictionary, writer, error) &&
          write_stacks(&dictionary->stacks, writer, error);
 }

@@ -37,7 +37,7 @@ bool frame_reader_open(FrameReader *reader, const Trace *trace, Error *error) {
   bool ok = buffer_zero_extend(&reader->functions.name_ends, sizeof(size_t)) || FAIL_MEMORY(error);
   while (ok && packed_page_next(&page)) ok = add_functions(&reader->functions, &page, error);
   packed_page_free(&page);
-  return ok;
+  return ok && mapping_table_load(&reader->mappings, trace->packed, error);
 }
 
 bool frame_reader_next_page(FrameReader *reader, Error *error) {
@@ -47,7 +47,8 @@ bool frame_reader_next_page(FrameReader *reader, Error *error) {
          (reader->lines = packed_integers(page, COLUMN_OF(frames, line), error)) &&
          (reader->names = packed_column(page, COLUMN_OF(frames, name), error)) &&
          (reader->files = packed_column(page, COLUMN_OF(frames, file), error)) &&
-         (reader->categories = packed_column(page, COLUMN_OF(frames, category), error));
+         (reader->categories = packed_column(page, COLUMN_OF(frames, category), error)) &&
+         mapping_table_read_page(&reader->mappings, page, error);
 }
 
 static Text function_name(const StoredFunctions *functions, size_t id) {
@@ -72,6 +73,7 @@ void frame_reader_get(const FrameReader *reader, size_t row, StoredFrame *stored
   frame->start_column = id_array_get(&functions->start_columns, id);
   Text file = packed_text(reader->files, row);
   frame->line_file = text_equal(file, frame->file) ? NO_TEXT : file;
+  mapping_table_locate(&reader->mappings, row, frame);
   frame_locate(frame);  // an older release may have stored it without its file
 }
 
@@ -80,5 +82,6 @@ void frame_reader_free(FrameReader *reader) {
   BUFFERS_FREE(&functions->names, &functions->name_ends, &functions->is_unnamed, &functions->files,
                &functions->modules, &functions->start_lines, &functions->start_columns);
   interner_free(&functions->paths);
+  mapping_table_free(&reader->mappings);
   packed_page_free(&reader->page);
 }

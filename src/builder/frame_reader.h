@@ -12,8 +12,7 @@
 #define TRACED_BUILDER_FRAME_READER_H
 
 #include "base/interner.h"
-#include "store/tracefile/frame.h"
-#include "store/tracefile/packed_page.h"
+#include "store/tracefile/mapping_table.h"
 #include "store/tracefile/trace.h"
 
 typedef struct {
@@ -37,6 +36,7 @@ typedef struct {
 
 typedef struct {
   StoredFunctions functions;
+  MappingTable mappings;
   PackedPage page;
   const int64_t *function_ids;
   const int64_t *lines;

@@ -262,10 +262,12 @@ bool export_sqlite(const Export *export) {
   int fd = mkostemp(path.text, O_CLOEXEC);
   if (fd < 0)
     return FAIL_ERRNO(export->error, "cannot create a file in %s", export->scratch_directory);
-  bool ok = event_export_open(&writer.events, export, "sqlite") &&
-            (!selection_filters_frames(export->analysis->selection) ||
-             scope_check_stacks(&writer.events.scope, export->error)) &&
-            build(&writer, path.text);
+  bool ok = event_export_open(&writer.events, export, "sqlite");
+  writer.events.tree.items.keeps_addresses = true;
+  ok = ok &&
+       (!selection_filters_frames(export->analysis->selection) ||
+        scope_check_stacks(&writer.events.scope, export->error)) &&
+       build(&writer, path.text);
   unlink(path.text);
   bool is_refused = export->refuses_empty && export->output->awaits_data;
   ok = ok && (is_refused || send_file(fd, export->output, export->error));

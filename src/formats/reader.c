@@ -1,6 +1,20 @@
 #include "formats/reader.h"
 
 #include "input/json/number.h"
+#include "symbols/demangle.h"
+
+FrameId reading_frame(const Reading *reading, const Frame *frame) {
+  Dictionary *dictionary = builder_dictionary(reading->builder);
+  if (!may_be_mangled(frame->name)) return dictionary_frame(dictionary, frame, reading->error);
+  Buffer name = {0};
+  Frame demangled = *frame;
+  demangled.name = demangle(frame->name, &name);
+  FrameId id = buffer_check(&name, reading->error)
+                   ? dictionary_frame(dictionary, &demangled, reading->error)
+                   : 0;
+  buffer_free(&name);
+  return id;
+}
 
 StackId reading_stack_from_leaf(const Reading *reading, const FrameId *frames, size_t count) {
   StackId stack = 0;

@@ -63,9 +63,8 @@ static inline Spool reading_spool(const Reading *reading) {
 // The functions below that return an id return 0 on failure. The builder accepts such an id, so a
 // reader only needs to check `reading->error` once, at the end.
 
-static inline FrameId reading_frame(const Reading *reading, const Frame *frame) {
-  return dictionary_frame(builder_dictionary(reading->builder), frame, reading->error);
-}
+// Demangles the frame's name, if it is a symbol of C++ or Rust.
+FrameId reading_frame(const Reading *reading, const Frame *frame);
 
 static inline StackId reading_stack(const Reading *reading, StackId parent, FrameId frame) {
   return dictionary_stack(builder_dictionary(reading->builder), parent, frame, reading->error);

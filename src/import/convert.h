@@ -12,7 +12,7 @@
 
 // Raise this when a reader or a merge gives a different result for the same input, so that cached
 // imports are redone.
-enum { READERS_VERSION = 3 };
+enum { READERS_VERSION = 4 };
 
 typedef struct {
   const char *source_name;

@@ -11,6 +11,7 @@ bool export_pprof(const Export *export) {
   const AnalysisRequest *analysis = export->analysis;
   Grouping by = analysis->selection->by;
   CallTree tree = profile_tree(analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_LINE : by);
+  tree.items.keeps_addresses = !analysis->base;
   Paths paths = {.tree = &tree, .is_inverted = analysis->selection->invert};
   Encoder encoder = {.output = export->output, .error = export->error};
   ValueColumns columns = {0};

@@ -40,6 +40,8 @@ static int compare_ranges(const void *a, const void *b) {
 
 void library_list_load(LibraryList *list, const FirefoxLibraries *libraries, Error *error) {
   string_list_load(&list->names, &libraries->name, error);
+  string_list_load(&list->paths, &libraries->path, error);
+  string_list_load(&list->code_ids, &libraries->code_id, error);
   list->ranges.size = 0;
   ColumnCursor starts = column_read(&libraries->start);
   ColumnCursor ends = column_read(&libraries->end);
@@ -68,7 +70,15 @@ Text library_list_find(const LibraryList *list, uint64_t address) {
   return range ? string_list_at(&list->names, range->library) : NO_TEXT;
 }
 
+Mapping library_list_mapping(const LibraryList *list, int64_t index) {
+  Text path = string_list_at(&list->paths, index);
+  return (Mapping){path.size ? path : string_list_at(&list->names, index),
+                   string_list_at(&list->code_ids, index), ADDRESS_RELATIVE};
+}
+
 void library_list_free(LibraryList *list) {
+  string_list_free(&list->paths);
+  string_list_free(&list->code_ids);
   string_list_free(&list->names);
   buffer_free(&list->ranges);
 }

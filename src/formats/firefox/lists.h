@@ -4,6 +4,7 @@
 #define TRACED_FORMATS_FIREFOX_LISTS_H
 
 #include "formats/firefox/profile.h"
+#include "store/tracefile/frame.h"
 
 typedef struct {
   Buffer bytes;
@@ -12,6 +13,8 @@ typedef struct {
 
 typedef struct {
   StringList names;
+  StringList paths;
+  StringList code_ids;
   Buffer ranges;  // address ranges, sorted by start
 } LibraryList;
 
@@ -26,6 +29,9 @@ void library_list_load(LibraryList *list, const FirefoxLibraries *libraries, Err
 
 // Returns the name of the library that is mapped at `address`, or NO_TEXT.
 Text library_list_find(const LibraryList *list, uint64_t address);
+
+// Returns a mapping without a file if `index` is out of range.
+Mapping library_list_mapping(const LibraryList *list, int64_t index);
 
 void library_list_free(LibraryList *list);
 

@@ -95,7 +95,8 @@ void firefox_parse_markers(FirefoxParser *parser, FirefoxMarkers *markers) {
 void firefox_parse_libraries(FirefoxParser *parser, FirefoxLibraries *libraries) {
   firefox_parse_records(parser,
                         FIREFOX_FIELDS({"name", &libraries->name}, {"start", &libraries->start},
-                                       {"end", &libraries->end}));
+                                       {"end", &libraries->end}, {"path", &libraries->path},
+                                       {"codeId", &libraries->code_id}));
 }
 
 static void parse_stacks(FirefoxParser *parser, FirefoxTables *tables) {
@@ -109,7 +110,7 @@ static void parse_frames(FirefoxParser *parser, FirefoxTables *tables) {
       parser,
       FIREFOX_FIELDS({"func", &tables->frames.function}, {"location", &tables->frames.location},
                      {"line", &tables->frames.line}, {"category", &tables->frames.category},
-                     {"lib", &tables->frames.library}));
+                     {"lib", &tables->frames.library}, {"address", &tables->frames.address}));
 }
 
 static void parse_functions(FirefoxParser *parser, FirefoxTables *tables) {

@@ -31,7 +31,9 @@ typedef struct {
 
 typedef struct {
   Column name;
-  Column start;  // `start` and `end` are addresses, in Gecko only
+  Column path;
+  Column code_id;  // on Linux, the build id
+  Column start;    // `start` and `end` are addresses, in Gecko only
   Column end;
 } FirefoxLibraries;
 
@@ -41,7 +43,7 @@ typedef struct {
     Column frame, prefix, prefix_offset;
   } stacks;
   struct {
-    Column function, location, line, category, library;
+    Column function, location, line, category, library, address;
   } frames;
   struct {
     Column name, file, source, resource, line, column;

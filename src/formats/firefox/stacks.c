@@ -83,6 +83,19 @@ static Frame describe_location(const FirefoxStacks *stacks, int32_t string) {
   return (Frame){.name = location, .module = library_list_find(&stacks->libraries, address)};
 }
 
+// samply names a frame that has no symbol after its address, without the library.
+static void set_address(const FirefoxStacks *stacks, int32_t library, Cell cell, Frame *frame) {
+  int64_t address;
+  if (!cell_scaled(cell, 0, &address) || address < 0) return;
+  frame->mapping = library_list_mapping(&stacks->libraries, library);
+  frame->address = (uint64_t)address;
+  uint64_t named;
+  if (frame->mapping.file.size && gecko_location_address(frame->name, &named) &&
+      named == frame->address) {
+    frame->name = TEXT("");
+  }
+}
+
 // A truncated file may have lost its names. Numbered placeholders keep its frames distinct.
 static FrameId nameless_frame(const FirefoxStacks *stacks, int64_t row) {
   warnings_add(stacks->reading->warnings, WARNING_MISSING_FRAME, stacks->offset);
@@ -101,6 +114,7 @@ static void load_frames(const FirefoxStacks *stacks, const FirefoxTables *tables
   ColumnCursor lines = column_read(&tables->frames.line);
   ColumnCursor categories = column_read(&tables->frames.category);
   ColumnCursor libraries = column_read(&tables->frames.library);
+  ColumnCursor addresses = column_read(&tables->frames.address);
   for (int64_t row = 0; references.left && builder_check_cancel(reading->builder, reading->error);
        row++) {
     int32_t reference = cell_index(column_next(&references));
@@ -109,12 +123,16 @@ static void load_frames(const FirefoxStacks *stacks, const FirefoxTables *tables
     int32_t line = cell_index(column_next(&lines));
     if (line > 0) frame.line = line;
     frame.category = string_list_at(&stacks->categories, cell_index(column_next(&categories)));
-    Text library = string_list_at(&stacks->libraries.names, cell_index(column_next(&libraries)));
-    if (library.size) frame.module = library;
+    int32_t library = cell_index(column_next(&libraries));
+    Text module = string_list_at(&stacks->libraries.names, library);
+    if (module.size) frame.module = module;
+    if (library < 0)
+      library = index_at(&functions.resource_library, index_at(&functions.resource, reference));
+    set_address(stacks, library, column_next(&addresses), &frame);
     FrameId id = frame.name.data ? reading_frame(reading, &frame) : nameless_frame(stacks, row);
     BUFFER_PUSH(ids, id);
   }
-  COLUMN_CURSORS_FREE(&references, &lines, &categories, &libraries);
+  COLUMN_CURSORS_FREE(&references, &lines, &categories, &libraries, &addresses);
   free_functions(&functions);
 }
 

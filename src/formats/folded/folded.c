@@ -1,8 +1,10 @@
 #include "formats/folded/folded.h"
 
+#include "base/id_cache.h"
 #include "base/numbers.h"
 #include "formats/folded/columns.h"
 #include "formats/folded/line.h"
+#include "symbols/demangle.h"
 
 // The first frames of a line.
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
   Sample sample;
   MetricId samples;
   MetricId samples_before;
+  IdCache mangled_frames;
 } Reader;
 
 static size_t common_prefix_size(Text a, Text b) {
@@ -48,10 +51,21 @@ static const StackPrefix *keep_shared(PreviousStack *previous, Text names) {
   return last;
 }
 
+// Demangling is slow, so its results are cached.
+static FrameId find_frame(Reader *reader, Text name) {
+  const Reading *reading = reader->reading;
+  if (!may_be_mangled(name)) {
+    return dictionary_named_frame(builder_dictionary(reading->builder), name, NO_TEXT,
+                                  reading->error);
+  }
+  FrameId *id = id_cache_slot(&reader->mangled_frames, name, reading->error);
+  if (id && !*id) *id = reading_frame(reading, &(Frame){.name = name});
+  return id ? *id : 0;
+}
+
 static StackId find_stack(Reader *reader, Text names) {
   const Reading *reading = reader->reading;
   Buffer *prefixes = &reader->previous.prefixes;
-  Dictionary *dictionary = builder_dictionary(reading->builder);
   const StackPrefix *shared = keep_shared(&reader->previous, names);
   StackId stack = shared ? shared->stack : 0;
   for (size_t start = shared ? shared->end + 1 : 0, end; start < names.size; start = end + 1) {
@@ -62,8 +76,7 @@ static StackId find_stack(Reader *reader, Text names) {
     const char *separator = memchr(names.data + start, ';', names.size - start);
     end = separator ? (size_t)(separator - names.data) : names.size;
     Text name = {names.data + start, end - start};
-    stack = reading_stack(reading, stack,
-                          dictionary_named_frame(dictionary, name, NO_TEXT, reading->error));
+    stack = reading_stack(reading, stack, find_frame(reader, name));
     StackPrefix prefix = {end, stack};
     if (!BUFFER_PUSH(prefixes, prefix)) return FAIL_MEMORY(reading->error);
   }
@@ -154,6 +167,7 @@ bool folded_read(const Reading *reading) {
     if (!read_line(&reader, lines->line))
       lines_warn(lines, lines->is_unterminated ? WARNING_TRUNCATED : WARNING_BAD_LINE);
   }
+  id_cache_free(&reader.mangled_frames);
   lines_free(lines);
   BUFFERS_FREE(&reader.previous.text, &reader.previous.prefixes, &reader.is_listed);
   return !error_occurred(reading->error);

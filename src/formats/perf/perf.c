@@ -64,7 +64,9 @@ static void read_line(PerfRecord *record, const LineReader *lines, const PerfLin
   } else {
     perf_record_close(record);
     if (line->kind == LINE_COMMENT) read_comment(record->reading, lines->line);
-    if (line->kind == LINE_SIDE_BAND) lines_warn(lines, WARNING_UNSUPPORTED_EVENT);
+    if (line->kind == LINE_SIDE_BAND && !perf_record_read_side_band(record, lines->line)) {
+      lines_warn(lines, WARNING_UNSUPPORTED_EVENT);
+    }
   }
 }
 

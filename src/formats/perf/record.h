@@ -9,6 +9,7 @@
 #include "formats/perf/events.h"
 #include "formats/perf/frame.h"
 #include "formats/perf/heading.h"
+#include "formats/perf/mappings.h"
 
 typedef struct {
   const Reading *reading;
@@ -17,6 +18,7 @@ typedef struct {
 
   Sample sample;
   uint32_t event;  // an id in `events.names`
+  int64_t pid;     // or else the tid
   Value cpu;
   Value period;
   Buffer rest;    // a copy of PerfHeading.rest
@@ -24,6 +26,7 @@ typedef struct {
 
   // State that is kept from one record to the next.
   PerfEvents events;
+  PerfMappings mappings;
   IdCache frame_ids;
   Buffer scratch;
 } PerfRecord;
@@ -31,7 +34,11 @@ typedef struct {
 // Starts a record. The previous one must have been closed.
 void perf_record_open(PerfRecord *record, const PerfHeading *heading);
 
+// Adds a frame of the call graph.
 void perf_record_add_frame(PerfRecord *record, const PerfFrame *frame);
+
+// Reads a `PERF_RECORD_` line. Returns false if it is of a kind that is not read.
+bool perf_record_read_side_band(PerfRecord *record, Text line);
 
 // Sets the source location of the frame that was added last.
 void perf_record_set_source_line(PerfRecord *record, Text file, int64_t line);

@@ -3,14 +3,19 @@
 #include "builder/name_location.h"
 #include "formats/pprof/names.h"
 #include "formats/pprof/pprof.h"
+#include "symbols/demangle.h"
 
 // A location can have any number of inlined frames, so a short sample could expand to billions.
 // That is why this is lower than MAX_STACK_FRAMES, the limit where each frame takes up input.
 enum { MAX_EXPANDED_FRAMES = 1 << 20 };
 
-// In PprofMapping and Function, `name` and `file` are ids in the file's `texts`.
+// In PprofMapping and Function, `name`, `file` and `build_id` are ids in the file's `texts`.
 typedef struct {
   uint32_t file;
+  uint32_t build_id;
+  uint64_t start;
+  uint64_t limit;
+  uint64_t offset;
 } PprofMapping;
 
 typedef struct {
@@ -56,7 +61,10 @@ static void read_mappings(PprofLocations *locations) {
   SpoolCursor list = pprof_list(file, PPROF_MAPPING);
   uint64_t fields[PPROF_MAPPING_FIELDS];
   for (Text message; pprof_next_record(file, &list, &message, fields, COUNT_OF(fields));) {
-    PprofMapping mapping = {pprof_string(file, fields[PPROF_MAPPING_FILE])};
+    PprofMapping mapping = {pprof_string(file, fields[PPROF_MAPPING_FILE]),
+                            pprof_string(file, fields[PPROF_MAPPING_BUILD_ID]),
+                            fields[PPROF_MAPPING_START], fields[PPROF_MAPPING_LIMIT],
+                            fields[PPROF_MAPPING_OFFSET]};
     table_add(file, &locations->mappings, fields[PPROF_ID], KEY_OF(mapping));
   }
   spool_cursor_free(&list);
@@ -78,7 +86,7 @@ static void read_functions(PprofLocations *locations) {
     Text name = pprof_text(file, function.name);
     Text shown = name;
     if (function.name == system_name) {
-      shown = pprof_shorten_system_name(name, &locations->name);
+      shown = pprof_shorten_system_name(demangle(name, &locations->demangled), &locations->name);
       has_raw_names |= shown.size != name.size || pprof_is_mangled(name);
     }
     function.is_dropped = pprof_drops_function(&locations->drop_frames, shown);
@@ -88,16 +96,39 @@ static void read_functions(PprofLocations *locations) {
   if (has_raw_names) pprof_add_metadata(file, "has_raw_names", integer_value(1));
 }
 
-static void add_frame(PprofLocations *locations, const PprofMapping *mapping,
-                      const Function *function, int64_t line, bool is_inlined) {
+// Returns what all frames of a location share: the module, and the address if it has one.
+static Frame describe_place(const PprofLocations *locations, const uint64_t *fields) {
+  const PprofMapping *mapping =
+      table_find(&locations->mappings, fields[PPROF_LOCATION_MAPPING], sizeof *mapping);
+  if (!mapping) return (Frame){0};
+  Frame frame = {.module = pprof_text(locations->file, mapping->file)};
+  uint64_t address = fields[PPROF_LOCATION_ADDRESS];
+  if (!address) return frame;
+  frame.mapping =
+      (Mapping){frame.module, pprof_text(locations->file, mapping->build_id), ADDRESS_ABSOLUTE};
+  frame.address = address;
+  // A profiler that does not know where a module is gives it all addresses, or none.
+  bool is_placed = address >= mapping->start && address < mapping->limit &&
+                   (mapping->start || mapping->limit < INT64_MAX);
+  if (is_placed && !is_kernel_file(frame.module) && !is_jit_file(frame.module)) {
+    frame.mapping.kind = ADDRESS_OFFSET;
+    frame.address += mapping->offset - mapping->start;
+  }
+  return frame;
+}
+
+static void add_frame(PprofLocations *locations, const Frame *place, const Function *function,
+                      int64_t line, bool is_inlined) {
   const PprofFile *file = locations->file;
-  Frame frame = {.name = pprof_text(file, function->name),
-                 .file = pprof_text(file, function->file),
-                 .module = pprof_text(file, mapping ? mapping->file : 0),
-                 .category = is_inlined ? TEXT(PPROF_INLINE_CATEGORY) : NO_TEXT,
-                 .line = line,
-                 .start_line = function->start_line};
-  if (!frame.name.size) frame.name = pprof_name_after_module(frame.module, &locations->name);
+  Frame frame = *place;
+  frame.name = pprof_text(file, function->name);
+  frame.file = pprof_text(file, function->file);
+  frame.category = is_inlined ? TEXT(PPROF_INLINE_CATEGORY) : NO_TEXT;
+  frame.line = line;
+  frame.start_line = function->start_line;
+  if (!frame.name.size && !frame.mapping.file.size) {
+    frame.name = pprof_name_after_module(frame.module, &locations->name);
+  }
   locations->has_files_or_lines |= frame.file.size || frame.line || frame.start_line;
   if (!locations->has_files_or_lines && !locations->has_located_names) {
     locations->has_located_names = name_location(frame.name, &(NameLocation){0});
@@ -107,15 +138,14 @@ static void add_frame(PprofLocations *locations, const PprofMapping *mapping,
 }
 
 // Returns whether the profile drops the line's function.
-static bool add_line(PprofLocations *locations, const PprofMapping *mapping, Text message,
-                     bool is_inlined) {
+static bool add_line(PprofLocations *locations, const Frame *place, Text message, bool is_inlined) {
   const PprofFile *file = locations->file;
   uint64_t fields[PPROF_LINE_FIELDS];
   bool is_whole = protobuf_integers(message, fields, COUNT_OF(fields));
   uint64_t id = fields[PPROF_LINE_FUNCTION];
   const Function *function = table_find(&locations->functions, id, sizeof *function);
   if (is_whole && (function || !id)) {
-    add_frame(locations, mapping, function ? function : &(Function){0},
+    add_frame(locations, place, function ? function : &(Function){0},
               (int64_t)fields[PPROF_LINE_NUMBER], is_inlined);
     return function && function->is_dropped && locations->drop_frames.drop;
   }
@@ -134,15 +164,14 @@ static Text next_line(Text *message) {
 
 // A location has a Line for each inlined function, then one for the function that contains them.
 static void add_location(PprofLocations *locations, Text message, const uint64_t *fields) {
-  const PprofMapping *mapping =
-      table_find(&locations->mappings, fields[PPROF_LOCATION_MAPPING], sizeof *mapping);
+  Frame place = describe_place(locations, fields);
   size_t start = locations->frames.size;
   Location location = {.start = start};
   Text line = next_line(&message);
-  if (!line.data) add_frame(locations, mapping, &(Function){0}, 0, false);
+  if (!line.data) add_frame(locations, &place, &(Function){0}, 0, false);
   for (Text caller; line.data; line = caller) {
     caller = next_line(&message);
-    if (!add_line(locations, mapping, line, caller.data != NULL)) continue;
+    if (!add_line(locations, &place, line, caller.data != NULL)) continue;
     location.drop = caller.data ? DROPS_INLINED : DROPS_ALL;
     location.start = caller.data ? locations->frames.size : start;
   }
@@ -167,7 +196,7 @@ bool pprof_locations_read(PprofLocations *locations) {
   }
   Error *error = file->reading->error;
   return buffer_check(&locations->frames, error) && buffer_check(&locations->name, error) &&
-         !error_occurred(error);
+         buffer_check(&locations->demangled, error) && !error_occurred(error);
 }
 
 // A stack is cut at the dropped function nearest the root. As in pprof, dropped functions at the
@@ -203,5 +232,5 @@ void pprof_locations_free(PprofLocations *locations) {
   table_free(&locations->mappings);
   table_free(&locations->functions);
   table_free(&locations->locations);
-  BUFFERS_FREE(&locations->frames, &locations->stack, &locations->name);
+  BUFFERS_FREE(&locations->frames, &locations->stack, &locations->name, &locations->demangled);
 }

@@ -21,6 +21,7 @@ typedef struct {
   Buffer frames;  // FrameId: each location's frames in turn, leaf first
   Buffer stack;   // FrameId
   Buffer name;
+  Buffer demangled;
   bool has_files_or_lines;
   bool has_located_names;  // such as "hot (job.py:7)"
 } PprofLocations;

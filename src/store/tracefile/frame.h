@@ -1,13 +1,8 @@
 // A stack frame, as readers pass it to the builder and as it is read from a stored trace. It
 // borrows its texts.
 //
-// An address does not depend on where the module was loaded, so that runs compare:
-//
-// - It is the offset in the module's file, `pc - mapping start + mapping offset`, with or without
-//   PIE. That is all that a recording can tell without the binary.
-// - Where a profiler has only the distance from the module's first loaded segment, as samply does,
-//   it is that, and the mapping says so. The two are equal in most files that GNU ld links.
-// - Code that is in no file, that of the kernel or a JIT, has its address at run time.
+// An address does not depend on where the module was loaded, so that runs compare. It is the offset
+// in the module's file wherever a recording tells that; AddressKind has the exceptions.
 //
 // It is stored as recorded. A leaf has the instruction that was interrupted, and so has the frame
 // that entered the kernel. Any other caller has its return address, or that minus 1, depending on
@@ -16,13 +11,25 @@
 #ifndef TRACED_STORE_TRACEFILE_FRAME_H
 #define TRACED_STORE_TRACEFILE_FRAME_H
 
+#include "base/buffer.h"
 #include "store/db/db.h"
+
+typedef enum {
+  // `pc - mapping start + mapping offset`, with or without PIE. It needs no binary to be known.
+  ADDRESS_OFFSET,
+  // The distance from the first loaded segment, which is all that samply records. It equals the
+  // offset in most files that GNU ld links, but not in those of lld.
+  ADDRESS_RELATIVE,
+  // The address at run time: in the kernel or a JIT's code, which are in no file, or where the
+  // recording does not say where the module was loaded. Of binaries, it fits only one without PIE.
+  ADDRESS_ABSOLUTE,
+} AddressKind;
 
 // The binary that an address is in.
 typedef struct {
-  Text file;        // its path as recorded, or a name such as "[kernel.kallsyms]"
-  Text build_id;    // in lowercase hexadecimal; empty if unknown
-  bool is_virtual;  // addresses count from its first loaded segment, not from the start of the file
+  Text file;      // its path as recorded, or a name such as "[kernel.kallsyms]"
+  Text build_id;  // hexadecimal, and stored in lowercase; empty if unknown
+  AddressKind kind;
 } Mapping;
 
 // Unknown members are NO_TEXT or 0. Lines and columns count from 1.
@@ -38,6 +45,21 @@ typedef struct {
   Mapping mapping;  // without a `file`, the frame has no address
   uint64_t address;
 } Frame;
+
+// Converts to and from `mappings.address_kind`. An unknown name reads as ADDRESS_ABSOLUTE.
+const char *address_kind_name(AddressKind kind);
+AddressKind address_kind_named(Text name);
+
+// Whether a mapping's file stands for the kernel, or for code that a JIT generated.
+bool is_kernel_file(Text file);
+bool is_jit_file(Text file);
+
+// Returns the name of code that has no symbol, such as "libc.so.6+0x1327". That is the text of
+// `out`, which it empties first and the caller checks.
+Text address_name(Text file, uint64_t address, Buffer *out);
+
+// Whether the frame has an address, and is named after it.
+bool frame_lacks_symbol(const Frame *frame);
 
 // The columns that frame_in_row reads, for a query that joins `frames f` and `functions fn`.
 #define FRAME_COLUMNS                                                               \

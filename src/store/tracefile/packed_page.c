@@ -29,8 +29,8 @@ static void count_plain_rows(sqlite3 *db, StoredTableId table, int64_t *count, E
     db_fail(db, result, error);
     return;
   }
-  Path sql =
-      path_format("SELECT %s FROM %s", has_plain_rowids(table) ? "max(rowid)" : "count(*)", name);
+  Path sql = path_format("SELECT %s FROM main.%s",
+                         has_plain_rowids(table) ? "max(rowid)" : "count(*)", name);
   db_get_integer(db, sql.text, count, error);
 }
 
@@ -127,7 +127,7 @@ static bool read_column(PackedPage *page, int index, Error *error) {
 static bool select_plain_rows(PackedPage *page, Error *error) {
   if (page->plain_rows && page->next_plain_row == page->first_row) return true;
   sqlite3_finalize(page->plain_rows);
-  Path sql = path_format("SELECT * FROM %s %s", SCHEMA[page->table].name,
+  Path sql = path_format("SELECT * FROM main.%s %s", SCHEMA[page->table].name,
                          has_plain_rowids(page->table) ? "WHERE rowid > ?" : "LIMIT -1 OFFSET ?");
   page->plain_rows = db_prepare(page->reader->db, sql.text,
                                 VALUES(integer_value((int64_t)page->first_row)), error);

@@ -110,7 +110,15 @@ typedef enum { STORE_ROWS, STORE_PACKED } Storage;
         COLUMN(file, "TEXT")                                                                       \
         COLUMN(line, "INTEGER")                                                                    \
         COLUMN(module, "TEXT")                                                                     \
-        COLUMN(category, "TEXT"))                                                                  \
+        COLUMN(category, "TEXT")                                                                   \
+        COLUMN(address, "INTEGER") /* as in frame.h; negative from 2^63 on */                      \
+        ID(mapping_id, "INTEGER", mappings))                                                       \
+                                                                                                   \
+  TABLE(mappings, MERGE_INTERN, EXPORT_COPY, STORE_PACKED,                                         \
+        ID(id, "INTEGER PRIMARY KEY", mappings)                                                    \
+        COLUMN(file, "TEXT")                                                                       \
+        COLUMN(build_id, "TEXT")                                                                   \
+        COLUMN(address_kind, "TEXT"))                                                              \
                                                                                                    \
   /* A parent's id is lower than its children's. An export has the stacks after filtering. */      \
   TABLE(stacks, MERGE_INTERN, EXPORT_REWRITE, STORE_PACKED,                                        \

@@ -48,11 +48,19 @@ static bool check_format(Trace *trace, Error *error) {
   return check_lacks_code(db, error);
 }
 
+// In format 1, `frames` is an ordinary table that lacks the later columns. A virtual one hides it.
+static bool show_packed_tables(const Trace *trace, sqlite3 *db, bool may_collate_lists,
+                               Error *error) {
+  return packed_sql_register(db, (PackedOptions){trace->packed, may_collate_lists}, error) &&
+         (trace->format_version > 1 ||
+          db_exec(db, "CREATE VIRTUAL TABLE temp.frames USING frames", error));
+}
+
 static bool open_packed_tables(Trace *trace, Error *error) {
   trace->packed = packed_reader_create(trace->db, trace->format_version, error);
   if (!trace->packed) return false;
   trace->stacks = stack_table_open(trace->packed);
-  return packed_sql_register(trace->db, (PackedOptions){.reader = trace->packed}, error);
+  return show_packed_tables(trace, trace->db, false, error);
 }
 
 static bool load_heaps(Trace *trace, Error *error) {
@@ -150,7 +158,7 @@ bool trace_prepare_connection(const Trace *trace, sqlite3 *db, bool may_collate_
   if (!trace_file_is_current(trace) && file_exists(trace->path.text)) {
     return FAIL(error, ERROR_BUSY, "the trace has just been rebuilt; try again");
   }
-  return packed_sql_register(db, (PackedOptions){trace->packed, may_collate_lists}, error) &&
+  return show_packed_tables(trace, db, may_collate_lists, error) &&
          create_renaming_view(trace, db, error);
 }
 

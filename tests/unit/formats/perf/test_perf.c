@@ -115,7 +115,8 @@ static const ReaderCase CASES[] = {
      NULL},
     {HEADING
      "\t1 [unknown] (/a)\n\t2 [unknown] (/b)\n\t3 [unknown] (/b)\n\t0 [unknown] ([unknown])\n",
-     "SELECT module FROM functions", "['/a'],['/b'],[null]", NULL},
+     "SELECT name, module FROM functions",
+     "['a+0x1','/a'],['b+0x2','/b'],['b+0x3','/b'],['[unknown]',null]", NULL},
     {HEADING "\t1 g+0x1\n  g.h:3 (inlined)\n" F "  a b.c:7\n" MAIN "  ??:0\n", FRAMES,
      "['main','/app',null,null],['f','/app','a b.c',7],['g',null,'g.h',3]", NULL},
     {FLAT "\n  a.c:7\n" FLAT "\n  app[63b5]\n" FLAT "\n  a.h:2\n",

@@ -81,7 +81,7 @@ static const ReaderCase CASES[] = {
     {FILE_OF("2{1{4 3} 2:1}"),
      "SELECT f.name, f.file, line, f.module, start_line FROM stacks JOIN frames f ON f.id ="
      " frame_id JOIN functions g ON g.id = function_id ORDER BY depth",
-     "['a','x.go',8,'/lib/c.so',6],['b',null,9,'/lib/c.so',null],['[c.so]',null,null,'/lib/c.so',"
+     "['a','x.go',8,'/lib/c.so',6],['b',null,9,'/lib/c.so',null],['c.so+0x4',null,null,'/lib/c.so',"
      "null]",
      NULL},
     {FILE_OF("2{1{-1 6 7} 2:1} 4{1:-1 4{1:90}} 5{1:90 3:4} 4{1:6} 4{1:7 2:1 4{1:91}} 5{1:91}"),
@@ -128,7 +128,7 @@ static const ReaderCase CASES[] = {
     {DROPPING("2 3 2", "a"), "samples", "b 1", NULL},
     {DROPPING("1 3", "b"), "samples", "a;a 1", NULL},
     {DROPPING("2 3", "a"), "samples", "a;b;b 1", NULL},
-    {DROPPING("2 4 1", "[^a]+"), "samples", "a;[c.so] 1", NULL},
+    {DROPPING("2 4 1", "[^a]+"), "samples", "a;c.so+0x4 1", NULL},
     {DROPPING("2 1 1", ".") "8:3", "samples", "a;a 1", NULL},
     {DROPPING("", "b"), "samples", " 1", NULL},
     {DROPPING_NAME("2:10", "new2", "x|new"), "samples", "a;new2 1", NULL},

@@ -16,6 +16,7 @@ static const char DERIVE_COLUMNS[] =
     "UPDATE sources SET clock_shift = clock_base - (SELECT min(clock_base) FROM sources);"
     "UPDATE frames SET (name, module) ="
     " (SELECT name, module FROM functions WHERE id = function_id);"
+    "UPDATE mappings SET address_kind = iif(id % 3 = 1, 'offset', 'relative');"
     "UPDATE stacks SET parent_id = NULL, depth = 0 WHERE id % 3 = 1;"
     "UPDATE stacks SET parent_id = id - 1, depth = (id - 1) % 3 WHERE id % 3 != 1;"
     "UPDATE metrics SET is_default = id = 1";
@@ -95,8 +96,9 @@ static void check_same_rows(sqlite3 *actual, sqlite3 *expected, const char *tabl
 }
 
 static const char *definition(sqlite3 *db, const char *table) {
-  return dump(db, format("SELECT p.*, wr FROM pragma_table_info('%s') p, pragma_table_list('%s')",
-                         table, table));
+  return dump(
+      db, format("SELECT DISTINCT p.*, wr FROM pragma_table_info('%s') p, pragma_table_list('%s')",
+                 table, table));
 }
 
 static sqlite3 *open_export(Trace *trace) {
