@@ -6,6 +6,7 @@ import { join } from 'node:path';
 
 import { heaptrack } from './native/heaptrack.js';
 import { jfr } from './native/jfr.js';
+import { perfetto } from './native/perfetto.js';
 import {
   DATA,
   ROUNDS,
@@ -32,6 +33,7 @@ import {
 /** @type {NativeFormat[]} Each is defined by a file in native/. */
 const FORMATS = [
   // One on each line.
+  perfetto,
   jfr,
   heaptrack,
 ];
