@@ -3,7 +3,8 @@
 #ifndef TRACED_BUILDER_PAIRING_H
 #define TRACED_BUILDER_PAIRING_H
 
-#include "builder/flows.h"
+#include "base/warnings.h"
+#include "builder/dictionary.h"
 
 typedef struct {
   // Called for each slice, in no particular order. The track is not set.
@@ -11,7 +12,6 @@ typedef struct {
   void *context;
   Dictionary *dictionary;
   Warnings *warnings;
-  Flows *flows;
   int64_t last_ts;  // where unfinished slices end
 
   Buffer open;     // the begin events that have no end yet, innermost last

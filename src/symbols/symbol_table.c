@@ -50,7 +50,8 @@ bool symbol_table_finish(SymbolTable *table, Aliases aliases, Error *error) {
   for (size_t next = 0; next < count;) {
     size_t best = next++;
     for (; next < count && entries[next].symbol.start == entries[best].symbol.start; next++)
-      if (aliases == ALIASES_LAST_WINS || is_better(table, &entries[next], &entries[best]))
+      if ((aliases == ALIASES_LAST_WINS && entries[next].name_size) ||
+          is_better(table, &entries[next], &entries[best]))
         best = next;
     Symbol symbol = entries[best].symbol;
     if (symbol.is_unsized && next < count && entries[next].symbol.start < symbol.end)

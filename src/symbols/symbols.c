@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/interner.h"
@@ -138,11 +139,17 @@ static Module *find_kallsyms(Symbols *symbols, FileIndex *index, const BuildId *
   return read_table_in(kallsyms_read, chosen, error);
 }
 
+static BuildId running_kernel_build_id(void) {
+  Buffer notes = {0};
+  file_load("/sys/kernel/notes", &notes, &(Error){0});
+  BuildId id = build_id_in_notes(buffer_text(&notes));
+  buffer_free(&notes);
+  return id;
+}
+
 static Module *find_running_kernel(const BuildId *build_id, Error *error) {
+  BuildId running = running_kernel_build_id();
   Buffer text = {0};
-  file_load("/sys/kernel/notes", &text, &(Error){0});
-  BuildId running = build_id_in_notes(buffer_text(&text));
-  text.size = 0;
   bool ok = build_id_matches(build_id, &running) && file_load("/proc/kallsyms", &text, &(Error){0});
   Module *module = ok ? read_table(kallsyms_read, buffer_text(&text), error) : NULL;
   buffer_check(&text, error);
@@ -166,6 +173,16 @@ static Module *find_kernel(Symbols *symbols, const char *path, const BuildId *bu
 
 Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error) {
   return find_once(symbols, 'k', find_kernel, TEXT("vmlinux"), build_id, error);
+}
+
+Module *symbols_running_kernel(Symbols *symbols, const char *hostname, const char *release,
+                               Error *error) {
+  struct utsname machine;
+  if (uname(&machine) != 0 || strcmp(hostname, machine.nodename) != 0 ||
+      strcmp(release, machine.release) != 0)
+    return NULL;
+  BuildId running = running_kernel_build_id();
+  return symbols_kernel(symbols, text_of(running.text), error);
 }
 
 static Module *find_jit_map(Symbols *symbols, const char *path, const BuildId *build_id,

@@ -40,6 +40,10 @@ Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error)
 // another boot: compare module_find_symbol of `_text` with the recording's to relocate addresses.
 Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error);
 
+// For a recording without build ids: this machine's kernel, if `uname` gives these two names.
+Module *symbols_running_kernel(Symbols *symbols, const char *hostname, const char *release,
+                               Error *error);
+
 // The file perf-PID.map, in which a JIT lists its code by the addresses in its process.
 Module *symbols_jit_map(Symbols *symbols, int64_t pid, Error *error);
 

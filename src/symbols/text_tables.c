@@ -45,7 +45,8 @@ bool kallsyms_read(Text text, SymbolTable *table, Error *error) {
     bool is_code = letter == 'T' || letter == 't' || letter == 'W' || letter == 'w';
     symbol_table_add(table, is_code ? take_until(&line, '\t') : TEXT(""), symbol);
   }
-  return symbol_table_finish(table, ALIASES_BY_BINDING, error);
+  // As in perf, and so __x64_sys_getpid is preferred to __ia32_sys_getpid.
+  return symbol_table_finish(table, ALIASES_LAST_WINS, error);
 }
 
 bool jit_map_read(Text text, SymbolTable *table, Error *error) {

@@ -32,7 +32,7 @@ static void push(Buffer *out, uint64_t entry) { BUFFER_PUSH(out, entry); }
 
 // Returns NULL for another architecture. A recording that was cut does not name its own.
 static const RegisterSet *find_register_set(const Chains *chains, const PerfSample *sample) {
-  const char *arch = chains->machine->modules.header->arch;
+  const char *arch = chains->machine->modules.header->arch.text;
   uint64_t mask = sample->attribute->sample_regs_user & ~(1ULL << ARM64_VECTOR_GRANULE);
   for (size_t i = 0; sample->has_64_bit_registers && i < COUNT_OF(REGISTER_SETS); i++) {
     const RegisterSet *set = &REGISTER_SETS[i];

@@ -108,8 +108,11 @@ static void read_machine_fact(PerfHeader *header, uint64_t feature, Fields field
   Text text = take_sized_string(&fields);
   if (!text.size) return;
   store(header, KEYS[feature], text_value(text));
-  if (feature == FEATURE_ARCH)
-    snprintf(header->arch, sizeof header->arch, "%.*s", (int)text.size, text.data);
+  UnamePart *part = feature == FEATURE_HOSTNAME    ? &header->hostname
+                    : feature == FEATURE_OSRELEASE ? &header->release
+                    : feature == FEATURE_ARCH      ? &header->arch
+                                                   : NULL;
+  if (part) snprintf(part->text, sizeof part->text, "%.*s", (int)text.size, text.data);
 }
 
 void header_read_feature(PerfHeader *header, uint64_t feature, Text bytes) {

@@ -29,6 +29,11 @@ typedef enum {
 
 #define KERNEL_PATH TEXT("[kernel.kallsyms]")
 
+// As `uname` gives it, or empty if unknown.
+typedef struct {
+  char text[65];
+} UnamePart;
+
 typedef struct {
   const Reading *reading;
   Attributes attributes;
@@ -36,7 +41,9 @@ typedef struct {
   Interner paths;    // of the files that have a build id
   Buffer build_ids;  // BuildId, in the order of `paths`
   BuildId kernel_build_id;
-  char arch[16];  // as `uname -m` prints it; empty if unknown
+  UnamePart hostname;
+  UnamePart release;
+  UnamePart arch;
 } PerfHeader;
 
 // A record has room for 20 bytes of a build id, whatever size it states.

@@ -40,7 +40,8 @@ static Mapping mapping_of(const Modules *modules, uint32_t id) {
   const RecordedModule *module = module_at(modules, id);
   const char *key = interner_key(&modules->keys, id).data;
   return (Mapping){.file = {key, module->path_size},
-                   .build_id = {key + module->path_size, module->build_id_size}};
+                   .build_id = {key + module->path_size, module->build_id_size},
+                   .kind = module->kind == MODULE_FILE ? ADDRESS_OFFSET : ADDRESS_ABSOLUTE};
 }
 
 // The kernel is moved as a whole at each boot, so symbols from another boot can be shifted. Its
@@ -48,6 +49,10 @@ static Mapping mapping_of(const Modules *modules, uint32_t id) {
 static void search_kernel(const Modules *modules, RecordedModule *module, Text build_id) {
   const Reading *reading = modules->reading;
   module->symbols = symbols_kernel(reading->symbols, build_id, reading->error);
+  if (!module->symbols && !build_id.size) {
+    module->symbols = symbols_running_kernel(reading->symbols, modules->header->hostname.text,
+                                             modules->header->release.text, reading->error);
+  }
   uint64_t address;
   if (module->symbols && modules->landmark_address &&
       module_find_symbol(module->symbols, text_of(modules->landmark), &address, reading->error)) {
@@ -132,8 +137,8 @@ static void resolve(Modules *modules, uint32_t id, uint64_t address, bool is_ret
   }
 }
 
-void modules_add_frames(Modules *modules, uint32_t module, uint64_t address, bool is_return_address,
-                        Buffer *frames) {
+FrameIds modules_frames(Modules *modules, uint32_t module, uint64_t address,
+                        bool is_return_address) {
   Error *error = modules->reading->error;
   const uint64_t place[] = {module ? address : 0, (uint64_t)module << 1 | is_return_address};
   uint32_t known = interner_count(&modules->places);
@@ -148,10 +153,10 @@ void modules_add_frames(Modules *modules, uint32_t module, uint64_t address, boo
     buffer_check(&modules->frames, error);
     buffer_check(&modules->place_ends, error);
   }
-  if (error_occurred(error)) return;
+  if (error_occurred(error)) return (FrameIds){0};
   uint32_t first = id_array_get(&modules->place_ends, id - 1);
-  buffer_append(frames, BUFFER_ITEMS(FrameId, &modules->frames) + first,
-                (id_array_get(&modules->place_ends, id) - first) * sizeof(FrameId));
+  return (FrameIds){BUFFER_ITEMS(FrameId, &modules->frames) + first,
+                    id_array_get(&modules->place_ends, id) - first};
 }
 
 void modules_free(Modules *modules) {

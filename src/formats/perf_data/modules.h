@@ -44,10 +44,15 @@ uint32_t modules_add(Modules *modules, const ModuleName *name);
 // none.
 Module *modules_locate(Modules *modules, uint32_t module, uint64_t *address);
 
-// Appends to `frames` the FrameIds at an address, leaf first. `module` is 0 for an address that
-// nothing is mapped at.
-void modules_add_frames(Modules *modules, uint32_t module, uint64_t address, bool is_return_address,
-                        Buffer *frames);
+typedef struct {
+  const FrameId *ids;
+  size_t count;
+} FrameIds;
+
+// Returns the frames at an address, leaf first, which are valid until the next call. `module` is 0
+// for an address that nothing is mapped at. There are none on failure.
+FrameIds modules_frames(Modules *modules, uint32_t module, uint64_t address,
+                        bool is_return_address);
 
 void modules_free(Modules *modules);
 

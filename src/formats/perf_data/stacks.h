@@ -1,16 +1,24 @@
-// Turns samples into stacks. Zero a Stacks and set `chains.machine`, which it borrows. The owner
-// calls stacks_free.
+// Turns samples into stacks. A thread's sample usually shares its outer frames with the one before,
+// so only the rest is looked up. Zero a Stacks and set `chains.machine`, which it borrows. The
+// owner calls stacks_free.
 #ifndef TRACED_FORMATS_PERF_DATA_STACKS_H
 #define TRACED_FORMATS_PERF_DATA_STACKS_H
 
-#include "base/id_cache.h"
 #include "formats/perf_data/chain.h"
+
+enum { RECENT_STACK_COUNT = 64 };
+
+typedef struct {
+  uint64_t user_version;  // of the address spaces in which it was looked up
+  uint64_t kernel_version;
+  Buffer links;  // Link, from the root down
+} RecentStack;
 
 typedef struct {
   Chains chains;
-  IdCache callers;  // from a chain without its leaf, and the mappings of the moment, to a stack
-  Buffer key;
-  Buffer frames;  // FrameId, leaf first
+  RecentStack recent[RECENT_STACK_COUNT];  // by tid, modulo their count
+  Buffer chain;                            // uint64_t
+  Buffer links;                            // Link, from the leaf up
 } Stacks;
 
 // Returns 0 if the sample has no address, and on failure. `offset` is for warnings.
