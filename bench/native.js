@@ -6,7 +6,7 @@ import { join } from 'node:path';
 
 import { heaptrack } from './native/heaptrack.js';
 import { jfr } from './native/jfr.js';
-import { perfetto } from './native/perfetto.js';
+import { perfDwarf, perfFramePointers } from './native/perf-data.js';
 import {
   DATA,
   ROUNDS,
@@ -33,7 +33,8 @@ import {
 /** @type {NativeFormat[]} Each is defined by a file in native/. */
 const FORMATS = [
   // One on each line.
-  perfetto,
+  perfFramePointers,
+  perfDwarf,
   jfr,
   heaptrack,
 ];
