@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "base/escape.h"
 #include "base/interner.h"
 #include "store/tracefile/frame.h"
 #include "symbols/ranges.h"
@@ -190,10 +191,12 @@ static void add_path(DebugInfo *info, const char *directory, const char *file, E
   Buffer *path = &info->path;
   path->size = 0;
   // libdw has already put the unit's directory before some files, which shows if that is relative.
-  if (file && file[0] != '/' && directory && directory[0] == '/')
-    buffer_printf(path, "%s/", directory);
+  if (file && file[0] != '/' && directory && directory[0] == '/') {
+    escape_invalid_utf8(path, text_of(directory));
+    buffer_add_char(path, '/');
+  }
   while (file && file[0] == '.' && file[1] == '/') file += 2;
-  buffer_add(path, text_of(file));
+  if (file) escape_invalid_utf8(path, text_of(file));
   uint32_t id = file ? interner_add(&info->paths, buffer_text(path), error) : 0;
   BUFFER_PUSH(&info->path_ids, id);
 }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/escape.h"
 #include "base/interner.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
@@ -96,10 +97,12 @@ static uint32_t name_id(Module *module, Text mangled, Error *error) {
   if (!index || !buffer_check(&module->name_ids, error)) return 0;
   uint32_t *id = &BUFFER_ITEMS(uint32_t, &module->name_ids)[index - 1];
   if (*id) return *id;
-  Buffer storage = {0};
-  *id = interner_add(&module->names, demangle(mangled, &storage), error);
-  if (!buffer_check(&storage, error)) *id = 0;
-  buffer_free(&storage);
+  Buffer demangled = {0};
+  Buffer valid = {0};
+  escape_invalid_utf8(&valid, demangle(mangled, &demangled));
+  if (buffer_check(&demangled, error) && buffer_check(&valid, error))
+    *id = interner_add(&module->names, buffer_text(&valid), error);
+  BUFFERS_FREE(&demangled, &valid);
   return *id;
 }
 
