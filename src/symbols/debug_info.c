@@ -62,11 +62,13 @@ static bool links_to_supplement(const ElfFile *file) {
 DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *supplement, bool is_trusted,
                            Error *error) {
   if (supplement ? links_to_supplement(supplement) : links_to_supplement(file)) return NULL;
+  size_t size = 0;
+  if (!elf_file_add_decompressed_size(file, &size) ||
+      (supplement && !elf_file_add_decompressed_size(supplement, &size)))
+    return NULL;
   DebugInfo *info = allocate(sizeof *info, error);
   if (!info) return NULL;
   info->is_trusted = is_trusted;
-  size_t size =
-      elf_file_decompressed_size(file) + (supplement ? elf_file_decompressed_size(supplement) : 0);
   if (budget_resize(&info->budget_id, 0, size) || FAIL_MEMORY(error)) {
     info->charged_size = size;
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
@@ -86,7 +88,8 @@ static bool add_ranges(Dwarf_Die *entry, uint32_t id, Ranges *ranges) {
   Dwarf_Addr base;
   Dwarf_Addr start;
   Dwarf_Addr end;
-  for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
+  ptrdiff_t at = 0;
+  while (!ranges->items.failed && (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0)
     if (start) ranges_add(ranges, start, end, id);  // a linker moves discarded code to 0
   return ranges->items.size > size_before;
 }
@@ -186,6 +189,31 @@ static Text name_of(Dwarf_Die *function) {
   return text_of(name ? name : string_of(function, DW_AT_name));
 }
 
+// Removes the steps "." and "name/..", so that units which reach a header by different ways agree
+// on its functions.
+static void simplify_path(Buffer *path) {
+  if (!path->size) return;
+  char *start = path->data + (path->data[0] == '/');
+  const char *end = path->data + path->size;
+  char *out = start;
+  size_t removable = 0;  // how many steps at the end are not ".."
+  for (const char *at = start; at < end;) {
+    const char *slash = memchr(at, '/', (size_t)(end - at));
+    Text step = text_between(at, slash ? slash + 1 : end);
+    at += step.size;
+    bool goes_up = text_equal(step, TEXT("../"));
+    if (goes_up && removable) {
+      removable--;
+      for (out--; out > start && out[-1] != '/';) out--;
+    } else if (!text_equal(step, TEXT("./")) && !text_equal(step, TEXT("/"))) {
+      removable += !goes_up;
+      memmove(out, step.data, step.size);
+      out += step.size;
+    }
+  }
+  path->size = (size_t)(out - path->data);
+}
+
 // Appends to `path_ids` the id of a file's whole path, or 0 if `file` is NULL.
 static void add_path(DebugInfo *info, const char *directory, const char *file, Error *error) {
   Buffer *path = &info->path;
@@ -195,8 +223,8 @@ static void add_path(DebugInfo *info, const char *directory, const char *file, E
     escape_invalid_utf8(path, text_of(directory));
     buffer_add_char(path, '/');
   }
-  while (file && file[0] == '.' && file[1] == '/') file += 2;
   if (file) escape_invalid_utf8(path, text_of(file));
+  simplify_path(path);
   uint32_t id = file ? interner_add(&info->paths, buffer_text(path), error) : 0;
   BUFFER_PUSH(&info->path_ids, id);
 }

@@ -1,6 +1,7 @@
 #include "symbols/debuginfod.h"
 
 #include <curl/curl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -33,6 +34,8 @@ static int is_cancelled(void *context, curl_off_t a, curl_off_t b, curl_off_t c,
   return !progress_update(&download->progress, 0, download->error);
 }
 
+static void start_curl(void) { curl_global_init(CURL_GLOBAL_DEFAULT); }
+
 static CURLcode perform(CURL *curl, const char *url, Download *download) {
   curl_easy_setopt(curl, CURLOPT_USERAGENT, PACKAGE_NAME "/" PACKAGE_VERSION);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
@@ -56,6 +59,8 @@ FileView debuginfod_fetch(Debuginfod *server, const BuildId *build_id, const cha
   Text base = text_of(symbol_settings.debuginfod);
   if (!base.size || !build_id->text[0] || server->has_failed) return (FileView){0};
   if (base.data[base.size - 1] == '/') base.size--;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, start_curl);
   if (!server->connection) server->connection = curl_easy_init();
   if (!server->connection) (void)FAIL_MEMORY(error);
   int fd = server->connection ? file_create_scratch(server->scratch_directory, error) : -1;

@@ -62,21 +62,22 @@ Elf_Scn *elf_file_section(const ElfFile *file, const char *name, GElf_Shdr *head
   return NULL;
 }
 
-size_t elf_file_decompressed_size(const ElfFile *file) {
-  int64_t total = 0;
+bool elf_file_add_decompressed_size(const ElfFile *file, size_t *total) {
+  enum { MAX_DEFLATE_RATIO = 1032 };
   GElf_Shdr header;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
     if (!gelf_getshdr(section, &header)) continue;
     GElf_Chdr compression;
-    int64_t size = 0;
+    uint64_t size = 0;
     if (header.sh_flags & SHF_COMPRESSED) {
-      if (gelf_getchdr(section, &compression)) size = (int64_t)compression.ch_size;
+      if (gelf_getchdr(section, &compression)) size = compression.ch_size;
     } else if (text_starts_with(text_of(elf_file_section_name(file, &header)), TEXT(".zdebug"))) {
-      size = dwelf_scn_gnu_compressed_size(section);
+      size = (uint64_t)max_int64(dwelf_scn_gnu_compressed_size(section), 0);
     }
-    total = saturating_add(total, max_int64(size, 0));
+    if (__builtin_add_overflow(*total, size, total) || size / MAX_DEFLATE_RATIO > file->view.size)
+      return false;
   }
-  return (size_t)min_int64(total, INT64_MAX / 4);
+  return true;
 }
 
 void elf_file_segments(const ElfFile *file, Buffer *segments) {

@@ -29,8 +29,9 @@ Elf_Scn *elf_file_section(const ElfFile *file, const char *name, GElf_Shdr *head
 // The name of a section, or "".
 const char *elf_file_section_name(const ElfFile *file, const GElf_Shdr *header);
 
-// How many bytes libdw will allocate to decompress the file's sections.
-size_t elf_file_decompressed_size(const ElfFile *file);
+// Adds to `total` how many bytes libdw will allocate to decompress the file's sections. Returns
+// false if a section states a size that it cannot have.
+bool elf_file_add_decompressed_size(const ElfFile *file, size_t *total);
 
 // A part of the binary that is loaded into memory.
 typedef struct {

@@ -28,6 +28,7 @@ static const Target TARGETS[] = {
     {"perfdata", mutate_number, .formats = " perfdata "},
     {"folded", mutate_number, .formats = " folded "},
     {"file", mutate_number, .run = fuzz_file},
+    {"binary", mutate_number, .run = fuzz_binary},
     {"json", mutate_json, .run = fuzz_json},
     {"blocks", mutate_number, .run = fuzz_blocks},
 };

@@ -11,6 +11,9 @@ void fuzz_reader(Text input, const char *formats);
 // A whole file as a user supplies it: compressed, archived or plain, in any format.
 void fuzz_file(Text input);
 
+// An ELF file: its symbols, DWARF and rules for unwinding.
+void fuzz_binary(Text input);
+
 // The JSON scanner, its numbers and its repairs.
 void fuzz_json(Text input);
 
