@@ -11,6 +11,7 @@ const RECIPES = {
   Ruby: `StackProf.run(raw: true, out: "profile.dump") { work }`,
   R: 'Rprof("run.Rprof", memory.profiling = TRUE); work(); Rprof(NULL)',
   Go: 'go test -cpuprofile cpu.pb.gz',
+  Java: 'java -XX:StartFlightRecording=filename=app.jfr,settings=profile -jar app.jar',
   'Node.js': 'node --cpu-prof app.js',
   Linux: 'perf record -g ./app && perf script > perf.txt',
 };

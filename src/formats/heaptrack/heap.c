@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   int64_t ts;
   uint32_t count;
-  uint32_t next;  // the next older one, or the next unused one
+  uint32_t next;  // the next older one
 } LiveBlock;
 
 typedef struct {
@@ -78,15 +78,15 @@ static bool add_block(HeaptrackHeap *heap, Kind *kind) {
       return true;
     }
   }
-  if (!heap->unused_block) {
-    if (count == UINT32_MAX || !buffer_zero_extend(&heap->blocks, (count + 1) * sizeof(LiveBlock)))
-      return FAIL_MEMORY(heap->reading->error);
-    heap->unused_block = (uint32_t)count + 1;
+  LiveBlock block = {heap->now, 1, kind->newest_block};
+  const uint32_t *unused = BUFFER_LAST(uint32_t, &heap->unused_blocks);
+  uint32_t number = unused ? *unused : (uint32_t)count + 1;
+  if (unused) {
+    heap->unused_blocks.size -= sizeof *unused;
+    *block_at(heap, number) = block;
+  } else if (count == UINT32_MAX || !BUFFER_PUSH(&heap->blocks, block)) {
+    return FAIL_MEMORY(heap->reading->error);
   }
-  uint32_t number = heap->unused_block;
-  LiveBlock *block = block_at(heap, number);
-  heap->unused_block = block->next;
-  *block = (LiveBlock){heap->now, 1, kind->newest_block};
   kind->newest_block = number;
   return true;
 }
@@ -107,8 +107,7 @@ bool heaptrack_free(HeaptrackHeap *heap, uint64_t kind) {
   LiveBlock *block = block_at(heap, number);
   if (!--block->count) {
     found->newest_block = block->next;
-    block->next = heap->unused_block;
-    heap->unused_block = number;
+    BUFFER_PUSH(&heap->unused_blocks, number);
   }
   if (heap->last_kind == kind + 1) counts_of(heap, found->stack)->temporaries++;
   heap->last_kind = 0;
@@ -144,5 +143,7 @@ void heaptrack_set_clock(HeaptrackHeap *heap, int64_t ts) {
 void heaptrack_heap_close(HeaptrackHeap *heap) {
   flush_events(heap);
   flush_counts(heap);
-  BUFFERS_FREE(&heap->kinds, &heap->blocks, &heap->counts, &heap->counted_stacks);
+  buffer_check(&heap->unused_blocks, heap->reading->error);
+  BUFFERS_FREE(&heap->kinds, &heap->blocks, &heap->unused_blocks, &heap->counts,
+               &heap->counted_stacks);
 }

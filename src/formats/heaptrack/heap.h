@@ -14,10 +14,11 @@ typedef struct {
   int64_t now;         // the time of the next event
   int64_t tick_start;  // the time of the first event since the last clock reading
   Buffer kinds;
-  Buffer blocks;          // the live ones, in a linked list for each kind
-  uint32_t unused_block;  // the first of those that have been freed, counting from 1
-  uint64_t last_kind;     // 1 + the kind of the last event if that was an allocation, else 0
-  Buffer counts;          // by stack: its allocations since the last clock reading
+  Buffer blocks;  // the live ones, in a linked list for each kind
+  Buffer
+      unused_blocks;   // uint32_t: places in `blocks`, from 1; a list through them would be slower
+  uint64_t last_kind;  // 1 + the kind of the last event if that was an allocation, else 0
+  Buffer counts;       // by stack: its allocations since the last clock reading
   Buffer counted_stacks;  // StackId: those that have any
   MetricId allocations;
   MetricId temporaries;

@@ -232,7 +232,7 @@ bool heaptrack_read(const Reading *reading) {
     while (lines_next(&reader.lines, error) && read_line(&reader)) {
       if (!reader.is_in_command) read_events_quickly(&reader);
     }
-    if (!reader.has_footer)
+    if (!reader.has_footer && !error_occurred(error))
       warnings_add(reading->warnings, WARNING_TRUNCATED, window_offset(reading->input));
     if (buffer_check(&reader.command, error) && buffer_check(&reader.numbers, error))
       name_process(&reader);

@@ -1,12 +1,6 @@
 #include "formats/heaptrack/stacks.h"
 
-#include <inttypes.h>
-
 #include "symbols/demangle.h"
-
-// heaptrack does not say where a module was loaded, so its addresses are no offsets into any file.
-// They get a mapping of their own, which keeps a symbolizer from looking them up in the module.
-#define PROCESS_MAPPING TEXT("[process]")
 
 enum { AT_ADDRESS, AT_MODULE, AT_FRAMES };
 enum { AT_FUNCTION, AT_FILE, AT_LINE, NUMBERS_IN_FRAME };
@@ -31,14 +25,6 @@ static size_t copy_string(HeaptrackStacks *stacks, uint64_t number) {
   if (!id) lines_warn(stacks->lines, WARNING_MISSING_STRING);
   Text text = interner_key(&builder_dictionary(stacks->reading->builder)->strings, id);
   return buffer_add(&stacks->texts, text) ? text.size : 0;
-}
-
-static Text name_after_address(const Frame *frame, Buffer *name) {
-  const char *slash = memrchr(frame->module.data, '/', frame->module.size);
-  name->size = 0;
-  buffer_add(name, text_after(frame->module, slash ? (size_t)(slash + 1 - frame->module.data) : 0));
-  buffer_printf(name, "%s0x%" PRIx64, name->size ? "@" : "", frame->address);
-  return buffer_text(name);
 }
 
 // heaptrack's own reports charge these to their callers, like malloc itself.
@@ -66,10 +52,11 @@ static bool add_frame(HeaptrackStacks *stacks, const uint64_t *numbers, size_t c
                  .line_file = {texts + module_size + name_size, file_size},
                  .line = (int64_t)parts[AT_LINE],
                  .category = at + NUMBERS_IN_FRAME < count ? TEXT("inline") : NO_TEXT,
-                 .mapping = {.file = PROCESS_MAPPING},
                  .address = numbers[AT_ADDRESS]};
   if (at == AT_FRAMES && is_operator_new(frame.name)) return false;
-  if (!frame.name.size) frame.name = name_after_address(&frame, &stacks->name);
+  // The file does not say where modules were loaded.
+  frame.mapping =
+      (Mapping){module_size ? frame.module : TEXT("[unknown]"), .kind = ADDRESS_ABSOLUTE};
   FrameId id = reading_frame(stacks->reading, &frame);
   return BUFFER_PUSH(&stacks->frames, id);
 }

@@ -8,7 +8,7 @@
 enum { MAX_ARGS_DEPTH = 4 };
 
 typedef struct {
-  const JfrDecoder *decoder;
+  JfrDecoder *decoder;
   JsonWriter *json;
   Buffer *scratch;
 } Writer;
@@ -87,7 +87,7 @@ static void put_value(const Writer *writer, const JfrValue *value, int depth) {
     case JFR_THREAD:
     case JFR_CLASS:
     case JFR_METHOD:
-      put_scratch(writer, jfr_add_name(writer->decoder, value, writer->scratch));
+      json_put_text(writer->json, NULL, jfr_name(writer->decoder, value));
       break;
     case JFR_STRUCT:
     case JFR_STACK_TRACE:
@@ -99,8 +99,7 @@ static void put_value(const Writer *writer, const JfrValue *value, int depth) {
 }
 // NOLINTEND(misc-no-recursion)
 
-void jfr_put_arg(const JfrDecoder *decoder, const JfrValue *value, JsonWriter *json,
-                 Buffer *scratch) {
+void jfr_put_arg(JfrDecoder *decoder, const JfrValue *value, JsonWriter *json, Buffer *scratch) {
   Writer writer = {decoder, json, scratch};
   if (!has_room(&writer)) return;
   json_put_key(json, value->field->name);

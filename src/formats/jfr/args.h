@@ -8,7 +8,6 @@
 
 // Adds a member named after the value's field. Stops adding once the output is over the string size
 // limit, which the caller has to check.
-void jfr_put_arg(const JfrDecoder *decoder, const JfrValue *value, JsonWriter *json,
-                 Buffer *scratch);
+void jfr_put_arg(JfrDecoder *decoder, const JfrValue *value, JsonWriter *json, Buffer *scratch);
 
 #endif

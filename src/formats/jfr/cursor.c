@@ -2,6 +2,21 @@
 
 enum { MAX_CODE_UNIT = 0xFFFF, REPLACEMENT = 0xFFFD, SURROGATE_SIZE = 3 };
 
+uint64_t jfr_varint_by_bytes(JfrCursor *cursor) {
+  const char *at = cursor->at;
+  uint64_t value = 0;
+  for (unsigned shift = 0; at != cursor->end; shift += 7) {
+    uint64_t byte = (uint8_t)*at++;
+    if (byte < 0x80 || shift == 7 * (JFR_MAX_VARINT_SIZE - 1)) {
+      cursor->at = at;
+      return value | byte << shift;
+    }
+    value |= (byte & 0x7F) << shift;
+  }
+  jfr_fail(cursor);
+  return 0;
+}
+
 uint64_t jfr_fixed(JfrCursor *cursor, size_t size) {
   uint64_t value = 0;
   while (size--) value = value << 8 | jfr_byte(cursor);
@@ -15,7 +30,7 @@ JfrString jfr_string(JfrCursor *cursor) {
   size_t length = string.encoding >= JFR_STRING_UTF8 ? jfr_count(cursor) : 0;
   const char *start = cursor->at;
   if (string.encoding == JFR_STRING_UTF16) {
-    while (length--) jfr_varint(cursor);
+    jfr_skip_varints(cursor, length);
   } else if (length) {
     cursor->at += length;
   }

@@ -4,6 +4,7 @@
 #define TRACED_FORMATS_JFR_CURSOR_H
 
 #include "base/buffer.h"
+#include "base/numbers.h"
 
 enum { JFR_MAX_VARINT_SIZE = 9 };
 
@@ -47,15 +48,35 @@ static inline uint8_t jfr_byte(JfrCursor *cursor) {
   return 0;
 }
 
-// Seven bits in each byte, the lowest first, except that the ninth byte has eight.
+// A varint has seven bits in each byte, the lowest first, except that the ninth byte has eight.
+// This takes its first eight bytes.
+static inline size_t jfr_varint_size(uint64_t word) {
+  uint64_t last_bytes = ~word & 0x8080808080808080;
+  return last_bytes ? (size_t)__builtin_ctzll(last_bytes) / 8 + 1 : JFR_MAX_VARINT_SIZE;
+}
+
+// The slow path of jfr_varint.
+uint64_t jfr_varint_by_bytes(JfrCursor *cursor);
+
+// Sizes vary too much for a branch on each byte to be predicted, so this decodes a whole word.
 static inline uint64_t jfr_varint(JfrCursor *cursor) {
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 56; shift += 7) {
-    uint64_t byte = jfr_byte(cursor);
-    value |= (byte & 0x7F) << shift;
-    if (byte < 0x80) return value;
-  }
-  return value | (uint64_t)jfr_byte(cursor) << 56;
+  if (jfr_bytes_left(cursor) < JFR_MAX_VARINT_SIZE) return jfr_varint_by_bytes(cursor);
+  uint64_t word = load_le64(cursor->at);
+  size_t size = jfr_varint_size(word);
+  if (size == JFR_MAX_VARINT_SIZE) return jfr_varint_by_bytes(cursor);
+  cursor->at += size;
+  word &= mask_of_bytes(size);
+  word = (word & 0x007F007F007F007F) | (word & 0x7F007F007F007F00) >> 1;
+  word = (word & 0x00003FFF00003FFF) | (word & 0x3FFF00003FFF0000) >> 2;
+  return (word & 0x000000000FFFFFFF) | (word & 0x0FFFFFFF00000000) >> 4;
+}
+
+static inline void jfr_skip_varints(JfrCursor *cursor, size_t count) {
+  const char *at = cursor->at;
+  for (; count && cursor->end - at >= JFR_MAX_VARINT_SIZE; count--)
+    at += jfr_varint_size(load_le64(at));
+  cursor->at = at;
+  while (count-- && !cursor->failed) jfr_varint_by_bytes(cursor);
 }
 
 // Reads how many items follow. Each takes at least a byte, so the count is safe to loop over.

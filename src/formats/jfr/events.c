@@ -213,10 +213,8 @@ static void add_sample(Replay *replay, const JfrEvent *event) {
 
 // The heap is the object's class, which lets users filter and group by that.
 static Text heap_of(Replay *replay) {
-  replay->scratch.size = 0;
-  bool is_named =
-      jfr_add_name(replay->decoder, field_named(replay, TEXT("objectClass")), &replay->scratch);
-  return is_named ? buffer_text(&replay->scratch) : TEXT("(unknown)");
+  Text name = jfr_name(replay->decoder, field_named(replay, TEXT("objectClass")));
+  return name.data ? name : TEXT("(unknown)");
 }
 
 static void add_allocation(Replay *replay, const JfrEvent *event) {

@@ -124,7 +124,11 @@ static void define_field(Parser *parser, const Element *element) {
       (JfrField){attribute(parser, element, TEXT("name")), type_in(parser, element, TEXT("class")),
                  .is_constant = attribute(parser, element, TEXT("constantPool")).data,
                  .is_array = dimension.data && !text_equal(dimension, TEXT("0"))};
-  if (!parser->type->field_count++) parser->type->fields = parser->field;
+  JfrField *field = parser->field;
+  JfrKind kind = field->type ? field->type->kind : JFR_STRUCT;
+  field->is_varint = field->is_constant || (kind >= JFR_CHAR && kind <= JFR_LONG);
+  parser->type->varint_count += field->is_varint && !field->is_array;
+  if (!parser->type->field_count++) parser->type->fields = field;
 }
 
 static void annotate_field(JfrField *field, Text annotation, Text value) {
@@ -203,7 +207,7 @@ static bool read_strings(Parser *parser, JfrCursor *cursor) {
 bool jfr_read_types(JfrTypes *types, Text record, Error *error) {
   enum { SKIPPED_NUMBERS = 3 };  // the record's time, duration and id
   JfrCursor cursor = jfr_cursor(record);
-  for (int i = 0; i < SKIPPED_NUMBERS; i++) jfr_varint(&cursor);
+  jfr_skip_varints(&cursor, SKIPPED_NUMBERS);
   Parser parser = {types, .error = error};
   bool ok = read_strings(&parser, &cursor) && visit_elements(&parser, cursor, declare) &&
             buffer_check(&types->fields, error);

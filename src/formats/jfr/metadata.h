@@ -41,6 +41,7 @@ typedef struct {
   bool is_constant;     // it holds a key into the pool of its type
   bool is_array;
   bool is_unsigned;
+  bool is_varint;  // or an array of them
   JfrUnit unit;
 } JfrField;
 
@@ -52,6 +53,7 @@ struct JfrType {
   uint32_t category;  // in `categories`, or 0
   const JfrField *fields;
   size_t field_count;
+  size_t varint_count;  // how many of its fields are single varints
 };
 
 typedef struct {

@@ -20,7 +20,7 @@ static Text source_file(JfrStacks *stacks, const JfrValue *class) {
 }
 
 static FrameId add_frame(JfrStacks *stacks, const JfrValue *value) {
-  const JfrDecoder *decoder = stacks->decoder;
+  JfrDecoder *decoder = stacks->decoder;
   JfrValue method = jfr_member(decoder, value, TEXT("method"));
   JfrValue class = jfr_member(decoder, &method, TEXT("type"));
   JfrValue line = jfr_member(decoder, value, TEXT("lineNumber"));
@@ -29,8 +29,7 @@ static FrameId add_frame(JfrStacks *stacks, const JfrValue *value) {
     frame.name = jfr_member_text(decoder, &method, TEXT("name"), &stacks->name);
     frame.module = jfr_member_text(decoder, &class, TEXT("name"), &stacks->module);
   } else {
-    stacks->name.size = 0;
-    if (jfr_add_name(decoder, &method, &stacks->name)) frame.name = buffer_text(&stacks->name);
+    frame.name = jfr_name(decoder, &method);
     frame.file = source_file(stacks, &class);
   }
   if (!frame.name.data) return reading_missing_frame(decoder->reading, decoder->offset);
@@ -42,7 +41,7 @@ static FrameId add_frame(JfrStacks *stacks, const JfrValue *value) {
 }
 
 static StackId add_stack(JfrStacks *stacks, const JfrValue *trace) {
-  const JfrDecoder *decoder = stacks->decoder;
+  JfrDecoder *decoder = stacks->decoder;
   Error *error = decoder->reading->error;
   JfrValue is_truncated = jfr_member(decoder, trace, TEXT("truncated"));
   if (jfr_integer(&is_truncated)) jfr_warn(decoder, WARNING_CUT_STACK);
@@ -62,7 +61,7 @@ static StackId add_stack(JfrStacks *stacks, const JfrValue *trace) {
 }
 
 StackId jfr_stack(JfrStacks *stacks, const JfrValue *trace) {
-  const JfrDecoder *decoder = stacks->decoder;
+  JfrDecoder *decoder = stacks->decoder;
   if (!trace->type && trace->key)
     return reading_stack(decoder->reading, 0,
                          reading_missing_frame(decoder->reading, decoder->offset));

@@ -7,7 +7,7 @@
 #include "formats/jfr/values.h"
 
 typedef struct {
-  const JfrDecoder *decoder;
+  JfrDecoder *decoder;
   IdCache known_frames;  // by their encoded bytes
   Buffer frames;         // FrameId
   Buffer name;

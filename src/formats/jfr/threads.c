@@ -53,7 +53,7 @@ static ThreadId add_thread(JfrThreads *threads, const JfrDecoder *decoder, int64
   return topology_thread(topology, threads->process, text_value(buffer_text(tid)), error);
 }
 
-static ThreadId find_thread(JfrThreads *threads, const JfrDecoder *decoder, const JfrValue *value) {
+static ThreadId find_thread(JfrThreads *threads, JfrDecoder *decoder, const JfrValue *value) {
   Error *error = decoder->reading->error;
   JfrValue os_id = jfr_member(decoder, value, TEXT("osThreadId"));
   JfrValue java_id = jfr_member(decoder, value, TEXT("javaThreadId"));
@@ -62,18 +62,17 @@ static ThreadId find_thread(JfrThreads *threads, const JfrDecoder *decoder, cons
   ThreadId thread = id_array_get(&threads->by_identity, number);
   if (thread || !(thread = add_thread(threads, decoder, identity[1], identity[2]))) return thread;
   id_array_set(&threads->by_identity, number, thread);
-  threads->scratch.size = 0;
-  if (jfr_add_name(decoder, value, &threads->scratch)) {
-    Topology *topology = topology_of(decoder);
+  Text name = jfr_name(decoder, value);
+  Topology *topology = topology_of(decoder);
+  if (name.data)
     topology_thread_at(topology, thread)->name =
-        dictionary_string(topology->dictionary, buffer_text(&threads->scratch), error);
-  }
+        dictionary_string(topology->dictionary, name, error);
   return buffer_check(&threads->by_identity, error) && buffer_check(&threads->scratch, error)
              ? thread
              : 0;
 }
 
-ThreadId jfr_thread(JfrThreads *threads, const JfrDecoder *decoder, const JfrValue *thread) {
+ThreadId jfr_thread(JfrThreads *threads, JfrDecoder *decoder, const JfrValue *thread) {
   Error *error = decoder->reading->error;
   bool is_known = jfr_is(thread, JFR_THREAD) && thread->constant;
   if (is_known && *jfr_cached_id(decoder, thread)) return *jfr_cached_id(decoder, thread);

@@ -20,7 +20,7 @@ void jfr_set_process(JfrThreads *threads, const JfrDecoder *decoder, const JfrVa
 ProcessId jfr_process(JfrThreads *threads, const JfrDecoder *decoder);
 
 // Null gives the process's thread without an id.
-ThreadId jfr_thread(JfrThreads *threads, const JfrDecoder *decoder, const JfrValue *thread);
+ThreadId jfr_thread(JfrThreads *threads, JfrDecoder *decoder, const JfrValue *thread);
 
 void jfr_threads_free(JfrThreads *threads);
 

@@ -12,7 +12,17 @@ typedef struct {
 typedef struct {
   Text bytes;
   uint32_t cached_id;
+  uint32_t name;  // in `names`, or 0
 } Constant;
+
+// How many varints one element has, or 0 if it has anything else. Stack frames, which are most of
+// many files, have only those.
+static inline size_t varints_in(const JfrField *field) {
+  if (field->is_varint) return 1;
+  const JfrType *type = field->type;
+  bool is_plain = type && type->kind == JFR_STRUCT && type->varint_count == type->field_count;
+  return is_plain ? type->varint_count : 0;
+}
 
 // The recursion is limited to JFR_MAX_NESTING levels.
 // NOLINTBEGIN(misc-no-recursion)
@@ -49,12 +59,12 @@ static void skip_value(const JfrType *type, JfrCursor *cursor, int depth) {
 }
 
 static void skip_field(const JfrField *field, JfrCursor *cursor, int depth) {
-  for (size_t count = field->is_array ? jfr_count(cursor) : 1; count-- && !cursor->failed;) {
-    if (field->is_constant) {
-      jfr_varint(cursor);
-    } else {
-      skip_value(field->type, cursor, depth);
-    }
+  size_t count = field->is_array ? jfr_count(cursor) : 1;
+  size_t varints = varints_in(field);
+  if (varints) {
+    jfr_skip_varints(cursor, count * varints);
+  } else {
+    while (count-- && !cursor->failed) skip_value(field->type, cursor, depth);
   }
 }
 // NOLINTEND(misc-no-recursion)
@@ -76,7 +86,7 @@ static bool add_constant(JfrDecoder *decoder, const JfrType *type, JfrCursor *cu
 static bool read_checkpoint(JfrDecoder *decoder, Text record) {
   enum { SKIPPED_NUMBERS = 3 };  // its time, its duration, and the distance to the one before
   JfrCursor cursor = jfr_cursor(record);
-  for (int i = 0; i < SKIPPED_NUMBERS; i++) jfr_varint(&cursor);
+  jfr_skip_varints(&cursor, SKIPPED_NUMBERS);
   jfr_byte(&cursor);  // why it was written
   for (uint64_t pools = jfr_varint(&cursor); pools && !cursor.failed; pools--) {
     const JfrType *type = jfr_find_type(decoder->types, jfr_varint(&cursor));
@@ -104,7 +114,8 @@ JfrDecoder jfr_decoder_open(const Reading *reading, const JfrChunk *chunk, const
 
 void jfr_decoder_close(JfrDecoder *decoder) {
   interner_free(&decoder->keys);
-  buffer_free(&decoder->constants);
+  interner_free(&decoder->names);
+  BUFFERS_FREE(&decoder->constants, &decoder->scratch);
 }
 
 static Constant *constant_at(const JfrDecoder *decoder, uint32_t number) {
@@ -132,7 +143,12 @@ static JfrValue find_constant(const JfrDecoder *decoder, const JfrField *field, 
 JfrValue jfr_take_element(const JfrDecoder *decoder, const JfrField *field, JfrCursor *cursor) {
   if (field->is_constant) return find_constant(decoder, field, field->type, jfr_varint(cursor));
   const char *start = cursor->at;
-  skip_value(field->type, cursor, 0);
+  size_t varints = varints_in(field);
+  if (varints) {
+    jfr_skip_varints(cursor, varints);
+  } else {
+    skip_value(field->type, cursor, 0);
+  }
   if (cursor->failed) return (JfrValue){.field = field};
   return (JfrValue){field, field->type, .bytes = text_between(start, cursor->at)};
 }
@@ -231,6 +247,7 @@ Value jfr_number(const JfrDecoder *decoder, const JfrValue *value) {
 bool jfr_add_text(const JfrDecoder *decoder, const JfrValue *value, Buffer *out) {
   JfrValue inner = *value;
   JfrCursor cursor = jfr_cursor(value->bytes);
+  if (!value->type) return false;
   if (jfr_is(value, JFR_STRUCT) && value->type->field_count == 1)
     inner = jfr_take_field(decoder, value->type->fields, &cursor);
   if (!jfr_is(&inner, JFR_STRING)) return false;
@@ -293,7 +310,7 @@ static bool add_class_name(const JfrDecoder *decoder, const JfrValue *class, Buf
   return true;
 }
 
-bool jfr_add_name(const JfrDecoder *decoder, const JfrValue *value, Buffer *out) {
+static bool add_name(const JfrDecoder *decoder, const JfrValue *value, Buffer *out) {
   if (jfr_is(value, JFR_THREAD)) {
     return add_member_text(decoder, value, TEXT("javaName"), out) ||
            add_member_text(decoder, value, TEXT("osName"), out);
@@ -302,4 +319,15 @@ bool jfr_add_name(const JfrDecoder *decoder, const JfrValue *value, Buffer *out)
   JfrValue class = jfr_member(decoder, value, TEXT("type"));
   if (add_class_name(decoder, &class, out)) buffer_add_char(out, '.');
   return add_member_text(decoder, value, TEXT("name"), out);
+}
+
+Text jfr_name(JfrDecoder *decoder, const JfrValue *value) {
+  uint32_t *name = value->constant ? &constant_at(decoder, value->constant)->name : NULL;
+  if (name && *name) return interner_key(&decoder->names, *name);
+  Error *error = decoder->reading->error;
+  decoder->scratch.size = 0;
+  bool is_named = add_name(decoder, value, &decoder->scratch);
+  if (!buffer_check(&decoder->scratch, error) || !is_named) return NO_TEXT;
+  if (name) *name = interner_add(&decoder->names, buffer_text(&decoder->scratch), error);
+  return buffer_text(&decoder->scratch);
 }

@@ -21,6 +21,8 @@ typedef struct {
   int64_t offset;  // of the current event, for warnings
   Interner keys;   // the type and key of each constant
   Buffer constants;
+  Interner names;  // of constants
+  Buffer scratch;
 } JfrDecoder;
 
 // A zeroed value is null.
@@ -70,9 +72,9 @@ bool jfr_add_text(const JfrDecoder *decoder, const JfrValue *value, Buffer *out)
 // Replaces the contents of `out` with a member's text, and returns that, or else NO_TEXT.
 Text jfr_member_text(const JfrDecoder *decoder, const JfrValue *value, Text name, Buffer *out);
 
-// Like jfr_add_text, for the name of a thread, of a class ("java.util.Map$Entry", "byte[]") or of a
-// method ("java.util.Map$Entry.getKey").
-bool jfr_add_name(const JfrDecoder *decoder, const JfrValue *value, Buffer *out);
+// The name of a thread, of a class ("java.util.Map$Entry", "byte[]") or of a method
+// ("java.util.Map$Entry.getKey"), or NO_TEXT. It is valid until the next call.
+Text jfr_name(JfrDecoder *decoder, const JfrValue *value);
 
 // A place for what a constant was turned into, such as a stack's id. It holds 0 at first.
 uint32_t *jfr_cached_id(const JfrDecoder *decoder, const JfrValue *constant);
