@@ -120,6 +120,12 @@ static const struct {
     [WARNING_DEBUGINFOD_FAILED] = {"debuginfod_failed",
                                    "the --debuginfod server could not be reached or failed, so "
                                    "symbols may be missing"},
+    [WARNING_UNREAD_PACKETS] = {"unread_packets", "data of kinds that are not read was skipped"},
+    [WARNING_LOST_PACKETS] = {"lost_packets",
+                              "the recorder lost packets or samples, perhaps to a full buffer"},
+    [WARNING_LOST_STATE] = {"lost_state",
+                            "a packet was dropped, because the packets that define its names or "
+                            "its time are missing"},
     [WARNING_SKIPPED_FILE] = {"skipped_file", "a file that is no trace was skipped"},
     [WARNING_DAMAGED_ARCHIVE] =
         {"damaged_archive", "the archive is damaged or cut short; what could be read was kept"},
@@ -159,5 +165,12 @@ const char *warning_message(WarningKind kind) {
              "a record over %s (--max-string-size), or a metadata value over 16 MiB, was skipped",
              format_size((int64_t)max_string_size()).text);
   }
+  return text;
+}
+
+const char *warnings_describe(const Warnings *warnings, WarningKind kind) {
+  static _Thread_local char text[128 + sizeof warnings->unread_kinds];
+  if (kind != WARNING_UNREAD_PACKETS) return warning_message(kind);
+  snprintf(text, sizeof text, "%s: %s", warning_message(kind), warnings->unread_kinds);
   return text;
 }

@@ -59,6 +59,9 @@ typedef enum {
   WARNING_AMBIGUOUS_BINARY,
   WARNING_MISSING_SUPPLEMENT,
   WARNING_DEBUGINFOD_FAILED,
+  WARNING_UNREAD_PACKETS,
+  WARNING_LOST_PACKETS,
+  WARNING_LOST_STATE,
   WARNING_SKIPPED_FILE,
   WARNING_DAMAGED_ARCHIVE,
   WARNING_KIND_COUNT,
@@ -72,6 +75,7 @@ typedef struct {
 typedef struct {
   pthread_mutex_t lock;
   WarningTally tallies[WARNING_KIND_COUNT];
+  char unread_kinds[1024];  // ends the message of WARNING_UNREAD_PACKETS; only a reader writes it
 } Warnings;
 
 #define WARNINGS_INIT \
@@ -90,5 +94,8 @@ WarningTally warnings_tally(Warnings *warnings, WarningKind kind);
 // calls warning_message again.
 const char *warning_name(WarningKind kind);
 const char *warning_message(WarningKind kind);
+
+// Like warning_message, with what this import has to add to it. It is valid as long.
+const char *warnings_describe(const Warnings *warnings, WarningKind kind);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
   SliceBoundary boundary;
   ProcessId process;
   ProcessId id_scope;  // the scope that it was added with
+  TrackId track;       // if the file states it, else 0
 } AsyncBoundary;
 
 // Returns a sorter of AsyncBoundary, by key, scope, time and offset.

@@ -23,8 +23,9 @@ typedef struct {
   };
 } OperationPart;
 
-bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error) {
+bool boundaries_open(Boundaries *boundaries, BuildState *state, Flows *flows, Error *error) {
   boundaries->state = state;
+  boundaries->flows = flows;
   boundaries->min_scope = INT64_MAX;
   boundaries->of_threads = sorter_create(&state->space, sizeof(ThreadBoundary), 2, error);
   boundaries->of_operations = async_sorter_create(state, error);
@@ -39,20 +40,22 @@ SliceBoundary *boundaries_add(Boundaries *boundaries, TrackId track, Error *erro
   return &record->boundary;
 }
 
-bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, TrackId track, MatchId id,
                           const SliceBoundary *boundary, Error *error) {
   boundaries->min_scope = min_int64(boundaries->min_scope, id.scope);
   boundaries->max_scope = max_int64(boundaries->max_scope, id.scope);
-  AsyncBoundary event = {id.key, id.scope, *boundary, process, id.scope};
+  AsyncBoundary event = {id.key, id.scope, *boundary, process, id.scope, track};
   return sorter_add(boundaries->of_operations, &event, error);
 }
 
-static Pairing start_pairing(BuildState *state, bool (*emit)(void *, SliceRecord, Error *),
-                             void *context) {
+static Pairing start_pairing(const Boundaries *boundaries,
+                             bool (*emit)(void *, SliceRecord, Error *), void *context) {
+  BuildState *state = boundaries->state;
   return (Pairing){.emit = emit,
                    .context = context,
                    .dictionary = &state->dictionary,
                    .warnings = state->warnings,
+                   .flows = boundaries->flows,
                    .last_ts = state->last_ts};
 }
 
@@ -72,7 +75,7 @@ static bool emit_on_track(void *context, SliceRecord slice, Error *error) {
 
 static bool pair_threads(Boundaries *boundaries, Sorter *slices, Error *error) {
   TrackOutput output = {.slices = slices};
-  Pairing pairing = start_pairing(boundaries->state, emit_on_track, &output);
+  Pairing pairing = start_pairing(boundaries, emit_on_track, &output);
   for (const ThreadBoundary *next;
        (next = build_next_record(boundaries->state, boundaries->of_threads, error));) {
     if (next->track != output.track && !pairing_flush(&pairing, error)) break;
@@ -119,19 +122,24 @@ static bool resolve_scopes(Boundaries *boundaries, Error *error) {
 static bool pair_operations(Boundaries *boundaries, Error *error) {
   BuildState *state = boundaries->state;
   OperationOutput output = {.parts = boundaries->operations};
-  Pairing pairing = start_pairing(state, emit_async_slice, &output);
+  Pairing pairing = start_pairing(boundaries, emit_async_slice, &output);
   MatchKey key = {0};
   int64_t scope = GLOBAL_SCOPE;
+  int64_t ts = 0;
   for (const AsyncBoundary *next;
        (next = build_next_record(state, boundaries->of_operations, error));) {
-    bool same_operation =
-        !pairing_is_idle(&pairing) && match_key_equal(key, next->key) && scope == next->scope;
+    // Slices that follow each other without a gap on a stated track must stay in one lane.
+    bool follows = next->track && next->track == output.header.track && next->boundary.ts == ts;
+    bool same_operation = (follows || !pairing_is_idle(&pairing)) &&
+                          match_key_equal(key, next->key) && scope == next->scope;
     if (!same_operation && !end_operation(&pairing, &output, error)) break;
     key = next->key;
     scope = next->scope;
+    ts = next->boundary.ts;
     if (!same_operation && next->boundary.kind != BOUNDARY_END) {
-      TrackId track =
-          topology_track(&state->topology, TRACK_ASYNC, next->process, next->boundary.name, error);
+      TrackId track = next->track ? next->track
+                                  : topology_track(&state->topology, TRACK_ASYNC, next->process,
+                                                   next->boundary.name, error);
       output.header =
           (OperationPart){track, next->boundary.ts, next->boundary.offset, .end = INT64_MIN};
     }

@@ -3,10 +3,11 @@
 #ifndef TRACED_BUILDER_BOUNDARIES_H
 #define TRACED_BUILDER_BOUNDARIES_H
 
-#include "builder/build_state.h"
+#include "builder/flows.h"
 
 typedef struct {
   BuildState *state;
+  Flows *flows;
   Sorter *of_threads;
   Sorter *of_operations;
   Sorter *operations;  // the async slices, grouped by operation
@@ -14,16 +15,18 @@ typedef struct {
   int64_t max_scope;
 } Boundaries;
 
-bool boundaries_open(Boundaries *boundaries, BuildState *state, Error *error);
+bool boundaries_open(Boundaries *boundaries, BuildState *state, Flows *flows, Error *error);
 
 // Returns a boundary for the caller to fill in at once, or NULL on failure.
 SliceBoundary *boundaries_add(Boundaries *boundaries, TrackId track, Error *error);
 
-bool boundaries_add_async(Boundaries *boundaries, ProcessId process, MatchId id,
+// `track` is 0 unless the file states the operation's track.
+bool boundaries_add_async(Boundaries *boundaries, ProcessId process, TrackId track, MatchId id,
                           const SliceBoundary *boundary, Error *error);
 
-// Adds the slices to `slices`, a sorter of SliceRecord. An async operation gets a track named after
-// its outermost slice, which it shares only with operations that it does not overlap.
+// Adds the slices to `slices`, a sorter of SliceRecord. An async operation gets the stated track,
+// or one named after its outermost slice. It shares that only with operations that it does not
+// overlap.
 bool boundaries_make_slices(Boundaries *boundaries, Sorter *slices, Error *error);
 
 void boundaries_close(Boundaries *boundaries);

@@ -50,7 +50,7 @@ Builder *builder_create(const char *path, SortSpace space, Warnings *warnings, P
   builder->source.clock_base = NO_TIME;
   if (stack_totals_open(&state->totals, &state->space, error) &&
       samples_open(&builder->samples, state, error) &&
-      boundaries_open(&builder->boundaries, state, error) &&
+      boundaries_open(&builder->boundaries, state, &builder->flows, error) &&
       flows_open(&builder->flows, state, error) &&
       allocations_open(&builder->allocations, state, error)) {
     return builder;
@@ -168,7 +168,20 @@ bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, con
                             BoundaryKind kind, Error *error) {
   SliceBoundary boundary;
   return make_boundary(builder, event, kind, &boundary, error) &&
-         boundaries_add_async(&builder->boundaries, process, id, &boundary, error);
+         boundaries_add_async(&builder->boundaries, process, 0, id, &boundary, error);
+}
+
+bool builder_lane_boundary(Builder *builder, TrackId track, MatchKey key, const Event *event,
+                           BoundaryKind kind, Error *error) {
+  SliceBoundary boundary;
+  return make_boundary(builder, event, kind, &boundary, error) &&
+         boundaries_add_async(&builder->boundaries, 0, track, (MatchId){key, GLOBAL_SCOPE},
+                              &boundary, error);
+}
+
+bool builder_extra_flow(Builder *builder, const Event *event, const FlowEvent *flow, Error *error) {
+  assert(event->flow.role);
+  return flows_add(&builder->flows, event->offset, event->ts, flow, error);
 }
 
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,

@@ -119,6 +119,14 @@ bool builder_slice_boundary(Builder *builder, TrackId track, const Event *event,
 bool builder_async_boundary(Builder *builder, ProcessId process, MatchId id, const Event *event,
                             BoundaryKind kind, Error *error);
 
+// Like builder_async_boundary, for an operation whose track the file states. Operations that
+// overlap get lanes of that track, which must have no other slices. An end may have the track 0.
+bool builder_lane_boundary(Builder *builder, TrackId track, MatchKey key, const Event *event,
+                           BoundaryKind kind, Error *error);
+
+// Binds a further flow point to the slice of an event that has a `flow` of its own.
+bool builder_extra_flow(Builder *builder, const Event *event, const FlowEvent *flow, Error *error);
+
 // Adds a flow point that has no slice of its own. It binds to the enclosing slice or, with
 // `takes_next`, to the next slice that starts.
 bool builder_flow_point(Builder *builder, TrackId track, const Event *event, bool takes_next,

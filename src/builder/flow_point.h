@@ -15,6 +15,9 @@ typedef struct {
   bool is_launch;
   // The file has no such flow, and the reader infers it. See builder_drop_implied_flows.
   bool is_implied;
+  // An end that closes its flow: it links only to an earlier point, and nothing links to that
+  // again.
+  bool is_terminating;
 } FlowEvent;
 
 // Points link only if they have the same key and scope.
@@ -22,7 +25,8 @@ typedef struct {
   ProcessId scope;
   uint8_t role;  // FlowRole
   bool is_launch;
-  bool is_implied;
+  bool is_implied : 1;
+  bool is_terminating : 1;
   bool is_scope_final;  // if not, it may still join a flow that another process starts
 } FlowTraits;
 

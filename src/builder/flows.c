@@ -18,6 +18,11 @@ typedef struct {
   int64_t slice_id;
 } Binding;
 
+typedef struct {
+  int64_t begin_offset;
+  int64_t end_offset;
+} EndEvent;
+
 bool flows_open(Flows *flows, BuildState *state, Error *error) {
   const SortSpace *space = &state->space;
   flows->state = state;
@@ -39,7 +44,7 @@ bool flows_add(Flows *flows, int64_t offset, int64_t ts, const FlowEvent *event,
                         ts,
                         event->id.key,
                         {event->id.scope, (uint8_t)event->role, .is_launch = event->is_launch,
-                         .is_implied = event->is_implied}};
+                         .is_implied = event->is_implied, .is_terminating = event->is_terminating}};
   return (!event->is_launch ||
           flow_hosts_add(hosts_of(flows, &point.traits), event, offset, error)) &&
          sorter_add(flows->points, &point, error);
@@ -49,14 +54,40 @@ bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error) 
   return sorter_add(flows->bindings, &(Binding){offset, slice_id}, error);
 }
 
-static bool join_points_with_slices(Flows *flows, Error *error) {
-  const Binding *binding = sorter_next(flows->bindings, error);
-  for (const UnboundPoint *next; (next = build_next_record(flows->state, flows->points, error));) {
-    BoundPoint point = {next->key, next->ts, next->offset, 0, next->traits};
-    for (; binding && binding->offset <= point.offset;
-         binding = sorter_next(flows->bindings, error)) {
-      if (binding->offset == point.offset) point.slice_id = binding->slice_id;
+bool flows_attach_end(Flows *flows, int64_t begin_offset, int64_t end_offset, Error *error) {
+  if (!flows->ends) flows->ends = sorter_create(&flows->state->space, sizeof(EndEvent), 1, error);
+  return flows->ends && sorter_add(flows->ends, &(EndEvent){begin_offset, end_offset}, error);
+}
+
+// Replaces the bindings by a copy that also has those of the end events.
+static bool bind_end_events(Flows *flows, Error *error) {
+  if (!flows->ends) return true;
+  Sorter *begins = flows->bindings;
+  flows->bindings = sorter_create(&flows->state->space, sizeof(Binding), 1, error);
+  const EndEvent *end = sorter_next(flows->ends, error);
+  for (const Binding *begin;
+       !error_occurred(error) && (begin = build_next_record(flows->state, begins, error));) {
+    flows_attach(flows, begin->offset, begin->slice_id, error);
+    for (; end && end->begin_offset <= begin->offset; end = sorter_next(flows->ends, error)) {
+      if (end->begin_offset == begin->offset)
+        flows_attach(flows, end->end_offset, begin->slice_id, error);
     }
+  }
+  sorter_destroy(begins);
+  return !error_occurred(error);
+}
+
+static bool join_points_with_slices(Flows *flows, Error *error) {
+  if (!bind_end_events(flows, error)) return false;
+  const Binding *binding = sorter_next(flows->bindings, error);
+  Binding latest = {0};  // an event may carry several points
+  for (const UnboundPoint *next; (next = build_next_record(flows->state, flows->points, error));) {
+    for (; binding && binding->offset <= next->offset;
+         binding = sorter_next(flows->bindings, error)) {
+      latest = *binding;
+    }
+    BoundPoint point = {next->key, next->ts, next->offset,
+                        latest.offset == next->offset ? latest.slice_id : 0, next->traits};
     if (point.traits.is_implied && flows->drops_implied) continue;
     if (point.traits.is_launch) flow_hosts_locate(hosts_of(flows, &point.traits), &point);
     if (!sorter_add(flows->by_key, &point, error)) break;
@@ -109,6 +140,10 @@ static bool add_to_chain(Flows *flows, Chain *chain, BoundPoint point, Error *er
   bool is_linked = chain->source.traits.role;
   if (is_linked && !add_arrow(flows, &chain->source, &point, error)) return false;
   chain->source_is_linked = is_linked;
+  if (point.traits.is_terminating) {
+    if (!is_linked) drop_point(flows, &point);
+    return end_chain(flows, chain, error);
+  }
   if (point.traits.role & FLOW_START) {
     chain->source = point;
   } else if (!is_linked) {
@@ -216,6 +251,7 @@ bool flows_write(Flows *flows, Error *error) {
 void flows_close(Flows *flows) {
   sorter_destroy(flows->points);
   sorter_destroy(flows->bindings);
+  sorter_destroy(flows->ends);
   sorter_destroy(flows->by_key);
   sorter_destroy(flows->by_start);
   sorter_destroy(flows->by_end);

@@ -10,6 +10,7 @@ typedef struct {
   BuildState *state;
   Sorter *points;    // by offset, like the next
   Sorter *bindings;  // the slices of the points
+  Sorter *ends;      // the end events that carry points, by the offset of their begin; or NULL
   Sorter *by_key;
   Sorter *by_start;  // arrows
   Sorter *by_end;
@@ -22,8 +23,11 @@ bool flows_open(Flows *flows, BuildState *state, Error *error);
 
 bool flows_add(Flows *flows, int64_t offset, int64_t ts, const FlowEvent *event, Error *error);
 
-// Binds the point at `offset` to a slice.
+// Binds the points at `offset` to a slice.
 bool flows_attach(Flows *flows, int64_t offset, int64_t slice_id, Error *error);
+
+// Gives the points of an end event the slice that its begin event's offset is attached to.
+bool flows_attach_end(Flows *flows, int64_t begin_offset, int64_t end_offset, Error *error);
 
 bool flows_write(Flows *flows, Error *error);
 

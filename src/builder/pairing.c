@@ -44,6 +44,10 @@ static inline bool close_slice(Pairing *pairing, OpenSlice *open, const SliceBou
       .level = min_size(open->level, MAX_STACK_FRAMES - 1) & (MAX_STACK_FRAMES - 1),
       .details = begin->details,
       .end_details = end ? end->details : 0};
+  if (end && end->flags & CARRIES_FLOW) {
+    slice.flags |= CARRIES_FLOW;
+    flows_attach_end(pairing->flows, begin->offset, end->offset, error);
+  }
   if (slice.order || !end) {
     return emit_all(pairing, &open->before, slice.order, error) && slice.frame &&
            pairing->emit(pairing->context, slice, error);

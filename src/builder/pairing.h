@@ -3,8 +3,7 @@
 #ifndef TRACED_BUILDER_PAIRING_H
 #define TRACED_BUILDER_PAIRING_H
 
-#include "base/warnings.h"
-#include "builder/dictionary.h"
+#include "builder/flows.h"
 
 typedef struct {
   // Called for each slice, in no particular order. The track is not set.
@@ -12,6 +11,7 @@ typedef struct {
   void *context;
   Dictionary *dictionary;
   Warnings *warnings;
+  Flows *flows;
   int64_t last_ts;  // where unfinished slices end
 
   Buffer open;     // the begin events that have no end yet, innermost last

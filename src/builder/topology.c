@@ -52,6 +52,11 @@ TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, St
   return find_track(topology, (Track){kind, .name = name, .process = process}, error);
 }
 
+TrackId topology_keyed_track(Topology *topology, Track track, uint64_t key, Error *error) {
+  const uint64_t words[] = {track.kind, track.name, track.process, track.thread, key};
+  return find_or_add(&topology->track_keys, KEY_OF(words), &topology->tracks, KEY_OF(track), error);
+}
+
 TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *error) {
   if (!track || !lane) return track;
   const Track *from = topology_track_at(topology, track);

@@ -57,6 +57,9 @@ TrackId topology_side_track(Topology *topology, ThreadId thread, StringId name, 
 TrackId topology_track(Topology *topology, TrackKind kind, ProcessId process, StringId name,
                        Error *error);
 
+// A track that differs from others of the same kind, name and owner by `key`.
+TrackId topology_keyed_track(Topology *topology, Track track, uint64_t key, Error *error);
+
 // Returns the track of a lane. Lane 0 is `track` itself, and the others are overflow tracks for
 // slices that do not fit on it.
 TrackId topology_lane(Topology *topology, TrackId track, uint32_t lane, Error *error);

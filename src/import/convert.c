@@ -326,7 +326,7 @@ static void add_causes(Warnings *warnings, Error *error) {
     if (!tally.count) continue;
     *error = (Error){0};
     error_set(error, cause.code, "%s; at byte %lld, %s", cause.message,
-              (long long)tally.first_offset, warning_message(kind));
+              (long long)tally.first_offset, warnings_describe(warnings, kind));
     return;
   }
 }

@@ -47,6 +47,44 @@ bool protobuf_integers(Text message, uint64_t *integers, size_t count) {
   return !message.size;
 }
 
+bool protobuf_find(Text message, uint32_t number, WireType type, ProtobufField *found) {
+  bool is_found = false;
+  for (ProtobufField field; protobuf_next_field_inline(&message, &field);) {
+    if (field.number != number || field.type != type) continue;
+    *found = field;
+    is_found = true;
+  }
+  return is_found;
+}
+
+Text protobuf_bytes(Text message, uint32_t number) {
+  ProtobufField field;
+  return protobuf_find(message, number, WIRE_BYTES, &field) ? field.bytes : NO_TEXT;
+}
+
+uint64_t protobuf_integer(Text message, uint32_t number) {
+  ProtobufField field;
+  return protobuf_find(message, number, WIRE_VARINT, &field) ? field.integer : 0;
+}
+
+bool protobuf_next_bytes(Text *message, uint32_t number, Text *bytes) {
+  for (ProtobufField field; protobuf_next_field_inline(message, &field);) {
+    if (field.number != number || field.type != WIRE_BYTES) continue;
+    *bytes = field.bytes;
+    return true;
+  }
+  return false;
+}
+
+bool protobuf_next_element(ProtobufVarints *list, uint64_t *value) {
+  for (ProtobufField field; !protobuf_next_varint(&list->packed, value);) {
+    if (!protobuf_next_field_inline(&list->message, &field)) return false;
+    bool has_varints = field.type == WIRE_VARINT || field.type == WIRE_BYTES;
+    if (field.number == list->number && has_varints) list->packed = field.bytes;
+  }
+  return true;
+}
+
 // Names the size limit only if the file really has that many bytes. Otherwise the size is damaged.
 static bool stop_at_large_field(Window *input, uint64_t size, Warnings *warnings, Error *error) {
   int64_t offset = window_offset(input);

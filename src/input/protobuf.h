@@ -16,6 +16,9 @@ typedef struct {
   Text bytes;
 } ProtobufField;
 
+// A field's number with its wire type, as it is encoded. One switch can so check both.
+#define PROTOBUF_TAG(number, type) ((uint32_t)(number) << 3 | (type))
+
 typedef enum { PROTOBUF_FOUND, PROTOBUF_CUT, PROTOBUF_BROKEN } ProtobufOutcome;
 
 enum { MAX_VARINT_LENGTH = 10 };
@@ -44,9 +47,62 @@ static inline bool protobuf_next_varint(Text *text, uint64_t *value) {
   return protobuf_take_varint(text, value) == PROTOBUF_FOUND;
 }
 
+// The same, and faster for a varint that mostly has one byte.
+__attribute__((always_inline)) static inline bool protobuf_next_short_varint(Text *text,
+                                                                             uint64_t *value) {
+  if (!text->size) return false;
+  *value = (unsigned char)*text->data;
+  if (*value & 0x80) return protobuf_next_varint(text, value);
+  *text = text_after(*text, 1);
+  return true;
+}
+
 static inline bool protobuf_next_field(Text *text, ProtobufField *field) {
   return text->size && protobuf_take_field(text, field) == PROTOBUF_FOUND;
 }
+
+// The same, decoded in line: for the loops that see every event.
+__attribute__((always_inline)) static inline bool protobuf_next_field_inline(Text *text,
+                                                                             ProtobufField *field) {
+  Text rest = *text;
+  uint64_t tag;
+  uint64_t integer;
+  if (!protobuf_next_short_varint(&rest, &tag) || tag - 8 > UINT32_MAX - 8) return false;
+  const char *start = rest.data;
+  WireType type = tag & 7;
+  if (type == WIRE_FIXED64 || type == WIRE_FIXED32) {
+    integer = type == WIRE_FIXED64 ? sizeof(uint64_t) : sizeof(uint32_t);
+  } else if ((type != WIRE_VARINT && type != WIRE_BYTES) ||
+             !protobuf_next_short_varint(&rest, &integer)) {
+    return false;
+  }
+  if (type != WIRE_VARINT) {
+    if (integer > rest.size) return false;
+    start = rest.data;
+    rest = text_after(rest, integer);
+  }
+  *field = (ProtobufField){(uint32_t)(tag >> 3), type, integer, text_between(start, rest.data)};
+  *text = rest;
+  return true;
+}
+
+// These three look for a message's last field with this number and the right wire type.
+// protobuf_bytes returns NO_TEXT if there is none, and protobuf_integer 0.
+bool protobuf_find(Text message, uint32_t number, WireType type, ProtobufField *found);
+Text protobuf_bytes(Text message, uint32_t number);
+uint64_t protobuf_integer(Text message, uint32_t number);
+
+// Takes fields from `message` up to the next string or message with this number.
+bool protobuf_next_bytes(Text *message, uint32_t number, Text *bytes);
+
+// The elements of a repeated varint field, whether packed or not. `packed` starts zeroed.
+typedef struct {
+  Text message;
+  uint32_t number;
+  Text packed;
+} ProtobufVarints;
+
+bool protobuf_next_element(ProtobufVarints *list, uint64_t *value);
 
 // Sets `integers[N]` to the varint of field N, or to 0, for each N below `count`. False if the
 // message is damaged.

@@ -104,7 +104,7 @@ bool trace_writer_add_warnings(TraceWriter *writer, Warnings *warnings, int64_t 
     StoredRow row = STORED_ROW(
         warnings, .kind = string_value(warning_name(kind)), .count = integer_value(tally.count),
         .first_offset = integer_value(tally.first_offset),
-        .message = string_value(warning_message(kind)), .source_id = id_value(source));
+        .message = string_value(warnings_describe(warnings, kind)), .source_id = id_value(source));
     ok = trace_writer_insert(writer, row, error);
   }
   return ok;
