@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { heaptrack } from './native/heaptrack.js';
 import { jfr } from './native/jfr.js';
 import { perfDwarf, perfFramePointers } from './native/perf-data.js';
+import { perfetto } from './native/perfetto.js';
 import {
   DATA,
   ROUNDS,
@@ -35,6 +36,7 @@ const FORMATS = [
   // One on each line.
   perfFramePointers,
   perfDwarf,
+  perfetto,
   jfr,
   heaptrack,
 ];

@@ -91,7 +91,7 @@ CREATE TEMP VIEW thread_track AS
 SELECT id, name, kind AS type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
   thread_id AS utid
 FROM tracks
-WHERE thread_id IS NOT NULL;
+WHERE thread_id IS NOT NULL AND kind <> 'counter';
 
 CREATE TEMP VIEW process_track AS
 SELECT id, name, kind AS type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
@@ -107,4 +107,10 @@ WHERE kind = 'counter';
 
 CREATE TEMP VIEW process_counter_track AS
 SELECT counter_track.*, process_id AS upid
-FROM counter_track JOIN tracks USING (id);
+FROM counter_track JOIN tracks USING (id)
+WHERE process_id IS NOT NULL AND thread_id IS NULL;
+
+CREATE TEMP VIEW thread_counter_track AS
+SELECT counter_track.*, thread_id AS utid
+FROM counter_track JOIN tracks USING (id)
+WHERE thread_id IS NOT NULL;

@@ -7,6 +7,7 @@
 #include "formats/jfr/jfr.h"
 #include "formats/perf/perf.h"
 #include "formats/perf_data/perf_data.h"
+#include "formats/perfetto/perfetto.h"
 #include "formats/pprof/pprof.h"
 #include "formats/preamble.h"
 #include "formats/r/rprof.h"
@@ -18,6 +19,9 @@
 
 // How far a profile is looked for in text that nothing recognises.
 enum { MAX_PREAMBLE_SIZE = 64 << 20 };
+
+// Its first bytes may be a line feed and a bracket, so it is tried before anything that is JSON.
+static const Format PERFETTO = {"perfetto", perfetto_recognise, perfetto_read};
 
 // Formats are tried in this order, so those with the most distinctive signatures come first.
 static const Format STRUCTURED_FORMATS[] = {
@@ -120,6 +124,7 @@ static const Format *detect_text(Window *input, Head *head, Warnings *warnings, 
 const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
   Head head;
   if (!skip_marks(input, error) || !head_fill(&head, input, error)) return NULL;
+  if (PERFETTO.recognise(&head)) return &PERFETTO;
   const Format *format =
       starts_with_json_line(head.bytes) ? NULL : first_match(STRUCTURED_FORMATS, &head);
   if (format) return format;

@@ -111,25 +111,6 @@ bool is_plain_text(Text head) {
   return true;
 }
 
-// A Perfetto trace is a sequence of packets, each a length-delimited protobuf field with number 1.
-static bool is_perfetto(Text head) {
-  enum { PACKET_TAG = 0x0A, ENOUGH_PACKETS = 4, LENGTH_BITS = 35 };
-  Text rest = head;
-  int packets = 0;
-  for (; rest.size && packets < ENOUGH_PACKETS; packets++) {
-    if (*rest.data != PACKET_TAG) return false;
-    uint64_t length = 0;
-    size_t at = 1;
-    for (unsigned shift = 0; at < rest.size && shift < LENGTH_BITS; shift += 7) {
-      length |= (uint64_t)(rest.data[at] & 0x7F) << shift;
-      if (!(rest.data[at++] & 0x80)) break;
-    }
-    if (length > rest.size - at) break;
-    rest = text_after(rest, at + length);
-  }
-  return packets && !is_plain_text(head);
-}
-
 // The "# callgrind format" line is optional, and Xdebug leaves it out.
 static bool is_callgrind(Text head) {
   return (text_starts_with(head, TEXT("events: ")) || text_find(head, TEXT("\nevents: "))) &&
@@ -166,9 +147,6 @@ static const char *describe_page(Text head) {
 
 const char *describe_by_signature(Text head) {
   if (!head.size) return "empty";
-  if (is_perfetto(head)) {
-    return "a Perfetto protobuf trace; convert it with Perfetto's `traceconv json FILE out.json`";
-  }
   if (is_compressed_memray(head)) return MEMRAY;
   head = skip_space(head);
   for (size_t i = 0; i < COUNT_OF(KNOWN_SIGNATURES); i++) {

@@ -22,6 +22,7 @@ static const Target TARGETS[] = {
     {"stackprof", mutate_json, .formats = " stackprof "},
     {"v8", mutate_json, .formats = " cpuprofile heapprofile "},
     {"pprof", mutate_protobuf, .formats = " pprof "},
+    {"perfetto", mutate_protobuf, .formats = " perfetto "},
     {"rprof", mutate_number, .formats = " rprof "},
     {"rprofmem", mutate_number, .formats = " rprofmem "},
     {"perf", mutate_number, .formats = " perf "},

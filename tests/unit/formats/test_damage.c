@@ -165,7 +165,6 @@ static const struct {
     {"\x01\x02\x03", "is binary data"},
     {"\x1f\x8b\x08", "at byte 3, the compressed data is cut short"},
     {"2ELIFREP", "big-endian"},
-    {"\n\x03\x40\x01\x02\n\x02\x40\x05", "traceconv json"},
 };
 
 START_TEST(a_file_with_nothing_usable_is_named) {

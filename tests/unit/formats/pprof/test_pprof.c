@@ -1,51 +1,7 @@
-#include <stdlib.h>
-
 #include "formats/pprof/pprof.h"
 #include "input/protobuf.h"
+#include "support/protobuf_text.h"
 #include "support/readers.h"
-
-static void add_varint(Buffer *out, uint64_t value) {
-  for (; value > 0x7F; value >>= 7) buffer_add_char(out, (char)(value | 0x80));
-  buffer_add_char(out, (char)value);
-}
-
-static void add_bytes(Buffer *out, Text bytes) {
-  add_varint(out, bytes.size);
-  buffer_add(out, bytes);
-}
-
-// Encodes fields: 1:5 is a varint, 1'a' a string and 1{...} has a length. A number alone is a
-// varint without a tag, as in a packed list, and x80 is one byte.
-static Text protobuf(const char *text) {
-  Buffer *open[4] = {new_buffer()};
-  size_t depth = 0;
-  for (char *end; *(text += strspn(text, " ")); text = end) {
-    Buffer *out = open[depth];
-    uint64_t number = strtoull(text, &end, 10);
-    if (*text == 'x') {
-      buffer_add_char(out, (char)strtol(text + 1, &end, 16));
-    } else if (*text == '}') {
-      REQUIRE(depth);
-      add_bytes(open[--depth], buffer_text(out));
-      end++;
-    } else if (*end == ':') {
-      add_varint(out, number << 3 | WIRE_VARINT);
-      end++;
-    } else if (*end == '{') {
-      add_varint(out, number << 3 | WIRE_BYTES);
-      open[++depth] = new_buffer();
-      end++;
-    } else if (*end == '\'') {
-      Text string = {end + 1, strcspn(end + 1, "'")};
-      add_varint(out, number << 3 | WIRE_BYTES);
-      add_bytes(out, string);
-      end += string.size + 2;
-    } else {
-      add_varint(out, number);
-    }
-  }
-  return buffer_text(open[0]);
-}
 
 // Strings 1 to 8. A test's own follow, from 9.
 #define STRINGS "6'' 6'samples' 6'count' 6'a' 6'b' 6'x.go' 6'/lib/c.so' 6'cpu' 6'Milliseconds' "
