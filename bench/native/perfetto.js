@@ -33,12 +33,16 @@ function string(field, text) {
   size += out.write(text, size, 'latin1');
 }
 
-/** @type {(field: number, fill: () => void) => void} Sizes take two bytes, so none has to move. */
+/**
+ * Like Perfetto's writer, it pads each size to four bytes, so that the content never has to move.
+ * @type {(field: number, fill: () => void) => void}
+ */
 function message(field, fill) {
   varint(field * 8 + 2);
-  const start = (size += 2);
+  const start = (size += 4);
   fill();
-  out.writeUInt16BE((((size - start) & 127) << 8) | 0x8000 | ((size - start) >> 7), start - 2);
+  const length = size - start;
+  out.writeUInt32LE((length & 127) | ((length >> 7) << 8) | 0x808080, start - 4);
 }
 
 /** @type {(field: number, id: number) => void} */
@@ -64,8 +68,8 @@ class Thread {
   clearAt = 0;
   /** @type {number[]} The flow ids of the tasks that were posted to it. */
   tasks = [];
-  /** @type {Set<number>} */
-  interned = new Set();
+  /** @type {Map<number, number>[]} The iids, by kind. */
+  interned = Array.from({ length: 5 }, () => new Map());
   /** @type {(() => void)[]} */
   newEntries = [];
 
@@ -90,11 +94,11 @@ class Thread {
 
   /** @type {(kind: number, index: number, fill: () => void) => number} */
   intern(kind, index, fill) {
-    if (!this.interned.has(index * 8 + kind)) {
-      this.interned.add(index * 8 + kind);
-      this.newEntries.push(() => message(kind, () => (integer(1, index + 1), fill())));
-    }
-    return index + 1;
+    const iids = this.interned[kind];
+    const iid = iids.get(index) ?? iids.size + 1;
+    if (iid > iids.size) this.newEntries.push(() => message(kind, () => (integer(1, iid), fill())));
+    iids.set(index, iid);
+    return iid;
   }
 
   /** @type {(uuid: number, parent: number, fill: () => void) => void} */
@@ -104,7 +108,7 @@ class Thread {
 
   clear() {
     const [track, threadTime] = [1e6 + this.tid, 2e6 + this.tid];
-    this.interned.clear();
+    for (const iids of this.interned) iids.clear();
     this.written = this.now;
     this.clearAt = this.now + CLEAR_PERIOD_US;
     this.packet(1, () => {

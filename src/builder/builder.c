@@ -146,10 +146,13 @@ static bool make_boundary(Builder *builder, const Event *event, BoundaryKind kin
   *boundary = (SliceBoundary){.ts = event->ts, .offset = event->offset, .kind = (uint16_t)kind};
   bool is_end = kind == BOUNDARY_END;
   builder->has_events |= !is_end;
-  if (!is_end || event->name.size)
-    boundary->name = dictionary_string(dictionary, event->name, error);
+  if (!is_end || event->name.size) {
+    boundary->name =
+        event->name_id ? event->name_id : dictionary_string(dictionary, event->name, error);
+  }
   if (!is_end || event->category.size) {
-    boundary->category = dictionary_string(dictionary, event->category, error);
+    boundary->category = event->category_id ? event->category_id
+                                            : dictionary_string(dictionary, event->category, error);
   }
   boundary->details = store_details(builder, &event->details, error);
   boundary->flags =

@@ -28,6 +28,9 @@ typedef struct {
   Details details;
   // Unless its role is 0, the event also is a flow point that is bound to its own slice.
   FlowEvent flow;
+  // A reader that has interned the name or category already may add its id, which saves time.
+  StringId name_id;
+  StringId category_id;
 } Event;
 
 // The file being read. Readers fill in what they learn.

@@ -15,14 +15,19 @@ typedef struct {
 
 typedef enum { HELD_RAW, HELD_ABSOLUTE, HELD_ON_TRACK } HeldKind;
 
-static Total *find_total(PerfettoCounters *counters, DescriptorId id, uint32_t sequence) {
+// The sum is NULL at the start of a stretch.
+static inline Total *find_total(PerfettoCounters *counters, DescriptorId id, Stretch stretch) {
   uint32_t *last = &perfetto_descriptor_at(counters->tracks, id)->last_total;
-  if (!*last || BUFFER_ITEMS(Total, &counters->totals)[*last - 1].stretch.sequence != sequence) {
-    const uint32_t key[] = {id, sequence};
+  if (!*last ||
+      BUFFER_ITEMS(Total, &counters->totals)[*last - 1].stretch.sequence != stretch.sequence) {
+    const uint32_t key[] = {id, stretch.sequence};
     *last = perfetto_find_item(counters->file, &counters->total_keys, KEY_OF(key),
                                &counters->totals, sizeof(Total));
+    if (!*last) return NULL;
   }
-  return *last ? BUFFER_ITEMS(Total, &counters->totals) + (*last - 1) : NULL;
+  Total *total = BUFFER_ITEMS(Total, &counters->totals) + (*last - 1);
+  if (memcmp(&total->stretch, &stretch, sizeof stretch) != 0) *total = (Total){.stretch = stretch};
+  return total;
 }
 
 static Value make_absolute(PerfettoCounters *counters, DescriptorId id, Stretch stretch,
@@ -35,11 +40,8 @@ static Value make_absolute(PerfettoCounters *counters, DescriptorId id, Stretch 
   } else {
     value = real_value(number_as_real(value) * (double)descriptor->multiplier);
   }
-  Total *total = descriptor->is_incremental ? find_total(counters, id, stretch.sequence) : NULL;
-  if (!total) return value;
-  if (total->stretch.epoch == stretch.epoch) value = number_add(total->sum, value);
-  *total = (Total){stretch, value};
-  return value;
+  Total *total = descriptor->is_incremental ? find_total(counters, id, stretch) : NULL;
+  return total ? total->sum = number_add(total->sum, value) : value;
 }
 
 static void store(PerfettoCounters *counters, TrackId track, int64_t ts, Value value) {
@@ -85,17 +87,16 @@ void perfetto_add_counter(PerfettoCounters *counters, const Sequence *sequence,
   }
 }
 
-int64_t perfetto_add_extra_counter(PerfettoCounters *counters, const Sequence *sequence,
-                                   const CounterValue *counter) {
-  const Descriptor *descriptor = perfetto_descriptor_at(counters->tracks, counter->descriptor);
-  if (!descriptor->is_thread_time || descriptor->holds_raw_values) {
-    perfetto_add_counter(counters, sequence, counter);
-    return NO_TIME;
-  }
-  Value ns = make_absolute(counters, counter->descriptor, (Stretch){sequence->id, sequence->epoch},
-                           counter->value);
-  if (ns.type == VALUE_REAL) return fabs(ns.real) < 0x1p63 ? (int64_t)ns.real : NO_TIME;
-  return ns.integer;
+int64_t perfetto_thread_time(PerfettoCounters *counters, const Sequence *sequence, DescriptorId id,
+                             int64_t value) {
+  const Descriptor *descriptor = perfetto_descriptor_at(counters->tracks, id);
+  int64_t ns = saturating_multiply(value, descriptor->multiplier);
+  Total *total = descriptor->is_incremental
+                     ? find_total(counters, id, (Stretch){sequence->id, sequence->epoch})
+                     : NULL;
+  if (!total) return ns;
+  if (total->sum.type != VALUE_INTEGER) total->sum = integer_value(0);
+  return total->sum.integer = saturating_add(total->sum.integer, ns);
 }
 
 void perfetto_add_track_value(PerfettoCounters *counters, TrackId track, PerfettoTime time,

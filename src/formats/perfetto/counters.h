@@ -25,10 +25,15 @@ typedef struct {
 void perfetto_add_counter(PerfettoCounters *counters, const Sequence *sequence,
                           const CounterValue *counter);
 
-// For a value that accompanies another event. If it is the thread's time, it is returned instead of
-// being stored; otherwise the result is NO_TIME.
-int64_t perfetto_add_extra_counter(PerfettoCounters *counters, const Sequence *sequence,
-                                   const CounterValue *counter);
+// A thread's time accompanies its events, and is kept with those instead of as a counter.
+static inline bool perfetto_is_thread_time(const PerfettoCounters *counters, DescriptorId id) {
+  const Descriptor *descriptor = perfetto_descriptor_at(counters->tracks, id);
+  return descriptor->is_thread_time && !descriptor->holds_raw_values;
+}
+
+// Turns a value of such a counter into absolute nanoseconds.
+int64_t perfetto_thread_time(PerfettoCounters *counters, const Sequence *sequence, DescriptorId id,
+                             int64_t value);
 
 // Adds an absolute value to a track of the trace.
 void perfetto_add_track_value(PerfettoCounters *counters, TrackId track, PerfettoTime time,

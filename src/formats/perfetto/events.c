@@ -1,5 +1,8 @@
 #include "formats/perfetto/events.h"
 
+#include <inttypes.h>
+
+#include "input/json/number.h"
 #include "input/json/scan.h"
 
 void perfetto_events_open(PerfettoEvents *events, PerfettoClocks *clocks, PerfettoTracks *tracks) {
@@ -127,6 +130,36 @@ static void add_metadata(PerfettoEvents *events, const PerfettoEvent *decoded) {
   }
 }
 
+// Each arg is a series of its own, named as in Chrome's JSON.
+static void add_counters(PerfettoEvents *events, const PerfettoEvent *decoded) {
+  const Reading *reading = &events->file->reading;
+  const Event *event = &decoded->event;
+  Buffer *name = &events->series;
+  name->size = 0;
+  buffer_add(name, event->name);
+  if (decoded->id.words[0]) buffer_printf(name, " id: 0x%" PRIx64, (uint64_t)decoded->id.words[0]);
+  if (name->size) buffer_add_char(name, ' ');
+  size_t prefix_size = name->size;
+  if (!event->details.json.size) {
+    perfetto_warn(events->file, WARNING_BAD_COUNTER);
+    return;
+  }
+  for (JsonItems arg = json_items(event->details.json); json_next_item(&arg);) {
+    Value value = json_number(arg.value);
+    if (value.type == VALUE_NULL) {
+      perfetto_warn(events->file, WARNING_BAD_COUNTER);
+      continue;
+    }
+    name->size = prefix_size;
+    buffer_add(name, json_text(arg.key, &events->text));
+    buffer_check(name, reading->error);
+    TrackId track = topology_track(
+        builder_topology(reading->builder), TRACK_COUNTER, descriptor_of(events, decoded)->process,
+        perfetto_string(events->file, buffer_text(name)), reading->error);
+    builder_counter(reading->builder, track, event->ts, value, reading->error);
+  }
+}
+
 static void add_placed(PerfettoEvents *events, PerfettoEvent *decoded) {
   const Reading *reading = &events->file->reading;
   const Descriptor *descriptor = descriptor_of(events, decoded);
@@ -179,6 +212,9 @@ static void add_placed(PerfettoEvents *events, PerfettoEvent *decoded) {
     case PHASE_FLOW_END:
     case PHASE_FLOW_END_AT_NEXT:
       add_flow_point(events, decoded, FLOW_END);
+      break;
+    case PHASE_COUNTERS:
+      add_counters(events, decoded);
       break;
     case PHASE_V8_PROFILE:
       add_profile_event(events, decoded);
@@ -236,7 +272,7 @@ static PerfettoEvent take_held(PerfettoEvents *events, SpoolCursor *held) {
 void perfetto_add_event(PerfettoEvents *events, PerfettoEvent *event) {
   Descriptor *descriptor = descriptor_of(events, event);
   descriptor->holds_events |=
-      !perfetto_convert_time(events->clocks, &event->time) ||
+      (event->time.clock && !perfetto_convert_time(events->clocks, &event->time)) ||
       !(descriptor->is_placed || perfetto_place_track(events->tracks, event->descriptor, false));
   if (descriptor->holds_events) {
     hold(&events->held, event);
@@ -264,5 +300,5 @@ void perfetto_events_finish(PerfettoEvents *events) {
 void perfetto_events_free(PerfettoEvents *events) {
   chrome_samples_free(&events->profiles);
   spool_free(&events->held);
-  BUFFERS_FREE(&events->name, &events->category, &events->flows, &events->text);
+  BUFFERS_FREE(&events->name, &events->category, &events->flows, &events->text, &events->series);
 }

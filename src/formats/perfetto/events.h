@@ -25,6 +25,7 @@ typedef enum {
   PHASE_FLOW_STEP,
   PHASE_FLOW_END,
   PHASE_FLOW_END_AT_NEXT,
+  PHASE_COUNTERS,
   PHASE_V8_PROFILE,
   PHASE_METADATA,
 } EventPhase;
@@ -55,6 +56,7 @@ typedef struct {
   Buffer category;
   Buffer flows;
   Buffer text;
+  Buffer series;
 } PerfettoEvents;
 
 void perfetto_events_open(PerfettoEvents *events, PerfettoClocks *clocks, PerfettoTracks *tracks);

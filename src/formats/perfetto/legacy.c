@@ -50,6 +50,7 @@ static bool read_phase(const Legacy *legacy, EventPhase *phase) {
       {"iIR", PHASE_INSTANT},       {"bS", PHASE_ASYNC_BEGIN}, {"eF", PHASE_ASYNC_END},
       {"nTp", PHASE_ASYNC_INSTANT}, {"s", PHASE_FLOW_START},   {"t", PHASE_FLOW_STEP},
       {"f", PHASE_FLOW_END},        {"P", PHASE_V8_PROFILE},   {"M", PHASE_METADATA},
+      {"C", PHASE_COUNTERS},
   };
   uint64_t letter = legacy->fields[LEGACY_PHASE];
   if (letter < 'A' || letter > 'z') return false;
@@ -81,7 +82,7 @@ static bool read_id(const Legacy *legacy, PerfettoEvent *event) {
       hash_more(hash_more(event->id_scope == ID_LOCAL, legacy->id_scope), event->event.category);
   if (!strchr("benP", (int)legacy->fields[LEGACY_PHASE])) hash = hash_more(hash, event->event.name);
   event->id = (MatchKey){{(int64_t)legacy->fields[FIELDS[event->id_scope]], (int64_t)hash}};
-  return has(legacy, FIELDS[event->id_scope]) || event->phase == PHASE_V8_PROFILE;
+  return has(legacy, FIELDS[event->id_scope]) || event->phase >= PHASE_COUNTERS;
 }
 
 // An event may be written on behalf of another thread, or of a process as a whole.

@@ -113,7 +113,8 @@ ProcessId perfetto_describe_process(PerfettoOwners *owners, Text descriptor, Tex
   if (!id) return 0;
   uint64_t type = chrome.data ? protobuf_integer(chrome, CHROME_TYPE)
                               : protobuf_integer(descriptor, PROCESS_TYPE);
-  perfetto_name_process(owners, id, protobuf_bytes(descriptor, PROCESS_NAME), NAME_FROM_PROGRAM);
+  perfetto_name_process(owners, id, protobuf_bytes(descriptor, PROCESS_NAME),
+                        type ? NAME_WITH_TYPE : NAME_FROM_PROGRAM);
   perfetto_name_process(owners, id, type_name(PROCESS_TYPES, COUNT_OF(PROCESS_TYPES), type),
                         NAME_FROM_TYPE);
   perfetto_name_process(owners, id, first_bytes(descriptor, PROCESS_COMMAND), NAME_FROM_COMMAND);

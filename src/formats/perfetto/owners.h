@@ -19,7 +19,13 @@ enum {
 };
 
 // A name replaces one from a source before its own in this list, or an older one from the same.
-typedef enum { NAME_FROM_COMMAND, NAME_FROM_SYSTEM, NAME_FROM_TYPE, NAME_FROM_PROGRAM } NameSource;
+typedef enum {
+  NAME_FROM_COMMAND,
+  NAME_FROM_SYSTEM,
+  NAME_FROM_TYPE,
+  NAME_FROM_PROGRAM,
+  NAME_WITH_TYPE,  // until a process of Chrome knows its type, its name is its command line
+} NameSource;
 
 typedef struct {
   PerfettoFile *file;

@@ -65,6 +65,10 @@ typedef struct {
   Text defaults;
 } PerfettoPacket;
 
+static inline bool perfetto_is_packet(const ProtobufField *field) {
+  return field->number == TRACE_PACKET && field->type == WIRE_BYTES;
+}
+
 // False if the packet is damaged. What precedes the damage is still filled in.
 static inline bool perfetto_split_packet(Text bytes, PerfettoPacket *packet) {
   *packet = (PerfettoPacket){0};

@@ -140,7 +140,7 @@ static void read_compressed(Reader *reader, const PerfettoPacket *outer) {
   for (ProtobufField field; builder_check_cancel(reading->builder, reading->error);) {
     reader->file.offset = start + (rest.data - trace.data);
     if (!protobuf_next_field_inline(&rest, &field)) break;
-    if (field.number != TRACE_PACKET || field.type != WIRE_BYTES) {
+    if (!perfetto_is_packet(&field)) {
       perfetto_warn(&reader->file, WARNING_BAD_RECORD);
       continue;
     }
@@ -152,28 +152,33 @@ static void read_compressed(Reader *reader, const PerfettoPacket *outer) {
   reader->unpacked_size += (int64_t)trace.size;
 }
 
-static bool next_packet(const Reading *reading, ProtobufField *field) {
+// Returns NO_TEXT at the end, on failure, and at damage, which is recorded as a warning.
+static inline Text next_packet(const Reading *reading) {
   Text rest = window_text(reading->input);
-  if (protobuf_next_field_inline(&rest, field) && field->bytes.size <= max_string_size()) {
+  ProtobufField visible;
+  if (!error_occurred(reading->error) && protobuf_next_field_inline(&rest, &visible) &&
+      perfetto_is_packet(&visible) && visible.bytes.size <= max_string_size()) {
     reading->input->at = rest.data;
-    return !error_occurred(reading->error);
+    return visible.bytes;
   }
-  return protobuf_read_field(reading->input, field, reading->warnings, reading->error);
+  int64_t offset = window_offset(reading->input);
+  ProtobufField field;
+  if (!protobuf_read_field(reading->input, &field, reading->warnings, reading->error))
+    return NO_TEXT;
+  if (perfetto_is_packet(&field)) return field.bytes;
+  warnings_add(reading->warnings, WARNING_BROKEN_REST, offset);
+  return NO_TEXT;
 }
 
 static void read_packets(Reader *reader) {
   const Reading *reading = &reader->file.reading;
   for (;;) {
     int64_t offset = window_offset(reading->input);
-    ProtobufField field;
-    if (!next_packet(reading, &field)) return;
-    if (field.number != TRACE_PACKET || field.type != WIRE_BYTES) {
-      warnings_add(reading->warnings, WARNING_BROKEN_REST, offset);
-      return;
-    }
+    Text bytes = next_packet(reading);
+    if (!bytes.data) return;
     reader->file.offset = offset + reader->unpacked_size;
     PerfettoPacket packet;
-    bool is_whole = perfetto_split_packet(field.bytes, &packet);
+    bool is_whole = perfetto_split_packet(bytes, &packet);
     if (is_whole &&
         (packet.kind == PACKET_DEFLATED_PACKETS || packet.kind == PACKET_ZSTD_PACKETS)) {
       read_compressed(reader, &packet);

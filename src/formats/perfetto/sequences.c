@@ -13,6 +13,7 @@ Sequence *perfetto_sequence(PerfettoSequences *sequences, uint32_t id) {
 }
 
 static void free_state(Sequence *sequence) {
+  for (size_t i = 0; i < DIRECT_KINDS; i++) buffer_free(&sequence->direct[i]);
   interner_free(&sequence->keys);
   BUFFERS_FREE(&sequence->entries, &sequence->bytes, &sequence->counter_tracks,
                &sequence->real_counter_tracks, &sequence->defaults);
@@ -100,18 +101,30 @@ static Text content_of(uint32_t kind, Text entry) {
   }
 }
 
+// NULL on failure.
+static Interned *add_entry(const PerfettoFile *file, Sequence *sequence, uint32_t kind,
+                           uint64_t iid) {
+  if (is_found_directly(kind, iid)) {
+    Buffer *entries = &sequence->direct[kind - 1];
+    buffer_zero_extend(entries, (iid + 1) * sizeof(Interned));
+    return buffer_check(entries, file->reading.error) ? BUFFER_ITEMS(Interned, entries) + iid
+                                                      : NULL;
+  }
+  const uint64_t key[] = {kind, iid};
+  uint32_t id =
+      perfetto_find_item(file, &sequence->keys, KEY_OF(key), &sequence->entries, sizeof(Interned));
+  return id ? BUFFER_ITEMS(Interned, &sequence->entries) + (id - 1) : NULL;
+}
+
 static void read_interned(const PerfettoFile *file, Sequence *sequence, Text data) {
   for (ProtobufField field; protobuf_next_field_inline(&data, &field);) {
     Text content = field.type == WIRE_BYTES ? content_of(field.number, field.bytes) : NO_TEXT;
     if (!content.data) continue;
-    const uint64_t key[] = {field.number, protobuf_integer(field.bytes, ENTRY_IID)};
-    uint32_t known = interner_count(&sequence->keys);
-    uint32_t id = perfetto_find_item(file, &sequence->keys, KEY_OF(key), &sequence->entries,
-                                     sizeof(Interned));
-    if (!id) return;
-    Interned *entry = BUFFER_ITEMS(Interned, &sequence->entries) + (id - 1);
-    if (id <= known && text_equal(perfetto_interned_bytes(sequence, entry), content)) continue;
-    *entry = (Interned){sequence->bytes.size, .size = (uint32_t)content.size};
+    Interned *entry =
+        add_entry(file, sequence, field.number, protobuf_integer(field.bytes, ENTRY_IID));
+    if (!entry) return;
+    if (entry->place && text_equal(perfetto_interned_bytes(sequence, entry), content)) continue;
+    *entry = (Interned){sequence->bytes.size + 1, .size = (uint32_t)content.size};
     if (!buffer_add(&sequence->bytes, content)) {
       (void)FAIL_MEMORY(file->reading.error);
       return;

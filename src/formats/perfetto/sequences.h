@@ -33,9 +33,13 @@ typedef enum {
   INTERNED_SAMPLE_COUNTER = 50,
 } InternedKind;
 
+// Most writers count their iids up from 1. Up to this one, the kinds that most events use are found
+// by position, without hashing.
+enum { MAX_DIRECT_IID = 1023, DIRECT_KINDS = INTERNED_SOURCE_LOCATION };
+
 // An interned string, or a whole message if it has more than that.
 typedef struct {
-  size_t start;  // in the sequence's `bytes`
+  size_t place;  // 1 + its start in the sequence's `bytes`; 0 if the entry is not defined
   uint32_t size;
   uint32_t made;  // free for its user, to remember what it made of the entry; 0 at first
 } Interned;
@@ -47,8 +51,9 @@ typedef struct {
   bool has_state;  // it was cleared, and nothing was lost since
   bool has_loss;   // since it was last cleared
 
-  Interner keys;
-  Buffer entries;  // Interned
+  Buffer direct[DIRECT_KINDS];  // Interned, by kind and iid
+  Interner keys;                // of the others
+  Buffer entries;               // Interned
   Buffer bytes;
 
   ClockId clock;
@@ -88,16 +93,26 @@ void perfetto_lose_all_state(PerfettoSequences *sequences);
 // Makes `thread` the sequence's own, and takes the bases of deltas from its ThreadDescriptor.
 void perfetto_set_thread(Sequence *sequence, ThreadId thread, Text descriptor);
 
+static inline bool is_found_directly(uint32_t kind, uint64_t iid) {
+  return kind <= DIRECT_KINDS && iid <= MAX_DIRECT_IID;
+}
+
 // NULL if there is none. Entries and their texts are valid until the sequence is next updated.
 static inline Interned *perfetto_interned(const Sequence *sequence, InternedKind kind,
                                           uint64_t iid) {
+  if (is_found_directly(kind, iid)) {
+    const Buffer *entries = &sequence->direct[kind - 1];
+    if (iid >= BUFFER_COUNT(Interned, entries)) return NULL;
+    Interned *entry = BUFFER_ITEMS(Interned, entries) + iid;
+    return entry->place ? entry : NULL;
+  }
   const uint64_t key[] = {kind, iid};
   uint32_t id = interner_find(&sequence->keys, KEY_OF(key));
   return id ? BUFFER_ITEMS(Interned, &sequence->entries) + (id - 1) : NULL;
 }
 
 static inline Text perfetto_interned_bytes(const Sequence *sequence, const Interned *entry) {
-  return (Text){sequence->bytes.data + entry->start, entry->size};
+  return (Text){sequence->bytes.data + (entry->place - 1), entry->size};
 }
 
 // Warns of a string that is not defined, and returns a placeholder.

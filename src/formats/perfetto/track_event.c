@@ -31,7 +31,7 @@ typedef struct {
   TrackEventReader *reader;
   PerfettoFile *file;
   Sequence *sequence;
-  PerfettoEvent decoded;
+  PerfettoEvent *decoded;
   uint64_t type;
   Value value;
   Text legacy;
@@ -40,21 +40,35 @@ typedef struct {
   bool lacks_reference;  // for one of its deltas
 } Decoding;
 
-static void add_category(Decoding *decoding, Text category) {
-  Text *all = &decoding->decoded.event.category;
-  if (!all->data) {
-    *all = category;
+// Returns an interned name or category, and sets `id` to that of the trace's copy, if it has one.
+static inline Text find_string(const Decoding *decoding, InternedKind kind, uint64_t iid,
+                               StringId *id) {
+  Interned *entry = perfetto_interned(decoding->sequence, kind, iid);
+  *id = 0;
+  if (!entry) return perfetto_interned_text(decoding->file, decoding->sequence, kind, iid);
+  Text text = perfetto_interned_bytes(decoding->sequence, entry);
+  if (!entry->made) entry->made = perfetto_string(decoding->file, text);
+  *id = entry->made;
+  return text;
+}
+
+static inline void add_category(Decoding *decoding, Text category, StringId id) {
+  Event *event = &decoding->decoded->event;
+  if (!event->category.data) {
+    event->category = category;
+    event->category_id = id;
     return;
   }
   Buffer *joined = &decoding->reader->categories;
-  if (!joined->size) buffer_add(joined, *all);
+  if (!joined->size) buffer_add(joined, event->category);
   buffer_add_char(joined, ',');
   buffer_add(joined, category);
   buffer_check(joined, decoding->file->reading.error);
-  *all = buffer_text(joined);
+  event->category = buffer_text(joined);
+  event->category_id = 0;
 }
 
-static void push(Decoding *decoding, Buffer *list, Text item) {
+static inline void push(Decoding *decoding, Buffer *list, Text item) {
   if (!buffer_add(list, item)) (void)FAIL_MEMORY(decoding->file->reading.error);
 }
 
@@ -70,22 +84,20 @@ static void add_counter_track(Decoding *decoding, ExtraCounters *extra, uint64_t
   push(decoding, &extra->tracks, KEY_OF(id));
 }
 
-static void add_counter_value(Decoding *decoding, ExtraCounters *extra, Value value) {
-  push(decoding, &extra->values, KEY_OF(value));
-}
-
 // A repeated field has one number, or any number of them if it is packed.
 static inline void read_varints(Decoding *decoding, const ProtobufField *field) {
   TrackEventReader *reader = decoding->reader;
   Text rest = field->bytes;
   for (uint64_t number; protobuf_next_short_varint(&rest, &number);) {
     switch (field->number) {
-      case EVENT_CATEGORY_IIDS:
-        add_category(decoding, perfetto_interned_text(decoding->file, decoding->sequence,
-                                                      INTERNED_CATEGORY, number));
+      case EVENT_CATEGORY_IIDS: {
+        StringId id;
+        Text category = find_string(decoding, INTERNED_CATEGORY, number, &id);
+        add_category(decoding, category, id);
         break;
+      }
       case EVENT_COUNTER_VALUES:
-        add_counter_value(decoding, &reader->integers, integer_value((int64_t)number));
+        push(decoding, &reader->integers.values, KEY_OF(number));
         break;
       case EVENT_COUNTER_TRACKS:
         add_counter_track(decoding, &reader->integers, number);
@@ -101,11 +113,11 @@ static inline void read_varints(Decoding *decoding, const ProtobufField *field) 
 
 static void read_words(Decoding *decoding, const ProtobufField *field) {
   for (size_t at = 0; at + sizeof(uint64_t) <= field->bytes.size; at += sizeof(uint64_t)) {
-    const char *word = field->bytes.data + at;
+    uint64_t word = load_le64(field->bytes.data + at);
     if (field->number == EVENT_REAL_COUNTER_VALUES) {
-      add_counter_value(decoding, &decoding->reader->reals, real_value(perfetto_double(word)));
+      push(decoding, &decoding->reader->reals.values, KEY_OF(word));
     } else {
-      add_flow(decoding, load_le64(word), field->number == EVENT_TERMINATING_FLOWS);
+      add_flow(decoding, word, field->number == EVENT_TERMINATING_FLOWS);
     }
   }
 }
@@ -122,32 +134,33 @@ static void read_legacy_time(Decoding *decoding, const ProtobufField *field) {
   if (base) value = *base = saturating_add(*base, value);
   decoding->lacks_reference |= base && !sequence->has_references;
   if (number == EVENT_THREAD_TIME_DELTA || number == EVENT_THREAD_TIME) {
-    decoding->decoded.event.details.thread_ts = nanoseconds_of_us(value);
+    decoding->decoded->event.details.thread_ts = nanoseconds_of_us(value);
   } else if (number == EVENT_INSTRUCTIONS_DELTA || number == EVENT_INSTRUCTIONS) {
     decoding->instructions = value;
   } else if (base || value) {
-    decoding->decoded.time =
+    decoding->decoded->time =
         (PerfettoTime){value < 0 ? NO_TIME : nanoseconds_of_us(value),
                        perfetto_clock(decoding->reader->events->clocks, 0, PERFETTO_MONOTONIC)};
   }
 }
 
 static inline void read_field(Decoding *decoding, const ProtobufField *field) {
-  PerfettoEvent *decoded = &decoding->decoded;
+  PerfettoEvent *decoded = decoding->decoded;
   switch (field->number) {
     case EVENT_TYPE:
       decoding->type = field->integer;
       break;
     case EVENT_NAME_IID:
       if (!field->integer) break;
-      decoded->event.name = perfetto_interned_text(decoding->file, decoding->sequence,
-                                                   INTERNED_EVENT_NAME, field->integer);
+      decoded->event.name =
+          find_string(decoding, INTERNED_EVENT_NAME, field->integer, &decoded->event.name_id);
       break;
     case EVENT_NAME:
       decoded->event.name = field->bytes;
+      decoded->event.name_id = 0;
       break;
     case EVENT_CATEGORY:
-      add_category(decoding, field->bytes);
+      add_category(decoding, field->bytes, 0);
       break;
     case EVENT_TRACK:
       decoding->has_track = true;
@@ -191,19 +204,25 @@ static inline void read_field(Decoding *decoding, const ProtobufField *field) {
   }
 }
 
-static void add_extra_counters(Decoding *decoding, const ExtraCounters *extra,
-                               const Buffer *default_tracks) {
+static inline void add_extra_counters(Decoding *decoding, const ExtraCounters *extra,
+                                      const Buffer *default_tracks, ValueType type) {
+  PerfettoCounters *counters = decoding->reader->counters;
+  PerfettoEvent *decoded = decoding->decoded;
   const Buffer *tracks = extra->tracks.size ? &extra->tracks : default_tracks;
-  for (size_t i = 0; i < BUFFER_COUNT(Value, &extra->values); i++) {
+  for (size_t i = 0; i < BUFFER_COUNT(int64_t, &extra->values); i++) {
     if (i == BUFFER_COUNT(DescriptorId, tracks)) {
       perfetto_warn(decoding->file, WARNING_BAD_RECORD);
       return;
     }
-    CounterValue counter = {BUFFER_ITEMS(DescriptorId, tracks)[i], decoding->decoded.time,
-                            .value = BUFFER_ITEMS(Value, &extra->values)[i]};
-    int64_t thread_ts =
-        perfetto_add_extra_counter(decoding->reader->counters, decoding->sequence, &counter);
-    if (thread_ts != NO_TIME) decoding->decoded.event.details.thread_ts = thread_ts;
+    DescriptorId id = BUFFER_ITEMS(DescriptorId, tracks)[i];
+    int64_t bits = BUFFER_ITEMS(int64_t, &extra->values)[i];
+    if (type == VALUE_INTEGER && perfetto_is_thread_time(counters, id)) {
+      decoded->event.details.thread_ts =
+          perfetto_thread_time(counters, decoding->sequence, id, bits);
+    } else {
+      perfetto_add_counter(counters, decoding->sequence,
+                           &(CounterValue){id, decoded->time, .value = {type, .integer = bits}});
+    }
   }
 }
 
@@ -215,11 +234,11 @@ static void add_instruction_count(const Decoding *decoding) {
                  .process = topology_thread_at(topology, thread)->process, .thread = thread};
   perfetto_add_track_value(decoding->reader->counters,
                            topology_keyed_track(topology, track, 0, reading->error),
-                           decoding->decoded.time, decoding->instructions);
+                           decoding->decoded->time, decoding->instructions);
 }
 
 static void add_counter(const Decoding *decoding) {
-  const PerfettoEvent *decoded = &decoding->decoded;
+  const PerfettoEvent *decoded = decoding->decoded;
   if (!decoded->descriptor || decoding->value.type == VALUE_NULL) {
     perfetto_warn(decoding->file, WARNING_BAD_RECORD);
     return;
@@ -236,7 +255,7 @@ static void add_event(Decoding *decoding) {
                                       [TYPE_STATE] = PHASE_STATE};
   TrackEventReader *reader = decoding->reader;
   PerfettoTracks *tracks = reader->events->tracks;
-  PerfettoEvent *decoded = &decoding->decoded;
+  PerfettoEvent *decoded = decoding->decoded;
   bool has_type = decoding->type && decoding->type < COUNT_OF(PHASES);
   if (has_type) decoded->phase = PHASES[decoding->type];
   if (decoding->legacy.data) {
@@ -265,11 +284,13 @@ static void add_event(Decoding *decoding) {
 void perfetto_read_track_event(TrackEventReader *reader, Sequence *sequence, PerfettoTime time,
                                Text message) {
   PerfettoFile *file = reader->events->file;
-  Decoding decoding = {reader, file, sequence, .instructions = NO_TIME};
-  decoding.decoded.time = time;
-  decoding.decoded.descriptor = sequence->track;
-  decoding.decoded.event.offset = file->offset;
-  decoding.decoded.event.details = (Details){.thread_ts = NO_TIME, .thread_dur = NO_TIME};
+  // Copying a blank event is faster than the instruction with which compilers clear one.
+  PerfettoEvent decoded = reader->blank;
+  decoded.time = time;
+  decoded.descriptor = sequence->track;
+  decoded.event.offset = file->offset;
+  decoded.event.details.thread_ts = decoded.event.details.thread_dur = NO_TIME;
+  Decoding decoding = {reader, file, sequence, &decoded, .instructions = NO_TIME};
   reader->categories.size = reader->flows.size = 0;
   reader->integers.tracks.size = reader->integers.values.size = 0;
   reader->reals.tracks.size = reader->reals.values.size = 0;
@@ -278,14 +299,14 @@ void perfetto_read_track_event(TrackEventReader *reader, Sequence *sequence, Per
     read_field(&decoding, &field);
   }
   if (error_occurred(file->reading.error)) return;
-  if (message.size || decoding.lacks_reference || decoding.decoded.time.ns == NO_TIME) {
+  if (message.size || decoding.lacks_reference || decoded.time.ns == NO_TIME) {
     perfetto_warn(file, message.size               ? WARNING_BAD_RECORD
                         : decoding.lacks_reference ? WARNING_LOST_STATE
                                                    : WARNING_BAD_TIMESTAMP);
     return;
   }
-  add_extra_counters(&decoding, &reader->integers, &sequence->counter_tracks);
-  add_extra_counters(&decoding, &reader->reals, &sequence->real_counter_tracks);
+  add_extra_counters(&decoding, &reader->integers, &sequence->counter_tracks, VALUE_INTEGER);
+  add_extra_counters(&decoding, &reader->reals, &sequence->real_counter_tracks, VALUE_REAL);
   if (decoding.instructions != NO_TIME && sequence->thread) add_instruction_count(&decoding);
   if (decoding.type == TYPE_COUNTER) {
     add_counter(&decoding);

@@ -11,13 +11,14 @@
 // The extra counters of one type that accompany an event.
 typedef struct {
   Buffer tracks;  // DescriptorId; if empty, the sequence's defaults apply
-  Buffer values;  // Value
+  Buffer values;  // int64_t, or the bits of a double
 } ExtraCounters;
 
 typedef struct {
   PerfettoEvents *events;
   PerfettoCounters *counters;
   PerfettoArgs args;
+  PerfettoEvent blank;  // stays zeroed
 
   // The repeated fields of the current event.
   Buffer categories;  // joined by commas

@@ -80,6 +80,9 @@ static const ReaderCase TRACK_CASES[] = {
 #define NEEDY(ts, more) PACKET("8:" #ts " 13:2 11{9:3 10:1} " more)
 
 static const ReaderCase STATE_CASES[] = {
+    {PACKET("12{2{1:1023 2'a'} 2{1:1024 2'b'} 2{1:-1 2'c'}}") EVENT(1, "9:3 10:1023")
+         EVENT(2, "9:3 10:1024") EVENT(3, "9:3 10:-1") EVENT(4, "9:3 10:5"),
+     "SELECT name FROM slices ORDER BY ts", "['a'],['b'],['c'],['(unknown)']", "missing_string"},
     {THREADS CLEAR("a") EVENT(1, "9:3 10:1 3:1") CLEAR("b") EVENT(2, "9:3 10:1 3{1 2} 22'e'"),
      "SELECT name, category FROM slices", "['a','c'],['b','c,d,e']", NULL},
     {THREADS CLEAR("a") ON(2, "8:1 11{9:3 11:2 10:1}"), SLICES, "[1,0,'(unknown)']",
@@ -176,6 +179,8 @@ static const ReaderCase ARGS_CASES[] = {
 };
 
 static const ReaderCase LEGACY_CASES[] = {
+    {THREADS EVENT(1, "11:2 23'heap' 6{2:67} 4{10'used' 4:5} 4{10'note' 6'x'}"), COUNTERS,
+     "[1,'heap used',5]", "bad_counter"},
     {PACKET("41:1 44{1:7 2:8 6:100 7:10}") PACKET("11{1:5 2:1 23'a' 6{2:66}}")
          PACKET("11{16:107 23'b' 6{2:88 3:1}}") PACKET("11{1:5 2:3 6{2:69}}"),
      "SELECT ts, dur, thread_dur FROM slice", "[105000,5000,3000],[107000,1000,null]", NULL},
