@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 
 const SIZE = 200e6;
 const SCRIPT = `
-import ast, inspect, json, argparse, decimal, difflib, tarfile
+import ast, inspect, json, argparse, difflib, tarfile
 for module in argparse, difflib, tarfile, inspect:
     tree = ast.parse(inspect.getsource(module))
     json.loads(json.dumps(ast.dump(tree).split(",")))
@@ -15,9 +15,10 @@ for module in argparse, difflib, tarfile, inspect:
 
 /** @param {string} folder an empty one */
 function record(folder) {
-  execFileSync('heaptrack', ['-o', join(folder, 'python'), '/usr/bin/python3', '-c', SCRIPT], {
+  execFileSync('heaptrack', ['-o', join(folder, 'python'), '/usr/bin/python3', '-'], {
     env: { ...process.env, PYTHONMALLOC: 'malloc' },
-    stdio: 'ignore',
+    input: SCRIPT,
+    stdio: ['pipe', 'ignore', 'ignore'],
   });
   const packed = join(folder, readdirSync(folder)[0]);
   const unpacker = packed.endsWith('.zst') ? 'zstd' : 'gzip';

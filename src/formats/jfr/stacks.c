@@ -11,10 +11,10 @@ static bool is_native_function(JfrStacks *stacks, const JfrValue *method) {
 static Text source_file(JfrStacks *stacks, const JfrValue *class) {
   Text name = jfr_member_text(stacks->decoder, class, TEXT("name"), &stacks->file);
   if (!name.size) return NO_TEXT;
-  const char *slash = memrchr(name.data, '/', name.size);
-  size_t size = slash ? (size_t)(slash - name.data) + 2 : 1;  // a name may start with a $
-  while (size < name.size && name.data[size] != '$') size++;
-  stacks->file.size = min_size(size, name.size);
+  // A class's own name may start with a $, and that of a hidden class has a slash further on.
+  size_t size = 1;
+  while (size < name.size && (name.data[size] != '$' || name.data[size - 1] == '/')) size++;
+  stacks->file.size = size;
   buffer_add(&stacks->file, TEXT(".java"));
   return buffer_text(&stacks->file);
 }

@@ -22,6 +22,8 @@ static const ReaderCase CASES[] = {
      "[-5,7,'main'],[5,7,'main'],[1000000002,7,'main']", NULL},
     {"100 1000 1 1" REST, "SELECT format, clock_base FROM sources", "['jfr',1700000000000000000]",
      NULL},
+    {"100 1000 1 2;" POOLS "1 21 2 1 'a/B$$Lambda+0x7f/12' 2 'a/$Proxy1'" REST,
+     "SELECT file FROM frames ORDER BY line", "['a/B.java'],['a/$Proxy1.java']", NULL},
     // Each chunk has its own keys.
     {"100 1000 1 1" REST "| 100 1000 1 1;" POOLS "1 25 1 1 0 1 2 5" REST, "samples",
      "a.B$C.get 1, a.B.run 1", NULL},
