@@ -270,6 +270,14 @@ bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricI
   return trace_writer_insert(builder->state.writer, row, error);
 }
 
+bool builder_line_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                        int64_t in_calls, Error *error) {
+  StoredRow row = STORED_ROW(line_totals, .source_id = id_value(ONLY_SOURCE),
+                             .frame_id = id_value(frame), .metric_id = id_value(metric),
+                             .self = integer_value(self), .in_calls = integer_value(in_calls));
+  return trace_writer_insert(builder->state.writer, row, error);
+}
+
 bool builder_check_cancel(Builder *builder, Error *error) {
   return !error_occurred(error) && (!build_should_report(&builder->state) ||
                                     progress_update(builder->state.progress, 0, error));

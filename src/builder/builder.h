@@ -106,6 +106,9 @@ bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, in
                             int64_t total, Error *error);
 bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,
                        int64_t value, Error *error);
+// `frame` has the line. `in_calls` is the inclusive cost of the calls made from it.
+bool builder_line_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                        int64_t in_calls, Error *error);
 
 // `dur` is not negative, and the end fits 64 bits.
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error);

@@ -180,6 +180,15 @@ typedef enum { STORE_ROWS, STORE_PACKED } Storage;
         ID(metric_id, "INTEGER", metrics)                                                          \
         COLUMN(value, ""))                                                                         \
                                                                                                    \
+  /* The costs of a call graph by source line, which the frame gives. `in_calls` is the */         \
+  /* inclusive cost of the calls that the line makes. */                                           \
+  TABLE(line_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_PACKED,                                \
+        ID(source_id, "INTEGER", sources)                                                          \
+        ID(frame_id, "INTEGER", frames)                                                            \
+        ID(metric_id, "INTEGER", metrics)                                                          \
+        COLUMN(self, "INTEGER")                                                                    \
+        COLUMN(in_calls, "INTEGER"))                                                               \
+                                                                                                   \
   /* A block holds `count` events of one kind and one owner, from first_id on, sorted by key. */   \
   TABLE(_blocks, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                           \
         COLUMN(id, "INTEGER PRIMARY KEY")                                                          \

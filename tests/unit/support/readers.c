@@ -80,9 +80,10 @@ Trace *import_in_chunks(Text bytes, size_t chunk_size) {
 }
 
 static const char *contents(Trace *trace) {
-  static const char *const TABLES[] = {"slices",  "samples",  "allocations",     "counters",
-                                       "stacks",  "frames",   "functions",       "threads",
-                                       "metrics", "warnings", "function_totals", "call_edges"};
+  static const char *const TABLES[] = {"slices",     "samples",  "allocations",     "counters",
+                                       "stacks",     "frames",   "functions",       "threads",
+                                       "metrics",    "warnings", "function_totals", "call_edges",
+                                       "line_totals"};
   Buffer *all = new_buffer();
   for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
     buffer_printf(all, "%s\n", rows(trace, format("SELECT * FROM %s", TABLES[i])));
