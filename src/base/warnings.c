@@ -100,6 +100,8 @@ static const struct {
     [WARNING_HARDWARE_TRACE] = {"hardware_trace",
                                 "a piece of a hardware trace (AUX data, such as Intel PT) was "
                                 "skipped; `perf script --itrace` decodes those"},
+    [WARNING_TOTALS_DIFFER] = {"totals_differ",
+                               "the costs do not add up to the totals that the file states"},
     [WARNING_UNUSABLE_PATTERN] = {"unusable_pattern",
                                   "the profile's drop_frames or keep_frames is not a usable "
                                   "pattern, so no frame was dropped"},

@@ -251,14 +251,24 @@ static Value function_of(const Builder *builder, FrameId frame) {
   return id_value(dictionary_function_of(&builder->state.dictionary, frame));
 }
 
-bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
-                            int64_t total, Error *error) {
+static bool add_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                               Value total, Error *error) {
   builder->has_call_graph = true;
   StoredRow row =
       STORED_ROW(function_totals, .source_id = id_value(ONLY_SOURCE),
                  .function_id = function_of(builder, frame), .metric_id = id_value(metric),
-                 .self = integer_value(self), .total = integer_value(total));
+                 .self = integer_value(self), .total = total);
   return trace_writer_insert(builder->state.writer, row, error);
+}
+
+bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
+                            int64_t total, Error *error) {
+  return add_function_total(builder, frame, metric, self, integer_value(total), error);
+}
+
+bool builder_function_count(Builder *builder, FrameId frame, MetricId metric, int64_t count,
+                            Error *error) {
+  return add_function_total(builder, frame, metric, count, NULL_VALUE, error);
 }
 
 bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,

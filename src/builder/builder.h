@@ -104,6 +104,9 @@ bool builder_allocation_series(Builder *builder, const AllocationSeries *series,
 // For a source that records a call graph and no stacks.
 bool builder_function_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
                             int64_t total, Error *error);
+// For a metric that has no inclusive value, such as the number of times that a function was called.
+bool builder_function_count(Builder *builder, FrameId frame, MetricId metric, int64_t count,
+                            Error *error);
 bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricId metric,
                        int64_t value, Error *error);
 // `frame` has the line. `in_calls` is the inclusive cost of the calls made from it.

@@ -9,6 +9,7 @@ typedef struct {
   int64_t id;
   size_t row_count;
   int64_t column_count;
+  bool is_packed;  // otherwise the file is older, and has plain rows or lacks the table
 } PackedTableInfo;
 
 struct PackedReader {
@@ -45,11 +46,11 @@ static bool load_table_info(PackedReader *reader, StoredTableId table, Error *er
       info->id = (uint16_t)sqlite3_column_int64(row, 0);
       count = sqlite3_column_int64(row, 1);
       info->column_count = sqlite3_column_int64(row, 2);
+      info->is_packed = true;
     }
     sqlite3_finalize(row);
-  } else {
-    count_plain_rows(reader->db, table, &count, error);
   }
+  if (!info->is_packed) count_plain_rows(reader->db, table, &count, error);
   info->row_count = (size_t)count;
   int64_t limit = schema_has_ids(table) ? UINT32_MAX : (int64_t)UINT32_MAX * PAGE_ROWS;
   return !error_occurred(error) &&
@@ -134,7 +135,7 @@ static bool select_plain_rows(PackedPage *page, Error *error) {
   return page->plain_rows != NULL;
 }
 
-// Reads all columns of a page from a table of format 1. SQLite gives NULL for those that it lacks.
+// Reads all columns of a page from a table of plain rows. SQLite gives NULL for those that it lacks.
 static bool read_plain_rows(PackedPage *page, Error *error) {
   size_t column_count = SCHEMA[page->table].column_count;
   bool ok = select_plain_rows(page, error);
@@ -157,7 +158,7 @@ static bool read_plain_rows(PackedPage *page, Error *error) {
 
 const PackedColumn *packed_page_decode(PackedPage *page, int column, Error *error) {
   assert(page->count && (size_t)column < SCHEMA[page->table].column_count);
-  bool is_packed = page->reader->select_column != NULL;
+  bool is_packed = page->reader->tables[page->table].is_packed;
   if (!(is_packed ? read_column(page, column, error) : read_plain_rows(page, error))) return NULL;
   page->decoded |= is_packed ? 1U << column : UINT32_MAX;
   return &page->columns[column];

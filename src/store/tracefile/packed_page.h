@@ -1,5 +1,5 @@
 // Reads the packed tables of a trace a page of rows at a time, and decodes each column on first
-// use. A file of format 1 has these tables as plain rows, and reads the same. The owner of a reader
+// use. An older file may have such a table as plain rows, and reads the same. The owner of a reader
 // calls packed_reader_destroy, after packed_page_free on each of its pages.
 //
 //     PackedPage page = packed_page(trace->packed, TABLE_stacks);
@@ -36,7 +36,7 @@ typedef struct {
   size_t count;
   uint32_t decoded;  // a bit for each column
   PackedColumn columns[MAX_PACKED_COLUMNS];
-  sqlite3_stmt *plain_rows;  // in format 1: the rows from `next_plain_row` on, or NULL
+  sqlite3_stmt *plain_rows;  // unless packed: the rows from `next_plain_row` on, or NULL
   size_t next_plain_row;
 } PackedPage;
 

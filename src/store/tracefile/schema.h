@@ -166,14 +166,14 @@ typedef enum { STORE_ROWS, STORE_PACKED } Storage;
         COLUMN(value, ""))                                                                         \
                                                                                                    \
   /* function_totals and call_edges are for sources that record a call graph and no stacks. */     \
-  TABLE(function_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_ROWS,                              \
+  TABLE(function_totals, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_PACKED,                            \
         ID(source_id, "INTEGER", sources)                                                          \
         ID(function_id, "INTEGER", functions)                                                      \
         ID(metric_id, "INTEGER", metrics)                                                          \
         COLUMN(self, "")                                                                           \
         COLUMN(total, ""))                                                                         \
                                                                                                    \
-  TABLE(call_edges, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_ROWS,                                   \
+  TABLE(call_edges, MERGE_APPEND, EXPORT_CALL_GRAPH, STORE_PACKED,                                 \
         ID(source_id, "INTEGER", sources)                                                          \
         ID(caller_id, "INTEGER", functions)                                                        \
         ID(callee_id, "INTEGER", functions)                                                        \
