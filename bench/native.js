@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
+import { callgrind, pstats, xdebug } from './native/call-graphs.js';
 import { heaptrack } from './native/heaptrack.js';
 import { jfr } from './native/jfr.js';
 import { perfDwarf, perfFramePointers } from './native/perf-data.js';
@@ -39,6 +40,9 @@ const FORMATS = [
   perfetto,
   jfr,
   heaptrack,
+  callgrind,
+  xdebug,
+  pstats,
 ];
 
 const MAX_PEER_ROUNDS = 3;

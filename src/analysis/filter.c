@@ -112,6 +112,11 @@ static bool extend_mappings(StackMappings *mappings, size_t count, Error *error)
   return true;
 }
 
+static bool check_filter(const StackFilter *filter, Error *error) {
+  return buffer_check(&filter->focus, error) && buffer_check(&filter->functions, error) &&
+         buffer_check(&filter->mappings->nodes, error) && !error_occurred(error);
+}
+
 static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
   const int64_t *parents = packed_integers(page, COLUMN_OF(stacks, parent_id), error);
   const int64_t *frames = packed_integers(page, COLUMN_OF(stacks, frame_id), error);
@@ -132,8 +137,7 @@ static bool map_page(StackFilter *filter, PackedPage *page, Error *error) {
       map_stack(filter, first + row, parent, frame_index, error);
     }
   }
-  return buffer_check(&filter->focus, error) && buffer_check(&filter->functions, error) &&
-         buffer_check(&filter->mappings->nodes, error) && !error_occurred(error);
+  return check_filter(filter, error);
 }
 
 // An event without a stack matches no pattern, and has no frame to show.
@@ -144,12 +148,23 @@ static bool keeps_stackless(const Selection *selection) {
          !selection_has(selection, MATCH_CATEGORY);
 }
 
+static StackFilter stack_filter(const Selection *selection, CallTree *tree,
+                                StackMappings *mappings) {
+  size_t focus_count = selection_count(selection, MATCH_FOCUS);
+  return (StackFilter){selection, tree, mappings,
+                       .all_focus = (uint32_t)((1ULL << focus_count) - 1)};
+}
+
+static void stack_filter_free(StackFilter *filter) {
+  call_tree_seal(filter->tree);
+  frame_matches_free(&filter->matches);
+  BUFFERS_FREE(&filter->focus, &filter->functions);
+}
+
 bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error) {
   const Selection *selection = scope->selection;
-  size_t focus_count = selection_count(selection, MATCH_FOCUS);
-  StackFilter filter = {selection, tree, mappings,
-                        .all_focus = (uint32_t)((1ULL << focus_count) - 1)};
+  StackFilter filter = stack_filter(selection, tree, mappings);
   bool ok = frame_matches_find(&filter.matches, scope, omission, &tree->items, error);
   filter.copies_stacks = call_tree_size(tree) == 1 && keeps_stacks_distinct(&filter);
   mappings->is_identity = filter.copies_stacks && !selection_filters_frames(selection);
@@ -162,9 +177,35 @@ bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackM
     ok = map_page(&filter, &page, error) && progress_update(scope->progress, 0, error);
   }
   packed_page_free(&page);
-  call_tree_seal(tree);
-  frame_matches_free(&filter.matches);
-  BUFFERS_FREE(&filter.focus, &filter.functions);
+  stack_filter_free(&filter);
+  return ok;
+}
+
+// Adds a last frame for an estimate's placeholder, which matches no pattern.
+static bool add_placeholder(StackFilter *filter, Error *error) {
+  const Selection *selection = filter->selection;
+  Frame frame = {.name = TEXT("(other calls)")};
+  FrameMatch match = {.starts_showing = !selection_has(selection, MATCH_SHOW_FROM)};
+  if (!selection_has(selection, MATCH_SHOW) && !selection_has(selection, MATCH_CATEGORY)) {
+    match.item = items_add(&filter->tree->items, &frame, frame.name, 0, error);
+  }
+  return (BUFFER_PUSH(&filter->matches.frames, match) || FAIL_MEMORY(error)) &&
+         !error_occurred(error);
+}
+
+bool filter_estimated_stacks(const Scope *scope, const Buffer *stacks, CallTree *tree,
+                             StackMappings *mappings, Error *error) {
+  StackFilter filter = stack_filter(scope->selection, tree, mappings);
+  size_t count = BUFFER_COUNT(Pair, stacks);
+  bool ok = frame_matches_find(&filter.matches, scope, OMIT_NOTHING, &tree->items, error) &&
+            add_placeholder(&filter, error) && extend_mappings(mappings, count + 1, error);
+  size_t placeholder = BUFFER_COUNT(FrameMatch, &filter.matches.frames);
+  for (size_t id = 1; ok && id <= count; id++) {
+    Pair stack = BUFFER_ITEMS(Pair, stacks)[id - 1];
+    map_stack(&filter, id, stack.first, (stack.second ? stack.second : placeholder) - 1, error);
+    ok = check_filter(&filter, error);
+  }
+  stack_filter_free(&filter);
   return ok;
 }
 

@@ -55,6 +55,10 @@ typedef struct {
 bool filter_stacks(const Scope *scope, Omission omission, CallTree *tree, StackMappings *mappings,
                    Error *error);
 
+// The same for the stacks of an Estimate, instead of the trace's.
+bool filter_estimated_stacks(const Scope *scope, const Buffer *stacks, CallTree *tree,
+                             StackMappings *mappings, Error *error);
+
 // A stack that the trace lacks is not kept.
 static inline StackMapping stack_mapping(const StackMappings *mappings, int64_t stack) {
   if ((uint64_t)stack >= mappings->count) return (StackMapping){0};

@@ -189,11 +189,11 @@ static bool lay_out(Flame *flame, const AnalysisRequest *analysis, Error *error)
 }
 
 bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
-  *flame = (Flame){.tree = profile_tree(analysis, analysis->selection->by)};
+  *flame = (Flame){.tree = profile_tree(analysis, analysis->selection->by),
+                   .is_built_inverted = analysis->selection->invert};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
-  bool ok = profile_build(&flame->profile, analysis, NO_TEXT, &flame->tree, error) &&
-            profile_check_stacks(&flame->profile, error);
+  bool ok = profile_build_estimating(&flame->profile, analysis, &flame->tree, error);
   profile_detach(&flame->profile);
   ok = ok && weigh_nodes(flame, error) && lay_out(flame, analysis, error);
   return budget_end(&budget, error) && ok;

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   CallTree tree;
   Profile profile;
+  bool is_built_inverted;
   // By node: `total` is the weight. These are the profile's own values, unless it has a base or
   // negative values.
   const Tallies *weights;
@@ -39,7 +40,13 @@ typedef struct {
 // The result borrows nothing from the request.
 bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error);
 
-// Replaces the boxes, for a request with the same traces and the same Selection.profile_key.
+// An estimate is made for one direction.
+static inline bool flame_suits_direction(const Flame *flame, const Selection *selection) {
+  return !flame->profile.is_estimated || flame->is_built_inverted == selection->invert;
+}
+
+// Replaces the boxes, for a request with the same traces, the same Selection.profile_key, and a
+// direction that suits the flame.
 bool flame_lay_out_again(Flame *flame, const AnalysisRequest *analysis, Error *error);
 
 void flame_free(Flame *flame);

@@ -73,8 +73,8 @@ static bool judge_rows(Gate *gate, Top *top, bool has_rows[static 2], Error *err
     if (!top_lists(top, item, error)) continue;
     if (!top_knows_total(top, item)) {
       return FAIL(error, ERROR_NEEDS_STACKS,
-                  "the gate judges totals, and a recording without stacks has none for files or "
-                  "modules; group by function");
+                  "the gate judges totals, and a recording without stacks has none for files, "
+                  "modules or the metric calls; group by function, or choose another metric");
     }
     GateStatus status = gate_row_status(gate, top, item);
     gate->rows[status]++;

@@ -1,6 +1,7 @@
 #include "analysis/profile.h"
 
 #include "analysis/costs.h"
+#include "analysis/estimate/estimate.h"
 #include "analysis/memory.h"
 #include "base/quantity.h"
 
@@ -118,10 +119,6 @@ static bool find_moment(Side *side, Error *error) {
 
 static bool add_call_graph_totals(Side *side, Error *error) {
   const Scope *scope = &side->scope;
-  if (!scope->has_call_graphs) return true;
-  if (selection_has_range(scope->selection)) {
-    return FAIL(error, ERROR_USAGE, "a call graph has no timestamps, so it has no time range");
-  }
   sqlite3_stmt *rows = db_prepare(scope->trace->db,
                                   "SELECT source_id, self FROM function_totals WHERE metric_id = ?",
                                   VALUES(integer_value(scope->metric.id)), error);
@@ -134,12 +131,32 @@ static bool add_call_graph_totals(Side *side, Error *error) {
   return !error_occurred(error);
 }
 
-static bool tally_side(Side *side, CallTree *tree, Error *error) {
+static bool charge_estimate(Side *side, CallTree *tree, Error *error) {
+  Estimate estimate;
+  StackMappings mappings = {0};
+  bool ok = estimate_stacks(&estimate, &side->scope, error) &&
+            filter_estimated_stacks(&side->scope, &estimate.stacks, tree, &mappings, error);
+  if (ok) charge_nodes(side, &(Tallies){.self = estimate.self}, &mappings, tree);
+  side->estimated = estimate.whole;
+  stack_mappings_free(&mappings);
+  estimate_free(&estimate);
+  return ok && tallies_check(&side->tallies, error);
+}
+
+static bool charge_call_graphs(Side *side, bool estimates, CallTree *tree, Error *error) {
+  if (!side->scope.has_call_graphs) return true;
+  if (selection_has_range(side->scope.selection)) {
+    return FAIL(error, ERROR_USAGE, "a call graph has no timestamps, so it has no time range");
+  }
+  return estimates ? charge_estimate(side, tree, error) : add_call_graph_totals(side, error);
+}
+
+static bool tally_side(Side *side, bool estimates, CallTree *tree, Error *error) {
   if (!find_moment(side, error)) return false;
   if (scope_metric_is(&side->scope, "duration") &&
       !(charge_slices(side, false, tree, error) && charge_slices(side, true, tree, error)))
     return false;
-  return charge_samples(side, tree, error) && add_call_graph_totals(side, error);
+  return charge_samples(side, tree, error) && charge_call_graphs(side, estimates, tree, error);
 }
 
 static void scale_amounts(Amounts *amounts, Amount scale) {
@@ -152,6 +169,7 @@ static void normalize(Side *side, Amount base_unfiltered) {
   if (side->unfiltered == 0) return;
   side->scale = base_unfiltered / side->unfiltered;
   side->unfiltered *= side->scale;
+  side->estimated *= side->scale;
   side->moved *= side->scale;
   side->nested *= side->scale;
   scale_amounts(&side->tallies.self, side->scale);
@@ -219,8 +237,8 @@ bool metric_check_unit(const Metric *metric, const Metric *first, Error *error) 
               metric->unit, first->unit);
 }
 
-bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
-                   Error *error) {
+static bool build(Profile *profile, const AnalysisRequest *analysis, Text metric, bool estimates,
+                  CallTree *tree, Error *error) {
   const Selection *selection = analysis->selection;
   *profile = (Profile){tree, analysis->base ? 2 : 1, selection_filters_frames(selection),
                        .sides = {{.scale = 1}, {.scale = 1}}};
@@ -234,15 +252,26 @@ bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metri
   if (analysis->base && !match_sides(profile, analysis, error)) return false;
   for (int i = 0; i < profile->side_count; i++) {
     if (!unmatched_add(&profile->unmatched, &sides[i].scope, i == BASE, error) ||
-        !tally_side(&sides[i], tree, error)) {
+        !tally_side(&sides[i], estimates, tree, error)) {
       return false;
     }
+    profile->is_estimated |= estimates && sides[i].scope.has_call_graphs;
   }
   if (selection->normalize) normalize(&sides[NEW], sides[BASE].unfiltered);
   for (int i = 0; i < profile->side_count; i++) {
     if (!call_tree_sum_totals(tree, &sides[i].tallies, error)) return false;
   }
   return true;
+}
+
+bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
+                   Error *error) {
+  return build(profile, analysis, metric, false, tree, error);
+}
+
+bool profile_build_estimating(Profile *profile, const AnalysisRequest *analysis, CallTree *tree,
+                              Error *error) {
+  return build(profile, analysis, NO_TEXT, true, tree, error);
 }
 
 bool profile_check_stacks(const Profile *profile, Error *error) {
@@ -277,6 +306,10 @@ void profile_summary_json(const Profile *profile, JsonWriter *json) {
   if (profile->side_count > BASE) {
     profile_put_amount(profile, json, "base_total", profile_tally(profile, BASE, 0).total);
     profile_put_amount(profile, json, "base_removed", removed(profile, BASE));
+  }
+  if (profile->is_estimated) {
+    json_put_bool(json, "estimated", true);
+    profile_put_amount(profile, json, "estimated_total", profile->sides[NEW].estimated);
   }
   int64_t moment = profile->sides[NEW].moment;
   if (moment != NO_TIME) json_put_int_as_string(json, "at", moment);
@@ -317,6 +350,9 @@ void profile_summary_figures(const Profile *profile, bool is_rounded, Buffer *ou
   }
   if (profile->side_count > BASE) {
     add_amount(sentence, ", against ", profile_tally(profile, BASE, 0).total, " in the base");
+  }
+  if (profile->is_estimated) {
+    buffer_add(out, TEXT("; stacks are estimated from a call graph, not measured"));
   }
   if (profile->has_frame_filters && side->unfiltered != 0) {
     add_amount(sentence, "; filters removed ", removed(profile, NEW), " of ");

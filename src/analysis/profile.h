@@ -22,6 +22,7 @@ typedef struct {
   Amount unfiltered;  // the total before the frame filters
   Amount moved;       // the cost that the filters moved from removed frames to their callers
   Amount nested;      // the cost of the calls from the selected categories to others
+  Amount estimated;   // the part of `unfiltered` whose stacks are estimated
   Amount scale;       // the factor that normalizing applied to the values
   int64_t moment;     // the time at which live bytes are taken, or NO_TIME
 } Side;
@@ -30,6 +31,7 @@ typedef struct {
   CallTree *tree;  // borrowed
   int side_count;
   bool has_frame_filters;
+  bool is_estimated;  // some stacks, on either side, were estimated from a call graph
   Side sides[2];
   Unmatched unmatched;       // of both sides
   Matching *matching;        // NULL without a base
@@ -40,6 +42,11 @@ typedef struct {
 // count only in the root's total.
 bool profile_build(Profile *profile, const AnalysisRequest *analysis, Text metric, CallTree *tree,
                    Error *error);
+
+// For a flame graph: the same, but sources without stacks get estimated ones. Whatever shows the
+// result must say so if `is_estimated` is set.
+bool profile_build_estimating(Profile *profile, const AnalysisRequest *analysis, CallTree *tree,
+                              Error *error);
 
 // The metric that a selection asks for or implies. Empty for the trace's default.
 Text profile_metric_name(const Selection *selection);

@@ -130,9 +130,10 @@ bool scope_open(Scope *scope, const AnalysisRequest *analysis, Trace *trace, Tex
 bool scope_check_stacks(const Scope *scope, Error *error) {
   return !scope->has_call_graphs ||
          FAIL(error, ERROR_NEEDS_STACKS,
-              "this needs full stacks, and the recording has only totals and a call graph; record "
-              "with stackprof's `raw: true`, or test-prof's TEST_STACK_PROF=raw. top, callers and "
-              "callees work without filters");
+              "this needs full stacks, and the recording has only totals and a call graph. top, "
+              "callers and callees work without filters, and a flame graph is estimated (--format "
+              "svg). For stacks, record with perf, py-spy, stackprof's `raw: true`, or test-prof's "
+              "TEST_STACK_PROF=raw");
 }
 
 void scope_free(Scope *scope) {

@@ -86,6 +86,15 @@ static const char FUNCTION_TOTALS[] =
     "SELECT source_id, self, total, " CALLEE_COLUMNS
     " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?";
 
+// A source that has no costs by line in the metric counts by function instead.
+static const char LINE_TOTALS[] =
+    "SELECT source_id, self, self + in_calls, " FRAME_COLUMNS ", fn.id FROM line_totals"
+    " JOIN frames f ON f.id = frame_id JOIN functions fn ON fn.id = f.function_id"
+    " WHERE metric_id = ?1 UNION ALL"
+    " SELECT source_id, self, total, " CALLEE_COLUMNS
+    " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?1"
+    " AND source_id NOT IN (SELECT source_id FROM line_totals WHERE metric_id = ?1)";
+
 // An edge counts a sample once for each level of a recursion, but a function's total counts it only
 // once. So the totals of both its ends limit an edge.
 static const char CALL_EDGES[] =
@@ -113,8 +122,11 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
   if (selection_filters_frames(selection)) return scope_check_stacks(scope, error);
   bool of_edges = pivot_name(selection) != NULL;
   Amount whole = profile_tally(&top->profile, side, 0).total;
-  sqlite3_stmt *rows = db_prepare(scope->trace->db, of_edges ? CALL_EDGES : FUNCTION_TOTALS,
-                                  VALUES(integer_value(scope->metric.id)), error);
+  const char *sql = of_edges                         ? CALL_EDGES
+                    : selection->by == GROUP_BY_LINE ? LINE_TOTALS
+                                                     : FUNCTION_TOTALS;
+  sqlite3_stmt *rows =
+      db_prepare(scope->trace->db, sql, VALUES(integer_value(scope->metric.id)), error);
   while (db_step(rows, error)) {
     if (!scope_includes(&scope->sources, sqlite3_column_int64(rows, SOURCE))) continue;
     ItemId function = item_in_row(top, scope, rows, FUNCTION, error);
@@ -127,7 +139,8 @@ static bool add_call_graphs(Top *top, int side, Error *error) {
     amounts_set(&sums->total, item, add_totals(amounts_get(&sums->total, item), total, whole));
     Row *row = row_of(top, item);
     row->lacks_self |= of_edges;
-    row->lacks_total |= selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
+    row->lacks_total |= sqlite3_column_type(rows, TOTAL) == SQLITE_NULL ||
+                        selection->by == GROUP_BY_FILE || selection->by == GROUP_BY_MODULE;
   }
   sqlite3_finalize(rows);
   return !error_occurred(error);

@@ -3,7 +3,8 @@
 //
 // flamegraph.pl drops negative values, and takes a number at the end of a leaf for the first of two
 // columns. So the format `flamegraph` writes a comparison as `stack BEFORE AFTER`, and otherwise
-// closes such a leaf with a semicolon.
+// closes such a leaf with a semicolon. It alone may hold estimated stacks, under a frame that says
+// so.
 #include "base/escape.h"
 #include "export/export.h"
 
@@ -28,6 +29,7 @@ static bool add_stack(Writer *writer, NodeId node, Buffer *out) {
   Buffer *path = &writer->path;
   if (!call_tree_path(tree, node, export->analysis->selection->invert, path, export->error))
     return false;
+  if (node && writer->profile.is_estimated) buffer_add(out, TEXT("(estimated from a call graph);"));
   for (size_t i = 0; i < BUFFER_COUNT(ItemId, path); i++) {
     if (i) buffer_add_char(out, ';');
     add_name(&tree->items, BUFFER_ITEMS(ItemId, path)[i], out);
@@ -108,13 +110,21 @@ static void write_note(const Writer *writer, Buffer *note) {
     buffer_add(note, TEXT(", so give it --format flamegraph"));
 }
 
+static bool build_profile(Writer *writer, CallTree *tree) {
+  const Export *export = writer->export;
+  if (writer->is_for_flamegraph) {
+    return profile_build_estimating(&writer->profile, export->analysis, tree, export->error);
+  }
+  return profile_build(&writer->profile, export->analysis, NO_TEXT, tree, export->error) &&
+         profile_check_stacks(&writer->profile, export->error);
+}
+
 static bool write_stacks(const Export *export, bool is_for_flamegraph) {
   Grouping by = export->analysis->selection->by;
   CallTree tree = profile_tree(export->analysis, by == GROUP_BY_FUNCTION ? GROUP_BY_NAME : by);
   Writer writer = {export, .is_for_flamegraph = is_for_flamegraph};
-  bool ok = profile_build(&writer.profile, export->analysis, NO_TEXT, &tree, export->error) &&
-            profile_check_stacks(&writer.profile, export->error) &&
-            call_tree_link(&tree, export->error) && write_lines(&writer);
+  bool ok =
+      build_profile(&writer, &tree) && call_tree_link(&tree, export->error) && write_lines(&writer);
   if (ok) write_note(&writer, export->note);
   buffer_free(&writer.path);
   profile_free(&writer.profile);

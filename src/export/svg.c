@@ -46,6 +46,7 @@ static void add_tooltip(const Drawing *drawing, const Box *box, const Frame *fra
   buffer_add_char(out, '\n');
   Amount total = box->sides[NEW].total;
   Amount whole = profile_tally(profile, NEW, 0).total;
+  if (profile->is_estimated && box->depth) buffer_add(out, TEXT("estimated: "));
   profile_format_amount(profile, total, out);
   buffer_add_char(out, ' ');
   escape_xml(out, text_of(profile_metric(profile)->unit));
@@ -90,7 +91,7 @@ static void add_box(const Drawing *drawing, const Box *box, double x) {
   buffer_add(out, TEXT("</g>\n"));
 }
 
-static void add_header(const Export *export, uint32_t levels) {
+static void add_header(const Export *export, const Profile *profile, uint32_t levels) {
   Buffer *out = &export->output->pending;
   long long width = export->analysis->selection->width + 2LL * MARGIN;
   unsigned height = HEADER_HEIGHT + levels * ROW_HEIGHT + MARGIN;
@@ -101,6 +102,7 @@ static void add_header(const Export *export, uint32_t levels) {
                 "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
                 "<text x=\"%d\" y=\"22\" font-size=\"16\" font-weight=\"bold\">",
                 width, height, width, height, MARGIN);
+  if (profile->is_estimated) buffer_add(out, TEXT("Estimated flame graph: "));
   escape_xml(out, text_of(export->title));
   buffer_printf(out, "</text>\n<text x=\"%d\" y=\"41\" fill=\"#555\">", MARGIN);
   escape_xml(out, buffer_text(export->note));
@@ -120,7 +122,7 @@ static bool draw(const Export *export, const Flame *flame) {
   double *next_x = BUFFER_ITEMS(double, &memory);  // by level: where the next box starts
 
   profile_summary_text(&flame->profile, export->note);
-  add_header(export, levels);
+  add_header(export, &flame->profile, levels);
   if (BUFFER_ITEMS(Box, &flame->boxes)->weight > 0) output_note_data(export->output);
   double width = (double)export->analysis->selection->width;
   Drawing drawing = {flame, zoomed, zoomed->weight > 0 ? width / (double)zoomed->weight : 0,

@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/callgrind/callgrind.h"
 #include "formats/chrome/chrome.h"
 #include "formats/firefox/firefox.h"
 #include "formats/folded/folded.h"
@@ -10,6 +11,7 @@
 #include "formats/perfetto/perfetto.h"
 #include "formats/pprof/pprof.h"
 #include "formats/preamble.h"
+#include "formats/pstats/pstats.h"
 #include "formats/r/rprof.h"
 #include "formats/r/rprofmem.h"
 #include "formats/refusals.h"
@@ -34,6 +36,8 @@ static const Format STRUCTURED_FORMATS[] = {
     {"cpuprofile", v8_recognise_cpu, v8_read},
     {"jfr", jfr_recognise, jfr_read},
     {"heaptrack", heaptrack_recognise, heaptrack_read},
+    {"pstats", pstats_recognise, pstats_read},
+    {"callgrind", callgrind_recognise, callgrind_read},
     {"pprof", pprof_recognise, pprof_read},
     {0},
 };

@@ -14,8 +14,6 @@ static const char MEMRAY[] =
     "a memray capture; convert it with `memray transform speedscope FILE`, "
     "which needs memray 1.20 or later";
 static const char LZ4[] = "compressed with lz4; try `lz4 -dc FILE | traced import -`";
-static const char PSTATS[] = "a cProfile (pstats) file, which has no stacks; record with py-spy "
-                             "instead, or estimate them with `flameprof --format=log FILE`";
 static const char GPERFTOOLS[] =
     "a gperftools CPU profile; convert it with `go tool pprof -proto BINARY FILE > out.pb.gz`";
 static const char HTML[] = "HTML, not a trace; a download may have saved a sign-in or error page";
@@ -28,7 +26,6 @@ static const char GO_TEXT[] =
     "`go tool pprof -proto BINARY FILE > out.pb.gz`";
 static const char PPROF_REPORT[] = "a report that pprof printed; import the profile itself";
 static const char PERF_REPORT[] = "the output of `perf report`; import perf.data itself";
-static const char CALLGRIND[] = "a callgrind profile, which traced does not read";
 
 static const struct {
   Text signature;
@@ -47,12 +44,6 @@ static const struct {
     {SIGNATURE("memray\0"), MEMRAY},
     {SIGNATURE("\x17\x08\x44tracing"), "an ftrace recording by trace-cmd; record with `perf record "
                                        "-e EVENT` instead, and import `perf script`"},
-    // A marshalled dictionary whose first key is a tuple of three. The high bit marks a reference.
-    {SIGNATURE("\xFB\xA9\x03"), PSTATS},
-    {SIGNATURE("\xFB)\x03"), PSTATS},
-    {SIGNATURE("{\xA9\x03"), PSTATS},
-    {SIGNATURE("{)\x03"), PSTATS},
-    {SIGNATURE("{(\x03\0\0\0"), PSTATS},
     // The words 0, 3 and 0, of 64 or 32 bits.
     {SIGNATURE("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"), GPERFTOOLS},
     {SIGNATURE("\0\0\0\0\3\0\0\0\0\0\0\0"), GPERFTOOLS},
@@ -96,10 +87,9 @@ static const struct {
     {"CPU *ID *FUNCTION:NAME*",
      "DTrace's output; convert its stacks with FlameGraph's `stackcollapse.pl FILE`"},
     {"* ncalls  tottime *",
-     "a table that cProfile printed, which has no stacks; record with py-spy"},
+     "a table that cProfile printed; save the profile with `python -m cProfile -o FILE`"},
     {"Flat profile:", "a report that gprof printed, which has no stacks; record with perf"},
     {"time_unit: *", "a Massif profile, which traced does not read"},
-    {"# callgrind format*", CALLGRIND},
     {"# TYPE * *", "Prometheus metrics, not a profile"},
 };
 
@@ -109,12 +99,6 @@ bool is_plain_text(Text head) {
     if (c < '\t' || (c > '\r' && c < '\x1b')) return false;
   }
   return true;
-}
-
-// The "# callgrind format" line is optional, and Xdebug leaves it out.
-static bool is_callgrind(Text head) {
-  return (text_starts_with(head, TEXT("events: ")) || text_find(head, TEXT("\nevents: "))) &&
-         text_find(head, TEXT("\nfn="));
 }
 
 // memray compresses a capture with lz4, which leaves the first bytes as they are.
@@ -170,7 +154,7 @@ const char *describe_known_text(Text head) {
       if (!fnmatch(KNOWN_LINES[i].pattern, start, FNM_EXTMATCH)) return KNOWN_LINES[i].description;
     }
   }
-  return is_callgrind(head) ? CALLGRIND : NULL;
+  return NULL;
 }
 
 bool starts_with_tag(Text head) { return text_starts_with(skip_space(head), TEXT("<")); }

@@ -64,7 +64,10 @@ CachedFlame *flame_cache_find(FlameCache *cache, const char *name, const Analysi
   CachedFlame *cached =
       make_key(&key, name, analysis, error) ? remove_flame(cache, buffer_text(&key)) : NULL;
   buffer_free(&key);
-  if (!cached || flame_lay_out_again(&cached->flame, analysis, error)) return cached;
+  if (!cached || (flame_suits_direction(&cached->flame, analysis->selection) &&
+                  flame_lay_out_again(&cached->flame, analysis, error))) {
+    return cached;
+  }
   // The page cancels a request when the user zooms on, which leaves the tree as it was.
   if (error->code == ERROR_CANCELLED) {
     flame_cache_give_back(cache, cached);

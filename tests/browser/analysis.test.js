@@ -138,7 +138,8 @@ describe('the functions', () => {
     await page.getByText('JSON::Ext::Parser#parse').click();
     await expectText(page, '[aria-label=Callers] .figure .value', '7 ms');
     await openView(page, FLAME);
-    await expectText(page, '.notice', /needs full stacks.*raw: true/);
+    await expectText(page, '.flame-view .remark', /^Estimated/);
+    await expectText(page, '.flame-view .summary', /stacks are estimated/);
   });
 });
 

@@ -47,7 +47,7 @@ test('a failed export leaves no file, and an earlier one as it was', () => {
   const earlier = scratchFile('earlier', 'earlier', directory);
   for (const [args, message, status] of [
     [['missing', '--format=folded'], /No such file/, 1],
-    [[fixture('stackprof-graph.dump.gz'), '--format=svg'], /needs full stacks/, 1],
+    [[fixture('stackprof-graph.dump.gz'), '--format=folded'], /needs full stacks/, 1],
     [[profile, '--format=chrome', '--invert'], /cannot hold inverted stacks/, 2],
     [[late, '--format=speedscope'], /negative values/, 2],
   ]) {

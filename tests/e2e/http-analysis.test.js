@@ -72,6 +72,16 @@ test('analysis', async (t) => {
     );
   });
 
+  await t.test('the flame graph of a call graph is an estimate, and says so', async () => {
+    const top = await api.read(`traces/${graph}/top?limit=1`);
+    const flame = await api.read(`traces/${graph}/flamegraph`);
+    const { estimated, estimated_total, total } = flame;
+    assert.deepEqual([estimated, estimated_total, total], [true, top.total, top.total]);
+    const inverted = await api.read(`traces/${graph}/flamegraph?invert=1`);
+    assert.equal(inverted.boxes[1].total, top.rows[0].self);
+    assert.equal(top.estimated ?? (await read('flamegraph')).estimated, undefined);
+  });
+
   await t.test('a kept flame graph answers only for its own trace and options', async () => {
     const other = (await api.upload('x;y 2\nx;z 1\n')).id;
     const expected = {

@@ -14,17 +14,19 @@ export function boxName({ depth, name }) {
  * @param {Flame} flame
  * @returns {[term: string, value: string][]}
  */
-export function boxFigures(box, { unit, total }) {
+export function boxFigures(box, { unit, total, estimated }) {
+  const [totalTerm, selfTerm] =
+    estimated && box.depth ? ['Estimated total', 'Estimated self'] : ['Total', 'Self'];
   if (box.change !== undefined) {
     return [
-      ['Total', changeText(box.base_total ?? 0, box.total, unit)],
-      ['Self', changeText(box.base_self ?? 0, box.self, unit)],
+      [totalTerm, changeText(box.base_total ?? 0, box.total, unit)],
+      [selfTerm, changeText(box.base_self ?? 0, box.self, unit)],
     ];
   }
   /** @type {[string, string][]} */
   const figures = [
-    ['Total', `${amount(box.total, unit)} (${share(box.total, total)})`],
-    ['Self', `${amount(box.self, unit)} (${share(box.self, total)})`],
+    [totalTerm, `${amount(box.total, unit)} (${share(box.total, total)})`],
+    [selfTerm, `${amount(box.self, unit)} (${share(box.self, total)})`],
   ];
   return box.count ? [...figures, ['Count', grouped(box.count)]] : figures;
 }

@@ -8,11 +8,9 @@ import { searchPattern } from '../lib/patterns.js';
 import { FilterBar } from '../selection/filter-bar.js';
 import { locationOf, startsWithPath } from '../selection/libraries.js';
 import { summaryLine } from '../selection/summary.js';
-import { mayHaveStacks } from '../server/traces.js';
 import { button, SearchBox, SegmentedControl } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
-import { needsStacksNotice } from '../widgets/pane.js';
 import { boxFigures, boxName } from './describe.js';
 import { FlameGraph } from './graph.js';
 
@@ -25,6 +23,7 @@ export class FlameView {
     (direction) => this.#stepToMatch(direction),
   );
   #status = div('status-bar');
+  #estimate = element('p', { class: 'remark', role: 'note', hidden: true });
   #figures = div('figures');
   #details = element(
     'section',
@@ -43,9 +42,9 @@ export class FlameView {
 
   /** @param {import('../shell/workspace.js').TraceContext} context */
   constructor(context) {
-    const { selection, closed, contents } = (this.#context = context);
+    const { selection, closed } = (this.#context = context);
     const graph = (this.#graph = new FlameGraph(context, 'main', () => this.#describe()));
-    this.#filters = new FilterBar(context);
+    this.#filters = new FilterBar(context, { estimatesStacks: true });
     this.#direction = new SegmentedControl(
       'Direction',
       [
@@ -58,7 +57,8 @@ export class FlameView {
     this.element = div(
       'view flame-view',
       div('toolbar', this.#filters.element, ...controls),
-      mayHaveStacks(contents) ? graph.element : needsStacksNotice(),
+      this.#estimate,
+      graph.element,
       this.#details,
       this.#status,
     );
@@ -79,9 +79,7 @@ export class FlameView {
     this.#filters.update();
     this.#search.show(search);
     this.#direction.show(invert ?? '');
-    if (this.element.contains(this.#graph.element)) {
-      this.#graph.show(selection.query({ invert, search: searchPattern(search) }));
-    }
+    this.#graph.show(selection.query({ invert, search: searchPattern(search) }));
     this.#describe();
   }
 
@@ -115,6 +113,8 @@ export class FlameView {
     this.#zoomOut.hidden = !graph.isZoomed;
     this.#search.status.value = matchedText(flame);
     this.#details.hidden = !box;
+    this.#estimate.hidden = !flame?.estimated;
+    if (flame?.estimated) fill(this.#estimate, ...estimateRemark(flame));
     if (!flame) return void fill(this.#status);
     fill(this.#status, summaryLine(flame), guideText(flame));
     if (!box) return;
@@ -126,6 +126,18 @@ export class FlameView {
       definitions(boxFigures(box, flame)),
     );
   }
+}
+
+/** @param {Flame} flame */
+function estimateRemark({ total, removed, estimated_total: part = 0, base_total: base }) {
+  const whole = total + removed;
+  const portion = part === whole ? 'This trace' : `${share(part, whole)} of this trace`;
+  const subject = base === undefined ? portion : 'At least one of the traces';
+  return [
+    element('strong', {}, 'Estimated.'),
+    ` ${subject} was recorded without stacks, so each function’s cost is divided among its ` +
+      'callers in proportion. Functions has the measured figures.',
+  ];
 }
 
 /** @param {Flame} flame */

@@ -8,6 +8,7 @@ import { icon } from '../widgets/icons.js';
 const RECIPES = {
   PyTorch: `with torch.profiler.profile(with_stack=True) as p: step()\np.export_chrome_trace("trace.json")`,
   Python: 'py-spy record --format speedscope -o profile.json -- python app.py',
+  cProfile: 'python -m cProfile -o app.prof app.py',
   Ruby: `StackProf.run(raw: true, out: "profile.dump") { work }`,
   R: 'Rprof("run.Rprof", memory.profiling = TRUE); work(); Rprof(NULL)',
   Go: 'go test -cpuprofile cpu.pb.gz',

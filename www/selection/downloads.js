@@ -9,14 +9,20 @@ import { openDialog } from '../widgets/dialog.js';
 import { download } from '../widgets/download.js';
 import { FILTER_KEYS, measureTitle } from './selection.js';
 
-/** `compares` is set if the format can hold a comparison. */
+/** `compares` is set if the format can hold a comparison, and `estimates` if it can estimate stacks. */
 const FORMATS = [
   { format: 'chrome', label: 'Chrome trace', detail: 'For Perfetto' },
   { format: 'speedscope', label: 'speedscope', detail: 'JSON' },
   { format: 'pprof', label: 'pprof', detail: 'For go tool pprof', compares: true },
   { format: 'folded', label: 'Folded stacks', detail: 'Text', compares: true },
-  { format: 'flamegraph', label: 'Stacks for flamegraph.pl', detail: 'Text', compares: true },
-  { format: 'svg', label: 'Flame graph', detail: 'SVG', compares: true },
+  {
+    format: 'flamegraph',
+    label: 'Stacks for flamegraph.pl',
+    detail: 'Text',
+    compares: true,
+    estimates: true,
+  },
+  { format: 'svg', label: 'Flame graph', detail: 'SVG', compares: true, estimates: true },
   { format: 'sqlite', label: 'SQLite database', detail: 'Plain tables' },
 ];
 
@@ -26,7 +32,9 @@ const FORMATS = [
  */
 export function downloadMenu({ trace, selection, contents }) {
   const query = showsSelection() ? selection.query() : new URLSearchParams();
-  const formats = FORMATS.filter(({ format }) => contents.hasStacks || format === 'sqlite');
+  const formats = FORMATS.filter(
+    ({ format, estimates }) => contents.hasStacks || estimates || format === 'sqlite',
+  );
   /**
    * @param {string} subject
    * @param {typeof FORMATS} members

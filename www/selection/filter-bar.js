@@ -25,9 +25,10 @@ export class FilterBar {
 
   /**
    * @param {TraceContext} context
-   * @param {{hasMetric?: boolean}} options `hasMetric` is false if the view chooses the metric
+   * @param {{hasMetric?: boolean, estimatesStacks?: boolean}} options `hasMetric` is false if the
+   *   view chooses the metric. A view that estimates stacks can filter any trace
    */
-  constructor(context, { hasMetric = true } = {}) {
+  constructor(context, { hasMetric = true, estimatesStacks = false } = {}) {
     const { trace, selection, closed } = (this.#context = context);
     this.#metric = dropDown(
       'Metric',
@@ -39,7 +40,7 @@ export class FilterBar {
     this.element = div(
       'filter-bar',
       this.#metric,
-      mayHaveStacks(context.contents) &&
+      (estimatesStacks || mayHaveStacks(context.contents)) &&
         menuButton([icon('filter'), 'Filter'], () => filterMenu(context)),
       menuButton(['Compare'], () => compareMenu(context)),
       this.#chips,

@@ -21,6 +21,7 @@ export function frameMenu({ selection, contents }, frame, by = 'function') {
     const action = () => selection.change({ category: null });
     return [name, { label: 'Show all categories', action }];
   }
+  if (name === '(other calls)' && !contents.hasStacks) return [name];
   const kind = by === 'line' ? 'function' : by;
   const identity = identityOf(frame);
   const own = identityText(kind === 'function' ? identity : { [kind]: identity[kind] });
@@ -54,13 +55,12 @@ export function frameMenu({ selection, contents }, frame, by = 'function') {
     selection.follow({ view: 'functions', by: null, search: null, ...addressOfFunction(frame) });
   return [
     shownName(name),
-    ...(contents.hasStacks ? filters : []),
+    ...(contents.hasStacks || readAddress().get('view') === 'flame' ? filters : []),
     readAddress().get('view') !== 'functions' && {
       label: 'Show callers and callees',
       action: showCallers,
     },
     readAddress().get('view') !== 'flame' &&
-      contents.hasStacks &&
       kind === 'function' && {
         label: 'Find it in the flame graph',
         action: () => selection.follow({ view: 'flame', search: own }),

@@ -11,6 +11,7 @@ export function summaryLine(summary) {
   const figure = isChange ? changeText(base, total, unit) : amount(total, unit);
   const headline = unit === 'count' ? `${figure} ${metric}` : figure;
   const remarks = [
+    summary.estimated && 'stacks are estimated',
     removed && `filters removed ${share(removed, total + removed)}`,
     stackless && `${share(stackless, total)} has no stack`,
     summary.other_categories &&

@@ -9,6 +9,8 @@ import { getJson } from './requests.js';
  * @property {number} total
  * @property {number} removed by the frame filters
  * @property {number} stackless
+ * @property {boolean} [estimated] whether a flame graph has stacks estimated from a call graph
+ * @property {number} [estimated_total] how much has such stacks, before the frame filters
  * @property {number} [other_categories] the part of the total in calls to other categories
  * @property {string} [unmatched] which value of the selection matches nothing, and what there is
  * @property {number} [base_total] in a comparison

@@ -38,11 +38,11 @@ export function allocatorsSection(context) {
  * @param {string} metric
  * @param {Record<string, string>} views
  */
-function topSection({ trace, contents, links, closed }, title, metric, views) {
+function topSection({ trace, links, closed }, title, metric, views) {
   const options = { metric, limit: MAX_ROWS };
   const operands = Object.entries(options).map((option) => sqlString(option.join('=')));
   const sql = `SELECT name, file, self, total\nFROM top(${operands.join(', ')})`;
-  const flame = contents.hasStacks && { 'Flame graph': links.view('flame', { metric }) };
+  const flame = { 'Flame graph': links.view('flame', { metric }) };
   return loadedSection(
     {
       title,

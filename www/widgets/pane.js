@@ -7,7 +7,7 @@ import { button } from './controls.js';
 
 export const NO_STACKS =
   'This was recorded without stacks. That gives each function’s cost, callers and callees, ' +
-  'but no flame graph and no filters.';
+  'as measured. The flame graph is an estimate, and only it can be filtered.';
 
 export class Pane {
   /** @type {string | null} */
@@ -87,10 +87,10 @@ function failureNotice(error, retry) {
   );
 }
 
-export function needsStacksNotice() {
+function needsStacksNotice() {
   return notice(
     'This needs full stacks',
     hint(NO_STACKS),
-    hint('For stacks, record with stackprof’s raw: true, or with TEST_STACK_PROF=raw.'),
+    hint('For stacks, record with perf, py-spy, stackprof’s raw: true, or TEST_STACK_PROF=raw.'),
   );
 }

@@ -135,7 +135,8 @@ static bool select_plain_rows(PackedPage *page, Error *error) {
   return page->plain_rows != NULL;
 }
 
-// Reads all columns of a page from a table of plain rows. SQLite gives NULL for those that it lacks.
+// Reads all columns of a page from a table of plain rows. SQLite gives NULL for those that it
+// lacks.
 static bool read_plain_rows(PackedPage *page, Error *error) {
   size_t column_count = SCHEMA[page->table].column_count;
   bool ok = select_plain_rows(page, error);

@@ -54,7 +54,7 @@ START_TEST(reads_a_call_graph_as_far_as_it_goes) {
   ck_assert_str_eq(top_of(MERGE(graph, graph), ""), "b 6 6, a 4 10");
   ck_assert_str_eq(top_of(MERGE(graph, graph), "source=part1"), "b 3 3, a 2 5");
   ck_assert_ptr_nonnull(strstr(top_of(graph, "hide=a"), "raw: true"));
-  static const char *const FORMATS[] = {"folded", "pprof", "speedscope", "chrome", "svg"};
+  static const char *const FORMATS[] = {"folded", "pprof", "speedscope", "chrome"};
   for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
     Error error = {0};
     try_export(analysis_of(graph, NULL, ""), FORMATS[i], &error);

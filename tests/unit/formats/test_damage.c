@@ -158,8 +158,6 @@ static const struct {
     {"[INFO] server started\n[WARN] disk\n", "is plain text"},
     {"{'traceEvents':[]}", "no usable events"},
     {"[{'ph':'X','dur':1}]", "at byte 1, an event was dropped: its \"ts\" is missing"},
-    {"# callgrind format\nevents: Ir\nfn=a\n1 2\n3 4\n5 6\n7 8\n", "is a callgrind profile"},
-    {"version: 1\nevents: Time\nfn=a\n1 2\n3 4\n", "is a callgrind profile"},
     {"{'name': 'app', 'size': 12", "no trace events"},
     {"Killed\n", "is plain text"},
     {"\x01\x02\x03", "is binary data"},

@@ -32,7 +32,6 @@ static const struct {
     {BYTES("heap_v2/524288\n  t*: 1: 2 [0: 0]\n"), "jeprof"},
     {BYTES("7z\xBC\xAF\x27\x1C\0\x04"), "7z x"},
     {BYTES("Rar!\x1A\x07\x01\0"), "unrar x"},
-    {BYTES("\xFB\xA9\x03\xFA\x01~"), "cProfile"},
     {BYTES("Attaching 1 probe...\n\n@[\n    read+7\n]: 12\n"), "stackcollapse-bpftrace.pl"},
     {BYTES("# HELP up Is it up.\n# TYPE up gauge\nup 1\n"), "Prometheus"},
 };

@@ -1,0 +1,78 @@
+// Adds up the costs of a callgrind file by source line and by call site. Its memory grows only with
+// the distinct lines and sites. The owner sets `reading`, zeroes the rest, and calls
+// callgrind_costs_free. Ids count from 1, and a function that returns one returns 0 on failure.
+#ifndef TRACED_FORMATS_CALLGRIND_COSTS_H
+#define TRACED_FORMATS_CALLGRIND_COSTS_H
+
+#include "base/numbers.h"
+#include "formats/callgrind/cost_line.h"
+#include "formats/reader.h"
+
+// A Buffer as an array of int64_t in which any index is valid, and starts as 0.
+static inline int64_t sum_at(const Buffer *sums, size_t at) {
+  return at < BUFFER_COUNT(int64_t, sums) ? BUFFER_ITEMS(int64_t, sums)[at] : 0;
+}
+
+static inline void add_to_sum(Buffer *sums, size_t at, int64_t value, Error *error) {
+  if (value && (buffer_zero_extend(sums, (at + 1) * sizeof value) || FAIL_MEMORY(error))) {
+    BUFFER_ITEMS(int64_t, sums)[at] = saturating_add(BUFFER_ITEMS(int64_t, sums)[at], value);
+  }
+}
+
+// The sums of one event.
+typedef struct {
+  Buffer by_line;  // self costs
+  Buffer by_site;  // inclusive costs
+  // By function: self and inclusive costs, apart from those that are known to lie within another
+  // call of the same function.
+  Buffer outermost;
+} EventSums;
+
+typedef struct {
+  const Reading *reading;
+  PairTable origins;    // pairs of object and file
+  PairTable functions;  // pairs of name and origin
+  PairTable places;     // pairs of function and the file of its lines, which inlining changes
+  PairTable lines;      // pairs of place and line number
+  PairTable sites;      // pairs of line and called function
+  uint32_t last_line;
+  uint32_t last_site;
+  Buffer call_counts;  // by site
+  EventSums events[MAX_CALLGRIND_EVENTS];
+} CallgrindCosts;
+
+static inline uint32_t callgrind_function(CallgrindCosts *costs, StringId name, StringId object,
+                                          StringId file) {
+  Error *error = costs->reading->error;
+  uint32_t origin = pair_table_add(&costs->origins, (Pair){object, file}, error);
+  return origin ? pair_table_add(&costs->functions, (Pair){name, origin}, error) : 0;
+}
+
+// Lines and sites often recur in the order of their first appearance, which saves hashing them.
+static inline uint32_t find_near(PairTable *table, uint32_t *last, Pair pair, Error *error) {
+  if (*last && pair_equal(pair_table_get(table, *last), pair)) return *last;
+  bool is_next =
+      *last < pair_table_count(table) && pair_equal(pair_table_get(table, *last + 1), pair);
+  return *last = is_next ? *last + 1 : pair_table_add(table, pair, error);
+}
+
+static inline uint32_t callgrind_line(CallgrindCosts *costs, uint32_t place, uint64_t number) {
+  Pair line = {place, number <= UINT32_MAX ? (uint32_t)number : 0};
+  return find_near(&costs->lines, &costs->last_line, line, costs->reading->error);
+}
+
+static inline uint32_t callgrind_site(CallgrindCosts *costs, uint32_t line, uint32_t callee) {
+  return find_near(&costs->sites, &costs->last_site, (Pair){line, callee}, costs->reading->error);
+}
+
+static inline void callgrind_costs_free(CallgrindCosts *costs) {
+  PairTable *tables[] = {&costs->origins, &costs->functions, &costs->places, &costs->lines,
+                         &costs->sites};
+  for (size_t i = 0; i < COUNT_OF(tables); i++) pair_table_free(tables[i]);
+  for (EventSums *sums = costs->events; sums < costs->events + MAX_CALLGRIND_EVENTS; sums++) {
+    BUFFERS_FREE(&sums->by_line, &sums->by_site, &sums->outermost);
+  }
+  buffer_free(&costs->call_counts);
+}
+
+#endif
