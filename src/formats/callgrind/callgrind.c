@@ -65,7 +65,7 @@ static uint32_t add_function(Reader *reader, FunctionSpec spec) {
 static inline uint32_t add_line(Reader *reader) {
   if (!reader->place) {
     if (!reader->function && !(reader->function = add_function(reader, reader->caller))) return 0;
-    reader->place = pair_table_add(
+    reader->place = hinted_pairs_add(
         &reader->costs.places, (Pair){reader->function, reader->line_file}, reader->reading->error);
   }
   return reader->place ? callgrind_line(&reader->costs, reader->place, reader->parsed.line) : 0;

@@ -6,6 +6,7 @@
 
 #include "base/numbers.h"
 #include "formats/callgrind/cost_line.h"
+#include "formats/callgrind/hinted_pairs.h"
 #include "formats/reader.h"
 
 // A Buffer as an array of int64_t in which any index is valid, and starts as 0.
@@ -30,45 +31,35 @@ typedef struct {
 
 typedef struct {
   const Reading *reading;
-  PairTable origins;    // pairs of object and file
-  PairTable functions;  // pairs of name and origin
-  PairTable places;     // pairs of function and the file of its lines, which inlining changes
-  PairTable lines;      // pairs of place and line number
-  PairTable sites;      // pairs of line and called function
-  uint32_t last_line;
-  uint32_t last_site;
-  Buffer call_counts;  // by site
+  HintedPairs origins;    // pairs of file and object
+  HintedPairs functions;  // pairs of name and origin
+  HintedPairs places;     // pairs of function and the file of its lines, which inlining changes
+  HintedPairs lines;      // pairs of place and line number
+  HintedPairs sites;      // pairs of line and called function
+  Buffer call_counts;     // by site
   EventSums events[MAX_CALLGRIND_EVENTS];
 } CallgrindCosts;
 
 static inline uint32_t callgrind_function(CallgrindCosts *costs, StringId name, StringId object,
                                           StringId file) {
   Error *error = costs->reading->error;
-  uint32_t origin = pair_table_add(&costs->origins, (Pair){object, file}, error);
-  return origin ? pair_table_add(&costs->functions, (Pair){name, origin}, error) : 0;
-}
-
-// Lines and sites often recur in the order of their first appearance, which saves hashing them.
-static inline uint32_t find_near(PairTable *table, uint32_t *last, Pair pair, Error *error) {
-  if (*last && pair_equal(pair_table_get(table, *last), pair)) return *last;
-  bool is_next =
-      *last < pair_table_count(table) && pair_equal(pair_table_get(table, *last + 1), pair);
-  return *last = is_next ? *last + 1 : pair_table_add(table, pair, error);
+  uint32_t origin = hinted_pairs_add(&costs->origins, (Pair){file, object}, error);
+  return origin ? hinted_pairs_add(&costs->functions, (Pair){name, origin}, error) : 0;
 }
 
 static inline uint32_t callgrind_line(CallgrindCosts *costs, uint32_t place, uint64_t number) {
   Pair line = {place, number <= UINT32_MAX ? (uint32_t)number : 0};
-  return find_near(&costs->lines, &costs->last_line, line, costs->reading->error);
+  return hinted_pairs_add(&costs->lines, line, costs->reading->error);
 }
 
 static inline uint32_t callgrind_site(CallgrindCosts *costs, uint32_t line, uint32_t callee) {
-  return find_near(&costs->sites, &costs->last_site, (Pair){line, callee}, costs->reading->error);
+  return hinted_pairs_add(&costs->sites, (Pair){line, callee}, costs->reading->error);
 }
 
 static inline void callgrind_costs_free(CallgrindCosts *costs) {
-  PairTable *tables[] = {&costs->origins, &costs->functions, &costs->places, &costs->lines,
-                         &costs->sites};
-  for (size_t i = 0; i < COUNT_OF(tables); i++) pair_table_free(tables[i]);
+  HintedPairs *tables[] = {&costs->origins, &costs->functions, &costs->places, &costs->lines,
+                           &costs->sites};
+  for (size_t i = 0; i < COUNT_OF(tables); i++) hinted_pairs_free(tables[i]);
   for (EventSums *sums = costs->events; sums < costs->events + MAX_CALLGRIND_EVENTS; sums++) {
     BUFFERS_FREE(&sums->by_line, &sums->by_site, &sums->outermost);
   }

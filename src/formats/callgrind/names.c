@@ -1,7 +1,10 @@
 #include "formats/callgrind/names.h"
 
+#include "base/id_array.h"
 #include "formats/callgrind/cost_line.h"
 #include "symbols/demangle.h"
+
+enum { MAX_SMALL_NUMBER = 1 << 20 };
 
 static Text without_recursion_level(Text name) {
   size_t size = name.size;
@@ -39,7 +42,8 @@ CallgrindName callgrind_name(CallgrindNames *names, CallgrindNameKind kind, Text
   text = trim_blanks(text);
   if (!take_number(&text, &key.first)) return intern_name(names, kind, text);
   if (!text.size) {
-    uint32_t id = pair_table_find(&names->numbers, key);
+    uint32_t id = id_array_get(&names->small_numbers[kind], key.first);
+    if (!id) id = pair_table_find(&names->numbers, key);
     if (id && !names->names.failed) return BUFFER_ITEMS(CallgrindName, &names->names)[id - 1];
     warnings_add(reading->warnings, WARNING_MISSING_STRING, offset);
     return intern_name(names, kind, kind == NAME_OF_FUNCTION ? TEXT("(unknown)") : text);
@@ -49,11 +53,14 @@ CallgrindName callgrind_name(CallgrindNames *names, CallgrindNameKind kind, Text
   uint32_t id = pair_table_add(&names->numbers, key, reading->error);
   if (id && (buffer_zero_extend(&names->names, id * sizeof name) || FAIL_MEMORY(reading->error))) {
     BUFFER_ITEMS(CallgrindName, &names->names)[id - 1] = name;
+    if (key.first <= MAX_SMALL_NUMBER) id_array_set(&names->small_numbers[kind], key.first, id);
+    buffer_check(&names->small_numbers[kind], reading->error);
   }
   return name;
 }
 
 void callgrind_names_free(CallgrindNames *names) {
   pair_table_free(&names->numbers);
+  for (size_t kind = 0; kind < NAME_KIND_COUNT; kind++) buffer_free(&names->small_numbers[kind]);
   BUFFERS_FREE(&names->names, &names->demangled);
 }

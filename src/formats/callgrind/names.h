@@ -6,7 +6,7 @@
 #include "formats/reader.h"
 
 // Each kind is numbered separately.
-typedef enum { NAME_OF_OBJECT, NAME_OF_FILE, NAME_OF_FUNCTION } CallgrindNameKind;
+typedef enum { NAME_OF_OBJECT, NAME_OF_FILE, NAME_OF_FUNCTION, NAME_KIND_COUNT } CallgrindNameKind;
 
 typedef struct {
   StringId text;   // in the dictionary; 0 for an unknown object or file
@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct {
   const Reading *reading;
-  PairTable numbers;  // pairs of number and kind
-  Buffer names;       // CallgrindName, by id in `numbers`, minus 1
+  PairTable numbers;                      // pairs of number and kind
+  Buffer names;                           // CallgrindName, by id in `numbers`, minus 1
+  Buffer small_numbers[NAME_KIND_COUNT];  // id arrays, which save hashing the usual numbers
   Buffer demangled;
 } CallgrindNames;
 

@@ -29,7 +29,7 @@ typedef struct {
 } Totals;
 
 static Pair place_of_line(const CallgrindCosts *costs, uint32_t line) {
-  return pair_table_get(&costs->places, pair_table_get(&costs->lines, line).first);
+  return pair_table_get(&costs->places.table, pair_table_get(&costs->lines.table, line).first);
 }
 
 static FrameId frame_of(const Writer *writer, uint32_t function) {
@@ -40,12 +40,12 @@ static bool add_function_frames(Writer *writer) {
   const CallgrindCosts *costs = writer->costs;
   const Interner *strings = &builder_dictionary(writer->builder)->strings;
   Buffer copy = {0};  // since adding a frame may move the dictionary's strings
-  for (uint32_t id = 1; id <= pair_table_count(&costs->functions); id++) {
-    Pair function = pair_table_get(&costs->functions, id);
-    Pair origin = pair_table_get(&costs->origins, function.second);
+  for (uint32_t id = 1; id <= pair_table_count(&costs->functions.table); id++) {
+    Pair function = pair_table_get(&costs->functions.table, id);
+    Pair origin = pair_table_get(&costs->origins.table, function.second);
     Text name = interner_key(strings, function.first);
-    Text module = interner_key(strings, origin.first);
-    Text file = interner_key(strings, origin.second);
+    Text module = interner_key(strings, origin.second);
+    Text file = interner_key(strings, origin.first);
     copy.size = 0;
     if (!buffer_add(&copy, name) || !buffer_add(&copy, module) || !buffer_add(&copy, file)) break;
     Frame frame = {.name = {copy.data, name.size},
@@ -60,18 +60,18 @@ static bool add_function_frames(Writer *writer) {
 
 static bool add_line_frames(Writer *writer) {
   const CallgrindCosts *costs = writer->costs;
-  for (uint32_t line = 1; line <= pair_table_count(&costs->lines); line++) {
+  for (uint32_t line = 1; line <= pair_table_count(&costs->lines.table); line++) {
     if (!builder_check_cancel(writer->builder, writer->error)) return false;
     Pair place = place_of_line(costs, line);
-    Pair origin =
-        pair_table_get(&costs->origins, pair_table_get(&costs->functions, place.first).second);
+    Pair origin = pair_table_get(&costs->origins.table,
+                                 pair_table_get(&costs->functions.table, place.first).second);
     FrameId frame = frame_of(writer, place.first);
     // A line of an unknown file must not pass for one of the function's own file.
     uint32_t number =
-        place.second || !origin.second ? pair_table_get(&costs->lines, line).second : 0;
+        place.second || !origin.first ? pair_table_get(&costs->lines.table, line).second : 0;
     if (number) {
       frame = dictionary_frame_in_file(builder_dictionary(writer->builder), frame,
-                                       place.second == origin.second ? 0 : place.second, number,
+                                       place.second == origin.first ? 0 : place.second, number,
                                        writer->error);
     }
     id_array_set(&writer->line_frames, line, frame);
@@ -81,13 +81,13 @@ static bool add_line_frames(Writer *writer) {
 
 static bool link_functions(Writer *writer) {
   const CallgrindCosts *costs = writer->costs;
-  for (uint32_t id = 1; id <= pair_table_count(&costs->sites); id++) {
-    Pair site = pair_table_get(&costs->sites, id);
+  for (uint32_t id = 1; id <= pair_table_count(&costs->sites.table); id++) {
+    Pair site = pair_table_get(&costs->sites.table, id);
     Pair edge = {place_of_line(costs, site.first).first, site.second};
     id_array_set(&writer->site_edges, id, pair_table_add(&writer->edges, edge, writer->error));
   }
   return buffer_check(&writer->site_edges, writer->error) && !error_occurred(writer->error) &&
-         digraph_build(&writer->graph, pair_table_count(&costs->functions) + (size_t)1,
+         digraph_build(&writer->graph, pair_table_count(&costs->functions.table) + (size_t)1,
                        BUFFER_ITEMS(Pair, &writer->edges.pairs), pair_table_count(&writer->edges),
                        writer->error);
 }
@@ -106,7 +106,7 @@ static void add_up(const Writer *writer, Totals *totals) {
     uint32_t id = id_array_get(&writer->site_edges, site);
     Pair edge = pair_table_get(&writer->edges, id);
     add_to_sum(&totals->by_edge, id, cost, error);
-    add_to_sum(&totals->in_calls, pair_table_get(&costs->sites, site).first, cost, error);
+    add_to_sum(&totals->in_calls, pair_table_get(&costs->sites.table, site).first, cost, error);
     if (digraph_component(graph, edge.first) != digraph_component(graph, edge.second)) {
       add_to_sum(&totals->out_of_cycle, edge.first, cost, error);
     }
@@ -160,7 +160,7 @@ static void store_edges(const Writer *writer, const Totals *totals) {
 }
 
 static void store_lines(const Writer *writer, const Totals *totals) {
-  for (uint32_t line = 1; line <= pair_table_count(&writer->costs->lines); line++) {
+  for (uint32_t line = 1; line <= pair_table_count(&writer->costs->lines.table); line++) {
     int64_t self = sum_at(&totals->read->by_line, line);
     int64_t in_calls = sum_at(&totals->in_calls, line);
     if (in_calls > 0) {
@@ -192,10 +192,10 @@ static void store_call_counts(const Writer *writer) {
   MetricId metric = reading_metric(costs->reading, "calls", "count");
   Buffer by_edge = {0};
   Buffer by_callee = {0};
-  for (uint32_t site = 1; site <= pair_table_count(&costs->sites); site++) {
+  for (uint32_t site = 1; site <= pair_table_count(&costs->sites.table); site++) {
     int64_t count = sum_at(&costs->call_counts, site);
     add_to_sum(&by_edge, id_array_get(&writer->site_edges, site), count, error);
-    add_to_sum(&by_callee, pair_table_get(&costs->sites, site).second, count, error);
+    add_to_sum(&by_callee, pair_table_get(&costs->sites.table, site).second, count, error);
   }
   for (uint32_t id = 1; id < BUFFER_COUNT(int64_t, &by_callee); id++) {
     int64_t count = sum_at(&by_callee, id);

@@ -74,12 +74,16 @@ static PyObject read_string(PyReader *reader, size_t size) {
   Text text = repair_utf8((Text){bytes, size}, &reader->repaired, reading->warnings,
                           window_offset(reading->input) - (int64_t)size);
   buffer_check(&reader->repaired, reading->error);
-  uint32_t id = interner_add(&reader->strings, text, reading->error);
-  return id ? (PyObject){PY_STRING, .id = id} : NOTHING;
+  Buffer *strings = &reader->strings;
+  PyObject string = {PY_STRING, .string = {(uint32_t)strings->size, (uint32_t)text.size}};
+  bool ok =
+      (buffer_add(strings, text) && strings->size <= UINT32_MAX) || FAIL_MEMORY(reading->error);
+  return ok ? string : NOTHING;
 }
 
 static PyObject read_interned_string(PyReader *reader) {
   PyObject string = read_string(reader, take_word(reader, 4));
+  reader->kept_size = reader->strings.size;
   bool ok = BUFFER_PUSH(&reader->interned, string) || FAIL_MEMORY(reader->reading->error);
   return ok ? string : NOTHING;
 }
@@ -134,6 +138,7 @@ PyObject py_read(PyReader *reader) {
   if (object.kind == PY_NOTHING) py_reject(reader);
   if (reader->stopped) return NOTHING;
   if (!(type & IS_REMEMBERED)) return object;
+  if (object.kind == PY_STRING) reader->kept_size = reader->strings.size;
   // A reference cannot stand for items that have yet to be read.
   PyObject remembered = object.kind == PY_TUPLE || object.kind == PY_DICT ? NOTHING : object;
   if (!BUFFER_PUSH(&reader->remembered, remembered)) {
@@ -144,7 +149,15 @@ PyObject py_read(PyReader *reader) {
   return object;
 }
 
+void py_prefetch(const PyReader *reader, size_t distance) {
+  const Window *input = reader->reading->input;
+  if (distance >= window_size(input) || input->at[distance] != 'r') return;
+  size_t index = load_le32(input->at + distance + 1);
+  if (index < BUFFER_COUNT(PyObject, &reader->remembered)) {
+    __builtin_prefetch(BUFFER_ITEMS(PyObject, &reader->remembered) + index);
+  }
+}
+
 void py_reader_free(PyReader *reader) {
-  interner_free(&reader->strings);
-  BUFFERS_FREE(&reader->remembered, &reader->interned, &reader->repaired);
+  BUFFERS_FREE(&reader->strings, &reader->remembered, &reader->interned, &reader->repaired);
 }

@@ -27,20 +27,33 @@ typedef struct {
   union {
     int64_t integer;  // also the size of a tuple
     double real;
-    uint32_t id;  // in `strings` for a string; the caller's own for its kinds
+    uint32_t id;  // the caller's own, for its kinds
+    Pair string;  // its start in `strings`, and its size
   };
 } PyObject;
 
 typedef struct {
   const Reading *reading;
   bool stopped;
-  Interner strings;
+  Buffer strings;
+  size_t kept_size;   // of `strings`, up to the last one that may be referred to
   Buffer remembered;  // PyObject, by slot, minus 1
   Buffer interned;    // PyObject: the strings that Python 2 refers to by a numbering of their own
   Buffer repaired;
 } PyReader;
 
 PyObject py_read(PyReader *reader);
+
+// The text is valid until the next py_read.
+static inline Text py_text(const PyReader *reader, PyObject string) {
+  return (Text){buffer_text(&reader->strings).data + string.string.first, string.string.second};
+}
+
+// Frees the strings that were read so far, unless the file may refer to them again.
+static inline void py_drop_strings(PyReader *reader) { reader->strings.size = reader->kept_size; }
+
+// A hint that a reference may start `distance` bytes ahead.
+void py_prefetch(const PyReader *reader, size_t distance);
 
 // Sets what references to `tuple` yield from now on.
 static inline void py_remember(PyReader *reader, PyObject tuple, PyObject made) {

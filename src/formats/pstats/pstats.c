@@ -6,6 +6,10 @@
 
 enum { KEY_SIZE = 3, CALLER_SIZE = 4, ENTRY_SIZE = 5 };
 
+// Callers come in no order, so their lookups are prefetched. A caller usually takes this many
+// bytes.
+enum { USUAL_CALLER_BYTES = 35, CALLERS_AHEAD = 2, EDGES_IN_BATCH = 32 };
+
 // Times are in nanoseconds.
 typedef struct {
   int64_t count;
@@ -13,11 +17,19 @@ typedef struct {
 } Calls;
 
 typedef struct {
+  FrameId caller;
+  FrameId callee;
+  Calls calls;
+} Edge;
+
+typedef struct {
   const Reading *reading;
   PyReader objects;
   MetricId time;
   MetricId calls;
   Buffer shared_calls;  // Calls, by the id of a PY_CALLS
+  Edge batch[EDGES_IN_BATCH];
+  size_t batch_size;
 } Reader;
 
 // There is no signature: a file starts with a dictionary whose first key is a tuple of three. The
@@ -45,11 +57,11 @@ static FrameId read_function(Reader *reader, PyObject key) {
   if (file.kind != PY_STRING || line.kind != PY_INTEGER || name.kind != PY_STRING) {
     return py_reject(objects);
   }
-  Frame frame = {.name = interner_key(&objects->strings, name.id),
-                 .file = interner_key(&objects->strings, file.id),
-                 .start_line = line.integer};
+  Frame frame = {
+      .name = py_text(objects, name), .file = py_text(objects, file), .start_line = line.integer};
   if (text_equal(frame.file, TEXT("~"))) frame.file = NO_TEXT;  // a builtin
   FrameId id = reading_frame(reader->reading, &frame);
+  py_drop_strings(objects);
   py_remember(objects, key, (PyObject){PY_FUNCTION, .id = id});
   return id;
 }
@@ -94,18 +106,37 @@ static bool read_calls(Reader *reader, Calls *calls) {
   return BUFFER_PUSH(&reader->shared_calls, *calls) || FAIL_MEMORY(reader->reading->error);
 }
 
-static bool read_callers(Reader *reader, FrameId callee) {
+static bool store_batch(Reader *reader) {
   Builder *builder = reader->reading->builder;
   Error *error = reader->reading->error;
-  if (py_read(&reader->objects).kind != PY_DICT) return py_reject(&reader->objects);
-  for (PyObject key; (key = py_read(&reader->objects)).kind != PY_END;) {
-    FrameId caller = read_function(reader, key);
-    Calls calls = {0};
-    if (!caller || !read_calls(reader, &calls)) return false;
-    if (calls.total) builder_call_edge(builder, caller, callee, reader->time, calls.total, error);
-    if (calls.count) builder_call_edge(builder, caller, callee, reader->calls, calls.count, error);
+  for (size_t i = 0; i < reader->batch_size; i++) {
+    Edge edge = reader->batch[i];
+    if (edge.calls.total) {
+      builder_call_edge(builder, edge.caller, edge.callee, reader->time, edge.calls.total, error);
+    }
+    if (edge.calls.count) {
+      builder_call_edge(builder, edge.caller, edge.callee, reader->calls, edge.calls.count, error);
+    }
   }
+  reader->batch_size = 0;
   return !error_occurred(error);
+}
+
+static bool read_callers(Reader *reader, FrameId callee) {
+  PyReader *objects = &reader->objects;
+  const PairTable *frames = &builder_dictionary(reader->reading->builder)->frames;
+  if (py_read(objects).kind != PY_DICT) return py_reject(objects);
+  py_prefetch(objects, USUAL_CALLER_BYTES);
+  for (;;) {
+    py_prefetch(objects, (size_t)CALLERS_AHEAD * USUAL_CALLER_BYTES);
+    PyObject key = py_read(objects);
+    if (key.kind == PY_END) return true;
+    Edge edge = {read_function(reader, key), .callee = callee};
+    if (!edge.caller || !read_calls(reader, &edge.calls)) return false;
+    __builtin_prefetch(BUFFER_ITEMS(Pair, &frames->pairs) + edge.caller - 1);
+    reader->batch[reader->batch_size++] = edge;
+    if (reader->batch_size == EDGES_IN_BATCH && !store_batch(reader)) return false;
+  }
 }
 
 // The cumulative time counts recursion once already.
@@ -146,6 +177,7 @@ bool pstats_read(const Reading *reading) {
   reader.time = reading_metric(reading, "time", "ns");
   reader.calls = reading_metric(reading, "calls", "count");
   read_entries(&reader);
+  store_batch(&reader);
   py_reader_free(&reader.objects);
   buffer_free(&reader.shared_calls);
   return !error_occurred(reading->error);
