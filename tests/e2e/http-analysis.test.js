@@ -78,7 +78,7 @@ test('analysis', async (t) => {
     const { estimated, estimated_total, total } = flame;
     assert.deepEqual([estimated, estimated_total, total], [true, top.total, top.total]);
     const inverted = await api.read(`traces/${graph}/flamegraph?invert=1`);
-    assert.equal(inverted.boxes[1].total, top.rows[0].self);
+    assert.equal(inverted.boxes[1].total, top.rows[0][top.columns.indexOf('self')]);
     assert.equal(top.estimated ?? (await read('flamegraph')).estimated, undefined);
   });
 
@@ -165,10 +165,11 @@ test('analysis', async (t) => {
         [id, 'start=1', 400, 'bad_request'],
         [runaway, `hide=${encodeURIComponent('^(a|aa)+$')}`, 400, 'bad_request'],
         [id, 'base=aaaaaaaaaa', 404, 'not_found'],
-        [graph, 'hide=a', 422, 'needs_stacks'],
       ]) {
         assertError(await api.get(`traces/${trace}/${route}${parameters}`), status, code);
       }
+      if (route === 'flamegraph?') continue; // which is estimated
+      assertError(await api.get(`traces/${graph}/${route}hide=a`), 422, 'needs_stacks');
     }
     assertError(await api.get(`traces/${id}/export`), 400, 'bad_request');
     assertError(await api.get(`traces/${id}/flamegraph?zoom=9.1`), 404, 'not_found');

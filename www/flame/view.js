@@ -23,7 +23,7 @@ export class FlameView {
     (direction) => this.#stepToMatch(direction),
   );
   #status = div('status-bar');
-  #estimate = element('p', { class: 'remark', role: 'note', hidden: true });
+  #estimate = element('p', { class: 'remark', role: 'note', hidden: '' });
   #figures = div('figures');
   #details = element(
     'section',

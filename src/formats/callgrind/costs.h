@@ -15,9 +15,9 @@ static inline int64_t sum_at(const Buffer *sums, size_t at) {
 }
 
 static inline void add_to_sum(Buffer *sums, size_t at, int64_t value, Error *error) {
-  if (value && (buffer_zero_extend(sums, (at + 1) * sizeof value) || FAIL_MEMORY(error))) {
-    BUFFER_ITEMS(int64_t, sums)[at] = saturating_add(BUFFER_ITEMS(int64_t, sums)[at], value);
-  }
+  if (!value || !(buffer_zero_extend(sums, (at + 1) * sizeof value) || FAIL_MEMORY(error))) return;
+  assert(sums->data);
+  BUFFER_ITEMS(int64_t, sums)[at] = saturating_add(BUFFER_ITEMS(int64_t, sums)[at], value);
 }
 
 // The sums of one event.
@@ -57,9 +57,11 @@ static inline uint32_t callgrind_site(CallgrindCosts *costs, uint32_t line, uint
 }
 
 static inline void callgrind_costs_free(CallgrindCosts *costs) {
-  HintedPairs *tables[] = {&costs->origins, &costs->functions, &costs->places, &costs->lines,
-                           &costs->sites};
-  for (size_t i = 0; i < COUNT_OF(tables); i++) hinted_pairs_free(tables[i]);
+  hinted_pairs_free(&costs->origins);
+  hinted_pairs_free(&costs->functions);
+  hinted_pairs_free(&costs->places);
+  hinted_pairs_free(&costs->lines);
+  hinted_pairs_free(&costs->sites);
   for (EventSums *sums = costs->events; sums < costs->events + MAX_CALLGRIND_EVENTS; sums++) {
     BUFFERS_FREE(&sums->by_line, &sums->by_site, &sums->outermost);
   }
