@@ -1,5 +1,5 @@
 // A protobuf trace in the shape of Chromium's: small packets on many sequences, with incremental
-// times, interned names, thread time, a flow from each posted task to its run, and a few async tracks.
+// times, interned names, thread time, a flow from each posted task to its run, and async tracks.
 import { closeSync, openSync, writeSync } from 'node:fs';
 
 import { PERFETTO } from '../tools.js';
@@ -16,7 +16,7 @@ let size = 0;
 
 /** @param {number} value */
 function varint(value) {
-  for (; value > 127; value = Math.floor(value / 128)) out[size++] = (value % 128) | 128;
+  for (; value > 127; value = Math.floor(value / 128)) out[size++] = value % 128 | 128;
   out[size++] = value;
 }
 
@@ -103,7 +103,9 @@ class Thread {
 
   /** @type {(uuid: number, parent: number, fill: () => void) => void} */
   describe(uuid, parent, fill) {
-    this.packet(2, () => message(60, () => (integer(1, uuid), parent && integer(5, parent), fill())));
+    this.packet(2, () =>
+      message(60, () => (integer(1, uuid), parent && integer(5, parent), fill())),
+    );
   }
 
   clear() {
@@ -118,15 +120,25 @@ class Thread {
       });
       message(6, () => {
         message(1, () => (integer(1, MONOTONIC), integer(2, this.now * 1000)));
-        message(1, () => (integer(1, SEQUENCE_CLOCK), integer(2, this.now), integer(3, 1), integer(4, 1000)));
+        message(
+          1,
+          () => (integer(1, SEQUENCE_CLOCK), integer(2, this.now), integer(3, 1), integer(4, 1000)),
+        );
         integer(2, MONOTONIC);
       });
     });
-    this.describe(this.pid, 0, () => message(3, () => (integer(1, this.pid), string(6, 'Renderer'))));
-    this.describe(track, this.pid, () =>
-      message(4, () => (integer(1, this.pid), integer(2, this.tid), string(5, `Worker ${this.tid}`))),
+    this.describe(this.pid, 0, () =>
+      message(3, () => (integer(1, this.pid), string(6, 'Renderer'))),
     );
-    this.describe(threadTime, track, () => message(8, () => (integer(1, 1), integer(4, 1000), integer(5, 1))));
+    this.describe(track, this.pid, () =>
+      message(
+        4,
+        () => (integer(1, this.pid), integer(2, this.tid), string(5, `Worker ${this.tid}`)),
+      ),
+    );
+    this.describe(threadTime, track, () =>
+      message(8, () => (integer(1, 1), integer(4, 1000), integer(5, 1))),
+    );
   }
 
   /** @type {(type: number, name?: number, more?: () => void) => void} */
@@ -140,8 +152,14 @@ class Thread {
         integer(12, elapsed - skewed(elapsed));
         if (type === END) return more?.();
         const category = name % CATEGORIES.length;
-        integer(3, this.intern(1, category, () => string(2, CATEGORIES[category])));
-        integer(10, this.intern(2, name, () => string(2, `Component${name % 37}::Operation${name}`)));
+        integer(
+          3,
+          this.intern(1, category, () => string(2, CATEGORIES[category])),
+        );
+        integer(
+          10,
+          this.intern(2, name, () => string(2, `Component${name % 37}::Operation${name}`)),
+        );
         more?.();
       });
     });
@@ -151,7 +169,10 @@ class Thread {
   annotate() {
     const key = skewed(20);
     message(4, () => {
-      integer(1, this.intern(3, key, () => string(2, `argument_${key}`)));
+      integer(
+        1,
+        this.intern(3, key, () => string(2, `argument_${key}`)),
+      );
       if (key % 3) integer(4, skewed(100000));
       else string(6, `https://example.com/assets/${skewed(5000)}/index.js`);
     });

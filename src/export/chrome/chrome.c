@@ -103,7 +103,9 @@ static bool write_slice(Writer *writer, const EndedSpan *ended, Error *error) {
   const Span *span = &ended->span;
   EventName event = name_of_span(writer, span);
   ScopeEntry track = scope_entry(&writer->events.scope.tracks, writer->track);
-  if (chrome_slice_is_async(&writer->threads, track, event.category)) {
+  // Outside threads, the format has only instants and async slices.
+  bool needs_async = writer->track && writer->instant_scope != 't' && ended->end > span->ts;
+  if (needs_async || chrome_slice_is_async(&writer->threads, track, event.category)) {
     return open_async(writer, span, error) && close_async(writer, span, ended->end, error);
   }
   if (!chrome_flows_find(&writer->flows, span->continues ? 0 : span->slice_id, ended->self,

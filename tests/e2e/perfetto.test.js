@@ -1,0 +1,60 @@
+// What the reader of Perfetto's traces needs binaries or other commands for.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { test } from 'node:test';
+
+import { FRAMES, compile, directoryOf } from '../support/binaries.js';
+import { Store, outputOf } from '../support/store.js';
+
+const store = new Store();
+
+const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(value >>> 7)]);
+
+/** Encodes an object whose keys are field numbers. An array repeats its field. */
+function message(fields) {
+  const encode = (number, value) => {
+    if (typeof value === 'number') return [...varint(number * 8), ...varint(value)];
+    const bytes =
+      typeof value === 'string' || Buffer.isBuffer(value) ? Buffer.from(value) : message(value);
+    return [...varint(number * 8 + 2), ...varint(bytes.length), ...bytes];
+  };
+  const entries = Object.entries(fields);
+  return Buffer.from(
+    entries.flatMap(([key, all]) => [all].flat().flatMap((one) => encode(+key, one))),
+  );
+}
+
+const fileOf = (bytes) => join(directoryOf({ input: bytes }), 'input');
+
+const rows = (path, sql, ...flags) =>
+  JSON.parse(outputOf(store.run(['query', path, sql, '--format', 'json', ...flags]))).rows;
+
+test('samples get symbols, with the load bias of Android and without one as in Chrome', () => {
+  const app = compile('ab'.repeat(20), '-no-pie');
+  const symbols = directoryOf({ renamed: app.whole });
+  for (const bias of [0x400000, undefined]) {
+    const interned = {
+      16: { 1: 1, 2: Buffer.from(app.buildId, 'hex') },
+      17: { 1: 1, 2: 'app' },
+      19: { 1: 1, 2: 1, 7: 1, ...(bias && { 6: bias }) },
+      6: { 1: 1, 3: 1, 4: app.spot + (bias ?? 0) },
+      7: { 1: 1, 2: 1 },
+    };
+    const path = fileOf(message({ 1: { 8: 5, 10: 1, 12: interned, 66: { 2: 7, 3: 7, 4: 1 } } }));
+    const names = 'SELECT name, line FROM frames ORDER BY 1';
+    assert.deepEqual(rows(path, names), [[`app+0x${app.spot.toString(16)}`, null]]);
+    assert.deepEqual(
+      rows(path, names, '--symbols', symbols),
+      FRAMES.map(([name, line]) => [name, line]),
+    );
+  }
+});
+
+test('a slice of a global track is exported as async, so that it is no time of a thread', () => {
+  const packets = [1, 2].map((type) => ({ 8: type * 1000, 10: 1, 11: { 9: type, 23: 'load' } }));
+  const json = outputOf(
+    store.run(['export', fileOf(message({ 1: packets })), '--format', 'chrome']),
+  );
+  const slices = 'SELECT s.name, dur, kind FROM slices s JOIN tracks t ON t.id = track_id';
+  assert.deepEqual(rows(fileOf(json), slices), [['load', 1000, 'async']]);
+});
