@@ -140,15 +140,20 @@ static bool has_feature(const Layout *layout, size_t feature) {
 // The records are followed by a section for each feature that the file has.
 static void read_features(PerfFile *file, const Layout *layout) {
   Fields sections = fields_of(buffer_text(&file->after.bytes));
+  uint64_t end = file->after.offset;
   for (size_t feature = 0; feature < FEATURE_COUNT; feature++) {
     if (!has_feature(layout, feature)) continue;
-    Text bytes = find_section(file, take_section(&sections));
+    Section section = take_section(&sections);
+    Text bytes = find_section(file, section);
     if (bytes.data && !sections.is_short) {
       header_read_feature(file->header, feature, bytes);
+      end = max_size(end, section.offset + section.size);
     } else {
       file->is_cut = true;
     }
   }
+  if (end && text_equal(find_section(file, (Section){end, PERF_DATA_MAGIC.size}), PERF_DATA_MAGIC))
+    warnings_add(file->reading->warnings, WARNING_JOINED_PROFILES, (int64_t)end);
 }
 
 static bool parse_layout(Fields fields, Layout *layout, Error *error) {

@@ -53,9 +53,18 @@ BuildId header_build_id(const PerfHeader *header, Text path) {
   return id ? BUFFER_ITEMS(BuildId, &header->build_ids)[id - 1] : (BuildId){0};
 }
 
+// The result is valid until the next call.
+static Text valid_text(PerfHeader *header, Text text) {
+  const Reading *reading = header->reading;
+  text = repair_utf8(text, &header->scratch, reading->warnings, window_offset(reading->input));
+  buffer_check(&header->scratch, reading->error);
+  return text;
+}
+
 static void name_event(PerfHeader *header, Attribute *attribute, Text name) {
   if (attribute && name.size)
-    attribute->name = interner_add(&header->attributes.names, name, header->reading->error);
+    attribute->name =
+        interner_add(&header->attributes.names, valid_text(header, name), header->reading->error);
 }
 
 static void read_event_names(PerfHeader *header, Fields fields) {
@@ -75,11 +84,12 @@ static void read_event_names(PerfHeader *header, Fields fields) {
   }
 }
 
-static void store(const PerfHeader *header, const char *key, Value value) {
+static void store(PerfHeader *header, const char *key, Value value) {
+  if (value.type == VALUE_TEXT) value.text = valid_text(header, value.text);
   builder_metadata(header->reading->builder, text_of(key), value, header->reading->error);
 }
 
-static void read_command_line(const PerfHeader *header, Fields fields) {
+static void read_command_line(PerfHeader *header, Fields fields) {
   Buffer line = {0};
   for (uint32_t count = take_u32(&fields); count && !fields.is_short; count--) {
     if (line.size) buffer_add_char(&line, ' ');
@@ -180,5 +190,5 @@ void header_free(PerfHeader *header) {
   attributes_free(&header->attributes);
   tracepoints_free(&header->tracepoints);
   interner_free(&header->paths);
-  buffer_free(&header->build_ids);
+  BUFFERS_FREE(&header->build_ids, &header->scratch);
 }

@@ -44,6 +44,7 @@ typedef struct {
   UnamePart hostname;
   UnamePart release;
   UnamePart arch;
+  Buffer scratch;
 } PerfHeader;
 
 // A record has room for 20 bytes of a build id, whatever size it states.

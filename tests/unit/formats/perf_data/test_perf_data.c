@@ -362,6 +362,27 @@ START_TEST(reads_the_features_after_a_damaged_record) {
 }
 END_TEST
 
+START_TEST(reads_the_first_of_joined_files) {
+  Recording recording = small_recording();
+  check_bytes(JOINED(as_file(&recording), as_file(&recording)), "samples", SMALL_STACKS,
+              "joined_profiles");
+}
+END_TEST
+
+START_TEST(repairs_text_that_is_not_utf8) {
+  Recording recording = new_recording(0);
+  recording.names[0] = "e\xff";
+  recording.features[FEATURE_HOSTNAME] = sized_string("h\xff");
+  put_name(&recording, AT(1), "t\xc3", true);
+  put_mapping(&recording, AT(2), 0x5000, 0x1000, 0, "/m\xff");
+  put_sample(&recording, AT(3), 1, 0x5000, NO_TEXT);
+  check(&recording,
+        "SELECT replace(m.name || value || t.name || f.name, char(0xfffd), '?')"
+        " FROM metrics m, metadata, threads t, frames f WHERE m.name <> 'samples'",
+        "['e?h?t?m?+0x0']", "invalid_unicode");
+}
+END_TEST
+
 START_TEST(refuses_by_name) {
   Recording recording = new_recording(0);
   check_refused(as_pipe(&recording), ERROR_BAD_INPUT, "empty");
@@ -410,6 +431,8 @@ TEST_FILE(perf_data) {
   tcase_add_test(tests, reads_what_a_killed_perf_left);
   tcase_add_test(tests, reads_attributes_after_the_records);
   tcase_add_test(tests, reads_the_features_after_a_damaged_record);
+  tcase_add_test(tests, reads_the_first_of_joined_files);
+  tcase_add_test(tests, repairs_text_that_is_not_utf8);
   tcase_add_test(tests, refuses_by_name);
   tcase_add_test(tests, agrees_with_perf_on_a_recording);
   tcase_add_loop_test(tests, is_robust, 0, 2);
