@@ -72,6 +72,6 @@ export const perfDwarf = {
   file: 'dwarf.perf.data',
   needs: 'perf',
   write: (path) => record(path, '-fomit-frame-pointer', ['--call-graph=dwarf', '-F', '2000']),
-  // Without --no-inline, perf asks addr2line about every frame, and takes many times as long.
+  // Without --no-inline, perf would also ask addr2line about the frames.
   peer: { name: 'perf script', command: (path) => ['perf', 'script', '--no-inline', '-i', path] },
 };

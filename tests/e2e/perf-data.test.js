@@ -14,7 +14,7 @@ const skip = !['x64', 'arm64'].includes(process.arch);
 for (const flags of [['-fPIE', '-pie'], ['-no-pie', '-fno-asynchronous-unwind-tables']]) {
   test(`a stack is unwound through libc and a signal, with ${flags.join(' ')}`, { skip }, () => {
     const program = join(scratchDirectory(), 'self-portrait');
-    execFileSync('cc', ['-O2', '-g', '-fomit-frame-pointer', ...flags, '-o', program, SOURCE]);
+    execFileSync('cc', ['-D_GNU_SOURCE', '-O2', '-g', '-fomit-frame-pointer', ...flags, '-o', program, SOURCE]);
     const input = execFileSync(program);
     const folded = outputOf(new Store().run(['export', '--format=folded', '-'], { input }));
     const ours = folded.match(/\b(_start|main|sort|compare|interrupted|handle|inlined|capture)(?=[; ])/g);

@@ -21,6 +21,7 @@ static inline Text take_bytes(Fields *fields, uint64_t size) {
     fields->is_short = true;
     fields->rest.size = bytes.size = 0;
   }
+  assert(bytes.data || !bytes.size);
   if (bytes.size) fields->rest = text_after(fields->rest, bytes.size);
   return bytes;
 }
@@ -40,7 +41,7 @@ static inline uint64_t take_u64(Fields *fields) {
 }
 
 static inline Text before_nul(Text bytes) {
-  return (Text){bytes.data, bytes.size ? strnlen(bytes.data, bytes.size) : 0};
+  return bytes.data ? (Text){bytes.data, strnlen(bytes.data, bytes.size)} : NO_TEXT;
 }
 
 // Takes a string and the NUL that ends it.

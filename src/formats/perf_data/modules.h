@@ -42,7 +42,7 @@ uint32_t modules_add(Modules *modules, const ModuleName *name);
 
 // Turns an address of the recording into one of the symbols, and returns those. NULL if it has
 // none.
-Module *modules_locate(Modules *modules, uint32_t module, uint64_t *address);
+Module *modules_locate(Modules *modules, uint32_t id, uint64_t *address);
 
 typedef struct {
   const FrameId *ids;

@@ -36,6 +36,7 @@ static int64_t number_after(Text line, Text key) {
 }
 
 static Text declared_name(Text declaration) {
+  if (!declaration.size) return declaration;
   const char *end = declaration.data + declaration.size;
   const char *bracket = memrchr(declaration.data, '[', declaration.size);
   if (bracket && end[-1] == ']') end = bracket;
