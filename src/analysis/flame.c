@@ -193,6 +193,7 @@ bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
                    .is_built_inverted = analysis->selection->invert};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(analysis->progress);
   bool ok = profile_build_estimating(&flame->profile, analysis, &flame->tree, error);
   profile_detach(&flame->profile);
   ok = ok && weigh_nodes(flame, error) && lay_out(flame, analysis, error);
@@ -202,6 +203,7 @@ bool flame_build(Flame *flame, const AnalysisRequest *analysis, Error *error) {
 bool flame_lay_out_again(Flame *flame, const AnalysisRequest *analysis, Error *error) {
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(analysis->progress);
   bool ok = lay_out(flame, analysis, error);
   return budget_end(&budget, error) && ok;
 }

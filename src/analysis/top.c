@@ -269,6 +269,7 @@ bool top_build(Top *top, const AnalysisRequest *analysis, Error *error) {
   if (budget_current()) return build(top, analysis, error);  // within a query
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(analysis->progress);
   bool ok = build(top, analysis, error);
   return budget_end(&budget, error) && ok;
 }

@@ -5,11 +5,15 @@
 #include <time.h>
 
 #include "base/limits.h"
-#include "base/progress.h"
+#include "base/numbers.h"
 #include "base/quantity.h"
 
 // Filling an allocation of this size takes far longer than reading the clock.
 enum { LARGE_ALLOCATION = 64 << 10 };
+
+// Only allocations of this size wait for memory. SQLite makes smaller ones while it holds locks
+// that all threads need.
+enum { PAGE_ALLOCATION = 4096, MAX_UNASKED = 32 << 20 };
 
 // A limit below MIN_SPILLING_LIMIT is strict, since what cannot spill would soon exceed it anyway.
 enum { MIN_SPILLED_SIZE = 16 << 20, MIN_SPILLING_LIMIT = 64 << 20 };
@@ -24,19 +28,29 @@ Budget *budget_switch(Budget *budget) {
   return before;
 }
 
+static int64_t own_memory_limit(BudgetKind kind) {
+  return kind == BUDGET_QUERY ? limits.query_memory : limits.import_memory;
+}
+
 void budget_begin(Budget *budget, BudgetKind kind) {
   static _Atomic BudgetId last_id;
-  bool is_query = kind == BUDGET_QUERY;
+  int64_t limit = own_memory_limit(kind);
+  if (limits.total_memory && (!limit || limit > memory_pool_max_claim()))
+    limit = memory_pool_max_claim();
   *budget = (Budget){.kind = kind,
-                     .memory.limit = is_query ? limits.query_memory : limits.import_memory,
-                     .disk.limit = is_query ? limits.query_disk : 0,
+                     .memory.limit = limit,
+                     .disk.limit = kind == BUDGET_QUERY ? limits.query_disk : 0,
+                     .account = {limit, .never_waits = current != NULL},
                      .outer = current};
   while (!budget->id) budget->id = ++last_id;
   current = budget;
 }
 
+void budget_release(Budget *budget) { memory_account_close(&budget->account); }
+
 bool budget_end(Budget *budget, Error *error) {
   budget_check(error);
+  budget_release(budget);
   current = budget->outer;
   return !error_occurred(error);
 }
@@ -45,6 +59,14 @@ static bool record_exceeded(ExceededLimit exceeded) {
   ExceededLimit none = EXCEEDED_NONE;
   atomic_compare_exchange_strong(&current->exceeded, &none, exceeded);
   return false;
+}
+
+void budget_admit(Progress *progress) {
+  current->account.progress = progress;
+  // The number of imports has a limit of its own.
+  if (limits.total_memory && current->kind == BUDGET_QUERY &&
+      !memory_account_admit(&current->account))
+    record_exceeded(EXCEEDED_PATIENCE);
 }
 
 bool budget_fail_time_limit(double seconds, Error *error) {
@@ -58,12 +80,19 @@ bool budget_check(Error *error) {
   if (error->code == ERROR_OVER_LIMIT || error->code == ERROR_CANCELLED) return false;
   *error = (Error){0};
   if (exceeded == EXCEEDED_TIME) return budget_fail_time_limit(current->time_limit, error);
+  if (exceeded == EXCEEDED_PATIENCE) return FAIL(error, ERROR_CANCELLED, "cancelled");
   if (exceeded == EXCEEDED_SYSTEM) {
     errno = current->spill_errno;
     return FAIL_ERRNO(error, "cannot write a scratch file in %s", limits.spill_directory);
   }
   const char *work = current->kind == BUDGET_QUERY ? "query" : "import";
   bool is_disk = exceeded == EXCEEDED_DISK;
+  if (!is_disk && current->memory.limit != own_memory_limit(current->kind)) {
+    return FAIL(error, ERROR_OVER_LIMIT,
+                "the %s needs more memory than %s, which is two thirds of the daemon's limit; "
+                "--max-memory raises it",
+                work, format_size(current->memory.limit).text);
+  }
   return FAIL(error, ERROR_OVER_LIMIT,
               "the %s needs more %s than the limit of %s; --max-%s-%s raises it", work,
               is_disk ? "temporary disk space" : "memory",
@@ -100,6 +129,36 @@ static bool charge(ResourceUsage *usage, int64_t size) {
   return !usage->limit || atomic_fetch_add(&usage->used, size) + size <= usage->limit;
 }
 
+// What the account must have been granted. Small work never asks, and so never waits. Imports are
+// few, so theirs may be larger.
+static int64_t needed_grant(const Budget *budget) {
+  int64_t unasked = budget->kind == BUDGET_IMPORT ? limits.total_memory / 32 : 0;
+  int64_t used = budget->memory.used + budget->child_memory - min_int64(unasked, MAX_UNASKED);
+  return max_int64(used - 1, 0) / MEMORY_STEP * MEMORY_STEP;
+}
+
+static bool await_memory(Budget *budget) {
+  int64_t needed = needed_grant(budget);
+  return needed <= budget->account.granted || memory_account_grow(&budget->account, needed) ||
+         record_exceeded(EXCEEDED_PATIENCE);
+}
+
+static void return_memory(Budget *budget) {
+  int64_t kept = needed_grant(budget) + MEMORY_STEP;
+  if (kept < budget->account.granted) memory_account_shrink(&budget->account, kept);
+}
+
+bool budget_lend(int64_t size) {
+  if (!current || !limits.total_memory) return true;
+  current->child_memory = size;
+  return_memory(current);
+  return await_memory(current);
+}
+
+bool budget_is_in_the_way(void) {
+  return current && memory_account_is_in_the_way(&current->account);
+}
+
 // `limit` is EXCEEDED_MEMORY or EXCEEDED_DISK, and says which of the two is charged.
 static bool resize(ExceededLimit limit, BudgetId *budget_id, size_t old_size, size_t new_size) {
   Budget *budget = current;
@@ -114,6 +173,13 @@ static bool resize(ExceededLimit limit, BudgetId *budget_id, size_t old_size, si
   if (!charge(usage, change) && grows) {
     charge(usage, -change);
     return record_exceeded(limit);
+  }
+  if (limits.total_memory && limit == EXCEEDED_MEMORY && new_size + old_size >= PAGE_ALLOCATION) {
+    if (!grows) return_memory(budget);
+    if (grows && !await_memory(budget)) {
+      charge(usage, -change);
+      return false;
+    }
   }
   *budget_id = budget->id;
   return true;

@@ -11,9 +11,11 @@
 // allocation or write to the code that made it, and fails the whole import or query. budget_check
 // then replaces that error with one that names the limit.
 //
-// A Budget owns nothing, and must outlive the helper threads. Memory may outlive its budget, as a
-// trace's caches do. An allocation therefore records the id of the budget that it charged, and is
-// refunded only if that budget is current when it is freed.
+// In the daemon, an allocation may also wait for its turn in base/memory_pool.h.
+//
+// A Budget must not be moved, and must outlive the helper threads. Memory may outlive its budget,
+// as a trace's caches do. An allocation therefore records the id of the budget that it charged, and
+// is refunded only if that budget is current when it is freed.
 #ifndef TRACED_BASE_BUDGET_H
 #define TRACED_BASE_BUDGET_H
 
@@ -21,7 +23,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/memory_pool.h"
 
 typedef enum { BUDGET_IMPORT, BUDGET_QUERY } BudgetKind;
 
@@ -30,7 +32,8 @@ typedef enum {
   EXCEEDED_MEMORY,
   EXCEEDED_DISK,
   EXCEEDED_TIME,
-  EXCEEDED_SYSTEM,  // the system refused a file to spill to
+  EXCEEDED_SYSTEM,    // the system refused a file to spill to
+  EXCEEDED_PATIENCE,  // the work was cancelled while it waited for memory
 } ExceededLimit;
 
 // Identifies a budget. 0 means none.
@@ -46,6 +49,8 @@ typedef struct Budget {
   BudgetId id;
   ResourceUsage memory;
   ResourceUsage disk;
+  MemoryAccount account;
+  _Atomic int64_t child_memory;    // what a child process uses for this work
   double time_limit;               // 0 for none
   _Atomic double deadline;         // in seconds of processor time
   _Atomic double next_time_check;  // in monotonic_seconds()
@@ -57,9 +62,16 @@ typedef struct Budget {
 // Makes `budget` the thread's current budget until budget_end.
 void budget_begin(Budget *budget, BudgetKind kind);
 
-// Calls budget_check, and restores the previous budget. Returns false if `error` is set, whether by
-// the work or by that check.
+// For work that the daemon does: call this right after budget_begin. It waits while too much other
+// work has begun. `progress` cancels this wait and later ones, and must last as long as the budget.
+void budget_admit(Progress *progress);
+
+// Calls budget_check and budget_release, and restores the previous budget. Returns false if `error`
+// is set, whether by the work or by that check.
 bool budget_end(Budget *budget, Error *error);
+
+// Instead of budget_end, for a budget that is not current.
+void budget_release(Budget *budget);
 
 // Sets the thread's current budget and returns the previous one; NULL means no budget. This is for
 // helper threads, and for work that pauses and resumes.
@@ -85,6 +97,12 @@ bool budget_fail_time_limit(double seconds, Error *error);
 // is 0 for one that is being freed. The first argument, which is kept with the allocation, records
 // which budget was charged. Shrinking always succeeds.
 bool budget_resize(BudgetId *budget_id, size_t old_size, size_t new_size);
+
+// Waits until a child process may use `size` bytes. Its own budget keeps it within the limit.
+bool budget_lend(int64_t size);
+
+// Whether other work is waiting for memory that this work holds.
+bool budget_is_in_the_way(void);
 
 // Whether an allocation that is about to grow should move to a file instead. That is so if it is
 // large, and would take the budget past half of its memory limit. The other half is left for

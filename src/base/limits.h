@@ -15,6 +15,7 @@ typedef struct {
   int64_t import_memory;        // --max-import-memory
   int64_t query_memory;         // --max-query-memory
   int64_t query_disk;           // --max-query-disk: a query's temporary files
+  int64_t total_memory;         // --max-memory: of the whole daemon; see memory_pool.h
   const char *spill_directory;  // where large Buffers spill; NULL if they must stay in memory
 } Limits;
 

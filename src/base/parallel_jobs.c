@@ -2,11 +2,11 @@
 
 #include <assert.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
 #include "base/numbers.h"
+#include "base/priority.h"
 #include "base/signal_stack.h"
 
 typedef struct {
@@ -55,7 +55,6 @@ bool run_parallel_jobs(const ParallelJobs *jobs, size_t at_once, Error *error) {
 size_t default_job_count(void) {
   // More jobs would not fit into the 256 MiB that an import may use.
   enum { MIN_DEFAULT_JOBS = 2, MAX_DEFAULT_JOBS = 4 };
-  cpu_set_t usable;
-  size_t cores = sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable) : 1;
+  size_t cores = (size_t)usable_core_count();
   return min_size(max_size(cores / 2, MIN_DEFAULT_JOBS), MAX_DEFAULT_JOBS);
 }

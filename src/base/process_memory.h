@@ -1,4 +1,4 @@
-// How much memory this process has, as the kernel sees it.
+// How much memory this process has and may have, as the kernel sees it.
 #ifndef TRACED_BASE_PROCESS_MEMORY_H
 #define TRACED_BASE_PROCESS_MEMORY_H
 
@@ -13,5 +13,8 @@ typedef struct {
 
 // It allocates nothing. Gives zeros if /proc cannot be read.
 ProcessMemory process_memory(void);
+
+// The machine's memory, or the limit of the process's control group if that is lower.
+int64_t usable_memory(void);
 
 #endif

@@ -19,6 +19,7 @@ static void update(Progress *progress, double done) {
   double whole = progress->stage_start + stage * (done < 1 ? done : 1);
   if (whole > progress->reported) progress->reported = whole;
   Budget *budget = budget_switch(NULL);
+  if (budget) memory_account_note_progress(&budget->account);
   if (!progress->report(progress->context, progress->reported)) progress->is_cancelled = true;
   budget_switch(budget);
 }

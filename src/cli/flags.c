@@ -1,6 +1,8 @@
 #include "cli/flags.h"
 
 #include "base/parallel_jobs.h"
+#include "base/priority.h"
+#include "base/process_memory.h"
 #include "base/quantity.h"
 
 #define AT(member) offsetof(Options, member)
@@ -153,6 +155,12 @@ const Flag FLAGS[] = {
             "1000", .max_value = MILLION),
     SETTING("--max-connections", "N", FOR(HTTPD), "open connections", server.max_connections,
             FLAG_NUMBER, "512", .max_value = MILLION),
+    SETTING("--max-heavy-requests", "N", FOR(HTTPD),
+            "long requests that run at once, while the rest take turns; default one for each core",
+            server.max_heavy_requests, FLAG_NUMBER, .max_value = MILLION),
+    SETTING("--max-memory", "SIZE", FOR(HTTPD),
+            "all the daemon's memory, for which work then waits; default half of the machine's",
+            limits.total_memory, FLAG_SIZE),
     SETTING("--idle-timeout", "SECONDS", FOR(HTTPD), "a connection's silence", server.idle_timeout,
             FLAG_SECONDS, "300"),
     SETTING("--query-timeout", "SECONDS", FOR(HTTPD) | FOR(QUERY), "a query's processor time",
@@ -248,6 +256,8 @@ bool flag_set(const Flag *flag, const char *value, Options *options, Error *erro
 }
 
 bool flags_set_daemon_defaults(Options *options, Error *error) {
+  options->server.max_heavy_requests = usable_core_count();
+  options->limits.total_memory = max_int64(usable_memory() / 2, MIN_TOTAL_MEMORY);
   for (const Flag *flag = FLAGS; flag < FLAGS + FLAG_COUNT; flag++) {
     if (flag->daemon_default && !flag_set(flag, flag->daemon_default, options, error)) return false;
   }

@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -77,9 +78,10 @@ static bool start(Daemon *daemon, const Options *options, Store *store, Error *e
 
 // Runs maintenance until a stop signal arrives. `unblocked` is the signal mask to sleep with.
 static void serve(Daemon *daemon, const sigset_t *unblocked) {
+  enum { MAX_SECONDS_BETWEEN_SWEEPS = 1 };
   systemd_notify("READY=1");
   while (!console_stop_signal()) {
-    double seconds = maintenance_run_due(daemon->maintenance);
+    double seconds = fmin(maintenance_run_due(daemon->maintenance), MAX_SECONDS_BETWEEN_SWEEPS);
     server_sweep(daemon->server);
     struct timespec pause = {.tv_sec = (time_t)seconds};
     pause.tv_nsec = (long)((seconds - (double)pause.tv_sec) * 1e9);

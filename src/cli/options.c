@@ -235,7 +235,10 @@ static bool read_settings(const Parser *parser, Error *error) {
     FlagValue given = BUFFER_ITEMS(FlagValue, &parser->flag_values)[i];
     ok = !given.flag->is_setting || flag_set(given.flag, given.value, options, error);
   }
-  return ok;
+  int64_t memory = options->limits.total_memory;
+  return ok && (!memory || memory >= MIN_TOTAL_MEMORY ||
+                FAIL(error, ERROR_USAGE, "--max-memory needs at least %dM, or 0 for no limit",
+                     MIN_TOTAL_MEMORY >> 20));
 }
 
 static bool parse(Parser *parser, char **words, Error *error) {

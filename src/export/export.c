@@ -45,6 +45,7 @@ static bool report_empty(const Export *export) {
 bool export_run(const ExportFormat *format, const Export *export) {
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(export->analysis->progress);
   export->output->awaits_data = true;
   bool ok = format->write(export) && (!export->output->awaits_data || report_empty(export)) &&
             buffer_check(export->note, export->error) && budget_check(export->error) &&

@@ -7,19 +7,46 @@
 #include <unistd.h>
 
 #include "base/background.h"
+#include "base/log.h"
 #include "http/reply.h"
 
 enum { READ_SIZE = 64 << 10, READ_END = 0, WRITE_END = 1 };
+enum { POLL_MILLISECONDS = 100, MAX_SECONDS_IN_THE_WAY = 10 };
 
 struct Download {
   Request *request;
   BodyWriter write;
   Background *background;
   int pipe[2];
+  Progress progress;
+  double seconds_in_the_way;
 };
 
-static bool write_to_pipe(void *download, Text bytes, Error *error) {
-  return file_write(((Download *)download)->pipe[WRITE_END], bytes, error);
+// A slow reader must not keep others from memory for ever.
+static bool await_reader(Download *download, Error *error) {
+  double start = monotonic_seconds();
+  poll(&(struct pollfd){download->pipe[WRITE_END], .events = POLLOUT}, 1, POLL_MILLISECONDS);
+  if (budget_is_in_the_way()) download->seconds_in_the_way += monotonic_seconds() - start;
+  if (download->seconds_in_the_way < MAX_SECONDS_IN_THE_WAY) return true;
+  log_line("%s: broke off a reply that was read slowly while others waited for its memory",
+           download->request->address);
+  return FAIL(error, ERROR_CANCELLED, "cancelled");
+}
+
+static bool write_to_pipe(void *context, Text bytes, Error *error) {
+  Download *download = context;
+  while (bytes.size) {
+    ssize_t written = write(download->pipe[WRITE_END], bytes.data, bytes.size);
+    if (written >= 0) {
+      bytes = text_after(bytes, (size_t)written);
+    } else if (errno != EAGAIN) {
+      return FAIL_ERRNO(error, "cannot send the reply");
+    } else if (!await_reader(download, error)) {
+      return false;
+    }
+  }
+  // Not every writer reports its progress.
+  return progress_update(&download->progress, 0, error);
 }
 
 static bool run_writer(void *context, Error *error) {
@@ -28,6 +55,7 @@ static bool run_writer(void *context, Error *error) {
   bool ok = download->write(download->request, &output, error);
   close(download->pipe[WRITE_END]);
   output_free(&output);
+  slots_pause(download->request->service->slots, &download->request->turn);
   return ok;
 }
 
@@ -45,6 +73,7 @@ static bool wait_for_first_bytes(Download *download, Error *error) {
   download->background = background_create(1, error);
   if (!download->background || !background_start(download->background, error)) return false;
   if (pipe2(download->pipe, O_CLOEXEC) != 0) return FAIL_ERRNO(error, "cannot make a pipe");
+  fcntl(download->pipe[WRITE_END], F_SETFL, O_NONBLOCK);
   if (!background_submit(download->background, run_writer, download, error)) return false;
   struct pollfd first = {.fd = download->pipe[READ_END], .events = POLLIN};
   (void)TEMP_FAILURE_RETRY(poll(&first, 1, -1));
@@ -54,7 +83,7 @@ static bool wait_for_first_bytes(Download *download, Error *error) {
 bool download_start(Request *request, const char *type, BodyWriter write, Error *error) {
   Download *download = request->download = allocate(sizeof *download, error);
   if (!download) return false;
-  *download = (Download){request, write, .pipe = {-1, -1}};
+  *download = (Download){request, write, .pipe = {-1, -1}, request_progress(request)};
   return wait_for_first_bytes(download, error) &&
          reply(request, MHD_HTTP_OK, type,
                MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, READ_SIZE, read_from_pipe,

@@ -78,6 +78,13 @@ static void drop_upload(Request *request) {
   request->upload = NULL;
 }
 
+// Frees what others may be waiting for, which need not wait until the client has read the reply.
+static void end_work(Request *request) {
+  slots_leave(request->service->slots, &request->turn);
+  query_destroy(request->rows.query);
+  request->rows.query = NULL;
+}
+
 static enum MHD_Result send_answer(Exchange *exchange) {
   Request *request = &exchange->request;
   Error *failure = &exchange->failure;
@@ -87,6 +94,9 @@ static enum MHD_Result send_answer(Exchange *exchange) {
   if (error_occurred(failure)) reply_error(request, failure);
   if (failure->code == ERROR_METHOD)
     reply_header(request, "Allow", exchange->allowed.text, failure);
+  // This thread may have lost its priority for good, and the connection's next request may be
+  // light.
+  if (request->is_heavy) reply_header(request, "Connection", "close", &(Error){0});
   if (!request->response) return MHD_NO;
   return MHD_queue_response(request->connection, request->status, request->response);
 }
@@ -123,7 +133,9 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
     return send_answer(exchange);  // replying this early also closes the connection
   }
   if (!*size) {
+    request_begin_work(request);
     exchange->route->answer(request, error);
+    if (!request->download) end_work(request);
     return send_answer(exchange);
   }
   Text bytes = {data, *size};
@@ -171,7 +183,7 @@ static void free_request(Request *request) {
   selection_free(&request->selection);
   trace_pool_give_back(traces, request->base_entry.id, request->analysis.base);
   entry_clear(&request->base_entry);
-  query_destroy(request->rows.query);
+  end_work(request);
   buffer_free(&request->rows.batch);
   trace_pool_give_back(traces, request->entry.id, request->trace);
   entry_clear(&request->entry);
@@ -186,6 +198,7 @@ void exchange_end(void *service, struct MHD_Connection *connection, void **state
   if (!exchange) return;
   free_request(&exchange->request);
   record(exchange, reason);
+  memory_pool_tidy();
   if (exchange->is_body_unread) hang_up_drain(&exchange->request);
   free(exchange);
   *state = NULL;

@@ -17,8 +17,13 @@ FlameCache *flame_cache_create(Error *error) {
   return cache;
 }
 
+static bool is_large(const CachedFlame *cached) {
+  return call_tree_size(&cached->flame.tree) >= MIN_LARGE_NODES;
+}
+
 static void destroy_flame(CachedFlame *cached) {
   if (!cached) return;
+  if (is_large(cached)) memory_pool_note_freed();
   flame_free(&cached->flame);
   buffer_free(&cached->key);
   free(cached);
@@ -97,6 +102,7 @@ CachedFlame *flame_cache_take(FlameCache *cache, const AnalysisRequest *analysis
 void flame_cache_give_back(FlameCache *cache, CachedFlame *cached) {
   if (!cached) return;
   buffer_free(&cached->flame.boxes);
+  if (is_large(cached)) flame_cache_drop_large(cache);
   cached->expires = monotonic_seconds() + MAX_IDLE_SECONDS;
   pthread_mutex_lock(&cache->lock);
   for (size_t i = 0; cached && i < MAX_FLAMES; i++) {
@@ -108,18 +114,17 @@ void flame_cache_give_back(FlameCache *cache, CachedFlame *cached) {
   destroy_flame(cached);
 }
 
-static void drop_if(FlameCache *cache, bool (*condition)(const CachedFlame *)) {
+static bool drop_if(FlameCache *cache, bool (*condition)(const CachedFlame *)) {
+  bool has_dropped = false;
   pthread_mutex_lock(&cache->lock);
   for (size_t i = 0; i < MAX_FLAMES; i++) {
-    if (!cache->flames[i] || !condition(cache->flames[i])) continue;
+    if (!cache->flames[i] || (condition && !condition(cache->flames[i]))) continue;
     destroy_flame(cache->flames[i]);
     cache->flames[i] = NULL;
+    has_dropped = true;
   }
   pthread_mutex_unlock(&cache->lock);
-}
-
-static bool is_large(const CachedFlame *cached) {
-  return call_tree_size(&cached->flame.tree) >= MIN_LARGE_NODES;
+  return has_dropped;
 }
 
 static bool is_expired(const CachedFlame *cached) { return cached->expires < monotonic_seconds(); }
@@ -127,6 +132,8 @@ static bool is_expired(const CachedFlame *cached) { return cached->expires < mon
 void flame_cache_drop_large(FlameCache *cache) { drop_if(cache, is_large); }
 
 void flame_cache_drop_expired(FlameCache *cache) { drop_if(cache, is_expired); }
+
+bool flame_cache_drop_all(FlameCache *cache) { return drop_if(cache, NULL); }
 
 void flame_cache_destroy(FlameCache *cache) {
   if (!cache) return;

@@ -34,6 +34,9 @@ void flame_cache_drop_large(FlameCache *cache);
 
 void flame_cache_drop_expired(FlameCache *cache);
 
+// Returns false if there is none.
+bool flame_cache_drop_all(FlameCache *cache);
+
 // Accepts NULL.
 void flame_cache_destroy(FlameCache *cache);
 

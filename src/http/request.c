@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <xxhash.h>
 
+#include "base/priority.h"
 #include "input/json/small_json.h"
 
 const char *request_header(const Request *request, const char *name) {
@@ -87,6 +89,31 @@ bool request_is_wanted(void *context, double done) {
   return !request->service->stopping && poll(&socket, 1, 0) <= 0;
 }
 
+void request_begin_work(Request *request) {
+  const char *key = request->identity.key.text;
+  request->heavy_from = monotonic_seconds() + LIGHT_SECONDS;
+  // As for imports, a client is an address and a token.
+  request->turn.client = XXH3_64bits_withSeed(
+      key, strlen(key), XXH3_64bits(request->address, strlen(request->address)));
+}
+
+bool request_take_turn(void *context, double done) {
+  Request *request = context;
+  Slots *slots = request->service->slots;
+  if (monotonic_seconds() < request->heavy_from) return request_is_wanted(request, done);
+  request->is_heavy = true;
+  priority_lower(0);
+  if (memory_pool_is_awaited()) {
+    slots_pause(slots, &request->turn);
+    return request_is_wanted(request, done);
+  }
+  while (request_is_wanted(request, done)) {
+    if (slots_work(slots, &request->turn)) return true;
+  }
+  slots_pause(slots, &request->turn);
+  return false;
+}
+
 bool request_find_entry(Request *request, Error *error) {
   return catalog_find(store_catalog(request->service->store), request->trace_id, &request->entry,
                       error);
@@ -127,7 +154,7 @@ static enum MHD_Result read_option(void *context, enum MHD_ValueKind kind, const
 bool request_read_selection(Request *request, unsigned use, const char *const *others,
                             Error *error) {
   request->selection = WHOLE_TRACE;
-  request->progress = (Progress){.report = request_is_wanted, .context = request};
+  request->progress = request_progress(request);
   request->analysis = (AnalysisRequest){NULL, NULL, &request->selection, &request->progress};
   MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
                               &(OptionReader){&request->selection, use, others, error});

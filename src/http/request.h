@@ -19,8 +19,6 @@ typedef struct {
   Query *query;
   RowFormat format;
   Buffer batch;
-  size_t sent;     // how many bytes of the batch have been sent
-  bool is_broken;  // the reply must end without its final chunk
 } QueryStream;
 
 typedef struct {
@@ -36,6 +34,11 @@ typedef struct {
   Entry entry;     // after request_find_entry
   Trace *trace;    // after request_open_trace
   QueryStream rows;
+
+  // See request_take_turn.
+  double heavy_from;  // in monotonic_seconds()
+  atomic_bool is_heavy;
+  Turn turn;
 
   // After request_prepare_analysis.
   Entry base_entry;
@@ -78,6 +81,17 @@ bool request_selector(const Request *request, Selector *selector, Error *error);
 // Returns false once the client has disconnected or the server is stopping. Its signature is that
 // of Progress.report.
 bool request_is_wanted(void *request, double done);
+
+// Like request_is_wanted, for work that may be heavy. A request is heavy once it has taken
+// LIGHT_SECONDS. From then on this lowers the thread's priority, and waits while it has no slot.
+bool request_take_turn(void *request, double done);
+
+static inline Progress request_progress(Request *request) {
+  return (Progress){.report = request_take_turn, .context = request};
+}
+
+// Starts the time for which the request counts as light.
+void request_begin_work(Request *request);
 
 // Sets `entry` to the trace that the path names.
 bool request_find_entry(Request *request, Error *error);

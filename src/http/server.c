@@ -43,8 +43,21 @@ static bool set_up_service(Service *service, Error *error) {
          (!settings->token_file ||
           (service->tokens = tokens_create(settings->token_file, error))) &&
          (service->traces = trace_pool_create(service->worker, error)) &&
-         (service->sql = sql_pool_create(error)) && (service->flames = flame_cache_create(error)) &&
+         (service->sql = sql_pool_create(error)) &&
+         (service->slots = slots_create((size_t)settings->max_heavy_requests, error)) &&
+         (service->flames = flame_cache_create(error)) &&
          (service->statistics = statistics_create(error));
+}
+
+static int64_t measure_children(void *service) {
+  return sql_pool_memory(((Service *)service)->sql);
+}
+
+// Open traces go last, because light requests need them to stay fast.
+static bool drop_cache(void *context) {
+  const Service *service = context;
+  return flame_cache_drop_all(service->flames) || sql_pool_drop_idle(service->sql) ||
+         trace_pool_drop_oldest(service->traces);
 }
 
 static void take_address(Server *server) {
@@ -102,6 +115,7 @@ Server *server_start(const ServerSettings *settings, int socket, Store *store, W
   if (set_up_service(&server->service, error) && tls_files_load(settings, &server->tls, error) &&
       listener_open(settings, socket, &server->listener, error)) {
     take_address(server);
+    memory_pool_set_hooks((MemoryHooks){measure_children, drop_cache, .context = &server->service});
     if (start_daemon(server, error)) return server;
   }
   server_stop(server);
@@ -111,15 +125,19 @@ Server *server_start(const ServerSettings *settings, int socket, Store *store, W
 const char *server_url(const Server *server) { return server->url.text; }
 
 void server_sweep(Server *server) {
-  trace_pool_sweep(server->service.traces);
-  sql_pool_sweep(server->service.sql);
-  flame_cache_drop_expired(server->service.flames);
+  const Service *service = &server->service;
+  sql_pool_sweep(service->sql);
+  trace_pool_sweep(service->traces);
+  flame_cache_drop_expired(service->flames);
+  memory_pool_tidy();
 }
 
 void server_stop(Server *server) {
   if (!server) return;
   server->service.stopping = true;
   if (server->daemon) MHD_stop_daemon(server->daemon);
+  memory_pool_set_hooks((MemoryHooks){0});
+  slots_destroy(server->service.slots);
   statistics_destroy(server->service.statistics);
   flame_cache_destroy(server->service.flames);
   sql_pool_destroy(server->service.sql);

@@ -6,6 +6,7 @@
 
 #include "http/flame_cache.h"
 #include "http/settings.h"
+#include "http/slots.h"
 #include "http/statistics.h"
 #include "http/tokens.h"
 #include "http/trace_pool.h"
@@ -23,6 +24,7 @@ typedef struct {
   Tokens *tokens;  // NULL without a token file
   TracePool *traces;
   SqlPool *sql;
+  Slots *slots;
   FlameCache *flames;
   Statistics *statistics;
   atomic_int_fast64_t connections;

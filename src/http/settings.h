@@ -19,6 +19,7 @@ typedef struct {
   int64_t max_upload_size;
   int64_t max_queue;
   int64_t max_connections;
+  int64_t max_heavy_requests;
   double idle_timeout;   // seconds
   double query_timeout;  // seconds
 } ServerSettings;

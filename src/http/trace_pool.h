@@ -17,8 +17,12 @@ Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error);
 // Accepts NULL.
 void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace);
 
-// Closes the traces whose files have been removed, which frees their disk space.
+// Closes the traces that have long been idle, and those whose files have been removed, which frees
+// their disk space.
 void trace_pool_sweep(TracePool *pool);
+
+// Closes one trace, for its memory. Returns false if there is none.
+bool trace_pool_drop_oldest(TracePool *pool);
 
 // Accepts NULL.
 void trace_pool_destroy(TracePool *pool);

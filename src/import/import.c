@@ -116,6 +116,7 @@ static bool build(ImportSource source, Conversion conversion, size_t jobs, Entry
   conversion.symbols_stamp = &stamp;
   Budget budget;
   budget_begin(&budget, BUDGET_IMPORT);
+  budget_admit(conversion.progress);
   Stream *stream = source.plan ? NULL : file_stream_open(source.fd, conversion.progress, error);
   bool ok = source.plan ? merge_plan_run(source.plan, &conversion, jobs, &entry->recorded_ms, error)
                         : stream && convert(stream, &conversion, error);

@@ -8,7 +8,9 @@
 
 #include "base/log.h"
 #include "base/parallel_jobs.h"
+#include "base/priority.h"
 #include "base/signal_stack.h"
+#include "base/timed_wait.h"
 #include "import/queue.h"
 #include "import/resume.h"
 #include "import/runs/grouping.h"
@@ -71,6 +73,7 @@ static void release(Job *job) {
 static void *run_jobs(void *context) {
   SignalStack signal_stack;
   signal_stack_use(&signal_stack);
+  priority_lower(0);
   Worker *worker = context;
   pthread_mutex_lock(&worker->lock);
   while (!worker->stopping) {
@@ -266,14 +269,8 @@ WorkerCounts worker_counts(Worker *worker, const char *submitter) {
 }
 
 void worker_wait_for_import(Worker *worker) {
-  enum { BILLION = 1000000000 };
-  struct timespec until;
-  clock_gettime(CLOCK_MONOTONIC, &until);
-  until.tv_nsec += BILLION / 10;
-  until.tv_sec += until.tv_nsec / BILLION;
-  until.tv_nsec %= BILLION;
   pthread_mutex_lock(&worker->lock);
-  pthread_cond_clockwait(&worker->changed, &worker->lock, CLOCK_MONOTONIC, &until);
+  wait_for_signal(&worker->changed, &worker->lock, 0.1);
   pthread_mutex_unlock(&worker->lock);
 }
 

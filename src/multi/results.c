@@ -11,7 +11,8 @@ void results_init(Results *results, const char *directory) {
   Spool empty = {directory, .error = &results->failure};
   *results = (Results){.rows = empty, .traces = empty};
   budget_begin(&results->budget, BUDGET_QUERY);
-  budget_switch(results->budget.outer);  // it is current only while a row is added
+  results->budget.account.never_waits = true;  // it holds a row at a time
+  budget_switch(results->budget.outer);        // it is current only while a row is added
 }
 
 static bool add_to_spool(Results *results, Spool *spool, const Value *cells, size_t count,
@@ -124,4 +125,5 @@ bool results_create_tables(void *context, SetUp *set_up, Error *error) {
 void results_free(Results *results) {
   spool_free(&results->rows);
   spool_free(&results->traces);
+  budget_release(&results->budget);
 }

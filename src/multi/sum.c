@@ -81,6 +81,7 @@ static bool write_merge(const TraceSum *sum, const char *path, size_t *failed_pa
   Merge merge = {.omitted_events = unneeded_events(sum)};
   Budget budget;
   budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(&progress);
   bool ok = merge_plan_add_to_merge(&sum->plan, &merge, error) &&
             merge_write(&merge, NULL, path, &progress, error);
   *failed_part = merge.failed_part;

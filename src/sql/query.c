@@ -185,11 +185,14 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error) {
       .options = options,
       .writer = {.format = options.format}};
   budget_begin(&query->budget, BUDGET_QUERY);
+  budget_admit(&query->options.progress);
   if (options.pool)
     query->remote = remote_start(trace, sql, &query->options, &query->origins, error);
   bool ok = options.pool ? query->remote != NULL : start_here(query, sql, error);
   if (options.with_origins) query->writer.members = query_origins(query);
-  if (budget_end(&query->budget, error) && ok) return query;
+  ok = budget_check(error) && !error_occurred(error) && ok;
+  budget_switch(query->budget.outer);
+  if (ok) return query;
   advise(query, error);
   query_destroy(query);
   return NULL;
@@ -254,6 +257,13 @@ bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   return buffer_check(out, error) && ok;
 }
 
+bool query_flush(Query *query, Output *output, Error *error) {
+  Budget *before = budget_switch(&query->budget);
+  bool ok = output_flush(output, error);
+  budget_switch(before);
+  return ok;
+}
+
 bool query_visit(Query *query, RowVisitor visit, void *context, Error *error) {
   Budget *before = budget_switch(&query->budget);
   const Value *cells;
@@ -282,5 +292,6 @@ void query_destroy(Query *query) {
   if (query->db && query->session.trace) block_reader_shrink(query->session.trace->blocks);
   rows_free(&query->writer);
   BUFFERS_FREE(&query->origins, &query->cells);
+  budget_release(&query->budget);
   free(query);
 }

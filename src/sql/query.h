@@ -6,6 +6,7 @@
 #define TRACED_SQL_QUERY_H
 
 #include "base/progress.h"
+#include "export/output.h"
 #include "export/rows.h"
 #include "sql/process/pool.h"
 #include "sql/set_up.h"
@@ -35,6 +36,9 @@ Query *query_start(Trace *trace, Text sql, QueryOptions options, Error *error);
 // Appends rows until `out` holds at least `size` bytes or the result is complete. A failure also
 // finishes the query, and closes JSON output with an "error" member.
 bool query_write(Query *query, Buffer *out, size_t size, Error *error);
+
+// output_flush, under the query's budget. The output can then tell what it holds up while it waits.
+bool query_flush(Query *query, Output *output, Error *error);
 
 // Instead of query_write: calls `visit` under the query's budget with the names of the columns, and
 // then with each row, until it fails.

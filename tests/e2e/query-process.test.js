@@ -29,10 +29,7 @@ async function startEndless(api, path = `traces/latest/${each(ONE_STEP)}`) {
   const { outgoing, reply, leave } = api.open('GET', path);
   outgoing.end();
   const pid = await until('a process is busy', () =>
-    queryProcesses(api).find((pid) => {
-      const { state, seconds } = statusOf(pid) ?? {};
-      return state === 'R' && seconds > (before.get(pid) ?? 0.1) + 0.1;
-    }),
+    queryProcesses(api).find((pid) => statusOf(pid)?.seconds > (before.get(pid) ?? 0.1) + 0.1),
   );
   return { pid, reply, leave };
 }
@@ -84,7 +81,7 @@ test("a query's process", async (t) => {
       printf('%.200000c', 'x'), length(hex(randomblob(3e7)))`;
     const direct = api.store.run(['query', id, '--format=json', sql]);
     assert.equal((await api.query(sql)).text, direct.stdout);
-    for (const pid of queryProcesses(api)) assert.ok(!statusOf(pid) || memoryMiB(pid) < 60);
+    for (const pid of queryProcesses(api)) assert.ok(memoryMiB(pid) < 60);
   });
 
   await t.test('does not keep a deleted trace on the disk', async () => {

@@ -45,9 +45,13 @@ export function threadCount(pid) {
   return readdirSync(`/proc/${pid}/task`).length;
 }
 
-/** Resident memory, without mapped files. */
+/** Resident memory, without mapped files. It is 0 for a process that has ended. */
 export function memoryMiB(pid) {
-  return /^RssAnon:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+  try {
+    return /^RssAnon:\s*(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+  } catch {
+    return 0;
+  }
 }
 
 /** A sanitizer's own memory grows over time, which makes memory checks meaningless. */

@@ -40,7 +40,7 @@ static bool fill_set(Request *request, TraceSet *set, Error *error) {
   const Service *service = request->service;
   *set = (TraceSet){
       service->store,
-      .options = {.jobs = worker_job_count(service->worker), request_is_wanted, request}};
+      .options = {.jobs = worker_job_count(service->worker), request_take_turn, request}};
   Selector selector;
   MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, refuse_empty, error);
   if (error_occurred(error) || !request_selector(request, &selector, error)) return false;

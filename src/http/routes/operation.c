@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "base/assets.h"
+#include "base/limits.h"
+#include "base/process_memory.h"
 #include "http/routes/routes.h"
 
 bool route_info(Request *request, Error *error) {
@@ -77,6 +79,27 @@ static void write_import_metrics(Worker *worker, Buffer *out) {
                (double)counts.failed);
 }
 
+static void write_sharing_metrics(const Service *service, Buffer *out) {
+  SlotCounts slots = slots_counts(service->slots);
+  write_metric(out, "traced_heavy_requests_running", "gauge", "Heavy requests that have a slot.",
+               (double)slots.running);
+  write_metric(out, "traced_heavy_requests_waiting", "gauge", "Heavy requests that wait for one.",
+               (double)slots.waiting);
+  write_metric(out, "traced_slot_wait_seconds_total", "counter", "Time spent waiting for a slot.",
+               slots.waited_seconds);
+  MemoryCounts memory = memory_pool_counts();
+  write_metric(out, "traced_memory_limit_bytes", "gauge", "--max-memory; 0 for none.",
+               (double)limits.total_memory);
+  write_metric(out, "traced_memory_bytes", "gauge", "Memory of the daemon and its query processes.",
+               (double)memory.in_use);
+  write_metric(out, "traced_memory_granted_bytes", "gauge", "Memory granted to running work.",
+               (double)memory.granted);
+  write_metric(out, "traced_memory_waiting", "gauge", "Requests and imports that wait for memory.",
+               (double)memory.waiting);
+  write_metric(out, "traced_memory_wait_seconds_total", "counter", "Time spent waiting for memory.",
+               memory.waited_seconds);
+}
+
 static bool count_entry(void *count, const char *name, Error *error) {
   (void)name, (void)error;
   ++*(double *)count;
@@ -94,12 +117,8 @@ static void write_process_metrics(Buffer *out) {
   getrusage(RUSAGE_SELF, &usage);
   write_metric(out, "process_cpu_seconds_total", "counter", "User and system time.",
                seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime));
-  Buffer pages = {0};
-  if (file_load("/proc/self/statm", &pages, &ignored)) {
-    write_metric(out, "process_resident_memory_bytes", "gauge", "Resident memory.",
-                 strtod(pages.data + strcspn(pages.data, " "), NULL) * getpagesize());
-  }
-  buffer_free(&pages);
+  write_metric(out, "process_resident_memory_bytes", "gauge", "Resident memory.",
+               (double)process_memory().resident);
   double descriptors = 0;
   if (directory_visit("/proc/self/fd", count_entry, &descriptors, &ignored)) {
     write_metric(out, "process_open_fds", "gauge", "Open file descriptors.", descriptors);
@@ -115,6 +134,7 @@ bool route_metrics(Request *request, Error *error) {
                (double)service->connections);
   statistics_write(service->statistics, &out);
   write_import_metrics(service->worker, &out);
+  write_sharing_metrics(service, &out);
   write_process_metrics(&out);
   bool ok =
       write_store_metrics(service, &out, error) &&

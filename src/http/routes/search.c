@@ -92,7 +92,7 @@ static bool read_search(const Request *request, TimelineSearch *search, Error *e
 }
 
 const SearchMatches *run_search(Request *request, Error *error) {
-  Progress progress = {.report = request_is_wanted, .context = request};
+  Progress progress = request_progress(request);
   TimelineSearch search = {.progress = &progress};
   return read_search(request, &search, error) ? timeline_search(request->trace, search, error)
                                               : NULL;
@@ -195,7 +195,7 @@ static bool reply_with_list(Request *request, const MatchList *list,
 
 bool route_search(Request *request, Error *error) {
   static const char *const STEPS[] = {"after", "before", "item"};
-  Progress progress = {.report = request_is_wanted, .context = request};
+  Progress progress = request_progress(request);
   MatchListOptions options = {.dur = UNBOUNDED, .progress = &progress};
   SearchStep step = request_parameter(request, "item")     ? STEP_NONE
                     : request_parameter(request, "before") ? STEP_BEFORE

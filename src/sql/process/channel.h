@@ -5,6 +5,8 @@
 //     child:  READY                              once, when it has started
 //     parent: QUERY, and without a trace: (STATEMENT PARAMETERS...)... SET_UP_END
 //     child:  STARTED ROW... END                 or only END, if the query does not start
+//
+// Before END, the child may send MEMORY at any time, and waits for the parent to send it back.
 #ifndef TRACED_SQL_PROCESS_CHANNEL_H
 #define TRACED_SQL_PROCESS_CHANNEL_H
 
@@ -19,6 +21,7 @@ typedef enum {
   MESSAGE_SET_UP_END,  // no values
   MESSAGE_STARTED,     // the JSON member of origins.h
   MESSAGE_ROW,         // the first has the names of the columns
+  MESSAGE_MEMORY,      // from the child, the bytes that it wants; from the parent, no values
   MESSAGE_END,         // EndField
 } MessageKind;
 
@@ -29,8 +32,10 @@ typedef enum {
   QUERY_WORK_DIRECTORY,
   QUERY_TIME_LIMIT,
   QUERY_MEMORY_LIMIT,
+  QUERY_TOTAL_MEMORY_LIMIT,
   QUERY_DISK_LIMIT,
   QUERY_NESTING_LIMIT,
+  QUERY_IS_HEAVY,  // from the start, because the request that it belongs to is
   QUERY_WITH_ORIGINS,
   QUERY_ONLY_COMPILES,
   QUERY_FIELD_COUNT

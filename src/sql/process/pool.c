@@ -15,6 +15,7 @@
 #include "sql/process/child.h"
 
 enum { MAX_IDLE = 4, MAX_IDLE_SECONDS = 60, MAX_IDLE_MEMORY = 48 << 20 };
+enum { BASE_MEMORY = 3 << 20 };
 enum { READ_END = 0, WRITE_END = 1 };
 
 struct SqlPool {
@@ -25,6 +26,7 @@ struct SqlPool {
   pthread_t starter;
   SqlProcess *idle;  // the most recently used first
   size_t waiting;    // callers of sql_pool_take
+  _Atomic int64_t memory;
   bool wants_spare;
   bool is_stopping;
   unsigned failures;
@@ -78,6 +80,13 @@ static void close_if_open(int fd) {
   if (fd >= 0) close(fd);
 }
 
+void sql_process_note_memory(SqlProcess *process, int64_t size) {
+  process->pool->memory += size - process->memory;
+  process->memory = size;
+}
+
+int64_t sql_pool_memory(const SqlPool *pool) { return pool->memory; }
+
 int sql_process_end(SqlProcess *process) {
   int status = 0;
   if (process->pid) {
@@ -86,6 +95,7 @@ int sql_process_end(SqlProcess *process) {
   }
   close_if_open(process->requests);
   close_if_open(process->answers);
+  sql_process_note_memory(process, 0);
   free(process);
   return status;
 }
@@ -101,9 +111,11 @@ static bool await_ready(const SqlProcess *process, Error *error) {
   return ok || FAIL_WITH(error, &failure);
 }
 
-static SqlProcess *start_process(Error *error) {
+static SqlProcess *start_process(SqlPool *pool, Error *error) {
   SqlProcess *process = allocate(sizeof *process, error);
   if (!process) return NULL;
+  process->pool = pool;
+  sql_process_note_memory(process, BASE_MEMORY);
   int requests[2] = {-1, -1};
   int answers[2] = {-1, -1};
   bool ok = (pipe2(requests, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 &&
@@ -139,7 +151,7 @@ static void *start_processes(void *argument) {
     pool->wants_spare = false;
     pthread_mutex_unlock(&pool->lock);
     Error error = {0};
-    SqlProcess *process = start_process(&error);
+    SqlProcess *process = start_process(pool, &error);
     pthread_mutex_lock(&pool->lock);
     if (process) {
       add_idle(pool, process);
@@ -225,8 +237,8 @@ void sql_pool_give_back(SqlPool *pool, SqlProcess *process) {
   sql_pool_sweep(pool);
 }
 
-static bool is_stale(const SqlProcess *process) {
-  return *process->trace.text && (monotonic_seconds() > process->idle_since + MAX_IDLE_SECONDS ||
+static bool is_stale(const SqlProcess *process, double max_idle_seconds) {
+  return *process->trace.text && (monotonic_seconds() > process->idle_since + max_idle_seconds ||
                                   inode_of(process->trace.text) != process->inode);
 }
 
@@ -237,12 +249,14 @@ static void end_all(SqlProcess *list) {
   }
 }
 
-void sql_pool_sweep(SqlPool *pool) {
+// Returns whether it ended any process.
+static bool sweep(SqlPool *pool, double max_idle_seconds) {
   SqlProcess *unwanted = NULL;
   size_t kept = 0;
   pthread_mutex_lock(&pool->lock);
   for (SqlProcess **link = &pool->idle, *process; (process = *link);) {
-    if (kept < MAX_IDLE + pool->waiting && !is_stale(process) && !has_ended(process)) {
+    if (kept < MAX_IDLE + pool->waiting && !is_stale(process, max_idle_seconds) &&
+        !has_ended(process)) {
       kept++;
       link = &process->next;
     } else {
@@ -256,8 +270,14 @@ void sql_pool_sweep(SqlPool *pool) {
     pthread_cond_broadcast(&pool->changed);
   }
   pthread_mutex_unlock(&pool->lock);
+  bool has_ended_any = unwanted != NULL;
   end_all(unwanted);
+  return has_ended_any;
 }
+
+void sql_pool_sweep(SqlPool *pool) { sweep(pool, MAX_IDLE_SECONDS); }
+
+bool sql_pool_drop_idle(SqlPool *pool) { return sweep(pool, 0); }
 
 void sql_pool_destroy(SqlPool *pool) {
   if (!pool) return;

@@ -14,12 +14,13 @@
 typedef struct SqlPool SqlPool;
 
 typedef struct SqlProcess {
+  SqlPool *pool;
   pid_t pid;
   int requests;  // the two pipes, which do not block
   int answers;
   Path trace;  // the file that it keeps open, or empty
   ino_t inode;
-  int64_t memory;     // what it held after its last query
+  int64_t memory;     // see sql_process_note_memory
   double idle_since;  // in monotonic_seconds()
   struct SqlProcess *next;
 } SqlProcess;
@@ -35,6 +36,15 @@ void sql_pool_give_back(SqlPool *pool, SqlProcess *process);
 // Instead of sql_pool_give_back: kills the process unless it has ended, frees it, and returns its
 // status as waitpid gives it.
 int sql_process_end(SqlProcess *process);
+
+// Records what the process has been granted, or what it keeps after a query.
+void sql_process_note_memory(SqlProcess *process, int64_t size);
+
+// The sum of those sizes.
+int64_t sql_pool_memory(const SqlPool *pool);
+
+// Ends the idle processes that have run a query. Returns false if there is none.
+bool sql_pool_drop_idle(SqlPool *pool);
 
 // Ends the processes that have long been idle, or that keep a removed file's disk space in use.
 void sql_pool_sweep(SqlPool *pool);

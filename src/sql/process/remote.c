@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/limits.h"
+#include "base/priority.h"
 #include "sql/process/channel.h"
 #include "sql/process/child.h"
 
@@ -22,7 +23,13 @@ struct Remote {
 static bool wait_for_child(void *context, int fd, short events, Error *error) {
   Remote *remote = context;
   poll(&(struct pollfd){fd, .events = events}, 1, POLL_MILLISECONDS);
-  return progress_update(&remote->options->progress, 0, error);
+  Progress *progress = &remote->options->progress;
+  if (monotonic_seconds() < progress->next_report) return progress_update(progress, 0, error);
+  // The report may wait for the request's turn, and the child must not work meanwhile.
+  kill(remote->process->pid, SIGSTOP);
+  bool ok = progress_update(progress, 0, error);
+  kill(remote->process->pid, SIGCONT);
+  return ok;
 }
 
 static void describe_death(const Remote *remote, int status, Error *error) {
@@ -53,14 +60,15 @@ static bool give_up(Remote *remote, Error *error) {
 static bool take_end(Remote *remote, const Message *end, Error *error) {
   const Value *fields = end->cells;
   if (end->count != END_FIELD_COUNT || fields[END_MESSAGE].type != VALUE_TEXT ||
-      (uint64_t)fields[END_CODE].integer > ERROR_SYSTEM) {
+      (uint64_t)fields[END_CODE].integer > ERROR_SYSTEM ||
+      (uint64_t)fields[END_KEPT_MEMORY].integer > INT64_MAX / 1024) {
     return channel_fail_garbled(error) || give_up(remote, error);
   }
   ErrorCode code = (ErrorCode)fields[END_CODE].integer;
   if (code) error_set(error, code, "%s", fields[END_MESSAGE].text.data);
   if (remote->options->is_invalid && fields[END_IS_INVALID].integer)
     *remote->options->is_invalid = true;
-  remote->process->memory = fields[END_KEPT_MEMORY].integer;
+  sql_process_note_memory(remote->process, fields[END_KEPT_MEMORY].integer);
   // After a failure that is not the query's own, the process may be in any state.
   if (code >= ERROR_DAMAGED_STORE || code == ERROR_OVER_LIMIT) {
     sql_process_end(remote->process);
@@ -68,12 +76,28 @@ static bool take_end(Remote *remote, const Message *end, Error *error) {
     sql_pool_give_back(remote->options->pool, remote->process);
   }
   remote->process = NULL;
+  budget_lend(0);
   return !code;
+}
+
+static bool grant_memory(Remote *remote, const Message *request, Error *error) {
+  int64_t size = request->count == 1 ? request->cells[0].integer : -1;
+  if (size < 0 || size > limits.total_memory) return channel_fail_garbled(error);
+  // The child too uses a step without asking.
+  if (!budget_lend(size + MEMORY_STEP)) return budget_check(error);
+  sql_process_note_memory(remote->process, size + MEMORY_STEP);
+  return channel_send(&remote->channel, MESSAGE_MEMORY, NO_VALUES, error) &&
+         channel_flush(&remote->channel, error);
 }
 
 // Returns false at the end of the query, and on failure.
 static bool receive(Remote *remote, MessageKind kind, Message *message, Error *error) {
-  if (!channel_receive(&remote->channel, message, error)) return give_up(remote, error);
+  do {
+    if (!channel_receive(&remote->channel, message, error) ||
+        (message->kind == MESSAGE_MEMORY && !grant_memory(remote, message, error))) {
+      return give_up(remote, error);
+    }
+  } while (message->kind == MESSAGE_MEMORY);
   if (message->kind == kind) return true;
   if (message->kind != MESSAGE_END) return channel_fail_garbled(error) || give_up(remote, error);
   take_end(remote, message, error);
@@ -98,8 +122,10 @@ static bool send_query(Remote *remote, const Trace *trace, Text sql, Error *erro
       [QUERY_WORK_DIRECTORY] = string_value(limits.spill_directory),
       [QUERY_TIME_LIMIT] = real_value(options->time_limit),
       [QUERY_MEMORY_LIMIT] = integer_value(limits.query_memory),
+      [QUERY_TOTAL_MEMORY_LIMIT] = integer_value(limits.total_memory),
       [QUERY_DISK_LIMIT] = integer_value(limits.query_disk),
       [QUERY_NESTING_LIMIT] = integer_value(limits.nesting),
+      [QUERY_IS_HEAVY] = integer_value(priority_is_lowered()),
       [QUERY_WITH_ORIGINS] = integer_value(options->with_origins),
       [QUERY_ONLY_COMPILES] = integer_value(options->only_compiles)};
   Channel *channel = &remote->channel;
