@@ -138,13 +138,12 @@ const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
 }
 
 bool format_may_use_symbols(Window *input, Error *error) {
-  static const char *const NAMES[] = {"perfdata", "perfetto", "perf", "pprof", "firefox"};
+  static bool (*const WITH_ADDRESSES[])(const Head *) = {
+      perf_data_recognise, perfetto_recognise, firefox_recognise, pprof_recognise, perf_recognise};
   Head head;
   if (!head_fill(&head, input, error)) return false;
-  const Format *format = first_match(STRUCTURED_FORMATS, &head);
-  if (!format) format = first_match(LINE_FORMATS, &head);
-  for (size_t i = 0; format && i < COUNT_OF(NAMES); i++)
-    if (!strcmp(format->name, NAMES[i])) return true;
+  for (size_t i = 0; i < COUNT_OF(WITH_ADDRESSES); i++)
+    if (WITH_ADDRESSES[i](&head)) return true;
   return false;
 }
 

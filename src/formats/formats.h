@@ -17,7 +17,7 @@ typedef struct {
 // with an error that says what kind of file it is.
 const Format *format_detect(Window *input, Warnings *warnings, Error *error);
 
-// Whether `input` starts like a format whose reader looks for symbols. It consumes nothing.
+// Whether `input` starts like a format that can have addresses. It consumes nothing.
 bool format_may_use_symbols(Window *input, Error *error);
 
 // Runs the format's reader. Also fails if the input holds nothing usable.

@@ -216,6 +216,11 @@ static bool report_deferred(void *context, double done) {
 }
 
 static bool add_deferred(Unpacking *unpacking, DeferredMember member, Error *error) {
+  if (bundle_has_all_of(unpacking->conversion.bundle, member.path)) {
+    unpacking->has_companions = true;
+    merge_withdraw(&unpacking->merge, part_path(&unpacking->conversion, member.index).text);
+    return true;
+  }
   Progress progress = {.report = report_deferred, .context = unpacking};
   Conversion within = unpacking->conversion;
   within.progress = &progress;

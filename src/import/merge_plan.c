@@ -222,6 +222,8 @@ static void convert_file(void *argument) {
   Job *job = argument;
   Error *failure = &job->part.failure;
   if (!buffer_check(&job->name, failure) || is_stored(job->input)) return;
+  job->part.is_companion = bundle_has_all_of(job->run->conversion->bundle, job->input.path);
+  if (job->part.is_companion) return;
   int fd = file_open_input(job->input.path, failure);
   if (fd < 0) return;
   Progress progress = {.report = report_part, .context = job->run};

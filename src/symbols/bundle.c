@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/interner.h"
 #include "input/compression/archive.h"
 #include "input/file_stream.h"
 #include "input/unpack.h"
@@ -19,7 +20,16 @@ struct Bundle {
   pthread_mutex_t lock;  // for the rest
   Buffer unread;         // a path and a name for each file of bundle_add_file, as C strings
   Error failure;         // of reading those
+  Interner taken_whole;  // the paths of those that had only companions
 };
+
+// The search of one file for companions.
+typedef struct {
+  Bundle *bundle;
+  UnpackedSize size;
+  bool has_companions;
+  bool has_more;  // other files, or damage
+} Collection;
 
 static Path without_compression_suffix(const char *name) {
   static const char *const SUFFIXES[] = {".gz", ".zst", ".xz", ".bz2"};
@@ -65,25 +75,30 @@ bool bundle_add_file(Bundle *bundle, const char *path, const char *name, Error *
 // Adds `source` if it is a companion, and those in it if it is an archive. Damage is passed over,
 // since the import of the same file reports it.
 // NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_ARCHIVE_DEPTH
-static bool collect(Bundle *bundle, Stream *source, const char *name, int depth, UnpackedSize *size,
+static bool collect(Collection *collection, Stream *source, const char *name, int depth,
                     Error *error) {
-  Warnings ignored = WARNINGS_INIT;
+  Warnings warnings = WARNINGS_INIT;
   Error failure = {0};
   Window input = window_open(source);
-  bool ok = unpack_window(&input, source, size, &ignored, &failure) &&
+  bool ok = unpack_window(&input, source, &collection->size, &warnings, &failure) &&
             window_fill(&input, SIGNATURE_SIZE, &failure);
   bool is_packed = is_archive(window_text(&input));
   if (ok && !is_packed && is_companion(name, window_text(&input))) {
-    bundle_add_member(bundle, name, &input, &(size_t){0}, &failure);
+    collection->has_companions = true;
+    bundle_add_member(collection->bundle, name, &input, &(size_t){0}, &failure);
   } else if (ok && is_packed && depth < MAX_ARCHIVE_DEPTH) {
-    Archive *archive = archive_open(&input, size, &ignored, &failure);
+    Archive *archive = archive_open(&input, &collection->size, &warnings, &failure);
     const char *inner;
     for (Stream *member; ok && archive && (member = archive_next(archive, &inner, &failure));)
       ok = archive_link_target(archive) ||
-           collect(bundle, member, inner ? inner : name, depth + 1, size, &failure);
+           collect(collection, member, inner ? inner : name, depth + 1, &failure);
     archive_close(archive);
+  } else {
+    collection->has_more = true;
   }
   window_close(&input);
+  collection->has_more |=
+      error_occurred(&failure) || warnings_tally(&warnings, WARNING_DAMAGED_ARCHIVE).count;
   return !error_occurred(&failure) || failure.code == ERROR_BAD_INPUT || FAIL_WITH(error, &failure);
 }
 
@@ -102,7 +117,10 @@ static void read_file(Bundle *bundle, const char *path, const char *name, Progre
   } else {
     Progress within = progress_within(progress);
     Stream *source = file_stream_open(fd, &within, error);
-    if (source) collect(bundle, source, name, 0, &(UnpackedSize){0}, error);
+    Collection collection = {.bundle = bundle};
+    if (source && collect(&collection, source, name, 0, error) && collection.has_companions &&
+        !collection.has_more)
+      interner_add(&bundle->taken_whole, text_of(path), error);
   }
   close(fd);
 }
@@ -121,12 +139,20 @@ FileIndex *bundle_files(Bundle *bundle, Progress *progress, Error *error) {
   return ok ? bundle->files : NULL;
 }
 
+bool bundle_has_all_of(Bundle *bundle, const char *path) {
+  pthread_mutex_lock(&bundle->lock);
+  bool has_all = interner_find(&bundle->taken_whole, text_of(path));
+  pthread_mutex_unlock(&bundle->lock);
+  return has_all;
+}
+
 Bundle *bundle_outer(const Bundle *bundle) { return bundle->outer; }
 
 void bundle_destroy(Bundle *bundle) {
   if (!bundle) return;
   file_index_destroy(bundle->files);
   buffer_free(&bundle->unread);
+  interner_free(&bundle->taken_whole);
   pthread_mutex_destroy(&bundle->lock);
   free(bundle);
 }

@@ -35,6 +35,10 @@ bool bundle_add_file(Bundle *bundle, const char *path, const char *name, Error *
 // Returns NULL on failure. `progress` is only asked whether to go on.
 FileIndex *bundle_files(Bundle *bundle, Progress *progress, Error *error);
 
+// Whether bundle_files has read the file at `path`, and found nothing but companions in it. That
+// spares unpacking an archive of binaries again, only to learn that it has no recording.
+bool bundle_has_all_of(Bundle *bundle, const char *path);
+
 Bundle *bundle_outer(const Bundle *bundle);
 
 // Accepts NULL.

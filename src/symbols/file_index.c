@@ -38,6 +38,7 @@ FileIndex *file_index_create(const char *scratch_directory, Error *error) {
 
 // Removes the last component from `path`, and returns it.
 static Text take_base_name(Text *path) {
+  assert(path->data);
   const char *slash = memrchr(path->data, '/', path->size);
   Text name = slash ? text_between(slash + 1, path->data + path->size) : *path;
   path->size -= name.size + (slash != NULL);
