@@ -29,6 +29,7 @@ include src/base/files.am
 include src/builder/files.am
 include src/cli/files.am
 include src/export/files.am
+include src/fleet/files.am
 include src/formats/files.am
 include src/http/files.am
 include src/import/files.am

@@ -57,6 +57,7 @@ static const char *const NAMES[] = {
     [ERROR_TIME_LIMIT] = "time_limit",
     [ERROR_OVER_LIMIT] = "over_limit",
     [ERROR_BUSY] = "busy",
+    [ERROR_UNAVAILABLE] = "unavailable",
     [ERROR_CANCELLED] = "cancelled",
     [ERROR_DAMAGED_STORE] = "damaged_store",
     [ERROR_NO_MEMORY] = "out_of_memory",

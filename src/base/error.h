@@ -27,8 +27,9 @@ typedef enum {
   ERROR_NEEDS_STACKS,
   ERROR_SQL,
   ERROR_TIME_LIMIT,
-  ERROR_OVER_LIMIT,  // the message names the limit and its flag
-  ERROR_BUSY,        // also a limit, but retrying later may succeed
+  ERROR_OVER_LIMIT,   // the message names the limit and its flag
+  ERROR_BUSY,         // also a limit, but retrying later may succeed
+  ERROR_UNAVAILABLE,  // another server, such as ClickHouse, did not do its part
   ERROR_CANCELLED,
   ERROR_DAMAGED_STORE,
   ERROR_NO_MEMORY,

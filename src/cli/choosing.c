@@ -45,10 +45,31 @@ static void end_operand(void *context, void *job) {
   operands->ended++;
 }
 
+static TraceSet empty_set(const Options *options, Store *store) {
+  return (TraceSet){store, .options = {options->strict, (size_t)options->jobs, console_report}};
+}
+
+bool choose_published(ChosenTraces *chosen, const Options *options, Store *store, size_t count,
+                      Error *error) {
+  FleetSet *fleet = &chosen->fleet;
+  chosen->set = empty_set(options, store);
+  bool ok =
+      fleet_set_open(fleet, &options->server.fleet, &chosen->set, &options->selection, 0, error);
+  fleet->needs_summaries |= !options->each && !options->together;
+  if (!count) return ok && fleet_set_select(fleet, &options->selector, error);
+  for (size_t i = 0; ok && i < count; i++) {
+    const char *id = operand_as_id(options->operands[i]);
+    ok = id ? fleet_set_add(fleet, id, error)
+            : FAIL(error, ERROR_USAGE, "with --clickhouse a trace is an id or a label, not %s",
+                   options->operands[i]);
+  }
+  return ok;
+}
+
 bool choose_traces(ChosenTraces *chosen, const Options *options, Store *store, size_t count,
                    Error *error) {
   TraceSet *set = &chosen->set;
-  *set = (TraceSet){store, .options = {options->strict, (size_t)options->jobs, console_report}};
+  *set = empty_set(options, store);
   if (!count) {
     return trace_set_select(set, &options->selector, error) && trace_set_check_any(set, error);
   }
@@ -64,6 +85,7 @@ void chosen_traces_free(ChosenTraces *chosen) {
     store_remove(chosen->set.store, BUFFER_ITEMS(TraceId, &chosen->single_use)[i], &(Error){0});
   }
   buffer_free(&chosen->single_use);
+  fleet_set_free(&chosen->fleet);
   trace_set_free(&chosen->set);
 }
 

@@ -7,7 +7,10 @@ static bool open_sum(CommandInput *input, const Options *options, Error *error) 
   TraceSum *sum = &input->sum;
   *sum = (TraceSum){&input->chosen.set, &options->selection, options->export_format,
                     .has_base = options->base != NULL};
-  if (!trace_sum_plan(sum, error) || !trace_sum_open(sum, error)) return false;
+  FleetSet *fleet = &input->chosen.fleet;
+  if (!(fleet->server ? fleet_sum_plan(fleet, sum, error) && fleet_sum_open(fleet, sum, error)
+                      : trace_sum_plan(sum, error) && trace_sum_open(sum, error)))
+    return false;
   entry_set_name(&input->entry, text_of(sum->entry.name));
   input->analysis.trace = sum->trace;
   return true;
@@ -17,6 +20,12 @@ static bool open_operands(CommandInput *input, const Options *options, size_t co
                           Error *error) {
   Store *store = input->store;
   Entry *entry = &input->entry;
+  if (options->server.fleet.url) {
+    FleetSet *fleet = &input->chosen.fleet;
+    return choose_published(&input->chosen, options, store, count, error) &&
+           fleet_set_check_any(fleet, error) &&
+           (options->each ? fleet_set_offer(fleet, error) : open_sum(input, options, error));
+  }
   if (options->each || options->together) {
     return choose_traces(&input->chosen, options, store, count, error) &&
            (options->each || open_sum(input, options, error));
@@ -40,6 +49,13 @@ static bool list_compared(const CommandInput *input, const Options *options, siz
 
 static bool open_base(CommandInput *input, const Options *options, size_t count, Error *error) {
   Entry *base = &input->base_entry;
+  FleetSet *fleet = &input->chosen.fleet;
+  if (fleet->server && operand_as_id(options->base)) {
+    if (!fleet_set_open_base(fleet, operand_as_id(options->base), base, error)) return false;
+    operand_log_if_label(options->base, base);
+    input->analysis.base = fleet->base;
+    return true;
+  }
   Buffer compared = {0};
   bool ok = list_compared(input, options, count, &compared, error) &&
             operand_find_trace(options, input->store, options->base, compared.data, base, error) &&
@@ -67,7 +83,7 @@ static void release(Store *store, Entry *entry, Trace *trace) {
 bool command_input_close(CommandInput *input, Error *error) {
   bool ok = report_failed_traces(&input->sum.outcomes, error);
   release(input->store, &input->entry, input->sum.trace ? NULL : input->analysis.trace);
-  release(input->store, &input->base_entry, input->analysis.base);
+  release(input->store, &input->base_entry, input->chosen.fleet.base ? NULL : input->analysis.base);
   trace_sum_free(&input->sum);
   chosen_traces_free(&input->chosen);
   return ok;

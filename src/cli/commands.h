@@ -15,6 +15,7 @@ bool command_merge(const Options *options, Store *store, Error *error);
 bool command_list(const Options *options, Store *store, Error *error);
 bool command_rm(const Options *options, Store *store, Error *error);
 bool command_check(const Options *options, Store *store, Error *error);
+bool command_publish(const Options *options, Store *store, Error *error);
 
 // query --each, or top --each if `query` is NULL.
 bool command_each(const Options *options, Store *store, const EachQuery *query, Error *error);

@@ -10,7 +10,8 @@
 #define FOR_ALL (COMMAND_BIT(COMMAND_HELP) - 1)
 #define FOR_NAMING (FOR(IMPORT) | FOR(MERGE))
 #define FOR_ANALYSES (FOR(TOP) | FOR(EXPORT))
-#define FOR_SELECTING (FOR(LIST) | FOR(RM) | FOR(QUERY) | FOR_ANALYSES)
+#define FOR_SELECTING (FOR(LIST) | FOR(RM) | FOR(QUERY) | FOR_ANALYSES | FOR(PUBLISH))
+#define FOR_PUBLISHING (FOR(HTTPD) | FOR(PUBLISH))
 #define FOR_ROWS (FOR(QUERY) | FOR(TOP) | FOR(LIST) | FOR(RM) | FOR(CHECK))
 
 #define HEADING(text) \
@@ -145,6 +146,30 @@ const Flag FLAGS[] = {
     FLAG("--until", "DATE", FOR_SELECTING, "recorded then or earlier", until, FLAG_TEXT),
     FLAG("--last", "N", FOR_SELECTING, "only the N most recently recorded of those", last,
          FLAG_TEXT),
+
+    HEADING("ClickHouse"),
+    SETTING("--clickhouse", "URL", FOR(PUBLISH),
+            "its HTTP interface, such as http://localhost:8123/?database=traced", server.fleet.url,
+            FLAG_TEXT),
+    SETTING("--clickhouse", "URL", FOR(HTTPD),
+            "keep publishing the traces there, and run the work on several traces there",
+            server.fleet.url, FLAG_TEXT),
+    SETTING("--clickhouse", "URL", FOR(QUERY) | FOR_ANALYSES | FOR(LIST),
+            "run there, over all that any server has published", server.fleet.url, FLAG_TEXT),
+    SETTING("--clickhouse", "URL", FOR(RM),
+            "choose among the traces there, and remove them there too", server.fleet.url,
+            FLAG_TEXT),
+    SETTING("--clickhouse-credentials", "FILE", FOR(HTTPD) | FOR_SELECTING,
+            "holds USER:PASSWORD; by default $CLICKHOUSE_USER and $CLICKHOUSE_PASSWORD",
+            server.fleet.credentials_file, FLAG_TEXT),
+    SETTING("--clickhouse-cluster", "NAME", FOR(HTTPD) | FOR_SELECTING,
+            "shard the tables over this cluster; needed only where they are made",
+            server.fleet.cluster, FLAG_TEXT),
+    SETTING("--events", NULL, FOR_PUBLISHING, "publish every event too, and not only totals",
+            server.fleet.publishes_events, FLAG_SWITCH),
+    FLAG("--purge", NULL, FOR(PUBLISH),
+         "have this server drop the rows of deleted traces and abandoned attempts", purges,
+         FLAG_SWITCH),
 
     HEADING("Limits (a SIZE looks like 500M; 0 is no limit)"),
     SETTING("--max-store-size", "SIZE", FOR(HTTPD), "all stored traces and uploads", max_store_size,

@@ -1,5 +1,6 @@
 #include "cli/list.h"
 
+#include "cli/choosing.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "input/json/number.h"
@@ -42,6 +43,20 @@ static bool list_entry(void *context, Entry *entry, Error *error) {
   return ok && console_flush(&listing->out, error);
 }
 
+static bool list_published(const Options *options, Store *store, Listing *listing, Error *error) {
+  ChosenTraces chosen = {0};
+  const Records *records = &chosen.fleet.records;
+  Entry entry = {0};
+  bool ok = choose_published(&chosen, options, store, 0, error);
+  for (size_t i = records_count(records); ok && i-- > 0;) {
+    Record record = records_get(records, i);
+    ok = record_to_entry(&record, &entry, error) && list_entry(listing, &entry, error);
+  }
+  entry_clear(&entry);
+  chosen_traces_free(&chosen);
+  return ok;
+}
+
 bool list_print(const Options *options, Store *store, Buffer *ids, Error *error) {
   Listing listing = {.writer.format = options->format, .ids = ids};
   rows_write(&listing.writer,
@@ -50,9 +65,11 @@ bool list_print(const Options *options, Store *store, Buffer *ids, Error *error)
                     string_value("warnings"), string_value("tags"), string_value("recorded"),
                     string_value("run")),
              &listing.out);
-  bool ok =
-      catalog_visit_listed(store_catalog(store), (CatalogPage){.selector = &options->selector},
-                           list_entry, &listing, error);
+  bool ok = options->server.fleet.url
+                ? list_published(options, store, &listing, error)
+                : catalog_visit_listed(store_catalog(store),
+                                       (CatalogPage){.selector = &options->selector}, list_entry,
+                                       &listing, error);
   rows_finish(&listing.writer, ok ? NULL : error, &listing.out);
   ok = console_flush(&listing.out, error) && ok;
   rows_free(&listing.writer);

@@ -26,7 +26,7 @@ static bool run(const Options *options, Error *error) {
       [COMMAND_QUERY] = command_query,   [COMMAND_LIST] = command_list,
       [COMMAND_RM] = command_rm,         [COMMAND_TOP] = command_top,
       [COMMAND_EXPORT] = command_export, [COMMAND_MERGE] = command_merge,
-      [COMMAND_CHECK] = command_check,
+      [COMMAND_CHECK] = command_check,   [COMMAND_PUBLISH] = command_publish,
   };
   if (options->command >= COMMAND_HELP) return print_help_or_version(options, error);
   limits = options->limits;

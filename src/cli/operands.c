@@ -34,6 +34,8 @@ static const char *id_of(const char *operand) {
   return operand + (text_starts_with(text_of(operand), ID_PREFIX) ? ID_PREFIX.size : 0);
 }
 
+const char *operand_as_id(const char *operand) { return is_id(operand) ? id_of(operand) : NULL; }
+
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error) {
   return catalog_find(store_catalog(store), id_of(operand), entry, error);
 }

@@ -44,6 +44,9 @@ bool operand_import_end(OperandImport *import, Entry *entry, Error *error);
 // "id:".
 bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *error);
 
+// Returns the id or label that the operand is, without "id:", or NULL for a file.
+const char *operand_as_id(const char *operand);
+
 // If the operand is a label, says on standard error that it stood for `entry`.
 void operand_log_if_label(const char *operand, const Entry *entry);
 

@@ -22,6 +22,7 @@ static const struct {
     [COMMAND_LIST] = {"list", 0, 0, "no operands"},
     [COMMAND_RM] = {"rm", 0, SIZE_MAX, "ids"},
     [COMMAND_CHECK] = {"check", 0, SIZE_MAX, "ids"},
+    [COMMAND_PUBLISH] = {"publish", 0, SIZE_MAX, "traces"},
 };
 
 typedef struct {
@@ -143,10 +144,37 @@ static bool check_several_traces(const Options *options, Error *error) {
          FAIL(error, ERROR_USAGE, "give either traces, or selectors such as --tag, but not both");
 }
 
+static bool check_clickhouse(const Options *options, Error *error) {
+  const FleetSettings *fleet = &options->server.fleet;
+  Command command = options->command;
+  bool has_selectors = !selector_is_empty(&options->selector);
+  if (!fleet->url) {
+    return (command != COMMAND_PUBLISH && !fleet->cluster && !fleet->publishes_events) ||
+           FAIL(error, ERROR_USAGE, "%s needs --clickhouse URL",
+                command == COMMAND_PUBLISH ? "publish"
+                : fleet->cluster           ? "--clickhouse-cluster"
+                                           : "--events");
+  }
+  if (command == COMMAND_QUERY) {
+    return (options->operand_count + (options->sql_file != NULL) == 1 && !options->each &&
+            !has_selectors) ||
+           FAIL(error, ERROR_USAGE,
+                "query --clickhouse takes only the SQL, which runs over all published traces");
+  }
+  if (command == COMMAND_TOP || command == COMMAND_EXPORT) {
+    return options->each || options->together ||
+           FAIL(error, ERROR_USAGE, "--clickhouse needs %s--together",
+                command == COMMAND_TOP ? "--each or " : "");
+  }
+  return command != COMMAND_PUBLISH || !has_selectors || !options->operand_count ||
+         FAIL(error, ERROR_USAGE, "give either traces, or selectors such as --tag, but not both");
+}
+
 static bool check_operand_count(const Options *options, Error *error) {
   Command command = options->command;
   size_t count = options->operand_count + (options->sql_file != NULL);
-  if (options->each || options->together) return true;
+  if (options->each || options->together || (command == COMMAND_QUERY && options->server.fleet.url))
+    return true;
   return (count >= COMMANDS[command].min_operands && count <= COMMANDS[command].max_operands) ||
          FAIL(error, ERROR_USAGE, "%s takes %s", COMMANDS[command].name,
               COMMANDS[command].operands);
@@ -231,6 +259,10 @@ static bool read_settings(const Parser *parser, Error *error) {
   bool ok =
       (options->command != COMMAND_HTTPD || flags_set_daemon_defaults(options, error)) &&
       (!options->settings_file || settings_file_apply(options->settings_file, options, error));
+  // The daemon's settings file must not turn `rm` or `top` on its store into work on ClickHouse.
+  if (options->command != COMMAND_HTTPD && options->command != COMMAND_PUBLISH)
+    options->server.fleet =
+        (FleetSettings){.credentials_file = options->server.fleet.credentials_file};
   for (size_t i = 0; ok && i < BUFFER_COUNT(FlagValue, &parser->flag_values); i++) {
     FlagValue given = BUFFER_ITEMS(FlagValue, &parser->flag_values)[i];
     ok = !given.flag->is_setting || flag_set(given.flag, given.value, options, error);
@@ -260,8 +292,8 @@ static bool parse(Parser *parser, char **words, Error *error) {
   return choose_command(options, error) && check_against_command(parser, error) &&
          read_settings(parser, error) && read_symbol_settings(options, error) &&
          read_format(options->format_name, options, error) && read_tags(options, error) &&
-         read_selector(options, error) && check_several_traces(options, error) &&
-         check_operand_count(options, error) &&
+         read_selector(options, error) && check_clickhouse(options, error) &&
+         check_several_traces(options, error) && check_operand_count(options, error) &&
          choose_store(options->store_name, &options->store, error);
 }
 

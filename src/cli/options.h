@@ -23,6 +23,7 @@ typedef enum {
   COMMAND_LIST,
   COMMAND_RM,
   COMMAND_CHECK,
+  COMMAND_PUBLISH,
   COMMAND_HELP,
   COMMAND_VERSION,
 } Command;
@@ -57,6 +58,7 @@ typedef struct {
   int64_t recorded_ms;
   bool confirms;  // --yes
   bool repairs;
+  bool purges;
 
   ServerSettings server;
   MaintenanceSettings maintenance;

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/operands.h"
+#include "fleet/remote_query.h"
 
 enum { BATCH_SIZE = 64 << 10 };
 
@@ -52,7 +53,36 @@ static bool query_operands(const Options *options, Store *store, const EachQuery
   return command_input_close(&input, error) && ok;
 }
 
+typedef struct {
+  RowWriter writer;
+  Buffer out;
+} Printer;
+
+static bool print_row(void *context, const Value *cells, size_t count, Error *error) {
+  Printer *printer = context;
+  rows_write(&printer->writer, cells, count, &printer->out);
+  return printer->out.size < BATCH_SIZE || console_flush(&printer->out, error);
+}
+
+static bool query_clickhouse(const Options *options, Error *error) {
+  Printer printer = {.writer.format = options->format};
+  Buffer sql = {0};
+  ClickHouse *server = clickhouse_open(&options->server.fleet, (Progress){.report = console_report},
+                                       options->server.query_timeout, error);
+  bool ok = server && read_sql(options, &sql, error) &&
+            remote_query(server, buffer_text(&sql), print_row, &printer, error);
+  if (printer.writer.written) {
+    rows_finish(&printer.writer, ok ? NULL : error, &printer.out);
+    ok = console_flush(&printer.out, error) && ok;
+  }
+  rows_free(&printer.writer);
+  BUFFERS_FREE(&printer.out, &sql);
+  clickhouse_close(server);
+  return ok;
+}
+
 bool command_query(const Options *options, Store *store, Error *error) {
+  if (options->server.fleet.url) return query_clickhouse(options, error);
   Buffer sql = {0};
   EachQuery query = {.then = text_of(options->then_sql),
                      .time_limit = options->server.query_timeout};

@@ -85,6 +85,14 @@ static const struct {
                        "verify the store, and rebuild a lost catalog",
                        "It exits with 1 if it finds damage. " ABOUT_IDS,
                        {{"Verify every trace, and repair what can be", "--repair"}}},
+    [COMMAND_PUBLISH] =
+        {"[TRACE...]",
+         "copy traces to ClickHouse",
+         "Without TRACEs the selectors choose, and without those all are taken. What is there "
+         "already is not sent again.",
+         {{"Publish the nightly runs", "--clickhouse http://localhost:8123 --tag nightly"},
+          {"Publish one trace with all its events",
+           "--clickhouse http://localhost:8123 --events latest"}}},
 };
 
 // Pads the line that began at `start` up to `column`, or moves to that column of the next line.

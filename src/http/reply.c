@@ -93,6 +93,8 @@ unsigned error_status(const Error *error) {
     case ERROR_OVER_LIMIT:
     case ERROR_TIME_LIMIT:  // not 408, which browsers answer by sending the request again
       return MHD_HTTP_UNPROCESSABLE_CONTENT;
+    case ERROR_UNAVAILABLE:
+      return MHD_HTTP_SERVICE_UNAVAILABLE;
     case ERROR_NO_SPACE:
       return MHD_HTTP_INSUFFICIENT_STORAGE;
     default:

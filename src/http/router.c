@@ -29,6 +29,8 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/top", ACCESS_READ, route_top_of_many, NULL},
     {"GET", "/api/v1/flamegraph", ACCESS_READ, route_flame_graph_together, NULL},
     {"GET", "/api/v1/export", ACCESS_READ, route_export_together, NULL},
+    {"GET", "/api/v1/published", ACCESS_READ, route_list_published, NULL},
+    {"DELETE", "/api/v1/published/*", ACCESS_WRITE, route_delete_published, NULL},
     {"POST", "/api/v1/merges", ACCESS_WRITE, route_merge, NULL},
     {"GET", "/api/v1/presets", ACCESS_READ, route_presets, NULL},
     {"GET", "/api/v1/info", ACCESS_READ, route_info, NULL},

@@ -46,7 +46,9 @@ static bool set_up_service(Service *service, Error *error) {
          (service->sql = sql_pool_create(error)) &&
          (service->slots = slots_create((size_t)settings->max_heavy_requests, error)) &&
          (service->flames = flame_cache_create(error)) &&
-         (service->statistics = statistics_create(error));
+         (service->statistics = statistics_create(error)) &&
+         (!settings->fleet.url ||
+          (service->backlog = backlog_start(&settings->fleet, service->store, error)));
 }
 
 static int64_t measure_children(void *service) {
@@ -136,6 +138,7 @@ void server_stop(Server *server) {
   if (!server) return;
   server->service.stopping = true;
   if (server->daemon) MHD_stop_daemon(server->daemon);
+  backlog_stop(server->service.backlog);
   memory_pool_set_hooks((MemoryHooks){0});
   slots_destroy(server->service.slots);
   statistics_destroy(server->service.statistics);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "fleet/backlog.h"
 #include "http/flame_cache.h"
 #include "http/settings.h"
 #include "http/slots.h"
@@ -27,6 +28,7 @@ typedef struct {
   Slots *slots;
   FlameCache *flames;
   Statistics *statistics;
+  Backlog *backlog;  // NULL without ClickHouse
   atomic_int_fast64_t connections;
   atomic_bool stopping;
 } Service;

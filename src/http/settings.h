@@ -3,6 +3,7 @@
 #define TRACED_HTTP_SETTINGS_H
 
 #include "base/buffer.h"
+#include "fleet/settings.h"
 
 // A limit of 0 means no limit, and a file that is not given is NULL.
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
   int64_t max_heavy_requests;
   double idle_timeout;   // seconds
   double query_timeout;  // seconds
+  FleetSettings fleet;
 } ServerSettings;
 
 #endif

@@ -55,6 +55,8 @@ static void free_patterns(Selection *copy) {
 
 // A Trace serves one thread too, so each job opens the base for itself.
 static Trace *open_base(const TopTask *task, Error *error) {
+  const TraceSource *source = task->set->source;
+  if (source && source->base_file) return trace_open(source->base_file, error);
   Entry entry = {0};
   Trace *base = catalog_find(store_catalog(task->set->store), task->base->id.text, &entry, error)
                     ? trace_set_open(task->set, &entry, error)

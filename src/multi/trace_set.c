@@ -113,7 +113,10 @@ static bool begin_job(void *context, void *argument) {
   slot->job.index = visit->begun++;
   slot->job.progress = (Progress){.report = is_wanted, .context = visit};
   slot->job.result = slot->result;
-  return true;
+  const TraceSource *source = visit->set->source;
+  if (!source || source->open(source->context, &slot->job, visit->error)) return true;
+  visit->has_failed = true;
+  return false;
 }
 
 static void run_job(void *argument) {
@@ -127,7 +130,7 @@ static void run_job(void *argument) {
     job->failure = known->error;
     entry_set_name(&job->entry, text_of(known->name));
   }
-  if (*member->id.text &&
+  if (!set->source && *member->id.text &&
       catalog_find(store_catalog(set->store), member->id.text, &job->entry, &job->failure) &&
       !member->failure) {
     job->trace = trace_set_open(set, &job->entry, &job->failure);

@@ -12,6 +12,17 @@
 
 #include "import/import.h"
 
+typedef struct TraceJob TraceJob;
+
+// Provides the traces of a set that are not in the store.
+typedef struct {
+  // Sets the job's `entry`, and its `trace` or `failure`. It runs on the visiting thread, in order.
+  // Returning false ends the whole visit.
+  bool (*open)(void *context, TraceJob *job, Error *error);
+  void *context;
+  const char *base_file;  // the trace that they are compared with, if that is not stored either
+} TraceSource;
+
 typedef struct {
   Store *store;
   // `jobs` traces are open at once. `report` cancels, and is called from any thread. With `strict`,
@@ -19,6 +30,7 @@ typedef struct {
   ImportOptions options;
   Buffer members;
   Buffer failures;
+  const TraceSource *source;  // NULL for stored traces
 } TraceSet;
 
 bool trace_set_add(TraceSet *set, const Entry *entry, Error *error);
@@ -53,14 +65,14 @@ static inline Progress trace_set_progress(const TraceSet *set) {
 }
 
 // The work on one trace.
-typedef struct {
+struct TraceJob {
   size_t index;  // in the set
   Entry entry;   // without a serial, it has only the id of a removed trace or the name of an input
   Trace *trace;  // NULL if it could not be opened
   Progress progress;
   Error failure;  // of this trace alone
   void *result;   // TraceVisitor.result_size zeroed bytes
-} TraceJob;
+};
 
 typedef struct {
   size_t result_size;

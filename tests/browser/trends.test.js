@@ -4,6 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { describe, it } from 'node:test';
 import { amount, exactTime } from '../../www/lib/format.js';
 import { makeRanks } from '../e2e/ranks.js';
+import { startShards } from '../support/clickhouse.js';
+import { outputOf, Store } from '../support/store.js';
 import { scratchDirectory } from '../support/traced.js';
 import { scratchFile, slice } from '../support/traces.js';
 import {
@@ -73,6 +75,31 @@ const runValues = async (page) =>
 
 describe('trends', () => {
   useBrowser();
+
+  it('plot and compare what other servers have published', async (t) => {
+    const [{ url }] = await startShards(t, 1);
+    const nights = [FIRST_SLOW - 1, FIRST_SLOW].map((number) => night(number));
+    const other = new Store();
+    for (const { name, archive } of nights) {
+      outputOf(other.run(['import', '--name', name, '--tag=nightly', scratchFile(archive)]));
+    }
+    outputOf(other.run(['publish', '--clickhouse', url]));
+    const runs = other.ids().map((id) => `run=${id}`);
+    const address = ['view=trends', ...runs].join('&');
+    const { page } = await openPage(t, { args: ['--clickhouse', url], address, screen: UTC });
+
+    await expectText(page, '.caption > *', 'Median step time\n2 runs');
+    const values = async () => (await runValues(page)).map(([, value]) => value).reverse();
+    assert.deepEqual(
+      await values(),
+      nights.map(({ stepTime }) => amount(stepTime, 'ns')),
+    );
+    await eventually(async () => (await firstChange(page))?.[0], 'gemm');
+    // Their traces cannot be opened here.
+    assert.equal(await page.locator('.trends a').count(), 0);
+    await page.getByText('Function', { exact: true }).first().click();
+    await expectText(page, '.caption > *', 'Self duration of gemm\n2 runs');
+  });
 
   it('find the first slow night, and the kernel that explains it', async (t) => {
     const nights = Array.from({ length: 30 }, (_, index) => night(index + 1));

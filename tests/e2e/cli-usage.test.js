@@ -38,6 +38,7 @@ test("each command's help fits 80 columns, and has examples that work", async (t
     for (const example of help.replaceAll('\\\n', '').match(/(?<=^ {2}traced ).*/gm)) {
       const [first, ...words] = wordsOf(example);
       assert.equal(first, command);
+      if (words.includes('--clickhouse')) continue; // clickhouse.test.js runs these
       if (command === '--httpd') {
         const inCwd = (word) => (existsSync(join(cwd, word)) ? join(cwd, word) : word);
         await (await startDaemon(t, words.map(inCwd))).stop();

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join, parse } from 'node:path';
 import { test } from 'node:test';
 
@@ -83,7 +84,12 @@ test('the daemon runs with every line of the settings file in use', async (t) =>
   const request = 'req -x509 -newkey ed25519 -nodes -subj /CN=test -keyout key.pem -out cert.pem';
   const names = 'subjectAltName=DNS:traces.example.org';
   outputOf(tool('openssl', [...request.split(' '), '-addext', names], { cwd: directory }));
+  scratchFile('traced:password\n', 'clickhouse', directory);
+  const deadClickHouse = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+  t.after(() => deadClickHouse.close());
+  await once(deadClickHouse, 'listening');
   const settings = SETTINGS.replace(/^#(?=[a-z])/gm, '')
+    .replace('localhost:8123', `127.0.0.1:${deadClickHouse.address().port}`)
     .replaceAll('/etc/traced', directory)
     .replaceAll('/srv/traces', scratchDirectory());
 

@@ -17,6 +17,8 @@ const WITH_COUNTER = chromeTrace([
   { ph: 'B', name: 'open', ts: 5, pid: 1, tid: 2 },
   { ph: 'C', name: 'queue', ts: 10, pid: 1, args: { length: 1.5 } },
 ]);
+// clickhouse.test.js checks the others.
+const OWN_OPERATIONS = OPERATIONS.filter(({ tags }) => !tags.includes('ClickHouse'));
 const RECORDINGS = ['torch.json.gz', 'app.cpuprofile.gz', 'memory-gc-line.Rprof.gz'];
 
 /** Calls operations by their ids, and fails on any request or reply that the document lacks. */
@@ -156,7 +158,7 @@ describe('the OpenAPI document', () => {
     const [Cookie] = headers['set-cookie'][0].split(';');
     const { name } = DOCUMENT.components.securitySchemes.cookie;
     assert.equal(Cookie.split('=')[0], name.replace('9011', new URL(client.api.daemon.url).port));
-    for (const operation of OPERATIONS) {
+    for (const operation of OWN_OPERATIONS) {
       await client.add(SMALL);
       const call = usualCall(operation);
       const success = Number(Object.keys(operation.responses)[0]);
@@ -193,6 +195,7 @@ describe('the OpenAPI document', () => {
       base: { base: 'latest' },
       callees_of: { id, callees_of: name },
       callers_of: { id, callers_of: name },
+      clickhouse: { clickhouse: 0 },
       fail_above: { fail_above: '5%', base: 'latest' },
       id: {},
       in_file: { id, in_file: file, callers_of: name },
@@ -208,7 +211,7 @@ describe('the OpenAPI document', () => {
       until: { until: '2100-01-01T00:00:00Z' },
       zoom: { zoom: '0.0' },
     };
-    for (const operation of OPERATIONS.filter(({ method }) => method === 'GET')) {
+    for (const operation of OWN_OPERATIONS.filter(({ method }) => method === 'GET')) {
       for (const parameter of operation.parameters) {
         const plain = valuesFor(parameter).map((value) => ({ [parameter.name]: value }));
         for (const parameters of [special[parameter.name] ?? plain].flat()) {

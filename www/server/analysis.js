@@ -88,9 +88,19 @@ export const ALL_COLUMNS = { wide: '1', definitions: '1' };
  * @param {AbortSignal} [signal]
  * @returns {Promise<Top>}
  */
-export async function fetchTop(traceId, query, signal) {
+export function fetchTop(traceId, query, signal) {
+  return fetchTopFrom(`traces/${traceId}/top`, query, signal);
+}
+
+/**
+ * @param {string} route
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Top>}
+ */
+export async function fetchTopFrom(route, query, signal) {
   /** @type {Summary & {columns: string[], rows: unknown[][], row_count: number}} */
-  const reply = await getJson(`traces/${traceId}/top`, withChanges(ALL_COLUMNS, query), signal);
+  const reply = await getJson(route, withChanges(ALL_COLUMNS, query), signal);
   const rows = reply.rows.map(
     (cells) =>
       /** @type {TopRow} */ (Object.fromEntries(reply.columns.map((name, i) => [name, cells[i]]))),

@@ -14,6 +14,7 @@ import { getJson, request } from './requests.js';
  * @property {string} recorded
  * @property {string[]} tags
  * @property {{code: string, message: string} | null} error
+ * @property {boolean} [isElsewhere] it is in ClickHouse, but not on this server
  */
 
 /** The columns `trace_id`, `trace_name` and `recorded`, which start every row. */

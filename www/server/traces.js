@@ -24,6 +24,8 @@ import { getJson, sendJson } from './requests.js';
  * @property {string | null} run the id of the run that this file is in
  * @property {number | null} rank its rank there
  * @property {Ranks | null} ranks null unless it is a run
+ * @property {number} [step_count] only a trace in ClickHouse has this and `median_step`
+ * @property {number | null} [median_step]
  */
 
 /**

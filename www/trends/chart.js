@@ -52,7 +52,9 @@ export class Chart {
       if (point) action(point);
     };
     const pick = atCursor(listener.pick);
-    const open = atCursor(({ id }) => (location.hash = linkTo({ trace: id })));
+    const open = atCursor(({ id, isElsewhere }) => {
+      if (!isElsewhere) location.hash = linkTo({ trace: id });
+    });
     bindGestures(surface.canvas, {
       hover: (at) => this.#moveCursor(at ? this.#nearest(at) : -1),
       click: (at) => {

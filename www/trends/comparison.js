@@ -6,8 +6,8 @@ import { div, element, fill, hint, notice } from '../lib/dom.js';
 import { amount, counted, grouped, messageOf } from '../lib/format.js';
 import { identityText } from '../lib/patterns.js';
 import { changeText } from '../selection/summary.js';
-import { fetchTop } from '../server/analysis.js';
 import { ApiError } from '../server/client.js';
+import { fetchTopOfChosen } from '../server/published.js';
 import { textRows } from '../server/query.js';
 import { button, iconButton } from '../widgets/controls.js';
 import { Grid } from '../widgets/grid.js';
@@ -86,7 +86,7 @@ export class Comparison {
       ([{ top, options }, waiting]) =>
         div(
           'view',
-          div('toolbar', totalLine(top, options), ...links(newer, options)),
+          div('toolbar', totalLine(top, options), ...links(older, newer, options)),
           rank ? rankRemark(rank) : waiting,
           this.#table(measure, older, newer, top),
         ),
@@ -160,7 +160,7 @@ async function fetchChanges({ metric, at }, older, newer, rank, signal) {
   /** @param {string | null} focus */
   const compare = async (focus) => {
     const options = withChanges({ base: older.id, metric, at, rank, focus });
-    const top = await fetchTop(newer.id, withChanges({ limit: MAX_ROWS }, options), signal);
+    const top = await fetchTopOfChosen(newer.id, withChanges({ limit: MAX_ROWS }, options), signal);
     return { top, options };
   };
   // A row that joins numbered names stands for several functions.
@@ -219,10 +219,12 @@ function totalLine({ metric, unit, total, base_total: base = 0 }, options) {
 
 /**
  * Links to the same comparison in the newer trace's views.
+ * @param {Point} older
  * @param {Point} newer
  * @param {URLSearchParams} options
  */
-function links({ id }, options) {
+function links(older, { id, isElsewhere }, options) {
+  if (isElsewhere || older.isElsewhere) return [];
   const selection = Object.fromEntries(options);
   return Object.entries({ flame: 'Flame graph', functions: 'Functions' }).map(([view, title]) =>
     element('a', { href: linkTo({ trace: id, view, ...selection }) }, title),

@@ -74,7 +74,8 @@ export function describePoint(point, unit) {
 }
 
 /** @param {ChosenTrace} run */
-export function traceLink({ id, name }) {
+export function traceLink({ id, name, isElsewhere }) {
+  if (isElsewhere) return element('span', { title: `${name} is not on this server` }, name);
   const link = element('a', { href: linkTo({ trace: id }), title: `Open ${name}` }, name);
   // A click on the row around it would pick the run.
   link.addEventListener('click', (event) => event.stopPropagation());

@@ -7,7 +7,7 @@ import { shownName } from '../lib/format.js';
 import { bindFocusKeys } from '../lib/keys.js';
 import { searchPattern } from '../lib/patterns.js';
 import { lastPart, locationOf } from '../selection/libraries.js';
-import { fetchTop } from '../server/analysis.js';
+import { fetchTopOfChosen } from '../server/published.js';
 import { hasMetric } from '../server/traces.js';
 import { Editor } from '../sql/editor.js';
 import { button, dropDown, SearchBox, SegmentedControl } from '../widgets/controls.js';
@@ -115,7 +115,7 @@ export class MeasureBar {
         String(query),
         (signal) => {
           rows = [];
-          return fetchTop(trace.id, query, signal);
+          return fetchTopOfChosen(trace.id, query, signal);
         },
         (top) => {
           rows = top.rows;

@@ -2,7 +2,7 @@
 import { addressOfFunction, frameOf, functionInAddress } from '../functions/identity.js';
 import { readAddress, withChanges } from '../lib/address.js';
 import { capitalized } from '../lib/format.js';
-import { fetchTop } from '../server/analysis.js';
+import { fetchTopOfChosen } from '../server/published.js';
 import { readTorchFeatures } from '../server/schema.js';
 import { hasMetric } from '../server/traces.js';
 
@@ -57,7 +57,9 @@ export async function readMeasure(traces, signal) {
   const at = kind === 'peak' || isAtPeak ? 'peak' : null;
   const newest = traces.find((trace) => hasMetric(trace, metric));
   if (kind === 'function' && !frame && newest) {
-    const [row] = (await fetchTop(newest.id, withChanges({ metric, at, limit: '1' }), signal)).rows;
+    const [row] = (
+      await fetchTopOfChosen(newest.id, withChanges({ metric, at, limit: '1' }), signal)
+    ).rows;
     frame = row ?? null;
   }
   return {
@@ -92,6 +94,7 @@ function metricFor(kind, address, traces) {
  * @param {AbortSignal} signal
  */
 async function hasSteps(trace, signal) {
+  if (trace.step_count !== undefined) return trace.step_count > 0;
   if (!hasMetric(trace, 'duration')) return false;
   // A trace that cannot be read is reported with the others, when they are measured.
   const features = await readTorchFeatures(trace.id, signal).catch(() => null);

@@ -15,7 +15,7 @@ const FIELDS = {
   last: ['Last', { type: 'number', min: '1', placeholder: 'all' }],
 };
 const MAX_MENU_TAGS = 100;
-const MAX_DEFAULT_RUNS = 1000;
+export const MAX_DEFAULT_RUNS = 1000;
 
 /** The selectors in the address, as request parameters. Without any, they choose every trace. */
 export function readSelectors() {
@@ -62,15 +62,15 @@ export class SelectorBar {
   /** @type {string | null} */
   #shown = null;
 
-  /** @param {import('../library/catalog.js').Catalog} catalog */
-  constructor(catalog) {
+  /** @param {() => Trace[]} knownTraces those whose tags are offered */
+  constructor(knownTraces) {
     const [name, last] = Object.entries(FIELDS).map(([key, [label, attributes]]) => {
       const input = element('input', { ...attributes, name: key });
       input.addEventListener('change', () => navigate({ [key]: input.value || null, run: null }));
       this.#inputs.set(key, input);
       return element('label', {}, span('hint', label), input);
     });
-    const tagMenu = menuButton([icon('tag'), 'Tags'], () => tagCommands(catalog.traces ?? []));
+    const tagMenu = menuButton([icon('tag'), 'Tags'], () => tagCommands(knownTraces()));
     this.element = div(
       'filter-bar selectors',
       tagMenu,

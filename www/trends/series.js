@@ -9,6 +9,7 @@ import { followFunction } from './same-function.js';
 
 /** @import { Summary } from '../server/analysis.js' */
 /** @import { ChosenTrace } from '../server/each.js' */
+/** @import { Trace } from '../server/traces.js' */
 /** @import { Segment } from './change-points.js' */
 /** @import { Measure } from './measure.js' */
 
@@ -42,16 +43,17 @@ import { followFunction } from './same-function.js';
  */
 
 const STEP_TIME = 'SELECT median(dur), count(*) FROM torch_steps';
+const NO_STEPS = 'No profiler steps were recorded';
 
 /**
  * @param {URLSearchParams} selectors
  * @param {Measure} measure
+ * @param {Trace[] | null} published the chosen traces, newest first, if they are in ClickHouse
  * @param {AbortSignal} signal
  * @returns {Promise<Series>}
  */
-export async function fetchSeries(selectors, measure, signal) {
-  const isQuery = measure.kind === 'step' || measure.kind === 'query';
-  const runs = await (isQuery ? measureByQuery : measureByTop)(selectors, measure, signal);
+export async function fetchSeries(selectors, measure, published, signal) {
+  const runs = await measureRuns(selectors, measure, published, signal);
   const points = runs.filter((run) => 'value' in run);
   const omissions = runs.filter((run) => 'reason' in run);
   const segments = findSegments(points.map(({ value }) => value));
@@ -62,6 +64,30 @@ export async function fetchSeries(selectors, measure, signal) {
     after: median,
   }));
   return { measure, runs, points, omissions, segments, steps };
+}
+
+/**
+ * @param {URLSearchParams} selectors
+ * @param {Measure} measure
+ * @param {Trace[] | null} published
+ * @param {AbortSignal} signal
+ */
+async function measureRuns(selectors, measure, published, signal) {
+  const { kind } = measure;
+  if (kind !== 'step' && kind !== 'query') return measureByTop(selectors, measure, signal);
+  if (!published) return measureByQuery(selectors, measure, signal);
+  const traces = [...published].reverse();
+  if (kind === 'step') {
+    return traces.map((trace) => {
+      const { step_count: stepCount, median_step: median } = trace;
+      return runOf(trace, stepCount ? { ...figureOf(median ?? 0), stepCount } : NO_STEPS);
+    });
+  }
+  // The query is in SQLite's dialect, and may read any event.
+  const measured = await measureByQuery(selectors, measure, signal);
+  const byId = new Map(measured.map((run) => [run.id, run]));
+  const reason = 'A query runs only on the traces that this server holds';
+  return traces.map((trace) => byId.get(trace.id) ?? runOf(trace, reason));
 }
 
 /**
@@ -116,10 +142,7 @@ async function measureByQuery(selectors, { kind, sql }, signal) {
       return runOf(trace, `The query gave ${counted(trace.rowCount, 'row')}, and must give one`);
     }
     if (cell === null) {
-      return runOf(
-        trace,
-        kind === 'step' ? 'No profiler steps were recorded' : 'The value is NULL or infinite',
-      );
+      return runOf(trace, kind === 'step' ? NO_STEPS : 'The value is NULL or infinite');
     }
     const digits = cellText(cell).replace(/\.0$/, '');
     if (typeof cell === 'string' || !Number.isFinite(Number(digits))) {

@@ -1,22 +1,28 @@
 // The trends view: one figure of many stored traces, over the time of their recording.
-import { readAddress, recordInAddress } from '../lib/address.js';
+import { readAddress, recordInAddress, withChanges } from '../lib/address.js';
 import { div, hint, isShown, notice } from '../lib/dom.js';
+import { listPublished, usesClickHouse } from '../server/published.js';
 import { listTraces } from '../server/traces.js';
 import { Pane } from '../widgets/pane.js';
 import { MeasureBar } from './measure-bar.js';
 import { MEASURE_KEYS, readMeasure } from './measure.js';
 import { Report } from './report.js';
-import { defaultSelectors, readSelectors, SelectorBar } from './selector-bar.js';
+import { defaultSelectors, MAX_DEFAULT_RUNS, readSelectors, SelectorBar } from './selector-bar.js';
 import { fetchSeries } from './series.js';
 
 /** @import { Trace } from '../server/traces.js' */
 /** @import { Series } from './series.js' */
+
+// Other servers publish without the catalog changing.
+const PUBLISHED_POLL_MS = 10_000;
 
 export class TrendsView {
   #measureBar = new MeasureBar();
   /** @type {{key: string, series: Series} | null} */
   #loaded = null;
   #catalogVersion = '';
+  /** @type {Trace[] | null} The newest traces in ClickHouse, if the daemon uses that. */
+  #newestPublished = null;
   #catalog;
   #selectorBar;
   #report;
@@ -28,7 +34,7 @@ export class TrendsView {
    */
   constructor(catalog, closed) {
     this.#catalog = catalog;
-    this.#selectorBar = new SelectorBar(catalog);
+    this.#selectorBar = new SelectorBar(() => this.#knownTraces());
     this.#report = new Report(catalog, closed);
     this.#pane = new Pane('', closed);
     this.#measureBar.element.hidden = true;
@@ -40,22 +46,43 @@ export class TrendsView {
     );
   }
 
+  #knownTraces() {
+    return this.#newestPublished ?? this.#catalog.traces ?? [];
+  }
+
   update() {
-    const traces = this.#catalog.traces ?? [];
     const isBusy = this.#pane.element.ariaBusy === 'true';
     const isBare = [...readAddress().keys()].length === 1;
-    if (isBare && !isBusy) recordInAddress(defaultSelectors(traces));
+    if (isBare && !isBusy) recordInAddress(defaultSelectors(this.#knownTraces()));
     const selectors = readSelectors();
     const measureKeys = MEASURE_KEYS.map((key) => readAddress().get(key));
     // On a busy server, restarting for every new trace might never finish.
-    if (!isBusy) this.#catalogVersion = versionOf(traces);
+    const period = this.#newestPublished && Math.floor(Date.now() / PUBLISHED_POLL_MS);
+    if (!isBusy) this.#catalogVersion = `${period} ${versionOf(this.#catalog.traces ?? [])}`;
     this.#selectorBar.update();
     this.#pane.load(
       JSON.stringify([String(selectors), measureKeys, this.#catalogVersion]),
-      (signal) => this.#fetch(selectors, signal),
+      async (signal) =>
+        this.#fetch((await this.#meetClickHouse(isBare, signal)) ?? selectors, signal),
       (series) => (series ? this.#show(series) : this.#noTracesNotice()),
     );
     this.#report.update();
+  }
+
+  /**
+   * Finds out what is in ClickHouse. The first time, it returns the selectors to start on there.
+   * @param {boolean} isBare whether the address chose nothing
+   * @param {AbortSignal} signal
+   */
+  async #meetClickHouse(isBare, signal) {
+    if (!(await usesClickHouse(signal))) return null;
+    const isFirst = !this.#newestPublished;
+    const newest = withChanges({ last: String(MAX_DEFAULT_RUNS + 1) });
+    this.#newestPublished = await listPublished(newest, signal);
+    if (!isFirst || !isBare || !isShown(this.element)) return null;
+    recordInAddress(defaultSelectors(this.#newestPublished));
+    this.#selectorBar.update();
+    return readSelectors();
   }
 
   /**
@@ -64,7 +91,7 @@ export class TrendsView {
    * @param {AbortSignal} signal
    */
   async #fetch(selectors, signal) {
-    const traces = await listTraces(selectors, signal);
+    const traces = await (this.#newestPublished ? listPublished : listTraces)(selectors, signal);
     traces.sort((a, b) => Date.parse(b.recorded) - Date.parse(a.recorded));
     if (!traces.length) return null;
     const measure = await readMeasure(traces, signal);
@@ -73,7 +100,10 @@ export class TrendsView {
     this.#measureBar.element.hidden = false;
     const key = JSON.stringify([measure, versionOf(traces)]);
     if (key !== this.#loaded?.key) {
-      this.#loaded = { key, series: await fetchSeries(selectors, measure, signal) };
+      const published = this.#newestPublished && traces;
+      const series = await fetchSeries(selectors, measure, published, signal);
+      if (published) for (const run of series.runs) run.isElsewhere = !this.#catalog.find(run.id);
+      this.#loaded = { key, series };
     }
     return this.#loaded.series;
   }
@@ -86,7 +116,7 @@ export class TrendsView {
   }
 
   #noTracesNotice() {
-    if (this.#catalog.traces?.length) return notice('No trace matches');
+    if (this.#knownTraces().length) return notice('No trace matches');
     return notice('No traces yet', hint('Add several runs of one program to see how it changes.'));
   }
 }

@@ -1,6 +1,7 @@
 // The routes over several traces: a query or top for each, and top, flame graphs and exports of
 // their sum.
 #include "base/escape.h"
+#include "fleet/fleet_set.h"
 #include "http/download.h"
 #include "http/routes/routes.h"
 #include "multi/each.h"
@@ -8,8 +9,14 @@
 
 #define CHOOSING_PARAMETERS "tag", "name", "since", "until", "last", "trace"
 
+// The chosen traces. It starts zeroed, and must not be moved.
 typedef struct {
-  TraceSet *set;
+  TraceSet set;
+  FleetSet fleet;  // has them instead, if it has a server
+} Chosen;
+
+typedef struct {
+  Chosen *chosen;
   Error *error;
 } TraceReader;
 
@@ -29,36 +36,67 @@ static enum MHD_Result read_trace(void *context, enum MHD_ValueKind kind, const 
   (void)kind;
   const TraceReader *reader = context;
   if (strcmp(key, "trace") != 0) return MHD_YES;
+  TraceSet *set = &reader->chosen->set;
+  FleetSet *fleet = &reader->chosen->fleet;
   Entry entry = {0};
-  bool ok = catalog_find(store_catalog(reader->set->store), value, &entry, reader->error) &&
-            trace_set_add(reader->set, &entry, reader->error);
+  bool ok = fleet->server ? fleet_set_add(fleet, value, reader->error)
+                          : catalog_find(store_catalog(set->store), value, &entry, reader->error) &&
+                                trace_set_add(set, &entry, reader->error);
   entry_clear(&entry);
   return ok ? MHD_YES : MHD_NO;
 }
 
-static bool fill_set(Request *request, TraceSet *set, Error *error) {
+// A daemon that has ClickHouse uses it, unless the request says clickhouse=0.
+static bool open_fleet(Request *request, Chosen *chosen, Error *error) {
+  const ServerSettings *settings = request->service->settings;
+  int64_t is_wanted = settings->fleet.url != NULL;
+  if (!request_integer(request, "clickhouse", 0, 1, &is_wanted, error)) return false;
+  if (!is_wanted) return true;
+  return settings->fleet.url ? fleet_set_open(&chosen->fleet, &settings->fleet, &chosen->set,
+                                              &request->selection, settings->query_timeout, error)
+                             : FAIL(error, ERROR_USAGE, "this daemon has no --clickhouse");
+}
+
+static bool fill_set(Request *request, Chosen *chosen, bool may_use_fleet, Error *error) {
   const Service *service = request->service;
+  TraceSet *set = &chosen->set;
+  FleetSet *fleet = &chosen->fleet;
   *set = (TraceSet){
       service->store,
       .options = {.jobs = worker_job_count(service->worker), request_take_turn, request}};
   Selector selector;
   MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, refuse_empty, error);
-  if (error_occurred(error) || !request_selector(request, &selector, error)) return false;
+  if (error_occurred(error) || !request_selector(request, &selector, error) ||
+      (may_use_fleet && !open_fleet(request, chosen, error)))
+    return false;
   MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, read_trace,
-                            &(TraceReader){set, error});
+                            &(TraceReader){chosen, error});
   if (error_occurred(error)) return false;
-  if (!trace_set_count(set)) return trace_set_select(set, &selector, error);
+  if (!trace_set_count(set) && !records_count(&fleet->records)) {
+    return fleet->server ? fleet_set_select(fleet, &selector, error)
+                         : trace_set_select(set, &selector, error);
+  }
   return selector_is_empty(&selector) ||
          FAIL(error, ERROR_USAGE, "give either trace, or selectors such as tag, but not both");
 }
 
-// Also opens the base. The caller frees the set, even after a failure.
-static bool choose_traces(Request *request, TraceSet *set, Error *error) {
+// Also opens the base. The caller calls free_chosen, even after a failure.
+static bool choose_traces(Request *request, Chosen *chosen, bool may_use_fleet, Error *error) {
+  if (!fill_set(request, chosen, may_use_fleet, error)) return false;
+  if (chosen->fleet.server) {
+    const char *base = request_parameter(request, "base");
+    return !base || fleet_set_open_base(&chosen->fleet, base, &request->base_entry, error);
+  }
   Buffer ids = {0};
-  bool ok = fill_set(request, set, error) && trace_set_list_ids(set, &ids, error) &&
-            request_open_base(request, ids.data, error);
+  bool ok =
+      trace_set_list_ids(&chosen->set, &ids, error) && request_open_base(request, ids.data, error);
   buffer_free(&ids);
   return ok;
+}
+
+static void free_chosen(Chosen *chosen) {
+  fleet_set_free(&chosen->fleet);
+  trace_set_free(&chosen->set);
 }
 
 typedef struct {
@@ -96,16 +134,17 @@ static bool finish_rows(const Outcomes *outcomes, RowFormat format, Output *outp
 
 // Runs `query`, or top if that is NULL.
 static bool write_each(Request *request, const EachQuery *query, Output *output, Error *error) {
-  TraceSet set;
+  Chosen chosen = {0};
   Outcomes outcomes = {0};
-  EachRequest each = {&set, request->rows.format, output, .outcomes = &outcomes};
+  EachRequest each = {&chosen.set, request->rows.format, output, .outcomes = &outcomes};
   const Entry *base = request_parameter(request, "base") ? &request->base_entry : NULL;
-  bool ok = choose_traces(request, &set, error) &&
+  bool ok = choose_traces(request, &chosen, !query, error) &&
+            (!chosen.fleet.server || fleet_set_offer(&chosen.fleet, error)) &&
             (query ? each_query(&each, *query, error)
                    : each_top(&each, &request->selection, base, error)) &&
             finish_rows(&outcomes, each.format, output, error);
   outcomes_free(&outcomes);
-  trace_set_free(&set);
+  free_chosen(&chosen);
   return ok;
 }
 
@@ -129,29 +168,34 @@ static bool write_each_top(Request *request, Output *output, Error *error) {
 
 // The sum of the chosen traces, and the analysis of it. It starts zeroed, and must not be moved.
 typedef struct {
-  TraceSet set;
+  Chosen chosen;
   TraceSum sum;
   AnalysisRequest analysis;
 } Together;
 
 static bool plan_together(Together *together, Request *request, const ExportFormat *format,
                           Error *error) {
-  if (!choose_traces(request, &together->set, error)) return false;
+  FleetSet *fleet = &together->chosen.fleet;
+  if (!choose_traces(request, &together->chosen, true, error)) return false;
   together->analysis = request->analysis;
-  together->sum = (TraceSum){&together->set, &request->selection, format,
-                             .has_base = request->analysis.base != NULL};
-  return trace_sum_plan(&together->sum, error);
+  if (fleet->base) together->analysis.base = fleet->base;
+  together->sum = (TraceSum){&together->chosen.set, &request->selection, format,
+                             .has_base = together->analysis.base != NULL};
+  return fleet->server ? fleet_sum_plan(fleet, &together->sum, error)
+                       : trace_sum_plan(&together->sum, error);
 }
 
 static bool open_together(Together *together, Error *error) {
-  bool ok = trace_sum_open(&together->sum, error);
+  FleetSet *fleet = &together->chosen.fleet;
+  bool ok = fleet->server ? fleet_sum_open(fleet, &together->sum, error)
+                          : trace_sum_open(&together->sum, error);
   together->analysis.trace = together->sum.trace;
   return ok;
 }
 
 static void free_together(Together *together) {
   trace_sum_free(&together->sum);
-  trace_set_free(&together->set);
+  free_chosen(&together->chosen);
 }
 
 // Adds "traces" to the JSON object that `body` holds.
@@ -192,8 +236,9 @@ static bool reply_top_together(Request *request, TopOutput *output, const char *
 }
 
 bool route_top_of_many(Request *request, Error *error) {
-  static const char *const PARAMETERS[] = {
-      CHOOSING_PARAMETERS, "each", "together", "base", "format", "fail_above", "min_share", NULL};
+  static const char *const PARAMETERS[] = {CHOOSING_PARAMETERS, "clickhouse", "each",
+                                           "together",          "base",       "format",
+                                           "fail_above",        "min_share",  NULL};
   int64_t is_each = 0;
   int64_t is_together = 0;
   TopOutput output;
@@ -214,8 +259,8 @@ bool route_top_of_many(Request *request, Error *error) {
   return download_start(request, type, write_each_top, error);
 }
 
-static const char *const SUM_PARAMETERS[] = {CHOOSING_PARAMETERS, "together", "base", "format",
-                                             NULL};
+static const char *const SUM_PARAMETERS[] = {
+    CHOOSING_PARAMETERS, "clickhouse", "together", "base", "format", NULL};
 
 // Zooming and searching find the call tree in the cache, and so need not add the traces up again.
 static CachedFlame *take_flame(FlameCache *cache, Together *together, Error *error) {

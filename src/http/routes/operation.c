@@ -16,6 +16,7 @@ bool route_info(Request *request, Error *error) {
   json_begin_object(&json, NULL);
   json_put_string(&json, "version", PACKAGE_VERSION);
   json_put_bool(&json, "codemirror", asset_find("www/codemirror/lib/codemirror.js").data != NULL);
+  json_put_bool(&json, "clickhouse", request->service->backlog != NULL);
   json_end_object(&json);
   return reply_json(request, MHD_HTTP_OK, &body, error);
 }
@@ -100,6 +101,23 @@ static void write_sharing_metrics(const Service *service, Buffer *out) {
                memory.waited_seconds);
 }
 
+static bool write_publishing_metrics(Backlog *backlog, Buffer *out, Error *error) {
+  BacklogCounts counts;
+  if (!backlog) return true;
+  if (!backlog_count(backlog, &counts, error)) return false;
+  write_metric(out, "traced_clickhouse_backlog", "gauge", "Traces that wait to be published.",
+               (double)counts.waiting);
+  write_metric(out, "traced_clickhouse_up", "gauge", "1 if the last attempt to publish succeeded.",
+               counts.is_up);
+  write_metric(out, "traced_clickhouse_published_total", "counter",
+               "Traces that were published or relabelled.", (double)counts.published);
+  write_metric(out, "traced_clickhouse_rows_total", "counter", "Rows that were published.",
+               (double)counts.rows);
+  write_metric(out, "traced_clickhouse_failures_total", "counter",
+               "Attempts to publish that failed.", (double)counts.failures);
+  return true;
+}
+
 static bool count_entry(void *count, const char *name, Error *error) {
   (void)name, (void)error;
   ++*(double *)count;
@@ -138,6 +156,7 @@ bool route_metrics(Request *request, Error *error) {
   write_process_metrics(&out);
   bool ok =
       write_store_metrics(service, &out, error) &&
+      write_publishing_metrics(service->backlog, &out, error) &&
       reply_buffer(request, MHD_HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", &out, error);
   buffer_free(&out);
   return ok;

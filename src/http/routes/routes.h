@@ -60,6 +60,10 @@ bool route_top_of_many(Request *request, Error *error);
 bool route_flame_graph_together(Request *request, Error *error);
 bool route_export_together(Request *request, Error *error);
 
+// published.c
+bool route_list_published(Request *request, Error *error);
+bool route_delete_published(Request *request, Error *error);
+
 // session.c
 bool route_get_session(Request *request, Error *error);
 bool route_sign_in(Request *request, Error *error);
