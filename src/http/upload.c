@@ -16,20 +16,25 @@ struct Upload {
   char name[NAME_CAPACITY];
   bool has_file;
   int64_t received;  // bytes of the body so far
-  int64_t reserved;  // bytes reserved in the store's quota
-  uint64_t size;     // bytes of the file so far
+  Reservation reserved;
+  uint64_t size;  // bytes of the file so far
   Sha256 sha256;
   Error failure;  // set by write_form_part, which cannot return one
 };
 
-static bool make_room(Upload *upload, int64_t size, Error *error) {
+static bool check_size(const Upload *upload, int64_t size, Error *error) {
   int64_t limit = upload->service->settings->max_upload_size;
   if (limit && size > limit) {
     return FAIL(error, ERROR_TOO_LARGE,
                 "the upload is over the limit of %s; --max-upload-size raises it",
                 format_size(limit).text);
   }
-  return quota_reserve(upload->service->quota, size, &upload->reserved, error);
+  return true;
+}
+
+static bool make_room(Upload *upload, int64_t size, Error *error) {
+  return check_size(upload, size, error) &&
+         quota_reserve(upload->service->quota, size, &upload->reserved, error);
 }
 
 static bool write_file(Upload *upload, Text bytes, Error *error) {
@@ -68,7 +73,8 @@ Upload *upload_create(const Request *request, Error *error) {
   const Service *service = request->service;
   *upload =
       (Upload){service, store_temporary_path(store_paths(service->store)), -1, .name = "upload"};
-  if (make_room(upload, request_announced_size(request), error) &&
+  int64_t announced = request_announced_size(request);
+  if (check_size(upload, announced, error) && quota_check(service->quota, announced, error) &&
       sha256_begin(&upload->sha256, error)) {
     upload->fd = file_create(upload->path.text, error);
   }
@@ -100,6 +106,7 @@ static bool finish_form(Upload *upload, Error *error) {
 const char *upload_finish(Upload *upload, Digest *sha256, Error *error) {
   if (upload->form && !finish_form(upload, error)) return NULL;
   *sha256 = sha256_end(&upload->sha256);
+  quota_settle(upload->service->quota, &upload->reserved);
   return upload->path.text;
 }
 

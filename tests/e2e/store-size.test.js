@@ -105,14 +105,38 @@ test('what cannot be rebuilt is not evicted, and uploads are refused instead', a
   assert.equal((await api.post('traces', padded(2 * each))).status, 202);
 });
 
-test('uploads on their way count too', async (t) => {
+test('an upload is charged what has arrived', async (t) => {
   const api = await startWithLimit(t, undefined, 1 << 20);
-  const slow = api.open('POST', 'traces', { 'Content-Length': 700_000 });
-  slow.outgoing.write('{');
-  await until('it has begun', () => api.store.files().length);
-  assertError(await api.post('traces', padded(700_000)), 507, 'disk_full');
-  await slow.leave();
-  await until('there is room', async () => (await api.post('traces', padded(700_000))).status === 202);
+  async function begin(announced, sent) {
+    const before = api.store.size();
+    const upload = api.open('POST', 'traces', { 'Content-Length': announced });
+    upload.outgoing.write('x'.repeat(sent));
+    await until('it has arrived', () => api.store.size() === before + sent);
+    return upload;
+  }
+
+  await t.test('so a slow one does not keep others out', async () => {
+    const slow = await begin(1_000_000, 1000);
+    const { id } = await api.upload(padded(120_000));
+    await slow.leave();
+    await api.send('DELETE', `traces/${id}`);
+    await until('the store is empty', () => !api.store.size());
+  });
+
+  await t.test('but one that can never fit is refused before its body', async () => {
+    const { outgoing, reply } = api.open('POST', 'traces', { 'Content-Length': 2 << 20 });
+    outgoing.flushHeaders();
+    assert.match(assertError(await reply, 507, 'disk_full'), /larger than the store's limit/);
+  });
+
+  await t.test('and of two that do not fit together, one is told why', async () => {
+    const [first, second] = [await begin(700_000, 500_000), await begin(700_000, 500_000)];
+    first.outgoing.write('x'.repeat(60_000));
+    assert.match(assertError(await first.reply, 507, 'disk_full'), /other uploads.*try again/);
+    second.outgoing.end('x'.repeat(200_000));
+    assert.equal((await second.reply).status, 202);
+    assert.match(assertError(await api.post('traces', padded(700_000)), 507, 'disk_full'), /delete/);
+  });
 });
 
 test('a trace is not evicted while a query reads it', async (t) => {

@@ -112,7 +112,7 @@ static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error
   if (!ok) {
     return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
   }
-  int64_t reserved = 0;  // a merge needs about as much disk space as its inputs
+  Reservation reserved = {0};  // a merge needs about as much disk space as its inputs
   ok = quota_reserve(quota, plan->stored_bytes, &reserved, error);
   quota_release(quota, &reserved);
   return ok;
