@@ -10,6 +10,7 @@ import { native } from './native.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import { CALL_QUERIES, gpu, queries } from './queries.js';
 import { manyRuns } from './runs.js';
+import { sharing } from './sharing.js';
 import { shapes, tenfold } from './shapes.js';
 import {
   DATA,
@@ -209,6 +210,7 @@ const PARTS = {
   merge,
   training,
   runs: manyRuns,
+  sharing,
   baseline,
 };
 await fetch('data:,'); // loads Node's client before anything is timed

@@ -12,7 +12,13 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
-import { childrenOf, holdsDeletedFile, memoryMiB, openFiles, statusOf } from '../support/process.js';
+import {
+  childrenOf,
+  holdsDeletedFile,
+  memoryMiB,
+  openFiles,
+  statusOf,
+} from '../support/process.js';
 import { assertFails } from '../support/store.js';
 import { scratchDirectory, TRACED } from '../support/traced.js';
 import { SMALL } from '../support/traces.js';

@@ -96,8 +96,7 @@ test('under a limit on memory', async (t) => {
   // It holds 60 MiB while it counts.
   const hungry = (count) => `${numbers(count)}
     SELECT length(b), (SELECT count(*) FROM n) FROM (SELECT printf('%.*c', 3e7, 'x') AS b LIMIT 1)`;
-  const totalMiB = () =>
-    [pid, ...childrenOf(pid)].reduce((sum, each) => sum + memoryMiB(each), 0);
+  const totalMiB = () => [pid, ...childrenOf(pid)].reduce((sum, each) => sum + memoryMiB(each), 0);
 
   await t.test('large queries wait their turn, and small work does not', async () => {
     const holder = startQuery(api, hungry(-1));
