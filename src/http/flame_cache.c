@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { MAX_FLAMES = 4, MAX_IDLE_SECONDS = 60, MIN_LARGE_NODES = 100000 };
+#include "base/limits.h"
+
+enum {
+  MAX_FLAMES = 4,
+  MAX_IDLE_SECONDS = 60,
+  MAX_COSTLY_IDLE_SECONDS = 2,
+  MIN_LARGE_NODES = 100000
+};
 
 struct FlameCache {
   pthread_mutex_t lock;
@@ -103,7 +110,7 @@ void flame_cache_give_back(FlameCache *cache, CachedFlame *cached) {
   if (!cached) return;
   buffer_free(&cached->flame.boxes);
   if (is_large(cached)) flame_cache_drop_large(cache);
-  cached->expires = monotonic_seconds() + MAX_IDLE_SECONDS;
+  cached->idle_since = monotonic_seconds();
   pthread_mutex_lock(&cache->lock);
   for (size_t i = 0; cached && i < MAX_FLAMES; i++) {
     CachedFlame *displaced = cache->flames[i];
@@ -127,11 +134,22 @@ static bool drop_if(FlameCache *cache, bool (*condition)(const CachedFlame *)) {
   return has_dropped;
 }
 
-static bool is_expired(const CachedFlame *cached) { return cached->expires < monotonic_seconds(); }
+static bool is_expired(const CachedFlame *cached) {
+  return monotonic_seconds() > cached->idle_since + MAX_IDLE_SECONDS;
+}
+
+static bool is_large_and_idle(const CachedFlame *cached) {
+  return is_large(cached) && monotonic_seconds() > cached->idle_since + MAX_COSTLY_IDLE_SECONDS;
+}
 
 void flame_cache_drop_large(FlameCache *cache) { drop_if(cache, is_large); }
 
-void flame_cache_drop_expired(FlameCache *cache) { drop_if(cache, is_expired); }
+void flame_cache_drop_expired(FlameCache *cache) {
+  drop_if(cache, is_expired);
+  // A large tree is worth its minute only while memory is plentiful.
+  if (limits.total_memory && memory_pool_counts().in_use > limits.total_memory / 4)
+    drop_if(cache, is_large_and_idle);
+}
 
 bool flame_cache_drop_all(FlameCache *cache) { return drop_if(cache, NULL); }
 

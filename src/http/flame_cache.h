@@ -9,8 +9,8 @@ typedef struct FlameCache FlameCache;
 
 typedef struct {
   Flame flame;
-  Buffer key;      // its traces and the options that its profile depends on
-  double expires;  // in monotonic_seconds()
+  Buffer key;         // its traces and the options that its profile depends on
+  double idle_since;  // in monotonic_seconds()
 } CachedFlame;
 
 FlameCache *flame_cache_create(Error *error);

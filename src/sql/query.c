@@ -242,8 +242,8 @@ static bool write_row(Query *query, const Value *cells, size_t count, Buffer *ou
 
 bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
   Budget *before = budget_switch(&query->budget);
-  const Value *cells;
-  size_t count;
+  const Value *cells = NULL;
+  size_t count = 0;
   bool has_more;
   do {
     has_more = next_row(query, &cells, &count, error) && write_row(query, cells, count, out, error);
@@ -266,8 +266,8 @@ bool query_flush(Query *query, Output *output, Error *error) {
 
 bool query_visit(Query *query, RowVisitor visit, void *context, Error *error) {
   Budget *before = budget_switch(&query->budget);
-  const Value *cells;
-  size_t count;
+  const Value *cells = NULL;
+  size_t count = 0;
   bool ok = true;
   while (ok && next_row(query, &cells, &count, error)) {
     ok = visit(context, cells, count, error) && may_go_on(query, error);

@@ -38,6 +38,26 @@ START_TEST(memory_is_granted_only_while_every_account_can_finish) {
 }
 END_TEST
 
+START_TEST(a_budget_waits_only_for_large_work_and_can_be_cancelled) {
+  MemoryAccount holder = {.claim = 8 * UNIT};
+  MemoryAccount other = {.claim = 8 * UNIT};
+  ck_assert(memory_account_grow(&holder, 8 * UNIT) && memory_account_grow(&other, 2 * UNIT));
+  Progress impatient = {.report = refuse};
+  Budget budget;
+  budget_begin(&budget, BUDGET_QUERY);
+  budget_admit(&impatient);
+  Buffer buffer = {0};
+  ck_assert(buffer_reserve(&buffer, MEMORY_STEP / 2));
+  ck_assert(!buffer_reserve(&buffer, (size_t)2 * MEMORY_STEP));
+  buffer_free(&buffer);
+  Error error = {0};
+  ck_assert(!budget_end(&budget, &error));
+  ck_assert_int_eq(error.code, ERROR_CANCELLED);
+  memory_account_close(&holder);
+  memory_account_close(&other);
+}
+END_TEST
+
 static atomic_bool was_exceeded;
 
 static void *grow_repeatedly(void *argument) {
@@ -86,6 +106,7 @@ END_TEST
 TEST_FILE(memory_pool) {
   tcase_add_checked_fixture(tests, set_limit, clear_limit);
   tcase_add_test(tests, memory_is_granted_only_while_every_account_can_finish);
+  tcase_add_test(tests, a_budget_waits_only_for_large_work_and_can_be_cancelled);
   tcase_add_test(tests, accounts_that_grow_side_by_side_all_finish_within_the_limit);
   tcase_add_test(tests, caches_give_way_only_as_far_as_needed);
 }

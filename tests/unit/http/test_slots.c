@@ -13,13 +13,13 @@ START_TEST(clients_are_served_in_rotation_and_new_requests_first) {
   ck_assert(!slots_work(slots, &second));
   slots_pause(slots, &first);
   ck_assert(second.has_slot);
-  Turn *const waiters[] = {&first, &third, &other};
-  for (size_t i = 0; i < COUNT_OF(waiters); i++) {
+  Turn *const waiters[] = {&first, &third, &other, NULL};
+  for (size_t i = 0; waiters[i]; i++) {
     second.loan_end = INFINITY;  // however long this takes
     ck_assert(!slots_work(slots, waiters[i]));
   }
-  Turn *const order[] = {&second, &other, &third, &first};
-  for (size_t i = 0; i < COUNT_OF(order); i++) {
+  Turn *const order[] = {&second, &other, &third, &first, NULL};
+  for (size_t i = 0; order[i]; i++) {
     ck_assert(order[i]->has_slot);
     slots_leave(slots, order[i]);
   }
