@@ -56,3 +56,6 @@ CROSS JOIN processes p ON p.id = t.process_id
 WHERE (a.bytes > 0 OR a.origin_thread_id IS NOT NULL)
   AND EXISTS (SELECT 1 FROM metrics WHERE name = 'live_bytes')
 GROUP BY p.source_id, a.heap, a.ts;
+
+-- The modules that have frames without a symbol, the costliest first.
+CREATE TEMP VIEW missing_symbols AS SELECT * FROM _missing_symbols;

@@ -176,3 +176,13 @@ const char *warnings_describe(const Warnings *warnings, WarningKind kind) {
   snprintf(text, sizeof text, "%s: %s", warning_message(kind), warnings->unread_kinds);
   return text;
 }
+
+bool warning_is_about_symbols(Text name) {
+  static const WarningKind ABOUT_SYMBOLS[] = {WARNING_OTHER_BUILD, WARNING_AMBIGUOUS_BINARY,
+                                              WARNING_MISSING_SUPPLEMENT,
+                                              WARNING_DEBUGINFOD_FAILED};
+  for (size_t i = 0; i < COUNT_OF(ABOUT_SYMBOLS); i++) {
+    if (text_equal(name, text_of(warning_name(ABOUT_SYMBOLS[i])))) return true;
+  }
+  return false;
+}

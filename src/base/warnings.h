@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdint.h>
 
+#include "base/text.h"
+
 typedef enum {
   WARNING_COMPRESSION_CUT,
   WARNING_COMPRESSION_DAMAGED,
@@ -98,5 +100,8 @@ const char *warning_message(WarningKind kind);
 
 // Like warning_message, with what this import has to add to it. It is valid as long.
 const char *warnings_describe(const Warnings *warnings, WarningKind kind);
+
+// Whether a warning with this name is about the search for symbols, which a later search outdates.
+bool warning_is_about_symbols(Text name);
 
 #endif

@@ -12,6 +12,7 @@ bool command_query(const Options *options, Store *store, Error *error);
 bool command_top(const Options *options, Store *store, Error *error);
 bool command_export(const Options *options, Store *store, Error *error);
 bool command_merge(const Options *options, Store *store, Error *error);
+bool command_symbolize(const Options *options, Store *store, Error *error);
 bool command_list(const Options *options, Store *store, Error *error);
 bool command_rm(const Options *options, Store *store, Error *error);
 bool command_check(const Options *options, Store *store, Error *error);

@@ -22,11 +22,17 @@ static bool print_help_or_version(const Options *options, Error *error) {
 
 static bool run(const Options *options, Error *error) {
   static bool (*const COMMANDS[])(const Options *, Store *, Error *) = {
-      [COMMAND_HTTPD] = command_httpd,   [COMMAND_IMPORT] = command_import,
-      [COMMAND_QUERY] = command_query,   [COMMAND_LIST] = command_list,
-      [COMMAND_RM] = command_rm,         [COMMAND_TOP] = command_top,
-      [COMMAND_EXPORT] = command_export, [COMMAND_MERGE] = command_merge,
-      [COMMAND_CHECK] = command_check,   [COMMAND_PUBLISH] = command_publish,
+      [COMMAND_HTTPD] = command_httpd,
+      [COMMAND_IMPORT] = command_import,
+      [COMMAND_QUERY] = command_query,
+      [COMMAND_LIST] = command_list,
+      [COMMAND_RM] = command_rm,
+      [COMMAND_TOP] = command_top,
+      [COMMAND_EXPORT] = command_export,
+      [COMMAND_MERGE] = command_merge,
+      [COMMAND_CHECK] = command_check,
+      [COMMAND_PUBLISH] = command_publish,
+      [COMMAND_SYMBOLIZE] = command_symbolize,
   };
   if (options->command >= COMMAND_HELP) return print_help_or_version(options, error);
   limits = options->limits;

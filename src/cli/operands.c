@@ -72,7 +72,7 @@ static bool plan_merge(OperandImport *import, const char *const *operands, size_
     if (!ok) return operand_prefix_error(operands[i], error);
   }
   if (count == 1 && is_directory(*operands)) import->operand = *operands;
-  return import_submit_merge(import->store, &import->plan, naming_of(import), import->listed,
+  return import_submit_merge(import->store, &import->plan, NULL, naming_of(import), import->listed,
                              &import->entry, error);
 }
 
@@ -208,4 +208,33 @@ bool operands_merge(const Options *options, Store *store, size_t count, bool lis
                     Error *error) {
   return import_now((OperandImport){options, store, .listed = listed}, options->operands, count,
                     true, entry, error);
+}
+
+static bool plan_symbolizing(OperandImport *import) {
+  const Options *options = import->options;
+  Error *error = &import->failure;
+  import->is_merge = true;
+  if (!import_plan_symbolizing(import->store, id_of(*options->operands),
+                               rebuild_options(options, NULL), &import->plan, error)) {
+    return false;
+  }
+  for (size_t i = 1; i < options->operand_count; i++) {
+    const char *path = options->operands[i];
+    if (!strcmp(path, "-"))
+      return FAIL(error, ERROR_USAGE, "binaries cannot come from standard input");
+    if (!merge_plan_add_path(&import->plan, path, error)) return operand_prefix_error(path, error);
+  }
+  return import_submit_merge(import->store, &import->plan, NULL, naming_of(import), true,
+                             &import->entry, error);
+}
+
+bool operands_symbolize(const Options *options, Store *store, Entry *entry, Error *error) {
+  OperandImport import = {options, store, .listed = true, .fd = -1};
+  size_t count = options->operand_count;
+  // A file gets its symbols while it is imported.
+  if (!is_id(*options->operands))
+    return import_now(import, options->operands, count, count > 1, entry, error);
+  plan_symbolizing(&import);
+  operand_import_run(&import);
+  return operand_import_end(&import, entry, error);
 }

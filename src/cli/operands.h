@@ -63,6 +63,9 @@ bool operand_list_ids(Store *store, const char *operand, Buffer *ids, Error *err
 bool operands_merge(const Options *options, Store *store, size_t count, bool listed, Entry *entry,
                     Error *error);
 
+// Stores a copy of the first operand with symbols. The others are binaries.
+bool operands_symbolize(const Options *options, Store *store, Entry *entry, Error *error);
+
 // Rebuilds the trace first, if it has been evicted.
 Trace *operand_open_trace(const Options *options, Store *store, Entry *entry, Error *error);
 

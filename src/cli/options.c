@@ -19,6 +19,7 @@ static const struct {
     [COMMAND_TOP] = {"top", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_EXPORT] = {"export", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_MERGE] = {"merge", 1, SIZE_MAX, "at least one trace"},
+    [COMMAND_SYMBOLIZE] = {"symbolize", 1, SIZE_MAX, "a trace"},
     [COMMAND_LIST] = {"list", 0, 0, "no operands"},
     [COMMAND_RM] = {"rm", 0, SIZE_MAX, "ids"},
     [COMMAND_CHECK] = {"check", 0, SIZE_MAX, "ids"},
@@ -216,9 +217,10 @@ static bool read_tags(Options *options, Error *error) {
   return true;
 }
 
-// --tag and --name describe the trace that import or merge makes. Elsewhere they are selectors.
+// --tag and --name describe the trace that a command makes. Elsewhere they are selectors.
 static bool read_selector(Options *options, Error *error) {
-  if (options->command == COMMAND_IMPORT || options->command == COMMAND_MERGE) {
+  if (options->command == COMMAND_IMPORT || options->command == COMMAND_MERGE ||
+      options->command == COMMAND_SYMBOLIZE) {
     DateSpan span = {0};
     bool ok =
         !options->recorded || date_parse("--recorded", text_of(options->recorded), &span, error);

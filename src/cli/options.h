@@ -20,6 +20,7 @@ typedef enum {
   COMMAND_TOP,
   COMMAND_EXPORT,
   COMMAND_MERGE,
+  COMMAND_SYMBOLIZE,
   COMMAND_LIST,
   COMMAND_RM,
   COMMAND_CHECK,
@@ -50,8 +51,8 @@ typedef struct {
   const char *fail_above;  // as written, like min_share
   const char *min_share;
   Selection selection;
-  Selector selector;  // for every command but import and merge
-  // What import and merge give to their traces.
+  Selector selector;  // for the commands that make no trace
+  // What import, merge and symbolize give to their traces.
   const char *name;
   Tags tags;
   const char *recorded;  // as written

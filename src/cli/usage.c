@@ -71,6 +71,13 @@ static const struct {
          "store the merge of traces, and print its id",
          "With -o it also writes the merge, by default in the format of its inputs. " ABOUT_TRACES,
          {{"Store the ranks of a job as one trace", "ranks/ --name run-7"}}},
+    [COMMAND_SYMBOLIZE] =
+        {"ID [FILE...]",
+         "store a copy with symbols, and print its id",
+         "A FILE is a binary, a debug file, or an archive or directory of them. One whose build id "
+         "differs from the recording's is never used. " ABOUT_IDS,
+         {{"Name the code of a profile that was stored without its binaries",
+           "latest --symbols build/"}}},
     [COMMAND_LIST] = {"",
                       "list the stored traces",
                       "The newest come first.",

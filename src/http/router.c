@@ -12,6 +12,8 @@ static const Route ROUTES[] = {
     {"PATCH", "/api/v1/traces/*", ACCESS_WRITE, route_rename_trace, NULL},
     {"DELETE", "/api/v1/traces/*", ACCESS_WRITE, route_delete_trace, NULL},
     {"GET", "/api/v1/traces/*/original", ACCESS_READ, route_original, NULL},
+    {"POST", "/api/v1/traces/*/symbolize", ACCESS_WRITE, route_symbolize,
+     route_prepare_symbolizing},
     {"GET", "/api/v1/traces/*/query", ACCESS_READ, route_query, NULL},
     {"POST", "/api/v1/traces/*/query", ACCESS_READ, route_query, NULL},
     {"GET", "/api/v1/traces/*/tracks", ACCESS_READ, route_tracks, NULL},

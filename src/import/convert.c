@@ -8,6 +8,7 @@
 #include "formats/formats.h"
 #include "import/deferred.h"
 #include "import/links.h"
+#include "import/symbolize.h"
 #include "input/compression/archive.h"
 #include "input/file_stream.h"
 #include "input/unpack.h"
@@ -77,6 +78,13 @@ static void note_stamp(const Conversion *conversion, uint64_t stamp) {
     *conversion->symbols_stamp = STAMP_INCOMPLETE;
 }
 
+// Debug information is large, so it is freed as early as possible.
+static void end_search(const Conversion *conversion, Symbols **symbols) {
+  if (*symbols) note_stamp(conversion, symbols_stamp(*symbols));
+  symbols_destroy(*symbols);
+  *symbols = NULL;
+}
+
 static bool build_trace_file(Window *input, const Conversion *conversion, Warnings *warnings,
                              Error *error) {
   const Format *format = format_detect(input, warnings, error);
@@ -90,13 +98,16 @@ static bool build_trace_file(Window *input, const Conversion *conversion, Warnin
                      error);
   bool ok = builder && symbols &&
             format_read(format, &(Reading){input, builder, warnings, error, symbols});
-  if (ok) note_stamp(conversion, symbols_stamp(symbols));
-  symbols_destroy(symbols);
+  bool is_left_to_symbolize =
+      ok && !symbols_stamp(symbols) && interner_count(&builder_dictionary(builder)->mappings);
+  if (!is_left_to_symbolize) end_search(conversion, &symbols);
   window_close(input);  // its thread must be gone before this one reports progress
   ok = ok && builder_finish(builder, error);
   if (builder && error->code == ERROR_NO_MEMORY)
     explain_out_of_memory(builder_dictionary(builder), error);
   builder_destroy(builder);
+  ok = ok && (!is_left_to_symbolize || symbolize_converted(symbols, warnings, conversion, error));
+  end_search(conversion, &symbols);
   return ok;
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -68,12 +69,13 @@ static void name_entry(Entry *entry, Naming naming, bool listed) {
   entry->listed = listed;
 }
 
-bool import_submit_merge(Store *store, const MergePlan *plan, Naming naming, bool listed,
-                         Entry *entry, Error *error) {
+bool import_submit_merge(Store *store, const MergePlan *plan, const char *binaries, Naming naming,
+                         bool listed, Entry *entry, Error *error) {
   entry_clear(entry);
   merge_plan_describe(plan, entry);
   name_entry(entry, naming, listed);
-  return reuse_or_submit(store, entry, error);
+  return binaries ? store_submit(store, entry, binaries, error)
+                  : reuse_or_submit(store, entry, error);
 }
 
 bool import_submit_file(Store *store, int fd, const char *path, Naming naming, bool listed,
@@ -147,6 +149,9 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
             (!options.strict || import_check_strict(entry, error)) &&
             store_publish(store, entry, output.text, error);
   unlink(output.text);  // rename does nothing if both paths are links to one file
+  if (ok && source.plan && source.plan->symbolizes) {
+    unlink(store_upload_path(store_paths(store), entry->id).text);  // no original to rebuild from
+  }
   if (error->code == ERROR_DAMAGED_STORE) error->code = ERROR_BAD_INPUT;  // a damaged backup
   return ok;
 }
@@ -261,6 +266,16 @@ bool import_add_to_plan(Store *store, const char *id, ImportOptions options, Mer
 
 // NOLINTEND(misc-no-recursion)
 
+bool import_plan_symbolizing(Store *store, const char *id, ImportOptions options, MergePlan *plan,
+                             Error *error) {
+  Entry entry = {0};
+  bool ok = catalog_find(store_catalog(store), id, &entry, error) &&
+            import_add_to_plan(store, entry.id.text, options, plan, error);
+  if (ok) merge_plan_symbolize(plan, &entry);
+  entry_clear(&entry);
+  return ok;
+}
+
 static JsonItems warnings_of(const Entry *entry) {
   return json_items(small_json_get_array(buffer_text(&entry->summary), "warnings"));
 }
@@ -289,10 +304,38 @@ bool import_check_strict(const Entry *entry, Error *error) {
          FAIL(error, ERROR_BAD_INPUT, "--strict forbids this repair: %s", text);
 }
 
+static double share_of(Text module, const char *key) {
+  Text number = small_json_get(module, key);
+  return number.data ? strtod(number.data, NULL) : 0;
+}
+
+static void log_missing_symbols(const Entry *entry) {
+  enum { MAX_MODULES = 5 };
+  const double min_share = 0.01;
+  int count = 0;
+  JsonItems modules =
+      json_items(small_json_get_array(buffer_text(&entry->summary), "missing_symbols"));
+  while (count < MAX_MODULES && json_next_item(&modules)) {
+    double self = share_of(modules.value, "self_share");
+    double total = share_of(modules.value, "total_share");
+    char file[256];
+    char metric[64];
+    if (total < min_share ||
+        !small_json_string(small_json_get(modules.value, "file"), file, sizeof file).data ||
+        !small_json_string(small_json_get(modules.value, "metric"), metric, sizeof metric).data) {
+      continue;
+    }
+    log_line("%s: no symbols for %.1f%% of %s (%.1f%% with callees) in %s%s", entry->name,
+             100 * self, metric, 100 * total, file,
+             count++ ? "" : "; --symbols DIR or `traced symbolize` adds them");
+  }
+}
+
 void import_log_warnings(const Entry *entry) {
   char text[512];
   JsonItems warnings = warnings_of(entry);
   while (describe_next_warning(&warnings, text, sizeof text)) {
     log_line("%s: warning: %s", entry->name, text);
   }
+  log_missing_symbols(entry);
 }

@@ -16,9 +16,10 @@
 bool import_submit_file(Store *store, int fd, const char *path, Naming naming, bool listed,
                         Entry *entry, Error *error);
 
-// Like import_submit_file, for a merge.
-bool import_submit_merge(Store *store, const MergePlan *plan, Naming naming, bool listed,
-                         Entry *entry, Error *error);
+// Like import_submit_file, for a merge. `binaries` is NULL, or for a plan that symbolizes, a file
+// as for import_submit_upload. It counts as the upload until the trace is ready.
+bool import_submit_merge(Store *store, const MergePlan *plan, const char *binaries, Naming naming,
+                         bool listed, Entry *entry, Error *error);
 
 // Queues an upload, which always gets a new entry. `naming` must have a name. `file` is a complete
 // file in the store's work directory, and is moved into the store on success.
@@ -57,10 +58,14 @@ Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Erro
 bool import_add_to_plan(Store *store, const char *id, ImportOptions options, MergePlan *plan,
                         Error *error);
 
+// Like import_add_to_plan, for an empty plan that is to give that trace symbols.
+bool import_plan_symbolizing(Store *store, const char *id, ImportOptions options, MergePlan *plan,
+                             Error *error);
+
 // Fails if the ready entry has any warning.
 bool import_check_strict(const Entry *entry, Error *error);
 
-// Logs each warning of a ready entry.
+// Logs each warning of a ready entry, and the modules whose lack of symbols matters.
 void import_log_warnings(const Entry *entry);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/escape.h"
 #include "base/parallel_jobs.h"
 #include "import/origin.h"
+#include "import/symbolize.h"
 #include "input/file_stream.h"
 #include "store/tracefile/stated_time.h"
 
@@ -137,6 +138,16 @@ bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *ent
   return false;
 }
 
+void merge_plan_symbolize(MergePlan *plan, const Entry *entry) {
+  plan->symbolizes = plan->is_volatile = true;
+  plan->is_upload = *entry->path.text != '/';  // a merge may hold uploads too
+  plan->names_source = *entry->source_name;
+}
+
+bool merge_plan_add_upload(MergePlan *plan, const char *path, const char *name, Error *error) {
+  return add_input(plan, (Input){NAMED_FILE, path, name}, 0, error);
+}
+
 static void write_hash(const Buffer *bytes, const char *prefix, char *out, size_t size) {
   XXH128_hash_t hash = XXH3_128bits(bytes->data, bytes->size);
   snprintf(out, size, "%s%016llx%016llx", prefix, (unsigned long long)hash.high64,
@@ -152,7 +163,10 @@ void merge_plan_describe(const MergePlan *plan, Entry *entry) {
   Text operands = buffer_text(&plan->operands);
   Input first = {FOUND_FILE, "", ""};
   next_input(&inputs, &first);
-  if (first.kind == FOUND_FILE && has_one_operand(plan)) {
+  if (plan->symbolizes) {
+    const char *mark = strstr(first.name, "(symbolized)") ? "" : " (symbolized)";
+    entry_set_name(entry, text_of(path_format("%.480s%s", first.name, mark).text));
+  } else if (first.kind == FOUND_FILE && has_one_operand(plan)) {
     entry_set_name(entry, text_of(path_base_name(operands.data)));
   } else {
     const char *name = first.kind == NAMED_FILE ? path_base_name(first.name) : first.name;
@@ -262,23 +276,46 @@ static bool has_files(const MergePlan *plan) {
   return false;
 }
 
-static bool add_to_bundle(const MergePlan *plan, Bundle *bundle, Error *error) {
-  Text rest = buffer_text(&plan->inputs);
-  for (Input input; next_input(&rest, &input);) {
-    if (is_stored(input) || !strcmp(input.path, "-")) continue;
-    if (!bundle_add_file(bundle, input.path, input.name, error)) return false;
+// Returns a bundle of the plan's files, which the caller destroys, or NULL on failure.
+static Bundle *create_bundle(const MergePlan *plan, const Conversion *conversion, Error *error) {
+  Bundle *bundle = bundle_create(conversion->bundle, conversion->space.directory, error);
+  Text rest = {plan->inputs.data, plan->inputs.size};
+  for (Input input; bundle && next_input(&rest, &input);) {
+    if (is_stored(input) || !strcmp(input.path, "-") ||
+        bundle_add_file(bundle, input.path, input.name, error))
+      continue;
+    bundle_destroy(bundle);
+    return NULL;
   }
-  return true;
+  return bundle;
+}
+
+static bool symbolize(const MergePlan *plan, Conversion conversion, Error *error) {
+  Text inputs = {plan->inputs.data, plan->inputs.size};
+  Input trace = {STORED_TRACE, "", ""};
+  next_input(&inputs, &trace);
+  conversion.bundle = create_bundle(plan, &conversion, error);
+  conversion.is_upload = plan->is_upload;
+  progress_begin_stage(conversion.progress, 0);
+  bool ok =
+      conversion.bundle &&
+      symbolize_stored(trace.path, plan->names_source ? trace.name : NULL, &conversion, error);
+  bundle_destroy(conversion.bundle);
+  return ok;
 }
 
 bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t jobs,
                     int64_t *recorded_ms, Error *error) {
+  if (plan->symbolizes) {
+    *recorded_ms = *BUFFER_ITEMS(int64_t, &plan->recorded);
+    return symbolize(plan, *conversion, error);
+  }
   Conversion whole = *conversion;
-  whole.bundle = bundle_create(conversion->bundle, conversion->space.directory, error);
+  whole.bundle = create_bundle(plan, conversion, error);
   Run run = {plan, &whole, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX, .error = error};
   progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
-      whole.bundle && add_to_bundle(plan, whole.bundle, error) &&
+      whole.bundle &&
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
                         jobs, error) &&
       !run.has_failed;

@@ -16,6 +16,10 @@ typedef struct {
   Buffer operands;       // the paths and ids as given, each followed by a NUL
   Buffer versions;       // the inputs' fingerprints; changes whenever an input does
   bool is_volatile;      // an input is a pipe, so the merge cannot be cached
+  // Set by merge_plan_symbolize.
+  bool symbolizes;
+  bool is_upload;     // as in Conversion
+  bool names_source;  // the trace's only source is named after it
 } MergePlan;
 
 // Adds a file, or "-" for standard input, or a directory's files in order of name. Hidden files in
@@ -26,6 +30,13 @@ bool merge_plan_add_path(MergePlan *plan, const char *path, Error *error);
 // afterwards does not break the merge.
 bool merge_plan_add_stored(MergePlan *plan, const Store *store, const Entry *entry,
                            const Trace *trace, Error *error);
+
+// Makes a plan whose only input is that stored trace give it symbols instead. Files that are added
+// afterwards are binaries, or archives of them.
+void merge_plan_symbolize(MergePlan *plan, const Entry *entry);
+
+// Adds the uploaded file at `path`, whose own name was `name`.
+bool merge_plan_add_upload(MergePlan *plan, const char *path, const char *name, Error *error);
 
 // Sets the entry's name, and the path and fingerprint under which the merge is cached.
 void merge_plan_describe(const MergePlan *plan, Entry *entry);

@@ -58,7 +58,31 @@ bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void 
                                &(Search){store, at_start, visit, context}, error);
 }
 
+// A recipe that starts with this has a trace's id and the name of its binaries, which may be empty.
+#define SYMBOLIZE_RECIPE TEXT("symbolize:\0")
+
+void resume_write_recipe(const MergePlan *plan, const char *binaries_name, Buffer *recipe) {
+  if (plan->symbolizes) buffer_add(recipe, SYMBOLIZE_RECIPE);
+  buffer_add(recipe, buffer_text(&plan->operands));
+  if (binaries_name) buffer_add(recipe, text_of(binaries_name));
+}
+
+static bool symbolize_again(Store *store, Entry *entry, Text recipe, ImportOptions options,
+                            Error *error) {
+  const char *id = recipe.data + SYMBOLIZE_RECIPE.size;
+  const char *name = id + strlen(id) + 1;
+  Path upload = store_upload_path(store_paths(store), entry->id);
+  MergePlan plan = {0};
+  bool ok = import_plan_symbolizing(store, id, options, &plan, error) &&
+            (!*name || merge_plan_add_upload(&plan, upload.text, name, error)) &&
+            import_run(store, entry, (ImportSource){-1, &plan}, options, error);
+  merge_plan_free(&plan);
+  return ok;
+}
+
 static bool merge_again(Store *store, Entry *entry, Text ids, ImportOptions options, Error *error) {
+  if (text_starts_with(ids, SYMBOLIZE_RECIPE))
+    return symbolize_again(store, entry, ids, options, error);
   MergePlan plan = {0};
   bool ok = true;
   for (const char *id = ids.data; ok && id < ids.data + ids.size; id += strlen(id) + 1) {

@@ -12,6 +12,10 @@
 bool resume_visit_pending(Store *store, bool at_start, EntryVisitor visit, void *context,
                           Error *error);
 
+// Appends the recipe of a plan that has only stored traces. `binaries_name` is the name of the
+// upload of a plan that symbolizes, or NULL.
+void resume_write_recipe(const MergePlan *plan, const char *binaries_name, Buffer *recipe);
+
 // Like import_run, but finds the input from what the store has recorded.
 bool resume_import(Store *store, Entry *entry, ImportOptions options, Error *error);
 

@@ -167,14 +167,21 @@ static bool record_watched(Worker *worker, Submission submission, TraceId id, Er
                              submission.watched_version, id, error);
 }
 
+static bool record_recipe(Worker *worker, const Job *job, Submission submission, Error *error) {
+  Buffer recipe = {0};
+  resume_write_recipe(&job->plan, submission.binaries_name, &recipe);
+  bool ok = buffer_check(&recipe, error) &&
+            catalog_set_recipe(store_catalog(worker->store), job->id, buffer_text(&recipe), error);
+  buffer_free(&recipe);
+  return ok;
+}
+
 // A watched file is recorded before it is queued. Otherwise one that crashes the daemon would be
 // submitted anew, with no crashes counted.
 static bool queue_new(Worker *worker, Job *job, Submission submission, Error *error) {
-  Text recipe = buffer_text(&job->plan.operands);
   if (submission.watched_path
           ? record_watched(worker, submission, job->id, error)
-          : !submission.is_durable ||
-                catalog_set_recipe(store_catalog(worker->store), job->id, recipe, error)) {
+          : !submission.is_durable || record_recipe(worker, job, submission, error)) {
     enqueue(worker, job, submission.submitter);
     return true;
   }
@@ -210,7 +217,14 @@ bool worker_submit_merge(Worker *worker, MergePlan *plan, Submission submission,
   Job *job = job_create((Job){.fd = -1, .is_merge = true, .plan = *plan}, error);
   *plan = (MergePlan){0};
   if (!job) return false;
-  import_submit_merge(worker->store, &job->plan, submission.naming, true, entry, error);
+  if (import_submit_merge(worker->store, &job->plan, submission.binaries, submission.naming, true,
+                          entry, error) &&
+      submission.binaries &&
+      !merge_plan_add_upload(&job->plan,
+                             store_upload_path(store_paths(worker->store), entry->id).text,
+                             submission.binaries_name, error)) {
+    store_remove(worker->store, entry->id, &(Error){0});
+  }
   return queue_or_reuse(worker, job, submission, entry, error);
 }
 
@@ -248,6 +262,10 @@ Trace *worker_open_trace(Worker *worker, Entry *entry, Error *error) {
 
 bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *error) {
   return import_add_to_plan(worker->store, id, worker->options, plan, error);
+}
+
+bool worker_plan_symbolizing(Worker *worker, const char *id, MergePlan *plan, Error *error) {
+  return import_plan_symbolizing(worker->store, id, worker->options, plan, error);
 }
 
 size_t worker_job_count(const Worker *worker) { return worker->options.jobs; }

@@ -20,6 +20,9 @@ typedef struct {
   // For a file that --watch found: the arguments of catalog_add_watched. Otherwise NULL.
   const char *watched_path;
   const char *watched_version;
+  // For a plan that symbolizes: an upload of binaries as for import_submit_merge, and its name.
+  const char *binaries;
+  const char *binaries_name;
 } Submission;
 
 // Fills `entry` as import_submit_file does, lists it, and queues it unless it is already ready.
@@ -45,9 +48,10 @@ void worker_withdraw(Worker *worker, TraceId id);
 bool worker_find_unrecorded(Worker *worker, TraceId id, Error *failure);
 void worker_record_failures(Worker *worker);
 
-// import_open_trace and import_add_to_plan, with the worker's store and options.
+// The functions of import.h, with the worker's store and options.
 Trace *worker_open_trace(Worker *worker, Entry *entry, Error *error);
 bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *error);
+bool worker_plan_symbolizing(Worker *worker, const char *id, MergePlan *plan, Error *error);
 
 // The `jobs` of worker_create.
 size_t worker_job_count(const Worker *worker);

@@ -161,6 +161,7 @@ bool merge_write(Merge *merge, Warnings *warnings, const char *output, Progress 
                         prescan.clock_base,
                         &prescan.unit_clashes,
                         merge->omitted_events,
+                        merge->symbols,
                         .first_ts = INT64_MAX,
                         .last_ts = INT64_MIN};
   ok = target.writer &&

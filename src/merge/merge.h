@@ -12,11 +12,14 @@
 #include "base/interner.h"
 #include "base/progress.h"
 #include "base/warnings.h"
+#include "symbols/symbols.h"
 
 typedef struct {
   // A bit for each EventKind whose events are not copied. Their totals are, and the time range
   // stays. If any bit is set, args and labels are left out too, so the file must not be stored.
   unsigned omitted_events;
+  // If set, frames that lack a symbol get theirs from it, and earlier warnings about symbols go.
+  Symbols *symbols;
   size_t failed_part;  // if merge_write failed while reading a part: its number, from 1
 
   Interner strings;

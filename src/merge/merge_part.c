@@ -1,6 +1,7 @@
 #include "merge/merge_part.h"
 
 #include "builder/frame_reader.h"
+#include "merge/symbolizer.h"
 #include "store/tracefile/column_codec.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
   Trace *part;
   Progress *progress;
   Error *error;
+  Symbolizer *symbolizer;  // if not NULL, it translates the ids of stacks
 
   // Each is an array that is indexed by the part's own ids.
   Buffer id_maps[STORED_TABLE_COUNT];  // uint32_t, for interned tables: the id in the merge
@@ -53,6 +55,7 @@ static inline int64_t shift_id(int64_t id, int64_t offset) {
 static inline int64_t translate_id(const Copier *copier, StoredTableId table, int64_t id) {
   if (SCHEMA[table].merge != MERGE_INTERN)
     return shift_id(id, copier->target->offsets.tables[table]);
+  if (table == TABLE_stacks && copier->symbolizer) return symbolizer_stack(copier->symbolizer, id);
   const Buffer *map = &copier->id_maps[table];
   if ((uint64_t)id < BUFFER_COUNT(uint32_t, map)) return BUFFER_ITEMS(uint32_t, map)[id];
   return unmapped(copier, id);
@@ -73,13 +76,20 @@ static bool for_each_row(Copier *copier, const char *sql, const Value *values, s
 static bool intern_frames(Copier *copier) {
   Dictionary *dictionary = &copier->target->dictionary;
   Error *error = copier->error;
+  int64_t has_call_graph = false;  // which names functions, not stacks
+  if (copier->symbolizer) {
+    db_get_integer(copier->part->db, "SELECT EXISTS (SELECT 1 FROM function_totals)",
+                   &has_call_graph, error);
+  }
   FrameReader reader;
   frame_reader_open(&reader, copier->part, error);
   while (!error_occurred(error) && frame_reader_next_page(&reader, error)) {
     for (size_t row = 0; row < reader.page.count; row++) {
       StoredFrame stored;
       frame_reader_get(&reader, row, &stored);
-      FrameId id = dictionary_frame(dictionary, &stored.frame, error);
+      FrameId id = copier->symbolizer
+                       ? symbolizer_add_frame(copier->symbolizer, &stored.frame, has_call_graph)
+                       : dictionary_frame(dictionary, &stored.frame, error);
       map_id(copier, TABLE_frames, (int64_t)(reader.page.first_row + row + 1), id);
       map_id(copier, TABLE_functions, stored.function, dictionary_function_of(dictionary, id));
     }
@@ -95,6 +105,10 @@ static bool intern_stacks(Copier *copier) {
     const int64_t *parents = packed_integers(&page, COLUMN_OF(stacks, parent_id), error);
     const int64_t *frames = packed_integers(&page, COLUMN_OF(stacks, frame_id), error);
     for (size_t row = 0; parents && frames && row < page.count; row++) {
+      if (copier->symbolizer) {
+        symbolizer_add_stack(copier->symbolizer, parents[row], frames[row]);
+        continue;
+      }
       StackId parent = (StackId)translate_id(copier, TABLE_stacks, parents[row]);
       FrameId frame = (FrameId)translate_id(copier, TABLE_frames, frames[row]);
       map_id(copier, TABLE_stacks, (int64_t)(page.first_row + row + 1),
@@ -201,8 +215,13 @@ static void append_row(Copier *copier, StoredTableId table, sqlite3_stmt *row) {
   union {
     Value values[MAX_INSERTER_COLUMNS];
     Row_sources source;
+    Row_warnings warning;
   } copy = {0};
   for (int i = 0; i < (int)SCHEMA[table].column_count; i++) copy.values[i] = db_column(row, i);
+  if (table == TABLE_warnings && copier->symbolizer && copy.warning.kind.type == VALUE_TEXT &&
+      warning_is_about_symbols(copy.warning.kind.text)) {
+    return;
+  }
   if (table == TABLE_sources) {
     Text name = copy.source.name.type == VALUE_TEXT ? copy.source.name.text : TEXT("");
     copy.source.name =
@@ -376,12 +395,15 @@ static bool advance_offsets(const Copier *copier) {
 }
 
 bool merge_part(MergeTarget *target, Trace *part, Text name, Progress *progress, Error *error) {
-  Copier copier = {target, part, progress, .error = error};
+  Symbolizer symbolizer = {target->symbols, &target->dictionary, .error = error};
+  Copier copier = {target, part, progress, error,
+                   .symbolizer = target->symbols ? &symbolizer : NULL};
   bool ok = intern_tables(&copier) && compute_time_shifts(&copier) &&
             append_adjusted_tables(&copier, name) && append_plain_tables(&copier) &&
             copy_events(&copier) && advance_offsets(&copier);
   for (StoredTableId table = 0; table < STORED_TABLE_COUNT; table++)
     buffer_free(&copier.id_maps[table]);
+  symbolizer_free(&symbolizer);
   BUFFERS_FREE(&copier.track_shifts, &copier.thread_shifts);
   return ok;
 }

@@ -1,6 +1,6 @@
 // Copies one trace into a merge, treating each table as store/tracefile/schema.h describes. The
-// owner zeroes a MergeTarget, sets `writer`, `clock_base`, `unit_clashes`, `omitted_events` and the
-// time bounds, and afterwards frees its members.
+// owner zeroes a MergeTarget, sets `writer`, `clock_base`, `unit_clashes`, `omitted_events`,
+// `symbols` and the time bounds, and afterwards frees its members.
 #ifndef TRACED_MERGE_MERGE_PART_H
 #define TRACED_MERGE_MERGE_PART_H
 
@@ -9,6 +9,7 @@
 #include "builder/metrics.h"
 #include "merge/source_names.h"
 #include "store/tracefile/trace.h"
+#include "symbols/symbols.h"
 
 // How many ids the earlier parts have used. The next part's ids are shifted by these.
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
   int64_t clock_base;            // the earliest of all sources, if any has one
   const Interner *unit_clashes;  // the names of metrics that come in several units
   unsigned omitted_events;       // as in Merge
+  Symbols *symbols;              // likewise
   Dictionary dictionary;
   Metrics metrics;
   Interner heaps;

@@ -11,6 +11,7 @@
 #include "sql/tables/args_table.h"
 #include "sql/tables/event_table.h"
 #include "sql/tables/extract_arg.h"
+#include "sql/tables/missing_symbols_table.h"
 #include "sql/tables/relatives_table.h"
 #include "sql/tables/sums_table.h"
 #include "sql/tables/top_table.h"
@@ -88,12 +89,19 @@ static int register_extensions(sqlite3 *db, SqlSession *session) {
     int (*add)(sqlite3 *db, SqlSession *session);
     bool needs_trace;
   } EXTENSIONS[] = {
-      {event_tables_register, true},     {args_table_register, true},
-      {relatives_tables_register, true}, {top_table_register, true},
-      {percentile_register, false},      {regexp_register, false},
-      {stack_text_register, true},       {sums_table_register, true},
-      {torch_tables_register, true},     {extract_arg_register, true},
-      {tag_value_register, false},       {natural_order_register, false},
+      {event_tables_register, true},
+      {args_table_register, true},
+      {relatives_tables_register, true},
+      {top_table_register, true},
+      {percentile_register, false},
+      {regexp_register, false},
+      {stack_text_register, true},
+      {sums_table_register, true},
+      {torch_tables_register, true},
+      {extract_arg_register, true},
+      {tag_value_register, false},
+      {natural_order_register, false},
+      {missing_symbols_table_register, true},
   };
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {

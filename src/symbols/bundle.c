@@ -112,7 +112,8 @@ static void read_file(Bundle *bundle, const char *path, const char *name, Progre
   char head[SIGNATURE_SIZE];
   ssize_t size = pread(fd, head, sizeof head, 0);
   Text start = {head, size > 0 ? (size_t)size : 0};
-  if (is_companion(name, start) && !strcmp(name, without_compression_suffix(name).text)) {
+  if (is_companion(name, start) && !strcmp(name, without_compression_suffix(name).text) &&
+      !strcmp(path_base_name(name), path_base_name(path))) {
     file_index_add_file(bundle->files, path, error);
   } else {
     Progress within = progress_within(progress);

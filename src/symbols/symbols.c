@@ -85,12 +85,29 @@ static Module *find_binary(Symbols *symbols, const char *path, const BuildId *bu
   return files.binary || files.debug ? module_from_files(files, error) : NULL;
 }
 
-Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error) {
-  // The kernel adds this to the path of a file that was replaced while it was mapped.
+static Module *find_given_binary(Symbols *symbols, const char *path, const BuildId *build_id,
+                                 Error *error) {
+  bool is_trusted = symbols->places.is_trusted;
+  symbols->places.is_trusted = false;
+  Module *module = find_binary(symbols, path, build_id, error);
+  symbols->places.is_trusted = is_trusted;
+  return module;
+}
+
+// The kernel adds this to the path of a file that was replaced while it was mapped.
+static Text without_deleted(Text path) {
   Text deleted = TEXT(" (deleted)");
   if (path.size > deleted.size && text_equal(text_after(path, path.size - deleted.size), deleted))
     path.size -= deleted.size;
-  return find_once(symbols, 'm', find_binary, path, build_id, error);
+  return path;
+}
+
+Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error) {
+  return find_once(symbols, 'm', find_binary, without_deleted(path), build_id, error);
+}
+
+Module *symbols_given_module(Symbols *symbols, Text path, Error *error) {
+  return find_once(symbols, 'g', find_given_binary, without_deleted(path), NO_TEXT, error);
 }
 
 // Returns NULL if the text has no symbols.

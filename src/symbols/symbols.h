@@ -36,6 +36,10 @@ Symbols *symbols_create(SymbolRequest request, Error *error);
 // `path` is as the recording gives it. `build_id` is hexadecimal, or empty if it was not recorded.
 Module *symbols_module(Symbols *symbols, Text path, Text build_id, Error *error);
 
+// Like symbols_module without a build id, but only among the bundle and --symbols. What this
+// machine has at the path may be another build than the one that was recorded.
+Module *symbols_given_module(Symbols *symbols, Text path, Error *error);
+
 // A kallsyms file, which also covers the kernel's modules, or else vmlinux. Either may be from
 // another boot: compare module_find_symbol of `_text` with the recording's to relocate addresses.
 Module *symbols_kernel(Symbols *symbols, Text build_id, Error *error);

@@ -106,7 +106,8 @@ static bool submit_file(Watcher *watcher, int directory, const char *path, const
   }
   Entry entry = {0};
   const char *name = path + strlen(watcher->root.text) + 1;
-  Submission submission = {watcher->submitter, {.name = name}, true, path, version};
+  Submission submission = {
+      watcher->submitter, {.name = name}, true, path, .watched_version = version};
   double start = monotonic_seconds();
   bool is_submitted = worker_submit_file(watcher->worker, fd, path, submission, &entry, error);
   if (is_submitted) watcher->submitting_seconds += monotonic_seconds() - start;

@@ -21,11 +21,22 @@ import { getJson, sendJson } from './requests.js';
  * @property {Record<string, number> | null} counts
  * @property {{name: string, unit: string | null}[]} metrics the default first
  * @property {{kind: string, count: number, first_offset: ?number, message: string}[]} warnings
+ * @property {BareModule[]} missing_symbols the costliest first
  * @property {string | null} run the id of the run that this file is in
  * @property {number | null} rank its rank there
  * @property {Ranks | null} ranks null unless it is a run
  * @property {number} [step_count] only a trace in ClickHouse has this and `median_step`
  * @property {number | null} [median_step]
+ */
+
+/**
+ * @typedef {object} BareModule One that has frames without a symbol.
+ * @property {string} file
+ * @property {string | null} build_id
+ * @property {number} addresses
+ * @property {string | null} metric what the shares are of
+ * @property {number} self_share
+ * @property {number} total_share
  */
 
 /**

@@ -3,6 +3,7 @@ import { navigate, readAddress, recordInAddress, shareableAddress } from '../lib
 import { div, element, fill } from '../lib/dom.js';
 import { bindPageKeys } from '../lib/keys.js';
 import { rebuildingNotice, warningsButton } from '../library/describe.js';
+import { symbolsButton } from '../library/symbols.js';
 import { downloadMenu, originalMenu } from '../selection/downloads.js';
 import { Selection } from '../selection/selection.js';
 import { listPresets } from '../server/analysis.js';
@@ -95,6 +96,7 @@ export class Workspace {
       this.controls,
       element('nav', { 'aria-label': 'Views' }, ...tabs.map(({ link }) => link)),
       warningsButton(context.trace),
+      symbolsButton(context.trace, context.catalog),
       iconMenuButton('download', 'Download', () => [
         ...downloadMenu(context),
         ...originalMenu(context),

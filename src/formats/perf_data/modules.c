@@ -122,6 +122,11 @@ static void resolve(Modules *modules, uint32_t id, uint64_t address, bool is_ret
   Mapping mapping = mapping_of(modules, id);
   mapping.file = repair_utf8(mapping.file, &modules->scratch, reading->warnings, 0);
   if (!buffer_check(&modules->scratch, reading->error)) return;
+  // The kernel moves at each boot, so its addresses count from its start where that is known.
+  if (kind == MODULE_KERNEL && modules->landmark_address && !strcmp(modules->landmark, "_text")) {
+    mapping.kind = ADDRESS_RELATIVE;
+    address -= modules->landmark_address;
+  }
   Frame bare = {.name = kind == MODULE_NAMED_CODE ? mapping.file : NO_TEXT};
   if (!found.count) found = (FrameList){&bare, 1};
   for (size_t i = 0; i < found.count; i++) {

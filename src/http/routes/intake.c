@@ -1,4 +1,4 @@
-// The routes that add a trace: uploads, imports by path, and merges.
+// The routes that add a trace: uploads, imports by path, merges, and copies with symbols.
 #include "http/guard.h"
 #include "http/routes/routes.h"
 #include "http/upload.h"
@@ -100,8 +100,15 @@ bool route_submit_trace(Request *request, Error *error) {
          answer(request, intake.waits, error);
 }
 
+// A merge needs about as much disk space as its inputs.
+static bool check_space(const Service *service, const MergePlan *plan, Error *error) {
+  Reservation reserved = {0};
+  bool ok = quota_reserve(service->quota, plan->stored_bytes, &reserved, error);
+  quota_release(service->quota, &reserved);
+  return ok;
+}
+
 static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error) {
-  Quota *quota = request->service->quota;
   bool ok = false;
   for (JsonItems items = json_items(ids); json_next_item(&items);) {
     char id[sizeof error->message];  // an unknown id is quoted there
@@ -112,10 +119,7 @@ static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error
   if (!ok) {
     return FAIL(error, ERROR_USAGE, "the body must be JSON such as {\"traces\": [\"ID\", \"ID\"]}");
   }
-  Reservation reserved = {0};  // a merge needs about as much disk space as its inputs
-  ok = quota_reserve(quota, plan->stored_bytes, &reserved, error);
-  quota_release(quota, &reserved);
-  return ok;
+  return check_space(request->service, plan, error);
 }
 
 bool route_merge(Request *request, Error *error) {
@@ -132,5 +136,37 @@ bool route_merge(Request *request, Error *error) {
             worker_submit_merge(request->service->worker, &plan, intake.submission, &request->entry,
                                 error);
   merge_plan_free(&plan);
+  return ok && answer(request, intake.waits, error);
+}
+
+static bool has_body(const Request *request) {
+  return request_announced_size(request) || request_header(request, "Transfer-Encoding");
+}
+
+bool route_prepare_symbolizing(Request *request, Error *error) {
+  return read_intake(request, &(Intake){0}, error) && request_find_entry(request, error) &&
+         check_queue(request->service, error) &&
+         (!has_body(request) || (request->upload = upload_create(request, error)));
+}
+
+bool route_symbolize(Request *request, Error *error) {
+  Intake intake;
+  if (!read_intake(request, &intake, error)) return false;
+  Submission *submission = &intake.submission;
+  if (request->upload) {
+    submission->binaries = upload_finish(request->upload, &(Digest){0}, error);
+    if (!submission->binaries) return false;
+    const char *name = request_parameter(request, "filename");
+    submission->binaries_name = name ? name : upload_name(request->upload);
+  }
+  Worker *worker = request->service->worker;
+  TraceId id = request->entry.id;
+  MergePlan plan = {0};
+  bool ok = worker_plan_symbolizing(worker, id.text, &plan, error) &&
+            check_space(request->service, &plan, error) &&
+            worker_submit_merge(worker, &plan, *submission, &request->entry, error);
+  merge_plan_free(&plan);
+  upload_destroy(request->upload);  // now, or the file and its reservation would both count
+  request->upload = NULL;
   return ok && answer(request, intake.waits, error);
 }

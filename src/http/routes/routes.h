@@ -12,6 +12,8 @@
 bool route_prepare_submission(Request *request, Error *error);  // before the body arrives
 bool route_submit_trace(Request *request, Error *error);
 bool route_merge(Request *request, Error *error);
+bool route_prepare_symbolizing(Request *request, Error *error);
+bool route_symbolize(Request *request, Error *error);
 
 // traces.c
 bool route_list_traces(Request *request, Error *error);

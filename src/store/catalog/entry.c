@@ -9,7 +9,7 @@
 #include "input/json/scan.h"
 #include "input/json/small_json.h"
 #include "store/db/db_json.h"
-#include "store/tracefile/trace.h"
+#include "store/tracefile/missing_symbols.h"
 
 // Without the letters that look like digits.
 static const char ID_LETTERS[] = "abcdefghjkmnpqrstuvwxyz123456789";
@@ -68,6 +68,37 @@ void entry_set_name(Entry *entry, Text name) {
   snprintf(entry->name, sizeof entry->name, "%.*s", (int)size, text.data);
 }
 
+static double round_to_four_digits(double number) {
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.4g", number);
+  return strtod(digits, NULL);
+}
+
+// Every listing has the summary, so this keeps only the costliest modules.
+static bool put_missing_symbols(const Trace *trace, JsonWriter *json, Error *error) {
+  enum { MAX_MODULES = 10 };
+  MissingSymbols missing;
+  bool ok = missing_symbols_find(&missing, trace, error);
+  size_t count = ok ? min_size(BUFFER_COUNT(BareModule, &missing.modules), MAX_MODULES) : 0;
+  if (count) json_begin_array(json, "missing_symbols");
+  for (size_t i = 0; i < count; i++) {
+    BareModule module = BUFFER_ITEMS(BareModule, &missing.modules)[i];
+    Mapping mapping = mapping_table_get(&missing.mappings, module.mapping_id);
+    json_begin_object(json, NULL);
+    json_put_text(json, "file", mapping.file);
+    json_put_value(json, "build_id", text_value(mapping.build_id));
+    json_put_int(json, "addresses", module.addresses);
+    json_put_value(json, "metric",
+                   missing.metric.size ? text_value(buffer_text(&missing.metric)) : NULL_VALUE);
+    json_put_value(json, "self_share", real_value(round_to_four_digits(module.self_share)));
+    json_put_value(json, "total_share", real_value(round_to_four_digits(module.total_share)));
+    json_end_object(json);
+  }
+  if (count) json_end_array(json);
+  missing_symbols_free(&missing);
+  return ok;
+}
+
 static bool write_summary(const Trace *trace, Buffer *out, Error *error) {
   static const char OVERVIEW[] =
       "SELECT (SELECT group_concat(DISTINCT format) FROM sources) AS format,"
@@ -96,6 +127,7 @@ static bool write_summary(const Trace *trace, Buffer *out, Error *error) {
   json_end_object(&json);
   ok = ok && db_put_rows(&json, "metrics", db_prepare(db, METRICS, NO_VALUES, error), error) &&
        db_put_rows(&json, "warnings", db_prepare(db, WARNINGS, NO_VALUES, error), error) &&
+       put_missing_symbols(trace, &json, error) &&
        (db_put_first_row(&json, db_prepare(db, OVERVIEW, NO_VALUES, error), error) ||
         FAIL(error, ERROR_DAMAGED_STORE, "the stored trace is damaged: it has no time range"));
   json_end_object(&json);
@@ -134,12 +166,6 @@ bool entry_set_summary(Entry *entry, Text json, Error *error) {
 DateText entry_created(const Entry *entry) { return date_format(entry->created_ms); }
 
 DateText entry_recorded(const Entry *entry) { return date_format(entry->recorded_ms); }
-
-static double round_to_four_digits(double number) {
-  char digits[32];
-  snprintf(digits, sizeof digits, "%.4g", number);
-  return strtod(digits, NULL);
-}
 
 static void put_from_summary(const Entry *entry, JsonWriter *json, const char *key, Text fallback) {
   Text value = small_json_get(buffer_text(&entry->summary), key);
@@ -184,6 +210,7 @@ void entry_put_members(const Entry *entry, JsonWriter *json) {
   put_from_summary(entry, json, "end", TEXT("null"));
   put_from_summary(entry, json, "counts", TEXT("null"));
   put_from_summary(entry, json, "metrics", TEXT("[]"));
+  put_from_summary(entry, json, "missing_symbols", TEXT("[]"));
   put_run_members(entry, json);
 }
 
