@@ -74,6 +74,7 @@ test('tokens', async (t) => {
     for (const [method, path, body] of [
       ['POST', 'traces', SMALL],
       ['POST', 'merges', JSON.stringify({ traces: [trace.id] })],
+      ['POST', 'traces/latest/symbolize'],
       ['PATCH', 'traces/latest', '{"name": "mine"}'],
       ['DELETE', 'traces/latest'],
     ]) {

@@ -19,6 +19,7 @@ const WITH_COUNTER = chromeTrace([
 ]);
 // clickhouse.test.js checks the others.
 const OWN_OPERATIONS = OPERATIONS.filter(({ tags }) => !tags.includes('ClickHouse'));
+const JIT_CODE = 'app 7 1.0: 1 cycles:\n\t1010 [unknown] (/tmp/perf-7.map)\n\n';
 const RECORDINGS = ['torch.json.gz', 'app.cpuprofile.gz', 'memory-gc-line.Rprof.gz'];
 
 /** Calls operations by their ids, and fails on any request or reply that the document lacks. */
@@ -90,6 +91,7 @@ function usualCall({ operationId }, more = {}) {
       addTrace: [{ wait: 1 }, SMALL],
       changeTrace: [{}, { name: 'renamed', tags: ['nightly'] }],
       mergeTraces: [{ wait: 1 }, { traces: ['latest'], name: 'merge' }],
+      symbolizeTrace: [{ wait: 1, filename: 'perf-7.map' }, '1000 100 hot\n'],
       queryByParameter: [{ sql: `SELECT 1, 1.5, 'text', NULL, x'00'` }],
       query: [{ origins: 1 }, 'SELECT *, 1 FROM slices LIMIT 10'],
       queryEachByParameter: [{ sql: 'SELECT count(*) FROM slices' }],
@@ -159,7 +161,7 @@ describe('the OpenAPI document', () => {
     const { name } = DOCUMENT.components.securitySchemes.cookie;
     assert.equal(Cookie.split('=')[0], name.replace('9011', new URL(client.api.daemon.url).port));
     for (const operation of OWN_OPERATIONS) {
-      await client.add(SMALL);
+      await client.add(operation.operationId === 'symbolizeTrace' ? JIT_CODE : SMALL);
       const call = usualCall(operation);
       const success = Number(Object.keys(operation.responses)[0]);
       const isOpen = operation.security?.length === 0;
