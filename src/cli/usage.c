@@ -77,7 +77,7 @@ static const struct {
          "A FILE is a binary, a debug file, or an archive or directory of them. One whose build id "
          "differs from the recording's is never used. " ABOUT_IDS,
          {{"Name the code of a profile that was stored without its binaries",
-           "latest --symbols build/"}}},
+           "name:server --symbols build/"}}},
     [COMMAND_LIST] = {"",
                       "list the stored traces",
                       "The newest come first.",

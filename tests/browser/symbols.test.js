@@ -12,7 +12,6 @@ describe('missing symbols', () => {
     const { page } = await openPage(t, { traces });
     await page.getByRole('button', { name: '100% without symbols' }).click();
     await expectText(page, 'dialog tbody td:last-child', '75%\n25%');
-    if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
     const file = { name: 'app', mimeType: 'application/octet-stream', buffer: app.whole };
     await page.locator('dialog input').setInputFiles(file);
     await expectText(page, '.top-bar .badge', '75% without symbols');

@@ -23,6 +23,10 @@ test("each command's help fits 80 columns, and has examples that work", async (t
   ranks.forEach((text, rank) => scratchFile(text, `ranks/${rank}.json`, cwd));
   const store = new Store();
   outputOf(store.run(['import', '--tag=main', scratchFile(before)]));
+  const bare = scratchFile('app 7 1.0: 1 cycles:\n\t1010 [unknown] (/tmp/perf-7.map)\n\n');
+  outputOf(store.run(['import', '--name=server', bare]));
+  mkdirSync(join(cwd, 'build'));
+  scratchFile('1000 100 hot\n', 'build/perf-7.map', cwd);
   const wordsOf = (line) =>
     outputOf(spawnSync('sh', ['-c', `printf '%s\\n' ${line}`], { encoding: 'utf8' }))
       .trimEnd()

@@ -161,13 +161,16 @@ describe('the OpenAPI document', () => {
     const { name } = DOCUMENT.components.securitySchemes.cookie;
     assert.equal(Cookie.split('=')[0], name.replace('9011', new URL(client.api.daemon.url).port));
     for (const operation of OWN_OPERATIONS) {
-      await client.add(operation.operationId === 'symbolizeTrace' ? JIT_CODE : SMALL);
+      const symbolizes = operation.operationId === 'symbolizeTrace';
+      await client.add(symbolizes ? JIT_CODE : SMALL);
       const call = usualCall(operation);
       const success = Number(Object.keys(operation.responses)[0]);
       const isOpen = operation.security?.length === 0;
       await client.expect(isOpen ? success : 401, ...call, {});
       await client.expect(operation.responses[403] ? 403 : success, ...call, bearer(READER));
       await client.expect(success, ...call, operation.operationId === 'signOut' ? {} : { Cookie });
+      // That trace and its copy lack the metric of the others, which later operations add up.
+      for (let i = 0; symbolizes && i < 2; i++) await client.expect(200, 'deleteTrace');
     }
   });
 
