@@ -14,7 +14,7 @@ static const struct {
     {"_ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE",
      "std::rt::lang_start::{{closure}}"},
     {"_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar"},
-    {"_Zoom", NULL},
+    {"_Zebra", NULL},
     {"_Render", NULL},
     {"_ZN3geo", NULL},
     {"_RNvMINtC1a1bFGzzzzzzzzz_EuEu1f", NULL},  // binds 10^16 lifetimes, and prints none
