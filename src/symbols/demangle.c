@@ -72,9 +72,8 @@ static void add_children(Component parent, Buffer *pending) {
       children[0] = parent->u.s_binary.left;
       children[1] = parent->u.s_binary.right;
   }
-  for (size_t i = 0; i < COUNT_OF(children); i++) {
-    if (children[i]) buffer_append(pending, (const void *)&children[i], sizeof(Component));
-  }
+  if (children[0]) buffer_append(pending, (const void *)&children[0], sizeof(Component));
+  if (children[1]) buffer_append(pending, (const void *)&children[1], sizeof(Component));
 }
 
 // libiberty searches the whole tree for a pack without printing, so no limit on the output stops

@@ -212,7 +212,13 @@ test('traced drops the frames that pprof drops', () => {
     const file = unusualProfile(seed, { drop, keep });
     const rows = topRows(store, [file, '--metric=events', '--by=name', '--limit=0']);
     const ours = rows.map(([name, , self, total]) => [name, [self, total]]);
-    assert.deepEqual(Object.fromEntries(ours), pprofTop(file, ['-sample_index=events']));
+    const theirs = Object.entries(pprofTop(file, ['-sample_index=events']));
+    // pprof has one row for a module's code without symbols, and traced one for each address.
+    const isBare = ([name]) => /^\[.*\]$|\+0x\w+$/.test(name);
+    const named = (list) => Object.fromEntries(list.filter((row) => !isBare(row)));
+    const bareSelf = (list) => list.filter(isBare).reduce((sum, [, [self]]) => sum + self, 0);
+    assert.deepEqual(named(ours), named(theirs));
+    assert.equal(bareSelf(ours), bareSelf(theirs));
   }
 });
 

@@ -20,7 +20,7 @@ export function uploadTrace(file, onProgress, signal) {
  * @param {AbortSignal} signal
  */
 export function symbolizeTrace(id, binaries, onProgress, signal) {
-  const url = apiUrl(`traces/${id}/symbolize`, { wait: '1', filename: binaries?.name });
+  const url = apiUrl(`traces/${id}/symbolize`, { wait: '1', filename: binaries?.name ?? null });
   return withAccess(() => sendFile(url, binaries, onProgress, signal));
 }
 

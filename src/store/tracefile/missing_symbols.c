@@ -32,6 +32,8 @@ static Node *node_at(const Survey *survey, size_t id) {
 
 static bool find_bare_frames(Survey *survey, MappingTable *mappings) {
   Error *error = survey->error;
+  if (!buffer_reserve(&survey->frame_mappings, PAGE_ROWS * sizeof(uint32_t)))
+    return FAIL_MEMORY(error);
   PackedPage page = packed_page(survey->trace->packed, TABLE_frames);
   while (packed_page_next(&page) && mapping_table_read_page(mappings, &page, error)) {
     const PackedColumn *names = packed_column(&page, COLUMN_OF(frames, name), error);
@@ -64,7 +66,9 @@ static bool add_stack(Survey *survey, size_t stack, size_t parent, size_t frame)
 static bool build_tree(Survey *survey) {
   Error *error = survey->error;
   PackedPage page = packed_page(survey->trace->packed, TABLE_stacks);
-  bool ok = buffer_zero_extend(&survey->nodes, sizeof(Node)) || FAIL_MEMORY(error);
+  bool ok = (buffer_zero_extend(&survey->nodes, sizeof(Node)) &&
+             buffer_reserve(&survey->stack_nodes, PAGE_ROWS * sizeof(uint32_t))) ||
+            FAIL_MEMORY(error);
   while (ok && packed_page_next(&page)) {
     const int64_t *parents = packed_integers(&page, COLUMN_OF(stacks, parent_id), error);
     const int64_t *frames = packed_integers(&page, COLUMN_OF(stacks, frame_id), error);
@@ -122,6 +126,7 @@ static bool add_values(Survey *survey, int64_t metric) {
 // Walks the tree depth first. Only a module's outermost frame in a stack counts.
 static bool add_totals(Survey *survey) {
   Buffer open = {0};  // an id array, by mapping: how many of its nodes the walk is inside
+  if (!buffer_reserve(&open, PAGE_ROWS * sizeof(uint32_t))) return FAIL_MEMORY(survey->error);
   for (uint32_t id = node_at(survey, 0)->first_child; id;) {
     const Node *node = node_at(survey, id);
     uint32_t count = id_array_get(&open, node->mapping);
