@@ -6,6 +6,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 import { compareWithBaseline } from './baseline.js';
+import { fleet } from './fleet.js';
 import { native } from './native.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import { CALL_QUERIES, gpu, queries } from './queries.js';
@@ -211,6 +212,7 @@ const PARTS = {
   training,
   runs: manyRuns,
   sharing,
+  fleet,
   baseline,
 };
 await fetch('data:,'); // loads Node's client before anything is timed

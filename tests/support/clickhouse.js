@@ -24,7 +24,7 @@ function user(name, password) {
 }
 
 // traced must not follow a profile that passes over dead shards.
-function configuration({ directory, httpPort, tcpPort }, shards, threads) {
+function configuration({ directory, httpPort, tcpPort }, shards) {
   const shard = (it) =>
     `<shard><replica><host>127.0.0.1</host><port>${it.tcpPort}</port></replica></shard>`;
   return `<yandex>
@@ -38,7 +38,7 @@ function configuration({ directory, httpPort, tcpPort }, shards, threads) {
     <mark_cache_size>67108864</mark_cache_size>
     <remote_servers><${CLUSTER}>${shards.map(shard).join('')}</${CLUSTER}></remote_servers>
     <profiles><default>
-      <max_threads>${threads}</max_threads>
+      <max_threads>1</max_threads>
       <background_pool_size>2</background_pool_size>
       <background_schedule_pool_size>1</background_schedule_pool_size>
       <skip_unavailable_shards>1</skip_unavailable_shards>
@@ -85,7 +85,7 @@ class Shard extends Server {
 }
 
 /** Starts the shards of CLUSTER, without ZooKeeper, and kills them when test `t` ends. */
-export async function startShards(t, count, { threads = 1 } = {}) {
+export async function startShards(t, count) {
   const ports = new Set();
   while (ports.size < 2 * count) ports.add(await freePort());
   const shards = Array.from(
@@ -94,7 +94,7 @@ export async function startShards(t, count, { threads = 1 } = {}) {
   );
   t.after(() => Promise.all(shards.map((shard) => shard.kill())));
   for (const shard of shards) {
-    writeFileSync(join(shard.directory, 'config.xml'), configuration(shard, shards, threads));
+    writeFileSync(join(shard.directory, 'config.xml'), configuration(shard, shards));
   }
   await Promise.all(shards.map((shard) => shard.start()));
   return shards;
