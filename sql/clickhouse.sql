@@ -231,11 +231,13 @@ CREATE TABLE IF NOT EXISTS {db}.stored_allocations{local} (
   origin_stack UInt64
 ) ENGINE = MergeTree ORDER BY (upload, id);
 
--- One row for each trace. Of its ids, the one that was changed last stands for it, or else the first.
+-- One row for each trace. Of its ids, the one that was changed last stands for it. Else one
+-- with events does, and else the first.
 CREATE VIEW IF NOT EXISTS {db}.published{local} AS
 SELECT * FROM {db}.stored_traces{local} FINAL
 WHERE is_deleted = 0 AND (trace_key, id) IN (
-  SELECT trace_key, argMax(id, (version, -created_ms, id)) FROM {db}.stored_traces{local} FINAL
+  SELECT trace_key, argMax(id, (version, has_events, -created_ms, id))
+  FROM {db}.stored_traces{local} FINAL
   WHERE is_deleted = 0 GROUP BY trace_key);
 
 -- The views for users' queries. A run stands for its files, so that a sum counts them once.

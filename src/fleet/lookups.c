@@ -130,7 +130,11 @@ bool fleet_select(ClickHouse *server, const Selector *selector, bool with_summar
     buffer_printf(condition, " AND recorded_ms >= %lld", (long long)selector->since_ms);
   if (selector->has_until)
     buffer_printf(condition, " AND recorded_ms <= %lld", (long long)selector->until_ms);
-  return run_search(&search, records, error);
+  // Under a budget, a long list spills to disk.
+  Budget budget;
+  budget_begin(&budget, BUDGET_QUERY);
+  run_search(&search, records, error);
+  return budget_end(&budget, error);
 }
 
 // What a repeated job leaves twice: the same file, under the same name and tags.

@@ -46,6 +46,7 @@ function variedStore() {
     add(store, copy, day++, '--tag=ruby');
   }
   add(store, fixture('go-cpu.pb.gz'), day++);
+  add(store, fixture('words.callgrind.gz'), day++, '--name=words');
   const job = scratchDirectory();
   writeJob(job, (rank) => `rank${rank}.json`, { ranks: 2 });
   add(store, job, day++, '--name=job');
@@ -64,6 +65,7 @@ const TOPS = [
 ];
 const MORE_TOPS = [
   ['--each'],
+  ['--together', '--metric=Ir', '--by=line'],
   ['--each', ...SLICES, '--last=2', '--base=tag:slices', '--normalize', '--category=a'],
   ['--together', '--since', dayOf(1), '--until', dayOf(3), '--base=tag:slices', '--fail-above=5'],
   ['--together', '--metric=live_bytes', '--focus=main', '--prune-from=gc'],
@@ -170,6 +172,7 @@ test('two shards', async (t) => {
   await t.test('give the figures of the embedded store', async () => {
     const store = variedStore();
     checkEngine(store, url, [...TOPS, ...MORE_TOPS]);
+    outputOf(assertSame(store, url, ['export', '--together', 'name:words', '--format=svg']));
     assertSame(store, urls[1], ['list', '--since', dayOf(0)]);
     await checkDeletion(store, urls);
   });
