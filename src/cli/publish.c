@@ -6,7 +6,7 @@
 #include "fleet/removal.h"
 #include "fleet/schema.h"
 
-// What to publish. The files of a run come before it.
+// What to publish. A run brings its files.
 typedef struct {
   Store *store;
   Interner seen;

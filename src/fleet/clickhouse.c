@@ -62,8 +62,8 @@ void sql_add_in(Buffer *sql, const char *expression, const uint64_t *keys, size_
 
 bool sql_is_plain_name(Text name, const char *others) {
   for (size_t i = 0; i < name.size; i++) {
-    if (!isalnum((unsigned char)name.data[i]) && !memchr(others, name.data[i], strlen(others)))
-      return false;
+    char c = name.data[i];
+    if (!isalnum((unsigned char)c) && !(c && strchr(others, c))) return false;
   }
   return name.size > 0;
 }

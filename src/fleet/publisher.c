@@ -125,7 +125,8 @@ static void remote_free(Remote *remote) {
   BUFFERS_FREE(&remote->by_id, &remote->versions);
 }
 
-static bool insert_records(const Publisher *publisher, Buffer *records, Error *error) {
+static bool insert_records(Publisher *publisher, Error *error) {
+  Buffer *records = &publisher->records;
   bool ok = buffer_check(records, error) &&
             (!records->size ||
              clickhouse_insert(publisher->server, "stored_traces", buffer_text(records), error));
@@ -136,8 +137,7 @@ static bool insert_records(const Publisher *publisher, Buffer *records, Error *e
 static bool commit(Publisher *publisher, Error *error) {
   Buffer *publications = &publisher->publications;
   if (!uploader_flush(&publisher->uploader, error) || !buffer_check(publications, error) ||
-      !insert_records(publisher, &publisher->records, error) ||
-      !insert_records(publisher, &publisher->run_records, error))
+      !insert_records(publisher, error) || !insert_records(publisher, error))
     return false;
   for (size_t i = 0; i < BUFFER_COUNT(Publication, publications); i++) {
     publisher->report(publisher->context, BUFFER_ITEMS(Publication, publications) + i);
@@ -179,7 +179,7 @@ static bool add_record(Job *job, Record *record) {
   // A server that publishes a trace for the first time does not undo another's change to it.
   record->version = job->old.trace_key ? next_version(job->remote, record->trace_key) : 1;
   if (!buffer_check(&job->tags, &job->failure)) return false;
-  record_write(record, record->rank_count ? &publisher->run_records : &publisher->records);
+  record_write(record, &publisher->records);
   if (job->old.trace_key && job->old.trace_key != record->trace_key)
     record_write_deletion(&job->old, &publisher->records);
   return true;
@@ -255,59 +255,61 @@ static Trace *open_trace(Job *job) {
   return trace;
 }
 
-// The files are listed once the merge is open, so none that is in it is missed.
-static bool publish_files_of_run(const Job *job, Error *error) {
-  Publisher *publisher = job->publisher;
-  Buffer ids = {0};
-  bool ok =
-      commit(publisher, error) && list_run_files(publisher->store, job->entry.id, &ids, error) &&
-      publisher_publish(publisher, BUFFER_ITEMS(TraceId, &ids), BUFFER_COUNT(TraceId, &ids), error);
-  buffer_free(&ids);
-  return ok;
+static void job_free(Job *job) {
+  entry_clear(&job->entry);
+  buffer_free(&job->tags);
 }
 
-// Sets `is_stale` if this has published other traces too.
-static bool publish_one(Publisher *publisher, const Remote *remote, TraceId id, bool *is_stale,
+// A failure of ClickHouse, or cancelling, is not the trace's own.
+static void note_outcome(const Job *job, PublicationKind kind, Error *error) {
+  Publisher *publisher = job->publisher;
+  const Entry *entry = &job->entry;
+  if (error_occurred(&publisher->uploader.failure)) {
+    (void)FAIL_WITH(error, &publisher->uploader.failure);
+  } else if (error_occurred(&job->failure) && is_stored(publisher, entry->id, error)) {
+    if (job->failure.code == ERROR_CANCELLED) (void)FAIL_WITH(error, &job->failure);
+    if (!error_occurred(error))
+      log_line("%s (%s) is not published: %s", entry->name, entry->id.text, job->failure.message);
+  }
+  Publication publication = {entry->id, publication_stamp(entry),
+                             error_occurred(&job->failure) ? PUBLICATION_FAILED : kind};
+  if (kind != PUBLICATION_UNCHANGED || !publisher->is_rechecking)
+    BUFFER_PUSH(&publisher->publications, publication);
+}
+
+// A run that has to be uploaded is only appended to `runs`, as a TraceId.
+static bool publish_one(Publisher *publisher, const Remote *remote, TraceId id, Buffer *runs,
                         Error *error) {
   Job job = {publisher, remote, .old = record_of(remote, id)};
   if (!find_entry(publisher, id, &job.entry, error)) return !error_occurred(error);
   PublicationKind kind = what_is_needed(&job);
+  if (kind == PUBLICATION_UPLOADED && entry_is_run(&job.entry)) {
+    job_free(&job);
+    return BUFFER_PUSH(runs, id) || FAIL_MEMORY(error);
+  }
   if (kind != PUBLICATION_UNCHANGED) delete_dissolved_run(&job, error);
   if (kind == PUBLICATION_RELABELLED) {
     Record record = job.old;
     add_record(&job, &record);
   } else if (kind == PUBLICATION_UPLOADED) {
     Trace *trace = open_trace(&job);
-    *is_stale = trace && entry_is_run(&job.entry);
-    if (trace && (!*is_stale || publish_files_of_run(&job, error))) upload_trace(&job, trace);
+    if (trace) upload_trace(&job, trace);
     trace_close(trace);
   }
-  if (error_occurred(&publisher->uploader.failure)) {
-    (void)FAIL_WITH(error, &publisher->uploader.failure);
-  } else if (error_occurred(&job.failure) && is_stored(publisher, id, error)) {
-    if (job.failure.code == ERROR_CANCELLED) (void)FAIL_WITH(error, &job.failure);
-    if (!error_occurred(error))
-      log_line("%s (%s) is not published: %s", job.entry.name, id.text, job.failure.message);
-  }
-  Publication publication = {id, publication_stamp(&job.entry),
-                             error_occurred(&job.failure) ? PUBLICATION_FAILED : kind};
-  BUFFER_PUSH(&publisher->publications, publication);
-  entry_clear(&job.entry);
-  buffer_free(&job.tags);
+  note_outcome(&job, kind, error);
+  job_free(&job);
   return !error_occurred(error);
 }
 
-bool publisher_publish(Publisher *publisher, const TraceId *ids, size_t count, Error *error) {
-  publisher->uploader.server = publisher->server;
-  publisher->next_commit = monotonic_seconds() + SECONDS_BETWEEN_COMMITS;
+static bool publish_batches(Publisher *publisher, const TraceId *ids, size_t count, Buffer *runs,
+                            Error *error) {
   bool ok = true;
   for (size_t done = 0; ok && done < count;) {
     size_t end = min_size(done + TRACES_IN_BATCH, count);
     Remote remote = {0};
-    bool is_stale = false;
     ok = look_up(publisher, ids + done, end - done, &remote, error);
-    while (ok && done < end && !is_stale) {
-      ok = publish_one(publisher, &remote, ids[done++], &is_stale, error) &&
+    while (ok && done < end) {
+      ok = publish_one(publisher, &remote, ids[done++], runs, error) &&
            (monotonic_seconds() < publisher->next_commit || commit(publisher, error));
     }
     remote_free(&remote);
@@ -316,8 +318,45 @@ bool publisher_publish(Publisher *publisher, const TraceId *ids, size_t count, E
   return ok;
 }
 
+// A run hides its files, so they have to name it before it appears. They are listed once the merge
+// is open, so that none of those in it is missed.
+static bool publish_run(Publisher *publisher, TraceId id, Buffer *runs, Error *error) {
+  Remote remote = {0};
+  Buffer files = {0};
+  Job job = {publisher, .remote = &remote};
+  if (look_up(publisher, &id, 1, &remote, error) && find_entry(publisher, id, &job.entry, error)) {
+    job.old = record_of(&remote, id);
+    Trace *trace = open_trace(&job);
+    if (trace && list_run_files(publisher->store, id, &files, error) &&
+        publish_batches(publisher, BUFFER_ITEMS(TraceId, &files), BUFFER_COUNT(TraceId, &files),
+                        runs, error)) {
+      upload_trace(&job, trace);
+    }
+    trace_close(trace);
+    note_outcome(&job, PUBLICATION_UPLOADED, error);
+  }
+  job_free(&job);
+  buffer_free(&files);
+  remote_free(&remote);
+  return !error_occurred(error) && commit(publisher, error);
+}
+
+bool publisher_publish(Publisher *publisher, const TraceId *ids, size_t count, Error *error) {
+  publisher->uploader.server = publisher->server;
+  publisher->next_commit = monotonic_seconds() + SECONDS_BETWEEN_COMMITS;
+  Buffer runs = {0};
+  bool ok = publish_batches(publisher, ids, count, &runs, error);
+  publisher->is_rechecking = true;
+  for (size_t i = 0; ok && i < BUFFER_COUNT(TraceId, &runs); i++) {
+    ok = publish_run(publisher, BUFFER_ITEMS(TraceId, &runs)[i], &runs, error);
+  }
+  publisher->is_rechecking = false;
+  buffer_free(&runs);
+  return ok;
+}
+
 void publisher_free(Publisher *publisher) {
   uploader_free(&publisher->uploader);
   interner_free(&publisher->taken_keys);
-  BUFFERS_FREE(&publisher->records, &publisher->run_records, &publisher->publications);
+  BUFFERS_FREE(&publisher->records, &publisher->publications);
 }

@@ -38,11 +38,11 @@ typedef struct {
 
   Uploader uploader;
   Interner taken_keys;  // by other traces of this store
-  // What waits for the uploader. A run hides its files, so they have to name it before it appears.
+  // What waits for the uploader.
   Buffer records;
-  Buffer run_records;
   Buffer publications;
   double next_commit;
+  bool is_rechecking;  // the files of runs, so one that is unchanged is not reported again
 } Publisher;
 
 // A trace that fails is only reported. This returns false if ClickHouse does. No id may be
