@@ -99,6 +99,8 @@ describe('trends', () => {
     assert.equal(await page.locator('.trends a').count(), 0);
     await page.getByText('Function', { exact: true }).first().click();
     await expectText(page, '.caption > *', 'Self duration of gemm\n2 runs');
+    await eventually(async () => (await firstChange(page))?.[0], 'gemm');
+    await page.close(); // ClickHouse is stopped first
   });
 
   it('find the first slow night, and the kernel that explains it', async (t) => {
