@@ -10,7 +10,7 @@
 #include "base/log.h"
 #include "http/reply.h"
 
-enum { READ_SIZE = 64 << 10, READ_END = 0, WRITE_END = 1 };
+enum { READ_END = 0, WRITE_END = 1 };
 enum { POLL_MILLISECONDS = 100, MAX_SECONDS_IN_THE_WAY = 10 };
 
 struct Download {
@@ -85,10 +85,7 @@ bool download_start(Request *request, const char *type, BodyWriter write, Error 
   if (!download) return false;
   *download = (Download){request, write, .pipe = {-1, -1}, request_progress(request)};
   return wait_for_first_bytes(download, error) &&
-         reply(request, MHD_HTTP_OK, type,
-               MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, READ_SIZE, read_from_pipe,
-                                                 download, NULL),
-               error);
+         reply_stream(request, type, (BodyStream){read_from_pipe, download, NULL}, error);
 }
 
 void download_destroy(Download *download) {

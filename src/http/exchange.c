@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "http/body.h"
+#include "http/conditional.h"
 #include "http/download.h"
 #include "http/guard.h"
 #include "http/hang_up.h"
@@ -12,65 +14,75 @@
 #include "http/router.h"
 #include "http/upload.h"
 
-enum { MAX_BODY_SIZE = 4 << 20, SECONDS_FOR_EXCESS_CONNECTION = 2 };
+static const double SECONDS_BETWEEN_ACCESS_CHECKS = 0.25;
 
 typedef struct {
   Request request;
   const Route *route;  // NULL if there is none
   Methods allowed;     // for the Allow header
   Error failure;
+  Body body;
   bool is_body_unread;
   uint64_t received;
   double start;
+  double access_checked;
   char summary[256];  // method and path, for the log; parameters may hold SQL or a token
 } Exchange;
 
-void exchange_note_connection(void *context, struct MHD_Connection *connection, void **excess,
+static int socket_of(struct MHD_Connection *connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+void exchange_note_connection(void *context, struct MHD_Connection *connection, void **state,
                               enum MHD_ConnectionNotificationCode event) {
-  Service *service = context;
-  int64_t limit = service->settings->max_connections;
+  const Service *service = context;
   if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
-    if (!*excess) service->connections--;
-  } else if (!limit || service->connections < limit) {
-    service->connections++;  // no race: only the listening thread increments
+    connection_remove(*state);
   } else {
-    *excess = service;
-    MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT,
-                              (unsigned)SECONDS_FOR_EXCESS_CONNECTION);
+    *state = connections_add(service->connections, socket_of(connection));
   }
 }
 
-static bool is_excess_connection(const Request *request) {
-  return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
-             ->socket_context != NULL;
-}
-
-static bool check_body_size(uint64_t size, Error *error) {
-  return size <= MAX_BODY_SIZE ||
-         FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", MAX_BODY_SIZE >> 20);
+// Without a token there are only small replies to be had, and those must not use up the slots.
+static bool take_slot(const Request *request, bool awaits_body, Error *error) {
+  return !request->identity.access ||
+         connection_take_slot(request_connection(request), awaits_body, error);
 }
 
 // Runs every check that does not need the body.
 static bool admit(Exchange *exchange, const char *method, Error *error) {
   Request *request = &exchange->request;
-  if (is_excess_connection(request)) {
-    return FAIL(error, ERROR_BUSY,
-                "the server is at its limit of %lld connections; try again later, or raise "
-                "--max-connections",
-                (long long)request->service->settings->max_connections);
-  }
+  if (!request_connection(request)) return FAIL_MEMORY(error);
+  connection_set_state(request_connection(request), CONNECTION_UNSERVED);
   Error lookup = {0};
   const Route *route = exchange->route = router_find(request, method, &exchange->allowed, &lookup);
+  // An upload may take hours, so it holds a slot from the start. Other requests wait for their
+  // body.
   return guard_check(request, !route_is_page(route), error) &&
          (route || FAIL_WITH(error, &lookup)) && guard_authorize(request, route->needed, error) &&
-         (!route->prepare || route->prepare(request, error)) &&
-         (request->upload || check_body_size((uint64_t)request_announced_size(request), error));
+         (!route->prepare || (take_slot(request, true, error) && route->prepare(request, error))) &&
+         body_begin(&exchange->body, request, error);
 }
 
-static bool receive(Request *request, Text bytes, Error *error) {
-  if (request->upload) return upload_write(request->upload, bytes, error);
-  return check_body_size(request->body.size + bytes.size, error) &&
-         (buffer_add(&request->body, bytes) || FAIL_MEMORY(error));
+static bool receive(Exchange *exchange, Text bytes, Error *error) {
+  Request *request = &exchange->request;
+  if (monotonic_seconds() > exchange->access_checked + SECONDS_BETWEEN_ACCESS_CHECKS) {
+    if (!guard_confirm(request, exchange->route->needed, error)) return false;
+    exchange->access_checked = monotonic_seconds();
+  }
+  return body_write(&exchange->body, request, bytes, error);
+}
+
+static bool answer(Exchange *exchange, Error *error) {
+  Request *request = &exchange->request;
+  const Route *route = exchange->route;
+  if ((exchange->received && !guard_confirm(request, route->needed, error)) ||
+      !body_finish(&exchange->body, error) || !take_slot(request, false, error)) {
+    return false;
+  }
+  request_begin_work(request);
+  return route_is_tagged(route) ? conditional_answer(request, route->answer, error)
+                                : route->answer(request, error);
 }
 
 static void drop_upload(Request *request) {
@@ -105,12 +117,12 @@ static Exchange *begin(Service *service, struct MHD_Connection *connection, cons
                        const char *method) {
   Exchange *exchange = allocate(sizeof *exchange, &(Error){0});
   if (!exchange) return NULL;
-  int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-  exchange->request = (Request){service, connection, socket, .path = path};
+  exchange->request = (Request){service, connection, socket_of(connection),
+                                .is_head = !strcmp(method, "HEAD"), .path = path};
   describe_address(
       MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
       exchange->request.address);
-  exchange->start = monotonic_seconds();
+  exchange->start = exchange->access_checked = monotonic_seconds();
   snprintf(exchange->summary, sizeof exchange->summary, "%.16s %.200s", method, path);
   // The log puts the summary in double quotes.
   for (char *quote = exchange->summary; (quote = strchr(quote, '"'));) *quote = '\'';
@@ -128,20 +140,18 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
   Error *error = &exchange->failure;
   if (is_first) {
     if (admit(exchange, method, error)) return MHD_YES;
-    exchange->is_body_unread =
-        request_announced_size(request) || request_header(request, "Transfer-Encoding");
+    exchange->is_body_unread = request_has_body(request);
     return send_answer(exchange);  // replying this early also closes the connection
   }
   if (!*size) {
-    request_begin_work(request);
-    exchange->route->answer(request, error);
+    answer(exchange, error);
     if (!request->download) end_work(request);
     return send_answer(exchange);
   }
   Text bytes = {data, *size};
   exchange->received += *size;
   *size = 0;
-  if (receive(request, bytes, error)) return MHD_YES;
+  if (receive(exchange, bytes, error)) return MHD_YES;
   drop_upload(request);
   hang_up_with_error(request, error);
   exchange->is_body_unread = true;
@@ -197,8 +207,13 @@ void exchange_end(void *service, struct MHD_Connection *connection, void **state
   Exchange *exchange = *state;
   if (!exchange) return;
   free_request(&exchange->request);
+  body_free(&exchange->body);
   record(exchange, reason);
   memory_pool_tidy();
+  Connection *place = request_connection(&exchange->request);
+  if (place) {
+    connection_set_state(place, exchange->is_body_unread ? CONNECTION_UNSERVED : CONNECTION_IDLE);
+  }
   if (exchange->is_body_unread) hang_up_drain(&exchange->request);
   free(exchange);
   *state = NULL;

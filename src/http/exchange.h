@@ -14,8 +14,8 @@ enum MHD_Result exchange_continue(void *service, struct MHD_Connection *connecti
 void exchange_end(void *service, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason);
 
-// Counts open connections, and flags those over --max-connections so that they are refused.
-void exchange_note_connection(void *context, struct MHD_Connection *connection, void **excess,
+// Keeps the service's set of connections up to date.
+void exchange_note_connection(void *context, struct MHD_Connection *connection, void **state,
                               enum MHD_ConnectionNotificationCode event);
 
 #endif

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,29 +55,60 @@ bool guard_check(const Request *request, bool is_api, Error *error) {
   return true;
 }
 
-static Identity identify(const Request *request) {
+// `is_offered` says whether the request has a token or cookie at all.
+static Identity identify(const Request *request, bool *is_offered) {
   static const char SCHEME[] = "Bearer ";
   const Service *service = request->service;
   if (!service->tokens) return (Identity){.access = ACCESS_WRITE};
   // A header with another scheme is ignored, since it may be meant for a proxy.
   const char *header = request_header(request, "Authorization");
   if (header && !strncasecmp(header, SCHEME, strlen(SCHEME))) {
+    *is_offered = true;
     const char *token = header + strlen(SCHEME);
     token += strspn(token, " ");
     return tokens_identify(service->tokens, (Text){token, strcspn(token, " \t")});
   }
   const char *cookie =
       MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, service->cookie_name);
+  *is_offered = cookie && *cookie;
   return cookie ? tokens_identify_cookie(service->tokens, cookie) : (Identity){0};
 }
 
+void guard_delay_wrong_token(const Request *request) {
+  enum { POLL_MILLISECONDS = 50 };
+  if (!request->has_wrong_token) return;
+  Service *service = request->service;
+  connection_set_state(request_connection(request), CONNECTION_UNSERVED);
+  double turn = throttle_take_turn(&service->throttle, request->address, monotonic_seconds());
+  while (monotonic_seconds() < turn && !service->stopping) {
+    if (poll(&(struct pollfd){request->socket, .events = POLLRDHUP}, 1, POLL_MILLISECONDS) > 0) {
+      shutdown(request->socket, SHUT_RDWR);  // or closing one's own half would skip the wait
+      return;
+    }
+  }
+}
+
 bool guard_authorize(Request *request, Access needed, Error *error) {
-  request->identity = identify(request);
+  bool is_offered = false;
+  request->identity = identify(request, &is_offered);
   Access access = request->identity.access;
+  request->has_wrong_token = is_offered && !access;
   if (access >= needed) return true;
+  guard_delay_wrong_token(request);
   return access ? FAIL(error, ERROR_FORBIDDEN, "this token is read-only")
                 : FAIL(error, ERROR_UNAUTHORIZED,
                        "this needs a known token, as in the header Authorization: Bearer TOKEN");
+}
+
+bool guard_confirm(const Request *request, Access needed, Error *error) {
+  enum { REWRITE_MILLISECONDS = 200 };
+  if (identify(request, &(bool){0}).access >= needed) return true;
+  // A token file that is rewritten in place is empty for a moment, which must not end an upload.
+  poll(NULL, 0, REWRITE_MILLISECONDS);
+  Access access = identify(request, &(bool){0}).access;
+  if (access >= needed) return true;
+  return access ? FAIL(error, ERROR_FORBIDDEN, "this token has become read-only")
+                : FAIL(error, ERROR_UNAUTHORIZED, "the token was revoked while the body arrived");
 }
 
 bool guard_check_settings(const ServerSettings *settings, Error *error) {

@@ -13,6 +13,13 @@ bool guard_check(const Request *request, bool is_api, Error *error);
 // that grants `needed`. Without a token file, everybody has write access.
 bool guard_authorize(Request *request, Access needed, Error *error);
 
+// Fails if the token of an authorized request no longer grants `needed`.
+bool guard_confirm(const Request *request, Access needed, Error *error);
+
+// Call this before a reply reveals whether a token is right. If it is wrong, this waits for the
+// client's turn, without holding a connection slot.
+void guard_delay_wrong_token(const Request *request);
+
 // Fails unless each allowed path is a directory.
 bool guard_check_settings(const ServerSettings *settings, Error *error);
 

@@ -27,8 +27,9 @@ void hang_up_with_error(Request *request, const Error *error) {
   error_body(error, &body);
   buffer_printf(&answer,
                 "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: " JSON_TYPE
-                "\r\nX-Content-Type-Options: nosniff\r\nContent-Length: %zu\r\n\r\n",
-                request->status, MHD_get_reason_phrase_for(request->status), body.size);
+                "\r\nX-Content-Type-Options: nosniff\r\nContent-Length: %zu\r\n%s\r\n",
+                request->status, MHD_get_reason_phrase_for(request->status), body.size,
+                error->code == ERROR_UNAUTHORIZED ? "WWW-Authenticate: " CHALLENGE "\r\n" : "");
   buffer_add(&answer, buffer_text(&body));
   if (!body.failed && !answer.failed) send_bytes(request, buffer_text(&answer));
   BUFFERS_FREE(&body, &answer);

@@ -2,6 +2,9 @@
 
 #include "base/escape.h"
 #include "base/json_writer.h"
+#include "http/header_values.h"
+
+enum { MIN_SIZE_TO_COMPRESS = 1 << 10, STREAM_BLOCK_SIZE = 64 << 10 };
 
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error) {
@@ -23,7 +26,24 @@ bool reply(Request *request, unsigned status, const char *type, struct MHD_Respo
   return ok || FAIL_MEMORY(error);
 }
 
+static bool may_compress(const Request *request, const char *type) {
+  return is_compressible(type) &&
+         header_accepts_gzip(text_of(request_header(request, "Accept-Encoding")));
+}
+
+static bool describe_encoding(Request *request, const char *type, bool is_gzip, Error *error) {
+  return (!is_compressible(type) || reply_header(request, "Vary", "Accept-Encoding", error)) &&
+         (!is_gzip || reply_header(request, "Content-Encoding", "gzip", error));
+}
+
 bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error) {
+  bool is_gzip = !body->failed && body->size >= MIN_SIZE_TO_COMPRESS && may_compress(request, type);
+  if (is_gzip) {
+    Buffer plain = *body;
+    *body = (Buffer){0};
+    gzip_whole(buffer_text(&plain), body);
+    buffer_free(&plain);
+  }
   // The library can take over only memory that is from malloc.
   enum MHD_ResponseMemoryMode mode =
       body->is_spilled ? MHD_RESPMEM_MUST_COPY : MHD_RESPMEM_MUST_FREE;
@@ -31,7 +51,20 @@ bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *b
       body->failed ? NULL : MHD_create_response_from_buffer(body->size, body->data, mode);
   if (response && !body->is_spilled) *body = (Buffer){0};
   buffer_free(body);
-  return reply(request, status, type, response, error);
+  return reply(request, status, type, response, error) &&
+         describe_encoding(request, type, is_gzip, error);
+}
+
+bool reply_stream(Request *request, const char *type, BodyStream body, Error *error) {
+  bool is_gzip = may_compress(request, type) && gzip_stream(&body);
+  struct MHD_Response *response = MHD_create_response_from_callback(
+      MHD_SIZE_UNKNOWN, STREAM_BLOCK_SIZE, body.read, body.context, body.destroy);
+  if (!response && body.destroy) body.destroy(body.context);
+  // Otherwise libmicrohttpd 0.9.75 sends a last chunk, which spoils the connection's next reply.
+  if (response && request->is_head)
+    MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+  return reply(request, MHD_HTTP_OK, type, response, error) &&
+         describe_encoding(request, type, is_gzip, error);
 }
 
 bool reply_json(Request *request, unsigned status, Buffer *body, Error *error) {
@@ -116,7 +149,7 @@ void reply_error(Request *request, const Error *error) {
   error_body(error, &body);
   reply_buffer(request, error_status(error), JSON_TYPE, &body, &ignored);
   if (error->code == ERROR_UNAUTHORIZED) {
-    reply_header(request, "WWW-Authenticate", "Bearer realm=\"traced\"", &ignored);
+    reply_header(request, "WWW-Authenticate", CHALLENGE, &ignored);
   }
   if (error->code == ERROR_BUSY) reply_header(request, "Retry-After", "5", &ignored);
 }

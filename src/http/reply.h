@@ -2,13 +2,19 @@
 #ifndef TRACED_HTTP_REPLY_H
 #define TRACED_HTTP_REPLY_H
 
+#include "http/gzip_reply.h"
 #include "http/request.h"
 
-// reply and reply_buffer take over `body`, even when they fail. A NULL or failed body is reported
-// as a lack of memory. `type` is the media type, or NULL.
+// The value of the header WWW-Authenticate.
+#define CHALLENGE "Bearer realm=\"traced\""
+
+// reply, reply_buffer and reply_stream take over `body`, even when they fail. A NULL or failed body
+// is reported as a lack of memory. `type` is the media type, or NULL. The last two compress the
+// body if the client accepts that.
 bool reply(Request *request, unsigned status, const char *type, struct MHD_Response *body,
            Error *error);
 bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *body, Error *error);
+bool reply_stream(Request *request, const char *type, BodyStream body, Error *error);
 void reply_error(Request *request, const Error *error);
 
 // Like reply_buffer for a JSON body. It escapes all that is not ASCII, and adds a final newline.

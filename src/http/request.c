@@ -45,6 +45,15 @@ int64_t request_announced_size(const Request *request) {
   return !length ? 0 : text_to_int64(text_of(length), &size) ? size : INT64_MAX;
 }
 
+bool request_has_body(const Request *request) {
+  return request_announced_size(request) || request_header(request, "Transfer-Encoding");
+}
+
+Connection *request_connection(const Request *request) {
+  return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
+      ->socket_context;
+}
+
 Text request_json(Request *request, Error *error) {
   bool is_padded = buffer_pad(&request->body) || FAIL_MEMORY(error);
   return is_padded ? small_json_parse(buffer_text(&request->body)) : NO_TEXT;
@@ -120,6 +129,7 @@ bool request_find_entry(Request *request, Error *error) {
 }
 
 bool request_open_trace(Request *request, Error *error) {
+  if (request->trace) return true;
   return request_find_entry(request, error) &&
          (request->trace = trace_pool_take(request->service->traces, &request->entry, error));
 }
@@ -155,7 +165,8 @@ bool request_read_selection(Request *request, unsigned use, const char *const *o
                             Error *error) {
   request->selection = WHOLE_TRACE;
   request->progress = request_progress(request);
-  request->analysis = (AnalysisRequest){NULL, NULL, &request->selection, &request->progress};
+  request->analysis.selection = &request->selection;
+  request->analysis.progress = &request->progress;
   MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, read_option,
                               &(OptionReader){&request->selection, use, others, error});
   return !error_occurred(error);
@@ -164,7 +175,7 @@ bool request_read_selection(Request *request, unsigned use, const char *const *o
 bool request_open_base(Request *request, const char *compared, Error *error) {
   const Service *service = request->service;
   const char *base = request_parameter(request, "base");
-  return !base ||
+  return !base || request->analysis.base ||
          (catalog_find_base(store_catalog(service->store), base, compared, &request->base_entry,
                             error) &&
           (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));

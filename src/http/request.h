@@ -27,6 +27,8 @@ typedef struct {
   int socket;
   char address[INET6_ADDRSTRLEN];  // the client's
   Identity identity;
+  bool has_wrong_token;              // or cookie
+  bool is_head;                      // the method is HEAD
   const char *path;                  // without the server's prefix
   char trace_id[NAME_CAPACITY + 8];  // from the path, for catalog_find
   Buffer body;
@@ -67,6 +69,11 @@ bool request_ids(const Request *request, const char *name, Buffer *ids, Error *e
 // Content-Length, or 0.
 int64_t request_announced_size(const Request *request);
 
+bool request_has_body(const Request *request);
+
+// The request's place in the service's set of connections, or NULL if it was refused one.
+Connection *request_connection(const Request *request);
+
 // The body as an object for input/json/small_json.h. Returns NO_TEXT without an error if it is not
 // one.
 Text request_json(Request *request, Error *error);
@@ -96,7 +103,7 @@ void request_begin_work(Request *request);
 // Sets `entry` to the trace that the path names.
 bool request_find_entry(Request *request, Error *error);
 
-// Sets `entry` and `trace`.
+// Sets `entry` and `trace`, unless they are set.
 bool request_open_trace(Request *request, Error *error);
 
 // Opens the trace and its base, and sets `analysis` from the parameters that are selection options

@@ -48,6 +48,17 @@ static const Route PAGE = {"GET", .pattern = "page", ACCESS_NONE, route_page, NU
 
 bool route_is_page(const Route *route) { return route == &PAGE; }
 
+// Queries are left out, because SQL can ask for the time or a random number.
+bool route_is_tagged(const Route *route) {
+  static bool (*const TAGGED[])(Request *, Error *) = {
+      route_tracks, route_slices, route_counters,    route_samples, route_overview,
+      route_search, route_top,    route_flame_graph, route_memory,  route_export};
+  for (size_t i = 0; i < COUNT_OF(TAGGED); i++) {
+    if (route->answer == TAGGED[i]) return true;
+  }
+  return false;
+}
+
 // The prefix is optional, because a proxy may have stripped it already.
 static void remove_prefix(Request *request) {
   const char *prefix = request->service->prefix.text;

@@ -26,4 +26,7 @@ const Route *router_find(Request *request, const char *method, Methods *allowed,
 
 bool route_is_page(const Route *route);
 
+// Whether its replies are fixed by the trace, as conditional_answer needs.
+bool route_is_tagged(const Route *route);
+
 #endif

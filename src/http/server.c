@@ -10,8 +10,7 @@
 #include "http/listener.h"
 #include "http/tls.h"
 
-// Up to EXCESS_CONNECTIONS over the limit are accepted, so that they can be sent an error.
-enum { CONNECTION_MEMORY = 512 << 10, EXCESS_CONNECTIONS = 64, MAX_PREFIX_LENGTH = 200 };
+enum { CONNECTION_MEMORY = 512 << 10, MAX_PREFIX_LENGTH = 200 };
 
 struct Server {
   Service service;
@@ -42,6 +41,7 @@ static bool set_up_service(Service *service, Error *error) {
          read_prefix(settings->path_prefix, &service->prefix, error) &&
          (!settings->token_file ||
           (service->tokens = tokens_create(settings->token_file, error))) &&
+         (service->connections = connections_create(settings, error)) &&
          (service->traces = trace_pool_create(service->worker, error)) &&
          (service->sql = sql_pool_create(error)) &&
          (service->slots = slots_create((size_t)settings->max_heavy_requests, error)) &&
@@ -91,16 +91,13 @@ static bool start_daemon(Server *server, Error *error) {
   } else {
     tls[0].option = MHD_OPTION_END;
   }
-  unsigned connections = settings->max_connections
-                             ? (unsigned)settings->max_connections + EXCESS_CONNECTIONS
-                             : INT_MAX;
   unsigned idle_seconds = (unsigned)fmin(ceil(settings->idle_timeout), INT_MAX);
   // clang-format off
   server->daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_continue, service,
       MHD_OPTION_LISTEN_SOCKET, server->listener.fd,
       MHD_OPTION_NOTIFY_COMPLETED, exchange_end, service,
       MHD_OPTION_NOTIFY_CONNECTION, exchange_note_connection, service,
-      MHD_OPTION_CONNECTION_LIMIT, connections,
+      MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,  // connections.h has the limit
       MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
       MHD_OPTION_CONNECTION_TIMEOUT, idle_seconds,
       MHD_OPTION_ARRAY, tls,
@@ -128,6 +125,7 @@ const char *server_url(const Server *server) { return server->url.text; }
 
 void server_sweep(Server *server) {
   const Service *service = &server->service;
+  connections_sweep(service->connections);
   sql_pool_sweep(service->sql);
   trace_pool_sweep(service->traces);
   flame_cache_drop_expired(service->flames);
@@ -145,6 +143,7 @@ void server_stop(Server *server) {
   flame_cache_destroy(server->service.flames);
   sql_pool_destroy(server->service.sql);
   trace_pool_destroy(server->service.traces);
+  connections_destroy(server->service.connections);
   tokens_destroy(server->service.tokens);
   tls_files_free(&server->tls);
   free(server);

@@ -14,8 +14,8 @@ typedef struct Server Server;
 Server *server_start(const ServerSettings *settings, int socket, Store *store, Worker *worker,
                      Quota *quota, Error *error);
 
-// Closes pooled traces whose files have been removed, which frees their disk space, and frees the
-// flame graphs that have not been used for a while.
+// Closes overdue connections, and pooled traces whose files have been removed, which frees their
+// disk space. Also frees the flame graphs that have not been used for a while.
 void server_sweep(Server *server);
 
 // Such as "http://127.0.0.1:9011/".

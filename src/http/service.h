@@ -5,10 +5,12 @@
 #include <stdatomic.h>
 
 #include "fleet/backlog.h"
+#include "http/connections.h"
 #include "http/flame_cache.h"
 #include "http/settings.h"
 #include "http/slots.h"
 #include "http/statistics.h"
+#include "http/throttle.h"
 #include "http/tokens.h"
 #include "http/trace_pool.h"
 #include "sql/process/pool.h"
@@ -29,7 +31,8 @@ typedef struct {
   FlameCache *flames;
   Statistics *statistics;
   Backlog *backlog;  // NULL without ClickHouse
-  atomic_int_fast64_t connections;
+  Connections *connections;
+  Throttle throttle;
   atomic_bool stopping;
 } Service;
 

@@ -3,6 +3,7 @@
 #ifndef TRACED_HTTP_UPLOAD_H
 #define TRACED_HTTP_UPLOAD_H
 
+#include "http/form.h"
 #include "http/request.h"
 
 // Fails at once if Content-Length is over a limit.
@@ -15,6 +16,9 @@ const char *upload_finish(Upload *upload, Digest *sha256, Error *error);
 
 // The file's name in the form, or "upload".
 const char *upload_name(const Upload *upload);
+
+// NULL unless the body is a form.
+const FormFields *upload_fields(const Upload *upload);
 
 // Accepts NULL.
 void upload_destroy(Upload *upload);

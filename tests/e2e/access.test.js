@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
+import { makeCertificate } from '../support/certificate.js';
 import { assertFails, Store } from '../support/store.js';
-import { scratchDirectory } from '../support/traced.js';
 import { scratchFile, SMALL } from '../support/traces.js';
 
 const WRITER = 'writer-0123456789abcdef';
@@ -166,14 +164,6 @@ test('without a token file, everybody is signed in', async (t) => {
   const api = await Api.start(t);
   assert.deepEqual(await api.read('session'), { required: false, access: 'write', name: null });
 });
-
-function makeCertificate() {
-  const [certificate, key] = ['cert.pem', 'key.pem'].map((name) => join(scratchDirectory(), name));
-  const words = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=traced';
-  const more = ['-addext', 'subjectAltName=IP:127.0.0.1', '-out', certificate, '-keyout', key];
-  execFileSync('openssl', [...words.split(' '), ...more], { stdio: 'ignore' });
-  return { certificate, key };
-}
 
 test('TLS', async (t) => {
   const { certificate, key } = makeCertificate();

@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 
 import { Api, assertError } from '../support/api.js';
 import { ID } from '../support/store.js';
+import { bearer, READER, tokenFile, WRITER } from '../support/tokens.js';
 import { EXAMPLE } from '../support/traced.js';
 import { chromeTrace, CUT_SHORT, SMALL, ticks } from '../support/traces.js';
 import { until } from '../support/until.js';
@@ -81,10 +83,39 @@ test('uploads that succeed', async (t) => {
   });
 
   await t.test('a multipart form, whose file name is the default name', async () => {
-    const body = form(['name="note"', 'ignored'], ['name="file"; filename="a.gz"', example]);
+    const body = form(['name="file"; filename="a.gz"', example]);
     const { name, counts, warnings } = (await api.post('traces?wait=1', body, FORM)).json;
     assert.deepEqual([name, counts.slices, warnings], ['a.gz', 2346, []]);
     assert.equal((await api.post('traces?wait=1&name=b', body, FORM)).json.name, 'b');
+  });
+
+  await t.test('a form as .NET writes it, with fields around the file', async () => {
+    const body = form(['name=tag', 'a,b'], ['name=file; filename=t.json', SMALL], ['name=name', 'é'],
+      ['name=tag', 'c'], ['name=recorded', '2020-01-02T03:04:05Z']);
+    const headers = { 'Content-Type': 'multipart/form-data; boundary="BOUNDARY"; charset=UTF-8' };
+    const { name, tags, recorded } = (await api.post('traces?wait=1&tag=q', body, headers)).json;
+    assert.deepEqual([name, tags, recorded], ['é', ['q', 'a', 'b', 'c'], '2020-01-02T03:04:05Z']);
+    assert.equal((await api.post('traces?name=given', body, headers)).json.name, 'given');
+  });
+
+  await t.test('Content-Encoding is undone, however the body is divided', async () => {
+    const trace = SMALL.padEnd(300_000);
+    const inForm = form(['name=file', trace]);
+    for (const [encoding, body, headers] of [
+      ['deflate', deflateSync(trace)],
+      ['Deflate', deflateRawSync(trace)],
+      ['deflate', deflateSync(inForm), FORM],
+      ['gzip', Buffer.concat([gzipSync(inForm.subarray(0, 9)), gzipSync(inForm.subarray(9))]), FORM],
+    ]) {
+      const { outgoing, reply } = api.open('POST', 'traces?wait=1', { 'Content-Encoding': encoding, ...headers });
+      outgoing.write(body.subarray(0, 1));
+      outgoing.write(body.subarray(1, 20));
+      outgoing.end(body.subarray(20));
+      assert.equal((await reply).status, 201, (await reply).text);
+      assert.equal((await api.get('traces/latest/original')).text, trace);
+    }
+    const reply = await api.post('traces/latest/query', gzipSync('SELECT 7'), { 'Content-Encoding': 'gzip' });
+    assert.deepEqual(reply.json.rows, [[7]]);
   });
 
   await t.test('a name is only a label', async () => {
@@ -130,12 +161,23 @@ test('uploads that fail leave nothing', async (t) => {
   await t.test('a form needs exactly one whole file', async () => {
     const file = ['name="file"; filename="a"', SMALL];
     for (const body of [
-      form(['name="note"', 'x']),
+      form(['name="name"', 'x']),
+      form(file, ['name="note"', 'x']),
       form(file, file),
       form(file).subarray(0, -30),
     ]) {
       assertError(await api.post('traces', body, FORM), 400, 'bad_request');
     }
+    api.store.assertEmpty();
+  });
+
+  await t.test('a body that does not fit its Content-Encoding', async () => {
+    const packed = deflateSync(SMALL);
+    const send = (body, encoding) => api.post('traces', body, { 'Content-Encoding': encoding });
+    for (const body of [packed.subarray(0, -1), Buffer.concat([packed, packed]), Buffer.alloc(9, 255)]) {
+      assert.match(assertError(await send(body, 'deflate'), 422, 'bad_input'), /Content-Encoding/);
+    }
+    assertError(await send(SMALL, 'br'), 400, 'bad_request');
     api.store.assertEmpty();
   });
 
@@ -145,6 +187,40 @@ test('uploads that fail leave nothing', async (t) => {
     await until('the upload begins', () => api.store.files().length);
     await leave();
     await until('the upload is gone', () => !api.store.files().length);
+    api.store.assertEmpty();
+  });
+});
+
+test('uploads that are refused while they arrive', async (t) => {
+  const tokens = tokenFile();
+  const api = await Api.start(t, ['--token-file', tokens, '--max-upload-size=1M']);
+
+  await t.test('a small body that inflates past the limit', async () => {
+    const headers = { 'Content-Encoding': 'deflate', ...bearer(WRITER) };
+    assertError(await api.post('traces', deflateSync(Buffer.alloc(2 << 20)), headers), 413, 'too_large');
+    api.store.assertEmpty();
+  });
+
+  async function beginAndRevoke(remaining) {
+    tokenFile(undefined, tokens);
+    const upload = api.open('POST', 'traces', bearer(WRITER));
+    upload.outgoing.write(SMALL);
+    await until('the upload begins', () => api.store.files().length);
+    tokenFile(remaining, tokens);
+    return upload;
+  }
+
+  await t.test('the token is revoked just before the end', async () => {
+    const { outgoing, reply } = await beginAndRevoke(`read-only ${READER}`);
+    outgoing.end();
+    assert.match(assertError(await reply, 401, 'unauthorized'), /revoked/);
+    api.store.assertEmpty();
+  });
+
+  await t.test('the token becomes read-only, and the body never ends', async () => {
+    const { outgoing, reply } = await beginAndRevoke(`read-only ${WRITER}`);
+    const drip = setInterval(() => outgoing.write(' '), 20);
+    assertError(await reply.finally(() => clearInterval(drip)), 403, 'forbidden');
     api.store.assertEmpty();
   });
 });

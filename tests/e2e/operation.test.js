@@ -124,14 +124,6 @@ test('--max-queue', async (t) => {
   await api.upload(SMALL);
 });
 
-test('--max-connections', async (t) => {
-  const api = await Api.start(t, ['--max-connections=2']);
-  const held = [await openConnection(t, api), await openConnection(t, api)];
-  assert.match(assertError(await api.get('traces'), 429, 'busy'), /2 connections.*--max-connections/);
-  held[0].destroy();
-  await until('there is room', async () => (await api.get('traces')).status === 200);
-});
-
 test('--idle-timeout drops a silent client and its upload, but not a waiting one', async (t) => {
   const api = await Api.start(t, ['--idle-timeout=1', '--query-timeout=2.5']);
   await api.upload(SMALL);

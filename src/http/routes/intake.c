@@ -41,12 +41,25 @@ bool route_prepare_submission(Request *request, Error *error) {
          (request_parameter(request, "path") || (request->upload = upload_create(request, error)));
 }
 
-static bool submit_upload(Request *request, Submission submission, Error *error) {
+// The request's parameters go before the form's fields, except that the tags of both count.
+static bool add_form_fields(Intake *intake, const Upload *upload, Error *error) {
+  const FormFields *fields = upload_fields(upload);
+  if (!fields) return true;
+  Naming *naming = &intake->submission.naming;
+  if (!naming->name && fields->name.size) naming->name = fields->name.data;
+  if (!naming->recorded_ms && fields->has_recorded)
+    naming->recorded_ms = &fields->recorded.first_ms;
+  return tags_add_list(&intake->tags, text_of(fields->tags.text), error);
+}
+
+static bool submit_upload(Request *request, Intake *intake, Error *error) {
   Digest sha256;
   const char *file = upload_finish(request->upload, &sha256, error);
-  if (!submission.naming.name) submission.naming.name = upload_name(request->upload);
-  bool ok = file && worker_submit_upload(request->service->worker, file, &sha256, submission,
-                                         &request->entry, error);
+  bool ok = file && add_form_fields(intake, request->upload, error);
+  if (!intake->submission.naming.name)
+    intake->submission.naming.name = upload_name(request->upload);
+  ok = ok && worker_submit_upload(request->service->worker, file, &sha256, intake->submission,
+                                  &request->entry, error);
   upload_destroy(request->upload);  // now, or the file and its reservation would both count
   request->upload = NULL;
   return ok;
@@ -96,7 +109,8 @@ static bool answer(Request *request, bool waits, Error *error) {
 bool route_submit_trace(Request *request, Error *error) {
   Intake intake;
   return read_intake(request, &intake, error) &&
-         (request->upload ? submit_upload : submit_path)(request, intake.submission, error) &&
+         (request->upload ? submit_upload(request, &intake, error)
+                          : submit_path(request, intake.submission, error)) &&
          answer(request, intake.waits, error);
 }
 
@@ -139,14 +153,10 @@ bool route_merge(Request *request, Error *error) {
   return ok && answer(request, intake.waits, error);
 }
 
-static bool has_body(const Request *request) {
-  return request_announced_size(request) || request_header(request, "Transfer-Encoding");
-}
-
 bool route_prepare_symbolizing(Request *request, Error *error) {
   return read_intake(request, &(Intake){0}, error) && request_find_entry(request, error) &&
          check_queue(request->service, error) &&
-         (!has_body(request) || (request->upload = upload_create(request, error)));
+         (!request_has_body(request) || (request->upload = upload_create(request, error)));
 }
 
 bool route_symbolize(Request *request, Error *error) {
@@ -155,7 +165,7 @@ bool route_symbolize(Request *request, Error *error) {
   Submission *submission = &intake.submission;
   if (request->upload) {
     submission->binaries = upload_finish(request->upload, &(Digest){0}, error);
-    if (!submission->binaries) return false;
+    if (!submission->binaries || !add_form_fields(&intake, request->upload, error)) return false;
     const char *name = request_parameter(request, "filename");
     submission->binaries_name = name ? name : upload_name(request->upload);
   }

@@ -148,8 +148,12 @@ bool route_metrics(Request *request, Error *error) {
   Buffer out = {0};
   write_metric_head(&out, "traced_build_info", "gauge", "The release.");
   buffer_add(&out, TEXT("traced_build_info{version=\"" PACKAGE_VERSION "\"} 1\n"));
+  ConnectionCounts connections = connections_counts(service->connections);
   write_metric(&out, "traced_http_connections", "gauge", "Open connections.",
-               (double)service->connections);
+               (double)connections.open);
+  write_metric(&out, "traced_http_connections_dropped_total", "counter",
+               "Connections that gave way to others, or whose request was overdue.",
+               (double)connections.dropped);
   statistics_write(service->statistics, &out);
   write_import_metrics(service->worker, &out);
   write_sharing_metrics(service, &out);

@@ -1,5 +1,6 @@
 // Serves the files that are compiled into the program: the page and openapi.json.
 #include "base/assets.h"
+#include "http/conditional.h"
 #include "http/routes/routes.h"
 
 static const char *content_type(const char *path) {
@@ -20,9 +21,7 @@ static const char *content_type(const char *path) {
 static bool reply_asset(Request *request, const char *path, Error *error) {
   Text file = asset_find(path);
   if (!file.data) return FAIL(error, ERROR_NOT_FOUND, "there is no such page");
-  return reply(
-      request, MHD_HTTP_OK, content_type(path),
-      MHD_create_response_from_buffer(file.size, (void *)file.data, MHD_RESPMEM_PERSISTENT), error);
+  return conditional_reply_asset(request, content_type(path), file, error);
 }
 
 bool route_page(Request *request, Error *error) {

@@ -1,13 +1,14 @@
 // Signing in and out: the page exchanges a token for a cookie.
 #include <time.h>
 
+#include "http/guard.h"
 #include "http/routes/routes.h"
 #include "input/json/scan.h"
 #include "input/json/small_json.h"
 
 enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
 
-bool route_get_session(Request *request, Error *error) {
+static bool reply_session(Request *request, Error *error) {
   static const char *const ACCESS_NAMES[] = {"none", "read", "write"};
   const Identity *identity = &request->identity;
   Buffer body = {0};
@@ -19,6 +20,11 @@ bool route_get_session(Request *request, Error *error) {
   json_end_object(&json);
   buffer_add_char(&body, '\n');
   return reply_buffer(request, MHD_HTTP_OK, JSON_TYPE, &body, error);
+}
+
+bool route_get_session(Request *request, Error *error) {
+  guard_delay_wrong_token(request);
+  return reply_session(request, error);
 }
 
 // An https Origin shows that TLS is in use even when a proxy terminates it.
@@ -45,18 +51,20 @@ static bool identify_by_body(Request *request, Error *error) {
   bool ok = buffer_check(&scratch, error);
   if (ok) request->identity = tokens_identify(request->service->tokens, token);
   buffer_free(&scratch);
+  request->has_wrong_token = ok && !request->identity.access;
+  guard_delay_wrong_token(request);
   return ok &&
          (request->identity.access || FAIL(error, ERROR_UNAUTHORIZED, "that token is not known"));
 }
 
 bool route_sign_in(Request *request, Error *error) {
-  if (!request->service->tokens) return route_get_session(request, error);
-  return identify_by_body(request, error) && route_get_session(request, error) &&
+  if (!request->service->tokens) return reply_session(request, error);
+  return identify_by_body(request, error) && reply_session(request, error) &&
          set_cookie(request, cookie_for(&request->identity, time(NULL) + COOKIE_SECONDS).text,
                     COOKIE_SECONDS, error);
 }
 
 bool route_sign_out(Request *request, Error *error) {
   if (request->service->tokens) request->identity = (Identity){0};
-  return route_get_session(request, error) && set_cookie(request, "", 0, error);
+  return reply_session(request, error) && set_cookie(request, "", 0, error);
 }

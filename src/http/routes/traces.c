@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "http/conditional.h"
 #include "http/routes/routes.h"
 #include "input/json/small_json.h"
 
@@ -123,10 +123,8 @@ bool route_original(Request *request, Error *error) {
     return errno == ENOENT ? FAIL(error, ERROR_NOT_FOUND, "the trace has no uploaded original")
                            : FAIL_ERRNO(error, "cannot open the upload");
   }
-  struct stat status;
-  struct MHD_Response *file =
-      fstat(fd, &status) == 0 ? MHD_create_response_from_fd64((uint64_t)status.st_size, fd) : NULL;
-  if (!file) close(fd);
-  return reply(request, MHD_HTTP_OK, "application/octet-stream", file, error) &&
-         reply_as_file(request, text_of(entry->name), "", error);
+  const char *version = *entry->sha256.text ? entry->sha256.text : entry->id.text;
+  return conditional_reply_file(request, fd, version, error) &&
+         (request->status == MHD_HTTP_RANGE_NOT_SATISFIABLE ||
+          reply_as_file(request, text_of(entry->name), "", error));
 }

@@ -175,8 +175,6 @@ bool route_tracks(Request *request, Error *error) {
     destroy_stream(stream);
     return ok;
   }
-  struct MHD_Response *body = MHD_create_response_from_callback(
-      MHD_SIZE_UNKNOWN, BATCH_SIZE, send_batches, stream, destroy_stream);
-  if (!body) destroy_stream(stream);
-  return reply(request, MHD_HTTP_OK, JSON_TYPE, body, error);
+  return reply_stream(request, JSON_TYPE, (BodyStream){send_batches, stream, destroy_stream},
+                      error);
 }
