@@ -52,6 +52,7 @@ test('uploads that succeed', async (t) => {
       counts: { slices: 3, tracks: 1, threads: 1, processes: 1, sources: 1, ...absent },
       metrics: [{ name: 'duration', unit: 'ns' }],
       warnings: [],
+      missing_symbols: [],
     });
     assert.deepEqual(await api.read(reply.headers.location), reply.json);
   });
