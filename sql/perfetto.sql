@@ -1,4 +1,4 @@
--- Perfetto's names for the same data, so that plain SQL written for it runs unchanged.
+-- Perfetto's names for the same data. docs/sql.md says how they differ from Perfetto's own.
 -- Columns that no trace here can fill are NULL.
 
 -- Not a view, because an expression in a view would hide that column's constraints from the
@@ -114,3 +114,67 @@ CREATE TEMP VIEW thread_counter_track AS
 SELECT counter_track.*, thread_id AS utid
 FROM counter_track JOIN tracks USING (id)
 WHERE thread_id IS NOT NULL;
+
+-- The module slices.with_context.
+
+CREATE TEMP VIEW thread_slice AS
+SELECT s.id, s.ts, s.dur, s.category, s.name, s.track_id, k.name AS track_name,
+  t.name AS thread_name, t.id AS utid, t.tid, t.tid = p.pid AS is_main_thread,
+  p.name AS process_name, p.id AS upid, p.pid, s.depth, s.parent_id, s.arg_set_id, s.thread_ts,
+  s.thread_dur
+FROM thread_track k
+JOIN threads t ON t.id = k.utid
+JOIN processes p ON p.id = t.process_id
+JOIN slice s ON s.track_id = k.id;
+
+CREATE TEMP VIEW process_slice AS
+SELECT s.id, s.ts, s.dur, s.category, s.name, s.track_id, k.name AS track_name,
+  p.name AS process_name, p.id AS upid, p.pid, s.depth, s.parent_id, s.arg_set_id, s.thread_ts,
+  s.thread_dur
+FROM process_track k
+JOIN processes p ON p.id = k.upid
+JOIN slice s ON s.track_id = k.id;
+
+CREATE TEMP VIEW thread_or_process_slice AS
+SELECT id, ts, dur, category, name, track_id, track_name, thread_name, utid, tid, process_name,
+  upid, pid, depth, parent_id, arg_set_id
+FROM thread_slice
+UNION ALL
+SELECT id, ts, dur, category, name, track_id, track_name, NULL, NULL, NULL, process_name,
+  upid, pid, depth, parent_id, arg_set_id
+FROM process_slice;
+
+-- Samples and their stacks.
+
+-- `samples` has a row for each metric of a sample. Those of these metrics count it.
+CREATE TEMP VIEW perf_sample AS
+SELECT s.id, s.ts, s.thread_id AS utid, json_extract(s.labels, '$.cpu') AS cpu,
+  'unknown' AS cpu_mode, s.stack_id AS callsite_id, NULL AS unwind_error, NULL AS perf_session_id,
+  s.value AS weight
+FROM samples s
+WHERE s.metric_id IN (SELECT id FROM metrics WHERE name = 'samples' OR name GLOB '*_samples');
+
+CREATE TEMP VIEW cpu_profile_stack_sample AS
+SELECT id, ts, callsite_id, utid, 0 AS process_priority, weight
+FROM perf_sample;
+
+CREATE TEMP VIEW stack_profile_callsite AS
+SELECT id, depth, parent_id, frame_id
+FROM stacks;
+
+-- Every frame has a mapping in Perfetto, and scripts join on it. So 0 stands for none.
+CREATE TEMP VIEW stack_profile_frame AS
+SELECT id, name, coalesce(mapping_id, 0) AS mapping, address AS rel_pc,
+  iif(file IS NULL, NULL, id) AS symbol_set_id, NULL AS deobfuscated_name, NULL AS type
+FROM frames;
+
+CREATE TEMP VIEW stack_profile_mapping AS
+SELECT id, build_id, NULL AS exact_offset, NULL AS start_offset, NULL AS start, NULL AS "end",
+  NULL AS load_bias, file AS name
+FROM (SELECT id, build_id, file FROM mappings UNION ALL SELECT 0, NULL, '');
+
+CREATE TEMP VIEW stack_profile_symbol AS
+SELECT id, id AS symbol_set_id, name, file AS source_file, line AS line_number,
+  category IS 'inline' AS inlined
+FROM frames
+WHERE file IS NOT NULL;

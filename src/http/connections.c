@@ -24,6 +24,7 @@ struct Connection {
   ConnectionState state;
   bool awaits_body;
   double since;  // when it entered that state
+  PerfettoSession perfetto;
   TAILQ_ENTRY(Connection) link;
 };
 
@@ -170,11 +171,16 @@ void connection_set_state(Connection *connection, ConnectionState state) {
   pthread_mutex_unlock(&connection->set->lock);
 }
 
+PerfettoSession *connection_perfetto_session(Connection *connection) {
+  return &connection->perfetto;
+}
+
 void connection_remove(Connection *connection) {
   if (!connection) return;
   pthread_mutex_lock(&connection->set->lock);
   leave_group(connection);
   pthread_mutex_unlock(&connection->set->lock);
+  perfetto_session_end(&connection->perfetto);
   free(connection);
 }
 

@@ -8,6 +8,7 @@
 #define TRACED_HTTP_CONNECTIONS_H
 
 #include "base/error.h"
+#include "http/perfetto_session.h"
 #include "http/settings.h"
 
 typedef struct Connections Connections;
@@ -33,6 +34,9 @@ bool connection_take_slot(Connection *connection, bool awaits_body, Error *error
 
 // Gives up the slot, if the connection has one. `state` is CONNECTION_UNSERVED or CONNECTION_IDLE.
 void connection_set_state(Connection *connection, ConnectionState state);
+
+// For the connection's own requests only.
+PerfettoSession *connection_perfetto_session(Connection *connection);
 
 // Call this before the socket is closed. Accepts NULL.
 void connection_remove(Connection *connection);

@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -12,9 +13,13 @@
 #include "http/listener.h"
 #include "http/reply.h"
 #include "http/router.h"
+#include "http/routes/routes.h"
 #include "http/upload.h"
 
 static const double SECONDS_BETWEEN_ACCESS_CHECKS = 0.25;
+
+// A notebook rests for long between its queries, and would lose its tables with its connection.
+enum { IDLE_TIMEOUTS_OF_SESSION = 12 };
 
 typedef struct {
   Request request;
@@ -49,11 +54,19 @@ static bool take_slot(const Request *request, bool awaits_body, Error *error) {
          connection_take_slot(request_connection(request), awaits_body, error);
 }
 
+static void allow_idleness(const Request *request, unsigned timeouts) {
+  double seconds = timeouts * request->service->settings->idle_timeout;
+  MHD_set_connection_option(request->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                            (unsigned)fmin(ceil(seconds), INT_MAX));
+}
+
 // Runs every check that does not need the body.
 static bool admit(Exchange *exchange, const char *method, Error *error) {
   Request *request = &exchange->request;
   if (!request_connection(request)) return FAIL_MEMORY(error);
   connection_set_state(request_connection(request), CONNECTION_UNSERVED);
+  request->perfetto = connection_perfetto_session(request_connection(request));
+  if (*request->perfetto->tables.text) allow_idleness(request, 1);
   Error lookup = {0};
   const Route *route = exchange->route = router_find(request, method, &exchange->allowed, &lookup);
   // An upload may take hours, so it holds a slot from the start. Other requests wait for their
@@ -103,12 +116,13 @@ static enum MHD_Result send_answer(Exchange *exchange) {
   drop_upload(request);
   const char *base = request->base_entry.id.text;
   if (*base && request->response) reply_header(request, "Traced-Base", base, failure);
-  if (error_occurred(failure)) reply_error(request, failure);
+  if (error_occurred(failure)) perfetto_reply_error(request, failure);
   if (failure->code == ERROR_METHOD)
     reply_header(request, "Allow", exchange->allowed.text, failure);
   // This thread may have lost its priority for good, and the connection's next request may be
   // light.
-  if (request->is_heavy) reply_header(request, "Connection", "close", &(Error){0});
+  if (request->is_heavy && !request->keeps_connection)
+    reply_header(request, "Connection", "close", &(Error){0});
   if (!request->response) return MHD_NO;
   return MHD_queue_response(request->connection, request->status, request->response);
 }
@@ -209,6 +223,8 @@ void exchange_end(void *service, struct MHD_Connection *connection, void **state
   free_request(&exchange->request);
   body_free(&exchange->body);
   record(exchange, reason);
+  if (exchange->request.keeps_connection)
+    allow_idleness(&exchange->request, IDLE_TIMEOUTS_OF_SESSION);
   memory_pool_tidy();
   Connection *place = request_connection(&exchange->request);
   if (place) {

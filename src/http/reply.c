@@ -145,9 +145,13 @@ void error_body(const Error *error, Buffer *out) {
 
 void reply_error(Request *request, const Error *error) {
   Buffer body = {0};
-  Error ignored = {0};
   error_body(error, &body);
-  reply_buffer(request, error_status(error), JSON_TYPE, &body, &ignored);
+  reply_failure(request, error, JSON_TYPE, &body);
+}
+
+void reply_failure(Request *request, const Error *error, const char *type, Buffer *body) {
+  Error ignored = {0};
+  reply_buffer(request, error_status(error), type, body, &ignored);
   if (error->code == ERROR_UNAUTHORIZED) {
     reply_header(request, "WWW-Authenticate", CHALLENGE, &ignored);
   }

@@ -17,6 +17,9 @@ bool reply_buffer(Request *request, unsigned status, const char *type, Buffer *b
 bool reply_stream(Request *request, const char *type, BodyStream body, Error *error);
 void reply_error(Request *request, const Error *error);
 
+// Like reply_error, with another protocol's body, which it takes over.
+void reply_failure(Request *request, const Error *error, const char *type, Buffer *body);
+
 // Like reply_buffer for a JSON body. It escapes all that is not ASCII, and adds a final newline.
 bool reply_json(Request *request, unsigned status, Buffer *body, Error *error);
 

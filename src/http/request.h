@@ -8,6 +8,7 @@
 
 #include "analysis/request.h"
 #include "export/export.h"
+#include "http/perfetto_session.h"
 #include "http/service.h"
 #include "sql/query.h"
 
@@ -36,6 +37,9 @@ typedef struct {
   Entry entry;     // after request_find_entry
   Trace *trace;    // after request_open_trace
   QueryStream rows;
+
+  PerfettoSession *perfetto;  // the connection's
+  bool keeps_connection;      // because its end would lose the session
 
   // See request_take_turn.
   double heavy_from;  // in monotonic_seconds()

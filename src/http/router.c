@@ -42,9 +42,15 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/health", ACCESS_NONE, route_health, NULL},
     {"GET", "/api/v1/openapi.json", ACCESS_NONE, route_openapi, NULL},
     {"GET", "/metrics", ACCESS_READ, route_metrics, NULL},
+    {"GET", "/status", ACCESS_READ, route_perfetto_status, NULL},
+    {"POST", "/status", ACCESS_READ, route_perfetto_status, NULL},
+    {"POST", "/query", ACCESS_READ, route_perfetto_query, NULL},
 };
 
 static const Route PAGE = {"GET", .pattern = "page", ACCESS_NONE, route_page, NULL};
+
+static const Route UNSUPPORTED = {"POST", .pattern = "perfetto", ACCESS_READ, route_unsupported,
+                                  route_prepare_unsupported};
 
 bool route_is_page(const Route *route) { return route == &PAGE; }
 
@@ -112,6 +118,7 @@ const Route *router_find(Request *request, const char *method, Methods *allowed,
   for (const Route *route = ROUTES; route < ROUTES + COUNT_OF(ROUTES); route++) {
     if (match_path(route->pattern, request) && takes_method(route, method, allowed)) return route;
   }
+  if (perfetto_is_unsupported(request)) return &UNSUPPORTED;
   bool is_page = !*allowed->text && !text_starts_with(text_of(request->path), TEXT("/api/"));
   if (is_page && takes_method(&PAGE, method, allowed)) return &PAGE;
   if (*allowed->text) error_set(error, ERROR_METHOD, "this route takes %s", allowed->text);

@@ -5,6 +5,8 @@
 #include "sql/advice.h"
 #include "sql/from_totals.h"
 #include "sql/origins.h"
+#include "sql/perfetto/dialect.h"
+#include "sql/perfetto/kept_tables.h"
 #include "sql/process/remote.h"
 #include "sql/sandbox.h"
 #include "sql/tokens.h"
@@ -100,7 +102,6 @@ static bool note_invalid(const Query *query, const Error *error) {
 }
 
 static bool prepare_last_statement(Query *query, const char *sql, Error *error) {
-  if (text_starts_with(text_of(sql), BYTE_ORDER_MARK)) sql += BYTE_ORDER_MARK.size;
   if (!*(sql = next_statement(sql))) {
     return FAIL(error, ERROR_SQL, "the SQL is empty") || note_invalid(query, error);
   }
@@ -160,19 +161,43 @@ static bool find_origins(Query *query, const char *script, Error *error) {
   return buffer_check(&query->origins, error);
 }
 
+// The keywords of kept views and tables count too, since the script may read them.
+static bool open_sandbox(Query *query, const char *script, Error *error) {
+  const char *kept = query->options.kept_tables;
+  Buffer all = {0};
+  bool ok = !kept || kept_tables_describe(kept, &all, error);
+  buffer_add(&all, text_of(script));
+  ok = ok && (buffer_pad(&all) || FAIL_MEMORY(error));
+  if (ok) note_keywords(&query->session, all.data);
+  buffer_free(&all);
+  return ok && (query->db = sandbox_open(&query->session, error)) &&
+         (!kept || sandbox_admit_client(query->db, &query->session, kept, error));
+}
+
+static bool start_script(Query *query, const char *script, Error *error) {
+  if (!open_sandbox(query, script, error)) return false;
+  sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
+  bool keeps_tables = query->options.kept_tables;
+  Buffer plain = {0};
+  bool ok = (query->session.trace || create_tables(query, error)) &&
+            (dialect_translate(query->db, script, keeps_tables, &plain, error) ||
+             note_invalid(query, error)) &&
+            (!keeps_tables || kept_tables_restore_views(query->db, error)) &&
+            prepare_last_statement(query, plain.data, error) &&
+            (!query->options.with_origins || find_origins(query, plain.data, error));
+  buffer_free(&plain);
+  return ok;
+}
+
 static bool start_here(Query *query, Text sql, Error *error) {
   budget_limit_time(query->options.time_limit);
+  if (text_starts_with(sql, BYTE_ORDER_MARK)) sql = text_after(sql, BYTE_ORDER_MARK.size);
   Buffer script = {0};
   buffer_add(&script, sql);
   bool ok = (buffer_pad(&script) || FAIL_MEMORY(error)) &&
             (strlen(script.data) == sql.size || FAIL(error, ERROR_SQL, "the SQL has a NUL byte") ||
-             note_invalid(query, error));
-  if (ok) note_keywords(&query->session, script.data);
-  ok = ok && (query->db = sandbox_open(&query->session, error));
-  if (ok) sqlite3_progress_handler(query->db, STEPS_BETWEEN_CHECKS, should_stop, query);
-  ok = ok && (query->session.trace || create_tables(query, error)) &&
-       prepare_last_statement(query, script.data, error) &&
-       (!query->options.with_origins || find_origins(query, script.data, error));
+             note_invalid(query, error)) &&
+            start_script(query, script.data, error);
   buffer_free(&script);
   return ok;
 }

@@ -24,6 +24,8 @@ typedef struct {
   bool with_origins;   // JSON only: adds the member that origins.h describes
   bool *is_invalid;    // if not NULL, it is set when a statement does not compile
   bool only_compiles;  // query_start compiles the first statement, and runs none
+  // For Perfetto's client: the file of perfetto/kept_tables.h. Otherwise NULL.
+  const char *kept_tables;
   // For a query without a trace: makes the temporary tables that it reads.
   bool (*create_tables)(void *context, SetUp *set_up, Error *error);
   void *context;

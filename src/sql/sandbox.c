@@ -5,9 +5,11 @@
 #include "base/assets.h"
 #include "sql/functions/natural_order.h"
 #include "sql/functions/percentile.h"
+#include "sql/functions/perfetto_times.h"
 #include "sql/functions/regexp.h"
 #include "sql/functions/stack_text.h"
 #include "sql/functions/tag_value.h"
+#include "sql/perfetto/kept_tables.h"
 #include "sql/tables/args_table.h"
 #include "sql/tables/event_table.h"
 #include "sql/tables/extract_arg.h"
@@ -64,7 +66,7 @@ static int authorize(void *session, int action, const char *first, const char *s
     default:
       break;
   }
-  return database && !strcmp(database, "temp")
+  return database && (!strcmp(database, "temp") || !strcmp(database, KEPT_SCHEMA))
              ? SQLITE_OK
              : refuse(session, "a trace is read-only; use CREATE TEMP TABLE or CREATE TEMP VIEW");
 }
@@ -102,6 +104,8 @@ static int register_extensions(sqlite3 *db, SqlSession *session) {
       {tag_value_register, false},
       {natural_order_register, false},
       {missing_symbols_table_register, true},
+      {trace_bounds_register, true},
+      {time_conversions_register, false},
   };
   int result = SQLITE_OK;
   for (size_t i = 0; i < COUNT_OF(EXTENSIONS) && result == SQLITE_OK; i++) {
@@ -135,6 +139,17 @@ sqlite3 *sandbox_open(SqlSession *session, Error *error) {
   }
   sqlite3_close(db);
   return NULL;
+}
+
+bool sandbox_admit_client(sqlite3 *db, SqlSession *session, const char *kept_tables, Error *error) {
+  int64_t is_protobuf;
+  sqlite3_set_authorizer(db, NULL, NULL);
+  bool ok =
+      db_get_integer(db, "SELECT min(format = 'perfetto') FROM sources", &is_protobuf, error) &&
+      (!is_protobuf || db_exec(db, asset_find("sql/perfetto-args.sql").data, error)) &&
+      kept_tables_attach(db, kept_tables, error);
+  sqlite3_set_authorizer(db, authorize, session);
+  return ok;
 }
 
 bool sandbox_inspect(sqlite3 *db, SqlSession *session, const char *sql, SqlAuthorizer inspect,

@@ -9,6 +9,9 @@
 // sandbox refuses a statement, it stores the reason in the session's error.
 sqlite3 *sandbox_open(SqlSession *session, Error *error);
 
+// Prepares the connection for Perfetto's client, whose tables are in the file `kept_tables`.
+bool sandbox_admit_client(sqlite3 *db, SqlSession *session, const char *kept_tables, Error *error);
+
 // The callback type of sqlite3_set_authorizer.
 typedef int (*SqlAuthorizer)(void *context, int action, const char *first, const char *second,
                              const char *database, const char *view);

@@ -1,4 +1,4 @@
-// A minimal tokenizer for SQL that SQLite has already accepted. Tokens point into the SQL.
+// A minimal tokenizer for SQL, which need not be valid. Tokens point into the SQL.
 #ifndef TRACED_SQL_TOKENS_H
 #define TRACED_SQL_TOKENS_H
 

@@ -4,25 +4,10 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { FRAMES, compile, directoryOf } from '../support/binaries.js';
+import { message } from '../support/protobuf.js';
 import { Store, outputOf } from '../support/store.js';
 
 const store = new Store();
-
-const varint = (value) => (value < 128 ? [value] : [(value % 128) + 128, ...varint(value >>> 7)]);
-
-/** Encodes an object whose keys are field numbers. An array repeats its field. */
-function message(fields) {
-  const encode = (number, value) => {
-    if (typeof value === 'number') return [...varint(number * 8), ...varint(value)];
-    const bytes =
-      typeof value === 'string' || Buffer.isBuffer(value) ? Buffer.from(value) : message(value);
-    return [...varint(number * 8 + 2), ...varint(bytes.length), ...bytes];
-  };
-  const entries = Object.entries(fields);
-  return Buffer.from(
-    entries.flatMap(([key, all]) => [all].flat().flatMap((one) => encode(+key, one))),
-  );
-}
 
 const fileOf = (bytes) => join(directoryOf({ input: bytes }), 'input');
 

@@ -8,7 +8,8 @@ import { button } from '../widgets/controls.js';
 const GROUPS = {
   Events: /^(slices|samples|allocations|counters|flows)$/,
   PyTorch: /^torch_/,
-  'Perfetto’s names': /^(args|counter|flow|process|thread|(\w+_)?slice|(\w+_)?track)$/,
+  'Perfetto’s names':
+    /^(args|counter|flow|process|thread|(\w+_)?(slice|track|sample)|stack_profile_\w+)$/,
   'Other tables': /./,
 };
 

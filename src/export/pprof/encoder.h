@@ -6,6 +6,7 @@
 
 #include "base/id_cache.h"
 #include "export/output.h"
+#include "export/protobuf_writer.h"
 #include "formats/pprof/fields.h"
 
 typedef struct {
@@ -16,14 +17,6 @@ typedef struct {
   IdCache strings;
   uint32_t last_string;
 } Encoder;
-
-// These append to any buffer. encode_number leaves out a field that is 0.
-void encode_varint(Buffer *out, uint64_t number);
-void encode_number(Buffer *out, unsigned field, uint64_t number);
-void encode_bytes(Buffer *out, unsigned field, Text bytes);
-
-// Appends `message` as a length-delimited field, and empties it for reuse.
-void encode_message(Buffer *out, unsigned field, Buffer *message);
 
 // Starts the compressed stream and the string table.
 bool encoder_begin(Encoder *encoder);

@@ -25,6 +25,16 @@ bool route_original(Request *request, Error *error);
 // query.c
 bool route_query(Request *request, Error *error);
 
+// perfetto.c
+bool route_perfetto_status(Request *request, Error *error);
+bool route_perfetto_query(Request *request, Error *error);
+// For the other paths of Perfetto's protocol, which perfetto_is_unsupported recognises.
+bool route_prepare_unsupported(Request *request, Error *error);
+bool route_unsupported(Request *request, Error *error);
+bool perfetto_is_unsupported(const Request *request);
+// reply_error, but on Perfetto's paths in the form that its client looks for.
+void perfetto_reply_error(Request *request, const Error *failure);
+
 // tracks.c
 bool route_tracks(Request *request, Error *error);
 

@@ -38,6 +38,7 @@ typedef enum {
   QUERY_IS_HEAVY,  // from the start, because the request that it belongs to is
   QUERY_WITH_ORIGINS,
   QUERY_ONLY_COMPILES,
+  QUERY_KEPT_TABLES,
   QUERY_FIELD_COUNT
 } QueryField;
 

@@ -143,6 +143,7 @@ static void run_query(Child *child, Error *error) {
                           .with_origins = fields[QUERY_WITH_ORIGINS].integer,
                           .is_invalid = &child->is_invalid,
                           .only_compiles = fields[QUERY_ONLY_COMPILES].integer,
+                          .kept_tables = optional_string(fields[QUERY_KEPT_TABLES]),
                           .create_tables = create_tables,
                           .context = child};
   set_timer(child->time_limit);

@@ -127,7 +127,8 @@ static bool send_query(Remote *remote, const Trace *trace, Text sql, Error *erro
       [QUERY_NESTING_LIMIT] = integer_value(limits.nesting),
       [QUERY_IS_HEAVY] = integer_value(priority_is_lowered()),
       [QUERY_WITH_ORIGINS] = integer_value(options->with_origins),
-      [QUERY_ONLY_COMPILES] = integer_value(options->only_compiles)};
+      [QUERY_ONLY_COMPILES] = integer_value(options->only_compiles),
+      [QUERY_KEPT_TABLES] = string_value(options->kept_tables)};
   Channel *channel = &remote->channel;
   return channel_send(channel, MESSAGE_QUERY, fields, QUERY_FIELD_COUNT, error) &&
          (trace || (options->create_tables(options->context, &remote->set_up, error) &&

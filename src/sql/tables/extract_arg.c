@@ -39,13 +39,27 @@ static void destroy_search(void *context) {
   free(search);
 }
 
+// In a protobuf trace, Perfetto calls an annotation debug.NAME, and gives a typed field no prefix.
+static void spell_key(Trace *trace, Text key, Buffer *out, Error *error) {
+  static const char HAS_PROTOBUF[] = "SELECT max(format = 'perfetto') FROM sources";
+  int64_t has_protobuf = 0;
+  if (!text_starts_with(key, TEXT("args.")))
+    db_get_integer(trace->db, HAS_PROTOBUF, &has_protobuf, error);
+  if (has_protobuf) {
+    buffer_add(out, TEXT("args."));
+    if (text_starts_with(key, TEXT("debug."))) key = text_after(key, strlen("debug."));
+  }
+  buffer_add(out, key);
+  buffer_check(out, error);
+}
+
 static ArgSearch *create_search(SqlSession *session, Text key) {
   Error *error = &session->error;
   ArgSearch *search = allocate(sizeof *search, error);
   if (!search) return NULL;
   search->session = session;
   search->flattener = (Flattener){.visit = keep_if_wanted, .context = search};
-  if (!buffer_add(&search->key, key)) (void)FAIL_MEMORY(error);
+  spell_key(session->trace, key, &search->key, error);
   search->is_selective = member_selection_add(&search->selection, buffer_text(&search->key));
   return search;
 }

@@ -88,9 +88,10 @@ sqlite3 *db_open_immutable(const char *path, Error *error) {
   for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
     buffer_printf(&uri, isalnum(*at) ? "%c" : "%%%02X", *at);
   }
-  buffer_add(&uri, TEXT("?immutable=1"));
+  buffer_add(&uri, TEXT("?immutable=1&mode=ro"));
   buffer_pad(&uri);
-  int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+  // The URI makes this file read-only. The flags also apply to any that is attached later.
+  int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
   sqlite3 *db = buffer_check(&uri, error) ? db_open(uri.data, flags, error) : NULL;
   buffer_free(&uri);
   if (!db) return NULL;
