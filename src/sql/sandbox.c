@@ -143,6 +143,8 @@ sqlite3 *sandbox_open(SqlSession *session, Error *error) {
 
 bool sandbox_admit_client(sqlite3 *db, SqlSession *session, const char *kept_tables, Error *error) {
   int64_t is_protobuf;
+  // Perfetto reads "text" as a string if there is no such column, and its scripts rely on that.
+  sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
   sqlite3_set_authorizer(db, NULL, NULL);
   bool ok =
       db_get_integer(db, "SELECT min(format = 'perfetto') FROM sources", &is_protobuf, error) &&

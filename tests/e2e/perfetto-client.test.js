@@ -35,7 +35,7 @@ async function connect(api, token = '') {
   const name = ++clientCount;
   await evaluate(`connect(${name}, '${new URL(api.daemon.url).host}', '${token}')`);
   return {
-    call: (code) => evaluate(code.replaceAll('tp.', `clients[${name}].`)),
+    call: (code) => evaluate(code.replaceAll(/\btp\./g, `clients[${name}].`)),
     rows: (sql) => evaluate(`rows(${name}, ${JSON.stringify(sql)})`),
   };
 }
@@ -57,10 +57,15 @@ test('a client of one daemon', async (t) => {
 
   await t.test('follows the newest trace', async () => {
     assert.equal(await tp.call('tp.http.status().loaded_trace_name'), '');
-    await assert.rejects(tp.rows('SELECT 1'), /TraceProcessorException: the store has no traces/);
+    await assert.rejects(tp.rows('SELECT 1'), /PerfettoException: the store has no traces/);
     await api.upload(TRACE, 'run.json');
     assert.equal(await tp.call('tp.http.status().loaded_trace_name'), 'run.json');
     assert.deepEqual(await tp.rows('SELECT count(*) FROM slice'), [[3]]);
+  });
+
+  await t.test('may write strings in double quotes, as in Perfetto', async () => {
+    assert.deepEqual(await tp.rows('SELECT "dur" FROM slice WHERE name = "load"'), [[30000]]);
+    await assert.rejects(tp.rows('CREATE PERFETTO VIEW v (b LONG) AS SELECT 1 a'), /no such column/);
   });
 
   await t.test('gets every type of cell', async () => {
@@ -130,7 +135,7 @@ test('a client of one daemon', async (t) => {
 
     const other = await connect(api);
     await assert.rejects(other.rows('SELECT * FROM work'), /no such table: work/);
-    assertError(await api.query('SELECT * FROM work'), 400, 'sql');
+    assertError(await api.query('SELECT * FROM work'), 400, 'sql_error');
     await other.call('tp.close()');
   });
 
@@ -258,6 +263,6 @@ test("Perfetto's statements on /api/v1", async (t) => {
     ['SELECT cast_int!(1.5)', /macros are not supported: cast_int/],
     ['CREATE VIRTUAL TABLE j USING SPAN_JOIN(a, b)', /span joins are not supported: SPAN_JOIN/],
   ]) {
-    assert.match(assertError(await api.query(sql), 400, 'sql'), expected);
+    assert.match(assertError(await api.query(sql), 400, 'sql_error'), expected);
   }
 });

@@ -82,7 +82,7 @@ static bool read_columns(Translation *translation, Buffer *columns) {
     if (!token.size) return expected(translation, "a ) after the columns");
     if (depth == 1 && (!columns->size || *token.data == ',')) {
       Text name = columns->size ? next_token(translation) : token;
-      const char *quote = token_unquoted(name).size == name.size ? "\"" : "";
+      const char *quote = token_unquoted(name).size == name.size ? "`" : "";
       buffer_printf(columns, "%s%s%.*s%s", columns->size ? ", " : "", quote, SPELL(name), quote);
     } else if (*token.data == '(') {
       depth++;
