@@ -99,7 +99,8 @@ ThreadId perfetto_describe_track(PerfettoTracks *tracks, Text message) {
   DescriptorId id = perfetto_descriptor(tracks, integers[DESCRIPTOR_UUID]);
   if (!id || !integers[DESCRIPTOR_UUID]) return thread;
   Descriptor *descriptor = perfetto_descriptor_at(tracks, id);
-  if (parts[DESCRIPTOR_NAME].size && !descriptor->name)
+  // As in Perfetto, only a track that is never merged by name may be renamed.
+  if (parts[DESCRIPTOR_NAME].size && (!descriptor->name || descriptor->stays_apart))
     descriptor->name = perfetto_string(tracks->file, parts[DESCRIPTOR_NAME]);
   if (descriptor->is_described) return thread;  // writers repeat their descriptors
   descriptor->is_described = true;

@@ -59,6 +59,10 @@ static const ReaderCase TRACK_CASES[] = {
              INSTANT(9, 6, "d", ""),
      "SELECT name, dur, dense_rank() OVER (ORDER BY track_id) FROM slices ORDER BY ts",
      "['a',2,1],['b',2,3],['c',2,1],['d',0,2]", NULL},
+    // Only a track that stays apart takes a later name.
+    {TRACK(4, "2'a'") TRACK(4, "2'b'") TRACK(5, "2'c' 15:2") TRACK(5, "2'd' 15:2")
+         INSTANT(1, 4, "x", "") INSTANT(2, 5, "y", ""),
+     "SELECT name FROM tracks ORDER BY name", "['a'],['d']", NULL},
     // Two descriptors of one thread do not close each other's slices.
     {THREADS TRACK(4, "4{1:7 2:8}") BEGIN(1, 2, "a", "") BEGIN(2, 4, "b", "") END(3, 2, "")
          END(5, 4, ""),
