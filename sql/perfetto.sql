@@ -136,13 +136,14 @@ JOIN processes p ON p.id = k.upid
 JOIN slice s ON s.track_id = k.id;
 
 CREATE TEMP VIEW thread_or_process_slice AS
-SELECT id, ts, dur, category, name, track_id, track_name, thread_name, utid, tid, process_name,
-  upid, pid, depth, parent_id, arg_set_id
-FROM thread_slice
-UNION ALL
-SELECT id, ts, dur, category, name, track_id, track_name, NULL, NULL, NULL, process_name,
-  upid, pid, depth, parent_id, arg_set_id
-FROM process_slice;
+SELECT s.id, s.ts, s.dur, s.category, s.name, s.track_id, k.name AS track_name,
+  t.name AS thread_name, t.id AS utid, t.tid, p.name AS process_name, p.id AS upid, p.pid, s.depth,
+  s.parent_id, s.arg_set_id
+FROM tracks k
+LEFT JOIN threads t ON t.id = k.thread_id
+JOIN processes p ON p.id = coalesce(t.process_id, k.process_id)
+JOIN slice s ON s.track_id = k.id
+WHERE k.kind <> 'global';
 
 -- Samples and their stacks.
 
@@ -170,8 +171,9 @@ FROM frames;
 
 CREATE TEMP VIEW stack_profile_mapping AS
 SELECT id, build_id, NULL AS exact_offset, NULL AS start_offset, NULL AS start, NULL AS "end",
-  NULL AS load_bias, file AS name
-FROM (SELECT id, build_id, file FROM mappings UNION ALL SELECT 0, NULL, '');
+  NULL AS load_bias, coalesce(file, '') AS name
+FROM (SELECT DISTINCT mapping AS id FROM stack_profile_frame)
+LEFT JOIN mappings USING (id);
 
 CREATE TEMP VIEW stack_profile_symbol AS
 SELECT id, id AS symbol_set_id, name, file AS source_file, line AS line_number,

@@ -42,6 +42,7 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/health", ACCESS_NONE, route_health, NULL},
     {"GET", "/api/v1/openapi.json", ACCESS_NONE, route_openapi, NULL},
     {"GET", "/metrics", ACCESS_READ, route_metrics, NULL},
+    // Perfetto's protocol, which docs/perfetto.md describes instead.
     {"GET", "/status", ACCESS_READ, route_perfetto_status, NULL},
     {"POST", "/status", ACCESS_READ, route_perfetto_status, NULL},
     {"POST", "/query", ACCESS_READ, route_perfetto_query, NULL},

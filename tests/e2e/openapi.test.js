@@ -125,7 +125,8 @@ function choosingOne({ id, ...parameters }) {
 describe('the OpenAPI document', () => {
   it('has the routes of the daemon, and no others', () => {
     const source = readFileSync(join(ROOT, 'src/http/router.c'), 'utf8');
-    const routes = [...source.matchAll(/^ *\{"([A-Z]+)", "(\/[^"]*)",/gm)];
+    const ours = source.slice(0, source.indexOf("// Perfetto's protocol"));
+    const routes = [...ours.matchAll(/^ *\{"([A-Z]+)", "(\/[^"]*)",/gm)];
     assert.deepEqual(
       OPERATIONS.map(({ method, path }) => `${method} ${path.replace('{id}', '*')}`).sort(),
       routes.map(([, method, path]) => `${method} ${path}`).sort(),
