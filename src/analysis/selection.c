@@ -26,7 +26,11 @@ typedef enum {
   OPTION_COUNT,
 } Option;
 
-enum { FOR_STACKS = FOR_TOP | FOR_FLAME_GRAPH | FOR_EXPORT, MIN_WIDTH = 16, MAX_WIDTH = 16384 };
+enum {
+  FOR_TREES = FOR_TOP | FOR_FLAME_GRAPH | FOR_EXPORT,
+  FOR_STACKS = FOR_TREES | FOR_ANNOTATION
+};
+enum { MIN_WIDTH = 16, MAX_WIDTH = 16384 };
 
 static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [MATCH_FOCUS] = {"focus", true, FOR_STACKS},
@@ -48,11 +52,11 @@ static const SelectionOption OPTIONS[OPTION_COUNT] = {
     [AT] = {"at", true, FOR_STACKS},
     [PRESET] = {"preset", true, FOR_STACKS},
     [COLLAPSE_RECURSION] = {"collapse-recursion", false, FOR_STACKS},
-    [INVERT] = {"invert", false, FOR_STACKS},
-    [NORMALIZE] = {"normalize", false, FOR_STACKS},
-    [BY] = {"by", true, FOR_STACKS},
-    [LIMIT] = {"limit", true, FOR_TOP},
-    [SORT] = {"sort", true, FOR_TOP},
+    [INVERT] = {"invert", false, FOR_TREES},
+    [NORMALIZE] = {"normalize", false, FOR_TREES},
+    [BY] = {"by", true, FOR_TREES},
+    [LIMIT] = {"limit", true, FOR_TOP | FOR_ANNOTATION},
+    [SORT] = {"sort", true, FOR_TOP | FOR_ANNOTATION},
     [WIDE] = {"wide", false, FOR_TOP},
     [DEFINITIONS] = {"definitions", false, FOR_TOP},
     [CALLERS_OF] = {"callers-of", true, FOR_TOP},

@@ -91,7 +91,7 @@ typedef struct {
   ((Selection){.start = INT64_MIN, .end = INT64_MAX, .at = NO_TIME, .limit = 25, .width = 1200})
 
 // The analyses that accept an option, as bit flags. FOR_CURVE is the memory curve.
-enum { FOR_TOP = 1, FOR_FLAME_GRAPH = 2, FOR_EXPORT = 4, FOR_CURVE = 8 };
+enum { FOR_TOP = 1, FOR_FLAME_GRAPH = 2, FOR_EXPORT = 4, FOR_CURVE = 8, FOR_ANNOTATION = 16 };
 
 typedef struct {
   const char *name;  // spelled with hyphens; underscores are accepted too

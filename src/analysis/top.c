@@ -90,7 +90,7 @@ static const char FUNCTION_TOTALS[] =
 static const char LINE_TOTALS[] =
     "SELECT source_id, self, self + in_calls, " FRAME_COLUMNS ", fn.id FROM line_totals"
     " JOIN frames f ON f.id = frame_id JOIN functions fn ON fn.id = f.function_id"
-    " WHERE metric_id = ?1 UNION ALL"
+    " WHERE metric_id = ?1 AND source_id IN (SELECT id FROM sources WHERE NOT has_stacks) UNION ALL"
     " SELECT source_id, self, total, " CALLEE_COLUMNS
     " FROM function_totals JOIN functions f ON f.id = function_id WHERE metric_id = ?1"
     " AND source_id NOT IN (SELECT source_id FROM line_totals WHERE metric_id = ?1)";

@@ -299,6 +299,12 @@ bool builder_metadata(Builder *builder, Text key, Value value, Error *error) {
   return trace_writer_insert(builder->state.writer, row, error);
 }
 
+bool builder_source_file(Builder *builder, Text path, Text text, Error *error) {
+  StoredRow row = STORED_ROW(_source_files, .source_id = id_value(ONLY_SOURCE),
+                             .path = text_value(path), .text = blob_value(text));
+  return trace_writer_insert(builder->state.writer, row, error);
+}
+
 int64_t builder_last_ts(const Builder *builder) { return builder->state.last_ts; }
 
 bool builder_is_empty(const Builder *builder) {

@@ -113,6 +113,9 @@ bool builder_call_edge(Builder *builder, FrameId caller, FrameId callee, MetricI
 bool builder_line_total(Builder *builder, FrameId frame, MetricId metric, int64_t self,
                         int64_t in_calls, Error *error);
 
+// Stores the text of a source file that the input holds.
+bool builder_source_file(Builder *builder, Text path, Text text, Error *error);
+
 // `dur` is not negative, and the end fits 64 bits.
 bool builder_slice(Builder *builder, TrackId track, const Event *event, int64_t dur, Error *error);
 

@@ -10,6 +10,7 @@ bool command_httpd(const Options *options, Store *store, Error *error);
 bool command_import(const Options *options, Store *store, Error *error);
 bool command_query(const Options *options, Store *store, Error *error);
 bool command_top(const Options *options, Store *store, Error *error);
+bool command_annotate(const Options *options, Store *store, Error *error);
 bool command_export(const Options *options, Store *store, Error *error);
 bool command_merge(const Options *options, Store *store, Error *error);
 bool command_symbolize(const Options *options, Store *store, Error *error);

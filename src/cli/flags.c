@@ -10,9 +10,10 @@
 #define FOR_ALL (COMMAND_BIT(COMMAND_HELP) - 1)
 #define FOR_NAMING (FOR(IMPORT) | FOR(MERGE) | FOR(SYMBOLIZE))
 #define FOR_ANALYSES (FOR(TOP) | FOR(EXPORT))
+#define FOR_COSTS (FOR_ANALYSES | FOR(ANNOTATE))
 #define FOR_SELECTING (FOR(LIST) | FOR(RM) | FOR(QUERY) | FOR_ANALYSES | FOR(PUBLISH))
 #define FOR_PUBLISHING (FOR(HTTPD) | FOR(PUBLISH))
-#define FOR_ROWS (FOR(QUERY) | FOR(TOP) | FOR(LIST) | FOR(RM) | FOR(CHECK))
+#define FOR_ROWS (FOR(QUERY) | FOR(TOP) | FOR(ANNOTATE) | FOR(LIST) | FOR(RM) | FOR(CHECK))
 
 #define HEADING(text) \
   { .help = (text) }
@@ -47,7 +48,9 @@ const Flag FLAGS[] = {
     FLAG("--repair", NULL, FOR(CHECK), "import damaged traces again from their originals", repairs,
          FLAG_SWITCH),
     SELECTION("--limit", "N", FOR(TOP), "how many rows; default 25, and 0 for all"),
-    SELECTION("--sort", "self|total|count|name", FOR(TOP), "their order; default self"),
+    SELECTION("--limit", "N", FOR(ANNOTATE), "how many functions; default 25, and 0 for all"),
+    SELECTION("--sort", "self|total|count|name", FOR(TOP) | FOR(ANNOTATE),
+              "their order; default self"),
     SELECTION("--by", "function|name|file|line|module", FOR_ANALYSES,
               "what one row or frame is; default function"),
     SELECTION("--search", "REGEX", FOR(TOP), "only the rows that match"),
@@ -89,32 +92,30 @@ const Flag FLAGS[] = {
             server.allowed_paths, FLAG_LIST),
 
     HEADING("What is added up"),
-    SELECTION("--metric", "NAME", FOR_ANALYSES,
+    SELECTION("--metric", "NAME", FOR_COSTS,
               "such as duration, samples, time, alloc_bytes or live_bytes"),
-    SELECTION("--start", "NS", FOR_ANALYSES, "only from this time"),
-    SELECTION("--end", "NS", FOR_ANALYSES, "only before this time"),
-    SELECTION("--at", "WHEN", FOR_ANALYSES,
-              "the bytes live at a time in ns, at peak or range-peak"),
-    SELECTION("--thread", "REGEX", FOR_ANALYSES, "only these threads, by name, tid or process"),
-    SELECTION("--source", "REGEX", FOR_ANALYSES, "only these files of a merge"),
-    SELECTION("--rank", "N[,N...]", FOR_ANALYSES, "only these ranks of a training job"),
-    SELECTION("--heap", "REGEX", FOR_ANALYSES, "only these heaps, such as cuda:0"),
-    SELECTION("--category", "NAME[,...]", FOR_ANALYSES,
+    SELECTION("--start", "NS", FOR_COSTS, "only from this time"),
+    SELECTION("--end", "NS", FOR_COSTS, "only before this time"),
+    SELECTION("--at", "WHEN", FOR_COSTS, "the bytes live at a time in ns, at peak or range-peak"),
+    SELECTION("--thread", "REGEX", FOR_COSTS, "only these threads, by name, tid or process"),
+    SELECTION("--source", "REGEX", FOR_COSTS, "only these files of a merge"),
+    SELECTION("--rank", "N[,N...]", FOR_COSTS, "only these ranks of a training job"),
+    SELECTION("--heap", "REGEX", FOR_COSTS, "only these heaps, such as cuda:0"),
+    SELECTION("--category", "NAME[,...]", FOR_COSTS,
               "only these categories, such as kernel or cpu_op"),
 
     HEADING("Filters, which match a frame's name, file or module, or take ?name=N&file=F"),
-    SELECTION("--focus", "REGEX", FOR_ANALYSES, "only stacks with a match"),
-    SELECTION("--ignore", "REGEX", FOR_ANALYSES, "only stacks without a match"),
-    SELECTION("--hide", "REGEX", FOR_ANALYSES, "remove these frames, and charge their callers"),
-    SELECTION("--show", "REGEX", FOR_ANALYSES, "remove all other frames"),
-    SELECTION("--show-from", "REGEX", FOR_ANALYSES, "remove the callers of these frames"),
-    SELECTION("--prune-from", "REGEX", FOR_ANALYSES,
+    SELECTION("--focus", "REGEX", FOR_COSTS, "only stacks with a match"),
+    SELECTION("--ignore", "REGEX", FOR_COSTS, "only stacks without a match"),
+    SELECTION("--hide", "REGEX", FOR_COSTS, "remove these frames, and charge their callers"),
+    SELECTION("--show", "REGEX", FOR_COSTS, "remove all other frames"),
+    SELECTION("--show-from", "REGEX", FOR_COSTS, "remove the callers of these frames"),
+    SELECTION("--prune-from", "REGEX", FOR_COSTS,
               "remove the callees of the frames with these names"),
-    SELECTION("--preset", "NAME", FOR_ANALYSES,
+    SELECTION("--preset", "NAME", FOR_COSTS,
               "hide the libraries of rails, python, pytorch, r, go or node, or apply a preset of "
               "your own"),
-    SELECTION("--collapse-recursion", NULL, FOR_ANALYSES,
-              "merge consecutive frames of one function"),
+    SELECTION("--collapse-recursion", NULL, FOR_COSTS, "merge consecutive frames of one function"),
     SELECTION("--invert", NULL, FOR_ANALYSES, "show callers under their callees"),
 
     HEADING("Comparing"),
@@ -213,6 +214,8 @@ const Flag FLAGS[] = {
             symbol_directories, FLAG_LIST),
     SETTING("--debuginfod", "URL", FOR_ALL, "also ask this server for them", symbols.debuginfod,
             FLAG_TEXT),
+    SETTING("--code-path", "DIR", FOR_ALL, "look here for source text; may be repeated",
+            server.code_paths, FLAG_LIST),
     SETTING("--strict", NULL, FOR_ALL, "fail instead of repairing damaged input", strict,
             FLAG_SWITCH),
     SETTING("--jobs", "N", FOR_ALL, "how many traces to work on at once; default 2 to 4", jobs,

@@ -33,6 +33,7 @@ static bool run(const Options *options, Error *error) {
       [COMMAND_CHECK] = command_check,
       [COMMAND_PUBLISH] = command_publish,
       [COMMAND_SYMBOLIZE] = command_symbolize,
+      [COMMAND_ANNOTATE] = command_annotate,
   };
   if (options->command >= COMMAND_HELP) return print_help_or_version(options, error);
   limits = options->limits;

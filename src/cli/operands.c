@@ -40,6 +40,15 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
   return catalog_find(store_catalog(store), id_of(operand), entry, error);
 }
 
+bool operand_is_own_file(Store *store, const char *operand) {
+  if (!is_id(operand)) return true;
+  Entry entry = {0};
+  bool is_own = operand_find_id(store, operand, &entry, &(Error){0}) && entry.listed &&
+                *entry.path.text == '/' && !*entry.sha256.text && !entry.has_recipe;
+  entry_clear(&entry);
+  return is_own;
+}
+
 void operand_log_if_label(const char *operand, const Entry *entry) {
   if (!catalog_is_label(id_of(operand))) return;
   log_line("%s is %s (%s, recorded %s)", id_of(operand), entry->id.text, entry->name,

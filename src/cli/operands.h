@@ -47,6 +47,10 @@ bool operand_find_id(Store *store, const char *operand, Entry *entry, Error *err
 // Returns the id or label that the operand is, without "id:", or NULL for a file.
 const char *operand_as_id(const char *operand);
 
+// Whether the operand is a file of the user's, or a stored trace that was imported from one. An
+// upload is not, and neither is a stored trace that was made from others.
+bool operand_is_own_file(Store *store, const char *operand);
+
 // If the operand is a label, says on standard error that it stood for `entry`.
 void operand_log_if_label(const char *operand, const Entry *entry);
 

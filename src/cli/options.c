@@ -17,6 +17,7 @@ static const struct {
     [COMMAND_IMPORT] = {"import", 1, SIZE_MAX, "at least one file"},
     [COMMAND_QUERY] = {"query", 2, SIZE_MAX, "a trace and the SQL (in quotes, or with -f FILE)"},
     [COMMAND_TOP] = {"top", 1, SIZE_MAX, "at least one trace"},
+    [COMMAND_ANNOTATE] = {"annotate", 2, SIZE_MAX, "a trace and a pattern for its functions"},
     [COMMAND_EXPORT] = {"export", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_MERGE] = {"merge", 1, SIZE_MAX, "at least one trace"},
     [COMMAND_SYMBOLIZE] = {"symbolize", 1, SIZE_MAX, "a trace"},
@@ -252,6 +253,22 @@ static bool read_symbol_settings(Options *options, Error *error) {
          FAIL(error, ERROR_USAGE, "--debuginfod needs a URL that starts with http:// or https://");
 }
 
+static bool check_code_paths(const Buffer *paths, Error *error) {
+  for (size_t i = 0; i < BUFFER_COUNT(const char *, paths); i++) {
+    const char *path = BUFFER_ITEMS(const char *, paths)[i];
+    if (!is_directory(path))
+      return FAIL(error, ERROR_USAGE, "--code-path needs a directory, and %.200s is none", path);
+  }
+  return true;
+}
+
+// Moves the last operand of annotate into the selection, so that only traces remain.
+static bool read_annotated(Options *options, Error *error) {
+  return options->command != COMMAND_ANNOTATE ||
+         selection_set(&options->selection, TEXT("search"),
+                       text_of(options->operands[--options->operand_count]), error);
+}
+
 // Each source overrides the one before: the defaults, the settings file, the command line.
 static bool read_settings(const Parser *parser, Error *error) {
   Options *options = parser->options;
@@ -296,6 +313,7 @@ static bool parse(Parser *parser, char **words, Error *error) {
          read_format(options->format_name, options, error) && read_tags(options, error) &&
          read_selector(options, error) && check_clickhouse(options, error) &&
          check_several_traces(options, error) && check_operand_count(options, error) &&
+         read_annotated(options, error) && check_code_paths(&options->server.code_paths, error) &&
          choose_store(options->store_name, &options->store, error);
 }
 
@@ -312,6 +330,6 @@ void options_free(Options *options) {
   free(options->operands);
   selection_free(&options->selection);
   BUFFERS_FREE(&options->server.allowed_hosts, &options->server.allowed_paths,
-               &options->maintenance.watched, &options->tag_words, &options->symbol_directories,
-               &options->settings_text);
+               &options->server.code_paths, &options->maintenance.watched, &options->tag_words,
+               &options->symbol_directories, &options->settings_text);
 }

@@ -60,6 +60,13 @@ static const struct {
                        "--each --tag main --last 30 --search '^aten::mm$'"},
                       {"Fail a CI job if anything grew by more than 10%",
                        "trace.json.gz --base tag:main --fail-above 10 --format markdown"}}},
+    [COMMAND_ANNOTATE] =
+        {"TRACE... REGEX",
+         "show source text with the cost of each line",
+         "REGEX chooses functions by name, or by file if no name matches. The text "
+         "comes from the trace, its archive, --code-path or the recorded path. " ABOUT_TRACES,
+         {{"Look into the function that costs most", "trace.json.gz . --limit 1"},
+          {"List the costliest, with the text of this checkout", "trace.json.gz . --code-path ."}}},
     [COMMAND_EXPORT] = {"TRACE...",
                         "write a trace in the format that --format names",
                         ABOUT_TRACES,

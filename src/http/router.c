@@ -23,6 +23,7 @@ static const Route ROUTES[] = {
     {"GET", "/api/v1/traces/*/overview", ACCESS_READ, route_overview, NULL},
     {"GET", "/api/v1/traces/*/search", ACCESS_READ, route_search, NULL},
     {"GET", "/api/v1/traces/*/top", ACCESS_READ, route_top, NULL},
+    {"GET", "/api/v1/traces/*/annotate", ACCESS_READ, route_annotate, NULL},
     {"GET", "/api/v1/traces/*/flamegraph", ACCESS_READ, route_flame_graph, NULL},
     {"GET", "/api/v1/traces/*/memory", ACCESS_READ, route_memory, NULL},
     {"GET", "/api/v1/traces/*/export", ACCESS_READ, route_export, NULL},

@@ -15,6 +15,7 @@ typedef struct {
   bool no_auth;             // allows an address beyond loopback without tokens
   const char *path_prefix;  // the path under which a proxy serves the daemon
   Buffer allowed_paths;     // const char *: the directories that ?path= may read under
+  Buffer code_paths;        // const char *: where source text is looked for, by `annotate` too
   Buffer allowed_hosts;     // const char *: further names that a Host header may give
   bool logs_requests;
   int64_t max_upload_size;

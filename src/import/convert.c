@@ -8,6 +8,7 @@
 #include "formats/formats.h"
 #include "import/deferred.h"
 #include "import/links.h"
+#include "import/source_members.h"
 #include "import/symbolize.h"
 #include "input/compression/archive.h"
 #include "input/file_stream.h"
@@ -149,7 +150,8 @@ bool add_converted_part(Merge *merge, const ConvertedPart *part, const char *nam
 bool write_converted_parts(Merge *merge, bool has_companions, Warnings *warnings,
                            const Conversion *conversion, Error *error) {
   if (has_companions && merge_is_empty(merge) && !merge->skipped.size)
-    return FAIL(error, ERROR_BAD_INPUT, "it holds only binaries or symbols, and no recording");
+    return FAIL(error, ERROR_BAD_INPUT,
+                "it holds only binaries or symbols or source text, and no recording");
   return (has_companions && merge_adopt_only_part(merge, warnings, conversion->output)) ||
          merge_write(merge, warnings, conversion->output, conversion->progress, error);
 }
@@ -173,6 +175,8 @@ static bool add_link(Unpacking *unpacking, Link found, Error *error) {
     return bundle_add_link(unpacking->conversion.bundle, found.path, found.part, error);
   // In the output of `perf archive`, these lead to directories.
   if (!found.has_part && strstr(found.path, ".build-id/")) return true;
+  // Text is only ever taken from a member itself.
+  if (!found.has_part && is_source_member(found.path, NO_TEXT)) return true;
   const char *name = name_member(unpacking, found.path, error);
   if (!name) return false;
   Path target = part_path(&unpacking->conversion, found.part);
@@ -282,7 +286,10 @@ static bool merge_archive(Window *input, const Conversion *conversion, Input *wh
   Unpacking unpacking = {*conversion, .size = where->archive_size};
   Bundle *bundle = bundle_create(conversion->bundle, conversion->space.directory, error);
   unpacking.conversion.bundle = bundle;
-  bool ok = bundle && add_members(&unpacking, input, warnings, error);
+  FileIndex *sources =
+      conversion->source_members ? NULL : file_index_create(conversion->space.directory, error);
+  if (sources) unpacking.conversion.source_members = sources;
+  bool ok = !error_occurred(error) && add_members(&unpacking, input, warnings, error);
   bundle_destroy(bundle);
   deferred_free(&unpacking.deferred);
   links_free(&unpacking.links);
@@ -292,6 +299,8 @@ static bool merge_archive(Window *input, const Conversion *conversion, Input *wh
   ok = ok &&
        (where->is_companion || write_converted_parts(&unpacking.merge, unpacking.has_companions,
                                                      warnings, conversion, error));
+  ok = ok && (!sources || source_members_store(sources, conversion->output, error));
+  file_index_destroy(sources);
   merge_free(&unpacking.merge);
   return ok;
 }
@@ -326,6 +335,11 @@ static bool convert_unpacked(Window *input, const Conversion *conversion, Input 
   if (is_trace_file(head)) return copy_trace_file(input, conversion->output, error);
   if (conversion->depth && !is_archive(head) && is_companion(conversion->source_name, head))
     return keep_companion(input, where, error);
+  if (conversion->source_members && !is_archive(head) &&
+      is_source_member(conversion->source_name, head)) {
+    where->is_companion = true;
+    return file_index_add_member(conversion->source_members, conversion->source_name, input, error);
+  }
   if (where->unpacking && (is_archive(head) || format_may_use_symbols(input, error)))
     return defer(input, conversion, where, warnings, error);
   if (error_occurred(error)) return false;

@@ -19,8 +19,9 @@ typedef struct {
   const char *output;  // the file to write; the caller removes it after a failure
   SortSpace space;
   Progress *progress;
-  int depth;       // how many archives and merges enclose this input
-  Bundle *bundle;  // the companions in the archive or directory around it, or NULL
+  int depth;                  // how many archives and merges enclose this input
+  Bundle *bundle;             // the companions in the archive or directory around it, or NULL
+  FileIndex *source_members;  // of the outermost archive or directory around it, or NULL
   bool is_upload;
   _Atomic uint64_t *symbols_stamp;  // if not NULL, is set to that of any search for symbols
 } Conversion;
@@ -32,7 +33,7 @@ bool convert(Stream *source, const Conversion *conversion, Error *error);
 typedef struct {
   Path output;
   Error failure;
-  bool is_companion;  // it has only symbols for other parts, so there is no output
+  bool is_companion;  // it has only symbols or source text for other parts, so there is no output
 } ConvertedPart;
 
 // Converts part number `index` of the merge that `whole` describes. May run on any thread.

@@ -10,6 +10,7 @@
 #include "base/escape.h"
 #include "base/parallel_jobs.h"
 #include "import/origin.h"
+#include "import/source_members.h"
 #include "import/symbolize.h"
 #include "input/file_stream.h"
 #include "store/tracefile/stated_time.h"
@@ -312,15 +313,18 @@ bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t 
   }
   Conversion whole = *conversion;
   whole.bundle = create_bundle(plan, conversion, error);
+  whole.source_members = file_index_create(conversion->space.directory, error);
   Run run = {plan, &whole, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX, .error = error};
   progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
-      whole.bundle &&
+      whole.bundle && whole.source_members &&
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},
                         jobs, error) &&
       !run.has_failed;
   bundle_destroy(whole.bundle);
-  ok = ok && write_converted_parts(&run.merge, run.has_companions, NULL, conversion, error);
+  ok = ok && write_converted_parts(&run.merge, run.has_companions, NULL, conversion, error) &&
+       source_members_store(whole.source_members, conversion->output, error);
+  file_index_destroy(whole.source_members);
   if (ok) *recorded_ms = run.earliest_ms;
   merge_free(&run.merge);
   return ok;

@@ -252,7 +252,8 @@ static bool omits_events(const Copier *copier, EventKind kind) {
 }
 
 static bool omits_table(const Copier *copier, StoredTableId table) {
-  if (table == TABLE__details) return copier->target->omitted_events != 0;
+  if (table == TABLE__details || table == TABLE__source_files)
+    return copier->target->omitted_events != 0;
   return (table == TABLE__checkpoints || table == TABLE__checkpoint_totals) &&
          omits_events(copier, EVENTS_SLICES);
 }

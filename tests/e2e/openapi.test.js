@@ -97,6 +97,7 @@ function usualCall({ operationId }, more = {}) {
       queryEachByParameter: [{ sql: 'SELECT count(*) FROM slices' }],
       queryEach: [{}, 'SELECT * FROM slices LIMIT 10'],
       exportTogether: [{ format: 'folded' }],
+      getAnnotation: [{ search: '.' }],
       findSlice: [{ name: 'e' }],
       exportTrace: [{ format: 'folded' }],
       signIn: [{}, { token: READER }],

@@ -8,6 +8,7 @@ import { searchPattern } from '../lib/patterns.js';
 import { FilterBar } from '../selection/filter-bar.js';
 import { locationOf, startsWithPath } from '../selection/libraries.js';
 import { summaryLine } from '../selection/summary.js';
+import { showSource } from '../source/address.js';
 import { button, SearchBox, SegmentedControl } from '../widgets/controls.js';
 import { icon } from '../widgets/icons.js';
 import { menuButton } from '../widgets/menu.js';
@@ -29,6 +30,7 @@ export class FlameView {
     'section',
     { class: 'box-details', 'aria-label': 'Selected frame' },
     this.#figures,
+    button('Source', () => this.#showSource(), { title: 'V' }),
     menuButton(['Actions'], () => {
       const box = this.#graph.canvas.selected;
       return box ? this.#graph.menuOf(box) : [];
@@ -68,6 +70,7 @@ export class FlameView {
       0: () => graph.zoomTo(null),
       f: () => graph.zoomTo(graph.canvas.selected ?? null),
       i: () => selection.flip('invert'),
+      v: () => this.#showSource(),
       Escape: () => (graph.canvas.selected ? amendAddress({ box: null }) : graph.zoomTo(null)),
     });
   }
@@ -81,6 +84,11 @@ export class FlameView {
     this.#direction.show(invert ?? '');
     this.#graph.show(selection.query({ invert, search: searchPattern(search) }));
     this.#describe();
+  }
+
+  #showSource() {
+    const box = this.#graph.canvas.selected;
+    if (box?.depth) showSource(box);
   }
 
   /**

@@ -6,6 +6,8 @@ import { identityText } from '../lib/patterns.js';
 import { frameMenu } from '../selection/frame-menu.js';
 import { locationOf } from '../selection/libraries.js';
 import { fetchTop } from '../server/analysis.js';
+import { showSource } from '../source/address.js';
+import { button } from '../widgets/controls.js';
 import { Grid } from '../widgets/grid.js';
 import { iconMenuButton, openMenu } from '../widgets/menu.js';
 import { Pane } from '../widgets/pane.js';
@@ -79,6 +81,7 @@ export class Relations {
       'header',
       {},
       element('h3', {}, shownName(frame.name)),
+      isFunction && button('Source', () => showSource(frame), { title: 'V' }),
       isFunction && iconMenuButton('more', 'Actions', () => frameMenu(this.#context, frame)),
       isFunction && hint(locationOf(frame)),
     );
@@ -116,8 +119,10 @@ function linesSection({ file }, top) {
     barColumn('Self', 'self', top),
     barColumn('Total', 'total', top),
   ];
+  /** @param {TopRow} row */
+  const open = (row) => showSource(row, row);
   rows.sort(
     (a, b) => String(a.file).localeCompare(String(b.file)) || Number(a.line) - Number(b.line),
   );
-  return new Grid('Lines').show(columns, rows);
+  return new Grid('Lines', { open }).show(columns, rows);
 }

@@ -9,6 +9,7 @@ import { frameMenu } from '../selection/frame-menu.js';
 import { locationOf } from '../selection/libraries.js';
 import { nothingNotice, summaryLine } from '../selection/summary.js';
 import { fetchTop } from '../server/analysis.js';
+import { showSource } from '../source/address.js';
 import { dropDown, SearchBox } from '../widgets/controls.js';
 import { Grid } from '../widgets/grid.js';
 import { openMenu } from '../widgets/menu.js';
@@ -68,7 +69,10 @@ export class FunctionsView {
       div('split', this.#table.element, this.#relations.pane.element),
       this.#status,
     );
-    bindPageKeys(this.element, context.closed, this.#search.shortcuts);
+    bindPageKeys(this.element, context.closed, {
+      ...this.#search.shortcuts,
+      v: () => this.#showSource(),
+    });
   }
 
   update() {
@@ -92,6 +96,14 @@ export class FunctionsView {
 
   get #shownGrouping() {
     return this.#loaded?.query.get('by') ?? 'function';
+  }
+
+  #showSource() {
+    const rows = this.#loaded?.top.rows ?? [];
+    const wanted = functionInAddress();
+    const row = rows[Math.max(wanted ? indexOf(wanted, rows) : 0, 0)];
+    if (row && this.#shownGrouping === 'function') showSource(row);
+    else if (row && this.#shownGrouping === 'line') showSource(row, row);
   }
 
   #forget() {

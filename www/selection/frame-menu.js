@@ -2,6 +2,7 @@
 import { readAddress } from '../lib/address.js';
 import { shownName } from '../lib/format.js';
 import { identityText } from '../lib/patterns.js';
+import { showSource } from '../source/address.js';
 import { copy } from '../widgets/dialog.js';
 import { addressOfFunction, identityOf } from '../functions/identity.js';
 import { fileOf, lastPart, libraryOf } from './libraries.js';
@@ -65,6 +66,10 @@ export function frameMenu({ selection, contents }, frame, by = 'function') {
         label: 'Find it in the flame graph',
         action: () => selection.follow({ view: 'flame', search: own }),
       },
+    kind === 'function' && {
+      label: 'Show source',
+      action: () => showSource(frame, by === 'line' ? frame : {}),
+    },
     { label: 'Copy name', action: () => copy(name, 'Name') },
   ];
 }

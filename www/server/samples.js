@@ -17,16 +17,20 @@ export async function findStack(traceId, stackId, signal) {
       SELECT * FROM stacks WHERE id = ${stackId}
       UNION ALL SELECT s.* FROM path JOIN stacks s ON s.id = path.parent_id
       LIMIT ${MAX_ANCESTORS + 1})
-    SELECT depth, f.name, f.file, f.module, coalesce(f.line, start_line)
+    SELECT depth, f.name, f.file, f.module, coalesce(f.line, start_line),
+      functions.file, start_line, start_column
     FROM path JOIN frames f ON f.id = frame_id JOIN functions ON functions.id = function_id
     ORDER BY depth DESC`;
   const rows = await textRows(traceId, sql, signal);
   if (!rows.length) throw new Error(`This trace has no stack ${stackId}.`);
-  return rows.map(([depth, name, file, module, line]) => ({
+  return rows.map(([depth, name, file, module, line, startFile, startLine, startColumn]) => ({
     depth: Number(depth),
     name,
     file: file || null,
     module: module || null,
     line: Number(line) || null,
+    start_file: startFile || null,
+    start_line: Number(startLine) || null,
+    start_column: Number(startColumn) || null,
   }));
 }

@@ -24,6 +24,7 @@ import { textRows } from './query.js';
  * @property {string} category
  * @property {bigint} selfDur
  * @property {boolean} unfinished
+ * @property {import('./analysis.js').Frame | null} frame its function, if that has a file
  * @property {string} args JSON, or empty
  * @property {SliceRef[]} ancestors nearest first
  * @property {boolean} isGpuWork
@@ -55,8 +56,11 @@ export async function findSlice(traceId, id, signal) {
     flowsSql(`slice_in = ${id}`),
     // A slice's descendants have the next higher ids, so this also finds their flows.
     flowsSql(`slice_out >= ${id}`),
+    `SELECT fn.name, fn.file, fn.module, start_line, start_column
+     FROM slices s JOIN stacks ON stacks.id = s.stack_id JOIN frames f ON f.id = stacks.frame_id
+     JOIN functions fn ON fn.id = f.function_id WHERE s.id = ${id} AND fn.file IS NOT NULL`,
   ];
-  const [stack, facts, arriving, following] = await Promise.all(
+  const [stack, facts, arriving, following, functions] = await Promise.all(
     queries.map((sql) => textRows(traceId, sql, signal)),
   );
   if (!facts.length) throw new Error(`This trace has no slice ${id}.`);
@@ -78,6 +82,7 @@ export async function findSlice(traceId, id, signal) {
     category,
     selfDur: BigInt(selfDur),
     unfinished: unfinished === '1',
+    frame: functions.map(frameOf).at(0) ?? null,
     args,
     ancestors,
     isGpuWork: isWork === '1',
@@ -85,6 +90,11 @@ export async function findSlice(traceId, id, signal) {
     incoming,
     outgoing,
   };
+}
+
+/** @param {string[]} row */
+function frameOf([name, file, module, line, column]) {
+  return { name, file, module, line: Number(line) || null, start_column: Number(column) || null };
 }
 
 /**

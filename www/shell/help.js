@@ -9,6 +9,7 @@ const SHEET = {
     ['`/` or `Ctrl` `F`', 'Search'],
     ['`Ctrl` `Z`', 'Undo a change of the selection'],
     ['`R`', 'Collapse recursion'],
+    ['`V`', 'Show the selection’s source'],
     ['Right-click or `Menu`', 'Hide, focus, pin and more'],
     ['`?`', 'This sheet'],
   ],
@@ -36,6 +37,12 @@ const SHEET = {
     ['`←` `→` `↑` `↓`', 'Move the selection'],
     ['`Enter`', 'Zoom to the selection'],
     ['`I`', 'Invert'],
+  ],
+  Source: [
+    ['`↑` `↓` `PgUp` `PgDn`', 'Move between lines'],
+    ['`J` `K`', 'Next or previous line with a cost'],
+    ['`H`', 'The hottest line'],
+    ['`Esc`', 'Close'],
   ],
   SQL: [
     ['`Ctrl` `Enter`', 'Run the query'],

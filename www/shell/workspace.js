@@ -10,6 +10,7 @@ import { listPresets } from '../server/analysis.js';
 import { readContents } from '../server/traces.js';
 import { iconButton, stateLink } from '../widgets/controls.js';
 import { copy } from '../widgets/dialog.js';
+import { drawer } from '../widgets/drawer.js';
 import { Lazy } from '../widgets/lazy.js';
 import { iconMenuButton } from '../widgets/menu.js';
 import { Pane } from '../widgets/pane.js';
@@ -39,6 +40,9 @@ export class Workspace {
   #views = new Map();
   /** @type {TraceContext | null} */
   #context = null;
+  /** @type {import('./views.js').View | null} Made when it is first shown. */
+  #source = null;
+  #sourceDrawer = drawer('Source');
   #tabs;
 
   /**
@@ -48,6 +52,7 @@ export class Workspace {
   constructor(trace, catalog) {
     const closed = this.#lifetime.signal;
     const pane = new Pane('view', closed);
+    this.#sourceDrawer.classList.add('of-source');
     this.element = pane.element;
     this.#tabs = VIEWS.filter(({ appliesTo }) => appliesTo(trace)).map((kind, index) => ({
       ...kind,
@@ -59,7 +64,7 @@ export class Workspace {
       (signal) => Promise.all([readContents(trace.id, signal), listPresets(signal)]),
       ([contents, presets]) => {
         this.#open({ trace, contents, presets, selection: new Selection(trace), catalog, closed });
-        return this.#stage;
+        return div('view', this.#stage, this.#sourceDrawer);
       },
     );
   }
@@ -84,7 +89,19 @@ export class Workspace {
     if (!this.#views.has(name)) this.#stage.append(view.element);
     this.#views.set(name, view);
     for (const other of this.#views.values()) other.element.hidden = other !== view;
+    this.#sourceDrawer.hidden = !readAddress().has('code');
     view.update();
+    if (!this.#sourceDrawer.hidden) this.#updateSource(context);
+  }
+
+  /** @param {TraceContext} context */
+  #updateSource(context) {
+    if (!this.#source) {
+      const load = () => import('../source/panel.js');
+      this.#source = new Lazy(context.closed, load, ({ SourcePanel }) => new SourcePanel(context));
+      this.#sourceDrawer.append(this.#source.element);
+    }
+    this.#source.update();
   }
 
   /** @param {TraceContext} context */

@@ -20,6 +20,7 @@ import { button, iconButton } from '../widgets/controls.js';
  * @property {(ref: SliceRef) => void} goTo
  * @property {(item: TimelineItem) => void} fit
  * @property {() => void} chooseAsRange
+ * @property {(() => void) | null} showSource null if its file is unknown
  * @property {() => void} close
  */
 
@@ -91,13 +92,14 @@ export function sampleDetails([frame, ...callers], context) {
  * @param {DetailsContext} context
  * @param {Child[]} columns
  */
-function panel(name, { item, run, sameName, fit, chooseAsRange, close }, ...columns) {
+function panel(name, { item, run, sameName, fit, chooseAsRange, showSource, close }, ...columns) {
   const header = element(
     'header',
     {},
     element('h3', { title: shownName(name) }, shownName(name)),
     run && hint(`The longest of ${counted(run.count, item.id ? 'slice' : 'frame')} drawn as one`),
     run && button('Zoom to all of them', () => fit(run)),
+    showSource && button('Source', showSource, { title: 'V' }),
     button('Zoom to it', () => fit(item), { title: 'F' }),
     item.dur > 0 && button('Select as range', chooseAsRange, { title: 'M' }),
     iconButton('close', 'Close (Esc)', close),

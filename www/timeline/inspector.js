@@ -5,6 +5,7 @@ import { bindPageKeys } from '../lib/keys.js';
 import { findStack } from '../server/samples.js';
 import { findSlice } from '../server/slice.js';
 import { findSampledFrame } from '../server/timeline.js';
+import { showSource } from '../source/address.js';
 import { toast } from '../widgets/dialog.js';
 import { Pane } from '../widgets/pane.js';
 import { sampleDetails, sliceDetails } from './details.js';
@@ -38,18 +39,24 @@ export class Inspector {
   #link = { hasWindow: false, hasScroll: false };
   /** @type {(1 | -1)[]} */
   #steps = [];
+  /** @type {(() => void) | null} */
+  #showSource = null;
   #timeline;
   #closed;
   #traceId;
   #chooseRange;
   #sameName;
+  #selection;
+  #metrics;
 
   /**
    * @param {import('./timeline.js').Timeline} timeline
    * @param {import('../shell/workspace.js').TraceContext} context
    * @param {import('./input.js').SelectionActions['chooseRange']} chooseRange
    */
-  constructor(timeline, { trace, closed }, chooseRange) {
+  constructor(timeline, { trace, closed, selection }, chooseRange) {
+    this.#selection = selection;
+    this.#metrics = trace.metrics.map(({ name }) => name);
     this.#timeline = timeline;
     this.#closed = closed;
     this.#traceId = trace.id;
@@ -61,6 +68,7 @@ export class Inspector {
     bindPageKeys(this.pane.element, closed, {
       ']': () => follow(this.#slice?.outgoing[0]?.to),
       '[': () => follow(this.#slice?.incoming[0]?.from),
+      v: () => this.#showSource?.(),
       u: () => follow(this.#slice?.ancestors[0]),
     });
   }
@@ -125,7 +133,8 @@ export class Inspector {
         await this.#timeline.list.find([trackKey(slice.trackId)]);
         return slice;
       },
-      (slice) => sliceDetails(slice, this.#present(itemOfSlice(slice), slice, String(id))),
+      (slice) =>
+        sliceDetails(slice, this.#present(itemOfSlice(slice), slice, String(id), slice.frame)),
     );
   }
 
@@ -141,7 +150,7 @@ export class Inspector {
           this.#timeline.list.find([samplesKey(run.threadId)]),
         ]),
       ([stack, frame]) =>
-        sampleDetails(stack, this.#present(itemOfBox(frame), null, keyOfMatch(frame))),
+        sampleDetails(stack, this.#present(itemOfBox(frame), null, keyOfMatch(frame), stack[0])),
     );
   }
 
@@ -149,15 +158,17 @@ export class Inspector {
    * @param {TimelineItem} item
    * @param {Slice | null} slice
    * @param {string} key as the server's search takes it
+   * @param {import('../server/analysis.js').Frame | null} frame
    * @returns {import('./details.js').DetailsContext}
    */
-  #present(item, slice, key) {
+  #present(item, slice, key, frame) {
     const timeline = this.#timeline;
     const flows = (slice ? [...slice.incoming, ...slice.outgoing] : []).map(({ from, to }) => ({
       from: itemOfSlice(from),
       to: itemOfSlice(to),
     }));
     this.#slice = slice;
+    this.#showSource = frame?.file ? () => this.#openSource(frame, slice !== null) : null;
     timeline.highlight({ selection: item, flows });
     // A link brings its item into view only in the directions in which it gives no position.
     const isLink = this.#cause === 'link';
@@ -177,7 +188,21 @@ export class Inspector {
       goTo: (ref) => this.goTo(addressOfSlice(ref)),
       fit: (target) => timeline.fit(target),
       chooseAsRange: () => this.#chooseRange({ start: item.ts, end: item.ts + item.dur }),
+      showSource: this.#showSource,
       close: () => this.choose(undefined),
     };
+  }
+
+  /**
+   * Slices count only in `duration`, and samples never do.
+   * @param {import('../server/analysis.js').Frame} frame
+   * @param {boolean} isSlice
+   */
+  #openSource(frame, isSlice) {
+    /** @param {string} metric */
+    const fits = (metric) => (metric === 'duration') === isSlice;
+    const metric = fits(this.#selection.metric) ? null : this.#metrics.find(fits);
+    if (metric) this.#selection.setMeasure(metric);
+    showSource(frame);
   }
 }

@@ -47,20 +47,23 @@ export class Grid {
   #column = 0;
   #cursorId = `grid-cursor-${++gridCount}`;
   #listener;
+  #rowHeight;
 
   /**
    * @param {string} label
    * @param {GridListener<Row>} listener
+   * @param {number} rowHeight in pixels
    */
-  constructor(label, listener = {}) {
+  constructor(label, listener = {}, rowHeight = ROW_HEIGHT) {
+    this.#rowHeight = rowHeight;
     this.#listener = listener;
     const attributes = { class: 'grid', role: 'grid', tabindex: '0', 'aria-label': label };
     this.element = element('div', attributes, this.#head, this.#body);
     this.element.classList.toggle('clickable', Boolean(listener.select ?? listener.open));
-    this.element.style.setProperty('--row-height', `${ROW_HEIGHT}px`);
+    this.element.style.setProperty('--row-height', `${this.#rowHeight}px`);
     this.element.addEventListener('scroll', () => this.#draw());
     new ResizeObserver(() => this.#draw()).observe(this.element);
-    const page = () => Math.floor(this.element.clientHeight / ROW_HEIGHT) - 1;
+    const page = () => Math.floor(this.element.clientHeight / this.#rowHeight) - 1;
     bindFocusKeys(this.element, {
       ArrowDown: () => this.#step(1),
       ArrowUp: () => this.#step(-1),
@@ -105,7 +108,7 @@ export class Grid {
   extend(rows) {
     this.#rows = rows;
     this.element.ariaRowCount = String(rows.length + 1);
-    this.#body.style.height = `${rows.length * ROW_HEIGHT}px`;
+    this.#body.style.height = `${rows.length * this.#rowHeight}px`;
     this.#draw();
   }
 
@@ -119,12 +122,22 @@ export class Grid {
     this.#reveal(index);
   }
 
+  /**
+   * Highlights a row, and scrolls it to the middle.
+   * @param {number} index
+   */
+  centre(index) {
+    this.#selected = index;
+    this.element.scrollTop = (index + 1) * this.#rowHeight - this.element.clientHeight / 2;
+    this.#draw();
+  }
+
   /** @param {number} index */
   #reveal(index) {
     const { scrollTop, clientHeight } = this.element;
-    const top = index * ROW_HEIGHT;
+    const top = index * this.#rowHeight;
     if (index >= 0 && clientHeight) {
-      this.element.scrollTop = clamp(scrollTop, top + 2 * ROW_HEIGHT - clientHeight, top);
+      this.element.scrollTop = clamp(scrollTop, top + 2 * this.#rowHeight - clientHeight, top);
     }
     this.#draw();
   }
@@ -177,8 +190,8 @@ export class Grid {
 
   #draw() {
     const { scrollTop, clientHeight } = this.element;
-    const from = Math.max(Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
-    const count = Math.ceil(clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
+    const from = Math.max(Math.floor(scrollTop / this.#rowHeight) - SPARE_ROWS, 0);
+    const count = Math.ceil(clientHeight / this.#rowHeight) + 2 * SPARE_ROWS;
     const to = Math.min(from + count, this.#rows.length);
     for (const [index, node] of this.#drawn) {
       if (index >= from && index < to) continue;
@@ -213,7 +226,7 @@ export class Grid {
       element('div', { role: 'gridcell', class: isNumeric ? 'number' : '' }, cell(row)),
     );
     const node = element('div', { role: 'row', 'aria-rowindex': String(index + 2) }, ...cells);
-    node.style.top = `${index * ROW_HEIGHT}px`;
+    node.style.top = `${index * this.#rowHeight}px`;
     if (this.#listener.hasCellCursor) {
       for (const link of node.querySelectorAll('a')) link.tabIndex = -1;
     }

@@ -151,6 +151,23 @@ static void read_stack_frames(Reader *reader, JsonReader *json) {
   chrome_read_stack_frames(reader->events.samples, json);
 }
 
+// VizTracer's {"files": {PATH: [TEXT, LINE_COUNT]}}, if it is too large to be kept as metadata.
+static void read_file_info(Reader *reader, JsonReader *json) {
+  for (JsonWalk members = json_walk_object(json); json_step(&members);) {
+    if (!json_at_key(json, "files")) {
+      json_skip(json);
+      continue;
+    }
+    for (JsonWalk files = json_walk_object(json); json_step(&files);) {
+      JsonItems first = json_items(json_take(json));
+      if (!json_next_item(&first) || !json_is_string(first.value)) continue;
+      Text text = json_text(first.value, &reader->repaired);
+      if (buffer_check(&reader->repaired, json->error))
+        builder_source_file(reader->events.builder, buffer_text(&json->key), text, json->error);
+    }
+  }
+}
+
 // Reads a member of any size. Damage that stops `read` spares the events, if they follow.
 static bool read_section(Reader *reader, void (*read)(Reader *, JsonReader *), Error *error) {
   JsonReader json = reading_json(reader->events.reading);
@@ -189,6 +206,7 @@ static bool read_member_value(Reader *reader, Error *error) {
                  error))
     return false;
   if (peek.outcome == JSON_TOO_LARGE) {
+    if (text_equal(key, TEXT("file_info"))) return read_section(reader, read_file_info, error);
     warn_here(reader, WARNING_TOO_LARGE);
     return json_window_skip_value(input, error);
   }

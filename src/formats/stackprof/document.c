@@ -73,8 +73,10 @@ Text document_take_text(Document *document) {
 
 Text document_take_json(Document *document) {
   if (!document->is_marshal) return json_take(&document->json);
-  return marshal_take_json(&document->marshal, &document->scratch) ? buffer_text(&document->scratch)
-                                                                   : NO_TEXT;
+  Buffer *json = &document->scratch;
+  bool ok = marshal_take_json(&document->marshal, json) &&
+            (buffer_pad(json) || FAIL_MEMORY(document->reading->error));
+  return ok ? buffer_text(json) : NO_TEXT;
 }
 
 static void spool_marshal_integers(MarshalReader *marshal, Spool *spool) {

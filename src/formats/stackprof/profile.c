@@ -104,6 +104,45 @@ static void add_edge(const Replay *replay, SpoolCursor *edges) {
                     saturating_multiply(count, replay->weight), reading->error);
 }
 
+static void add_line(const Replay *replay, FrameId frame, int64_t self, int64_t in_calls,
+                     bool has_weights) {
+  Builder *builder = replay->reading->builder;
+  Error *error = replay->reading->error;
+  builder_line_total(builder, frame, replay->samples, self, in_calls, error);
+  if (!has_weights) return;
+  builder_line_total(builder, frame, replay->weights, saturating_multiply(self, replay->weight),
+                     saturating_multiply(in_calls, replay->weight), error);
+}
+
+// A recursion is counted at each level, so a line's total is limited to that of its frame. What a
+// frame's lines leave of its samples, which for a C function is all, is stored without a line.
+static void add_line_counts(const Replay *replay, bool has_weights) {
+  const StackprofProfile *profile = replay->profile;
+  const StackprofLine *lines = BUFFER_ITEMS(StackprofLine, &profile->line_counts);
+  size_t line_count = BUFFER_COUNT(StackprofLine, &profile->line_counts);
+  Dictionary *dictionary = builder_dictionary(replay->reading->builder);
+  for (size_t i = 0, at = 0; line_count && i < BUFFER_COUNT(StackprofFrame, &profile->frames);
+       i++) {
+    StackprofFrame frame = BUFFER_ITEMS(StackprofFrame, &profile->frames)[i];
+    bool is_valid = frame.self >= 0 && frame.total >= frame.self;
+    int64_t self_left = frame.self;
+    int64_t calls_left = is_valid ? frame.total - frame.self : 0;
+    for (; at < line_count && lines[at].frame == i; at++) {
+      if (!is_valid) continue;
+      int64_t self = lines[at].self;
+      int64_t in_calls = max_int64(min_int64(lines[at].total, frame.total) - self, 0);
+      add_line(
+          replay,
+          dictionary_frame_at_line(dictionary, frame.frame, lines[at].line, replay->reading->error),
+          self, in_calls, has_weights);
+      self_left = max_int64(self_left - self, 0);
+      calls_left = max_int64(calls_left - in_calls, 0);
+    }
+    if (is_valid && (self_left || calls_left))
+      add_line(replay, frame.frame, self_left, calls_left, has_weights);
+  }
+}
+
 static void add_call_graph(const Replay *replay) {
   add_totals(replay, replay->samples, 1);
   if (replay->weights) add_totals(replay, replay->weights, replay->weight);
@@ -276,6 +315,11 @@ bool stackprof_add_profile(const Reading *reading, const StackprofProfile *profi
   Replay replay = {reading, .profile = profile};
   choose_metrics(&replay);
   add_runs(&replay);
-  if (builder_is_empty(reading->builder)) add_call_graph(&replay);
+  if (builder_is_empty(reading->builder)) {
+    add_call_graph(&replay);
+    add_line_counts(&replay, replay.weights != 0);
+  } else if (profile->lines.part.start == profile->lines.part.end) {
+    add_line_counts(&replay, false);
+  }
   return !error_occurred(reading->error);
 }

@@ -16,6 +16,14 @@ typedef struct {
   int64_t total;
 } StackprofFrame;
 
+// A frame's samples at one line.
+typedef struct {
+  uint32_t frame;  // its index in `frames`
+  int64_t line;
+  int64_t self;
+  int64_t total;  // counts a sample once for each level of a recursion
+} StackprofLine;
+
 // A list of integers in the profile's spool.
 typedef struct {
   SpoolPart part;
@@ -27,6 +35,7 @@ typedef struct {
   int64_t interval;    // microseconds or allocations; not positive if the file lacks it
   Interner frame_ids;  // int64_t
   Buffer frames;       // StackprofFrame, in the order of `frame_ids`
+  Buffer line_counts;  // StackprofLine
   Spool spool;
   StackprofList edges;       // for each edge: the caller's id, the callee's id, a count
   StackprofList stacks;      // for each run of equal samples: a depth, ids from the root, a count

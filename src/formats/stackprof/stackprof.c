@@ -54,6 +54,23 @@ static void read_edges(Reader *reader, int64_t caller) {
   }
 }
 
+// Each line has [total, self]. The frame that they belong to is the next to be added.
+static void read_line_counts(Reader *reader) {
+  Document *document = &reader->document;
+  StackprofProfile *profile = &reader->profile;
+  for (DocumentWalk walk = document_walk_hash(document); document_step(&walk);) {
+    StackprofLine counts = {.frame = (uint32_t)BUFFER_COUNT(StackprofFrame, &profile->frames)};
+    bool has_line = text_to_int64(buffer_text(&document->key), &counts.line);
+    JsonItems pair = json_items(document_take_json(document));
+    if (has_line && json_next_item(&pair) && json_scaled_integer(pair.value, 0, &counts.total) &&
+        json_next_item(&pair) && json_scaled_integer(pair.value, 0, &counts.self) &&
+        counts.self >= 0 && counts.total >= counts.self) {
+      BUFFER_PUSH(&profile->line_counts, counts);
+    }
+  }
+  buffer_check(&profile->line_counts, reader->reading->error);
+}
+
 static Text copy_text(Reader *reader, Buffer *copy) {
   copy->size = 0;
   buffer_add(copy, document_take_text(&reader->document));
@@ -78,6 +95,8 @@ static void add_frame(Reader *reader, int64_t id, Frame frame, StackprofFrame co
 static void read_frame(Reader *reader) {
   Document *document = &reader->document;
   int64_t id = key_as_id(reader);
+  size_t frames_size = reader->profile.frames.size;
+  size_t lines_size = reader->profile.line_counts.size;
   Frame frame = {0};
   StackprofFrame counts = {.self = NO_INTEGER, .total = NO_INTEGER};
   for (DocumentWalk walk = document_walk_hash(document); document_step(&walk);) {
@@ -93,11 +112,14 @@ static void read_frame(Reader *reader) {
       counts.total = document_take_integer(document);
     } else if (document_at_key(document, "edges")) {
       read_edges(reader, id);
+    } else if (document_at_key(document, "lines")) {
+      read_line_counts(reader);
     } else {
       document_skip(document);
     }
   }
   if (!document_has_stopped(document)) add_frame(reader, id, frame, counts);
+  if (reader->profile.frames.size == frames_size) reader->profile.line_counts.size = lines_size;
 }
 
 static void read_frames(Reader *reader) {
@@ -168,6 +190,6 @@ bool stackprof_read(const Reading *reading) {
   spool_free(&profile->spool);
   interner_free(&profile->frame_ids);
   interner_free(&reader.text_ids);
-  BUFFERS_FREE(&profile->frames, &reader.name, &reader.file);
+  BUFFERS_FREE(&profile->frames, &profile->line_counts, &reader.name, &reader.file);
   return ok;
 }

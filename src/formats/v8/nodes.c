@@ -12,6 +12,12 @@ typedef struct {
 } CallFrame;
 
 typedef struct {
+  V8NodeId node;
+  int64_t line;
+  int64_t ticks;
+} LineTicks;
+
+typedef struct {
   JsonWalk members;
   JsonWalk children;
   V8NodeId node;
@@ -72,6 +78,44 @@ static uint32_t read_call_frame(V8NodeParser *parser, Text object) {
              : FAIL_MEMORY(error);
 }
 
+static void read_ticks(V8NodeParser *parser, V8NodeId node, Text list) {
+  for (JsonItems item = json_items(list); json_next_item(&item);) {
+    LineTicks line = {node, integer_or(json_member(item.value, TEXT("line")), 0),
+                      integer_or(json_member(item.value, TEXT("ticks")), 0)};
+    if (line.ticks > 0) BUFFER_PUSH(&parser->open_ticks, line);
+  }
+}
+
+// Call it once the node has its frame.
+static void add_ticks(V8NodeParser *parser, V8NodeId node) {
+  const Reading *reading = parser->tree->reading;
+  FrameId function = v8_tree_at(parser->tree, node)->frame;
+  for (const LineTicks *line;
+       (line = BUFFER_LAST(LineTicks, &parser->open_ticks)) && line->node == node;
+       parser->open_ticks.size -= sizeof *line) {
+    if (!function) continue;
+    FrameId frame = dictionary_frame_at_line(builder_dictionary(reading->builder), function,
+                                             line->line, reading->error);
+    if (!buffer_zero_extend(&parser->ticks, (frame + (size_t)1) * sizeof(int64_t))) continue;
+    int64_t *sum = BUFFER_ITEMS(int64_t, &parser->ticks) + frame;
+    *sum = saturating_add(*sum, line->ticks);
+  }
+}
+
+void v8_store_ticks(const V8NodeParser *parser) {
+  const Reading *reading = parser->tree->reading;
+  Error *error = reading->error;
+  if (!buffer_check(&parser->open_ticks, error) || !buffer_check(&parser->ticks, error) ||
+      !parser->ticks.size || builder_is_empty(reading->builder)) {
+    return;
+  }
+  MetricId samples = reading_metric(reading, "samples", "count");
+  for (FrameId frame = 1; frame < BUFFER_COUNT(int64_t, &parser->ticks); frame++) {
+    int64_t ticks = BUFFER_ITEMS(int64_t, &parser->ticks)[frame];
+    if (ticks) builder_line_total(reading->builder, frame, samples, ticks, 0, error);
+  }
+}
+
 static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) {
   if (json_at_key(json, "children")) {
     open->children = json_walk_array(json);
@@ -87,6 +131,8 @@ static void read_member(V8NodeParser *parser, JsonReader *json, OpenNode *open) 
     open->id = integer_or(value, NO_V8_ID);
   } else if (json_at_key(json, "hitCount")) {
     node->hit_count = integer_or(value, 0);
+  } else if (json_at_key(json, "positionTicks")) {
+    read_ticks(parser, open->node, value);
   } else if (json_at_key(json, "selfSize")) {
     if (!json_scaled_integer(value, 0, &node->self_size)) json_warn(json, WARNING_BAD_RECORD);
   } else if (json_at_key(json, "parent") && json_scaled_integer(value, 0, &parent)) {
@@ -128,6 +174,7 @@ static void close_node(V8NodeParser *parser, const JsonReader *json, OpenNode *o
                open->call_frame
                    ? BUFFER_ITEMS(CallFrame, &parser->parsed_frames) + (open->call_frame - 1)
                    : &open->inline_frame);
+  add_ticks(parser, open->node);
   if (open->id != NO_V8_ID && !v8_tree_set_id(parser->tree, open->node, open->id)) {
     json_warn(json, WARNING_BAD_RECORD);
   }
@@ -150,5 +197,6 @@ void v8_read_node(V8NodeParser *parser, JsonReader *json, V8ProfileId profile) {
 void v8_nodes_free(V8NodeParser *parser) {
   interner_free(&parser->texts);
   interner_free(&parser->call_frames);
-  BUFFERS_FREE(&parser->open, &parser->parsed_frames, &parser->scratch);
+  BUFFERS_FREE(&parser->open, &parser->parsed_frames, &parser->open_ticks, &parser->ticks,
+               &parser->scratch);
 }

@@ -316,7 +316,8 @@ bool v8_profiles_finish(V8Profiles *profiles) {
   for (V8NodeId id = 1; id <= v8_tree_count(&profiles->tree) && !error_occurred(error); id++) {
     add_self_costs(profiles, id);
   }
-  return v8_timing_finish(&profiles->timing);
+  if (v8_timing_finish(&profiles->timing)) v8_store_ticks(&profiles->parser);
+  return !error_occurred(error);
 }
 
 void v8_profiles_free(V8Profiles *profiles) {

@@ -1,5 +1,5 @@
 // Reads V8's .cpuprofile (flat, or in the old nested form) and .heapprofile, as Node.js and
-// browsers write them. One reader serves both. It does not read heap snapshots or `positionTicks`.
+// browsers write them. One reader serves both. It does not read heap snapshots.
 //
 // The formats are the types Profiler.Profile and HeapProfiler.SamplingHeapProfile of the DevTools
 // protocol: json/js_protocol.json in github.com/ChromeDevTools/devtools-protocol.

@@ -54,6 +54,7 @@ const SearchMatches *run_search(Request *request, Error *error);
 
 // analysis.c
 bool route_top(Request *request, Error *error);
+bool route_annotate(Request *request, Error *error);
 bool route_flame_graph(Request *request, Error *error);
 bool route_memory(Request *request, Error *error);
 bool route_presets(Request *request, Error *error);

@@ -189,6 +189,12 @@ typedef enum { STORE_ROWS, STORE_PACKED } Storage;
         COLUMN(self, "INTEGER")                                                                    \
         COLUMN(in_calls, "INTEGER"))                                                               \
                                                                                                    \
+  /* Source text from the input or its archive. Without a source_id, it is for all sources. */     \
+  TABLE(_source_files, MERGE_APPEND, EXPORT_OMIT, STORE_ROWS,                                      \
+        ID(source_id, "INTEGER", sources)                                                          \
+        COLUMN(path, "TEXT")                                                                       \
+        COLUMN(text, "BLOB"))                                                                      \
+                                                                                                   \
   /* A block holds `count` events of one kind and one owner, from first_id on, sorted by key. */   \
   TABLE(_blocks, MERGE_REBUILD, EXPORT_OMIT, STORE_ROWS,                                           \
         COLUMN(id, "INTEGER PRIMARY KEY")                                                          \

@@ -63,6 +63,19 @@ static bool open_packed_tables(Trace *trace, Error *error) {
   return show_packed_tables(trace, trace->db, false, error);
 }
 
+bool trace_has_table(const Trace *trace, StoredTableId table) {
+  return sqlite3_table_column_metadata(trace->db, "main", SCHEMA[table].name, NULL, NULL, NULL,
+                                       NULL, NULL, NULL) != SQLITE_ERROR;
+}
+
+static bool show_later_tables(const Trace *trace, Error *error) {
+  return trace_has_table(trace, TABLE__source_files) ||
+         db_exec(trace->db,
+                 "CREATE TEMP VIEW _source_files (source_id, path, text) AS"
+                 " SELECT NULL, NULL, NULL WHERE 0",
+                 error);
+}
+
 static bool load_heaps(Trace *trace, Error *error) {
   sqlite3_stmt *rows =
       db_prepare(trace->db, "SELECT name FROM heaps ORDER BY id", NO_VALUES, error);
@@ -95,6 +108,7 @@ Trace *trace_open(const char *path, Error *error) {
   if (!trace) return NULL;
   trace->path = path_format("%s", path);
   if (open_file(trace, error) && check_format(trace, error) && open_packed_tables(trace, error) &&
+      show_later_tables(trace, error) &&
       db_get_integer(trace->db, "SELECT start_ts FROM trace_bounds", &trace->start_ts, error) &&
       db_get_integer(trace->db, "SELECT end_ts FROM trace_bounds", &trace->end_ts, error) &&
       db_get_integer(trace->db, "SELECT max(id) FROM tracks", &trace->track_count, error) &&

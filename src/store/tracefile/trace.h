@@ -62,6 +62,9 @@ void trace_release(Trace *trace);
 // Returns false if the file has been removed or replaced since it was opened.
 bool trace_file_is_current(const Trace *trace);
 
+// Whether the file itself has the table. One that an earlier release wrote may lack it.
+bool trace_has_table(const Trace *trace, StoredTableId table);
+
 // Returns whether the trace has exactly one source, and that is called `name`.
 bool trace_has_only_source(const Trace *trace, const char *name, Error *error);
 
