@@ -103,11 +103,6 @@ static Connection *choose_to_drop(Connections *set) {
   for (Group *group = set->groups; group < set->groups + CONNECTION_SERVED; group++) {
     if (group->count > largest->count) largest = group;
   }
-  // Unread bytes mean that the server is behind, and not the client.
-  Connection *connection;
-  TAILQ_FOREACH(connection, &largest->members, link) {
-    if (!has_unread_bytes(connection)) return connection;
-  }
   return TAILQ_FIRST(&largest->members);
 }
 
