@@ -13,6 +13,7 @@ import { CALL_QUERIES, gpu, queries } from './queries.js';
 import { manyRuns } from './runs.js';
 import { sharing } from './sharing.js';
 import { shapes, tenfold } from './shapes.js';
+import { storeSize } from './store-size.js';
 import {
   DATA,
   PERFETTO,
@@ -213,6 +214,7 @@ const PARTS = {
   runs: manyRuns,
   sharing,
   fleet,
+  store: storeSize,
   baseline,
 };
 await fetch('data:,'); // loads Node's client before anything is timed

@@ -179,6 +179,8 @@ const Flag FLAGS[] = {
             FLAG_SIZE, "64G"),
     SETTING("--max-queue", "N", FOR(HTTPD), "waiting imports", server.max_queue, FLAG_NUMBER,
             "1000", .max_value = MILLION),
+    SETTING("--express-size", "SIZE", FOR(HTTPD), "an import that may pass others; 0 for none",
+            express_size, FLAG_SIZE, "16M"),
     SETTING("--max-connections", "N", FOR(HTTPD), "open connections", server.max_connections,
             FLAG_NUMBER, "512", .max_value = MILLION),
     SETTING("--max-heavy-requests", "N", FOR(HTTPD),

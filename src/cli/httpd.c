@@ -64,9 +64,10 @@ typedef struct {
 static bool start(Daemon *daemon, const Options *options, Store *store, Error *error) {
   store_create_reserve(store);
   crash_marker_arm(store_work_directory(store));
+  WorkerSettings imports = {options->strict, (size_t)options->jobs, options->express_size};
   int socket;
   return systemd_take_socket(&socket, error) &&
-         (daemon->worker = worker_create(store, options->strict, (size_t)options->jobs, error)) &&
+         (daemon->worker = worker_create(store, imports, error)) &&
          (daemon->quota = quota_create(store, options->max_store_size, error)) &&
          (daemon->maintenance = maintenance_create(&options->maintenance, store, daemon->worker,
                                                    daemon->quota, error)) &&

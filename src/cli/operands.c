@@ -56,7 +56,7 @@ void operand_log_if_label(const char *operand, const Entry *entry) {
 }
 
 static ImportOptions rebuild_options(const Options *options, char *name) {
-  return (ImportOptions){.jobs = (size_t)options->jobs, console_report, name};
+  return (ImportOptions){.jobs = (size_t)options->jobs, console_report, .context = name};
 }
 
 Trace *operand_open_trace(const Options *options, Store *store, Entry *entry, Error *error) {
@@ -139,7 +139,8 @@ void operand_import_run(OperandImport *import) {
   if (error_occurred(&import->failure) || import->is_stored || import->entry.state == STATE_READY)
     return;
   ImportSource source = {import->fd, import->is_merge ? &import->plan : NULL};
-  ImportOptions how = {import->options->strict, (size_t)import->options->jobs, report, import};
+  ImportOptions how = {import->options->strict, (size_t)import->options->jobs, report,
+                       .context = import};
   if (!import_run(import->store, &import->entry, source, how, &import->failure)) {
     store_remove(import->store, import->entry.id, &(Error){0});
   }

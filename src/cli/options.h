@@ -65,6 +65,7 @@ typedef struct {
   ServerSettings server;
   MaintenanceSettings maintenance;
   int64_t max_store_size;
+  int64_t express_size;
 
   // Raw values, from which some of the members above are derived.
   bool wants_help;

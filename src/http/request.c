@@ -123,6 +123,23 @@ bool request_take_turn(void *context, double done) {
   return false;
 }
 
+Path request_submitter(const Request *request) {
+  return path_format("%s %s", request->address, request->identity.key.text);
+}
+
+static bool rebuild_in_queue(void *context, const Entry *entry, Error *error) {
+  Request *request = context;
+  return worker_rebuild(request->service->worker, entry, request_submitter(request).text,
+                        &(Progress){.report = request_is_wanted, .context = request}, error);
+}
+
+ImportOptions request_import_options(Request *request) {
+  return (ImportOptions){.jobs = worker_job_count(request->service->worker),
+                         request_take_turn,
+                         request,
+                         rebuild_in_queue};
+}
+
 bool request_find_entry(Request *request, Error *error) {
   return catalog_find(store_catalog(request->service->store), request->trace_id, &request->entry,
                       error);
@@ -131,7 +148,8 @@ bool request_find_entry(Request *request, Error *error) {
 bool request_open_trace(Request *request, Error *error) {
   if (request->trace) return true;
   return request_find_entry(request, error) &&
-         (request->trace = trace_pool_take(request->service->traces, &request->entry, error));
+         (request->trace = trace_pool_take(request->service->traces, &request->entry,
+                                           request_import_options(request), error));
 }
 
 typedef struct {
@@ -178,7 +196,8 @@ bool request_open_base(Request *request, const char *compared, Error *error) {
   return !base || request->analysis.base ||
          (catalog_find_base(store_catalog(service->store), base, compared, &request->base_entry,
                             error) &&
-          (request->analysis.base = trace_pool_take(service->traces, &request->base_entry, error)));
+          (request->analysis.base = trace_pool_take(service->traces, &request->base_entry,
+                                                    request_import_options(request), error)));
 }
 
 bool request_prepare_analysis(Request *request, unsigned use, Error *error) {

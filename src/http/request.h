@@ -104,6 +104,12 @@ static inline Progress request_progress(Request *request) {
 // Starts the time for which the request counts as light.
 void request_begin_work(Request *request);
 
+// Who the client is to the import queue.
+Path request_submitter(const Request *request);
+
+// For opening traces. One that has to be rebuilt first goes through the import queue.
+ImportOptions request_import_options(Request *request);
+
 // Sets `entry` to the trace that the path names.
 bool request_find_entry(Request *request, Error *error);
 

@@ -42,7 +42,7 @@ static bool set_up_service(Service *service, Error *error) {
          (!settings->token_file ||
           (service->tokens = tokens_create(settings->token_file, error))) &&
          (service->connections = connections_create(settings, error)) &&
-         (service->traces = trace_pool_create(service->worker, error)) &&
+         (service->traces = trace_pool_create(service->store, error)) &&
          (service->sql = sql_pool_create(error)) &&
          (service->slots = slots_create((size_t)settings->max_heavy_requests, error)) &&
          (service->flames = flame_cache_create(error)) &&

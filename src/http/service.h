@@ -13,6 +13,7 @@
 #include "http/throttle.h"
 #include "http/tokens.h"
 #include "http/trace_pool.h"
+#include "import/worker.h"
 #include "sql/process/pool.h"
 #include "upkeep/quota.h"
 

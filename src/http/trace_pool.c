@@ -12,18 +12,18 @@ typedef struct {
 } Idle;
 
 struct TracePool {
-  Worker *worker;
+  Store *store;
   pthread_mutex_t lock;
   Idle idle[MAX_IDLE];  // the most recently used first
 };
 
-TracePool *trace_pool_create(Worker *worker, Error *error) {
+TracePool *trace_pool_create(Store *store, Error *error) {
   TracePool *pool = allocate(sizeof *pool, error);
-  if (pool) *pool = (TracePool){.worker = worker, .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (pool) *pool = (TracePool){.store = store, .lock = PTHREAD_MUTEX_INITIALIZER};
   return pool;
 }
 
-Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error) {
+Trace *trace_pool_take(TracePool *pool, Entry *entry, ImportOptions options, Error *error) {
   Trace *trace = NULL;
   pthread_mutex_lock(&pool->lock);
   for (Idle *idle = pool->idle; !trace && idle < pool->idle + MAX_IDLE; idle++) {
@@ -34,7 +34,7 @@ Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error) {
   pthread_mutex_unlock(&pool->lock);
   if (trace && !entry_is_outdated(entry) && trace_hold(trace, &(Error){0})) return trace;
   trace_close(trace);
-  return worker_open_trace(pool->worker, entry, error);
+  return import_open_trace(pool->store, entry, options, error);
 }
 
 void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace) {

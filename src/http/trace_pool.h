@@ -3,16 +3,16 @@
 #ifndef TRACED_HTTP_TRACE_POOL_H
 #define TRACED_HTTP_TRACE_POOL_H
 
-#include "import/worker.h"
+#include "import/import.h"
 
 typedef struct TracePool TracePool;
 
-// Borrows the worker.
-TracePool *trace_pool_create(Worker *worker, Error *error);
+// Borrows the store.
+TracePool *trace_pool_create(Store *store, Error *error);
 
 // Returns an open trace for the caller's exclusive use. It cannot be evicted until it is given
 // back.
-Trace *trace_pool_take(TracePool *pool, Entry *entry, Error *error);
+Trace *trace_pool_take(TracePool *pool, Entry *entry, ImportOptions options, Error *error);
 
 // Accepts NULL.
 void trace_pool_give_back(TracePool *pool, TraceId id, Trace *trace);

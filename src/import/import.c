@@ -1,12 +1,12 @@
 #include "import/import.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "import/claims.h"
 #include "import/origin.h"
 #include "input/file_stream.h"
 #include "input/json/scan.h"
@@ -219,17 +219,20 @@ static bool has_file_since(Store *store, Entry *entry, int64_t wanted_version) {
   return false;
 }
 
-// Rebuilds run one at a time, because the page sends several requests for one trace at once.
-static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options, Error *error) {
-  static pthread_mutex_t rebuilding = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+bool import_rebuild(Store *store, Entry *entry, ImportOptions options, Error *error) {
   TraceId id = entry->id;
   int64_t wanted_version = entry->run_version;
+  options.strict = false;  // the trace was accepted when it was first imported
+  Claim claim;
+  if (!claim_take(&claim, id, &(Progress){.report = options.report, .context = options.context},
+                  error)) {
+    return false;
+  }
   Error cause = {0};
-  pthread_mutex_lock(&rebuilding);
   bool ok = find_unless_deleted(store, id, entry, error) &&
             (has_file_since(store, entry, wanted_version) ||
              import_from_origin(store, entry, options, &cause));
-  pthread_mutex_unlock(&rebuilding);
+  claim_release(&claim);
   if (!error_occurred(&cause) || !find_unless_deleted(store, id, entry, error)) return ok;
   if (entry_is_run(entry))
     return FAIL(error, cause.code, "cannot merge the run: %s", cause.message);
@@ -237,9 +240,16 @@ static bool rebuild_if_missing(Store *store, Entry *entry, ImportOptions options
               "the trace's file was evicted or removed, and cannot be rebuilt: %s", cause.message);
 }
 
+static bool await_rebuild(Store *store, Entry *entry, ImportOptions options, Error *error) {
+  int64_t wanted_version = entry->run_version;
+  bool ok = options.rebuild(options.context, entry, error) &&
+            find_unless_deleted(store, entry->id, entry, error);
+  if (ok) has_file_since(store, entry, wanted_version);
+  return ok;
+}
+
 Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Error *error) {
   enum { MAX_REBUILDS = 3 };  // it may be evicted again before it is held
-  options.strict = false;     // the trace was accepted when it was first imported
   for (int rebuilds = 0;; rebuilds++) {
     Error problem = {0};
     Trace *trace = store_open_trace(store, entry, &problem);
@@ -248,7 +258,8 @@ Trace *import_open_trace(Store *store, Entry *entry, ImportOptions options, Erro
       error_set(error, problem.code, "%s", problem.message);
       return NULL;
     }
-    if (!rebuild_if_missing(store, entry, options, error)) return NULL;
+    if (!(options.rebuild ? await_rebuild : import_rebuild)(store, entry, options, error))
+      return NULL;
   }
 }
 

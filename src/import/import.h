@@ -38,6 +38,8 @@ typedef struct {
   // Called periodically with the fraction done; returns false to cancel. May be NULL.
   bool (*report)(void *context, double done);
   void *context;
+  // Has another thread call import_rebuild, and waits for it. NULL rebuilds on the caller's.
+  bool (*rebuild)(void *context, const Entry *entry, Error *error);
 } ImportOptions;
 
 // Imports a queued entry and makes it ready, or rebuilds a ready entry's trace file. Removing the
@@ -49,6 +51,10 @@ bool import_run(Store *store, Entry *entry, ImportSource source, ImportOptions o
 // Like import_run, reading the entry's upload or the file that it was first imported from. For a
 // run, it merges the files that the run has now.
 bool import_from_origin(Store *store, Entry *entry, ImportOptions options, Error *error);
+
+// Rebuilds a ready entry's trace file, unless it is there and current. If another thread is doing
+// so, this waits for that. Fails with ERROR_NOT_FOUND if the trace is deleted.
+bool import_rebuild(Store *store, Entry *entry, ImportOptions options, Error *error);
 
 // Like store_open_trace, but a trace whose file was evicted or lost is first rebuilt. So is the
 // merge of a run whose files have changed.

@@ -269,7 +269,7 @@ static void end_part(void *context, void *argument) {
   buffer_free(&job->name);
 }
 
-static bool has_files(const MergePlan *plan) {
+bool merge_plan_has_files(const MergePlan *plan) {
   Text rest = buffer_text(&plan->inputs);
   for (Input input; next_input(&rest, &input);) {
     if (!is_stored(input)) return true;
@@ -315,7 +315,7 @@ bool merge_plan_run(const MergePlan *plan, const Conversion *conversion, size_t 
   whole.bundle = create_bundle(plan, conversion, error);
   whole.source_members = file_index_create(conversion->space.directory, error);
   Run run = {plan, &whole, buffer_text(&plan->inputs), .earliest_ms = INT64_MAX, .error = error};
-  progress_begin_stage(conversion->progress, has_files(plan) ? CONVERTING_FRACTION : 0);
+  progress_begin_stage(conversion->progress, merge_plan_has_files(plan) ? CONVERTING_FRACTION : 0);
   bool ok =
       whole.bundle && whole.source_members &&
       run_parallel_jobs(&(ParallelJobs){sizeof(Job), begin_part, convert_file, end_part, &run},

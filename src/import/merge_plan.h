@@ -38,6 +38,9 @@ void merge_plan_symbolize(MergePlan *plan, const Entry *entry);
 // Adds the uploaded file at `path`, whose own name was `name`.
 bool merge_plan_add_upload(MergePlan *plan, const char *path, const char *name, Error *error);
 
+// Whether any input is not a stored trace.
+bool merge_plan_has_files(const MergePlan *plan);
+
 // Sets the entry's name, and the path and fingerprint under which the merge is cached.
 void merge_plan_describe(const MergePlan *plan, Entry *entry);
 

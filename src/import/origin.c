@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "import/convert.h"
+#include "store/catalog/runs.h"
 #include "symbols/settings.h"
 #include "symbols/stamp.h"
 
@@ -91,6 +92,35 @@ int origin_open(const StorePaths *paths, const Entry *entry, Error *error) {
   if (fd < 0 && errno == ENOENT) error_set(error, ERROR_NOT_FOUND, "it has no original");
   if (fd < 0) error_set_errno(error, "cannot open the upload");
   return fd;
+}
+
+static int64_t size_of(Path file) {
+  struct stat status;
+  return stat(file.text, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+}
+
+static int64_t size_of_run(Store *store, TraceId run, int64_t limit) {
+  Catalog *catalog = store_catalog(store);
+  Buffer files = {0};
+  Entry file = {0};
+  int64_t total = catalog_read_run_files(catalog, run, &files, &(Error){0}) ? 0 : -1;
+  for (size_t i = 0; total >= 0 && total <= limit && i < BUFFER_COUNT(RankFile, &files); i++) {
+    TraceId id = BUFFER_ITEMS(RankFile, &files)[i].id;
+    int64_t size = size_of(store_trace_path(store_paths(store), id));
+    if (size < 0 && catalog_find(catalog, id.text, &file, &(Error){0})) size = size_of(file.path);
+    total += max_int64(size, 0);
+  }
+  entry_clear(&file);
+  buffer_free(&files);
+  return total;
+}
+
+int64_t origin_size(Store *store, const Entry *entry, int64_t limit) {
+  int64_t size = entry_is_run(entry) ? size_of_run(store, entry->id, limit)
+                 : *entry->path.text == '/'
+                     ? size_of(entry->path)
+                     : size_of(store_upload_path(store_paths(store), entry->id));
+  return size <= limit ? size : -1;
 }
 
 bool origin_exists(const StorePaths *paths, const Entry *entry) {

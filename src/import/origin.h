@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "store/paths.h"
+#include "store/store.h"
 
 // Sets the path and fingerprint of an entry for a regular file. The time of its modification
 // becomes that of its recording, until the import finds a better one.
@@ -28,6 +28,10 @@ bool origin_is_current(const Entry *earlier, const Entry *wanted);
 // Opens the entry's upload, or else the file that it was imported from, if that is unchanged. The
 // caller closes the descriptor. Returns -1 on failure, with ERROR_NOT_FOUND if there is neither.
 int origin_open(const StorePaths *paths, const Entry *entry, Error *error);
+
+// The size of the entry's upload or file; for a run, that of its files' traces or originals.
+// Returns -1 if it is unknown or over `limit`.
+int64_t origin_size(Store *store, const Entry *entry, int64_t limit);
 
 // Whether origin_open succeeds.
 bool origin_exists(const StorePaths *paths, const Entry *entry);

@@ -7,8 +7,14 @@
 
 typedef struct Worker Worker;
 
+typedef struct {
+  bool strict;
+  size_t jobs;           // the main slots; see import/queue.h
+  int64_t express_size;  // the largest input that may use the express slot; 0 for none
+} WorkerSettings;
+
 // Borrows the store.
-Worker *worker_create(Store *store, bool strict, size_t jobs, Error *error);
+Worker *worker_create(Store *store, WorkerSettings settings, Error *error);
 
 // Queues the imports that resume_visit_pending finds.
 bool worker_resume(Worker *worker, bool at_start, Error *error);
@@ -48,10 +54,10 @@ void worker_withdraw(Worker *worker, TraceId id);
 bool worker_find_unrecorded(Worker *worker, TraceId id, Error *failure);
 void worker_record_failures(Worker *worker);
 
-// The functions of import.h, with the worker's store and options.
-Trace *worker_open_trace(Worker *worker, Entry *entry, Error *error);
-bool worker_add_to_plan(Worker *worker, const char *id, MergePlan *plan, Error *error);
-bool worker_plan_symbolizing(Worker *worker, const char *id, MergePlan *plan, Error *error);
+// Queues import_rebuild for the entry, unless that is queued or running already, and waits for it.
+// `progress` cancels only the wait.
+bool worker_rebuild(Worker *worker, const Entry *entry, const char *submitter, Progress *progress,
+                    Error *error);
 
 // The `jobs` of worker_create.
 size_t worker_job_count(const Worker *worker);

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "store/usage.h"
+
 typedef struct {
   const StorePaths *paths;
   const Entry *entry;
@@ -40,11 +42,12 @@ void dedup_upload(Store *store, const Entry *entry) {
   Search search = {paths, entry, .link = temporary.text};
   Error ignored = {0};
   catalog_visit_sha256(store_catalog(store), &entry->sha256, try_upload, &search, &ignored);
-  int lock = search.is_found ? store_paths_lock(paths, &ignored) : -1;
-  if (lock >= 0) {
-    if (file_exists(upload.text)) file_publish(temporary.text, upload.text, &ignored);
-    close(lock);
+  int lock = search.is_found ? store_lock(store, &ignored) : -1;
+  if (lock >= 0 && file_exists(upload.text)) {
+    usage_will_change(paths, entry->id);
+    file_publish(temporary.text, upload.text, &ignored);
   }
+  store_unlock(store, lock, true);
   unlink(temporary.text);
 }
 

@@ -1,7 +1,6 @@
 #include "store/paths.h"
 
 #include <stdatomic.h>
-#include <sys/file.h>
 
 Path store_path(const StorePaths *paths, const char *part) {
   return path_format("%s/%s", paths->directory.text, part);
@@ -22,10 +21,4 @@ Path store_upload_path(const StorePaths *paths, TraceId id) {
 Path store_temporary_path(const StorePaths *paths) {
   static atomic_ullong count;
   return path_format("%s/%llu.draft", paths->work.text, count++);
-}
-
-int store_paths_lock(const StorePaths *paths, Error *error) {
-  int lock = directory_lock(paths->directory.text, LOCK_EX);
-  if (lock < 0) error_set_errno(error, "cannot lock the store %s", paths->directory.text);
-  return lock;
 }

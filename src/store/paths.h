@@ -16,8 +16,9 @@
 #define WORK_PREFIX "traced-"
 
 typedef struct {
-  Path directory;  // absolute, with symbolic links resolved
-  Path work;       // this process's work directory
+  Path directory;               // absolute, with symbolic links resolved
+  Path work;                    // this process's work directory
+  struct FileChanges *changes;  // see usage.h
 } StorePaths;
 
 // The path of a file or directory at the top of the store, such as "traces".
@@ -29,10 +30,5 @@ Path store_upload_path(const StorePaths *paths, TraceId id);
 
 // A name in the work directory that this process has not used before.
 Path store_temporary_path(const StorePaths *paths);
-
-// Takes the store's lock, which must be held to change a trace's files together with its catalog
-// row. It excludes other threads and processes. Returns a descriptor to close to unlock, or -1 on
-// failure.
-int store_paths_lock(const StorePaths *paths, Error *error);
 
 #endif

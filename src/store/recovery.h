@@ -1,4 +1,4 @@
-// Repairs a store after a crash or the loss of its catalog. The caller holds store_paths_lock.
+// Repairs a store after a crash or the loss of its catalog. The caller holds the store's lock.
 // Nothing here owns memory.
 #ifndef TRACED_STORE_RECOVERY_H
 #define TRACED_STORE_RECOVERY_H

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "store/catalog/runs.h"
+#include "store/usage.h"
 
 #define MARKER_PREFIX "remove-"
 
@@ -14,6 +15,7 @@ static bool remove_file(Path path, Error *error) {
 }
 
 bool removal_remove_files(const StorePaths *paths, TraceId id, Error *error) {
+  usage_will_change(paths, id);
   return remove_file(store_trace_path(paths, id), error) &&
          remove_file(store_upload_path(paths, id), error) &&
          remove_file(store_sidecar_path(paths, id), error);
@@ -33,6 +35,7 @@ static bool remove_files_of_run(const StorePaths *paths, Catalog *catalog, Trace
 // The run's merge goes too, since it holds a copy of the file.
 static bool remove_from_run(const StorePaths *paths, Catalog *catalog, TraceId id, const Entry *run,
                             Error *error) {
+  usage_will_change(paths, run->id);
   return (run->rank_count > 1 ? remove_file(store_trace_path(paths, run->id), error)
                               : removal_remove_files(paths, run->id, error)) &&
          catalog_begin(catalog, error) &&
@@ -70,6 +73,7 @@ bool removal_run(const StorePaths *paths, Catalog *catalog, TraceId id, Error *e
   // serve as the marker.
   int fd = file_create(marker.text, &(Error){0});
   if (fd >= 0) close(fd);
+  usage_will_change(paths, id);
   if (fd < 0) rename(store_sidecar_path(paths, id).text, marker.text);
   if (!remove_trace(paths, catalog, id, error)) return false;
   unlink(marker.text);

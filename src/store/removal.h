@@ -1,5 +1,5 @@
 // Removes a trace's files and its catalog row together, even across a crash: a marker file in the
-// work directory tells recovery to finish the job. The caller holds store_paths_lock. Nothing here
+// work directory tells recovery to finish the job. The caller holds the store's lock. Nothing here
 // owns memory.
 #ifndef TRACED_STORE_REMOVAL_H
 #define TRACED_STORE_REMOVAL_H

@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "input/json/small_json.h"
+#include "store/usage.h"
 
 // Each member has its own line, for people who read or grep a store.
 static void put_line(JsonWriter *json, const char *key, Value value) {
@@ -48,6 +49,7 @@ static void format_sidecar(const Entry *entry, Buffer *out) {
 
 bool sidecar_write(const StorePaths *paths, const Entry *entry, Error *error) {
   Buffer text = {0};
+  usage_will_change(paths, entry->id);
   format_sidecar(entry, &text);
   Path temporary = store_temporary_path(paths);
   int fd = buffer_check(&text, error) ? file_create(temporary.text, error) : -1;

@@ -11,11 +11,13 @@
 #include "store/recovery.h"
 #include "store/removal.h"
 #include "store/sidecar.h"
+#include "store/usage.h"
 
 #define RESERVE_FILE "ballast"
 
 struct Store {
   StorePaths paths;
+  FileChanges changes;
   int work_lock;  // the work directory, locked for as long as this process lives
   Catalog *catalog;
   atomic_bool has_unfinished_removal;
@@ -28,9 +30,17 @@ const StorePaths *store_paths(const Store *store) { return &store->paths; }
 
 const char *store_work_directory(const Store *store) { return store->paths.work.text; }
 
-// Returns `ok`, so that it can wrap the work done under the lock. `lock` is -1 if locking failed.
-static bool unlock(int lock, bool ok) {
-  if (lock >= 0) close(lock);
+int store_lock(Store *store, Error *error) {
+  const char *directory = store->paths.directory.text;
+  int lock = directory_lock(directory, LOCK_EX);
+  if (lock < 0) error_set_errno(error, "cannot lock the store %s", directory);
+  return lock;
+}
+
+bool store_unlock(Store *store, int lock, bool ok) {
+  if (lock < 0) return ok;
+  if (store->catalog) usage_record_changes(&store->paths, store->catalog);
+  close(lock);
   return ok;
 }
 
@@ -55,16 +65,19 @@ static bool set_up(Store *store, const char *directory, bool repair, Error *erro
     if (!directory_create(store_path(paths, PARTS[i]).text, error)) return false;
   }
   // Under the lock, so that nobody sees the work directory before it is claimed.
-  int lock = store_paths_lock(paths, error);
-  return unlock(lock, lock >= 0 && (store->catalog = recovery_open_catalog(paths, repair, error)) &&
-                          claim_work_directory(store, error) &&
-                          recovery_clear_leftovers(paths, store->catalog, error));
+  int lock = store_lock(store, error);
+  bool ok = lock >= 0 && (store->catalog = recovery_open_catalog(paths, repair, error)) &&
+            claim_work_directory(store, error) &&
+            recovery_clear_leftovers(paths, store->catalog, error) &&
+            (!repair || usage_recount(paths, store->catalog, &(int64_t){0}, error));
+  return store_unlock(store, lock, ok);
 }
 
 static Store *try_open(const char *directory, bool repair, Error *error) {
   Store *store = allocate(sizeof *store, error);
   if (!store) return NULL;
   store->work_lock = -1;
+  store->paths.changes = &store->changes;
   if (set_up(store, directory, repair, error)) return store;
   store_close(store);
   return NULL;
@@ -94,8 +107,19 @@ void store_create_reserve(const Store *store) {
 }
 
 bool store_recover(Store *store, Error *error) {
-  int lock = store_paths_lock(&store->paths, error);
-  return unlock(lock, lock >= 0 && recovery_clear_leftovers(&store->paths, store->catalog, error));
+  int lock = store_lock(store, error);
+  return store_unlock(store, lock,
+                      lock >= 0 && recovery_clear_leftovers(&store->paths, store->catalog, error));
+}
+
+bool store_measure(Store *store, int64_t *bytes, Error *error) {
+  if (!usage_read(&store->paths, store->catalog, bytes, error)) return false;
+  if (*bytes >= 0) return true;
+  // Most likely someone is changing files just now.
+  int lock = store_lock(store, error);
+  bool ok = lock >= 0 && usage_read(&store->paths, store->catalog, bytes, error) &&
+            (*bytes >= 0 || usage_recount(&store->paths, store->catalog, bytes, error));
+  return store_unlock(store, lock, ok);
 }
 
 // The caller holds the lock.
@@ -121,15 +145,15 @@ static bool add_entry(Store *store, const Entry *entry, const char *upload, Erro
 bool store_submit(Store *store, Entry *entry, const char *upload, Error *error) {
   // Syncing a large file is slow, so it is done before the lock is taken.
   if ((upload && !file_sync(upload, error)) || !trace_id_generate(&entry->id, error)) return false;
-  int lock = store_paths_lock(&store->paths, error);
+  int lock = store_lock(store, error);
   entry->created_ms = date_now_ms();
   if (!entry->recorded_ms && !entry->recorded_is_given) entry->recorded_ms = entry->created_ms;
-  return unlock(lock, lock >= 0 && add_entry(store, entry, upload, error));
+  return store_unlock(store, lock, lock >= 0 && add_entry(store, entry, upload, error));
 }
 
 // Takes the store's lock and reads the entry's current row. Returns the lock, or -1 on failure.
 static int lock_entry(Store *store, TraceId id, Entry *current, Error *error) {
-  int lock = store_paths_lock(&store->paths, error);
+  int lock = store_lock(store, error);
   Error lookup = {0};
   if (lock < 0 || catalog_find(store->catalog, id.text, current, &lookup)) return lock;
   if (lookup.code == ERROR_NOT_FOUND)
@@ -141,7 +165,7 @@ static int lock_entry(Store *store, TraceId id, Entry *current, Error *error) {
 
 bool store_find_settled(Store *store, TraceId id, Entry *entry, Error *error) {
   int lock = lock_entry(store, id, entry, error);
-  return unlock(lock, lock >= 0);
+  return store_unlock(store, lock, lock >= 0);
 }
 
 static bool install(Store *store, const Entry *current, Entry *entry, const char *file,
@@ -184,7 +208,7 @@ bool store_publish(Store *store, Entry *entry, const char *file, Error *error) {
   if (!checksum_of_file(file, &entry->checksum, error) || !file_sync(file, error)) return false;
   Entry current = {0};
   int lock = lock_entry(store, entry->id, &current, error);
-  bool ok = unlock(lock, lock >= 0 && install(store, &current, entry, file, error));
+  bool ok = store_unlock(store, lock, lock >= 0 && install(store, &current, entry, file, error));
   entry_clear(&current);
   return ok;
 }
@@ -202,7 +226,8 @@ bool store_keep(Store *store, Entry *entry, Naming naming, Error *error) {
   Text tags = text_of(naming.tags ? naming.tags->text : "");
   bool is_sidecar_current = entry->listed && !naming.name && !tags.size && !naming.recorded_ms;
   entry->listed = true;
-  return unlock(lock, lock >= 0 && tags_add_list(&entry->tags, tags, error) &&
+  return store_unlock(store, lock,
+                      lock >= 0 && tags_add_list(&entry->tags, tags, error) &&
                           (is_sidecar_current || save_naming(store, entry, naming, error)) &&
                           catalog_list_as_latest(store->catalog, entry->id, error));
 }
@@ -213,7 +238,8 @@ bool store_rename(Store *store, Entry *entry, Naming naming, const TagEdit *edit
   }
   int lock = lock_entry(store, entry->id, entry, error);
   if (naming.tags) entry->tags = *naming.tags;
-  return unlock(lock, lock >= 0 && (!edit || tags_edit(&entry->tags, edit, error)) &&
+  return store_unlock(store, lock,
+                      lock >= 0 && (!edit || tags_edit(&entry->tags, edit, error)) &&
                           save_naming(store, entry, naming, error));
 }
 
@@ -224,13 +250,13 @@ bool store_mark_failed(Store *store, TraceId id, const Error *cause, Error *erro
 }
 
 bool store_remove(Store *store, TraceId id, Error *error) {
-  int lock = store_paths_lock(&store->paths, error);
-  return unlock(lock, lock >= 0 && remove_entry(store, id, error));
+  int lock = store_lock(store, error);
+  return store_unlock(store, lock, lock >= 0 && remove_entry(store, id, error));
 }
 
 bool store_finish_removals(Store *store, Error *error) {
   if (!store->has_unfinished_removal) return true;
-  int lock = store_paths_lock(&store->paths, error);
+  int lock = store_lock(store, error);
   bool ok =
       lock >= 0 && removal_resume(&store->paths, store->catalog, store->paths.work.text, error);
   for (const TraceId *id; ok && (id = BUFFER_LAST(TraceId, &store->failed_removals));) {
@@ -238,7 +264,7 @@ bool store_finish_removals(Store *store, Error *error) {
     if (ok) store->failed_removals.size -= sizeof *id;
   }
   if (ok) store->has_unfinished_removal = false;
-  return unlock(lock, ok);
+  return store_unlock(store, lock, ok);
 }
 
 static bool evict(Store *store, const Entry *entry, Error *error) {
@@ -258,9 +284,9 @@ bool store_evict(Store *store, TraceId id, Error *error) {
   bool ok = lock >= 0 &&
             (flock(fd, LOCK_EX | LOCK_NB) == 0 || FAIL(error, ERROR_BUSY, "the trace is in use")) &&
             evict(store, &entry, error);
-  unlock(fd, ok);
+  if (fd >= 0) close(fd);
   entry_clear(&entry);
-  return unlock(lock, ok);
+  return store_unlock(store, lock, ok);
 }
 
 bool store_has_evicted(const Store *store, const Entry *entry) {
@@ -311,13 +337,14 @@ void store_close(Store *store) {
   if (!store) return;
   if (store->work_lock >= 0) {
     Error ignored = {0};
-    int lock = store_paths_lock(&store->paths, &ignored);
-    unlock(lock,
-           lock >= 0 && recovery_clear_work(&store->paths, store->catalog, store->paths.work.text,
-                                            PROCESS_EXITED, &ignored));
+    int lock = store_lock(store, &ignored);
+    store_unlock(
+        store, lock,
+        lock >= 0 && recovery_clear_work(&store->paths, store->catalog, store->paths.work.text,
+                                         PROCESS_EXITED, &ignored));
     close(store->work_lock);
   }
   catalog_close(store->catalog);
-  buffer_free(&store->failed_removals);
+  BUFFERS_FREE(&store->failed_removals, &store->changes.ids);
   free(store);
 }

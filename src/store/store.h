@@ -34,6 +34,16 @@ bool store_recover(Store *store, Error *error);
 Catalog *store_catalog(Store *store);
 const StorePaths *store_paths(const Store *store);
 
+// Takes the store's lock, which must be held to change a trace's files together with its catalog
+// row. It excludes other threads and processes. Returns -1 on failure. store_unlock accepts that,
+// and returns `ok`, so that it can wrap the work done under the lock.
+int store_lock(Store *store, Error *error);
+bool store_unlock(Store *store, int lock, bool ok);
+
+// The size of the traces and uploads, counting hard-linked files once. The caller does not hold the
+// lock.
+bool store_measure(Store *store, int64_t *bytes, Error *error);
+
 // This process's directory for temporary files, on the store's disk.
 const char *store_work_directory(const Store *store);
 

@@ -44,8 +44,6 @@ static bool group(Maintenance *maintenance, Error *error) {
 }
 
 static bool remove_expired(void *store, Entry *entry, Error *error) {
-  // A trace that was restored without its sidecar has no known age.
-  if (!entry->created_ms) return true;
   if (!store_remove(store, entry->id, error)) return false;
   log_line("%s: deleted %s, which was older than --retain", entry->name, entry->id.text);
   return true;
@@ -73,6 +71,7 @@ static bool catch_up(Maintenance *maintenance, Error *error) {
 
 static bool recover(Maintenance *maintenance, Error *error) {
   store_create_reserve(maintenance->store);
+  quota_review(maintenance->quota);
   return store_recover(maintenance->store, error) &&
          worker_resume(maintenance->worker, false, error);
 }

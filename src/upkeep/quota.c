@@ -3,15 +3,16 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/interner.h"
 #include "base/log.h"
 #include "base/numbers.h"
-#include "base/progress.h"
 #include "base/quantity.h"
+#include "base/timed_wait.h"
 #include "import/origin.h"
+#include "store/usage.h"
 
 // An upload is charged for each piece, and most pieces make do with a recent measure.
 static const double MEASURE_SECONDS = 0.05;
+static const double MAX_SETTLING_SECONDS = 10;
 
 struct Quota {
   Store *store;
@@ -28,100 +29,74 @@ Quota *quota_create(Store *store, int64_t limit, Error *error) {
   Quota *quota = allocate(sizeof *quota, error);
   if (quota)
     *quota = (Quota){store, limit, PTHREAD_MUTEX_INITIALIZER, .released = PTHREAD_COND_INITIALIZER};
+  if (quota) quota_review(quota);
   return quota;
 }
 
 int64_t quota_limit(const Quota *quota) { return quota->limit; }
 
-typedef struct {
-  Path directory;
-  Interner shared;  // the inodes seen so far that have several links
-  int64_t bytes;
-} Measure;
-
-static bool add_file(void *context, const char *name, Error *error) {
-  Measure *measure = context;
-  struct stat status;
-  if (stat(path_format("%s/%s", measure->directory.text, name).text, &status) != 0) return true;
-  if (status.st_nlink > 1) {
-    Text inode = {(const char *)&status.st_ino, sizeof status.st_ino};
-    if (interner_find(&measure->shared, inode)) return true;
-    if (!interner_add(&measure->shared, inode, error)) return false;
-  }
-  measure->bytes += status.st_size;
-  return true;
+void quota_review(Quota *quota) {
+  store_measure(quota->store, &(int64_t){0}, &(Error){0});
+  catalog_review_stranded(store_catalog(quota->store), &(Error){0});
 }
 
-bool quota_measure(const Quota *quota, int64_t *bytes, Error *error) {
-  static const char *const PARTS[] = {"traces", "uploads"};
-  Measure measure = {0};
-  bool ok = true;
-  for (size_t i = 0; ok && i < COUNT_OF(PARTS); i++) {
-    measure.directory = store_path(store_paths(quota->store), PARTS[i]);
-    ok = directory_visit(measure.directory.text, add_file, &measure, error);
-  }
-  interner_free(&measure.shared);
-  *bytes = measure.bytes;
-  return ok;
-}
-
+// A walk through the traces that can be evicted, least recently used first.
 typedef struct {
-  TraceId id;
+  DerivedFile file;
   int64_t bytes;
-  double used_at;
 } Candidate;
 
-typedef struct {
-  const StorePaths *paths;
-  Buffer list;  // Candidate
-  int64_t bytes;
-} Candidates;
+static bool can_be_rebuilt(Store *store, TraceId id) {
+  Entry entry = {0};
+  bool can = catalog_find(store_catalog(store), id.text, &entry, &(Error){0}) &&
+             entry.state == STATE_READY &&
+             (!entry.listed || entry_is_run(&entry) || origin_exists(store_paths(store), &entry));
+  entry_clear(&entry);
+  return can;
+}
 
-static bool add_candidate(void *context, Entry *entry, Error *error) {
-  Candidates *candidates = context;
-  struct stat status;
-  if (stat(store_trace_path(candidates->paths, entry->id).text, &status) != 0 ||
-      (entry->listed && !entry_is_run(entry) && !origin_exists(candidates->paths, entry))) {
-    return true;
+// Using a trace only sets its file's time. The catalog learns of that here, which moves the trace
+// to a later place in the walk. Times are recorded up to `now_ns`, so that the walk ends.
+static bool next_candidate(Store *store, Candidate *candidate, int64_t now_ns, Error *error) {
+  Catalog *catalog = store_catalog(store);
+  DerivedFile *file = &candidate->file;
+  while (catalog_next_derived(catalog, file, error)) {
+    struct stat status;
+    if (stat(store_trace_path(store_paths(store), file->id).text, &status) != 0) continue;
+    int64_t used_ns = min_int64(usage_last_use_ns(&status), now_ns);
+    if (used_ns > file->used_ns && catalog_set_used(catalog, file->id, used_ns, &(Error){0}))
+      continue;
+    candidate->bytes = status.st_size;
+    if (can_be_rebuilt(store, file->id)) return true;
+    catalog_set_used(catalog, file->id, USED_STRANDED, &(Error){0});
   }
-  Candidate candidate = {entry->id, status.st_size,
-                         (double)status.st_atim.tv_sec + (double)status.st_atim.tv_nsec / 1e9};
-  candidates->bytes += candidate.bytes;
-  return BUFFER_PUSH(&candidates->list, candidate) || FAIL_MEMORY(error);
+  return false;
 }
 
-static int compare_last_use(const void *a, const void *b) {
-  double first = ((const Candidate *)a)->used_at;
-  double second = ((const Candidate *)b)->used_at;
-  return (first > second) - (first < second);
-}
-
-typedef enum { DRY_RUN, ALL_OR_NOTHING, KEEP_MOST_RECENT } EvictionMode;
+typedef enum { DRY_RUN, EVICT_ANY, KEEP_MOST_RECENT } EvictionMode;
 
 // Evicts traces to free `*excess` bytes, and subtracts what it frees.
 static bool evict(Store *store, int64_t *excess, EvictionMode mode, Error *error) {
-  Candidates found = {.paths = store_paths(store)};
-  bool ok = catalog_visit_derived(store_catalog(store), add_candidate, &found, error);
-  Candidate *list = BUFFER_ITEMS(Candidate, &found.list);
-  size_t count = BUFFER_COUNT(Candidate, &found.list);
-  if (mode == DRY_RUN) {
-    *excess -= found.bytes;
-  } else if (ok && count && (mode != ALL_OR_NOTHING || found.bytes >= *excess)) {
-    qsort(list, count, sizeof *list, compare_last_use);
-    for (size_t i = 0; *excess > 0 && i < count - (mode == KEEP_MOST_RECENT); i++) {
-      if (!store_evict(store, list[i].id, &(Error){0})) continue;
-      log_line("evicted %s (%s)", list[i].id.text, format_size(list[i].bytes).text);
-      *excess -= list[i].bytes;
+  int64_t now_ns = (date_now_ms() + 1) * 1000000;
+  Candidate next = {0};
+  bool has_next = *excess > 0 && next_candidate(store, &next, now_ns, error);
+  while (has_next && *excess > 0) {
+    Candidate oldest = next;
+    has_next = next_candidate(store, &next, now_ns, error);
+    if (mode == KEEP_MOST_RECENT && !has_next) break;
+    if (mode != DRY_RUN) {
+      if (!store_evict(store, oldest.file.id, &(Error){0})) continue;
+      log_line("evicted %s (%s)", oldest.file.id.text, format_size(oldest.bytes).text);
     }
+    *excess -= oldest.bytes;
   }
-  buffer_free(&found.list);
-  return ok;
+  return !error_occurred(error);
 }
 
 // The static functions from here on are called with the lock held.
 
 static bool measure(Quota *quota, Error *error) {
-  bool ok = quota_measure(quota, &quota->stored, error);
+  bool ok = store_measure(quota->store, &quota->stored, error);
   quota->stored_until = ok ? monotonic_seconds() + MEASURE_SECONDS : 0;
   return ok;
 }
@@ -132,9 +107,11 @@ static int64_t excess_with(const Quota *quota, int64_t more) {
 
 // An upload that is being stored counts twice for a moment, which must not cost anyone anything.
 static bool measure_exactly(Quota *quota, int64_t more, Error *error) {
+  double end = monotonic_seconds() + MAX_SETTLING_SECONDS;
   while (measure(quota, error)) {
-    if (excess_with(quota, more) <= 0 || !quota->settling) return true;
-    pthread_cond_wait(&quota->released, &quota->lock);
+    double left = end - monotonic_seconds();
+    if (excess_with(quota, more) <= 0 || !quota->settling || left <= 0) return true;
+    wait_for_signal(&quota->released, &quota->lock, left);
   }
   return false;
 }
@@ -161,7 +138,10 @@ static bool make_room(Quota *quota, int64_t size, const Reservation *own, Error 
   if (!measure_exactly(quota, more, error)) return false;
   int64_t excess = excess_with(quota, more);
   if (excess <= 0) return true;
-  bool ok = evict(quota->store, &excess, ALL_OR_NOTHING, error) && measure(quota, error);
+  int64_t shortfall = excess;
+  bool ok =
+      evict(quota->store, &shortfall, DRY_RUN, error) &&
+      (shortfall > 0 || (evict(quota->store, &excess, EVICT_ANY, error) && measure(quota, error)));
   if (!ok || excess <= 0) return ok;
   if (!fits_alone(quota, size, error)) return false;
   int64_t others = quota->reserved - own->bytes;

@@ -37,8 +37,9 @@ bool quota_trim(Quota *quota, Error *error);
 
 int64_t quota_limit(const Quota *quota);
 
-// Measures the size of the traces and uploads, counting hard-linked files once.
-bool quota_measure(const Quota *quota, int64_t *bytes, Error *error);
+// Brings the store's total up to date. Eviction passes over a trace once its original is found to
+// be gone; this lets it look again. Failures are ignored.
+void quota_review(Quota *quota);
 
 // Accepts NULL.
 void quota_destroy(Quota *quota);

@@ -99,6 +99,38 @@ describe('the library', () => {
     await expectText(page, NAMES, 'run 11\nrun 10');
   });
 
+  it('fetches a long list again only when it has changed', async (t) => {
+    const { page, api } = await openPage(t, { traces: { one: ONE }, address });
+    const [trace] = (await (await fetch(`${api}/traces`)).json()).traces;
+    const traces = Array.from({ length: 1001 }, (_, i) => ({ ...trace, id: `t${i}` }));
+    const seen = { lists: 0, polls: 0 };
+    let revision = '1';
+    await page.route(/\/traces\?/, (route) => {
+      seen[route.request().url().endsWith('?limit=1') ? 'polls' : 'lists']++;
+      const headers = { 'Traces-Revision': revision };
+      return route.fulfill({ json: { traces, next: null }, headers });
+    });
+    async function poll() {
+      const before = seen.polls;
+      await eventually(async () => {
+        if (seen.polls === before) await page.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+        return seen.polls > before;
+      }, true);
+    }
+    await poll();
+    await expectText(page, NAMES, /one/);
+    await eventually(async () => {
+      const before = seen.lists;
+      await poll();
+      await poll();
+      return seen.lists - before;
+    }, 0);
+    const before = seen.lists;
+    revision = '2';
+    await eventually(() => seen.lists > before, true);
+    await page.unrouteAll({ behavior: 'wait' });
+  });
+
   it('follows the pages of the list, and an import until it is ready', async (t) => {
     const { page, api } = await openPage(t, { traces: { one: ONE, two: TWO }, address });
     // A real import is over too soon to be watched.

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { describe, it } from 'node:test';
-import { EXAMPLE } from '../support/traced.js';
+import { EXAMPLE, IN_TURN } from '../support/traced.js';
 import { scratchFifo, scratchFile, SMALL } from '../support/traces.js';
 import {
   answer,
@@ -67,7 +67,7 @@ describe('an upload', () => {
 
   it('that meets a full queue can be tried again', async (t) => {
     // The only job waits on a FIFO, so what follows stays queued.
-    const args = ['--jobs', '1', '--max-queue', '1', scratchFifo()];
+    const args = [...IN_TURN, '--max-queue', '1', scratchFifo()];
     const { page } = await openPage(t, { args, address: 'view=library', refusals: [429] });
     await expectText(page, '.traces .state', /^Importing/);
     await pickFiles(page, { first: SMALL, second: SMALL });

@@ -25,7 +25,7 @@ import { FORMATS } from '../support/profiles.js';
 import { Shim } from '../support/shim.js';
 import { asForm, FORM, stepTrace } from '../support/step-traces.js';
 import { FAULTS, sweep } from '../support/sweep.js';
-import { EXAMPLE, scratchDirectory } from '../support/traced.js';
+import { EXAMPLE, IN_TURN, scratchDirectory } from '../support/traced.js';
 import {
   chromeTrace,
   CUT_SHORT,
@@ -279,7 +279,7 @@ test('while the disk is full nothing hangs, and afterwards the daemon catches up
 
   // Its one worker waits on a FIFO, so these two are imported only when the disk is full.
   const fifo = scratchFifo();
-  api = await Api.start(t, ['--jobs=1', fifo], api.store, { env: shim.env });
+  api = await Api.start(t, [...IN_TURN, fifo], api.store, { env: shim.env });
   const busy = await api.untilState('latest', 'importing');
   const queued = (await expected.upload('acknowledged', stepTrace(7))).json;
   const waiting = expected.upload('waiting', stepTrace(8), { wait: 1 });

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { exported, FOLDED, FORMATS } from '../support/profiles.js';
+import { IN_TURN } from '../support/traced.js';
 import { chromeTrace, fixture, scratchFifo, slice, SMALL, ticks } from '../support/traces.js';
 import { until } from '../support/until.js';
 
@@ -243,7 +244,7 @@ test('a merge that waits its turn survives the deletion of its sources', async (
   const earlier = await Api.start(t);
   const traces = [(await earlier.upload(SMALL)).id, (await earlier.upload(SMALL)).id];
   await earlier.daemon.stop();
-  const api = await Api.start(t, ['--jobs', '1', scratchFifo()], earlier.store);
+  const api = await Api.start(t, [...IN_TURN, scratchFifo()], earlier.store);
   const busy = await api.untilState('latest', 'importing');
   assertError(await merge(api, { traces: [busy.id] }), 409, 'not_ready');
   const queued = await merge(api, { traces }, '');

@@ -5,13 +5,13 @@ import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { assertFails, outputOf, Store } from '../support/store.js';
-import { scratchDirectory } from '../support/traced.js';
+import { IN_TURN, scratchDirectory } from '../support/traced.js';
 import { scratchFifo, scratchFile, SMALL } from '../support/traces.js';
 import { until } from '../support/until.js';
 
 /** A daemon whose worker waits on a FIFO, so that whatever is sent to it stays queued. */
 async function startBusy(t) {
-  const api = await Api.start(t, ['--jobs', '1', scratchFifo()]);
+  const api = await Api.start(t, [...IN_TURN, scratchFifo()]);
   return { api, busy: await api.untilState('latest', 'importing') };
 }
 
@@ -85,7 +85,7 @@ test('an acknowledged ?path= import or merge is resumed too, or fails with its r
   const [kept, removed] = [SMALL, SMALL].map((text) => store.import(scratchFile(text)));
   const directory = scratchDirectory();
   const [same, changed] = ['same', 'changed'].map((name) => scratchFile(SMALL, name, directory));
-  const api = await Api.start(t, ['--jobs=1', '--allow-path', directory, scratchFifo()], store);
+  const api = await Api.start(t, [...IN_TURN, '--allow-path', directory, scratchFifo()], store);
   const submit = async (path, body) => (await api.post(path, JSON.stringify(body))).json.id;
   const ids = [
     await submit(`traces?tag=a&path=${same}`),

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { assertFails, outputOf, Store } from '../support/store.js';
-import { EXAMPLE } from '../support/traced.js';
+import { EXAMPLE, IN_TURN } from '../support/traced.js';
 import { chromeTrace, scratchFifo, scratchFile, slice, SMALL } from '../support/traces.js';
 import { until } from '../support/until.js';
 
@@ -162,7 +162,7 @@ test('identical uploads', async (t) => {
 test('submitters take turns', async (t) => {
   const tokens = ['flood', 'person'].map((name) => `${name}-0123456789abcdef`);
   const file = scratchFile(tokens.map((token) => `read-write ${token}\n`).join(''));
-  const { daemon } = await Api.start(t, ['--jobs=1', '--token-file', file, scratchFifo()]);
+  const { daemon } = await Api.start(t, [...IN_TURN, '--token-file', file, scratchFifo()]);
   const [flood, person] = tokens.map((token) => new Api(daemon, token));
   const blocker = await flood.untilState('latest', 'importing');
   const send = (api, name) => api.post(`traces?name=${name}`, chromeTrace([slice(name, 0, 1)]));

@@ -7,7 +7,7 @@ import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { assertFails, outputOf, Store } from '../support/store.js';
-import { run, scratchDirectory } from '../support/traced.js';
+import { IN_TURN, run, scratchDirectory } from '../support/traced.js';
 import { scratchFifo, scratchFile, SMALL } from '../support/traces.js';
 import { until } from '../support/until.js';
 
@@ -86,7 +86,7 @@ test('SIGTERM ends queries, uploads and imports, and leaves no temporary file', 
   const api = await Api.start(t);
   const { id } = await api.upload(SMALL);
   await api.daemon.stop();
-  const busy = await Api.start(t, ['--jobs=1', '--query-timeout=0', scratchFifo()], api.store);
+  const busy = await Api.start(t, [...IN_TURN, '--query-timeout=0', scratchFifo()], api.store);
   const upload = busy.open('POST', 'traces');
   upload.outgoing.write('{');
   const replies = [upload.reply, busy.query(ENDLESS, id), busy.post('traces?wait=1', `${SMALL} `)];
@@ -111,7 +111,7 @@ test('--max-upload-size', async (t) => {
 });
 
 test('--max-queue', async (t) => {
-  const api = await Api.start(t, ['--jobs=1', '--max-queue=2', scratchFifo()]);
+  const api = await Api.start(t, [...IN_TURN, '--max-queue=2', scratchFifo()]);
   const blocker = await api.untilState('latest', 'importing');
   for (let i = 0; i < 2; i++) assert.equal((await api.post('traces', SMALL)).status, 202);
   const reply = await api.post('traces', SMALL);

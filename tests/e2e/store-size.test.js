@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -137,6 +137,45 @@ test('an upload is charged what has arrived', async (t) => {
     assert.equal((await second.reply).status, 202);
     assert.match(assertError(await api.post('traces', padded(700_000)), 507, 'disk_full'), /delete/);
   });
+});
+
+test('the running totals and the revision follow every change', async (t) => {
+  const { store, ids, each } = storeWithFiles();
+  let api = await Api.start(t, [], store);
+  async function assertTotals(after) {
+    const { text } = await api.get('/metrics');
+    const totals = [/^traced_store_bytes (.*)/m, /^traced_traces\{state="ready"\} (.*)/m];
+    const actual = totals.map((pattern) => Number(pattern.exec(text)[1]));
+    assert.deepEqual(actual, [store.size(), (await api.list()).length], after);
+  }
+  const revision = async () => (await api.get('traces?limit=1')).headers['traces-revision'];
+  const twins = [await api.upload(SMALL)];
+  const changes = {
+    'an identical upload': async () => twins.push(await api.upload(SMALL)),
+    'a new tag': () => api.send('PATCH', `traces/${twins[0].id}`, '{"tags": ["longer"]}'),
+    'the loss of one twin': () => api.send('DELETE', `traces/${twins[0].id}`),
+    'an import by another process': () => store.import(scratchFile(SMALL)),
+    'a cache entry': () => store.rows(scratchFile(SMALL), COUNT),
+    'a removal by another process': () => outputOf(store.run(['rm', twins[1].id])),
+    'a removal by hand': () => rmSync(store.fileOf(ids[0])),
+    'a rebuild': () => api.rows(COUNT, ids[0]),
+    'a check of a file that has grown': () => {
+      appendFileSync(store.fileOf(ids[1]), 'more');
+      store.run(['check']);
+    },
+    'a kill, and eviction': async () => {
+      await api.daemon.stop('SIGKILL');
+      api = await startWithLimit(t, store, 1.5 * each);
+      await until('traces are evicted', () => store.size() <= 1.5 * each);
+    },
+  };
+  for (const [name, change] of Object.entries(changes)) {
+    const before = await revision();
+    await change();
+    await assertTotals(name);
+    assert.notEqual(await revision(), before, name);
+    assert.equal(await revision(), await revision());
+  }
 });
 
 test('a trace is not evicted while a query reads it', async (t) => {

@@ -129,9 +129,9 @@ test("damage to a block's header never gives wrong values", () => {
 test('a failed write gives its cause and leaves nothing', () => {
   const store = new Store();
   store.list();
-  // 200 blocks of 512 bytes are room for the catalog, but not for the trace.
+  // 340 blocks of 512 bytes are room for the catalog, but not for the trace.
   const command = [TRACED, 'import', '--store', store.path, fixture('viztracer.json.gz')];
-  const result = spawnSync('sh', ['-c', 'ulimit -f 200 && exec "$@"', 'sh', ...command], {
+  const result = spawnSync('sh', ['-c', 'ulimit -f 340 && exec "$@"', 'sh', ...command], {
     encoding: 'utf8',
   });
   store.assertEmpty();

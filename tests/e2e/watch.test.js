@@ -13,7 +13,7 @@ import { test } from 'node:test';
 
 import { Api } from '../support/api.js';
 import { assertFails, Store } from '../support/store.js';
-import { scratchDirectory } from '../support/traced.js';
+import { IN_TURN, scratchDirectory } from '../support/traced.js';
 import { chromeTrace, CUT_SHORT, scratchFifo, scratchFile, SMALL, ticks } from '../support/traces.js';
 import { until } from '../support/until.js';
 
@@ -110,7 +110,7 @@ test('a restart imports nothing twice, and a deleted trace stays deleted', async
 });
 
 test('a file that was still queued at a crash is imported after it', async (t) => {
-  const first = await Watched.start(t, { args: ['--jobs=1', scratchFifo()] });
+  const first = await Watched.start(t, { args: [...IN_TURN, scratchFifo()] });
   const { directory, api } = first;
   scratchFile(SMALL, 'run.json', directory);
   await first.find('run.json', 'queued');

@@ -108,6 +108,8 @@ export class ExpectedStore {
     const traces = await this.verify(api, (trace) => !trace.upload);
     const { store } = api;
     assert.deepEqual(store.files().filter(isUnfinished), []);
+    const { text } = await api.get('/metrics');
+    assert.equal(Number(/^traced_store_bytes (.*)/m.exec(text)[1]), store.size());
     await api.daemon.stop();
     outputOf(store.run(['check']));
 

@@ -10,6 +10,8 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const TRACED = resolve(process.env.TRACED ?? join(ROOT, 'src/traced'));
 export const EXAMPLE = join(ROOT, 'examples/pytorch-training.json.gz');
+/** Flags under which one import that does not end keeps all others queued. */
+export const IN_TURN = ['--jobs=1', '--express-size=0'];
 
 const scratchRoot = mkdtempSync(join(tmpdir(), 'traced-test-'));
 process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));

@@ -1,13 +1,14 @@
 // The page's copy of the trace list, kept fresh by polling. A run stands for its files in it.
 import { readAddress } from '../lib/address.js';
 import { messageOf } from '../lib/format.js';
-import { findTraces, isPending, listTraces } from '../server/traces.js';
+import { findTraces, isPending, listTraces, readRevision } from '../server/traces.js';
 
 /** @import { Trace } from '../server/traces.js' */
 
 const BUSY_POLL_MS = 200;
 const IDLE_POLL_MS = 2000;
-// A long list is fetched less often.
+// A long list is fetched only when it has changed, and then less often.
+const LONG_LIST = 1000;
 const MIN_POLL_MS_PER_TRACE = 1;
 
 /** @typedef {{file: Trace | undefined, version: string}} Lookup */
@@ -24,6 +25,8 @@ export class Catalog {
   #onChange;
   #timer = 0;
   #polls = 0;
+  /** @type {string | null} Of a long list. */
+  #revision = null;
 
   /** @param {() => void} onChange */
   constructor(onChange) {
@@ -64,6 +67,7 @@ export class Catalog {
   /** @param {Trace[]} traces */
   #updateOptimistically(traces) {
     this.traces = traces;
+    this.#revision = null;
     this.edits++;
     this.refresh();
     this.#onChange();
@@ -75,20 +79,25 @@ export class Catalog {
     let traces = this.traces;
     let lookups = this.#lookups;
     let error = null;
+    let revision = null;
     try {
-      traces = await listTraces();
+      if (traces && traces.length > LONG_LIST) revision = await readRevision();
+      if (!traces || !revision || revision !== this.#revision) traces = await listTraces();
       lookups = await this.#lookUp(traces);
     } catch (reason) {
       error = messageOf(reason);
+      revision = null;
     }
     // Drop a reply that a newer poll has superseded: it may lack an upload or list a deleted trace.
     if (poll !== this.#polls) return;
+    const fetched = traces === this.traces ? 0 : (traces?.length ?? 0);
     this.traces = traces;
+    this.#revision = revision;
     this.#lookups = lookups;
     this.error = error;
     if (!document.hidden) {
       const delay = !error && traces?.some(isPending) ? BUSY_POLL_MS : IDLE_POLL_MS;
-      const pause = (traces?.length ?? 0) * MIN_POLL_MS_PER_TRACE;
+      const pause = fetched * MIN_POLL_MS_PER_TRACE;
       this.#timer = setTimeout(() => this.refresh(), Math.max(delay, pause));
     }
     this.#onChange();

@@ -1,5 +1,6 @@
 // The stored traces.
 import { withChanges } from '../lib/address.js';
+import { send } from './client.js';
 import { textRows } from './query.js';
 import { getJson, sendJson } from './requests.js';
 
@@ -79,6 +80,13 @@ export async function listTraces(selectors, signal) {
     cursor = page.next;
   } while (cursor !== null);
   return traces;
+}
+
+/** A text that changes whenever the list of traces does; null if a proxy has dropped it. */
+export async function readRevision() {
+  const response = await send('traces', { query: { limit: '1' } });
+  await response.text();
+  return response.headers.get('Traces-Revision');
 }
 
 /**

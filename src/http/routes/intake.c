@@ -15,8 +15,7 @@ typedef struct {
 } Intake;
 
 static bool read_intake(const Request *request, Intake *intake, Error *error) {
-  *intake =
-      (Intake){.submitter = path_format("%s %s", request->address, request->identity.key.text)};
+  *intake = (Intake){.submitter = request_submitter(request)};
   const char *recorded = request_parameter(request, "recorded");
   intake->submission = (Submission){intake->submitter.text,
                                     {request_parameter(request, "name"), &intake->tags,
@@ -28,16 +27,20 @@ static bool read_intake(const Request *request, Intake *intake, Error *error) {
          request_tags(request, &intake->tags, error);
 }
 
-static bool check_queue(const Service *service, Error *error) {
-  int64_t limit = service->settings->max_queue;
-  return !limit || worker_counts(service->worker, NULL).waiting < (size_t)limit ||
+// One submitter who fills the queue must not lock out the others.
+static bool check_queue(const Request *request, Error *error) {
+  Worker *worker = request->service->worker;
+  size_t limit = (size_t)request->service->settings->max_queue;
+  size_t waiting = worker_counts(worker, NULL).waiting;
+  return !limit || waiting < limit ||
+         (waiting < 2 * limit && !worker_counts(worker, request_submitter(request).text).waiting) ||
          FAIL(error, ERROR_BUSY,
               "the queue is at its limit of %lld imports; try again later, or raise --max-queue",
               (long long)limit);
 }
 
 bool route_prepare_submission(Request *request, Error *error) {
-  return read_intake(request, &(Intake){0}, error) && check_queue(request->service, error) &&
+  return read_intake(request, &(Intake){0}, error) && check_queue(request, error) &&
          (request_parameter(request, "path") || (request->upload = upload_create(request, error)));
 }
 
@@ -127,7 +130,8 @@ static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error
   for (JsonItems items = json_items(ids); json_next_item(&items);) {
     char id[sizeof error->message];  // an unknown id is quoted there
     ok = small_json_string(items.value, id, sizeof id).data &&
-         worker_add_to_plan(request->service->worker, id, plan, error);
+         import_add_to_plan(request->service->store, id, request_import_options(request), plan,
+                            error);
     if (!ok) break;
   }
   if (!ok) {
@@ -138,7 +142,7 @@ static bool plan_merge(Request *request, Text ids, MergePlan *plan, Error *error
 
 bool route_merge(Request *request, Error *error) {
   Intake intake;
-  if (!read_intake(request, &intake, error) || !check_queue(request->service, error)) return false;
+  if (!read_intake(request, &intake, error) || !check_queue(request, error)) return false;
   Text body = request_json(request, error);
   char name[NAME_CAPACITY];
   if (small_json_string(small_json_get(body, "name"), name, sizeof name).size) {
@@ -155,26 +159,30 @@ bool route_merge(Request *request, Error *error) {
 
 bool route_prepare_symbolizing(Request *request, Error *error) {
   return read_intake(request, &(Intake){0}, error) && request_find_entry(request, error) &&
-         check_queue(request->service, error) &&
+         check_queue(request, error) &&
          (!request_has_body(request) || (request->upload = upload_create(request, error)));
+}
+
+static bool attach_binaries(Request *request, Intake *intake, Error *error) {
+  Submission *submission = &intake->submission;
+  if (!request->upload) return true;
+  submission->binaries = upload_finish(request->upload, &(Digest){0}, error);
+  if (!submission->binaries || !add_form_fields(intake, request->upload, error)) return false;
+  const char *name = request_parameter(request, "filename");
+  submission->binaries_name = name ? name : upload_name(request->upload);
+  return true;
 }
 
 bool route_symbolize(Request *request, Error *error) {
   Intake intake;
   if (!read_intake(request, &intake, error)) return false;
-  Submission *submission = &intake.submission;
-  if (request->upload) {
-    submission->binaries = upload_finish(request->upload, &(Digest){0}, error);
-    if (!submission->binaries || !add_form_fields(&intake, request->upload, error)) return false;
-    const char *name = request_parameter(request, "filename");
-    submission->binaries_name = name ? name : upload_name(request->upload);
-  }
-  Worker *worker = request->service->worker;
+  const Service *service = request->service;
   TraceId id = request->entry.id;
   MergePlan plan = {0};
-  bool ok = worker_plan_symbolizing(worker, id.text, &plan, error) &&
-            check_space(request->service, &plan, error) &&
-            worker_submit_merge(worker, &plan, *submission, &request->entry, error);
+  bool ok = import_plan_symbolizing(service->store, id.text, request_import_options(request), &plan,
+                                    error) &&
+            check_space(service, &plan, error) && attach_binaries(request, &intake, error) &&
+            worker_submit_merge(service->worker, &plan, intake.submission, &request->entry, error);
   merge_plan_free(&plan);
   upload_destroy(request->upload);  // now, or the file and its reservation would both count
   request->upload = NULL;

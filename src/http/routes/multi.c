@@ -61,9 +61,7 @@ static bool fill_set(Request *request, Chosen *chosen, bool may_use_fleet, Error
   const Service *service = request->service;
   TraceSet *set = &chosen->set;
   FleetSet *fleet = &chosen->fleet;
-  *set = (TraceSet){
-      service->store,
-      .options = {.jobs = worker_job_count(service->worker), request_take_turn, request}};
+  *set = (TraceSet){service->store, .options = request_import_options(request)};
   Selector selector;
   MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, refuse_empty, error);
   if (error_occurred(error) || !request_selector(request, &selector, error) ||

@@ -55,7 +55,7 @@ static bool write_store_metrics(const Service *service, Buffer *out, Error *erro
                   (long long)count);
   }
   int64_t bytes;
-  if (!quota_measure(service->quota, &bytes, error)) return false;
+  if (!store_measure(service->store, &bytes, error)) return false;
   write_metric(out, "traced_store_bytes", "gauge", "Size of the traces and uploads.",
                (double)bytes);
   write_metric(out, "traced_store_limit_bytes", "gauge", "--max-store-size; 0 for none.",

@@ -45,6 +45,8 @@ bool route_list_traces(Request *request, Error *error) {
     return FAIL(error, ERROR_USAGE, "run lists all the files of a run, and takes no selectors");
   }
   page.shows_runs = shows_runs;
+  int64_t revision;  // read first, so that the page is at least as new
+  if (!catalog_read_revision(store_catalog(store), &revision, error)) return false;
   trace_pool_sweep(request->service->traces);
   Buffer body = {0};
   Listing listing = {store, json_writer(&body), .room = page.limit};
@@ -61,7 +63,9 @@ bool route_list_traces(Request *request, Error *error) {
   snprintf(cursor, sizeof cursor, "%lld", (long long)listing.last_serial);
   json_put_string(json, "next", listing.has_more ? cursor : NULL);
   json_end_object(json);
-  return reply_json(request, MHD_HTTP_OK, &body, error);
+  return reply_json(request, MHD_HTTP_OK, &body, error) &&
+         reply_header(request, "Traces-Revision", path_format("%lld", (long long)revision).text,
+                      error);
 }
 
 bool route_get_trace(Request *request, Error *error) {

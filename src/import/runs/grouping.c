@@ -1,7 +1,5 @@
 #include "import/runs/grouping.h"
 
-#include <unistd.h>
-
 #include "base/progress.h"
 #include "import/runs/partition.h"
 #include "import/runs/rank_paths.h"
@@ -221,10 +219,8 @@ static bool group_locked(Store *store, Entry *entry, Error *error) {
 
 bool group_file(Store *store, Entry *entry, Error *error) {
   Error problem = {0};
-  int lock =
-      read_rank_info(store, entry, &problem) ? store_paths_lock(store_paths(store), &problem) : -1;
-  bool ok = lock >= 0 && group_locked(store, entry, &problem);
-  if (lock >= 0) close(lock);
+  int lock = read_rank_info(store, entry, &problem) ? store_lock(store, &problem) : -1;
+  bool ok = store_unlock(store, lock, lock >= 0 && group_locked(store, entry, &problem));
   return ok || problem.code == ERROR_NOT_FOUND ||
          FAIL(error, problem.code, "%.200s: cannot group it into a run yet: %s", entry->name,
               problem.message);

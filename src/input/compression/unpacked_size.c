@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "base/limits.h"
 #include "base/numbers.h"
 #include "base/quantity.h"
@@ -13,6 +14,10 @@ typedef struct {
 } CountingStream;
 
 bool unpacked_size_add(UnpackedSize *size, int64_t bytes, Error *error) {
+  // Progress is otherwise checked as the file is read, and one read may unpack to gigabytes.
+  const Budget *budget = budget_current();
+  Progress *progress = budget ? budget->account.progress : NULL;
+  if (progress && !progress_update(progress, 0, error)) return false;
   int64_t limit = limits.unpacked_size;
   if (bytes > limit) bytes = saturating_add(limit, 1);  // an archive may state any size
   return !limit || atomic_fetch_add(&size->bytes, bytes) <= limit - bytes ||

@@ -40,17 +40,20 @@ bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *er
 }
 
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error) {
-  // Progress need not survive a power cut, so it is not synced.
-  sqlite3 *db = catalog_lock(catalog);
+  if (!catalog_begin_unsynced(catalog, error)) return false;
   bool ok =
-      db_exec(db, "PRAGMA synchronous = NORMAL", error) &&
       catalog_change(catalog,
                      "UPDATE traces SET state = iif(state = 'ready', state, 'importing'),"
                      " progress = ? WHERE id = ?",
                      VALUES(real_value(progress), string_value(id.text)), ERROR_CANCELLED, error);
-  ok = db_exec(db, "PRAGMA synchronous = FULL", error) && ok;
-  catalog_unlock(catalog);
-  return ok;
+  return catalog_end_unsynced(catalog, ok, error);
+}
+
+bool catalog_set_queued(Catalog *catalog, TraceId id, Error *error) {
+  return catalog_change(catalog,
+                        "UPDATE traces SET state = iif(state = 'ready', state, 'queued'),"
+                        " progress = 0 WHERE id = ?",
+                        VALUES(string_value(id.text)), ERROR_CANCELLED, error);
 }
 
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error) {

@@ -69,13 +69,11 @@ bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit
                           Error *error);
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
                         Error *error);
-// Ready entries that can be made again: imports by path, and cached merges.
-bool catalog_visit_derived(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 bool catalog_visit_all(Catalog *catalog, EntryVisitor visit, void *context, Error *error);
 bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor visit, void *context,
                           Error *error);
 // Ready and failed entries that were submitted before `ms`, in Unix milliseconds. A run stands for
-// its files, and is as old as the newest of them.
+// its files, and is as old as the newest of them. An entry of unknown age is left out.
 bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
                          Error *error);
 // Ready entries that are not listed.
@@ -100,6 +98,7 @@ bool catalog_forget_importer(Catalog *catalog, const char *importer, ProcessEnd 
 // takes over an orphan, and also fails with that code if the entry is no longer an orphan.
 bool catalog_claim(Catalog *catalog, TraceId id, const char *importer, Error *error);
 bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *error);
+bool catalog_set_queued(Catalog *catalog, TraceId id, Error *error);
 bool catalog_set_ready(Catalog *catalog, const Entry *entry, Error *error);
 bool catalog_set_failed(Catalog *catalog, TraceId id, const Error *cause, Error *error);
 bool catalog_set_naming(Catalog *catalog, const Entry *entry, Error *error);
@@ -115,6 +114,9 @@ bool catalog_remove(Catalog *catalog, TraceId id, Error *error);
 
 // How many listed traces, other than runs, are in that state.
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error);
+
+// A number that changes whenever a listing may have.
+bool catalog_read_revision(Catalog *catalog, int64_t *revision, Error *error);
 
 // The files that --watch has imported. `version` changes when the file does. Adding one gives its
 // entry, `id`, needs_grouping, and an empty recipe unless it is ready. That is one change, so that

@@ -8,7 +8,7 @@ enum { BUSY_MILLISECONDS = 30000 };
 
 // MIGRATIONS[n] upgrades a catalog from version n to n + 1.
 static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql",
-                                         "sql/catalog-3.sql"};
+                                         "sql/catalog-3.sql", "sql/catalog-4.sql"};
 
 struct Catalog {
   sqlite3 *db;     // its mutex is held from the start of a statement to its end
@@ -131,6 +131,35 @@ bool catalog_change(Catalog *catalog, const char *sql, const Value *values, size
   bool changed = sqlite3_changes(catalog->db) > 0;
   catalog_unlock(catalog);
   return ok && (changed || !missing || FAIL(error, missing, "the trace has been removed"));
+}
+
+bool catalog_select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                            int64_t *result, Error *error) {
+  sqlite3 *db = catalog_lock(catalog);
+  sqlite3_stmt *row = db_prepare(db, sql, values, count, error);
+  *result = db_step(row, error) ? sqlite3_column_int64(row, 0) : 0;
+  sqlite3_finalize(row);
+  catalog_unlock(catalog);
+  return !error_occurred(error);
+}
+
+static bool sync_again(Catalog *catalog, Error *error) {
+  bool ok = db_exec(catalog->db, "PRAGMA synchronous = FULL", error);
+  catalog_unlock(catalog);
+  return ok;
+}
+
+bool catalog_begin_unsynced(Catalog *catalog, Error *error) {
+  sqlite3 *db = catalog_lock(catalog);
+  if (db_exec(db, "PRAGMA synchronous = NORMAL", error) && catalog_begin(catalog, error))
+    return true;
+  sync_again(catalog, error);
+  return false;
+}
+
+bool catalog_end_unsynced(Catalog *catalog, bool ok, Error *error) {
+  ok = catalog_end(catalog, ok, error);
+  return sync_again(catalog, error) && ok;
 }
 
 void catalog_close(Catalog *catalog) {

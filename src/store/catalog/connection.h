@@ -17,6 +17,15 @@ void catalog_unlock(Catalog *catalog);
 bool catalog_change(Catalog *catalog, const char *sql, const Value *values, size_t count,
                     ErrorCode missing, Error *error);
 
+// `*result` is the first column of the query's first row, or 0 if there is none.
+bool catalog_select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
+                            int64_t *result, Error *error);
+
+// Like catalog_begin and catalog_end, for changes that need not survive a power cut, and so are not
+// synced.
+bool catalog_begin_unsynced(Catalog *catalog, Error *error);
+bool catalog_end_unsynced(Catalog *catalog, bool ok, Error *error);
+
 // The fields of a RankInfo, each after a comma, to end a list of columns.
 #define RANK_INFO_COLUMN(name) ", " #name
 #define RANK_INFO_COLUMNS RANK_INFO_FIELDS(RANK_INFO_COLUMN)

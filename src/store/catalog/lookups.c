@@ -1,13 +1,14 @@
 // The functions of catalog.h that read entries.
 #include <stdio.h>
 
-#include "store/catalog/connection.h"
+#include "store/catalog/selector_sql.h"
 
-#define SELECT_ENTRY                                                                          \
+#define SELECT_COLUMNS                                                                        \
   "SELECT serial, id, name, created_ms, listed, path, fingerprint, state, progress, "         \
   "error_code, error_message, summary, tags, sha256, checksum, source_name,"                  \
   " recipe NOT NULL, crashes, kills, recorded_ms, recorded_is_given, needs_grouping, run_id," \
-  " rank_count, run_version" RANK_INFO_COLUMNS " FROM traces "
+  " rank_count, run_version" RANK_INFO_COLUMNS
+#define SELECT_ENTRY SELECT_COLUMNS " FROM traces "
 
 #define IS_RUN "path IS '" RUN_PATH "'"
 
@@ -91,18 +92,6 @@ static bool select_entry(Catalog *catalog, const char *sql, const Value *values,
   return found;
 }
 
-static bool select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
-                           int64_t *result, Error *error) {
-  sqlite3 *db = catalog_lock(catalog);
-  sqlite3_stmt *row = db_prepare(db, sql, values, count, error);
-  *result = db_step(row, error) ? sqlite3_column_int64(row, 0) : 0;
-  sqlite3_finalize(row);
-  catalog_unlock(catalog);
-  return !error_occurred(error);
-}
-
-#define NEWEST_RECORDED_FIRST " ORDER BY recorded_ms DESC, serial DESC"
-
 bool catalog_is_label(const char *id) {
   return text_starts_with(text_of(id), TEXT("name:")) ||
          text_starts_with(text_of(id), TEXT("tag:"));
@@ -113,20 +102,23 @@ static bool find_labelled(Catalog *catalog, const char *label, const char *compa
   // clang-format off
   static const char FIND[] =
       "WITH compared AS MATERIALIZED (SELECT id, run_id, checksum, name, tags FROM traces"
-      " WHERE id IN (SELECT value FROM json_each('[\"' || replace(?3, ' ', '\",\"') || '\"]'))) "
-      SELECT_ENTRY "AS t WHERE listed AND state = 'ready'"
-      " AND iif(?1, name = ?2, has_tags(tags, ?2))"
+      " WHERE id IN (SELECT value FROM json_each('[\"' || replace(?2, ' ', '\",\"') || '\"]'))) "
+      SELECT_COLUMNS " FROM labels INDEXED BY labels_by_recorded"
+      " CROSS JOIN traces AS t ON serial = label_serial"
+      " WHERE label = ?1 AND listed AND state = 'ready' AND has_tags(tags, ?3)"
       " AND NOT EXISTS (SELECT 1 FROM compared AS c WHERE t.id IN (c.id, c.run_id)"
       "  OR t.run_id = c.id OR (t.checksum = c.checksum AND t.name = c.name AND t.tags IS c.tags))"
-      NEWEST_RECORDED_FIRST " LIMIT 1";
+      " ORDER BY label_recorded_ms DESC, label_serial DESC LIMIT 1";
   // clang-format on
   bool is_name = *label == 'n';
   const char *kind = is_name ? "name" : "tag";
   const char *wanted = strchr(label, ':') + 1;
   if (!*wanted) return FAIL(error, ERROR_USAGE, "%s needs a %s after it", label, kind);
-  return select_entry(catalog, FIND,
-                      VALUES(integer_value(is_name), string_value(wanted), string_value(compared)),
-                      entry, error) ||
+  Text first = {label, is_name ? strlen(label) : strcspn(label, ",")};  // of several tags
+  return select_entry(
+             catalog, FIND,
+             VALUES(text_value(first), string_value(compared), string_value(is_name ? "" : wanted)),
+             entry, error) ||
          FAIL(error, ERROR_NOT_FOUND, "no ready trace%s has the %s %s",
               !compared               ? ""
               : strchr(compared, ' ') ? " other than those compared"
@@ -153,28 +145,14 @@ bool catalog_find(Catalog *catalog, const char *id, Entry *entry, Error *error) 
          FAIL(error, ERROR_NOT_FOUND, "no trace has the id %s", id);
 }
 
-// A selector's conditions, and the values of their parameters ?1 to ?5. A run stands for its files,
-// which are chosen only by a name or tag that the run lacks.
-#define HAS_LABELS "(?3 IS NULL OR name = ?3 OR name GLOB ?3) AND has_tags(tags, ?4)"
-#define MATCHES_SELECTOR                                     \
-  "listed AND recorded_ms BETWEEN ?1 AND ?2 AND " HAS_LABELS \
-  " AND (run_id IS NULL OR run_id NOT IN"                    \
-  " (SELECT id FROM traces WHERE path = '" RUN_PATH "' AND " HAS_LABELS "))"
-#define IS_SELECTED                                                                               \
-  MATCHES_SELECTOR " AND (NOT ?5 OR serial IN (SELECT serial FROM traces WHERE " MATCHES_SELECTOR \
-      NEWEST_RECORDED_FIRST " LIMIT ?5))"
-#define SELECTOR_VALUES(selector)                                              \
-  integer_value((selector)->has_since ? (selector)->since_ms : INT64_MIN),     \
-      integer_value((selector)->has_until ? (selector)->until_ms : INT64_MAX), \
-      string_value((selector)->name), string_value((selector)->tags.text),     \
-      integer_value((selector)->last)
-
 // Runs one query on a connection of its own. That holds no lock which writers wait for, and does
-// not see what they change, so no entry is visited twice.
-static bool visit_snapshot(Catalog *catalog, const char *sql, const Value *values, size_t count,
+// not see what they change, so no entry is visited twice. It frees `sql`.
+static bool visit_snapshot(Catalog *catalog, Buffer *sql, const Value *values, size_t count,
                            EntryVisitor visit, void *context, Error *error) {
-  sqlite3 *db = catalog_connect_again(catalog, error);
-  sqlite3_stmt *rows = db ? db_prepare(db, sql, values, count, error) : NULL;
+  buffer_pad(sql);
+  sqlite3 *db = buffer_check(sql, error) ? catalog_connect_again(catalog, error) : NULL;
+  sqlite3_stmt *rows = db ? db_prepare(db, sql->data, values, count, error) : NULL;
+  buffer_free(sql);
   Entry entry = {0};
   while (db_step(rows, error) && read_entry(rows, &entry, error) && visit(context, &entry, error)) {
   }
@@ -186,27 +164,40 @@ static bool visit_snapshot(Catalog *catalog, const char *sql, const Value *value
 
 bool catalog_visit_selected(Catalog *catalog, const Selector *selector, EntryVisitor visit,
                             void *context, Error *error) {
-  return visit_snapshot(catalog, SELECT_ENTRY "WHERE " IS_SELECTED " ORDER BY recorded_ms, serial",
-                        VALUES(SELECTOR_VALUES(selector)), visit, context, error);
+  SelectorPlan plan;
+  if (!selector_plan(catalog, selector, &plan, error)) return false;
+  Buffer sql = {0};
+  buffer_add(&sql, TEXT(SELECT_COLUMNS));
+  const char *order = selector_write_by_recorded(&plan, &sql);
+  buffer_printf(&sql, " ORDER BY %s LIMIT ?7", order);
+  return visit_snapshot(catalog, &sql, VALUES(SELECTOR_VALUES(&plan), integer_value(-1)), visit,
+                        context, error);
 }
 
 bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit, void *context,
                           Error *error) {
-#define LIST(index, condition)                                                             \
-  SELECT_ENTRY index " WHERE " condition " AND serial < ?6 AND (?7 IS NULL OR id = ?7"     \
-                     " OR instr(lower(name), lower(?7)) OR instr(lower(tags), lower(?7)))" \
-                     " ORDER BY serial DESC LIMIT ?9"
   static const Selector ALL = {0};
   const Selector *selector = page.selector ? page.selector : &ALL;
-  bool shows_runs = page.shows_runs || !selector_is_empty(selector);
-  const char *sql = page.run      ? LIST("INDEXED BY traces_by_run", "run_id = ?8")
-                    : !shows_runs ? LIST("NOT INDEXED", "listed AND NOT " IS_RUN)
-                    : selector->name || *selector->tags.text
-                        ? LIST("NOT INDEXED", IS_SELECTED)
-                        : LIST("INDEXED BY traces_outside_runs", "run_id IS NULL AND " IS_SELECTED);
+  SelectorPlan plan;
+  if (!selector_plan(catalog, selector, &plan, error)) return false;
+  Buffer sql = {0};
+  const char *serial = "serial";
+  buffer_add(&sql, TEXT(SELECT_COLUMNS));
+  if (page.run) {
+    buffer_add(&sql, TEXT(" FROM traces INDEXED BY traces_by_run WHERE run_id = ?9"));
+  } else if (page.shows_runs || !selector_is_empty(selector)) {
+    serial = selector_write_by_serial(&plan, &sql);
+  } else {
+    buffer_add(&sql, TEXT(" FROM traces INDEXED BY traces_for_listing"
+                          " WHERE listed AND NOT " IS_RUN));
+  }
+  buffer_printf(&sql,
+                " AND %s < ?7 AND (?8 IS NULL OR id = ?8 OR instr(lower(name), lower(?8))"
+                " OR instr(lower(tags), lower(?8))) ORDER BY %s DESC LIMIT ?10",
+                serial, serial);
   return visit_snapshot(
-      catalog, sql,
-      VALUES(SELECTOR_VALUES(selector), integer_value(page.before ? page.before : INT64_MAX),
+      catalog, &sql,
+      VALUES(SELECTOR_VALUES(&plan), integer_value(page.before ? page.before : INT64_MAX),
              string_value(page.search), string_value(page.run),
              integer_value(page.limit ? page.limit : -1)),
       visit, context, error);
@@ -217,10 +208,9 @@ bool catalog_visit_listed(Catalog *catalog, CatalogPage page, EntryVisitor visit
   SELECT_ENTRY "WHERE serial < ?1 AND " condition " ORDER BY serial DESC LIMIT 1"
 
 // `key` is bound to ?2 in the condition.
-static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVisitor visit,
-                          void *context, Error *error) {
+static bool visit_entries_before(Catalog *catalog, int64_t before, const char *sql, Value key,
+                                 EntryVisitor visit, void *context, Error *error) {
   Entry entry = {0};
-  int64_t before = INT64_MAX;
   while (select_entry(catalog, sql, VALUES(integer_value(before), key), &entry, error)) {
     before = entry.serial;
     if (!visit(context, &entry, error)) break;
@@ -229,14 +219,14 @@ static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVis
   return !error_occurred(error);
 }
 
+static bool visit_entries(Catalog *catalog, const char *sql, Value key, EntryVisitor visit,
+                          void *context, Error *error) {
+  return visit_entries_before(catalog, INT64_MAX, sql, key, visit, context, error);
+}
+
 bool catalog_visit_path(Catalog *catalog, const char *path, EntryVisitor visit, void *context,
                         Error *error) {
   return visit_entries(catalog, NEXT_ENTRY("path = ?2"), string_value(path), visit, context, error);
-}
-
-bool catalog_visit_derived(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
-  return visit_entries(catalog, NEXT_ENTRY("path IS NOT ?2 AND state = 'ready'"), NULL_VALUE, visit,
-                       context, error);
 }
 
 bool catalog_visit_all(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
@@ -251,9 +241,16 @@ bool catalog_visit_sha256(Catalog *catalog, const Digest *sha256, EntryVisitor v
 
 bool catalog_visit_older(Catalog *catalog, int64_t ms, EntryVisitor visit, void *context,
                          Error *error) {
-  return visit_entries(
-      catalog, NEXT_ENTRY("run_id IS NULL AND created_ms < ?2 AND state IN ('ready', 'failed')"),
-      integer_value(ms), visit, context, error);
+#define IS_OLDER "run_id IS NULL AND created_ms > 0 AND created_ms < ?2"
+  int64_t newest;
+  return catalog_select_integer(
+             catalog, "SELECT max(serial) FROM traces INDEXED BY traces_by_age WHERE " IS_OLDER,
+             VALUES(NULL_VALUE, integer_value(ms)), &newest, error) &&
+         visit_entries_before(catalog, newest + 1,
+                              SELECT_ENTRY
+                              "NOT INDEXED WHERE serial < ?1 AND " IS_OLDER
+                              " AND state IN ('ready', 'failed') ORDER BY serial DESC LIMIT 1",
+                              integer_value(ms), visit, context, error);
 }
 
 bool catalog_visit_cache(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
@@ -274,8 +271,8 @@ bool catalog_visit_orphans(Catalog *catalog, EntryVisitor visit, void *context, 
 bool catalog_visit_undated(Catalog *catalog, EntryVisitor visit, void *context, Error *error) {
 #define IS_UNDATED "recorded_ms = 0 AND NOT recorded_is_given"
   int64_t has_any;
-  if (!select_integer(catalog, "SELECT 1 FROM traces WHERE " IS_UNDATED, NO_VALUES, &has_any,
-                      error))
+  if (!catalog_select_integer(catalog, "SELECT 1 FROM traces WHERE " IS_UNDATED, NO_VALUES,
+                              &has_any, error))
     return false;
   if (!has_any) return true;
   if (!catalog_begin(catalog, error)) return false;
@@ -295,14 +292,17 @@ bool catalog_read_recipe(Catalog *catalog, TraceId id, Buffer *out, Error *error
 }
 
 bool catalog_count(Catalog *catalog, TraceState state, int64_t *count, Error *error) {
-  return select_integer(catalog,
-                        "SELECT count(*) FROM traces WHERE listed AND state = ? AND NOT " IS_RUN,
-                        VALUES(string_value(trace_state_name(state))), count, error);
+  return catalog_select_integer(catalog, "SELECT count FROM state_counts WHERE state = ?",
+                                VALUES(string_value(trace_state_name(state))), count, error);
+}
+
+bool catalog_read_revision(Catalog *catalog, int64_t *revision, Error *error) {
+  return catalog_select_integer(catalog, "SELECT revision FROM usage", NO_VALUES, revision, error);
 }
 
 bool catalog_has_watched(Catalog *catalog, const char *path, const char *version, Error *error) {
   int64_t has;
-  return select_integer(catalog, "SELECT 1 FROM watched WHERE path = ? AND version = ?",
-                        VALUES(string_value(path), string_value(version)), &has, error) &&
+  return catalog_select_integer(catalog, "SELECT 1 FROM watched WHERE path = ? AND version = ?",
+                                VALUES(string_value(path), string_value(version)), &has, error) &&
          has;
 }
