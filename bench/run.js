@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { compareWithBaseline } from './baseline.js';
 import { fleet } from './fleet.js';
 import { native } from './native.js';
+import { parquet } from './parquet.js';
 import { PROFILES, writeProfile } from './profiles.js';
 import { CALL_QUERIES, gpu, queries } from './queries.js';
 import { manyRuns } from './runs.js';
@@ -210,6 +211,7 @@ const PARTS = {
   growth,
   large,
   merge,
+  parquet: () => parquet(importInputs()),
   training,
   runs: manyRuns,
   sharing,

@@ -40,3 +40,6 @@ CREATE TABLE allocations (
   heap TEXT,
   origin_stack_id INTEGER
 );
+
+-- A free whose allocation was recorded has an origin_stack_id, or else a row here.
+CREATE TABLE _frees_without_origin_stack (id INTEGER PRIMARY KEY);

@@ -108,14 +108,18 @@ void escape_json_to_ascii(Buffer *out, Text json) {
 
 static bool is_one_of(char c, const char *set) { return c && strchr(set, c); }
 
-void escape_csv(Buffer *out, Text text) {
+static void add_csv_field(Buffer *out, Text text, bool guards) {
   bool quoted = !text.size;  // tells empty text from NULL
   for (size_t i = 0; i < text.size && !quoted; i++) quoted = is_one_of(text.data[i], "\",;\t\r\n");
   if (quoted) buffer_add_char(out, '"');
-  if (text.size && is_one_of(text.data[0], "=+-@\t\r")) buffer_add_char(out, '\'');
+  if (guards && text.size && is_one_of(text.data[0], "=+-@\t\r")) buffer_add_char(out, '\'');
   add_escaped(out, text, escape_for_csv);
   if (quoted) buffer_add_char(out, '"');
 }
+
+void escape_csv(Buffer *out, Text text) { add_csv_field(out, text, true); }
+
+void escape_csv_unguarded(Buffer *out, Text text) { add_csv_field(out, text, false); }
 
 void escape_terminal(Buffer *out, Text text) { add_escaped(out, text, escape_for_terminal); }
 

@@ -17,6 +17,9 @@ void escape_json_to_ascii(Buffer *out, Text json);
 // One CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void escape_csv(Buffer *out, Text text);
 
+// The same without that apostrophe, for programs.
+void escape_csv_unguarded(Buffer *out, Text text);
+
 // One line with control characters spelled out, as in \n and \x1b.
 void escape_terminal(Buffer *out, Text text);
 

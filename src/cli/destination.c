@@ -37,13 +37,38 @@ bool destination_open(Destination *destination, const char *path, Error *error) 
   return destination->fd >= 0 || FAIL_ERRNO(error, "cannot write to %s", path);
 }
 
+static bool has_suffix(const char *path, const char *suffix) {
+  return strlen(path) >= strlen(suffix) && !strcmp(path + strlen(path) - strlen(suffix), suffix);
+}
+
+bool destination_open_for_files(Destination *destination, const char *path, Error *error) {
+  struct stat status;
+  bool exists = path && stat(path, &status) == 0;
+  if (!path || !strcmp(path, "-") || has_suffix(path, ".tar") || has_suffix(path, ".tar.gz") ||
+      (exists && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))) {
+    return destination_open(destination, path, error);
+  }
+  destination_open(destination, NULL, error);
+  destination->directory = path;
+  destination->has_made_directory = !exists;
+  if (!exists) return directory_create(path, error);
+  return S_ISDIR(status.st_mode) ||
+         FAIL(error, ERROR_USAGE, "-o needs a directory or a .tar file, and %s is neither", path);
+}
+
 bool destination_commit(Destination *destination, Error *error) {
   return !*destination->temporary.text ||
          file_publish(destination->temporary.text, destination->path.text, error);
 }
 
+bool destination_finish(Destination *destination, Error *error) {
+  return output_finish(&destination->output, error) && destination_commit(destination, error);
+}
+
 void destination_close(Destination *destination) {
   if (destination->fd > STDERR_FILENO) close(destination->fd);
   if (*destination->temporary.text) unlink(destination->temporary.text);
+  // It is empty only after a failure.
+  if (destination->has_made_directory) rmdir(destination->directory);
   output_free(&destination->output);
 }

@@ -9,8 +9,9 @@
 
 static bool check_terminal_output(const ExportFormat *format, const Destination *destination,
                                   Error *error) {
-  return !format || !format->is_binary || !isatty(destination->fd) ||
-         FAIL(error, ERROR_USAGE, "%s is not text; write it to a file with -o", format->name);
+  return !format || !format->is_binary || destination->directory || !isatty(destination->fd) ||
+         FAIL(error, ERROR_USAGE, "%s is not text; write it to a %s with -o", format->name,
+              format->has_several_files ? "directory" : "file");
 }
 
 static bool write_export(const CommandInput *input, const ExportFormat *format,
@@ -22,7 +23,9 @@ static bool write_export(const CommandInput *input, const ExportFormat *format,
                    &destination->output,
                    &note,
                    error,
-                   .prefers_totals = input->sum.trace != NULL};
+                   .prefers_totals = input->sum.trace != NULL,
+                   .trace_id = input->entry.id.text,
+                   .directory = destination->directory};
   Unmatched unmatched = {0};
   bool ok = check_terminal_output(format, destination, error) && export_run(format, &export) &&
             unmatched_find(&unmatched, &input->analysis, error) &&
@@ -35,8 +38,10 @@ static bool write_export(const CommandInput *input, const ExportFormat *format,
 
 // Called before importing, so that a bad destination fails before the slow part.
 static bool open_destination(const Options *options, Destination *destination, Error *error) {
-  return destination_open(destination, options->output, error) &&
-         check_terminal_output(options->export_format, destination, error);
+  const ExportFormat *format = options->export_format;
+  return (format && format->has_several_files ? destination_open_for_files : destination_open)(
+             destination, options->output, error) &&
+         check_terminal_output(format, destination, error);
 }
 
 bool command_export(const Options *options, Store *store, Error *error) {

@@ -196,13 +196,30 @@ static bool choose_store(const char *given, Path *store, Error *error) {
          FAIL(error, ERROR_USAGE, "cannot find a directory for the store; give --store");
 }
 
-static bool read_format(const char *name, Options *options, Error *error) {
-  if (options->command != COMMAND_EXPORT && options->command != COMMAND_MERGE) {
-    bool is_known = !name || row_format_named(name, &options->format);
-    if (options->format == ROWS_CSV && isatty(STDOUT_FILENO))
-      options->format = ROWS_CSV_ON_TERMINAL;
-    return is_known || FAIL(error, ERROR_USAGE, "--format is " ROW_FORMAT_NAMES ", not '%s'", name);
+static bool read_row_format(const char *name, Options *options, Error *error) {
+  RowFormat *format = &options->format;
+  bool is_query = options->command == COMMAND_QUERY;
+  if (name && (!row_format_named(name, format) || (*format == ROWS_PARQUET && !is_query))) {
+    return FAIL(error, ERROR_USAGE, "--format is %s, not '%s'",
+                is_query ? QUERY_FORMAT_NAMES : ROW_FORMAT_NAMES, name);
   }
+  bool is_on_terminal =
+      (!options->output || !strcmp(options->output, "-")) && isatty(STDOUT_FILENO);
+  if (*format == ROWS_PARQUET && is_on_terminal)
+    return FAIL(error, ERROR_USAGE, "parquet is not text; write it to a file with -o");
+  if (*format != ROWS_CSV)
+    return !options->is_unguarded || FAIL(error, ERROR_USAGE, "--unguarded needs --format csv");
+  if (options->is_unguarded) {
+    *format = is_on_terminal ? ROWS_UNGUARDED_CSV_ON_TERMINAL : ROWS_UNGUARDED_CSV;
+  } else if (is_on_terminal) {
+    *format = ROWS_CSV_ON_TERMINAL;
+  }
+  return true;
+}
+
+static bool read_format(const char *name, Options *options, Error *error) {
+  if (options->command != COMMAND_EXPORT && options->command != COMMAND_MERGE)
+    return read_row_format(name, options, error);
   if (options->command == COMMAND_MERGE && (!name || !options->output)) {
     return !name || FAIL(error, ERROR_USAGE, "--format needs -o FILE");
   }

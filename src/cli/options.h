@@ -71,6 +71,7 @@ typedef struct {
   bool wants_help;
   bool wants_version;
   bool wants_daemon;
+  bool is_unguarded;
   const char *store_name;
   const char *format_name;
   Buffer tag_words;           // const char *

@@ -6,6 +6,7 @@
 #include "cli/command_input.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "cli/destination.h"
 #include "cli/operands.h"
 #include "fleet/remote_query.h"
 
@@ -29,17 +30,24 @@ static bool read_sql(const Options *options, Buffer *sql, Error *error) {
   return ok || operand_prefix_error(file, error);
 }
 
-static bool print_rows(Trace *trace, const EachQuery *asked, RowFormat format, Error *error) {
+// The rows before a failure are written too, so the failure is kept apart until then.
+static bool flush_after(const Error *failure, Output *output, Error *error) {
+  bool ok = output_flush(output, error_occurred(failure) ? &(Error){0} : error);
+  return error_occurred(failure) ? FAIL_WITH(error, failure) : ok;
+}
+
+static bool print_rows(Trace *trace, const EachQuery *asked, RowFormat format, Output *output,
+                       Error *error) {
   QueryOptions options = {format, asked->pool, asked->time_limit,
                           .progress.report = console_report};
   Query *query = query_start(trace, asked->sql, options, error);
-  Buffer out = {0};
-  bool ok = query != NULL;
-  for (bool is_first = true; ok && !query_is_finished(query); is_first = false) {
-    ok = query_write(query, &out, BATCH_SIZE, error);
-    if (ok || !is_first) ok = console_flush(&out, error) && ok;
+  bool ok = query && query_write(query, &output->pending, BATCH_SIZE, error) &&
+            output_flush(output, error);
+  while (ok && !query_is_finished(query)) {
+    Error failure = {0};
+    query_write(query, &output->pending, BATCH_SIZE, &failure);
+    ok = flush_after(&failure, output, error);
   }
-  buffer_free(&out);
   query_destroy(query);
   return ok;
 }
@@ -47,21 +55,36 @@ static bool print_rows(Trace *trace, const EachQuery *asked, RowFormat format, E
 static bool query_operands(const Options *options, Store *store, const EachQuery *query,
                            Error *error) {
   CommandInput input = {0};
+  Destination destination;
   bool ok =
+      destination_open(&destination, options->output, error) &&
       command_input_open(&input, options, store, options_trace_count(options), false, error) &&
-      print_rows(input.analysis.trace, query, options->format, error);
+      print_rows(input.analysis.trace, query, options->format, &destination.output, error) &&
+      destination_finish(&destination, error);
+  destination_close(&destination);
   return command_input_close(&input, error) && ok;
 }
 
 typedef struct {
   RowWriter writer;
-  Buffer out;
+  Destination destination;
 } Printer;
 
 static bool print_row(void *context, const Value *cells, size_t count, Error *error) {
   Printer *printer = context;
-  rows_write(&printer->writer, cells, count, &printer->out);
-  return printer->out.size < BATCH_SIZE || console_flush(&printer->out, error);
+  Output *output = &printer->destination.output;
+  rows_write(&printer->writer, cells, count, &output->pending);
+  return rows_check(&printer->writer, &output->pending, error) &&
+         output_flush_if_full(output, error);
+}
+
+static bool print_remote_rows(ClickHouse *server, Text sql, Printer *printer, Error *error) {
+  Output *output = &printer->destination.output;
+  Error failure = {0};
+  if (remote_query(server, sql, print_row, printer, &failure))
+    return rows_flush_all(&printer->writer, output, error);
+  if (printer->writer.written) rows_finish(&printer->writer, &failure, &output->pending);
+  return flush_after(&failure, output, error);
 }
 
 static bool query_clickhouse(const Options *options, Error *error) {
@@ -69,14 +92,13 @@ static bool query_clickhouse(const Options *options, Error *error) {
   Buffer sql = {0};
   ClickHouse *server = clickhouse_open(&options->server.fleet, (Progress){.report = console_report},
                                        options->server.query_timeout, error);
-  bool ok = server && read_sql(options, &sql, error) &&
-            remote_query(server, buffer_text(&sql), print_row, &printer, error);
-  if (printer.writer.written) {
-    rows_finish(&printer.writer, ok ? NULL : error, &printer.out);
-    ok = console_flush(&printer.out, error) && ok;
-  }
+  bool ok = server && destination_open(&printer.destination, options->output, error) &&
+            read_sql(options, &sql, error) &&
+            print_remote_rows(server, buffer_text(&sql), &printer, error) &&
+            destination_finish(&printer.destination, error);
   rows_free(&printer.writer);
-  BUFFERS_FREE(&printer.out, &sql);
+  destination_close(&printer.destination);
+  buffer_free(&sql);
   clickhouse_close(server);
   return ok;
 }

@@ -71,6 +71,8 @@ static const struct {
                         "write a trace in the format that --format names",
                         ABOUT_TRACES,
                         {{"Draw a flame graph", "trace.json.gz --format svg -o flame.svg"},
+                         {"Write the tables for pandas or DuckDB",
+                          "trace.json.gz --format parquet -o tables"},
                          {"Add up the last week's runs for pprof",
                           "--together --tag main --last 7 --format pprof -o week.pb.gz"}}},
     [COMMAND_MERGE] =

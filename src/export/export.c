@@ -1,13 +1,15 @@
 #include "export/export.h"
 
 static const ExportFormat FORMATS[] = {
-    {"folded", ".folded", "text/plain; charset=utf-8", false, export_folded},
-    {"pprof", ".pb.gz", "application/gzip", true, export_pprof},
-    {"speedscope", ".speedscope.json", "application/json", false, export_speedscope},
-    {"chrome", ".json", "application/json", false, export_chrome},
-    {"svg", ".svg", "image/svg+xml", false, export_svg},
-    {"sqlite", ".sqlite", "application/vnd.sqlite3", true, export_sqlite},
-    {"flamegraph", ".folded", "text/plain; charset=utf-8", false, export_flamegraph},
+    {"folded", ".folded", "text/plain; charset=utf-8", false, .write = export_folded},
+    {"pprof", ".pb.gz", "application/gzip", true, .write = export_pprof},
+    {"speedscope", ".speedscope.json", "application/json", false, .write = export_speedscope},
+    {"chrome", ".json", "application/json", false, .write = export_chrome},
+    {"svg", ".svg", "image/svg+xml", false, .write = export_svg},
+    {"sqlite", ".sqlite", "application/vnd.sqlite3", true, .write = export_sqlite},
+    {"parquet", ".parquet.tar", "application/x-tar", true, export_parquet,
+     .has_several_files = true},
+    {"flamegraph", ".folded", "text/plain; charset=utf-8", false, .write = export_flamegraph},
 };
 
 const ExportFormat *export_format_named(const char *name) {

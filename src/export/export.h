@@ -20,8 +20,11 @@ typedef struct {
   Output *output;
   Buffer *note;  // receives a summary for the user, such as totals, if there is one
   Error *error;
-  bool prefers_totals;  // a format that can hold either events or totals gets the totals
-  bool refuses_empty;   // fail instead of writing a file without data, which no reader takes
+  bool prefers_totals;   // a format that can hold either events or totals gets the totals
+  bool refuses_empty;    // fail instead of writing a file without data, which no reader takes
+  const char *trace_id;  // NULL or empty for a sum of traces
+  // If not NULL, a format of several files writes them here, instead of an archive to `output`.
+  const char *directory;
 } Export;
 
 typedef struct {
@@ -30,9 +33,10 @@ typedef struct {
   const char *media_type;
   bool is_binary;
   bool (*write)(const Export *export);
+  bool has_several_files;
 } ExportFormat;
 
-#define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg, sqlite or flamegraph"
+#define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg, sqlite, parquet or flamegraph"
 
 // Returns NULL for an unknown name.
 const ExportFormat *export_format_named(const char *name);
@@ -48,6 +52,7 @@ bool export_run(const ExportFormat *format, const Export *export);
 bool export_chrome(const Export *export);
 bool export_flamegraph(const Export *export);
 bool export_folded(const Export *export);
+bool export_parquet(const Export *export);
 bool export_pprof(const Export *export);
 bool export_speedscope(const Export *export);
 bool export_sqlite(const Export *export);

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "base/files.h"
+#include "base/numbers.h"
+
 bool output_compress(Output *output, Error *error) {
   // Higher levels take several times as long, for files a tenth smaller.
   enum { LEVEL = 3, WITH_GZIP_HEADER = 16, MEMORY_LEVEL = 8 };
@@ -34,6 +37,17 @@ static bool write_pending(Output *output, int flush, Error *error) {
 }
 
 bool output_flush(Output *output, Error *error) { return write_pending(output, Z_NO_FLUSH, error); }
+
+bool output_copy_file(Output *output, int fd, int64_t size, Error *error) {
+  enum { STEP = 256 << 10 };
+  bool ok = output_flush(output, error);
+  for (int64_t offset = 0; ok && offset < size; offset += STEP) {
+    size_t step = (size_t)min_int64(STEP, size - offset);
+    ok = (buffer_zero_extend(&output->pending, step) || FAIL_MEMORY(error)) &&
+         file_read_at(fd, output->pending.data, step, offset, error) && output_flush(output, error);
+  }
+  return ok;
+}
 
 bool output_finish(Output *output, Error *error) { return write_pending(output, Z_FINISH, error); }
 

@@ -30,6 +30,9 @@ static inline bool output_flush_if_full(Output *output, Error *error) {
          (output->pending.size < CHUNK_SIZE || output->awaits_data || output_flush(output, error));
 }
 
+// Flushes what is pending, and then the first `size` bytes of a file.
+bool output_copy_file(Output *output, int fd, int64_t size, Error *error);
+
 // Flushes what is pending and ends the gzip stream, if any.
 bool output_finish(Output *output, Error *error);
 

@@ -5,6 +5,7 @@
 #include "base/display_width.h"
 #include "base/escape.h"
 #include "base/numbers.h"
+#include "export/parquet/result.h"
 
 enum { MEASURED_ROWS = 1000, MEASURED_BYTES = 1 << 20, MAX_PADDING = 80 };
 
@@ -18,7 +19,8 @@ bool row_format_named(const char *name, RowFormat *format) {
   static const char *const NAMES[] = {[ROWS_TABLE] = "table",
                                       [ROWS_CSV] = "csv",
                                       [ROWS_JSON] = "json",
-                                      [ROWS_MARKDOWN] = "markdown"};
+                                      [ROWS_MARKDOWN] = "markdown",
+                                      [ROWS_PARQUET] = "parquet"};
   for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
     if (strcmp(name, NAMES[i]) != 0) continue;
     *format = (RowFormat)i;
@@ -67,14 +69,18 @@ static void write_plain_value(Value value, Buffer *out) {
 }
 
 static void write_csv(RowWriter *writer, const Value *cells, Buffer *out) {
+  RowFormat format = writer->format;
+  bool is_on_terminal = format == ROWS_CSV_ON_TERMINAL || format == ROWS_UNGUARDED_CSV_ON_TERMINAL;
+  bool is_guarded = format == ROWS_CSV || format == ROWS_CSV_ON_TERMINAL;
+  void (*escape)(Buffer *, Text) = is_guarded ? escape_csv : escape_csv_unguarded;
   for (size_t i = 0; i < writer->column_count; i++) {
     if (i) buffer_add_char(out, ',');
-    if (cells[i].type == VALUE_TEXT && writer->format == ROWS_CSV_ON_TERMINAL) {
+    if (cells[i].type == VALUE_TEXT && is_on_terminal) {
       writer->scratch.size = 0;
       escape_terminal(&writer->scratch, cells[i].text);
-      escape_csv(out, buffer_text(&writer->scratch));
+      escape(out, buffer_text(&writer->scratch));
     } else if (cells[i].type == VALUE_TEXT) {
-      escape_csv(out, cells[i].text);
+      escape(out, cells[i].text);
     } else if (cells[i].type != VALUE_NULL) {
       write_plain_value(cells[i], out);
     }
@@ -171,6 +177,15 @@ static void flush_table_rows(RowWriter *writer, Buffer *out) {
   writer->cells.size = writer->texts.size = 0;
 }
 
+static void write_parquet(RowWriter *writer, const Value *cells) {
+  Error *error = &writer->parquet_error;
+  if (!writer->written) {
+    writer->parquet = parquet_result_create(cells, writer->column_count, error);
+  } else if (!error_occurred(error)) {
+    parquet_result_add(writer->parquet, cells, error);
+  }
+}
+
 static void propagate_failure(const RowWriter *writer, Buffer *out) {
   out->failed |= writer->scratch.failed || writer->cells.failed || writer->texts.failed ||
                  writer->widths.failed;
@@ -182,6 +197,8 @@ void rows_write(RowWriter *writer, const Value *cells, size_t count, Buffer *out
     write_json(writer, cells, out);
   } else if (writer->format == ROWS_MARKDOWN) {
     write_markdown(writer, cells, out);
+  } else if (writer->format == ROWS_PARQUET) {
+    write_parquet(writer, cells);
   } else if (writer->format != ROWS_TABLE) {
     write_csv(writer, cells, out);
   } else {
@@ -209,6 +226,24 @@ void rows_finish(RowWriter *writer, const Error *failure, Buffer *out) {
   buffer_add_char(out, '\n');
 }
 
+bool rows_check(const RowWriter *writer, const Buffer *out, Error *error) {
+  const Error *failure = &writer->parquet_error;
+  return (!error_occurred(failure) || FAIL_WITH(error, failure)) && buffer_check(out, error);
+}
+
+bool rows_drain(RowWriter *writer, Buffer *out, Error *error) {
+  return rows_check(writer, out, error) && writer->parquet &&
+         parquet_result_next(writer->parquet, out, error);
+}
+
+bool rows_flush_all(RowWriter *writer, Output *output, Error *error) {
+  while (rows_drain(writer, &output->pending, error) && output_flush(output, error)) continue;
+  rows_finish(writer, NULL, &output->pending);
+  return output_flush(output, error);
+}
+
 void rows_free(RowWriter *writer) {
+  parquet_result_destroy(writer->parquet);
+  writer->parquet = NULL;
   BUFFERS_FREE(&writer->scratch, &writer->cells, &writer->texts, &writer->widths);
 }

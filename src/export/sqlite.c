@@ -8,6 +8,7 @@
 
 #include "base/assets.h"
 #include "export/event_export.h"
+#include "export/sqlite_views.h"
 #include "store/tracefile/event_args.h"
 #include "store/tracefile/schema.h"
 
@@ -182,6 +183,11 @@ static bool write_allocation(Writer *writer) {
       !(origin ? origin_mapping : mapping).is_kept) {
     return true;
   }
+  if (origin && !origin_mapping.node &&
+      !inserter_add(&writer->tables, "_frees_without_origin_stack",
+                    VALUES(id_value(event_id(&writer->scan))), writer->error)) {
+    return false;
+  }
   return inserter_add(
       &writer->tables, "allocations",
       VALUES(id_value(event_id(&writer->scan)), time_value(column(writer, ALLOCATION_TS)),
@@ -236,24 +242,11 @@ static bool build(Writer *writer, const char *path) {
             write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
-            write_events(writer, EVENTS_FLOWS, write_flow) && db_exec(db, END, error) &&
-            note_data(writer);
+            write_events(writer, EVENTS_FLOWS, write_flow) && sqlite_create_views(db, error) &&
+            db_exec(db, END, error) && note_data(writer);
   inserter_free(&writer->tables);
   sqlite3_close(db);
   return ok;
-}
-
-static bool send_file(int fd, Output *output, Error *error) {
-  enum { STEP = 256 << 10 };
-  int64_t size = lseek(fd, 0, SEEK_END);
-  for (int64_t offset = 0; offset < size; offset += STEP) {
-    size_t step = (size_t)min_int64(STEP, size - offset);
-    if (!buffer_zero_extend(&output->pending, step)) return FAIL_MEMORY(error);
-    if (!file_read_at(fd, output->pending.data, step, offset, error) ||
-        !output_flush(output, error))
-      return false;
-  }
-  return true;
 }
 
 bool export_sqlite(const Export *export) {
@@ -270,7 +263,8 @@ bool export_sqlite(const Export *export) {
        build(&writer, path.text);
   unlink(path.text);
   bool is_refused = export->refuses_empty && export->output->awaits_data;
-  ok = ok && (is_refused || send_file(fd, export->output, export->error));
+  ok = ok &&
+       (is_refused || output_copy_file(export->output, fd, lseek(fd, 0, SEEK_END), export->error));
   close(fd);
   event_scan_stop(&writer.scan);
   BUFFERS_FREE(&writer.open, &writer.json);

@@ -202,7 +202,8 @@ bool request_open_base(Request *request, const char *compared, Error *error) {
 
 bool request_prepare_analysis(Request *request, unsigned use, Error *error) {
   static const char *const OTHERS[] = {"base", "format", NULL};
-  static const char *const OTHERS_OF_TOP[] = {"base", "format", "fail_above", "min_share", NULL};
+  static const char *const OTHERS_OF_TOP[] = {"base",       "format",    "unguarded",
+                                              "fail_above", "min_share", NULL};
   static const char *const OTHERS_OF_EXPORT[] = {"base", "format", "refuse_empty", NULL};
   const char *const *others = use == FOR_TOP      ? OTHERS_OF_TOP
                               : use == FOR_EXPORT ? OTHERS_OF_EXPORT
@@ -224,16 +225,31 @@ const ExportFormat *request_export_format(const Request *request, Error *error) 
   return format;
 }
 
-bool request_row_format(const Request *request, RowFormat *format, const char **type,
-                        Error *error) {
+static bool read_row_format(const Request *request, bool is_query, RowFormat *format,
+                            const char **type, Error *error) {
   static const char *const TYPES[] = {[ROWS_TABLE] = "text/plain; charset=utf-8",
                                       [ROWS_CSV] = "text/csv; charset=utf-8",
                                       [ROWS_JSON] = JSON_TYPE,
-                                      [ROWS_MARKDOWN] = "text/markdown; charset=utf-8"};
+                                      [ROWS_MARKDOWN] = "text/markdown; charset=utf-8",
+                                      [ROWS_PARQUET] = "application/vnd.apache.parquet"};
   const char *name = request_parameter(request, "format");
-  if (!row_format_named(name ? name : "json", format)) {
-    return FAIL(error, ERROR_USAGE, "format must be " ROW_FORMAT_NAMES);
+  if (!row_format_named(name ? name : "json", format) || (*format == ROWS_PARQUET && !is_query)) {
+    return FAIL(error, ERROR_USAGE, "format must be %s",
+                is_query ? QUERY_FORMAT_NAMES : ROW_FORMAT_NAMES);
   }
   *type = TYPES[*format];
+  int64_t is_unguarded = 0;
+  if (!request_integer(request, "unguarded", 0, 1, &is_unguarded, error)) return false;
+  if (is_unguarded && *format == ROWS_CSV) *format = ROWS_UNGUARDED_CSV;
   return true;
+}
+
+bool request_row_format(const Request *request, RowFormat *format, const char **type,
+                        Error *error) {
+  return read_row_format(request, false, format, type, error);
+}
+
+bool request_query_format(const Request *request, RowFormat *format, const char **type,
+                          Error *error) {
+  return read_row_format(request, true, format, type, error);
 }

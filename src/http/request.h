@@ -137,6 +137,10 @@ const ExportFormat *request_export_format(const Request *request, Error *error);
 // Reads the `format` parameter, which is JSON by default, and sets `type` to its media type.
 bool request_row_format(const Request *request, RowFormat *format, const char **type, Error *error);
 
+// The same for SQL, whose rows may also be Parquet.
+bool request_query_format(const Request *request, RowFormat *format, const char **type,
+                          Error *error);
+
 #define JSON_TYPE "application/json"
 
 #endif

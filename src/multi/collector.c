@@ -1,7 +1,7 @@
 #include "multi/collector.h"
 
 #include "base/log.h"
-#include "multi/row_spool.h"
+#include "base/row_spool.h"
 
 enum { TRACE_COLUMNS = 3, MAX_ROWS_IN_REPORT = 10000 };
 
@@ -16,7 +16,8 @@ bool collector_add_row(Collector *collector, const Value *cells, size_t count, E
   if (collector->results) return results_add_row(collector->results, cells, count, error);
   Output *output = collector->request->output;
   rows_write(&collector->writer, cells, count, &output->pending);
-  return output_flush_if_full(output, error);
+  return rows_check(&collector->writer, &output->pending, error) &&
+         output_flush_if_full(output, error);
 }
 
 // A report is held in memory to be measured, so a long one becomes several tables.
@@ -149,10 +150,10 @@ bool collector_finish(Collector *collector, Error *error) {
     outcomes_put_json(collector->request->outcomes, json, output, error);
     json_end_object(json);
     buffer_add_char(json->out, '\n');
-  } else {
-    rows_finish(&collector->writer, NULL, &output->pending);
+    return output_flush(output, error);
   }
-  return output_flush(output, error);
+  return (!collector->request->needs_all || outcomes_check(collector->request->outcomes, error)) &&
+         rows_flush_all(&collector->writer, output, error);
 }
 
 void collector_free(Collector *collector) {

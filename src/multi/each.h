@@ -19,6 +19,7 @@ typedef struct {
   Outcomes *outcomes;
   size_t terminal_width;  // 0 unless the output goes to a terminal
   bool logs_unmatched;    // top says on standard error which values match nothing in a trace
+  bool needs_all;  // for Parquet: a trace that fails then fails the work, before its first byte
 } EachRequest;
 
 typedef struct {

@@ -1,5 +1,5 @@
+#include "base/row_spool.h"
 #include "multi/collector.h"
-#include "multi/row_spool.h"
 #include "sql/query.h"
 
 static bool spool_row(void *spool, const Value *cells, size_t count, Error *error) {

@@ -1,6 +1,6 @@
+#include "base/row_spool.h"
 #include "export/top_rows.h"
 #include "multi/collector.h"
-#include "multi/row_spool.h"
 
 typedef struct {
   const TraceSet *set;

@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 #include "base/interner.h"
+#include "base/row_spool.h"
 #include "input/json/scan.h"
 #include "input/json/small_json.h"
-#include "multi/row_spool.h"
 
 void results_init(Results *results, const char *directory) {
   Spool empty = {directory, .error = &results->failure};

@@ -7,7 +7,8 @@ static bool is_format(const TraceSum *sum, bool (*write)(const Export *)) {
 }
 
 static bool exports_events(const TraceSum *sum) {
-  return is_format(sum, export_chrome) || is_format(sum, export_sqlite);
+  return is_format(sum, export_chrome) || is_format(sum, export_sqlite) ||
+         is_format(sum, export_parquet);
 }
 
 // Unless a metric is chosen, some formats hold whatever each trace has.

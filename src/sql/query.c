@@ -26,6 +26,7 @@ struct Query {
   Buffer cells;    // Value, one for each column
   Budget budget;
   bool started;
+  bool has_read_all;
   bool finished;
 };
 
@@ -257,7 +258,11 @@ static bool may_go_on(Query *query, Error *error) {
 static bool write_row(Query *query, const Value *cells, size_t count, Buffer *out, Error *error) {
   size_t size = out->size;
   rows_write(&query->writer, cells, count, out);
-  if (!out->failed) return true;
+  // Parquet gives no batches while it collects rows, after which to check.
+  if (!out->failed) {
+    return query->writer.format != ROWS_PARQUET ||
+           (rows_check(&query->writer, out, error) && may_go_on(query, error));
+  }
   // Drop the partly written row, so that the output can still be closed properly.
   out->size = size;
   out->failed = false;
@@ -265,13 +270,21 @@ static bool write_row(Query *query, const Value *cells, size_t count, Buffer *ou
   return FAIL_MEMORY(error);
 }
 
-bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
-  Budget *before = budget_switch(&query->budget);
+// Returns false at the end, and on failure.
+static bool write_more(Query *query, Buffer *out, Error *error) {
   const Value *cells = NULL;
   size_t count = 0;
+  if (!query->has_read_all && next_row(query, &cells, &count, error))
+    return write_row(query, cells, count, out, error);
+  query->has_read_all = true;
+  return !error_occurred(error) && rows_drain(&query->writer, out, error);
+}
+
+bool query_write(Query *query, Buffer *out, size_t size, Error *error) {
+  Budget *before = budget_switch(&query->budget);
   bool has_more;
   do {
-    has_more = next_row(query, &cells, &count, error) && write_row(query, cells, count, out, error);
+    has_more = write_more(query, out, error);
   } while (has_more && out->size < size);
   if (has_more) may_go_on(query, error);
   bool ok = budget_check(error) && !error_occurred(error);

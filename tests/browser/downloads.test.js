@@ -92,6 +92,17 @@ async function stage({ page, api }) {
 describe('a download', () => {
   useBrowser();
 
+  it('of Parquet tables has the whole trace, whatever is selected', async (t) => {
+    const opened = await openPage(t, { traces: { job: job() } });
+    await (
+      await stage(opened)
+    )('view=flame&ignore=output', /^Total 70 µs/);
+    await press(opened.page, 'Download');
+    const { name, bytes } = await savedFile(opened.page, () => pick(opened.page, 'Parquet tables'));
+    assert.equal(name, 'job.parquet.tar');
+    assert.match(`${execFileSync('tar', ['tf', scratchFile(bytes)])}`, /^\w+\/slices\.parquet$/m);
+  });
+
   it('has the total on screen, in every format that can hold it', async (t) => {
     const opened = await openPage(t, { traces: { job: job() } });
     const show = await stage(opened);

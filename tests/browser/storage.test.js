@@ -40,7 +40,7 @@ describe('an upload', () => {
   it('is not offered for a file that the daemon read itself', async (t) => {
     const { page } = await openPage(t, { args: [EXAMPLE] });
     await press(page, 'Download');
-    await expectText(page, '.menu .label', /SQLite database$/);
+    await expectText(page, '.menu .label', /Parquet tables$/);
   });
 
   it('that is too large says which limit it passed', async (t) => {

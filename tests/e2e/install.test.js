@@ -154,7 +154,7 @@ test('completion knows which flags take a value', () => {
 });
 
 test('completion offers formats, choices and presets', () => {
-  assert.deepEqual(complete('export a --format '), sorted(FORMATS));
+  assert.deepEqual(complete('export a --format '), sorted([...FORMATS, 'parquet']));
   assert.deepEqual(complete('merge a --format=s'), ['speedscope', 'sqlite', 'svg']);
   const choices = [
     ...sorted(HELP.split('\n'))

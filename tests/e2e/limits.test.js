@@ -60,6 +60,7 @@ test('query, top and export stop at the limits of a query', () => {
   for (const command of [
     ['query', id, SPILLING],
     ['export', id, '--format=sqlite'],
+    ['query', id, 'SELECT hex(randomblob(50)) FROM samples', '--format=parquet'],
   ]) {
     assertFails(store.run([...command, '--max-query-disk=4M']), /4 MiB; --max-query-disk/);
   }

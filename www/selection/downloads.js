@@ -54,12 +54,19 @@ export function downloadMenu({ trace, selection, contents }) {
     return commands.length ? [`${subject}${measure}, as`, ...commands] : [];
   };
   const subject = FILTER_KEYS.some((key) => query.has(key)) ? 'The selection' : 'The whole trace';
-  if (!query.has('base')) return group(subject, formats);
+  const tables = {
+    label: 'Parquet tables',
+    detail: 'The whole trace, for pandas or DuckDB',
+    action: () => download(`traces/${trace.id}/export`, { format: 'parquet' }),
+  };
+  if (!query.has('base')) return [...group(subject, formats), '', tables];
   const comparing = formats.filter(({ compares }) => compares);
   const others = formats.filter(({ compares }) => !compares);
   return [
     ...group('The comparison', comparing),
     ...group(`${subject} without the comparison`, others, { base: null, normalize: null }),
+    '',
+    tables,
   ];
 }
 

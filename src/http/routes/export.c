@@ -8,7 +8,8 @@ static bool write_export(Request *request, Output *output, Error *error) {
                    store_work_directory(request->service->store),
                    output,
                    &note,
-                   .error = error};
+                   .error = error,
+                   .trace_id = request->entry.id.text};
   int64_t refuses_empty = 0;
   bool ok = request_integer(request, "refuse_empty", 0, 1, &refuses_empty, error);
   export.refuses_empty = refuses_empty;

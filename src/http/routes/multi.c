@@ -110,7 +110,7 @@ static bool write_failure(void *context, Text message, Error *error) {
   Buffer line = {0};
   buffer_add(&line, TEXT("error: "));
   escape_terminal(&line, message);
-  if (writer->format == ROWS_CSV) {
+  if (writer->format == ROWS_CSV || writer->format == ROWS_UNGUARDED_CSV) {
     escape_csv(writer->out, buffer_text(&line));
   } else if (writer->format == ROWS_MARKDOWN) {
     buffer_add_char(writer->out, '\n');
@@ -134,7 +134,8 @@ static bool finish_rows(const Outcomes *outcomes, RowFormat format, Output *outp
 static bool write_each(Request *request, const EachQuery *query, Output *output, Error *error) {
   Chosen chosen = {0};
   Outcomes outcomes = {0};
-  EachRequest each = {&chosen.set, request->rows.format, output, .outcomes = &outcomes};
+  EachRequest each = {&chosen.set, request->rows.format, output, .outcomes = &outcomes,
+                      .needs_all = request->rows.format == ROWS_PARQUET};
   const Entry *base = request_parameter(request, "base") ? &request->base_entry : NULL;
   bool ok = choose_traces(request, &chosen, !query, error) &&
             (!chosen.fleet.server || fleet_set_offer(&chosen.fleet, error)) &&
@@ -153,10 +154,11 @@ static bool write_each_query(Request *request, Output *output, Error *error) {
 }
 
 bool route_query_each(Request *request, Error *error) {
-  static const char *const PARAMETERS[] = {CHOOSING_PARAMETERS, "sql", "then", "format", NULL};
+  static const char *const PARAMETERS[] = {CHOOSING_PARAMETERS, "sql", "then", "format",
+                                           "unguarded",         NULL};
   const char *type;
   return request_read_selection(request, 0, PARAMETERS, error) &&
-         request_row_format(request, &request->rows.format, &type, error) &&
+         request_query_format(request, &request->rows.format, &type, error) &&
          download_start(request, type, write_each_query, error);
 }
 
@@ -234,9 +236,9 @@ static bool reply_top_together(Request *request, TopOutput *output, const char *
 }
 
 bool route_top_of_many(Request *request, Error *error) {
-  static const char *const PARAMETERS[] = {CHOOSING_PARAMETERS, "clickhouse", "each",
-                                           "together",          "base",       "format",
-                                           "fail_above",        "min_share",  NULL};
+  static const char *const PARAMETERS[] = {
+      CHOOSING_PARAMETERS, "clickhouse", "each",      "together", "base", "format",
+      "unguarded",         "fail_above", "min_share", NULL};
   int64_t is_each = 0;
   int64_t is_together = 0;
   TopOutput output;

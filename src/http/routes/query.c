@@ -25,7 +25,7 @@ bool route_query(Request *request, Error *error) {
   QueryStream *stream = &request->rows;
   const char *type;
   int64_t origins = 0;
-  if (!request_row_format(request, &stream->format, &type, error) ||
+  if (!request_query_format(request, &stream->format, &type, error) ||
       !request_integer(request, "origins", 0, 1, &origins, error)) {
     return false;
   }

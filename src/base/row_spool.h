@@ -4,8 +4,8 @@
 //     RowCursor rows = row_spool_read(&spool);
 //     while (row_cursor_next(&rows)) use(rows.cells, rows.count);
 //     row_cursor_free(&rows);
-#ifndef TRACED_MULTI_ROW_SPOOL_H
-#define TRACED_MULTI_ROW_SPOOL_H
+#ifndef TRACED_BASE_ROW_SPOOL_H
+#define TRACED_BASE_ROW_SPOOL_H
 
 #include "base/spool.h"
 #include "base/value.h"

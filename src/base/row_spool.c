@@ -1,4 +1,4 @@
-#include "multi/row_spool.h"
+#include "base/row_spool.h"
 
 static bool has_bytes(Value value) { return value.type == VALUE_TEXT || value.type == VALUE_BLOB; }
 
