@@ -3,7 +3,7 @@
 #include "http/routes/routes.h"
 
 bool route_annotate(Request *request, Error *error) {
-  static const char *const OTHERS[] = {"format", "whole_files", NULL};
+  static const char *const OTHERS[] = {"format", "unguarded", "whole_files", NULL};
   AnnotationOutput output = {0};
   const char *type;
   int64_t has_whole_files = 0;
