@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "store/tracefile/trace.h"
 
-static bool has_source_name(const char *name) {
+static bool has_source_extension(const char *name) {
   static const char *const EXTENSIONS[] = {
       "asm", "bash", "c",   "c++",    "cc",      "cjs",      "clj",  "coffee", "cpp",    "cs",
       "cu",  "cuh",  "cxx", "d",      "dart",    "erb",      "erl",  "ex",     "exs",    "f",
@@ -16,35 +16,42 @@ static bool has_source_name(const char *name) {
       "pm",  "pxd",  "pxi", "py",     "pyi",     "pyw",      "pyx",  "qmd",    "r",      "rake",
       "rb",  "rmd",  "rs",  "ru",     "s",       "scala",    "sh",   "slim",   "svelte", "swift",
       "tcc", "ts",   "tsx", "vue",    "gemspec", "zig"};
-  static const char *const NAMES[] = {"Makefile", "CMakeLists.txt", "Rakefile",   "Gemfile",
-                                      "go.mod",   "go.sum",         "Cargo.toml", "package.json"};
   name = path_base_name(name);
   const char *dot = strrchr(name, '.');
   for (size_t i = 0; dot && i < COUNT_OF(EXTENSIONS); i++)
     if (!strcasecmp(dot + 1, EXTENSIONS[i])) return true;
-  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-    if (!strcmp(name, NAMES[i])) return true;
   return false;
+}
+
+static bool is_build_file(const char *name) {
+  static const char *const NAMES[] = {"Makefile", "CMakeLists.txt", "Rakefile",   "Gemfile",
+                                      "go.mod",   "go.sum",         "Cargo.toml", "package.json"};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+    if (!strcmp(path_base_name(name), NAMES[i])) return true;
+  return false;
+}
+
+static bool starts_with_json_member(Text head) {
+  size_t at = 0;
+  while (at < head.size && head.data[at] && strchr("[{ \t\r\n", head.data[at])) at++;
+  return at < head.size && head.data[at] == '"' && memchr(head.data, '{', at);
 }
 
 // A profile may be named after its program, as in callgrind.out.app.py or run.c.
 static bool starts_like_profile(Text head) {
-  static const char *const STARTS[] = {"{\"",
-                                       "[{\"",
-                                       "# callgrind format",
-                                       "version: 1",
-                                       "sample.interval=",
-                                       "line profiling:",
-                                       "memory profiling:",
-                                       "GC profiling:"};
+  static const char *const STARTS[] = {"# callgrind format", "version: 1",
+                                       "sample.interval=",   "line profiling:",
+                                       "memory profiling:",  "GC profiling:"};
   for (size_t i = 0; i < COUNT_OF(STARTS); i++)
     if (text_starts_with(head, text_of(STARTS[i]))) return true;
+  if (starts_with_json_member(head)) return true;
   // Binary formats have a zero byte early on.
   return head.size && memchr(head.data, 0, min_size(head.size, 64));
 }
 
 bool is_source_member(const char *name, Text head) {
-  return (text_starts_with(head, TEXT("#!")) || (name && has_source_name(name))) &&
+  if (name && is_build_file(name)) return true;
+  return (text_starts_with(head, TEXT("#!")) || (name && has_source_extension(name))) &&
          !starts_like_profile(head);
 }
 

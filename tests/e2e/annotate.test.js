@@ -195,6 +195,8 @@ test('an archive or directory brings its text, without a warning', () => {
       '    rest()',
     );
   }
+  const named = tarOf({ 'app.js': JSON.stringify(JSON.parse(naming('a.c')), null, 2) });
+  assert.deepEqual(store.rows(scratchFile(named), 'SELECT format FROM sources'), [['speedscope']]);
   assertFails(store.run(['import', scratchFile(tarOf(sources))]), /source text, and no recording/);
 });
 
