@@ -61,7 +61,7 @@ static const struct {
                       {"Fail a CI job if anything grew by more than 10%",
                        "trace.json.gz --base tag:main --fail-above 10 --format markdown"}}},
     [COMMAND_ANNOTATE] =
-        {"TRACE... REGEX",
+        {"TRACE REGEX",
          "show source text with the cost of each line",
          "REGEX chooses functions by name, or by file if no name matches. The text "
          "comes from the trace, its archive, --code-path or the recorded path. " ABOUT_TRACES,
