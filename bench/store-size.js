@@ -55,8 +55,8 @@ function fillStore(count) {
 /** @param {(index: number) => Promise<{seconds: number}>} request */
 async function median(request) {
   const runs = [];
-  for (let i = 0; i < REQUESTS; i++) runs.push(await request(i));
-  return medianSeconds(runs);
+  for (let i = 0; i < 2 * REQUESTS; i++) runs.push(await request(i));
+  return medianSeconds(runs.slice(REQUESTS)); // the first half warms up the client
 }
 
 /**

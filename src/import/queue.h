@@ -24,20 +24,20 @@ typedef enum { SLOT_MAIN, SLOT_EXPRESS, SLOT_LOST } JobSlot;
 
 typedef struct Job {
   TraceId id;
-  JobKind kind;
-  Digest sha256;          // of an upload
-  int fd;                 // -1 unless it is a file that is open already
+  Digest sha256;  // of an upload
+  char submitter[SUBMITTER_CAPACITY];
   bool is_crash_suspect;  // it was running when a daemon died
   bool is_small;          // and can be started again
-  int64_t size;           // of its input, if it is small
+  JobKind kind;
+  int fd;        // -1 unless it is a file that is open already
+  int64_t size;  // of its input, if it is small
   MergePlan plan;
-  char submitter[SUBMITTER_CAPACITY];
   Error failure;
 
   uint64_t turn;          // the round in which it runs; a submitter gets one job in each
   uint64_t express_turn;  // when its submitter last got the express slot
-  int trials;             // how often it has lost that slot
   double started;
+  int trials;            // how often it has lost the express slot
   _Atomic JobSlot slot;  // SLOT_LOST tells a running job to stop
   struct Job *next;
 } Job;

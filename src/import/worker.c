@@ -362,7 +362,7 @@ static void await_answer(Worker *worker, Waiter *waiter, Progress *progress) {
 
 bool worker_rebuild(Worker *worker, const Entry *entry, const char *submitter, Progress *progress,
                     Error *error) {
-  Job *job = job_create((Job){entry->id, JOB_REBUILD, .fd = -1}, error);
+  Job *job = job_create((Job){entry->id, .kind = JOB_REBUILD, .fd = -1}, error);
   if (!job) return false;
   set_size(worker, job, entry);
   snprintf(job->submitter, sizeof job->submitter, "%s", submitter);

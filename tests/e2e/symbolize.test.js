@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { Api, assertError } from '../support/api.js';
 import { compile, directoryOf, recording, tool } from '../support/binaries.js';
 import { Store, assertFails, outputOf } from '../support/store.js';
+import { IN_TURN } from '../support/traced.js';
 import { scratchFifo, scratchFile } from '../support/traces.js';
 
 const APP = compile('ab'.repeat(20));
@@ -42,7 +43,7 @@ test('perf script takes --symbols, and looks a caller up inside its call', () =>
 test('the route takes binaries, and its work survives a kill', async (t) => {
   const store = new Store();
   const id = store.import(scratchFile(DATA));
-  const busy = await Api.start(t, ['--jobs=1', scratchFifo()], store);
+  const busy = await Api.start(t, [...IN_TURN, scratchFifo()], store);
   const archive = tool(directoryOf({ app: APP.whole }), 'tar', 'cz', 'app');
   const queued = (await busy.post(`traces/${id}/symbolize`, archive)).json;
   await busy.daemon.stop('SIGKILL');
