@@ -86,9 +86,10 @@ static void measure(Listing *listing, const AnnotatedFunction *function) {
 }
 
 static void add_text(Listing *listing, Text text) {
+  assert(text.data);
   Buffer *line = &listing->scratch;
   line->size = 0;
-  for (const char *tab; text.size && (tab = memchr(text.data, '\t', text.size));) {
+  for (const char *tab; (tab = memchr(text.data, '\t', text.size));) {
     size_t start = line->size;
     escape_terminal(line, text_between(text.data, tab));
     size_t column = display_width(text_after(buffer_text(line), start));

@@ -107,7 +107,7 @@ test('V8’s positionTicks share out a function’s cost', () => {
   });
   const positionTicks = [
     { line: 2, ticks: 1 },
-    { line: 3, ticks: 3 },
+    { ticks: 3, line: 3 }, // not as V8 spells it, so it leaves the fast path
   ];
   const nodes = [
     node(1, '(root)', { children: [2] }),

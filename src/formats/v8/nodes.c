@@ -78,8 +78,24 @@ static uint32_t read_call_frame(V8NodeParser *parser, Text object) {
              : FAIL_MEMORY(error);
 }
 
+// Returns the byte after the number that follows `prefix`, or NULL. The text is padded.
+static const char *take_after(const char *at, Text prefix, int64_t *number) {
+  return at && !memcmp(at, prefix.data, prefix.size) ? json_take_digits(at + prefix.size, number)
+                                                     : NULL;
+}
+
 static void read_ticks(V8NodeParser *parser, V8NodeId node, Text list) {
-  for (JsonItems item = json_items(list); json_next_item(&item);) {
+  if (!json_is_array(list)) return;
+  JsonItems item = json_items(list);
+  // Fast path: V8's own spelling.
+  for (LineTicks line = {.node = node};;) {
+    const char *end = take_after(item.at + (*item.at == ','), TEXT("{\"line\":"), &line.line);
+    end = take_after(end, TEXT(",\"ticks\":"), &line.ticks);
+    if (!end || *end != '}') break;
+    if (line.ticks > 0) BUFFER_PUSH(&parser->open_ticks, line);
+    item.at = end + 1;
+  }
+  while (json_next_item(&item)) {
     LineTicks line = {node, integer_or(json_member(item.value, TEXT("line")), 0),
                       integer_or(json_member(item.value, TEXT("ticks")), 0)};
     if (line.ticks > 0) BUFFER_PUSH(&parser->open_ticks, line);
