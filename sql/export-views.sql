@@ -15,12 +15,17 @@ WITH m AS (
   SELECT id, name, name IN ('live_bytes', 'inuse_space') AS is_live
   FROM metrics
   WHERE name IN ('alloc_bytes', 'live_bytes', 'alloc_space', 'inuse_space')
+), source_threads AS (
+  SELECT t.id, p.source_id FROM threads t JOIN processes p ON p.id = t.process_id
 ), t AS (
   SELECT stack_id, is_live, value FROM samples s JOIN m ON m.id = s.metric_id
   UNION ALL
   SELECT iif(bytes > 0, stack_id, origin_stack_id), is_live, bytes
   FROM _recorded_allocations
-  JOIN m ON m.name = 'live_bytes' OR (m.name = 'alloc_bytes' AND bytes > 0)
+  JOIN m ON (m.name = 'alloc_bytes' AND bytes > 0)
+    OR (m.name = 'live_bytes' AND thread_id IN (
+      SELECT id FROM source_threads WHERE source_id IN (
+        SELECT source_id FROM source_threads WHERE id IN _threads_with_live_bytes)))
 )
 SELECT f.name, f.file, f.line,
   sum(iif(NOT is_live, t.value, (SELECT 0 FROM m WHERE NOT is_live))) AS alloc_bytes,

@@ -43,3 +43,6 @@ CREATE TABLE allocations (
 
 -- A free whose allocation was recorded has an origin_stack_id, or else a row here.
 CREATE TABLE _frees_without_origin_stack (id INTEGER PRIMARY KEY);
+
+-- In a merge, only some sources may record frees. Each of those has at least one thread here.
+CREATE TABLE _threads_with_live_bytes (id INTEGER);

@@ -220,6 +220,28 @@ static bool write_events(Writer *writer, EventKind kind, bool (*write)(Writer *w
   return ok;
 }
 
+// Totals of 0 are not stored, so a thread that frees all it allocates is found by its frees. Those
+// outside the selection count too.
+static bool write_threads_with_live_bytes(Writer *writer) {
+  static const char TABLE[] = "_threads_with_live_bytes";
+  static const char WITH_TOTALS[] = "SELECT DISTINCT thread_id FROM stack_totals WHERE metric_id IN"
+                                    " (SELECT id FROM metrics WHERE name = 'live_bytes')";
+  Trace *trace = writer->events.scope.trace;
+  Error *error = writer->error;
+  EventScan *scan = &writer->scan;
+  bool ok = inserter_copy(&writer->tables, TABLE, trace->db, WITH_TOTALS, error) &&
+            event_scan_start(scan, trace, EVENTS_ALLOCATIONS, ALL_EVENTS, error);
+  for (int64_t found = 0; ok && scan->block;) {
+    if (owner(writer) != found && column(writer, ALLOCATION_BYTES) < 0) {
+      found = owner(writer);
+      inserter_add(&writer->tables, TABLE, VALUES(id_value(found)), error);
+    }
+    ok = !error_occurred(error) &&
+         (owner(writer) == found ? event_scan_next_block : event_scan_next)(scan, error);
+  }
+  return ok;
+}
+
 static bool note_data(Writer *writer) {
   static const char HAS_DATA[] =
       "SELECT EXISTS (SELECT 1 FROM slices UNION ALL SELECT 1 FROM counters UNION ALL"
@@ -242,7 +264,8 @@ static bool build(Writer *writer, const char *path) {
             write_slices(writer) && write_events(writer, EVENTS_COUNTERS, write_counter) &&
             write_events(writer, EVENTS_SAMPLES, write_sample) &&
             write_events(writer, EVENTS_ALLOCATIONS, write_allocation) &&
-            write_events(writer, EVENTS_FLOWS, write_flow) && sqlite_create_views(db, error) &&
+            write_events(writer, EVENTS_FLOWS, write_flow) &&
+            write_threads_with_live_bytes(writer) && sqlite_create_views(db, error) &&
             db_exec(db, END, error) && note_data(writer);
   inserter_free(&writer->tables);
   sqlite3_close(db);

@@ -4,7 +4,6 @@ import { test } from 'node:test';
 
 import { exported } from '../support/profiles.js';
 import { Store } from '../support/store.js';
-import { EXAMPLE } from '../support/traced.js';
 import { fixture, scratchFile } from '../support/traces.js';
 
 const store = new Store();
@@ -20,18 +19,18 @@ const PROMISED = `thread_slices name_totals stack_samples line_allocations live_
   _torch_operator_categories _torch_work_categories`.split(/\s+/);
 
 // The export renumbers stacks, and has no thread times.
-const DIFFERENT = "('stack_id', 'thread_ts', 'thread_dur')";
+const DIFFERENT = "('stack_id', 'thread_ts', 'thread_dur', 'callsite_id')";
+const UNCOMPARED = "('_recorded_allocations', 'stack_profile_callsite')";
 
-const OWN = "('_recorded_allocations')";
-
-for (const file of [EXAMPLE, fixture('cache.heaptrack.gz'), fixture('go-heap.pb.gz')]) {
-  test(`the views of an SQLite export have the rows of traced's: ${file.split('/').at(-1)}`, () => {
-    const id = store.import(file);
+// The first is a merge, in which only one source records frees.
+for (const file of ['format-2.db.gz', 'cache.heaptrack.gz', 'go-heap.pb.gz']) {
+  test(`the views of an SQLite export have the rows of traced's: ${file}`, () => {
+    const id = store.import(fixture(file));
     const database = scratchFile(exported(store, 'sqlite', [id]));
     const views = sqlite(
       database,
       `SELECT v.name, group_concat(c.name) FROM sqlite_master v, pragma_table_info(v.name) c
-      WHERE v.type = 'view' AND v.name NOT IN ${OWN} AND c.name NOT IN ${DIFFERENT} GROUP BY 1;`,
+      WHERE v.type = 'view' AND v.name NOT IN ${UNCOMPARED} AND c.name NOT IN ${DIFFERENT} GROUP BY 1;`,
     )
       .trim()
       .split('\n')
