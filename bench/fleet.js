@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 
 import { CLUSTER, SERVER, startShards } from '../tests/support/clickhouse.js';
+import { scratchDirectory } from '../tests/support/traced.js';
 import {
   DATA,
   ROUNDS,
@@ -141,7 +142,7 @@ export async function fleet() {
   const cleanUps = [];
   try {
     const owner = { after: (/** @type {() => unknown} */ action) => cleanUps.push(action) };
-    const shards = await startShards(owner, 2);
+    const shards = await startShards(owner, 2, scratchDirectory);
     const { url } = shards[0];
     shardPids = shards.map(({ child }) => child.pid);
     const sql = 'SELECT sum(bytes_on_disk) FROM system.parts WHERE active';

@@ -14,6 +14,7 @@ from chdb.session import Session
 
 directory = Path(sys.argv[1])
 session = Session(str(directory / "data"))
+session.query("SET max_threads = 1, fsync_metadata = 0")
 lock = Lock()
 
 

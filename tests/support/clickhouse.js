@@ -1,7 +1,7 @@
 // Runs private ClickHouse servers on loopback: Debian's, and the current one from the package chdb.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 
@@ -13,6 +13,15 @@ import { until } from './until.js';
 export const CLUSTER = 'fleet';
 export const ACCOUNT = { user: 'analyst', password: 'open: sesame' };
 export const SERVER = join(ROOT, 'build/clickhouse-server/usr/sbin/clickhouse-server');
+
+/** ClickHouse makes thousands of files, and a disk takes longer to remove them than the tests run. */
+function dataDirectory() {
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  if (bavail * bsize < 2 ** 31) return scratchDirectory();
+  const directory = mkdtempSync('/dev/shm/traced-test-');
+  process.on('exit', () => rmSync(directory, { recursive: true, force: true }));
+  return directory;
+}
 
 function user(name, password) {
   return `<${name}>
@@ -39,6 +48,7 @@ function configuration({ directory, httpPort, tcpPort }, shards) {
     <remote_servers><${CLUSTER}>${shards.map(shard).join('')}</${CLUSTER}></remote_servers>
     <profiles><default>
       <max_threads>1</max_threads>
+      <fsync_metadata>0</fsync_metadata>
       <background_pool_size>2</background_pool_size>
       <background_schedule_pool_size>1</background_schedule_pool_size>
       <skip_unavailable_shards>1</skip_unavailable_shards>
@@ -85,12 +95,12 @@ class Shard extends Server {
 }
 
 /** Starts the shards of CLUSTER, without ZooKeeper, and kills them when test `t` ends. */
-export async function startShards(t, count) {
+export async function startShards(t, count, makeDirectory = dataDirectory) {
   const ports = new Set();
   while (ports.size < 2 * count) ports.add(await freePort());
   const shards = Array.from(
     { length: count },
-    (_, i) => new Shard(scratchDirectory(), ...[...ports].slice(2 * i)),
+    (_, i) => new Shard(makeDirectory(), ...[...ports].slice(2 * i)),
   );
   t.after(() => Promise.all(shards.map((shard) => shard.kill())));
   for (const shard of shards) {
@@ -103,7 +113,7 @@ export async function startShards(t, count) {
 /** Starts the current ClickHouse, and kills it when test `t` ends. */
 export async function startCurrent(t) {
   const server = new Server();
-  const words = [join(ROOT, 'tests/support/chdb-server.py'), scratchDirectory()];
+  const words = [join(ROOT, 'tests/support/chdb-server.py'), dataDirectory()];
   server.child = spawn(findPython(), words, { stdio: ['ignore', 'pipe', 'inherit'] });
   t.after(() => server.kill());
   const [port] = await Promise.race([
