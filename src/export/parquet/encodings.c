@@ -43,6 +43,7 @@ void encode_levels(Buffer *out, const uint8_t *is_defined, size_t rows, size_t d
     for (size_t i = 0; bits && i < rows; i++) bits[i / 8] |= (uint8_t)(is_defined[i] << i % 8);
   }
   size = (uint32_t)(out->size - start - sizeof size);
+  assert(out->data);
   memcpy(out->data + start, &size, sizeof size);
 }
 

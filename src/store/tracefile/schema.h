@@ -21,12 +21,12 @@ typedef enum {
   MERGE_REBUILD,  // not copied: the trace writer derives it from the merged events
 } MergeRule;
 
-// How an export of tables treats a table.
+// How the SQLite export treats a table. Parquet has every table whose name does not start with _.
 typedef enum {
   EXPORT_COPY,        // copied whole
   EXPORT_CALL_GRAPH,  // copied for the selected sources only; it needs a column source_id
   EXPORT_REWRITE,     // has the same columns, but code in the export makes the rows
-  EXPORT_OMIT,        // private to the store
+  EXPORT_OMIT,        // not copied
 } ExportRule;
 
 // How a table is stored. One that may have millions of rows is packed: it is stored in _pages, and
