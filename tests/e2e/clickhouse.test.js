@@ -8,6 +8,7 @@ import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { ACCOUNT, CLUSTER, startCurrent, startShards } from '../support/clickhouse.js';
+import { duckdb } from '../support/duckdb.js';
 import {
   assertSame,
   randomSlices,
@@ -175,6 +176,13 @@ test('two shards', async (t) => {
     outputOf(assertSame(store, url, ['export', '--together', 'name:words', '--format=svg']));
     assertSame(store, urls[1], ['list', '--since', dayOf(0)]);
     await checkDeletion(store, urls);
+  });
+
+  await t.test("write a query's rows as Parquet", () => {
+    const file = scratchFile('', 'rows.parquet');
+    const words = ['query', "SELECT 9007199254740993, 'a'", '--format=parquet', '-o', file];
+    outputOf(new Store().run([...words, '--clickhouse', url]));
+    assert.deepEqual(duckdb(`FROM '${file}'`)[0].rows, [[2n ** 53n + 1n, 'a']]);
   });
 
   await t.test('refuse by name what needs events, and what would change them', () => {
