@@ -4,15 +4,17 @@ import { once } from 'node:events';
 import { chmodSync, statSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 
 import { Api } from '../support/api.js';
 import { runClients, runReaders } from '../support/concurrent-clients.js';
+import { ENDLESS, measureSharing } from '../support/overload.js';
 import { childrenOf, isSanitized, memoryMiB, openFiles, threadCount } from '../support/process.js';
 import { setting } from '../support/random.js';
 import { stepTrace } from '../support/step-traces.js';
 import { outputOf, Store } from '../support/store.js';
 import { scratchDirectory } from '../support/traced.js';
-import { scratchFile } from '../support/traces.js';
+import { scratchFile, ticks } from '../support/traces.js';
 import { until } from '../support/until.js';
 
 const SECONDS = setting('STRESS_SECONDS', 4);
@@ -22,8 +24,8 @@ const PIPES_PER_PROCESS = 2;
 const MAX_GROWTH_MIB = SECONDS < 100 ? 16 : 6;
 // As many heaps as two cores get. With more, the warm-up would be longer.
 const FEW_HEAPS = { env: { MALLOC_ARENA_MAX: '16' } };
-const ENDLESS =
-  'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n';
+const MEMORY_MIB = 256;
+const ONLY_IN_STRESS_RUNS = { skip: !process.env.STRESS_SECONDS && 'scripts/stress runs it' };
 
 async function startWithTokens(t, args = []) {
   const [WRITE, READ] = ['a-token-for-writing', 'a-token-for-reading'];
@@ -140,4 +142,35 @@ test('heavy queries and slow clients stall nobody', async (t) => {
   assert.equal(ended, 0);
   await Promise.all(laggards.map(({ leave }) => leave()));
   await until('no file is left', () => !writer.store.files().length);
+});
+
+test('a light user is served within the memory limit', ONLY_IN_STRESS_RUNS, async (t) => {
+  const api = await Api.start(t, [`--max-memory=${MEMORY_MIB}M`, '--query-timeout=0']);
+  const { daemon } = api;
+  const { pid } = daemon.child;
+  if (isSanitized(pid)) return t.skip('a sanitizer distorts times and memory');
+  const events = JSON.stringify(ticks(20_000));
+  const stacks = Array.from({ length: 20_000 }, (_, i) => `main;f${i % 97};g${i % 991};h${i} 1\n`);
+  const fourMillionSlices = Buffer.concat([
+    gzipSync('['),
+    ...Array(199).fill(gzipSync(`${events.slice(1, -1)},`)),
+    gzipSync(events.slice(1)),
+  ]);
+  const { idle, overloaded, heavy } = await measureSharing({
+    api: daemon.api,
+    pid,
+    light: (await api.upload(events)).id,
+    deep: (await api.upload(stacks.join(''), 'stacks.folded')).id,
+    gzipped: fourMillionSlices,
+    steps: Math.ceil(3 * SECONDS),
+  });
+  const [before, during] = [idle, overloaded].map(({ timeline }) => timeline.p95);
+  t.diagnostic(
+    `timeline, 95th percentile: ${before.toFixed(1)} ms idle, ${during.toFixed(1)} ms overloaded ` +
+      `(${(during / before).toFixed(1)} times)`,
+  );
+  t.diagnostic(`peak memory: ${overloaded.peakMiB.toFixed(0)} of ${MEMORY_MIB} MiB`);
+  t.diagnostic(`${heavy.answered} imports and flame graphs finished`);
+  assert.deepEqual(heavy.failures, []);
+  assert.ok(idle.peakMiB < overloaded.peakMiB && overloaded.peakMiB < MEMORY_MIB);
 });

@@ -54,6 +54,16 @@ export function memoryMiB(pid) {
   }
 }
 
+/** The resident memory of a process and its descendants. Pages that they share count once. */
+export function treeMiB(pid) {
+  try {
+    const own = /^Pss:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1] / 1024;
+    return childrenOf(pid).reduce((sum, child) => sum + treeMiB(child), own);
+  } catch {
+    return 0; // the process has ended
+  }
+}
+
 /** A sanitizer's own memory grows over time, which makes memory checks meaningless. */
 export function isSanitized(pid) {
   return /__[at]san_init/.test(readFileSync(`/proc/${pid}/exe`, 'latin1'));
