@@ -7,6 +7,19 @@ static uint32_t find_or_add(Interner *keys, Text key, Buffer *items, Text item, 
   return id <= known || buffer_add(items, item) ? id : FAIL_MEMORY(error);
 }
 
+static ProcessOrThread *entry_at(const Topology *topology, bool is_thread, uint32_t id) {
+  return is_thread ? topology_thread_at(topology, id) : topology_process_at(topology, id);
+}
+
+// `earlier` is the entry whose pid or tid this one reuses, or 0.
+static uint32_t find_entry(Topology *topology, ProcessOrThread entry, uint32_t earlier,
+                           Error *error) {
+  const int64_t key[] = {entry.has_id, entry.number, entry.text, entry.process, earlier};
+  return find_or_add(entry.process ? &topology->thread_keys : &topology->process_keys, KEY_OF(key),
+                     entry.process ? &topology->threads : &topology->processes, KEY_OF(entry),
+                     error);
+}
+
 // Finds or adds a thread of `process`, or a process if that is 0.
 static uint32_t find_process_or_thread(Topology *topology, ProcessId process, Value id,
                                        Error *error) {
@@ -16,9 +29,27 @@ static uint32_t find_process_or_thread(Topology *topology, ProcessId process, Va
   } else {
     entry.number = id.integer;
   }
-  const int64_t key[] = {entry.has_id, entry.number, entry.text, process};
-  return find_or_add(process ? &topology->thread_keys : &topology->process_keys, KEY_OF(key),
-                     process ? &topology->threads : &topology->processes, KEY_OF(entry), error);
+  uint32_t first = find_entry(topology, entry, 0, error);
+  uint32_t latest = first ? entry_at(topology, process != 0, first)->latest : 0;
+  return latest ? latest : first;
+}
+
+static uint32_t reuse_id(Topology *topology, bool is_thread, uint32_t earlier, Error *error) {
+  if (!earlier) return 0;
+  const ProcessOrThread *old = entry_at(topology, is_thread, earlier);
+  ProcessOrThread entry = {old->has_id, old->number, old->text, old->process, .name = old->text};
+  uint32_t first = find_entry(topology, entry, 0, error);
+  uint32_t added = find_entry(topology, entry, earlier, error);
+  if (added) entry_at(topology, is_thread, first)->latest = added;
+  return added;
+}
+
+ProcessId topology_reuse_pid(Topology *topology, ProcessId earlier, Error *error) {
+  return reuse_id(topology, false, earlier, error);
+}
+
+ThreadId topology_reuse_tid(Topology *topology, ThreadId earlier, Error *error) {
+  return reuse_id(topology, true, earlier, error);
 }
 
 ProcessId topology_process(Topology *topology, Value pid, Error *error) {

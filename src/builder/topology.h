@@ -21,6 +21,7 @@ typedef struct {
   StringId name;
   StringId labels;  // of a process
   Value sort_index;
+  uint32_t latest;  // in the first of several with one pid or tid: the id of the last
 } ProcessOrThread;
 
 typedef struct {
@@ -46,6 +47,10 @@ typedef struct {
 // A pid or tid is an integer, text, or NULL_VALUE if the format has none.
 ProcessId topology_process(Topology *topology, Value pid, Error *error);
 ThreadId topology_thread(Topology *topology, ProcessId process, Value tid, Error *error);
+
+// These add a process or thread with the pid or tid of `earlier`. Lookups then find the new one.
+ProcessId topology_reuse_pid(Topology *topology, ProcessId earlier, Error *error);
+ThreadId topology_reuse_tid(Topology *topology, ThreadId earlier, Error *error);
 
 TrackId topology_thread_track(Topology *topology, ThreadId thread, Error *error);
 

@@ -35,11 +35,11 @@ static const char *const THREAD_TYPES[] = {[1] = "CrProcessMain",
                                            [17] = "CrUtilityMain",
                                            [18] = "CrGpuMain"};
 
-// How a process or thread came by its name.
 typedef struct {
-  NameSource source;
+  NameSource source;  // these two say how it came by its name
   int64_t ts;
-} Naming;
+  bool has_track;
+} OwnerState;
 
 static Topology *topology_of(const PerfettoOwners *owners) {
   return builder_topology(owners->file->reading.builder);
@@ -54,25 +54,69 @@ ThreadId perfetto_thread(PerfettoOwners *owners, int64_t pid, int64_t tid) {
                          owners->file->reading.error);
 }
 
-static bool takes_name(const PerfettoOwners *owners, Buffer *namings, uint32_t id, Text name,
+static OwnerState *state_of(const PerfettoOwners *owners, Buffer *states, uint32_t id) {
+  if (!id) return NULL;
+  if (buffer_zero_extend(states, id * sizeof(OwnerState)))
+    return BUFFER_ITEMS(OwnerState, states) + (id - 1);
+  buffer_check(states, owners->file->reading.error);
+  return NULL;
+}
+
+// Gives the process or thread a track. Returns whether it had one already.
+static bool claim(const PerfettoOwners *owners, Buffer *states, uint32_t id) {
+  OwnerState *state = state_of(owners, states, id);
+  bool had_track = state && state->has_track;
+  if (state) state->has_track = true;
+  return had_track;
+}
+
+// The owner is 0 for a new key. Returns NULL on failure.
+static uint32_t *track_owner(PerfettoOwners *owners, Text key) {
+  uint32_t id = perfetto_find_item(owners->file, &owners->track_keys, key, &owners->track_owners,
+                                   sizeof(uint32_t));
+  return id ? BUFFER_ITEMS(uint32_t, &owners->track_owners) + (id - 1) : NULL;
+}
+
+static ProcessId process_of_track(PerfettoOwners *owners, uint64_t uuid, int64_t pid) {
+  if (!uuid) return find_process(owners, pid);
+  const uint64_t key[] = {uuid, (uint64_t)pid};
+  ProcessId *process = track_owner(owners, KEY_OF(key));
+  if (!process || *process) return process ? *process : 0;
+  *process = find_process(owners, pid);
+  while (claim(owners, &owners->process_states, *process))
+    *process = topology_reuse_pid(topology_of(owners), *process, owners->file->reading.error);
+  return *process;
+}
+
+static ThreadId thread_of_track(PerfettoOwners *owners, uint64_t uuid, int64_t pid, int64_t tid) {
+  if (!uuid) return perfetto_thread(owners, pid, tid);
+  const uint64_t key[] = {uuid, (uint64_t)pid, (uint64_t)tid};
+  ThreadId *thread = track_owner(owners, KEY_OF(key));
+  if (!thread || *thread) return thread ? *thread : 0;
+  *thread = perfetto_thread(owners, pid, tid);
+  while (claim(owners, &owners->thread_states, *thread))
+    *thread = topology_reuse_tid(topology_of(owners), *thread, owners->file->reading.error);
+  return *thread;
+}
+
+static bool takes_name(const PerfettoOwners *owners, Buffer *states, uint32_t id, Text name,
                        NameSource source) {
-  if (!id || !name.size) return false;
-  if (!buffer_zero_extend(namings, id * sizeof(Naming)))
-    return FAIL_MEMORY(owners->file->reading.error);
-  Naming *last = BUFFER_ITEMS(Naming, namings) + (id - 1);
-  if (source < last->source || (source == last->source && owners->now < last->ts)) return false;
-  *last = (Naming){source, owners->now};
+  OwnerState *last = name.size ? state_of(owners, states, id) : NULL;
+  if (!last || source < last->source || (source == last->source && owners->now < last->ts))
+    return false;
+  last->source = source;
+  last->ts = owners->now;
   return true;
 }
 
 void perfetto_name_process(PerfettoOwners *owners, ProcessId process, Text name,
                            NameSource source) {
-  if (takes_name(owners, &owners->process_namings, process, name, source))
+  if (takes_name(owners, &owners->process_states, process, name, source))
     topology_process_at(topology_of(owners), process)->name = perfetto_string(owners->file, name);
 }
 
 void perfetto_name_thread(PerfettoOwners *owners, ThreadId thread, Text name, NameSource source) {
-  if (takes_name(owners, &owners->thread_namings, thread, name, source))
+  if (takes_name(owners, &owners->thread_states, thread, name, source))
     topology_thread_at(topology_of(owners), thread)->name = perfetto_string(owners->file, name);
 }
 
@@ -103,13 +147,14 @@ static void read_labels(PerfettoOwners *owners, ProcessOrThread *process, Text d
     process->labels = perfetto_string(owners->file, buffer_text(labels));
 }
 
-ProcessId perfetto_describe_process(PerfettoOwners *owners, Text descriptor, Text chrome) {
+ProcessId perfetto_describe_process(PerfettoOwners *owners, uint64_t uuid, Text descriptor,
+                                    Text chrome) {
   ProtobufField pid;
   if (!protobuf_find(descriptor, PROCESS_PID, WIRE_VARINT, &pid)) {
     perfetto_warn(owners->file, WARNING_BAD_RECORD);
     return 0;
   }
-  ProcessId id = find_process(owners, (int32_t)pid.integer);
+  ProcessId id = process_of_track(owners, uuid, (int32_t)pid.integer);
   if (!id) return 0;
   uint64_t type = chrome.data ? protobuf_integer(chrome, CHROME_TYPE)
                               : protobuf_integer(descriptor, PROCESS_TYPE);
@@ -125,14 +170,15 @@ ProcessId perfetto_describe_process(PerfettoOwners *owners, Text descriptor, Tex
   return id;
 }
 
-ThreadId perfetto_describe_thread(PerfettoOwners *owners, Text descriptor, Text chrome) {
+ThreadId perfetto_describe_thread(PerfettoOwners *owners, uint64_t uuid, Text descriptor,
+                                  Text chrome) {
   ProtobufField tid;
   if (!protobuf_find(descriptor, THREAD_TID, WIRE_VARINT, &tid)) {
     perfetto_warn(owners->file, WARNING_BAD_RECORD);
     return 0;
   }
   int32_t pid = (int32_t)protobuf_integer(descriptor, THREAD_PID);
-  ThreadId id = perfetto_thread(owners, pid, (int64_t)tid.integer);
+  ThreadId id = thread_of_track(owners, uuid, pid, (int64_t)tid.integer);
   if (!id) return 0;
   uint64_t type = protobuf_integer(chrome, CHROME_TYPE);
   perfetto_name_thread(owners, id, protobuf_bytes(descriptor, THREAD_NAME), NAME_FROM_PROGRAM);
@@ -158,5 +204,7 @@ void perfetto_read_process_tree(PerfettoOwners *owners, Text tree) {
 }
 
 void perfetto_owners_free(PerfettoOwners *owners) {
-  BUFFERS_FREE(&owners->process_namings, &owners->thread_namings, &owners->text);
+  interner_free(&owners->track_keys);
+  BUFFERS_FREE(&owners->process_states, &owners->thread_states, &owners->track_owners,
+               &owners->text);
 }

@@ -30,8 +30,10 @@ typedef enum {
 typedef struct {
   PerfettoFile *file;
   int64_t now;  // the time of the last packet that had one; the owner sets it
-  Buffer process_namings;
-  Buffer thread_namings;
+  Buffer process_states;
+  Buffer thread_states;
+  Interner track_keys;
+  Buffer track_owners;  // ProcessId or ThreadId, by track key
   Buffer text;
 } PerfettoOwners;
 
@@ -42,8 +44,12 @@ void perfetto_name_process(PerfettoOwners *owners, ProcessId process, Text name,
 void perfetto_name_thread(PerfettoOwners *owners, ThreadId thread, Text name, NameSource source);
 
 // These take a ProcessDescriptor or ThreadDescriptor, and Chrome's addition to it or NO_TEXT.
-ProcessId perfetto_describe_process(PerfettoOwners *owners, Text descriptor, Text chrome);
-ThreadId perfetto_describe_thread(PerfettoOwners *owners, Text descriptor, Text chrome);
+// `uuid` is that of the track that it describes, or 0. As in Perfetto, a process or thread has only
+// one such track, so another uuid means that its pid or tid was reused.
+ProcessId perfetto_describe_process(PerfettoOwners *owners, uint64_t uuid, Text descriptor,
+                                    Text chrome);
+ThreadId perfetto_describe_thread(PerfettoOwners *owners, uint64_t uuid, Text descriptor,
+                                  Text chrome);
 
 void perfetto_read_process_tree(PerfettoOwners *owners, Text tree);
 

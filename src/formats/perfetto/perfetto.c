@@ -81,10 +81,11 @@ static void read_data(Reader *reader, Sequence *sequence, const PerfettoPacket *
                           protobuf_bytes(data, DESCRIPTOR_THREAD));
       break;
     case PACKET_THREAD_DESCRIPTOR:
-      perfetto_set_thread(sequence, perfetto_describe_thread(&reader->owners, data, NO_TEXT), data);
+      perfetto_set_thread(sequence, perfetto_describe_thread(&reader->owners, 0, data, NO_TEXT),
+                          data);
       break;
     case PACKET_PROCESS_DESCRIPTOR:
-      perfetto_describe_process(&reader->owners, data, NO_TEXT);
+      perfetto_describe_process(&reader->owners, 0, data, NO_TEXT);
       break;
     case PACKET_PROCESS_TREE:
       perfetto_read_process_tree(&reader->owners, data);

@@ -76,15 +76,17 @@ ThreadId perfetto_describe_track(PerfettoTracks *tracks, Text message) {
     perfetto_warn(tracks->file, WARNING_BAD_RECORD);
     return 0;
   }
+  uint64_t uuid = integers[DESCRIPTOR_UUID];
   ProcessId process = 0;
   ThreadId thread = 0;
   if (parts[DESCRIPTOR_PROCESS].data) {
-    process = perfetto_describe_process(tracks->owners, parts[DESCRIPTOR_PROCESS],
+    uint64_t own_uuid = parts[DESCRIPTOR_THREAD].data ? 0 : uuid;
+    process = perfetto_describe_process(tracks->owners, own_uuid, parts[DESCRIPTOR_PROCESS],
                                         parts[DESCRIPTOR_CHROME_PROCESS]);
     perfetto_name_process(tracks->owners, process, parts[DESCRIPTOR_NAME], NAME_FROM_TYPE);
   }
   if (parts[DESCRIPTOR_THREAD].data) {
-    thread = perfetto_describe_thread(tracks->owners, parts[DESCRIPTOR_THREAD],
+    thread = perfetto_describe_thread(tracks->owners, uuid, parts[DESCRIPTOR_THREAD],
                                       parts[DESCRIPTOR_CHROME_THREAD]);
     perfetto_name_thread(tracks->owners, thread, parts[DESCRIPTOR_NAME], NAME_FROM_TYPE);
   }
@@ -96,8 +98,8 @@ ThreadId perfetto_describe_track(PerfettoTracks *tracks, Text message) {
 
   uint64_t parent_uuid = integers[DESCRIPTOR_PARENT];
   DescriptorId parent = parent_uuid ? perfetto_descriptor(tracks, parent_uuid) : 0;
-  DescriptorId id = perfetto_descriptor(tracks, integers[DESCRIPTOR_UUID]);
-  if (!id || !integers[DESCRIPTOR_UUID]) return thread;
+  DescriptorId id = perfetto_descriptor(tracks, uuid);
+  if (!id || !uuid) return thread;
   Descriptor *descriptor = perfetto_descriptor_at(tracks, id);
   // As in Perfetto, only a track that is never merged by name may be renamed.
   if (parts[DESCRIPTOR_NAME].size && (!descriptor->name || descriptor->stays_apart))
@@ -143,26 +145,12 @@ static StringId path_of(PerfettoTracks *tracks, const Descriptor *descriptor, Te
   return perfetto_string(tracks->file, buffer_text(path));
 }
 
-// A second descriptor of a thread has its own stack of open slices. It gets a lane whose number is
-// beyond those that the builder uses for overflow.
-static TrackId thread_track(PerfettoTracks *tracks, DescriptorId id) {
-  const Descriptor *descriptor = perfetto_descriptor_at(tracks, id);
-  Error *error = tracks->file->reading.error;
-  TrackId track = topology_thread_track(topology_of(tracks), descriptor->thread, error);
-  if (!descriptor->uuid) return track;
-  if (!buffer_zero_extend(&tracks->first_of_thread, descriptor->thread * sizeof id))
-    return FAIL_MEMORY(error);
-  DescriptorId *first =
-      BUFFER_ITEMS(DescriptorId, &tracks->first_of_thread) + (descriptor->thread - 1);
-  if (!*first) *first = id;
-  return *first == id ? track : topology_lane(topology_of(tracks), track, UINT32_MAX - id, error);
-}
-
 TrackId perfetto_slice_track(PerfettoTracks *tracks, DescriptorId id, Text event_name) {
   Descriptor *descriptor = perfetto_descriptor_at(tracks, id);
   if (descriptor->slices) return descriptor->slices;
   if (descriptor->is_root && descriptor->thread)
-    return descriptor->slices = thread_track(tracks, id);
+    return descriptor->slices = topology_thread_track(topology_of(tracks), descriptor->thread,
+                                                      tracks->file->reading.error);
   Track track = {.process = descriptor->process, .thread = descriptor->thread};
   track.kind = descriptor->is_root ? TRACK_PROCESS : track.process ? TRACK_ASYNC : TRACK_GLOBAL;
   bool needs_name = descriptor->uuid && !descriptor->is_root;
@@ -183,5 +171,5 @@ TrackId perfetto_counter_track(PerfettoTracks *tracks, DescriptorId id, Text eve
 
 void perfetto_tracks_free(PerfettoTracks *tracks) {
   interner_free(&tracks->keys);
-  BUFFERS_FREE(&tracks->descriptors, &tracks->first_of_thread, &tracks->path);
+  BUFFERS_FREE(&tracks->descriptors, &tracks->path);
 }

@@ -43,7 +43,6 @@ typedef struct {
   PerfettoOwners *owners;
   Interner keys;
   Buffer descriptors;
-  Buffer first_of_thread;  // DescriptorId, by ThreadId
   Buffer path;
 } PerfettoTracks;
 

@@ -63,7 +63,18 @@ static const ReaderCase TRACK_CASES[] = {
     {TRACK(4, "2'a'") TRACK(4, "2'b'") TRACK(5, "2'c' 15:2") TRACK(5, "2'd' 15:2")
          INSTANT(1, 4, "x", "") INSTANT(2, 5, "y", ""),
      "SELECT name FROM tracks ORDER BY name", "['a'],['d']", NULL},
-    // Two descriptors of one thread do not close each other's slices.
+    // Another uuid for a tid or pid starts a new thread or process. A repeated descriptor keeps its
+    // own, and an event that has only the numbers goes to the latest.
+    {THREADS INSTANT(1, 2, "a", "") TRACK(4, "4{1:7 2:8 5'second'}") INSTANT(2, 4, "b", "") TRACK(
+         5, "4{1:7 2:8 5'third'}") INSTANT(3, 0, "c", "6{18:7 19:8}") TRACK(6, "3{1:7 6'new'}")
+         TRACK(7, "4{1:7 2:8 5'fourth'}") THREADS INSTANT(4, 7, "d", "") INSTANT(5, 2, "e", "")
+             INSTANT(6, 0, "f", "6{18:7 19:8}"),
+     "SELECT name, thread_name, process_name, (SELECT count(*) FROM threads) FROM thread_slices"
+     " WHERE pid = 7 AND tid = 8 ORDER BY ts",
+     "['a','main','app',5],['b','second','app',5],['c','third','app',5],['d','fourth','new',5],"
+     "['e','main','app',5],['f','fourth','new',5]",
+     NULL},
+    // Two descriptors with one tid do not close each other's slices.
     {THREADS TRACK(4, "4{1:7 2:8}") BEGIN(1, 2, "a", "") BEGIN(2, 4, "b", "") END(3, 2, "")
          END(5, 4, ""),
      SLICES, "[1,2,'a'],[2,3,'b']", NULL},
