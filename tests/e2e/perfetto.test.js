@@ -43,3 +43,20 @@ test('a slice of a global track is exported as async, so that it is no time of a
   const slices = 'SELECT s.name, dur, kind FROM slices s JOIN tracks t ON t.id = track_id';
   assert.deepEqual(rows(fileOf(json), slices), [['load', 1000, 'async']]);
 });
+
+test('a reused pid or tid stays apart, also in a Chrome export', () => {
+  const descriptors = [
+    { 1: 1, 3: { 1: 7, 6: 'old' } },
+    { 1: 2, 4: { 1: 7, 2: 8, 5: 'first' } },
+    { 1: 3, 4: { 1: 7, 2: 8, 5: 'second' } },
+    { 1: 4, 3: { 1: 7, 6: 'new' } },
+    { 1: 5, 4: { 1: 7, 2: 8, 5: 'third' } },
+  ].map((descriptor) => ({ 10: 1, 60: descriptor }));
+  const events = [2, 3, 5].map((uuid) => ({ 10: 1, 8: uuid, 11: { 9: 3, 11: uuid, 23: 'a' } }));
+  const path = fileOf(message({ 1: [...descriptors, ...events] }));
+  const exported = fileOf(outputOf(store.run(['export', path, '--format=chrome'])));
+  for (const trace of [path, exported]) {
+    const sql = "SELECT process_name || ' ' || thread_name FROM thread_slices ORDER BY ts";
+    assert.deepEqual(rows(trace, sql).flat(), ['old first', 'old second', 'new third']);
+  }
+});

@@ -4,8 +4,14 @@
 #include "input/json/scan.h"
 
 #define IS_MERGE "(SELECT count(*) > 1 FROM sources)"
-#define PID "iif(" IS_MERGE " OR p.pid IS NULL, coalesce(p.id, 0), p.pid)"
-#define TID "coalesce(t.tid, t.id, 0)"
+// The format has only numbers to tell threads and processes apart, so a reused one gets a suffix.
+#define OWN_PID \
+  "iif(p.id IN (SELECT min(id) FROM processes GROUP BY pid), p.pid, p.pid || '#' || p.id)"
+#define OWN_TID                                                                                 \
+  "iif(t.id IN (SELECT min(id) FROM threads GROUP BY process_id, tid), t.tid, t.tid || '#' || " \
+  "t.id)"
+#define PID "iif(" IS_MERGE " OR p.pid IS NULL, coalesce(p.id, 0), " OWN_PID ")"
+#define TID "coalesce(" OWN_TID ", t.id, 0)"
 
 static Text find_pid_tid(const ChromeThreads *threads, const Buffer *ids, int64_t id) {
   bool exists = (uint64_t)id - 1 < BUFFER_COUNT(uint32_t, ids);
