@@ -137,6 +137,23 @@ const Format *format_detect(Window *input, Warnings *warnings, Error *error) {
                      : detect_text(input, &head, warnings, error);
 }
 
+static bool is_unlike_code(const Head *head) {
+  if (PERFETTO.recognise(head) || is_profile(head) ||
+      preamble_measure(head, is_profile).end == PREAMBLE_BEFORE_PROFILE)
+    return true;
+  const Format *format = first_match(LINE_FORMATS, head);
+  return format && !(format->read == folded_read && folded_may_be_code(head));
+}
+
+bool format_is_unlike_code(const Head *head) {
+  if (is_unlike_code(head)) return true;
+  Text rest = skip_space_and_marks(head->bytes);
+  if (!rest.size || rest.size == head->bytes.size) return false;
+  Head unmarked;
+  head_open(&unmarked, rest, head->is_whole);
+  return is_unlike_code(&unmarked);
+}
+
 bool format_may_use_symbols(Window *input, Error *error) {
   static bool (*const WITH_ADDRESSES[])(const Head *) = {
       perf_data_recognise, perfetto_recognise, firefox_recognise, pprof_recognise, perf_recognise};

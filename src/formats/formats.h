@@ -17,6 +17,9 @@ typedef struct {
 // with an error that says what kind of file it is.
 const Format *format_detect(Window *input, Warnings *warnings, Error *error);
 
+// Whether `head` is in one of the formats, and source code would not look the same.
+bool format_is_unlike_code(const Head *head);
+
 // Whether `input` starts like a format that can have addresses. It consumes nothing.
 bool format_may_use_symbols(Window *input, Error *error);
 

@@ -176,7 +176,7 @@ static bool add_link(Unpacking *unpacking, Link found, Error *error) {
   // In the output of `perf archive`, these lead to directories.
   if (!found.has_part && strstr(found.path, ".build-id/")) return true;
   // Text is only ever taken from a member itself.
-  if (!found.has_part && is_source_member(found.path, NO_TEXT)) return true;
+  if (!found.has_part && has_source_name(found.path)) return true;
   const char *name = name_member(unpacking, found.path, error);
   if (!name) return false;
   Path target = part_path(&unpacking->conversion, found.part);
@@ -336,11 +336,11 @@ static bool convert_unpacked(Window *input, const Conversion *conversion, Input 
   if (conversion->depth && !is_archive(head) && is_companion(conversion->source_name, head))
     return keep_companion(input, where, error);
   if (conversion->source_members && !is_archive(head) &&
-      is_source_member(conversion->source_name, head)) {
+      is_source_member(conversion->source_name, input, error)) {
     where->is_companion = true;
     return file_index_add_member(conversion->source_members, conversion->source_name, input, error);
   }
-  if (where->unpacking && (is_archive(head) || format_may_use_symbols(input, error)))
+  if (where->unpacking && (is_archive(window_text(input)) || format_may_use_symbols(input, error)))
     return defer(input, conversion, where, warnings, error);
   if (error_occurred(error)) return false;
   if (is_archive(window_text(input)))

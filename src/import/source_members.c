@@ -4,6 +4,7 @@
 
 #include "analysis/source/source_path.h"
 #include "base/limits.h"
+#include "formats/formats.h"
 #include "store/tracefile/trace.h"
 
 static bool has_source_extension(const char *name) {
@@ -37,22 +38,22 @@ static bool starts_with_json_member(Text head) {
   return at < head.size && head.data[at] == '"' && memchr(head.data, '{', at);
 }
 
-// A profile may be named after its program, as in callgrind.out.app.py or run.c.
-static bool starts_like_profile(Text head) {
-  static const char *const STARTS[] = {"# callgrind format", "version: 1",
-                                       "sample.interval=",   "line profiling:",
-                                       "memory profiling:",  "GC profiling:"};
-  for (size_t i = 0; i < COUNT_OF(STARTS); i++)
-    if (text_starts_with(head, text_of(STARTS[i]))) return true;
-  if (starts_with_json_member(head)) return true;
+// Such a file goes to format detection, which reads it or says why not.
+static bool is_data(Text bytes) {
   // Binary formats have a zero byte early on.
-  return head.size && memchr(head.data, 0, min_size(head.size, 64));
+  return starts_with_json_member(bytes) || memchr(bytes.data, 0, min_size(bytes.size, 64));
 }
 
-bool is_source_member(const char *name, Text head) {
-  if (name && is_build_file(name)) return true;
-  return (text_starts_with(head, TEXT("#!")) || (name && has_source_extension(name))) &&
-         !starts_like_profile(head);
+bool has_source_name(const char *name) { return is_build_file(name) || has_source_extension(name); }
+
+// A profile may be named after its program, as in callgrind.out.app.py or run.c.
+bool is_source_member(const char *name, Window *input, Error *error) {
+  bool is_script = text_starts_with(window_text(input), TEXT("#!"));
+  if (!is_script && !(name && has_source_name(name))) return false;
+  Head head;
+  if (!head_fill(&head, input, error)) return false;
+  if (!head.bytes.size) return true;
+  return !format_is_unlike_code(&head) && ((name && is_build_file(name)) || !is_data(head.bytes));
 }
 
 typedef struct {

@@ -5,8 +5,11 @@
 
 #include "symbols/file_index.h"
 
-// `head` is the start of the file, and is empty for a link.
-bool is_source_member(const char *name, Text head);
+bool has_source_name(const char *name);
+
+// Whether `input`, whose window is filled, is source text and no profile. It consumes nothing.
+// `name` may be NULL.
+bool is_source_member(const char *name, Window *input, Error *error);
 
 // Adds to _source_files each member that has the base name of a file in the trace.
 bool source_members_store(FileIndex *members, const char *trace_path, Error *error);

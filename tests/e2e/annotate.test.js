@@ -195,9 +195,31 @@ test('an archive or directory brings its text, without a warning', () => {
       '    rest()',
     );
   }
-  const named = tarOf({ 'app.js': JSON.stringify(JSON.parse(naming('a.c')), null, 2) });
-  assert.deepEqual(store.rows(scratchFile(named), 'SELECT format FROM sources'), [['speedscope']]);
   assertFails(store.run(['import', scratchFile(tarOf(sources))]), /source text, and no recording/);
+});
+
+test('a profile that is named like source text is read, and code that looks like one is not', () => {
+  const profiles = {
+    'app.js': JSON.stringify(JSON.parse(naming('a.c')), null, 2),
+    'after-output.py': `starting\n${naming('a.c')}`,
+    'flat.rb': 'main 3\nUser#name= 4\n',
+    'marked.r': '\uFEFFsample.interval=1000\n"f" "g" \n',
+    'memory.r': '800 :"f" "g" \n',
+    'perf.c': 'app 7 1.000001: 10 cycles:\n\t1a2b main+0x1 (/bin/app)\n\n',
+    'x.py': 'main;work 3\n',
+  };
+  const code = {
+    'config.h': '#define A 1\n#define B 2\n',
+    'constants.py': 'LOW = 1\nHIGH = 2\nSTEP = 3\n',
+    'empty.py': '',
+  };
+  const files = { ...profiles, ...code };
+  const minified = { 'minified.js': 'f=function(){g();};'.repeat(60000) };
+  for (const input of [scratchFile(tarOf(files)), directoryOf({ ...files, ...minified })]) {
+    const names = store.rows(input, 'SELECT name FROM sources ORDER BY name').flat();
+    assert.deepEqual(names, Object.keys(profiles).sort());
+    assert.deepEqual(store.rows(input, 'SELECT kind FROM warnings'), [['bad_line']]);
+  }
 });
 
 test('only a command on one’s own file opens the recorded paths', async (t) => {

@@ -17,6 +17,10 @@
 #include "formats/reader.h"
 
 bool folded_recognise(const Head *head);
+
+// Whether what passes for folded stacks may be a list of constants, or minified code.
+bool folded_may_be_code(const Head *head);
+
 bool folded_read(const Reading *reading);
 
 #endif

@@ -154,3 +154,27 @@ bool folded_recognise(const Head *head) {
     return false;
   return are_folded(lines, counts);
 }
+
+static bool defines_constant(Text line) {
+  if (folded_take_count(&line).type == VALUE_NULL || !line.size) return false;
+  // `operator=` is a function, and so is Ruby's `name=`.
+  return text_starts_with(line, TEXT("#define ")) ||
+         (text_find(line, TEXT(" =")) && !has_joined_frames(line));
+}
+
+bool folded_may_be_code(const Head *head) {
+  Text lines = head_lines(head);
+  if (!lines.size) return contains(head->bytes, '=') && contains(head->bytes, '{');
+  size_t constants = 0;
+  size_t others = 0;
+  while (lines.size) {
+    Text line = take_line(&lines);
+    LineKind kind = classify(line);
+    if (defines_constant(line)) {
+      constants++;
+    } else if (kind == LINE_NESTED || kind == LINE_FLAT || kind == LINE_WORDY) {
+      others++;
+    }
+  }
+  return constants > others;
+}
