@@ -13,19 +13,30 @@ static bool check_size(uint64_t size, Error *error) {
          FAIL(error, ERROR_TOO_LARGE, "the body is over %d MiB", MAX_BODY_SIZE >> 20);
 }
 
+// Other words say nothing of the bytes. Some clients put a character set here, for example.
+static bool is_compression(Text name) {
+  static const char *const NAMES[] = {"gzip", "x-gzip",   "deflate",   "zstd",
+                                      "br",   "compress", "x-compress"};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+    if (header_is(name, NAMES[i])) return true;
+  }
+  return false;
+}
+
 static bool read_encoding(Body *body, const Request *request, Error *error) {
   // The importer unpacks gzip and zstd itself, so such a file is stored as it came.
   bool is_file = request->upload && !upload_fields(request->upload);
   for (Text list = text_of(request_header(request, "Content-Encoding")); list.size;) {
     Text name = header_next(&list, ',');
     bool is_gzip = header_is(name, "gzip") || header_is(name, "x-gzip");
-    if (!name.size || header_is(name, "identity")) continue;
+    if (!is_compression(name)) continue;
     if (is_file && !body->is_deflated && (is_gzip || header_is(name, "zstd"))) continue;
     if (body->is_deflated || (!is_gzip && !header_is(name, "deflate"))) {
       return FAIL(error, ERROR_USAGE,
                   "Content-Encoding must be gzip or deflate, or zstd for a file without a form");
     }
     body->is_deflated = true;
+    body->is_gzip = is_gzip;
   }
   return true;
 }
@@ -41,13 +52,17 @@ static bool deliver(Request *request, Text bytes, Error *error) {
          (buffer_add(&request->body, bytes) || FAIL_MEMORY(error));
 }
 
+static bool has_gzip_signature(const Body *body) {
+  return text_starts_with(buffer_text(&body->head), TEXT("\x1F\x8B"));
+}
+
 // "deflate" should mean zlib's wrapper (RFC 1950), but some clients send none.
 static bool start_inflater(Body *body, Error *error) {
   enum { MAX_METHOD_BYTE = 0x78, CHECK_DIVISOR = 31, WITH_GZIP_HEADER = 16 };
   const uint8_t *head = (const uint8_t *)body->head.data;
   bool is_zlib = (head[0] & 0x0F) == Z_DEFLATED && head[0] <= MAX_METHOD_BYTE &&
                  (head[0] << 8 | head[1]) % CHECK_DIVISOR == 0;
-  body->is_gzip = text_starts_with(buffer_text(&body->head), TEXT("\x1F\x8B"));
+  body->is_gzip = has_gzip_signature(body);
   int bits = body->is_gzip ? MAX_WBITS + WITH_GZIP_HEADER : is_zlib ? MAX_WBITS : -MAX_WBITS;
   body->inflater = allocate(sizeof *body->inflater, error);
   return (body->inflater && inflateInit2(body->inflater, bits) == Z_OK) || FAIL_MEMORY(error);
@@ -91,13 +106,17 @@ bool body_write(Body *body, Request *request, Text bytes, Error *error) {
   if (!body->is_deflated) return deliver(request, bytes, error);
   if (body->inflater) return inflate_all(body, request, bytes, error);
   if (!buffer_add(&body->head, bytes)) return FAIL_MEMORY(error);
-  return body->head.size < SIGNATURE_SIZE ||
-         (start_inflater(body, error) &&
-          inflate_all(body, request, buffer_text(&body->head), error));
+  if (body->head.size < SIGNATURE_SIZE) return true;
+  Text head = buffer_text(&body->head);
+  // Clients also say gzip of a plain form whose file is compressed.
+  body->is_deflated = !body->is_gzip || has_gzip_signature(body);
+  return body->is_deflated ? start_inflater(body, error) && inflate_all(body, request, head, error)
+                           : deliver(request, head, error);
 }
 
 bool body_finish(const Body *body, Error *error) {
-  return !body->head.size || body->has_ended || fail_to_inflate("it is cut short", error);
+  return !body->is_deflated || !body->head.size || body->has_ended ||
+         fail_to_inflate("it is cut short", error);
 }
 
 void body_free(Body *body) {

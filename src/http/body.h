@@ -10,7 +10,7 @@ typedef struct {
   bool is_deflated;
   Buffer head;  // the first bytes, until they show which wrapper the deflate stream has
   struct z_stream_s *inflater;
-  bool is_gzip;
+  bool is_gzip;  // by the header at first, and then by those bytes
   bool has_ended;
   UnpackedSize inflated;
 } Body;

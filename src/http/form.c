@@ -1,5 +1,6 @@
 #include "http/form.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "http/header_values.h"
@@ -14,6 +15,7 @@ typedef enum {
   PART_CHARSET,  // which browsers may add
   PART_FILE,
   PART_FILE_LIST,  // a multipart body of its own, as RFC 2388 had it
+  PART_IGNORED,
 } PartKind;
 
 static const char *const PART_NAMES[] = {"name", "tag", "recorded", "_charset_", "file"};
@@ -56,6 +58,18 @@ static bool end_file(void *context, Error *error) {
   return true;
 }
 
+// The list goes into a header and the log, so it gets only characters that are safe there.
+static void note_ignored(IgnoredFields *ignored, const char *name) {
+  char *end = strchr(ignored->text, '\0');
+  size_t room = (size_t)(ignored->text + sizeof ignored->text - end);
+  const char *separator = *ignored->text ? ", " : "";
+  if (room <= strlen(separator) + 1) return;
+  snprintf(end, room, "%s%s", separator, *name ? name : "?");
+  for (char *c = end + strlen(separator); *c; c++) {
+    if (*c <= ' ' || *c > '~' || *c == ',') *c = '?';
+  }
+}
+
 // A part with a file name is the file, unless it is called like a field.
 static bool choose_kind(Form *form, Text disposition, Error *error) {
   Buffer *name = &form->value;
@@ -66,11 +80,11 @@ static bool choose_kind(Form *form, Text disposition, Error *error) {
   if (!buffer_pad(name)) return FAIL_MEMORY(error);
   size_t kind = 0;
   while (kind < COUNT_OF(PART_NAMES) && strcmp(name->data, PART_NAMES[kind]) != 0) kind++;
-  form->kind = kind < COUNT_OF(PART_NAMES) ? (PartKind)kind : PART_FILE;
-  return kind < COUNT_OF(PART_NAMES) || has_file_name ||
-         FAIL(error, ERROR_USAGE,
-              "the form has the unknown field '%.100s'; it takes file, name, tag and recorded",
-              name->data);
+  form->kind = kind < COUNT_OF(PART_NAMES) ? (PartKind)kind
+               : has_file_name             ? PART_FILE
+                                           : PART_IGNORED;
+  if (form->kind == PART_IGNORED) note_ignored(&form->fields.ignored, name->data);
+  return true;
 }
 
 static bool begin_part(void *context, const PartHeaders *headers, Error *error) {
@@ -87,6 +101,7 @@ static bool begin_part(void *context, const PartHeaders *headers, Error *error) 
 
 static bool write_part(void *context, Text bytes, Error *error) {
   Form *form = context;
+  if (form->kind == PART_IGNORED) return true;
   if (form->kind == PART_FILE) return write_file(form, bytes, error);
   if (form->kind == PART_FILE_LIST) return multipart_write(&form->file_list, bytes, error);
   if (form->value.size + bytes.size > MAX_FIELD_SIZE || memchr(bytes.data, 0, bytes.size)) {

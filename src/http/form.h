@@ -1,11 +1,16 @@
 // Reads the form of an upload (RFC 7578): one file, and before or after it the fields name, tag and
-// recorded. Any other field is refused. The owner calls form_destroy.
+// recorded. Of any other field, only the name is kept. The owner calls form_destroy.
 #ifndef TRACED_HTTP_FORM_H
 #define TRACED_HTTP_FORM_H
 
 #include "store/catalog/entry.h"
 
 typedef struct Form Form;
+
+// Their names, joined by commas and cut to fit.
+typedef struct {
+  char text[200];
+} IgnoredFields;
 
 // An empty field counts as absent.
 typedef struct {
@@ -14,6 +19,7 @@ typedef struct {
   Tags tags;
   bool has_recorded;
   DateSpan recorded;
+  IgnoredFields ignored;
 } FormFields;
 
 typedef bool (*FileWriter)(void *context, Text bytes, Error *error);

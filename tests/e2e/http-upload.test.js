@@ -99,6 +99,29 @@ test('uploads that succeed', async (t) => {
     assert.equal((await api.post('traces?name=given', body, headers)).json.name, 'given');
   });
 
+  await t.test('other fields of a form are ignored, and named', async () => {
+    const file = ['name=file', SMALL];
+    const send = async (...parts) => {
+      const { status, json, headers } = await api.post('traces?wait=1', form(...parts), FORM);
+      assert.deepEqual([status, json.counts.slices], [201, 3]);
+      return headers['traced-ignored-fields'];
+    };
+    assert.equal(await send(file), undefined);
+    assert.equal(await send(['name=tags', '\0'.repeat(99_999)], file, ["name*=UTF-8''a%0D%0Ab", 'x']), 'tags, a??b');
+    await until('it is logged', () => /ignored form fields .*: tags, a\?\?b$/m.test(api.daemon.log()));
+    assert.match(await send(...Array(99).fill(['name=note', 'x']), file), /^(note, ){33}n$/);
+  });
+
+  await t.test('a Content-Encoding that does not describe the body is ignored', async () => {
+    for (const [encoding, body, headers] of [
+      ['UTF-8', SMALL],
+      ['gzip', form(['name=file', gzipSync(SMALL)]), FORM],
+    ]) {
+      const reply = await api.post('traces?wait=1', body, { 'Content-Encoding': encoding, ...headers });
+      assert.deepEqual([reply.status, reply.json.counts?.slices], [201, 3]);
+    }
+  });
+
   await t.test('Content-Encoding is undone, however the body is divided', async () => {
     const trace = SMALL.padEnd(300_000);
     const inForm = form(['name=file', trace]);
@@ -163,7 +186,6 @@ test('uploads that fail leave nothing', async (t) => {
     const file = ['name="file"; filename="a"', SMALL];
     for (const body of [
       form(['name="name"', 'x']),
-      form(file, ['name="note"', 'x']),
       form(file, file),
       form(file).subarray(0, -30),
     ]) {

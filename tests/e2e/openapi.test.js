@@ -77,8 +77,8 @@ function assertDocumented(operation, reply, what) {
   const { content, headers = {} } = resolved(operation.responses[reply.status]);
   const [type] = reply.headers['content-type'].split(';');
   assert.ok(content[type], `${what} is ${type}`);
-  for (const name of Object.keys(headers)) {
-    assert.ok(reply.headers[name.toLowerCase()], `${what} lacks ${name}`);
+  for (const [name, { required = true }] of Object.entries(headers)) {
+    assert.ok(!required || reply.headers[name.toLowerCase()], `${what} lacks ${name}`);
   }
   if (type !== 'application/json' || !content[type].schema) return;
   assert.deepEqual(violationsOf(reply.json, content[type].schema, what), []);

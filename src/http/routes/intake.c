@@ -1,4 +1,5 @@
 // The routes that add a trace: uploads, imports by path, merges, and copies with symbols.
+#include "base/log.h"
 #include "http/guard.h"
 #include "http/routes/routes.h"
 #include "http/upload.h"
@@ -12,6 +13,7 @@ typedef struct {
   Tags tags;
   DateSpan recorded;
   int64_t waits;
+  IgnoredFields ignored;
 } Intake;
 
 static bool read_intake(const Request *request, Intake *intake, Error *error) {
@@ -48,6 +50,7 @@ bool route_prepare_submission(Request *request, Error *error) {
 static bool add_form_fields(Intake *intake, const Upload *upload, Error *error) {
   const FormFields *fields = upload_fields(upload);
   if (!fields) return true;
+  intake->ignored = fields->ignored;
   Naming *naming = &intake->submission.naming;
   if (!naming->name && fields->name.size) naming->name = fields->name.data;
   if (!naming->recorded_ms && fields->has_recorded)
@@ -101,12 +104,21 @@ static bool wait_until_ready(Request *request, Error *error) {
   return FAIL_WITH(error, &entry->failure);
 }
 
-static bool answer(Request *request, bool waits, Error *error) {
+static bool report_ignored(Request *request, const char *fields, Error *error) {
+  if (!*fields) return true;
+  log_line("%s: ignored form fields other than file, name, tag and recorded: %s",
+           request->entry.id.text, fields);
+  return reply_header(request, "Traced-Ignored-Fields", fields, error);
+}
+
+static bool answer(Request *request, const Intake *intake, Error *error) {
+  bool waits = intake->waits;
   const Service *service = request->service;
   Path location = path_format("%s/api/v1/traces/%s", service->prefix.text, request->entry.id.text);
   return (!waits || wait_until_ready(request, error)) &&
          reply_entry(request, waits ? MHD_HTTP_CREATED : MHD_HTTP_ACCEPTED, error) &&
-         reply_header(request, "Location", location.text, error);
+         reply_header(request, "Location", location.text, error) &&
+         report_ignored(request, intake->ignored.text, error);
 }
 
 bool route_submit_trace(Request *request, Error *error) {
@@ -114,7 +126,7 @@ bool route_submit_trace(Request *request, Error *error) {
   return read_intake(request, &intake, error) &&
          (request->upload ? submit_upload(request, &intake, error)
                           : submit_path(request, intake.submission, error)) &&
-         answer(request, intake.waits, error);
+         answer(request, &intake, error);
 }
 
 // A merge needs about as much disk space as its inputs.
@@ -154,7 +166,7 @@ bool route_merge(Request *request, Error *error) {
             worker_submit_merge(request->service->worker, &plan, intake.submission, &request->entry,
                                 error);
   merge_plan_free(&plan);
-  return ok && answer(request, intake.waits, error);
+  return ok && answer(request, &intake, error);
 }
 
 bool route_prepare_symbolizing(Request *request, Error *error) {
@@ -186,5 +198,5 @@ bool route_symbolize(Request *request, Error *error) {
   merge_plan_free(&plan);
   upload_destroy(request->upload);  // now, or the file and its reservation would both count
   request->upload = NULL;
-  return ok && answer(request, intake.waits, error);
+  return ok && answer(request, &intake, error);
 }

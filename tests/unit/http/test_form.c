@@ -45,6 +45,7 @@ START_TEST(valid_forms_are_read_in_pieces_of_any_size) {
       {PART("name=files\r\nContent-Type: multipart/mixed; boundary=in",
             "--in\r\nContent-Disposition: file; filename=f\r\n\r\nx\r\n--in--") END,
        "x|f||"},
+      {PART("name=tags", "a b") PART("name=file", "x") PART("", "y") END, "x|||"},
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     for (size_t size = 1; size <= strlen(CASES[i][0]); size++) {
@@ -57,7 +58,6 @@ END_TEST
 
 START_TEST(faulty_forms_are_refused) {
   static const char *const CASES[][2] = {
-      {PART("name=file", "x") PART("name=tags", "") END, "unknown field 'tags'"},
       {PART("name=file", "") PART("filename=b", "x") END, "several files"},
       {PART("name=name", "a") PART("name=name", "b") END, "'name' twice"},
       {PART("name=tag", "a b") END, "tag"},
