@@ -15,6 +15,7 @@ typedef enum {
   PART_CHARSET,  // which browsers may add
   PART_FILE,
   PART_FILE_LIST,  // a multipart body of its own, as RFC 2388 had it
+  PART_UNFILLED,   // a browser's file input with no file chosen, unless it turns out to have bytes
   PART_IGNORED,
 } PartKind;
 
@@ -37,9 +38,16 @@ static bool fail_for_several_files(Error *error) {
   return FAIL(error, ERROR_USAGE, "the form has several files; send one at a time");
 }
 
+static bool check_encoding(Text value, Error *error) {
+  return !value.size || header_is(value, "binary") || header_is(value, "8bit") ||
+         header_is(value, "7bit") ||
+         FAIL(error, ERROR_USAGE, "a form's parts must have no Content-Transfer-Encoding");
+}
+
 static bool begin_file(void *context, const PartHeaders *headers, Error *error) {
   Form *form = context;
   if (form->has_file) return fail_for_several_files(error);
+  if (!check_encoding(headers->encoding, error)) return false;
   form->has_file = true;
   Buffer *name = &form->fields.file_name;
   header_parameter(headers->disposition, "filename", name);
@@ -75,14 +83,13 @@ static bool choose_kind(Form *form, Text disposition, Error *error) {
   Buffer *name = &form->value;
   name->size = 0;
   bool has_file_name = header_parameter(disposition, "filename", name);
+  PartKind other = name->size ? PART_FILE : has_file_name ? PART_UNFILLED : PART_IGNORED;
   name->size = 0;
   header_parameter(disposition, "name", name);
   if (!buffer_pad(name)) return FAIL_MEMORY(error);
   size_t kind = 0;
   while (kind < COUNT_OF(PART_NAMES) && strcmp(name->data, PART_NAMES[kind]) != 0) kind++;
-  form->kind = kind < COUNT_OF(PART_NAMES) ? (PartKind)kind
-               : has_file_name             ? PART_FILE
-                                           : PART_IGNORED;
+  form->kind = kind < COUNT_OF(PART_NAMES) ? (PartKind)kind : other;
   if (form->kind == PART_IGNORED) note_ignored(&form->fields.ignored, name->data);
   return true;
 }
@@ -96,12 +103,17 @@ static bool begin_part(void *context, const PartHeaders *headers, Error *error) 
   }
   if (!choose_kind(form, headers->disposition, error)) return false;
   form->value.size = 0;
-  return form->kind != PART_FILE || begin_file(form, headers, error);
+  if (form->kind == PART_FILE) return begin_file(form, headers, error);
+  return form->kind == PART_IGNORED || check_encoding(headers->encoding, error);
 }
 
 static bool write_part(void *context, Text bytes, Error *error) {
   Form *form = context;
   if (form->kind == PART_IGNORED) return true;
+  if (form->kind == PART_UNFILLED) {
+    form->kind = PART_FILE;
+    if (!begin_file(form, &(PartHeaders){0}, error)) return false;
+  }
   if (form->kind == PART_FILE) return write_file(form, bytes, error);
   if (form->kind == PART_FILE_LIST) return multipart_write(&form->file_list, bytes, error);
   if (form->value.size + bytes.size > MAX_FIELD_SIZE || memchr(bytes.data, 0, bytes.size)) {

@@ -63,11 +63,6 @@ static void unfold(char *lines, size_t size) {
   }
 }
 
-static bool check_transfer_encoding(Text value, Error *error) {
-  return header_is(value, "binary") || header_is(value, "8bit") || header_is(value, "7bit") ||
-         FAIL(error, ERROR_USAGE, "a form's parts must have no Content-Transfer-Encoding");
-}
-
 // Each of `lines` has its end.
 static bool begin_part(const Multipart *multipart, Text lines, Error *error) {
   PartHeaders headers = {0};
@@ -77,8 +72,7 @@ static bool begin_part(const Multipart *multipart, Text lines, Error *error) {
     Text name = header_next(&value, ':');
     if (header_is(name, "Content-Disposition")) headers.disposition = value;
     if (header_is(name, "Content-Type")) headers.type = value;
-    if (header_is(name, "Content-Transfer-Encoding") && !check_transfer_encoding(value, error))
-      return false;
+    if (header_is(name, "Content-Transfer-Encoding")) headers.encoding = value;
   }
   return multipart->reader.begin(multipart->reader.context, &headers, error);
 }

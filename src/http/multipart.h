@@ -11,6 +11,7 @@
 typedef struct {
   Text disposition;
   Text type;
+  Text encoding;  // which is not undone
 } PartHeaders;
 
 typedef struct {

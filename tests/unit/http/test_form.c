@@ -46,6 +46,9 @@ START_TEST(valid_forms_are_read_in_pieces_of_any_size) {
             "--in\r\nContent-Disposition: file; filename=f\r\n\r\nx\r\n--in--") END,
        "x|f||"},
       {PART("name=tags", "a b") PART("name=file", "x") PART("", "y") END, "x|||"},
+      {PART("name=a; filename=\"\"", "") PART("name=b; filename=\"\"", "x")
+           PART("name=c\r\nContent-Transfer-Encoding: base64", "eA==") END,
+       "x|||"},
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++) {
     for (size_t size = 1; size <= strlen(CASES[i][0]); size++) {
