@@ -109,7 +109,8 @@ void request_begin_work(Request *request) {
 bool request_take_turn(void *context, double done) {
   Request *request = context;
   Slots *slots = request->service->slots;
-  if (monotonic_seconds() < request->heavy_from) return request_is_wanted(request, done);
+  // A client that has only closed its sending half looks as if it had left, so light work finishes.
+  if (monotonic_seconds() < request->heavy_from) return !request->service->stopping;
   request->is_heavy = true;
   priority_lower(0);
   if (memory_pool_is_awaited()) {

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { connect } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
 import { test } from 'node:test';
 
 import { Api, assertError } from '../support/api.js';
 import { SMALL } from '../support/traces.js';
+import { until } from '../support/until.js';
 
 const NUMBERS = 'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)';
 const ENDLESS = `${NUMBERS} SELECT count(*) FROM n`;
@@ -25,6 +28,14 @@ test('queries', async (t) => {
       assert.equal(posted.text, text);
       assert.equal((await api.get(`${path}&sql=${encodeURIComponent(sql)}`)).text, text);
     }
+  });
+
+  await t.test('are answered after the client has closed its sending half, as nc does', async () => {
+    const { hostname, port } = new URL(api.daemon.url);
+    const ask = () =>
+      readText(connect(port, hostname).end('GET /api/v1/traces/latest/query?sql=SELECT+7 HTTP/1.0\r\n\r\n'));
+    // On a busy machine a request may take so long that it counts as heavy, and is cancelled.
+    await until('one is answered', async () => (await ask()).includes('[7]'));
   });
 
   await t.test('keep 64-bit integers exact', async () => {
