@@ -127,6 +127,16 @@ FrameList module_frames(Module *module, uint64_t address, Error *error) {
   return (FrameList){frames, count};
 }
 
+FrameList module_caller_frames(Module *module, uint64_t call_address, Error *error) {
+  FrameList found = module_frames(module, call_address, error);
+  if (found.count) return found;
+  found = module_frames(module, call_address + 1, error);
+  bool is_trampoline =
+      found.count == 1 && (text_equal(found.frames->name, TEXT("__restore_rt")) ||
+                           text_equal(found.frames->name, TEXT("__kernel_rt_sigreturn")));
+  return is_trampoline ? found : (FrameList){0};
+}
+
 bool module_find_symbol(Module *module, Text name, uint64_t *address, Error *error) {
   return symbol_table_find(table_of(module, error), name, address);
 }

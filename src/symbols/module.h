@@ -37,9 +37,13 @@ typedef struct {
 
 // Returns the frames at `address`, leaf first: any that were inlined, and last the function that
 // has the symbol. There are none if the address has no name. They have demangled names, files and
-// lines, but no module, and are valid until the next call. For a return address, pass one less, so
-// that it lies in the call. It takes about a microsecond, so readers remember the resulting ids.
+// lines, but no module, and are valid until the next call. It takes about a microsecond, so readers
+// remember the resulting ids.
 FrameList module_frames(Module *module, uint64_t address, Error *error);
+
+// The same for a caller. `call_address` is its return address less 1, which lies in the call. It
+// also finds the trampoline that a signal handler returns to, which no call precedes.
+FrameList module_caller_frames(Module *module, uint64_t call_address, Error *error);
 
 // Finds a symbol by its mangled name, in time proportional to the number of symbols.
 bool module_find_symbol(Module *module, Text name, uint64_t *address, Error *error);

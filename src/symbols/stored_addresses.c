@@ -38,21 +38,11 @@ MappedModule mapped_module_find(Symbols *symbols, const Mapping *mapping, Error 
                         mapping->kind == ADDRESS_RELATIVE ? module_base_address(module) : 0};
 }
 
-static FrameList frames_at(const MappedModule *mapped, uint64_t address, Error *error) {
-  address += mapped->base;
-  bool is_known = mapped->module && (!mapped->has_offsets ||
-                                     module_address_of_offset(mapped->module, address, &address));
-  return is_known ? module_frames(mapped->module, address, error) : (FrameList){0};
-}
-
 FrameList mapped_module_frames(const MappedModule *mapped, uint64_t address, bool is_caller,
                                Error *error) {
-  FrameList found = frames_at(mapped, address - is_caller, error);
-  if (found.count || !is_caller) return found;
-  // A signal handler returns to the first instruction of a trampoline, which no call precedes.
-  found = frames_at(mapped, address, error);
-  bool is_trampoline =
-      found.count == 1 && (text_equal(found.frames->name, TEXT("__restore_rt")) ||
-                           text_equal(found.frames->name, TEXT("__kernel_rt_sigreturn")));
-  return is_trampoline ? found : (FrameList){0};
+  address += mapped->base - is_caller;
+  bool is_known = mapped->module && (!mapped->has_offsets ||
+                                     module_address_of_offset(mapped->module, address, &address));
+  if (!is_known) return (FrameList){0};
+  return (is_caller ? module_caller_frames : module_frames)(mapped->module, address, error);
 }

@@ -99,26 +99,18 @@ static void add_jit_frames(Modules *modules, Frame frame) {
   } while (has_inlined && names.size);
 }
 
-static FrameList find_frames(Modules *modules, uint32_t id, uint64_t address) {
+static FrameList find_frames(Modules *modules, uint32_t id, uint64_t address, bool is_caller) {
+  address -= is_caller;
   Module *symbols = modules_locate(modules, id, &address);
-  return symbols ? module_frames(symbols, address, modules->reading->error) : (FrameList){0};
-}
-
-// A signal handler returns to the first instruction of a trampoline, which no call precedes.
-static FrameList find_caller_frames(Modules *modules, uint32_t id, uint64_t return_address) {
-  FrameList found = find_frames(modules, id, return_address - 1);
-  if (found.count) return found;
-  found = find_frames(modules, id, return_address);
-  bool is_trampoline =
-      found.count == 1 && (text_equal(found.frames->name, TEXT("__restore_rt")) ||
-                           text_equal(found.frames->name, TEXT("__kernel_rt_sigreturn")));
-  return is_trampoline ? found : (FrameList){0};
+  if (!symbols) return (FrameList){0};
+  return (is_caller ? module_caller_frames : module_frames)(symbols, address,
+                                                            modules->reading->error);
 }
 
 static void resolve(Modules *modules, uint32_t id, uint64_t address, bool is_return_address) {
   const Reading *reading = modules->reading;
   ModuleKind kind = module_at(modules, id)->kind;
-  FrameList found = (is_return_address ? find_caller_frames : find_frames)(modules, id, address);
+  FrameList found = find_frames(modules, id, address, is_return_address);
   Mapping mapping = mapping_of(modules, id);
   mapping.file = repair_utf8(mapping.file, &modules->scratch, reading->warnings, 0);
   if (!buffer_check(&modules->scratch, reading->error)) return;
