@@ -16,7 +16,7 @@ PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([DEPS],
   [libmicrohttpd >= 0.9.74 zlib sqlite3 >= 3.38 libzstd >= 1.4 libxxhash >= 0.8
-   libarchive >= 3.4 libpcre2-8 >= 10.34 gnutls >= 3.6 libdw >= 0.183 libelf libcurl >= 7.74])
+   libarchive >= 3.4 libpcre2-8 >= 10.34 gnutls >= 3.6 libdw >= 0.188 libelf libcurl >= 7.74])
 
 # The demangler of binutils, which has no pkg-config file.
 AC_CHECK_LIB([iberty], [cplus_demangle], [DEPS_LIBS="$DEPS_LIBS -liberty"],

@@ -79,12 +79,17 @@ static const SymbolTable *table_of(Module *module, Error *error) {
   return &module->table;
 }
 
+static const ElfFile *dwarf_file(const Module *module) {
+  const ModuleFiles *files = &module->files;
+  bool is_apart = files->debug && (files->debug->has_dwarf || !files->binary);
+  return is_apart ? files->debug : files->binary;
+}
+
 static DebugInfo *debug_info_of(Module *module, Error *error) {
   const ModuleFiles *files = &module->files;
   if (!module->has_read_debug_info) {
-    bool is_apart = files->debug && (files->debug->has_dwarf || !files->binary);
-    module->debug_info = debug_info_open(is_apart ? files->debug : files->binary, files->supplement,
-                                         files->is_trusted, error);
+    module->debug_info =
+        debug_info_open(dwarf_file(module), files->supplement, files->is_trusted, error);
   }
   module->has_read_debug_info = true;
   return module->debug_info;
@@ -143,12 +148,17 @@ bool module_find_symbol(Module *module, Text name, uint64_t *address, Error *err
 
 Elf *module_elf(const Module *module) { return main_file(module) ? main_file(module)->elf : NULL; }
 
-Dwarf_Frame *module_call_frame(Module *module, uint64_t address, Error *error) {
+Dwarf_Frame *module_call_frame(Module *module, uint64_t address, Elf **file, Error *error) {
   Dwarf_Frame *frame = NULL;
-  if (module->eh_frame && dwarf_cfi_addrframe(module->eh_frame, address, &frame) == 0) return frame;
+  if (module->eh_frame && dwarf_cfi_addrframe(module->eh_frame, address, &frame) == 0) {
+    *file = module->files.binary->elf;
+    return frame;
+  }
   DebugInfo *debug_info = debug_info_of(module, error);
   Dwarf_CFI *rules = debug_info ? debug_info_call_frames(debug_info) : NULL;
-  return rules && dwarf_cfi_addrframe(rules, address, &frame) == 0 ? frame : NULL;
+  if (!rules || dwarf_cfi_addrframe(rules, address, &frame) != 0) return NULL;
+  *file = dwarf_file(module)->elf;
+  return frame;
 }
 
 void module_destroy(Module *module) {

@@ -52,8 +52,8 @@ bool module_find_symbol(Module *module, Text name, uint64_t *address, Error *err
 Elf *module_elf(const Module *module);
 
 // For unwinding: the rules at `address`, from .eh_frame or else .debug_frame, or NULL. The caller
-// passes them to free.
-Dwarf_Frame *module_call_frame(Module *module, uint64_t address, Error *error);
+// passes them to free. `file` is set to the file that has them, which the Module owns.
+Dwarf_Frame *module_call_frame(Module *module, uint64_t address, Elf **file, Error *error);
 
 // Accepts NULL.
 void module_destroy(Module *module);

@@ -1,6 +1,7 @@
 #include "symbols/unwind.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <stdlib.h>
 
 #include "base/numbers.h"
@@ -17,75 +18,34 @@ const Architecture ARCHITECTURE_ARM64 = {.stack_pointer = 31,
                                          .register_count = 32,
                                          .address_mask = (1ULL << 48) - 1};
 
-// The rules that compilers and hand-written assembly have are far shorter.
-enum { MAX_OPERATIONS = 32 };
+// Each session has one made-up thread, whose innermost frame is the one to unwind.
+enum { THREAD_ID = 1 };
 
-// The canonical frame address: the stack pointer before the call. Other rules count from it.
-enum { CFA = MAX_REGISTERS };
-
-// An expression for the CFA, or for where the caller's value of a register is.
+// One call of libdwfl.
 typedef struct {
-  uint32_t target;
-  uint32_t count;
-  size_t first;  // in Unwinder.operations
-} Rule;
+  const UnwindState *callee;
+  uint64_t address;  // of the callee, in the session
+  unsigned frame_count;
+  bool has_read;
+  bool has_missed;  // a read was outside the copy of the stack
+  Registers caller;
+} Step;
 
-// A register that has no rule keeps its value.
 typedef struct {
-  size_t first;  // in Unwinder.rules; the rule for the CFA
-  size_t count;  // 0 if the module has none for this address
+  Dwfl *dwfl;
+  Elf *file;
+  Dwarf_Addr bias;  // from the file's addresses to the session's
+  Step step;
+} Session;
+
+// What the rules at an address say and libdwfl does not pass on. It ends a stack that is whole and
+// one that is cut in the same way.
+typedef struct {
+  Session *session;  // NULL if libdwfl cannot follow the rules
+  bool has_rules;
   bool is_signal_frame;
   bool is_outermost;
-} RuleSet;
-
-static void add_rule(Unwinder *unwinder, unsigned target, const Dwarf_Op *operations,
-                     size_t count) {
-  Rule rule = {target, count > MAX_OPERATIONS ? 0 : (uint32_t)count,
-               BUFFER_COUNT(Dwarf_Op, &unwinder->operations)};
-  buffer_append(&unwinder->operations, operations, rule.count * sizeof *operations);
-  BUFFER_PUSH(&unwinder->rules, rule);
-}
-
-static RuleSet copy_rules(Unwinder *unwinder, Dwarf_Frame *frame,
-                          const Architecture *architecture) {
-  RuleSet set = {.first = BUFFER_COUNT(Rule, &unwinder->rules)};
-  Dwarf_Op *operations;
-  size_t count;
-  int return_address = dwarf_frame_info(frame, NULL, NULL, &set.is_signal_frame);
-  if (return_address != (int)architecture->return_address ||
-      dwarf_frame_cfa(frame, &operations, &count) != 0) {
-    return (RuleSet){0};
-  }
-  add_rule(unwinder, CFA, operations, count);
-  for (unsigned number = 0; number < architecture->register_count; number++) {
-    Dwarf_Op storage[3];
-    if (dwarf_frame_register(frame, (int)number, storage, &operations, &count) != 0) {
-      add_rule(unwinder, number, NULL, 0);
-    } else if (count) {
-      add_rule(unwinder, number, operations, count);
-    } else if (operations && number == architecture->return_address) {
-      set.is_outermost = true;  // it is "undefined", as opposed to "same value"
-    }
-  }
-  set.count = BUFFER_COUNT(Rule, &unwinder->rules) - set.first;
-  return set;
-}
-
-// Returns NULL on failure.
-static const RuleSet *find_rules(Unwinder *unwinder, Module *module, uint64_t address,
-                                 const Architecture *architecture, Error *error) {
-  const uint64_t place[] = {(uintptr_t)module, (uintptr_t)architecture, address};
-  uint32_t id = interner_add(&unwinder->places, KEY_OF(place), error);
-  if (id > BUFFER_COUNT(RuleSet, &unwinder->rule_sets)) {
-    Dwarf_Frame *frame = module_call_frame(module, address, error);
-    RuleSet set = frame ? copy_rules(unwinder, frame, architecture) : (RuleSet){0};
-    free(frame);
-    BUFFER_PUSH(&unwinder->rule_sets, set);
-  }
-  bool ok = id && buffer_check(&unwinder->rule_sets, error) &&
-            buffer_check(&unwinder->rules, error) && buffer_check(&unwinder->operations, error);
-  return ok ? BUFFER_ITEMS(RuleSet, &unwinder->rule_sets) + (id - 1) : NULL;
-}
+} Place;
 
 static bool read_register(const UnwindState *state, uint64_t number, uint64_t *value) {
   if (number >= MAX_REGISTERS || !(state->registers.known >> number & 1)) return false;
@@ -100,108 +60,184 @@ static bool read_stack(const UnwindState *state, uint64_t address, uint64_t *val
   return true;
 }
 
-// For an operation that takes no operand. `cfa` is NULL if unknown.
-static bool load(const Dwarf_Op *operation, const UnwindState *state, const uint64_t *cfa,
-                 uint64_t *value) {
-  unsigned atom = operation->atom;
-  if (atom == DW_OP_call_frame_cfa && cfa) {
-    *value = *cfa;
-  } else if (atom == DW_OP_bregx && read_register(state, operation->number, value)) {
-    *value += operation->number2;
-  } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31 &&
-             read_register(state, atom - DW_OP_breg0, value)) {
-    *value += operation->number;
-  } else if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
-    *value = atom - DW_OP_lit0;
-  } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-    *value = operation->number;
-  } else {
-    return false;
+// Shares the open file. With a reference, elf_begin only counts one more user of it.
+static int lend_file(Dwfl_Module *module, void **session, const char *name, Dwarf_Addr base,
+                     char **path, Elf **file) {
+  (void)module, (void)name, (void)base;
+  *path = NULL;
+  *file = elf_begin(-1, ELF_C_READ, ((Session *)*session)->file);
+  return -1;
+}
+
+static int find_no_file(Dwfl_Module *module, void **session, const char *name, Dwarf_Addr base,
+                        const char *path, const char *link, GElf_Word crc, char **found_path) {
+  (void)module, (void)session, (void)name, (void)base, (void)path, (void)link, (void)crc;
+  *found_path = NULL;
+  return -1;
+}
+
+static pid_t next_thread(Dwfl *dwfl, void *step, void **thread) {
+  (void)dwfl;
+  if (*thread) return 0;
+  *thread = step;
+  return THREAD_ID;
+}
+
+static bool give_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *value, void *context) {
+  (void)dwfl;
+  Step *step = context;
+  bool ok = read_stack(step->callee, address, value);
+  step->has_read = true;
+  step->has_missed |= !ok;
+  return ok;
+}
+
+static bool give_registers(Dwfl_Thread *thread, void *context) {
+  const Step *step = context;
+  dwfl_thread_state_register_pc(thread, step->address);
+  for (unsigned number = 0; number < step->callee->architecture->register_count; number++) {
+    uint64_t value;
+    if (read_register(step->callee, number, &value) &&
+        !dwfl_thread_state_registers(thread, (int)number, 1, &value))
+      return false;
   }
   return true;
 }
 
-// For an operation that takes two.
-static bool combine(unsigned atom, uint64_t *left, uint64_t right) {
-  switch (atom) {
-    case DW_OP_plus:
-      *left += right;
-      return true;
-    case DW_OP_minus:
-      *left -= right;
-      return true;
-    case DW_OP_mul:
-      *left *= right;
-      return true;
-    case DW_OP_and:
-      *left &= right;
-      return true;
-    case DW_OP_shl:
-      *left = right < 64 ? *left << right : 0;
-      return true;
-    case DW_OP_ge:
-      *left = (int64_t)*left >= (int64_t)right;
-      return true;
-    default:
-      return atom == DW_OP_drop;
+// A register that libdwfl has no value for keeps the callee's. After an epilogue has popped one,
+// gcc's rules still name its slot, which is below the stack pointer and so not in the copy.
+static int take_frame(Dwfl_Frame *frame, void *context) {
+  Step *step = context;
+  if (++step->frame_count == 1) return DWARF_CB_OK;
+  const Architecture *architecture = step->callee->architecture;
+  step->caller = step->callee->registers;
+  step->caller.known &= ~(1U << architecture->stack_pointer | 1U << architecture->return_address);
+  for (unsigned number = 0; number < architecture->register_count; number++) {
+    Dwarf_Word value;
+    if (dwfl_frame_reg(frame, number, &value) == 0) registers_set(&step->caller, number, value);
   }
+  return DWARF_CB_ABORT;
 }
 
-// Gives the CFA, or the caller's value of the register. It knows the operations that are found in
-// PLTs, signal trampolines and functions that realign their stack.
-static bool evaluate(const Unwinder *unwinder, const Rule *rule, const UnwindState *state,
-                     const uint64_t *cfa, uint64_t *result) {
-  uint64_t values[MAX_OPERATIONS];
-  size_t depth = 0;
-  bool is_location = rule->target != CFA;
-  for (size_t i = 0; i < rule->count; i++) {
-    const Dwarf_Op *operation = BUFFER_ITEMS(Dwarf_Op, &unwinder->operations) + rule->first + i;
-    if (operation->atom == DW_OP_regx) return read_register(state, operation->number, result);
-    if (operation->atom == DW_OP_stack_value) {
-      is_location = false;
-    } else if (depth && operation->atom == DW_OP_plus_uconst) {
-      values[depth - 1] += operation->number;
-    } else if (depth && operation->atom == DW_OP_deref) {
-      if (!read_stack(state, values[depth - 1], &values[depth - 1])) return false;
-    } else if (load(operation, state, cfa, &values[depth])) {
-      depth++;
-    } else if (depth >= 2 && combine(operation->atom, &values[depth - 2], values[depth - 1])) {
-      depth--;
-    } else {
+static void session_close(Session *session) {
+  if (session) dwfl_end(session->dwfl);
+  free(session);
+}
+
+// Returns NULL on failure, and without an error if libdwfl cannot use the file.
+static Session *session_open(Elf *file, Error *error) {
+  static const Dwfl_Callbacks FILE_CALLBACKS = {.find_elf = lend_file,
+                                                .find_debuginfo = find_no_file};
+  static const Dwfl_Thread_Callbacks THREAD_CALLBACKS = {.next_thread = next_thread,
+                                                         .memory_read = give_memory,
+                                                         .set_initial_registers = give_registers};
+  Session *session = allocate(sizeof *session, error);
+  if (!session) return NULL;
+  *session = (Session){.dwfl = dwfl_begin(&FILE_CALLBACKS), .file = file};
+  Dwfl_Module *module = session->dwfl ? dwfl_report_module(session->dwfl, "", 0, UINT64_MAX) : NULL;
+  if (module || FAIL_MEMORY(error)) {
+    void **context;
+    dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL);
+    *context = session;
+    if (dwfl_report_end(session->dwfl, NULL, NULL) == 0 &&
+        dwfl_module_getelf(module, &session->bias) &&
+        dwfl_attach_state(session->dwfl, file, THREAD_ID, &THREAD_CALLBACKS, &session->step))
+      return session;
+  }
+  session_close(session);
+  return NULL;
+}
+
+static Session *find_session(Unwinder *unwinder, Elf *file, Error *error) {
+  uintptr_t key = (uintptr_t)file;
+  uint32_t id = interner_add(&unwinder->files, KEY_OF(key), error);
+  buffer_zero_extend(&unwinder->sessions, id * sizeof(Session *));
+  if (!id || !buffer_check(&unwinder->sessions, error)) return NULL;
+  Session **session = BUFFER_ITEMS(Session *, &unwinder->sessions) + (id - 1);
+  if (!*session) *session = session_open(file, error);
+  return *session;
+}
+
+// libdwfl can crash on DW_OP_div and DW_OP_deref_size, and it leaks memory on an operation that it
+// does not know and on an endless loop. Uploaded binaries may hold anything, so it gets only these.
+static bool is_safe_operation(unsigned atom) {
+  return atom == DW_OP_deref || (atom >= DW_OP_const1u && atom <= DW_OP_rot) ||
+         (atom >= DW_OP_abs && atom <= DW_OP_ne && atom != DW_OP_div && atom != DW_OP_bra) ||
+         (atom >= DW_OP_lit0 && atom <= DW_OP_regx) || atom == DW_OP_bregx ||
+         atom == DW_OP_call_frame_cfa || atom == DW_OP_stack_value;
+}
+
+static bool is_safe_expression(const Dwarf_Op *operations, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!is_safe_operation(operations[i].atom)) return false;
+  return true;
+}
+
+static bool are_safe(Dwarf_Frame *rules) {
+  enum { LIBDWFL_REGISTER_LIMIT = 192 };
+  Dwarf_Op storage[3];
+  Dwarf_Op *operations;
+  size_t count;
+  if (dwarf_frame_cfa(rules, &operations, &count) == 0 && !is_safe_expression(operations, count))
+    return false;
+  for (int number = 0; number < LIBDWFL_REGISTER_LIMIT; number++) {
+    if (dwarf_frame_register(rules, number, storage, &operations, &count) == 0 &&
+        !is_safe_expression(operations, count))
       return false;
-    }
   }
-  if (!depth) return false;
-  *result = values[depth - 1];
-  if (!is_location) return true;
-  // After an epilogue has popped a register, gcc's rules still name its slot. That is below the
-  // stack pointer, and so not in the copy.
-  bool was_popped = state->stack.size && *result < state->stack_start &&
-                    rule->target != state->architecture->return_address;
-  return was_popped ? read_register(state, rule->target, result)
-                    : read_stack(state, *result, result);
+  return true;
 }
 
-static void apply_rules(const Unwinder *unwinder, const RuleSet *set, UnwindState *state) {
-  const Rule *rules = BUFFER_ITEMS(Rule, &unwinder->rules) + set->first;
-  unsigned stack_pointer = state->architecture->stack_pointer;
-  Registers caller = state->registers;
-  uint64_t cfa;
-  bool has_cfa = evaluate(unwinder, rules, state, NULL, &cfa);
-  caller.known &= ~(1U << stack_pointer);
-  if (has_cfa) registers_set(&caller, stack_pointer, cfa);
-  for (size_t i = 1; i < set->count; i++) {
-    uint64_t value;
-    if (evaluate(unwinder, &rules[i], state, has_cfa ? &cfa : NULL, &value)) {
-      registers_set(&caller, rules[i].target, value);
-    } else {
-      caller.known &= ~(1U << rules[i].target);
-    }
+static bool is_undefined(Dwarf_Frame *rules, int number) {
+  Dwarf_Op storage[3];
+  Dwarf_Op *operations;
+  size_t count;
+  return dwarf_frame_register(rules, number, storage, &operations, &count) == 0 && !count &&
+         operations;
+}
+
+static Place describe_place(Unwinder *unwinder, Module *module, uint64_t address,
+                            const Architecture *architecture, Error *error) {
+  Place place = {0};
+  Elf *file;
+  Dwarf_Frame *rules = module_call_frame(module, address, &file, error);
+  int return_address = (int)architecture->return_address;
+  if (rules && dwarf_frame_info(rules, NULL, NULL, &place.is_signal_frame) == return_address) {
+    place.has_rules = true;
+    if (are_safe(rules)) place.session = find_session(unwinder, file, error);
+    place.is_outermost = is_undefined(rules, return_address);
   }
-  state->registers = caller;
+  free(rules);
+  return place;
+}
+
+static Place find_place(Unwinder *unwinder, Module *module, uint64_t address,
+                        const Architecture *architecture, Error *error) {
+  const uint64_t key[] = {(uintptr_t)module, (uintptr_t)architecture, address};
+  uint32_t id = interner_add(&unwinder->place_keys, KEY_OF(key), error);
+  if (id > BUFFER_COUNT(Place, &unwinder->places)) {
+    Place place = describe_place(unwinder, module, address, architecture, error);
+    BUFFER_PUSH(&unwinder->places, place);
+  }
+  bool ok = id && buffer_check(&unwinder->places, error);
+  return ok ? BUFFER_ITEMS(Place, &unwinder->places)[id - 1] : (Place){0};
+}
+
+static UnwindResult follow_rules(Place place, uint64_t address, UnwindState *state) {
+  if (!place.session) return UNWIND_FAILED;
+  Step *step = &place.session->step;
+  *step = (Step){.callee = state, .address = address + place.session->bias};
+  int status = dwfl_getthread_frames(place.session->dwfl, THREAD_ID, take_frame, step);
+  if (step->frame_count < 2) {
+    // libdwfl gives no frame for a return address of 0, nor for one that it could not read.
+    return status == 0 && step->has_read && !step->has_missed ? UNWOUND_ALL : UNWIND_FAILED;
+  }
+  state->registers = step->caller;
+  return place.is_signal_frame ? UNWOUND_TO_INTERRUPTED : UNWOUND_TO_CALLER;
 }
 
 // On both architectures, a frame pointer points to that of the caller and then the return address.
+// libdwfl has this fallback too, but only once it has a file, and code from a JIT has none.
 static UnwindResult follow_frame_pointer(UnwindState *state) {
   const Architecture *architecture = state->architecture;
   uint64_t frame;
@@ -223,18 +259,13 @@ static UnwindResult follow_frame_pointer(UnwindState *state) {
 UnwindResult unwind_frame(Unwinder *unwinder, Module *module, uint64_t address, UnwindState *state,
                           Error *error) {
   const Architecture *architecture = state->architecture;
-  const RuleSet *set = module ? find_rules(unwinder, module, address, architecture, error) : NULL;
-  if (set && set->is_outermost) return UNWOUND_ALL;
+  Place place = module ? find_place(unwinder, module, address, architecture, error) : (Place){0};
+  if (place.is_outermost) return UNWOUND_ALL;
   const uint64_t *stack_pointer = &state->registers.values[architecture->stack_pointer];
   uint64_t callee_stack_pointer = *stack_pointer;
   uint64_t callee_pc = state->pc;
-  UnwindResult result;
-  if (set && set->count) {
-    apply_rules(unwinder, set, state);
-    result = set->is_signal_frame ? UNWOUND_TO_INTERRUPTED : UNWOUND_TO_CALLER;
-  } else {
-    result = follow_frame_pointer(state);
-  }
+  UnwindResult result =
+      place.has_rules ? follow_rules(place, address, state) : follow_frame_pointer(state);
   if (result == UNWOUND_ALL || result == UNWIND_FAILED) return result;
   if (!read_register(state, architecture->return_address, &state->pc)) return UNWIND_FAILED;
   state->pc &= architecture->address_mask;
@@ -245,6 +276,9 @@ UnwindResult unwind_frame(Unwinder *unwinder, Module *module, uint64_t address, 
 }
 
 void unwinder_free(Unwinder *unwinder) {
-  interner_free(&unwinder->places);
-  BUFFERS_FREE(&unwinder->rule_sets, &unwinder->rules, &unwinder->operations);
+  for (size_t i = 0; i < BUFFER_COUNT(Session *, &unwinder->sessions); i++)
+    session_close(BUFFER_ITEMS(Session *, &unwinder->sessions)[i]);
+  interner_free(&unwinder->place_keys);
+  interner_free(&unwinder->files);
+  BUFFERS_FREE(&unwinder->places, &unwinder->sessions);
 }

@@ -1,7 +1,7 @@
-// Finds a frame's caller from its registers and a copy of its stack. libdw interprets the binary's
-// call frame information, and gives the rules that hold at an address. The Unwinder remembers
-// those, since profiles pass the same addresses again and again, and applies them. A zeroed
-// Unwinder is empty, and its owner calls unwinder_free. The modules must outlive it.
+// Finds a frame's caller from its registers and a copy of its stack, with the unwinder of libdwfl.
+// That is given one frame at a time, at the addresses of its file. So there is one session for each
+// file, however many processes map it and wherever they do, and libdwfl opens nothing itself. A
+// zeroed Unwinder is empty, and its owner calls unwinder_free. The modules must outlive it.
 #ifndef TRACED_SYMBOLS_UNWIND_H
 #define TRACED_SYMBOLS_UNWIND_H
 
@@ -48,10 +48,10 @@ typedef enum {
 } UnwindResult;
 
 typedef struct {
-  Interner places;    // a module and an address
-  Buffer rule_sets;   // by id in `places`
-  Buffer rules;       // of all sets
-  Buffer operations;  // Dwarf_Op, of all rules
+  Interner place_keys;  // a module and an address
+  Buffer places;        // Place, by id in `place_keys`
+  Interner files;       // Elf *
+  Buffer sessions;      // Session *, by id in `files`
 } Unwinder;
 
 // Turns `state` into that of the caller. `address` is its `pc` within `module`, less 1 if that is a

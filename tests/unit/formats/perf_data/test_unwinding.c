@@ -109,6 +109,12 @@ static Recording start_on_x86_64(const char *arch) {
       // Rules that lead nowhere.
       [6] = {false, BYTES(DW_CFA_def_cfa, RSP, 0, DW_CFA_same_value, RIP)},
       [7] = {false, NO_TEXT},
+      // Rules that libdwfl must not get: a division that overflows, and a read of four bytes.
+      [8] = {false,
+             BYTES(DW_CFA_def_cfa, RSP, 8, DW_CFA_offset + RIP, 1, DW_CFA_val_expression, RBP, 7,
+                   DW_OP_lit1, DW_OP_const1u, 63, DW_OP_shl, DW_OP_const1s, 0xff, DW_OP_div)},
+      [9] = {false, BYTES(DW_CFA_def_cfa_expression, 4, DW_OP_breg7, 0, DW_OP_deref_size, 4,
+                          DW_CFA_offset + RIP, 1)},
   };
   add_binary(EM_X86_64, functions, COUNT_OF(functions));
   // perf's order is bp, sp, ip.
@@ -139,6 +145,30 @@ START_TEST(warns_where_unwinding_stops) {
   put_copy(&recording, WORDS(9, STACK, 0x1234), WORDS(9));
   check(&recording, "[unknown] 1, a+0x210;a+0x310 1, a+0x311 1, a+0x610 1", "cut_stack");
   ck_assert_str_eq(rows(import(as_file(&recording)), "SELECT count FROM warnings"), "[4]");
+}
+END_TEST
+
+START_TEST(stops_at_unsafe_rules) {
+  Recording recording = start_on_x86_64("x86_64");
+  put_copy(&recording, WORDS(9, STACK, BASE + 0x810), WORDS(BASE + 0x110));
+  put_copy(&recording, WORDS(9, STACK, BASE + 0x910), WORDS(STACK + 16, BASE + 0x110));
+  check(&recording, "a+0x810 1, a+0x910 1", "cut_stack");
+}
+END_TEST
+
+START_TEST(ends_at_a_return_address_of_zero) {
+  Recording recording = start_on_x86_64("x86_64");
+  put_copy(&recording, WORDS(9, STACK, BASE + 0x500), WORDS(BASE + 0x501, 0));
+  check(&recording, "a+0x501;a+0x500 1", NULL);
+}
+END_TEST
+
+START_TEST(unwinds_a_binary_wherever_it_is_mapped) {
+  Recording recording = start_on_x86_64("x86_64");
+  enum { OTHER = 2 * BASE };
+  put_mapping(&recording, (Moment){7, 7, 0}, OTHER, 0x1000, 0, "/a");
+  put_copy(&recording, WORDS(9, STACK, OTHER + 0x310), WORDS(BASE + 0x320, OTHER + 0x110));
+  check(&recording, "a+0x110;a+0x320;a+0x310 1", NULL);
 }
 END_TEST
 
@@ -185,6 +215,9 @@ END_TEST
 TEST_FILE(unwinding) {
   tcase_add_test(tests, unwinds_x86_64);
   tcase_add_test(tests, warns_where_unwinding_stops);
+  tcase_add_test(tests, stops_at_unsafe_rules);
+  tcase_add_test(tests, ends_at_a_return_address_of_zero);
+  tcase_add_test(tests, unwinds_a_binary_wherever_it_is_mapped);
   tcase_add_test(tests, keeps_only_the_leaf_of_another_architecture);
   tcase_add_test(tests, unwinds_arm64);
   tcase_add_test(tests, finds_the_caller_of_a_leaf_on_arm64);
