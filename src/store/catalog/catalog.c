@@ -46,7 +46,7 @@ bool catalog_set_progress(Catalog *catalog, TraceId id, double progress, Error *
                      "UPDATE traces SET state = iif(state = 'ready', state, 'importing'),"
                      " progress = ? WHERE id = ?",
                      VALUES(real_value(progress), string_value(id.text)), ERROR_CANCELLED, error);
-  return catalog_end_unsynced(catalog, ok, error);
+  return catalog_end(catalog, ok, error);
 }
 
 bool catalog_set_queued(Catalog *catalog, TraceId id, Error *error) {

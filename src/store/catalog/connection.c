@@ -11,8 +11,11 @@ static const char *const MIGRATIONS[] = {"sql/catalog.sql", "sql/catalog-2.sql",
                                          "sql/catalog-3.sql", "sql/catalog-4.sql"};
 
 struct Catalog {
-  sqlite3 *db;     // its mutex is held from the start of a statement to its end
-  bool is_nested;  // catalog_begin found a transaction open
+  sqlite3 *db;  // its mutex is held from the start of a statement to its end
+  bool is_new;  // all changes are in one transaction, until catalog_mark_complete
+  // A transaction is still to be rolled back, or syncing to be turned on again. Either takes
+  // memory, and so can fail.
+  bool needs_restoring;
 };
 
 static bool read_version(sqlite3 *db, const char *path, int64_t *version, Error *error) {
@@ -67,7 +70,7 @@ Catalog *catalog_open(const char *path, bool *is_new, Error *error) {
       read_version(catalog->db, path, &version, error) &&
       db_exec(catalog->db, "PRAGMA journal_mode = WAL", error) &&
       migrate(catalog->db, version, error)) {
-    *is_new = version == 0;
+    *is_new = catalog->is_new = version == 0;
     return catalog;
   }
   catalog_close(catalog);
@@ -89,6 +92,7 @@ bool catalog_is_damaged(const char *path) {
 }
 
 bool catalog_mark_complete(Catalog *catalog, Error *error) {
+  catalog->is_new = false;
   // The new serials are negative at first, so that none collides with an old one.
   return db_exec(catalog->db,
                  "UPDATE traces SET serial = -ranked.position FROM (SELECT id, row_number()"
@@ -102,32 +106,54 @@ sqlite3 *catalog_connect_again(Catalog *catalog, Error *error) {
   return open_database(sqlite3_db_filename(catalog->db, "main"), 0, error);
 }
 
+// Until this succeeds, a change would join the failed transaction or not be synced.
+static bool restore(Catalog *catalog, Error *error) {
+  if (!catalog->needs_restoring) return true;
+  bool ok = (sqlite3_get_autocommit(catalog->db) || db_exec(catalog->db, "ROLLBACK", error)) &&
+            db_exec(catalog->db, "PRAGMA synchronous = FULL", error);
+  catalog->needs_restoring = !ok;
+  return ok;
+}
+
 sqlite3 *catalog_lock(Catalog *catalog) {
   sqlite3_mutex_enter(sqlite3_db_mutex(catalog->db));
+  restore(catalog, &(Error){0});
   return catalog->db;
 }
 
 void catalog_unlock(Catalog *catalog) { sqlite3_mutex_leave(sqlite3_db_mutex(catalog->db)); }
 
-bool catalog_begin(Catalog *catalog, Error *error) {
-  sqlite3 *db = catalog_lock(catalog);
-  catalog->is_nested = !sqlite3_get_autocommit(db);  // in the rebuild of a catalog
-  if (catalog->is_nested || db_exec(db, "BEGIN IMMEDIATE", error)) return true;
+static void restore_and_unlock(Catalog *catalog) {
+  catalog->needs_restoring = !catalog->is_new;
+  restore(catalog, &(Error){0});
   catalog_unlock(catalog);
+}
+
+static bool begin(Catalog *catalog, const char *sql, Error *error) {
+  sqlite3 *db = catalog_lock(catalog);
+  if (catalog->is_new || (restore(catalog, error) && db_exec(db, sql, error))) return true;
+  restore_and_unlock(catalog);
   return false;
 }
 
+bool catalog_begin(Catalog *catalog, Error *error) {
+  return begin(catalog, "BEGIN IMMEDIATE", error);
+}
+
+bool catalog_begin_unsynced(Catalog *catalog, Error *error) {
+  return begin(catalog, "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE", error);
+}
+
 bool catalog_end(Catalog *catalog, bool ok, Error *error) {
-  ok = ok && (catalog->is_nested || db_exec(catalog->db, "COMMIT", error));
-  if (!ok && !catalog->is_nested) db_exec(catalog->db, "ROLLBACK", &(Error){0});
-  catalog_unlock(catalog);
+  ok = ok && (catalog->is_new || db_exec(catalog->db, "COMMIT", error));
+  restore_and_unlock(catalog);
   return ok;
 }
 
 bool catalog_change(Catalog *catalog, const char *sql, const Value *values, size_t count,
                     ErrorCode missing, Error *error) {
   catalog_lock(catalog);
-  bool ok = db_run(catalog->db, sql, values, count, error);
+  bool ok = restore(catalog, error) && db_run(catalog->db, sql, values, count, error);
   bool changed = sqlite3_changes(catalog->db) > 0;
   catalog_unlock(catalog);
   return ok && (changed || !missing || FAIL(error, missing, "the trace has been removed"));
@@ -141,25 +167,6 @@ bool catalog_select_integer(Catalog *catalog, const char *sql, const Value *valu
   sqlite3_finalize(row);
   catalog_unlock(catalog);
   return !error_occurred(error);
-}
-
-static bool sync_again(Catalog *catalog, Error *error) {
-  bool ok = db_exec(catalog->db, "PRAGMA synchronous = FULL", error);
-  catalog_unlock(catalog);
-  return ok;
-}
-
-bool catalog_begin_unsynced(Catalog *catalog, Error *error) {
-  sqlite3 *db = catalog_lock(catalog);
-  if (db_exec(db, "PRAGMA synchronous = NORMAL", error) && catalog_begin(catalog, error))
-    return true;
-  sync_again(catalog, error);
-  return false;
-}
-
-bool catalog_end_unsynced(Catalog *catalog, bool ok, Error *error) {
-  ok = catalog_end(catalog, ok, error);
-  return sync_again(catalog, error) && ok;
 }
 
 void catalog_close(Catalog *catalog) {

@@ -21,10 +21,8 @@ bool catalog_change(Catalog *catalog, const char *sql, const Value *values, size
 bool catalog_select_integer(Catalog *catalog, const char *sql, const Value *values, size_t count,
                             int64_t *result, Error *error);
 
-// Like catalog_begin and catalog_end, for changes that need not survive a power cut, and so are not
-// synced.
+// Like catalog_begin, for changes that need not survive a power cut, and so are not synced.
 bool catalog_begin_unsynced(Catalog *catalog, Error *error);
-bool catalog_end_unsynced(Catalog *catalog, bool ok, Error *error);
 
 // The fields of a RankInfo, each after a comma, to end a list of columns.
 #define RANK_INFO_COLUMN(name) ", " #name

@@ -44,7 +44,7 @@ bool catalog_record_files(Catalog *catalog, const DirectoryStamp *before,
                      VALUES(string_value(after->text), string_value(before ? before->text : NULL)),
                      ERROR_NOT_FOUND, error) &&
       replace_files(catalog, files, error);
-  return catalog_end_unsynced(catalog, ok, error);
+  return catalog_end(catalog, ok, error);
 }
 
 bool catalog_read_usage(Catalog *catalog, const DirectoryStamp *stamp, int64_t *bytes,
@@ -78,7 +78,7 @@ bool catalog_set_used(Catalog *catalog, TraceId id, int64_t used_ns, Error *erro
   bool ok =
       catalog_change(catalog, "UPDATE stored_files SET used_ns = ? WHERE name = ?",
                      VALUES(integer_value(used_ns), string_value(name.text)), ERROR_NONE, error);
-  return catalog_end_unsynced(catalog, ok, error);
+  return catalog_end(catalog, ok, error);
 }
 
 bool catalog_review_stranded(Catalog *catalog, Error *error) {
