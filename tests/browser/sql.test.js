@@ -244,8 +244,8 @@ describe('the SQL view', () => {
     await expectEditor(page, /a\.parent_id$/);
     await complete('SELECT t.tot', ` FROM top('by=file') t`);
     await expectEditor(page, /t\.total FROM/);
-    await complete('SELECT 1 FROM thread_s', '');
-    await expectEditor(page, 'SELECT 1 FROM thread_slices');
+    await complete('SELECT 1 FROM function_t', '');
+    await expectEditor(page, 'SELECT 1 FROM function_totals');
     await complete('SELEC', '');
     await expectEditor(page, 'SELECT');
     await page.getByText('slices', { exact: true }).click();

@@ -97,7 +97,8 @@ static void check_same_rows(sqlite3 *actual, sqlite3 *expected, const char *tabl
 
 static const char *definition(sqlite3 *db, const char *table) {
   return dump(
-      db, format("SELECT DISTINCT p.*, wr FROM pragma_table_info('%s') p, pragma_table_list('%s')",
+      db, format("SELECT DISTINCT p.*, wr FROM pragma_table_info('%s') p, pragma_table_list('%s') t"
+                 " WHERE t.type <> 'view'",
                  table, table));
 }
 
