@@ -168,6 +168,17 @@ static bool fetch_copied(Batch *batch, CopiedTableId table, const Promised *prom
   return check_count(&in, count, promised->rows[table], error);
 }
 
+size_t batch_size(const Records *records, size_t first, size_t most, Error *error) {
+  Interner uploads = {0};
+  size_t count = 0;
+  for (; count < min_size(records_count(records) - first, most); count++) {
+    uint64_t upload = records_get(records, first + count).upload;
+    if (interner_add(&uploads, KEY_OF(upload), error) <= count) break;
+  }
+  interner_free(&uploads);
+  return count;
+}
+
 bool batch_fetch(Batch *batch, Error *error) {
   const BatchPlan *plan = batch->plan;
   Promised promised = {0};

@@ -47,6 +47,10 @@ typedef struct {
   Buffer replies[READ_BACK_COUNT + 2];
 } Batch;
 
+// How many records from `first` on fit in one batch. It ends before a trace that it already has,
+// since a query finds an upload's rows once, however often it lists the upload.
+size_t batch_size(const Records *records, size_t first, size_t most, Error *error);
+
 // Also fetches the definitions. Fails if any row is missing.
 bool batch_fetch(Batch *batch, Error *error);
 

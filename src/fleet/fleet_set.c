@@ -115,7 +115,8 @@ static bool fetch_batch(FleetSet *fleet, size_t first, Error *error) {
   Batch *batch = &fleet->batch;
   *batch = (Batch){&fleet->plan, .first = first};
   Text usual = records_get(&fleet->records, first).default_metric;
-  size_t most = min_size(records_count(&fleet->records) - first, TRACES_IN_BATCH);
+  size_t most = batch_size(&fleet->records, first, TRACES_IN_BATCH, error);
+  if (error_occurred(error)) return false;
   for (uint64_t rows = 0; batch->count < most && rows < ROWS_IN_BATCH_OF_TRACES; batch->count++) {
     Record record = records_get(&fleet->records, first + batch->count);
     rows += row_count_of(&record);

@@ -120,11 +120,13 @@ static Trace *build(const FleetSet *fleet, const BatchPlan *plan, const Scope *s
   Record first_record = records_get(plan->records, 0);
   StandIn stand_in;
   bool ok = stand_in_begin(&stand_in, plan, &first_record, fleet->set->store, error);
-  for (size_t first = 0; ok && first < count; first += TRACES_IN_CHUNK) {
+  for (size_t first = 0; ok && first < count;) {
     Buffer included = {0};
-    Batch chunk = {plan, first, min_size(count - first, TRACES_IN_CHUNK),
+    Batch chunk = {plan, first, batch_size(plan->records, first, TRACES_IN_CHUNK, error),
                    .included = scope ? &included : NULL};
-    ok = (!scope || list_included(scope, &stand_in, &chunk, &included, error)) &&
+    first += chunk.count;
+    ok = !error_occurred(error) &&
+         (!scope || list_included(scope, &stand_in, &chunk, &included, error)) &&
          batch_fetch(&chunk, error) && stand_in_add(&stand_in, &chunk, 0, chunk.count, error);
     batch_free(&chunk);
     buffer_free(&included);

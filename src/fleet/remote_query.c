@@ -60,7 +60,9 @@ static bool take_line(Reply *reply, Error *error) {
   size_t number = reply->line_count++;
   size_t column_count = reply->kinds.size;
   if (!buffer_pad(&reply->line)) return FAIL_MEMORY(error);
-  if (!reply->line.size && column_count > 1) return true;  // before the row of WITH TOTALS
+  // An empty line comes before the row of WITH TOTALS. Only a lone string can look the same.
+  bool is_lone_string = column_count == 1 && *reply->kinds.data == COLUMN_STRING;
+  if (!reply->line.size && column_count && !is_lone_string) return true;
   reply->cells.size = 0;
   char *end = reply->line.data + reply->line.size;
   for (char *field = reply->line.data, *stop; field <= end; field = stop + 1) {

@@ -73,6 +73,9 @@ const MORE_TOPS = [
   ['--together', '--metric=duration', '--rank=1,7'],
   ['--together', 'tag:ruby', 'name:go-cpu.pb.gz', '--metric=samples', '--by=file'],
   ['--together', '--name=stackprof-graph*', '--callees-of=Object#workload'],
+  // A trace that is named twice counts twice.
+  ['--each', 'tag:slices', "name:run's-1.json", "name:run's-4.json"],
+  ['--together', 'tag:slices', "name:run's-1.json", "name:run's-4.json", '--thread=2'],
 ];
 
 function checkEngine(store, url, tops) {
@@ -104,6 +107,8 @@ function checkEngine(store, url, tops) {
     remoteRows(url, `SELECT 1.5, NULL, ['a\\tb'], 18446744073709551615, toNullable(-1)`),
     [[1.5, null, "['a\\tb']", '18446744073709551615', -1]],
   );
+  const withTotals = 'SELECT count() FROM numbers(4) GROUP BY number % 2 WITH TOTALS';
+  assert.deepEqual(remoteRows(url, withTotals), [[2], [2], [4]]);
 }
 
 /** Deletes a trace there, and waits until the server has dropped its rows. */
