@@ -55,7 +55,8 @@ static bool read_flag(Parser *parser, char ***words, Error *error) {
   Text name = {word, strcspn(word, "=")};
   const char *value = word[name.size] ? word + name.size + 1 : NULL;
   const Flag *flag = find_flag(name);
-  if (!flag) return FAIL(error, ERROR_USAGE, "unknown option %s", word);
+  // The value is left out, since it may hold a password.
+  if (!flag) return FAIL(error, ERROR_USAGE, "unknown option %.*s", (int)name.size, name.data);
   if (flag->type == FLAG_SWITCH) {
     if (value) return FAIL(error, ERROR_USAGE, "%s takes no value", flag->name);
     value = "yes";

@@ -7,8 +7,8 @@ static const ExportFormat FORMATS[] = {
     {"chrome", ".json", "application/json", false, .write = export_chrome},
     {"svg", ".svg", "image/svg+xml", false, .write = export_svg},
     {"sqlite", ".sqlite", "application/vnd.sqlite3", true, .write = export_sqlite},
-    {"parquet", ".parquet.tar", "application/x-tar", true, export_parquet,
-     .has_several_files = true},
+    {"parquet", ".parquet.tar", "application/x-tar", true, .has_several_files = true,
+     .write = export_parquet},
     {"flamegraph", ".folded", "text/plain; charset=utf-8", false, .write = export_flamegraph},
 };
 

@@ -32,8 +32,8 @@ typedef struct {
   const char *suffix;
   const char *media_type;
   bool is_binary;
-  bool (*write)(const Export *export);
   bool has_several_files;
+  bool (*write)(const Export *export);
 } ExportFormat;
 
 #define EXPORT_FORMAT_NAMES "folded, pprof, speedscope, chrome, svg, sqlite, parquet or flamegraph"

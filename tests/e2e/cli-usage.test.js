@@ -61,6 +61,7 @@ test('wrong usage exits with 2 and says what is wrong', () => {
     [[scratchFile(SMALL)], /traced --httpd .*trace\.json/],
     [['help', 'frobnicate'], /unknown command 'frobnicate'/],
     [['list', '--colour'], /unknown option --colour/],
+    [['list', '--clickhous=http://me:secret@localhost'], /unknown option --clickhous\n/],
     [['list', 'extra'], /list takes no operands\nTry 'traced list --help'/],
     [['list', '--format'], /--format needs a value/],
     [['list', '--format', 'xml'], /not 'xml'/],
