@@ -1,6 +1,7 @@
 #include "store/store.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -18,7 +19,8 @@
 struct Store {
   StorePaths paths;
   FileChanges changes;
-  int work_lock;  // the work directory, locked for as long as this process lives
+  pthread_mutex_t mutex;  // held with the store's lock, since flock does not order memory accesses
+  int work_lock;          // the work directory, locked for as long as this process lives
   Catalog *catalog;
   atomic_bool has_unfinished_removal;
   Buffer failed_removals;  // TraceId, under the store's lock; a full disk may leave no marker
@@ -34,12 +36,14 @@ int store_lock(Store *store, Error *error) {
   const char *directory = store->paths.directory.text;
   int lock = directory_lock(directory, LOCK_EX);
   if (lock < 0) error_set_errno(error, "cannot lock the store %s", directory);
+  if (lock >= 0) pthread_mutex_lock(&store->mutex);
   return lock;
 }
 
 bool store_unlock(Store *store, int lock, bool ok) {
   if (lock < 0) return ok;
   if (store->catalog) usage_record_changes(&store->paths, store->catalog);
+  pthread_mutex_unlock(&store->mutex);
   close(lock);
   return ok;
 }
@@ -77,6 +81,7 @@ static Store *try_open(const char *directory, bool repair, Error *error) {
   Store *store = allocate(sizeof *store, error);
   if (!store) return NULL;
   store->work_lock = -1;
+  store->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   store->paths.changes = &store->changes;
   if (set_up(store, directory, repair, error)) return store;
   store_close(store);

@@ -16,7 +16,7 @@ static void look_up(Module *module, uint64_t address, Error *error) {
     require_valid_utf8(found.frames[i].file);
     require_valid_utf8(found.frames[i].line_file);
   }
-  free(module_call_frame(module, address, error));
+  free(module_call_frame(module, address, &(Elf *){NULL}, error));
 }
 
 void fuzz_binary(Text input) {
