@@ -164,7 +164,7 @@ static int lock_entry(Store *store, TraceId id, Entry *current, Error *error) {
   if (lookup.code == ERROR_NOT_FOUND)
     error_set(error, ERROR_CANCELLED, "the trace has been removed");
   error_set(error, lookup.code, "%s", lookup.message);
-  close(lock);
+  store_unlock(store, lock, false);
   return -1;
 }
 
