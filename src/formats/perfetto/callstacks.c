@@ -46,8 +46,15 @@ static Error *error_of(const PerfettoCallstacks *callstacks) {
   return callstacks->file->reading.error;
 }
 
+static TextId add_bytes(PerfettoCallstacks *callstacks, Text bytes) {
+  return bytes.size ? interner_add(&callstacks->texts, bytes, error_of(callstacks)) : 0;
+}
+
 static TextId add_text(PerfettoCallstacks *callstacks, Text text) {
-  return text.size ? interner_add(&callstacks->texts, text, error_of(callstacks)) : 0;
+  Buffer scratch = {0};
+  TextId id = add_bytes(callstacks, perfetto_valid_text(callstacks->file, text, &scratch));
+  buffer_free(&scratch);
+  return id;
 }
 
 static TextId add_scratch_text(PerfettoCallstacks *callstacks) {
@@ -215,7 +222,7 @@ void perfetto_read_module_symbols(PerfettoCallstacks *callstacks, Text message) 
     uint32_t id = perfetto_find_item(callstacks->file, &callstacks->symbol_keys, KEY_OF(key),
                                      &callstacks->symbols, sizeof(TextId));
     if (!id) return;
-    BUFFER_ITEMS(TextId, &callstacks->symbols)[id - 1] = add_text(callstacks, address);
+    BUFFER_ITEMS(TextId, &callstacks->symbols)[id - 1] = add_bytes(callstacks, address);
   }
 }
 
@@ -274,10 +281,14 @@ static StackId add_leaf(PerfettoCallstacks *callstacks, StackId stack, Callstack
   if (!found.count) found = (FrameList){&own, 1};
   while (found.count--) {
     Frame frame = found.frames[found.count];
+    Buffer name = {0}, file = {0};
+    frame.name = perfetto_valid_text(callstacks->file, frame.name, &name);
+    frame.file = perfetto_valid_text(callstacks->file, frame.file, &file);
     frame.module = own.module;
     frame.mapping = own.mapping;
     frame.address = own.address;
     stack = reading_stack(reading, stack, reading_frame(reading, &frame));
+    BUFFERS_FREE(&name, &file);
   }
   return stack;
 }

@@ -270,6 +270,10 @@ static PerfettoEvent take_held(PerfettoEvents *events, SpoolCursor *held) {
 }
 
 void perfetto_add_event(PerfettoEvents *events, PerfettoEvent *event) {
+  Event *own = &event->event;
+  if (!own->name_id) own->name = perfetto_valid_text(events->file, own->name, &events->valid_name);
+  if (!own->category_id)
+    own->category = perfetto_valid_text(events->file, own->category, &events->valid_category);
   Descriptor *descriptor = descriptor_of(events, event);
   descriptor->holds_events |=
       (event->time.clock && !perfetto_convert_time(events->clocks, &event->time)) ||
@@ -300,5 +304,6 @@ void perfetto_events_finish(PerfettoEvents *events) {
 void perfetto_events_free(PerfettoEvents *events) {
   chrome_samples_free(&events->profiles);
   spool_free(&events->held);
-  BUFFERS_FREE(&events->name, &events->category, &events->flows, &events->text, &events->series);
+  BUFFERS_FREE(&events->name, &events->category, &events->flows, &events->text, &events->series,
+               &events->valid_name, &events->valid_category);
 }

@@ -57,6 +57,8 @@ typedef struct {
   Buffer flows;
   Buffer text;
   Buffer series;
+  Buffer valid_name;
+  Buffer valid_category;
 } PerfettoEvents;
 
 void perfetto_events_open(PerfettoEvents *events, PerfettoClocks *clocks, PerfettoTracks *tracks);

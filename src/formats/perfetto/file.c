@@ -89,6 +89,20 @@ typedef struct {
   WarningTally tally;
 } Unread;
 
+Text perfetto_valid_text(const PerfettoFile *file, Text text, Buffer *scratch) {
+  if (!text.size) return text;
+  Text valid = repair_utf8(text, scratch, file->reading.warnings, file->offset);
+  return buffer_check(scratch, file->reading.error) ? valid : TEXT("");
+}
+
+StringId perfetto_string(const PerfettoFile *file, Text text) {
+  Buffer scratch = {0};
+  StringId id = dictionary_string(builder_dictionary(file->reading.builder),
+                                  perfetto_valid_text(file, text, &scratch), file->reading.error);
+  buffer_free(&scratch);
+  return id;
+}
+
 uint32_t perfetto_find_item(const PerfettoFile *file, Interner *keys, Text key, Buffer *items,
                             size_t size) {
   Error *error = file->reading.error;

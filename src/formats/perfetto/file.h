@@ -28,9 +28,12 @@ static inline void perfetto_warn(const PerfettoFile *file, WarningKind kind) {
   warnings_add(file->reading.warnings, kind, file->offset);
 }
 
-static inline StringId perfetto_string(const PerfettoFile *file, Text text) {
-  return dictionary_string(builder_dictionary(file->reading.builder), text, file->reading.error);
-}
+// Protobuf's strings need not be UTF-8. Returns `text`, or a repaired copy in `scratch`, which the
+// caller frees.
+Text perfetto_valid_text(const PerfettoFile *file, Text text, Buffer *scratch);
+
+// Repairs the text likewise.
+StringId perfetto_string(const PerfettoFile *file, Text text);
 
 // The text is valid until another string is added.
 static inline Text perfetto_text(const PerfettoFile *file, StringId id) {

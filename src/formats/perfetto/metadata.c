@@ -10,9 +10,13 @@ enum { SYSTEM_UTSNAME = 1 };
 enum { STATS_BUFFER = 1, BUFFER_CHUNKS_OVERWRITTEN = 3, BUFFER_CHUNKS_DISCARDED = 18 };
 
 static void add(const PerfettoFile *file, Text key, const ProtobufField *field) {
-  Value value =
-      field->type == WIRE_BYTES ? text_value(field->bytes) : integer_value((int64_t)field->integer);
-  builder_metadata(file->reading.builder, key, value, file->reading.error);
+  Buffer valid_key = {0}, valid_value = {0};
+  Value value = field->type == WIRE_BYTES
+                    ? text_value(perfetto_valid_text(file, field->bytes, &valid_value))
+                    : integer_value((int64_t)field->integer);
+  builder_metadata(file->reading.builder, perfetto_valid_text(file, key, &valid_key), value,
+                   file->reading.error);
+  BUFFERS_FREE(&valid_key, &valid_value);
 }
 
 // `keys` are by field number.

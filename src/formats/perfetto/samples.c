@@ -66,7 +66,7 @@ static MetricId count_metric(PerfettoSamples *samples, Text source) {
   if (id == samples->first_source) return reading_metric(reading, "samples", "count");
   Buffer *name = &samples->text;
   name->size = 0;
-  buffer_add(name, source);
+  buffer_add(name, perfetto_text(file_of(samples), id));
   buffer_add(name, TEXT("_samples"));
   buffer_check(name, reading->error);
   return metrics_add(builder_metrics(reading->builder), buffer_text(name), TEXT("count"),
@@ -208,14 +208,18 @@ static Text part_of(const PerfettoSamples *samples, const Sequence *sequence, Te
   return entry ? perfetto_interned_bytes(sequence, entry) : NO_TEXT;
 }
 
-static void weigh(const Reading *reading, HeldSample *sample, Text counter, uint64_t weight) {
+static void weigh(const PerfettoFile *file, HeldSample *sample, Text counter, uint64_t weight) {
   Text name = protobuf_bytes(counter, WEIGHT_NAME);
   Text unit = protobuf_bytes(counter, WEIGHT_UNIT_NAME);
   uint64_t known = protobuf_integer(counter, WEIGHT_UNIT);
   if (!unit.size)
     unit = text_of(known == UNIT_NANOSECONDS ? "ns" : known == UNIT_BYTES ? "bytes" : "count");
   if (!name.size || text_equal(name, TEXT("samples"))) name = TEXT("weight");
-  sample->weighed = metrics_add(builder_metrics(reading->builder), name, unit, reading->error);
+  Buffer valid_name = {0}, valid_unit = {0};
+  sample->weighed = metrics_add(builder_metrics(file->reading.builder),
+                                perfetto_valid_text(file, name, &valid_name),
+                                perfetto_valid_text(file, unit, &valid_unit), file->reading.error);
+  BUFFERS_FREE(&valid_name, &valid_unit);
   sample->weight = saturating_multiply(
       (int64_t)weight, max_int64((int64_t)protobuf_integer(counter, WEIGHT_MULTIPLIER), 1));
 }
@@ -239,8 +243,8 @@ void perfetto_read_stack_sample(PerfettoSamples *samples, const Sequence *sequen
   if (find_either(message, SAMPLE_UNWIND_ERROR, &field)) perfetto_warn(file, WARNING_CUT_STACK);
   if (protobuf_find(message, SAMPLE_WEIGHT, WIRE_VARINT, &field)) {
     Text counter = part_of(samples, sequence, message, SAMPLE_COUNTER, INTERNED_SAMPLE_COUNTER);
-    weigh(&file->reading, &sample,
-          counter.data ? counter : protobuf_bytes(defaults, SAMPLE_DEFAULT_COUNTER), field.integer);
+    weigh(file, &sample, counter.data ? counter : protobuf_bytes(defaults, SAMPLE_DEFAULT_COUNTER),
+          field.integer);
   }
   if (protobuf_bytes(message, SAMPLE_FOLLOWER_WEIGHTS).size)
     perfetto_count_unread(file, UNREAD_FOLLOWERS, 0);

@@ -47,7 +47,11 @@ static inline Text find_string(const Decoding *decoding, InternedKind kind, uint
   *id = 0;
   if (!entry) return perfetto_interned_text(decoding->file, decoding->sequence, kind, iid);
   Text text = perfetto_interned_bytes(decoding->sequence, entry);
-  if (!entry->made) entry->made = perfetto_string(decoding->file, text);
+  if (!entry->made) {
+    // A text that needs repair gets no id, so that perfetto_add_event repairs it.
+    StringId made = perfetto_string(decoding->file, text);
+    if (text_equal(perfetto_text(decoding->file, made), text)) entry->made = made;
+  }
   *id = entry->made;
   return text;
 }

@@ -244,6 +244,10 @@ static const ReaderCase SAMPLE_CASES[] = {
 };
 
 static const ReaderCase OTHER_CASES[] = {
+    {TRACK(4, "2't\xff'") INSTANT(1, 4, "n\xff", "22'c\xff'"),
+     "SELECT hex(s.name), hex(category), hex(t.name) FROM slices s JOIN tracks t ON t.id = "
+     "track_id",
+     "['6EEFBFBD','63EFBFBD','74EFBFBD']", "invalid_unicode"},
     {PACKET("1{}") PACKET("7{}") PACKET("1{}") PACKET("999{}") PACKET("33{}")
          INSTANT(1, 0, "a", "1001{}"),
      "SELECT count, message FROM warnings",
